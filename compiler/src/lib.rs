@@ -1,0 +1,1 @@
+//! Names, types and lowering to the IR.

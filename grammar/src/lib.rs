@@ -1,0 +1,1 @@
+//! Lexers, grammars and syntax trees.

@@ -1,0 +1,1 @@
+//! Plans, ways and collision avoidance.
