@@ -1,0 +1,57 @@
+//! The text of a file, and places in it.
+
+/// A file's position in the list of loaded sources.
+#[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId(pub u32);
+
+/// A range of bytes in one file. Both ends lie between characters.
+#[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+/// A word as it was spelt.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+/// A decoded file.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The path that messages show.
+    pub name: String,
+    pub text: String,
+    line_starts: Vec<u32>,
+}
+
+impl Source {
+    pub fn new(name: String, text: String) -> Source {
+        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(breaks).collect();
+        Source { name, text, line_starts }
+    }
+
+    /// The line and column of a byte, both from 1. Columns count characters.
+    pub fn line_and_column(&self, offset: u32) -> (usize, usize) {
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        let rest = &self.text[self.line_starts[line - 1] as usize..];
+        let length = (offset - self.line_starts[line - 1]) as usize;
+        (line, 1 + rest.char_indices().take_while(|&(at, _)| at < length).count())
+    }
+}
+
+/// Turns a file's bytes into text, or says why they are not text.
+pub fn decode(_bytes: &[u8]) -> Result<String, &'static str> {
+    todo!()
+}
