@@ -1,0 +1,138 @@
+//! The calls by which code reaches the world, and the codes that their arguments use.
+
+/// A function of the runtime. It takes words, and leaves its result in `Register::First` and `Second`.
+///
+/// Those that are the built-in of the same name take that one's arguments, with a target as three
+/// words: a [`TargetKind`] and the value. One that gives a list leaves its start and end.
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Host {
+    Uniform,
+    Normal,
+    Exponential,
+    Chance,
+    RandomInt,
+    Population,
+    Count,
+    Nearest,
+    Neighbors,
+    Density,
+    CountIn,
+    AgentsIn,
+    Happened,
+    Sender,
+    Inside,
+    Places,
+    NearestPlace,
+    RandomPlace,
+    RandomPoint,
+    PathLength,
+    NearestWall,
+    ClearPath,
+    CanSee,
+    GoTo,
+    Arrived,
+    Steer,
+    Stop,
+    SetSpeed,
+    Face,
+    Leave,
+    Close,
+    Open,
+    Finish,
+    /// `(machine, its arguments…, target)`
+    Spawn,
+    /// `(event, audience, an agent or a range)`
+    Send,
+    /// `(format, values…)`, where the format is an index into `Program::formats`.
+    Print,
+    /// `(offset, how, value)`
+    WriteGlobal,
+    /// `(position)`: an item of a list.
+    ListItem,
+    /// `(start)`: forgets that list and all later ones.
+    DropList,
+    /// `(a, b)`: negative, zero or positive.
+    CompareStrings,
+    /// `(agent)`: the same agent, or `none` if it has left.
+    Present,
+    AgentId,
+    AgentPosition,
+    AgentVelocity,
+    AgentSpeed,
+    AgentHeading,
+    AgentRadius,
+    AgentFloor,
+    AgentGroup,
+    PlacePosition,
+    PlaceFloor,
+    /// `(target)`: the [`Progress`] of the owner's walk to it.
+    WalkProgress,
+    /// `(first, end)`: stops the walk of any owner in that part of the root's frame.
+    CancelWalk,
+    /// `(owner)`: that owner's order now belongs to the present owner.
+    InheritWalk,
+    /// These three act on the running machine's order.
+    PauseWalk,
+    ResumeWalk,
+    DropPausedWalk,
+    /// `(machine, from, to)`
+    TraceTransition,
+    /// `(name, whether it begins)`
+    TraceAction,
+    /// `(state, whether it is the first)`: for the message of `FailCycle`.
+    NoteState,
+    /// `(operation, left, right)`: an engine reports a `Checked` operation that failed.
+    FailOperation,
+    /// As `Print`.
+    FailAssertion,
+    FailFuel,
+    FailDepth,
+    FailCycle,
+}
+
+impl Host {
+    pub fn always_fails(self) -> bool {
+        use Host::*;
+        matches!(self, FailOperation | FailAssertion | FailFuel | FailDepth | FailCycle)
+    }
+}
+
+/// Declares an enum that crosses between the code and the runtime as an integer.
+macro_rules! codes {
+    ($(#[$about:meta])* $name:ident { $first:ident, $($variant:ident),* }) => {
+        $(#[$about])*
+        #[derive(Copy, Clone, Debug, PartialEq, Eq)]
+        pub enum $name { $first, $($variant),* }
+
+        impl $name {
+            pub fn from_code(code: u64) -> $name {
+                $(if code == $name::$variant as u64 { return $name::$variant; })*
+                $name::$first
+            }
+        }
+
+        impl From<$name> for super::Expr {
+            fn from(code: $name) -> super::Expr {
+                super::Expr::Integer(code as i64)
+            }
+        }
+    };
+}
+
+codes! {
+    /// What the two words after it are.
+    TargetKind { Place, Point, Agent }
+}
+codes! {
+    /// Whom an event is sent to.
+    Audience { Own, All, Group, Agent, Within }
+}
+codes! {
+    /// How a value goes into a global. Additions by many agents in one step add up.
+    GlobalWrite { Set, AddInteger, SubtractInteger, AddFloat }
+}
+codes! {
+    /// How far a motion order has come.
+    Progress { Walking, Arrived, Failed }
+}

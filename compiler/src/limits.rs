@@ -1,0 +1,38 @@
+//! The limits that the manual states. Each is far above what a real scene needs.
+
+use std::ops::RangeInclusive;
+
+pub const FILE_BYTES: usize = 64 << 20;
+pub const FILES: usize = 10_000;
+pub const ARRAY_LENGTH: u32 = 100_000;
+/// For a machine with all its children, for the globals, and for one body's arrays.
+pub const FRAME_WORDS: u32 = 1 << 18;
+/// For the arrays of all the calls that can be in progress at once.
+pub const SCRATCH_WORDS: u64 = 1 << 24;
+/// Of machines in machines, actions in actions, and constants that need constants declared later.
+pub const NESTING: u32 = 64;
+/// In one machine, counting a transition once for each of its origins.
+pub const GUARDS: usize = 100_000;
+/// In one function, a vec counting twice. With `CALL_DEPTH`, it bounds the stack that native code takes.
+pub const LOCALS: usize = 4000;
+/// Of one `print` or `assert`.
+pub const VALUES: usize = 1000;
+pub const CALL_DEPTH: i64 = 200;
+/// Loop turns and calls of one agent in one step.
+pub const FUEL: i64 = 10_000_000;
+/// Of one machine in one step.
+pub const TRANSITIONS: i64 = 1000;
+/// Alive at once.
+pub const AGENTS: u64 = 4_000_000;
+/// For the frames of all agents together.
+pub const CROWD_BYTES: u64 = 8 << 30;
+/// In metres from the origin.
+pub const COORDINATE: f64 = 1e9;
+/// In metres.
+pub const RADIUS: RangeInclusive<f64> = 0.05..=2.0;
+/// In metres a second.
+pub const SPEED: RangeInclusive<f64> = 0.0..=1000.0;
+/// In seconds.
+pub const DT: RangeInclusive<f64> = 1e-6..=3600.0;
+/// A duration of more steps than this never ends.
+pub const STEPS: i64 = 1 << 53;

@@ -1,0 +1,285 @@
+//! Reads and parses the given files and all that they import.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crowdc_grammar::expression::{Expressions, FilePath};
+use crowdc_grammar::plan::Polygon;
+use crowdc_grammar::{Diagnostic, FileId, Source, Span, hpts, plan, source, vic};
+use rustc_hash::FxHashSet;
+
+use crate::limits;
+
+/// Where scripts come from: a disk, an editor's buffers, strings.
+pub trait Files {
+    /// The file's bytes, or why they cannot be had. It may stop after `limit` of them.
+    fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, String>;
+
+    /// The same for any two paths to one file.
+    fn identity(&self, path: &Path) -> PathBuf;
+
+    /// The built-in library: each file's name under `std/`, and its text.
+    fn library(&self) -> Vec<(&str, &str)>;
+}
+
+/// Scripts that are given as strings: each one's path and text. Those under `std/` are the library.
+pub struct Texts<'a>(pub &'a [(&'a str, &'a str)]);
+
+impl Files for Texts<'_> {
+    fn read(&self, path: &Path, _limit: usize) -> Result<Vec<u8>, String> {
+        let found = self.0.iter().find(|(name, _)| Path::new(name) == path);
+        found.map(|(_, text)| text.as_bytes().to_vec()).ok_or_else(|| "no such file".into())
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        path.into()
+    }
+
+    fn library(&self) -> Vec<(&str, &str)> {
+        self.0.iter().filter_map(|(name, text)| Some((name.strip_prefix(LIBRARY_PREFIX)?, *text))).collect()
+    }
+}
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub enum Language {
+    Hpts,
+    Vic,
+}
+
+impl Language {
+    pub fn of(path: &Path) -> Option<Language> {
+        match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "hpts" => Some(Language::Hpts),
+            "vic" => Some(Language::Vic),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) enum Tree {
+    Hpts(hpts::tree::Module),
+    Vic(vic::tree::Module),
+}
+
+impl Tree {
+    fn parse(language: Language, file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Tree {
+        match language {
+            Language::Hpts => Tree::Hpts(hpts::parse(file, text, diagnostics)),
+            Language::Vic => Tree::Vic(vic::parse(file, text, diagnostics)),
+        }
+    }
+
+    pub fn expressions(&self) -> &Expressions {
+        match self {
+            Tree::Hpts(module) => &module.expressions,
+            Tree::Vic(module) => &module.expressions,
+        }
+    }
+
+    fn imports(&self) -> Vec<FilePath> {
+        use {hpts::tree::Item as H, vic::tree::Item as V};
+        match self {
+            Tree::Hpts(module) => module
+                .items
+                .iter()
+                .filter_map(|item| if let H::Import(path) = item { Some(path.clone()) } else { None })
+                .collect(),
+            Tree::Vic(module) => module
+                .items
+                .iter()
+                .filter_map(|item| if let V::Import(path) = item { Some(path.clone()) } else { None })
+                .collect(),
+        }
+    }
+}
+
+pub(crate) struct Script {
+    pub tree: Tree,
+    pub in_library: bool,
+    /// How many of the units of its points make a metre.
+    pub per_metre: f64,
+}
+
+#[derive(Default)]
+pub(crate) struct Scripts {
+    /// Each comes after those that it imports.
+    pub list: Vec<Script>,
+    /// By the span of the path that names them.
+    pub plans: BTreeMap<Span, Vec<Polygon>>,
+    /// An import could not be read, so any unknown name may be one of its names.
+    pub incomplete: bool,
+    /// Whether any text failed to parse.
+    pub damaged: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Loaded {
+    pub scripts: Scripts,
+    pub sources: Vec<Source>,
+    pub paths: Vec<PathBuf>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub refusals: Vec<String>,
+}
+
+const LIBRARY_PREFIX: &str = "std/";
+
+pub(crate) fn load(files: &dyn Files, entries: &[PathBuf]) -> Loaded {
+    let mut loader = Loader { files, seen: FxHashSet::default(), loaded: Loaded::default() };
+    for entry in entries {
+        // The scripts that are open, each with the imports that it has yet to follow.
+        let mut open: Vec<Open> = loader.open_entry(entry).into_iter().collect();
+        while let Some(last) = open.last_mut() {
+            match last.imports.next() {
+                Some(import) => {
+                    let next = loader.open_import(&last.folder, last.script.in_library, &import);
+                    open.extend(next);
+                }
+                None => loader.loaded.scripts.list.extend(open.pop().map(|done| done.script)),
+            }
+        }
+    }
+    loader.loaded.scripts.damaged = !loader.loaded.diagnostics.is_empty();
+    loader.loaded
+}
+
+/// The files that a script imports directly, outside the library. None, if it cannot be read.
+pub fn imports_of(files: &dyn Files, path: &Path) -> Vec<PathBuf> {
+    let text = files.read(path, limits::FILE_BYTES).ok().and_then(|bytes| source::decode(&bytes).ok());
+    let Some((language, text)) = Language::of(path).zip(text) else { return Vec::new() };
+    let imports = Tree::parse(language, FileId(0), &text, &mut Vec::new()).imports();
+    let paths = imports.iter().map(with_slashes).filter(|written| !written.starts_with(LIBRARY_PREFIX));
+    paths.map(|written| folder_of(path).join(written)).collect()
+}
+
+fn with_slashes(written: &FilePath) -> String {
+    written.path.replace('\\', "/")
+}
+
+fn folder_of(path: &Path) -> PathBuf {
+    path.parent().map(Path::to_path_buf).unwrap_or_default()
+}
+
+struct Open {
+    script: Script,
+    folder: PathBuf,
+    imports: std::vec::IntoIter<FilePath>,
+}
+
+struct Loader<'a> {
+    files: &'a dyn Files,
+    /// Each script's identity, and whether it is in the library.
+    seen: FxHashSet<(PathBuf, bool)>,
+    loaded: Loaded,
+}
+
+impl Loader<'_> {
+    fn open_entry(&mut self, path: &Path) -> Option<Open> {
+        let opened = self.open_file(path);
+        opened
+            .map_err(|why| self.loaded.refusals.push(format!("cannot read {}: {why}", path.display())))
+            .ok()?
+    }
+
+    fn open_import(&mut self, folder: &Path, from_library: bool, import: &FilePath) -> Option<Open> {
+        let written = with_slashes(import);
+        let opened = match written.strip_prefix(LIBRARY_PREFIX).or(from_library.then_some(&written)) {
+            Some(name) => self.open_library(name, import.span),
+            None => self.open_file(&folder.join(&written)).map_err(|why| Box::new(unreadable(import, &why))),
+        };
+        opened.unwrap_or_else(|diagnostic| {
+            self.loaded.scripts.incomplete = true;
+            self.loaded.diagnostics.push(*diagnostic);
+            None
+        })
+    }
+
+    fn open_library(&mut self, name: &str, span: Span) -> Result<Option<Open>, Box<Diagnostic>> {
+        let library = self.files.library();
+        let found = library.iter().find(|(known, _)| *known == name).zip(Language::of(Path::new(name)));
+        let Some(((_, text), language)) = found else {
+            let names: Vec<_> = library.iter().map(|(name, _)| format!("{LIBRARY_PREFIX}{name}")).collect();
+            let error =
+                Diagnostic::error("unreadable-file", span, format!("the library has no file `{name}`"));
+            return Err(Box::new(error.help(format!("it has {}", names.join(", ")))));
+        };
+        if !self.seen.insert((name.into(), true)) {
+            return Ok(None);
+        }
+        let file = self.add_source(format!("{LIBRARY_PREFIX}{name}"), text.to_string());
+        Ok(Some(self.parse(language, file, PathBuf::new(), true)))
+    }
+
+    fn open_file(&mut self, path: &Path) -> Result<Option<Open>, String> {
+        let language = Language::of(path).ok_or("a script's name ends in .hpts or .vic")?;
+        let identity = (self.files.identity(path), false);
+        if self.seen.contains(&identity) {
+            return Ok(None);
+        }
+        let file = self.read(path)?;
+        self.seen.insert(identity);
+        self.loaded.scripts.incomplete |= file.is_none();
+        Ok(file.map(|file| self.parse(language, file, folder_of(path), false)))
+    }
+
+    /// `None` if the file is there, but is no text that we can take; that has been reported.
+    fn read(&mut self, path: &Path) -> Result<Option<FileId>, String> {
+        if self.loaded.sources.len() >= limits::FILES {
+            return Err(format!("a project has at most {} files", limits::FILES));
+        }
+        let bytes = self.files.read(path, limits::FILE_BYTES + 1)?;
+        self.loaded.paths.push(path.to_path_buf());
+        let name = path.display().to_string();
+        let (code, why) = if bytes.len() > limits::FILE_BYTES {
+            ("too-large", format!("the file is larger than {} MB", limits::FILE_BYTES >> 20))
+        } else {
+            match source::decode(&bytes) {
+                Ok(text) => return Ok(Some(self.add_source(name, text))),
+                Err(why) => ("not-text", why.to_string()),
+            }
+        };
+        let file = self.add_source(name, String::new());
+        self.loaded.diagnostics.push(Diagnostic::error(code, Span { file, start: 0, end: 0 }, why));
+        Ok(None)
+    }
+
+    fn add_source(&mut self, name: String, text: String) -> FileId {
+        self.loaded.sources.push(Source::new(name, text));
+        FileId(self.loaded.sources.len() as u32 - 1)
+    }
+
+    fn parse(&mut self, language: Language, file: FileId, folder: PathBuf, in_library: bool) -> Open {
+        let text = &self.loaded.sources[file.0 as usize].text;
+        let tree = Tree::parse(language, file, text, &mut self.loaded.diagnostics);
+        let mut per_metre = 1.0;
+        if let Tree::Vic(module) = &tree {
+            use vic::tree::{Item, Shape};
+            for item in &module.items {
+                match item {
+                    Item::Walkable(Shape::File(path)) | Item::Obstacle(Shape::File(path)) => {
+                        self.read_plan(&folder, path)
+                    }
+                    Item::Units { per_metre: units, .. } => per_metre = *units,
+                    _ => {}
+                }
+            }
+        }
+        Open { imports: tree.imports().into_iter(), script: Script { tree, in_library, per_metre }, folder }
+    }
+
+    fn read_plan(&mut self, folder: &Path, written: &FilePath) {
+        match self.read(&folder.join(with_slashes(written))) {
+            Ok(Some(file)) => {
+                let text = &self.loaded.sources[file.0 as usize].text;
+                let polygons = plan::parse(file, text, &mut self.loaded.diagnostics);
+                self.loaded.scripts.plans.insert(written.span, polygons);
+            }
+            Ok(None) => {}
+            Err(why) => self.loaded.diagnostics.push(unreadable(written, &why)),
+        }
+    }
+}
+
+fn unreadable(written: &FilePath, why: &str) -> Diagnostic {
+    Diagnostic::error("unreadable-file", written.span, format!("cannot read `{}`: {why}", written.path))
+        .help("a path is relative to the file that it stands in")
+}

@@ -1,0 +1,235 @@
+//! Declares variables and writes to them.
+
+use crowdc_grammar::expression::{ExprId, ExprKind, Operator};
+use crowdc_grammar::hpts::tree::{self, Initial};
+use crowdc_grammar::{Diagnostic, Span};
+
+use super::expression::Operands;
+use super::fields::VEC_FIELDS;
+use super::{Code, Home, Meaning, Value, Variable, Want};
+use crate::ir::{Area, Binary, Expr, GlobalWrite, Host, Slot, Stmt, Unary};
+use crate::{Type, limits};
+
+/// Something that can be assigned to. Its indices have been evaluated.
+struct Assignable {
+    ty: Type,
+    slots: Vec<Slot>,
+    is_global: bool,
+}
+
+impl<'a> Code<'_, 'a> {
+    /// A declaration's type, and its length if it is an array.
+    pub fn declared_type(&mut self, tree: &tree::Variable) -> (Type, Option<u32>) {
+        let ty = self.unit.resolve_type(self.script, &tree.ty);
+        let Some(length) = tree.length else { return (ty, None) };
+        let value = self.constant(length, Want::Type(Type::Integer));
+        match value.words[0] {
+            _ if value.ty == Type::Invalid => {}
+            Expr::Integer(length) if (1..=i64::from(limits::ARRAY_LENGTH)).contains(&length) => {
+                return (ty, Some(length as u32));
+            }
+            ref other => {
+                let message = format!("an array has from 1 to {} items, not {other}", limits::ARRAY_LENGTH);
+                self.fail(Diagnostic::error("bad-value", self.syntax(length).span, message));
+            }
+        }
+        (Type::Invalid, Some(1))
+    }
+
+    pub(super) fn declare(&mut self, tree: &'a tree::Variable) {
+        let (ty, length) = self.declared_type(tree);
+        let home = match (length, &mut self.coroutine) {
+            (None, _) => Home::Locals(self.locals(ty)),
+            (Some(count), Some(coroutine)) => {
+                Home::Memory { area: Area::Frame, offset: coroutine.add_array(ty, count), length }
+            }
+            (Some(count), None) => {
+                let offset = self.function.scratch;
+                self.function.scratch = (offset + ty.words() * count).min(limits::FRAME_WORDS + 1);
+                if offset < self.function.scratch {
+                    let help = "the limit is for all the arrays of a body together; make them shorter";
+                    self.unit.check_frame_size(&tree.name, self.function.scratch, help);
+                }
+                Home::Memory { area: Area::Scratch, offset, length }
+            }
+        };
+        let variable = Variable { ty, span: tree.name.span, writable: true, home };
+        self.scoped(|code| code.initialise(&variable, tree));
+        self.bind(&tree.name, variable);
+    }
+
+    /// Gives a variable the value that its declaration says, or zero.
+    pub fn initialise(&mut self, variable: &Variable, tree: &tree::Variable) {
+        let want = Want::Type(variable.ty);
+        let name = &tree.name.text;
+        if let Home::Memory { area, offset, length: Some(length) } = variable.home {
+            self.emit(Stmt::Clear { area, offset, length: length * variable.ty.words() });
+        }
+        let (span, message, help) = match (&tree.initial, variable.length()) {
+            (None, Some(_)) => return,
+            (None, None) => return self.write(variable.slots(), Value::zero(variable.ty)),
+            (Some(Initial::Value(value)), None) => {
+                let value = self.value(*value, want);
+                return self.write(variable.slots(), value);
+            }
+            (Some(Initial::List(items, _)), Some(length)) if items.len() <= length as usize => {
+                for (index, &item) in items.iter().enumerate() {
+                    self.scoped(|code| {
+                        let value = code.value(item, want);
+                        code.write(variable.item(Expr::number(index)), value);
+                    });
+                }
+                return;
+            }
+            _ if variable.ty == Type::Invalid => return,
+            (Some(Initial::List(items, span)), Some(length)) => (
+                *span,
+                format!("`{name}` has room for {length} items, not {}", items.len()),
+                "make it longer",
+            ),
+            (Some(Initial::List(_, span)), None) => (
+                *span,
+                format!("`{name}` is not an array"),
+                "give it a length, as in `name[3]`; a point is `vec(x, y)`",
+            ),
+            (Some(Initial::Value(value)), Some(_)) => (
+                self.syntax(*value).span,
+                format!("`{name}` is an array"),
+                "list its items in braces: `{a, b}`",
+            ),
+        };
+        self.fail(Diagnostic::error("type-mismatch", span, message).help(help));
+    }
+
+    /// `=`, `+=` or `++` and their like. Gives the expression's value if that is `needed`.
+    pub(super) fn assignment(&mut self, id: ExprId, needed: bool) -> Value {
+        let syntax = self.syntax(id);
+        let span = syntax.span;
+        let (target, operator, source, gives_old) = match syntax.kind {
+            ExprKind::Assign { target, operator, value } => (target, operator, Some(value), false),
+            ExprKind::Increment { target, operator, prefix } => (target, Some(operator), None, !prefix),
+            _ => return self.expression(id, Want::Any),
+        };
+        self.restless = true;
+        let Some(target) = self.assignable(target) else {
+            source.map(|source| self.expression(source, Want::Type(Type::Invalid)));
+            return Value::invalid();
+        };
+        let want = Want::Type(target.ty);
+        let Some(operator) = operator else {
+            let value = source.map_or_else(Value::invalid, |source| self.value(source, want));
+            let value = if needed { self.keep(value) } else { value };
+            self.assign(&target, value.clone(), span);
+            return value;
+        };
+
+        let mut operands = Operands::default();
+        let old = Value::load(target.ty, target.slots.clone());
+        operands.values.push(if needed { self.keep(old) } else { old });
+        let one = Value::new(Type::Integer, 1);
+        self.push_operand(&mut operands, |code| source.map_or(one, |source| code.value(source, Want::Any)));
+        let (old, change) = operands.pair();
+        let adds_up = target.is_global && matches!(operator, Operator::Add | Operator::Subtract);
+        let change = if adds_up { self.keep(change) } else { change };
+        let new = self.operate(operator, old.clone(), change.clone(), span);
+        let new = self.convert(new, want, source.map_or(span, |source| self.syntax(source).span));
+        let new = if needed { self.keep(new) } else { new };
+        if adds_up && change.ty.fits(target.ty) {
+            self.add_to_global(&target, operator, change.widened(target.ty), span);
+        } else {
+            self.assign(&target, new.clone(), span);
+        }
+        if gives_old { old } else { new }
+    }
+
+    fn assign(&mut self, target: &Assignable, value: Value, span: Span) {
+        if !target.is_global {
+            return self.write(target.slots.clone(), value);
+        }
+        let value = self.keep(value);
+        for (slot, word) in target.slots.iter().zip(value.words) {
+            self.write_global(slot, GlobalWrite::Set, word, span);
+        }
+    }
+
+    fn add_to_global(&mut self, target: &Assignable, operator: Operator, change: Value, span: Span) {
+        for (slot, word) in target.slots.iter().zip(change.words) {
+            let (how, word) = match (target.ty, operator) {
+                (Type::Integer, Operator::Add) => (GlobalWrite::AddInteger, word),
+                (Type::Integer, _) => (GlobalWrite::SubtractInteger, word),
+                (_, Operator::Add) => (GlobalWrite::AddFloat, word),
+                _ => (GlobalWrite::AddFloat, word.unary(Unary::Negate)),
+            };
+            self.write_global(slot, how, word, span);
+        }
+    }
+
+    /// An agent's write lands later than a scenario's, so the world makes it.
+    fn write_global(&mut self, slot: &Slot, how: GlobalWrite, word: Expr, span: Span) {
+        if let Slot::Memory { offset, index, .. } = slot {
+            let index = index.as_deref().cloned().unwrap_or(Expr::Integer(0));
+            self.host(
+                Host::WriteGlobal,
+                [index.binary(Binary::Add, i64::from(*offset)), how.into(), word],
+                span,
+            );
+        }
+    }
+
+    /// `None` has been reported.
+    fn assignable(&mut self, id: ExprId) -> Option<Assignable> {
+        let syntax = self.syntax(id);
+        let (variable, mut slots) = match &syntax.kind {
+            ExprKind::Index { base, index } => self.item(*base, *index, syntax.span)?,
+            kind => match (self.designated(id), kind) {
+                (Some(Meaning::Variable(variable)), _) if variable.length().is_none() => {
+                    let slots = variable.slots();
+                    (variable, slots)
+                }
+                (Some(meaning), _) if meaning.ty() == Type::Invalid => return None,
+                (Some(Meaning::Variable(_)), _) => {
+                    return self.unassignable(id, "an array is assigned item by item");
+                }
+                (None, ExprKind::Field { base, field }) if VEC_FIELDS.contains(&field.text.as_str()) => {
+                    let mut vec = self.assignable(*base)?;
+                    if vec.ty != Type::Vec {
+                        self.expression(id, Want::Any);
+                        return None;
+                    }
+                    let slot = vec.slots.swap_remove(usize::from(field.text == VEC_FIELDS[1]));
+                    return Some(Assignable { ty: Type::Float, slots: vec![slot], ..vec });
+                }
+                (None, _) if self.expression(id, Want::Any).ty == Type::Invalid => return None,
+                (None, ExprKind::Field { .. }) => {
+                    return self.unassignable(
+                        id,
+                        "an agent changes itself with `go_to`, `steer`, `set_speed` and `face`",
+                    );
+                }
+                _ => {
+                    return self
+                        .unassignable(id, "only a variable can change; make it a GLOBAL if all share it");
+                }
+            },
+        };
+        if !variable.writable {
+            return self.unassignable(
+                id,
+                "a constant never changes, and a child's output changes only in the child",
+            );
+        }
+        for slot in &mut slots {
+            if let Slot::Memory { index: Some(index), .. } = slot {
+                **index = self.kept(Type::Integer, (**index).clone());
+            }
+        }
+        Some(Assignable { ty: variable.ty, slots, is_global: variable.is_global() })
+    }
+
+    fn unassignable(&mut self, id: ExprId, help: &str) -> Option<Assignable> {
+        self.fail(
+            Diagnostic::error("read-only", self.syntax(id).span, "this cannot be assigned to").help(help),
+        );
+        None
+    }
+}

@@ -1,0 +1,205 @@
+//! Checks and lowers calls of built-ins, as their table says.
+
+use crowdc_grammar::expression::{ExprId, ExprKind, MachineCall};
+use crowdc_grammar::hpts::tree::{self, Sending};
+use crowdc_grammar::{Diagnostic, Name, Span};
+
+use super::expression::Operands;
+use super::{Code, Value, Want};
+use crate::builtins::{Builtin, Effect, Form, Outcome, Parameter};
+use crate::ir::{Audience, Binary, Expr, Host, Register, TargetKind};
+use crate::{Type, limits};
+
+/// A list that the runtime holds while it is gone through.
+pub(super) struct List {
+    pub item: Type,
+    pub start: Expr,
+    pub end: Expr,
+}
+
+impl Code<'_, '_> {
+    pub(super) fn call_builtin(&mut self, builtin: &Builtin, given: &[ExprId], span: Span) -> Value {
+        if !self.count_fits(builtin, given, span) {
+            return Value::invalid();
+        }
+        self.restless |= !matches!(builtin.effect, Effect::Pure | Effect::Steady | Effect::Long);
+        match (builtin.form, builtin.result) {
+            (Form::Host(host), Outcome::Of(result)) => {
+                let words = self.builtin_words(builtin, given);
+                self.host(host, words, span);
+                return self.result(result);
+            }
+            (Form::Host(_), _) => {
+                let error = Diagnostic::error(
+                    "misplaced",
+                    span,
+                    format!("`{}` gives a list, not one value", builtin.name),
+                );
+                return self.fail(error.help(format!("go through it: `for (… item : {}(…))`", builtin.name)));
+            }
+            (Form::Maths(maths), _) => {
+                let values = self.builtin_values(builtin, given);
+                return self.maths(maths, builtin.result, values, span);
+            }
+            (Form::Long(long), _) => return self.long_call(long, builtin, given, span),
+            (Form::Step, _) => return Value::new(Type::Integer, Register::Step.integer()),
+            (Form::Time, _) => return self.seconds(Register::Step.integer(), span),
+            (Form::Dt, _) => return self.seconds(Expr::Integer(1), span),
+            (Form::TimeInState, _) => return self.seconds(self.steps_in_state(), span),
+            (Form::Size, _) => return self.size(given[0], span),
+            (Form::Spawn, _) => self.spawn(given[0], given[1], span),
+            (Form::Send(audience), _) => {
+                let event = self.word(given[0], Type::Event);
+                self.host(Host::Send, [event, audience.into(), Expr::Integer(0)], span);
+            }
+            (Form::Print, _) => {
+                let values = self.builtin_values(builtin, given);
+                self.formatted(Host::Print, values, span);
+            }
+            (Form::Assert, _) => {
+                let values = self.builtin_values(builtin, given);
+                let mut values: Vec<_> = values.into_iter().map(|value| self.share(value)).collect();
+                let holds = values.remove(0).word();
+                self.when(holds.is_zero(), |code| code.formatted(Host::FailAssertion, values, span));
+            }
+        }
+        Value::void()
+    }
+
+    fn count_fits(&mut self, builtin: &Builtin, given: &[ExprId], span: Span) -> bool {
+        let kinds = || builtin.parameters.iter().map(|(_, kind)| kind);
+        let least =
+            kinds().filter(|kind| !matches!(kind, Parameter::Optional(_) | Parameter::Values)).count();
+        let (most, wanted) = match builtin.parameters.len() {
+            _ if kinds().any(|kind| *kind == Parameter::Values) => {
+                (limits::VALUES, format!("{least} to {}", limits::VALUES))
+            }
+            most if most == least => (most, most.to_string()),
+            most => (most, format!("{least} to {most}")),
+        };
+        let fits = (least..=most).contains(&given.len());
+        if !fits {
+            self.wrong_count(builtin.name, &wanted, &builtin.signature(), given, span);
+        }
+        fits
+    }
+
+    /// The arguments, with defaults for those left out.
+    pub(super) fn builtin_values(&mut self, builtin: &Builtin, given: &[ExprId]) -> Vec<Value> {
+        let want = |index: usize| match builtin.parameters.get(index).map(|(_, kind)| kind) {
+            Some(Parameter::Of(ty)) => Want::Type(*ty),
+            Some(Parameter::Optional(_)) => Want::Type(Type::Float),
+            Some(Parameter::Number) => Want::Number,
+            Some(Parameter::Target) => Want::Target,
+            _ => Want::Any,
+        };
+        let mut values = self.values(given.iter().enumerate().map(|(index, &id)| (id, want(index))));
+        for (_, kind) in builtin.parameters.iter().skip(given.len()) {
+            if let Parameter::Optional(default) = kind {
+                values.push(Value::new(Type::Float, *default));
+            }
+        }
+        values
+    }
+
+    fn builtin_words(&mut self, builtin: &Builtin, given: &[ExprId]) -> Vec<Expr> {
+        let values = self.builtin_values(builtin, given).into_iter().zip(builtin.parameters);
+        let words = |(value, (_, kind)): (Value, &(_, Parameter))| match kind {
+            Parameter::Target => target_words(value),
+            _ => value.words,
+        };
+        values.flat_map(words).collect()
+    }
+
+    fn formatted(&mut self, host: Host, values: Vec<Value>, span: Span) {
+        let format = Expr::number(self.unit.program.formats.len());
+        self.unit.program.formats.push(values.iter().map(|value| value.ty).collect());
+        let words: Vec<_> =
+            std::iter::once(format).chain(values.into_iter().flat_map(|value| value.words)).collect();
+        self.host(host, words, span);
+    }
+
+    /// Makes the list, if the expression calls a built-in that gives one.
+    pub(super) fn list(&mut self, id: ExprId) -> Option<List> {
+        let syntax = self.syntax(id);
+        let ExprKind::Call { callee, arguments } = &syntax.kind else { return None };
+        let builtin = self.builtin(callee)?;
+        let (Form::Host(host), Outcome::List(item)) = (builtin.form, builtin.result) else { return None };
+        if self.count_fits(builtin, arguments, syntax.span) {
+            let words = self.builtin_words(builtin, arguments);
+            self.host(host, words, syntax.span);
+        }
+        self.restless = true;
+        let [start, end] =
+            [Register::First, Register::Second].map(|bound| self.kept(Type::Integer, bound.integer()));
+        Some(List { item, start, end })
+    }
+
+    fn size(&mut self, id: ExprId, span: Span) -> Value {
+        if let Some(List { start, end, .. }) = self.list(id) {
+            self.host(Host::DropList, [start.clone()], span);
+            return Value::new(Type::Integer, end.binary(Binary::Subtract, start));
+        }
+        let array = self.array(id, "an array or a list");
+        array.map_or_else(Value::invalid, |(_, length)| Value::new(Type::Integer, i64::from(length)))
+    }
+
+    fn spawn(&mut self, what: ExprId, at: ExprId, span: Span) {
+        let syntax = self.syntax(what);
+        let (machine, arguments) = match &syntax.kind {
+            ExprKind::Call { callee, arguments } => (callee.clone(), arguments.clone()),
+            ExprKind::Name(word) => (Name { text: word.clone(), span: syntax.span }, Vec::new()),
+            ExprKind::Invalid => return,
+            _ => {
+                let error = Diagnostic::error("type-mismatch", syntax.span, "expected a machine");
+                self.fail(error.help("write `spawn(Machine(arguments), where)`"));
+                return;
+            }
+        };
+        let mut operands = Operands::default();
+        let launched = self.launch(&MachineCall { machine, arguments, span: syntax.span });
+        let words = launched.iter().flat_map(|(_, words)| words);
+        operands.values.extend(words.map(|word| Value::new(Type::of(word.kind()), word.clone())));
+        self.push_operand(&mut operands, |code| code.value(at, Want::Target));
+        let target = operands.values.pop().map(target_words).unwrap_or_default();
+        if let Some((id, _)) = launched {
+            let arguments = operands.values.into_iter().map(Value::word);
+            let words: Vec<_> =
+                std::iter::once(Expr::Integer(id.0.into())).chain(arguments).chain(target).collect();
+            self.host(Host::Spawn, words, span);
+        }
+    }
+
+    pub fn sending(&mut self, sending: &Sending) {
+        let mut operands = Operands::default();
+        operands.values.push(self.event(&sending.event));
+        let (audience, detail) = match sending.audience {
+            tree::Audience::Own => (Audience::Own, None),
+            tree::Audience::All => (Audience::All, None),
+            tree::Audience::Group => (Audience::Group, None),
+            tree::Audience::Agent(agent) => (Audience::Agent, Some((agent, Type::Agent))),
+            tree::Audience::Within(range) => (Audience::Within, Some((range, Type::Float))),
+        };
+        self.push_operand(&mut operands, |code| match detail {
+            Some((id, ty)) => code.value(id, Want::Type(ty)),
+            None => Value::zero(Type::Integer),
+        });
+        let (event, detail) = operands.pair();
+        self.host(Host::Send, [event.word(), audience.into(), detail.word()], sending.span);
+    }
+
+    /// The event that a word names, or that a variable of that name holds.
+    pub fn event(&mut self, name: &Name) -> Value {
+        self.named_value(&name.text, name.span, Want::Type(Type::Event)).widened(Type::Event)
+    }
+}
+
+/// A target as the runtime takes it: its kind and two words.
+pub(super) fn target_words(target: Value) -> Vec<Expr> {
+    let kind = match target.ty {
+        Type::Vec => TargetKind::Point,
+        Type::Agent => TargetKind::Agent,
+        _ => TargetKind::Place,
+    };
+    std::iter::once(kind.into()).chain(target.words).chain([Expr::Integer(0)]).take(3).collect()
+}

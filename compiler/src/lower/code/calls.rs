@@ -1,0 +1,124 @@
+//! Calls of the scripts' own functions, and the arguments of machines and actions.
+
+use crowdc_grammar::expression::ExprId;
+use crowdc_grammar::{Diagnostic, Name, Span};
+
+use super::{Code, Value, Want};
+use crate::builtins::{BUILTINS, Builtin};
+use crate::ir::{Binary, Expr, Host, Register, Stmt};
+use crate::load::Tree;
+use crate::lower::symbols::{Callable, Parameter};
+use crate::{Type, limits};
+
+impl<'a> Code<'_, 'a> {
+    pub(super) fn named_call(&mut self, callee: &Name, arguments: &[ExprId], span: Span) -> Value {
+        match self.unit.symbols.callables.get(self.script, &callee.text) {
+            Some(&Callable::Function(index)) => self.call_function(index, callee, arguments, span),
+            Some(&Callable::Action(index)) => self.call_action(index, callee, arguments, span),
+            None => match self.builtin(callee) {
+                Some(builtin) => self.call_builtin(builtin, arguments, span),
+                None => self.unknown_function(callee, arguments),
+            },
+        }
+    }
+
+    /// The built-in of that name, unless a script hides it.
+    pub(super) fn builtin(&self, callee: &Name) -> Option<&'static Builtin> {
+        match self.script.tree {
+            _ if self.unit.symbols.callables.get(self.script, &callee.text).is_some() => None,
+            Tree::Vic(_) => Builtin::named(&callee.text.to_lowercase()),
+            Tree::Hpts(_) => Builtin::named(&callee.text),
+        }
+    }
+
+    fn unknown_function(&mut self, callee: &Name, arguments: &[ExprId]) -> Value {
+        let word = &callee.text;
+        let error = Diagnostic::error(
+            "unknown-function",
+            callee.span,
+            format!("there is no function or action `{word}`"),
+        );
+        if self.unit.symbols.machines.get(self.script, word).is_some() {
+            self.fail(error.help(format!(
+                "`{word}` is a machine: a state RUNS it, a transition STARTs it, or `spawn` takes it"
+            )));
+        } else {
+            self.unit.report_unknown(
+                word,
+                error.help("declare it with FUNCTION or ACTION, or IMPORT its file"),
+                |unit| {
+                    BUILTINS
+                        .iter()
+                        .map(|builtin| builtin.name.to_string())
+                        .chain(unit.symbols.callables.words())
+                        .collect()
+                },
+            );
+        }
+        self.check_only(arguments)
+    }
+
+    /// Finds the mistakes in the arguments of a call that is wrong itself.
+    pub fn check_only(&mut self, arguments: &[ExprId]) -> Value {
+        for &argument in arguments {
+            // A bare word might have been an event, or a list for `size`.
+            if !matches!(self.syntax(argument).kind, crowdc_grammar::expression::ExprKind::Name(_)) {
+                self.expression(argument, Want::Any);
+            }
+        }
+        Value::invalid()
+    }
+
+    /// The words of the arguments, whose number and types are checked. `None` has been reported.
+    pub fn arguments(
+        &mut self,
+        callee: &Name,
+        parameters: &[Parameter],
+        given: &[ExprId],
+        span: Span,
+    ) -> Option<Vec<Expr>> {
+        if given.len() != parameters.len() {
+            let list = parameters
+                .iter()
+                .map(|it| format!("{} {}", self.unit.program.type_name(it.ty), it.name.text));
+            let signature = format!("{}({})", callee.text, list.collect::<Vec<_>>().join(", "));
+            self.wrong_count(&callee.text, &parameters.len().to_string(), &signature, given, span);
+            return None;
+        }
+        let values =
+            self.values(given.iter().zip(parameters).map(|(&id, parameter)| (id, Want::Type(parameter.ty))));
+        Some(values.into_iter().flat_map(|value| value.words).collect())
+    }
+
+    pub(super) fn wrong_count(
+        &mut self,
+        name: &str,
+        wanted: &str,
+        signature: &str,
+        given: &[ExprId],
+        span: Span,
+    ) -> Value {
+        let noun = if wanted == "1" { "argument" } else { "arguments" };
+        let message = format!("`{name}` takes {wanted} {noun}, not {}", given.len());
+        self.fail(Diagnostic::error("argument-count", span, message).help(format!("it is `{signature}`")));
+        self.check_only(given)
+    }
+
+    fn call_function(&mut self, index: usize, callee: &Name, given: &[ExprId], span: Span) -> Value {
+        let declared = self.unit.functions[index].clone();
+        let Some(words) = self.arguments(callee, &declared.parameters, given, span) else {
+            return Value::invalid();
+        };
+        // An argument that fails does so before the call is counted.
+        let arguments = words.into_iter().map(|word| self.shared(Type::of(word.kind()), word)).collect();
+        self.restless = true;
+        self.burn_fuel(span);
+        let depth = || Register::Depth.integer();
+        let too_deep = depth().binary(Binary::GreaterOrEqual, limits::CALL_DEPTH);
+        self.when(too_deep, |code| code.host(Host::FailDepth, [], span));
+        self.store(Register::Depth, depth().binary(Binary::Add, 1));
+        self.emit(Stmt::Call { function: declared.id, frame: 0, arguments });
+        self.store(Register::Depth, depth().binary(Binary::Subtract, 1));
+        self.result(declared.result)
+    }
+}

@@ -1,0 +1,132 @@
+//! `base.field` and `array[index]`.
+
+use crowdc_grammar::expression::{ExprId, ExprKind};
+use crowdc_grammar::{Diagnostic, Name, Span};
+
+use super::{Code, Meaning, Value, Variable, Want};
+use crate::Type;
+use crate::ir::{Checked, Expr, Host, Slot};
+
+/// The fields that are read from the world: whose, its name, its type, and who knows it.
+const WORLD_FIELDS: [(Type, &str, Type, Host); 10] = [
+    (Type::Agent, "id", Type::Integer, Host::AgentId),
+    (Type::Agent, "position", Type::Vec, Host::AgentPosition),
+    (Type::Agent, "velocity", Type::Vec, Host::AgentVelocity),
+    (Type::Agent, "speed", Type::Float, Host::AgentSpeed),
+    (Type::Agent, "heading", Type::Vec, Host::AgentHeading),
+    (Type::Agent, "radius", Type::Float, Host::AgentRadius),
+    (Type::Agent, "floor", Type::Integer, Host::AgentFloor),
+    (Type::Agent, "group", Type::Group, Host::AgentGroup),
+    (Type::Place, "position", Type::Vec, Host::PlacePosition),
+    (Type::Place, "floor", Type::Integer, Host::PlaceFloor),
+];
+
+pub(super) const VEC_FIELDS: [&str; 2] = ["x", "y"];
+
+impl Code<'_, '_> {
+    pub(super) fn field(&mut self, whole: ExprId, base: ExprId, field: &Name) -> Value {
+        let span = self.syntax(whole).span;
+        if let Some(meaning) = self.qualified(base, field) {
+            return self.read(meaning, span);
+        }
+        let hint =
+            if VEC_FIELDS.contains(&field.text.as_str()) { Want::Type(Type::Vec) } else { Want::Target };
+        let hint = match &self.syntax(base).kind {
+            ExprKind::Name(word) if self.is_variable_or_constant(word) => Want::Any,
+            _ => hint,
+        };
+        let mut value = self.expression(base, hint);
+        if let (Type::Vec, Some(index)) = (value.ty, VEC_FIELDS.iter().position(|name| *name == field.text)) {
+            return Value::new(Type::Float, value.words.swap_remove(index));
+        }
+        match WORLD_FIELDS.iter().find(|(of, name, ..)| *of == value.ty && *name == field.text) {
+            Some(&(of, _, ty, host)) => {
+                self.restless |= of == Type::Agent;
+                self.host(host, value.words, span);
+                self.result(ty)
+            }
+            None => self.unknown_field(value.ty, field),
+        }
+    }
+
+    fn unknown_field(&mut self, ty: Type, field: &Name) -> Value {
+        if ty == Type::Invalid {
+            return Value::invalid();
+        }
+        let of_world = WORLD_FIELDS.iter().filter(|(of, ..)| *of == ty).map(|(_, name, ..)| *name);
+        let known: Vec<_> = if ty == Type::Vec { VEC_FIELDS.to_vec() } else { of_world.collect() };
+        let message = format!("{} has no field `{}`", self.unit.a_type(ty), field.text);
+        let mut error = Diagnostic::error("unknown-field", field.span, message);
+        if !known.is_empty() {
+            error = error.help(format!("it has `.{}`", known.join("`, `.")));
+        }
+        self.fail(if field.text.len() > 1 { error.suggest(&field.text, known) } else { error })
+    }
+
+    /// `child.output` or `Enum.value`, if that is what it is.
+    fn qualified(&mut self, base: ExprId, field: &Name) -> Option<Meaning> {
+        let ExprKind::Name(word) = &self.syntax(base).kind else { return None };
+        if self
+            .variable(word)
+            .is_some_and(|variable| matches!(variable.ty, Type::Vec | Type::Agent | Type::Place))
+        {
+            return None;
+        }
+        if let Some(output) = self.child_output(word, field) {
+            return Some(output);
+        }
+        let id = *self.unit.symbols.enums.get(self.script, word)?;
+        let variants = &self.unit.program.enums[id.0 as usize].variants;
+        Some(Meaning::Constant(match variants.iter().position(|variant| *variant == field.text) {
+            Some(index) => Value::new(Type::Enum(id), Expr::number(index)),
+            None => {
+                let error = Diagnostic::error(
+                    "unknown-name",
+                    field.span,
+                    format!("`{word}` has no value `{}`", field.text),
+                );
+                let error = error.suggest(&field.text, variants.iter().map(String::as_str));
+                self.fail(error)
+            }
+        }))
+    }
+
+    /// What a word or a child's output stands for, without reading it. `None` for any other expression.
+    pub(super) fn designated(&mut self, id: ExprId) -> Option<Meaning> {
+        let syntax = self.syntax(id);
+        match &syntax.kind {
+            ExprKind::Name(word) => Some(self.meaning(word, syntax.span, Want::Any)),
+            ExprKind::Field { base, field } => self.qualified(*base, field),
+            _ => None,
+        }
+    }
+
+    /// The array that an expression names, and its length. `None` has been reported.
+    pub(super) fn array(&mut self, id: ExprId, wanted: &str) -> Option<(Variable, u32)> {
+        let ty = match self.designated(id) {
+            Some(Meaning::Variable(variable)) => match variable.length() {
+                Some(length) => return Some((variable, length)),
+                None => variable.ty,
+            },
+            Some(Meaning::Constant(value)) => value.ty,
+            None => self.expression(id, Want::Any).ty,
+        };
+        if ty != Type::Invalid {
+            let message = format!("expected {wanted}, found {}", self.unit.a_type(ty));
+            let error = Diagnostic::error("type-mismatch", self.syntax(id).span, message);
+            self.fail(error.help("an array is declared with its length, as in `float gaps[3];`"));
+        }
+        None
+    }
+
+    /// An array and the words of one item. `None` has been reported.
+    pub(super) fn item(&mut self, base: ExprId, index: ExprId, span: Span) -> Option<(Variable, Vec<Slot>)> {
+        let array = self.array(base, "an array");
+        let index = self.word(index, Type::Integer);
+        let (array, length) = array?;
+        let index = index.checked(Checked::Index, i64::from(length), self.unit.site(span));
+        let index = if array.ty == Type::Vec { self.shared(Type::Integer, index) } else { index };
+        let slots = array.item(index);
+        Some((array, slots))
+    }
+}

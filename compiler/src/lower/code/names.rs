@@ -1,0 +1,171 @@
+//! Finds what a bare word means. Of several things, it is the one that its position needs.
+
+use crowdc_grammar::{Diagnostic, Span};
+
+use super::{Code, Meaning, Value, Variable, Want};
+use crate::Type;
+use crate::ir::{Expr, Register};
+use crate::lower::symbols::ValueSymbol;
+
+/// The places where a word is looked for, nearest first.
+#[derive(Copy, Clone)]
+enum Tier {
+    Variables,
+    Script,
+    SceneConstants,
+    Scene,
+    Library,
+    BuiltIn,
+}
+
+const TIERS: [Tier; 6] =
+    [Tier::Variables, Tier::Script, Tier::SceneConstants, Tier::Scene, Tier::Library, Tier::BuiltIn];
+
+impl Code<'_, '_> {
+    /// A local, a parameter or one of the machine's variables.
+    pub(super) fn variable(&self, word: &str) -> Option<Variable> {
+        let local = self.names.get(word).and_then(|meanings| meanings.last()).map(|(variable, _)| variable);
+        local.or_else(|| self.machine.as_ref()?.variables.get(word)).cloned()
+    }
+
+    pub fn meaning(&mut self, word: &str, span: Span, want: Want) -> Meaning {
+        let mut misfit = None;
+        for tier in TIERS {
+            let (mut fitting, others): (Vec<_>, Vec<_>) = self
+                .meanings_in(tier, word, span)
+                .into_iter()
+                .partition(|meaning| want.accepts(meaning.ty()));
+            match fitting.len() {
+                0 => misfit = misfit.or(others.into_iter().next()),
+                1 => return fitting.remove(0),
+                _ => return Meaning::Constant(self.ambiguous(word, span, &fitting)),
+            }
+        }
+        if want == Want::Type(Type::Event) {
+            return Meaning::Constant(Value::new(Type::Event, Expr::number(self.unit.event(word))));
+        }
+        misfit.unwrap_or_else(|| Meaning::Constant(self.unknown(word, span, want)))
+    }
+
+    /// Whether a word has a type of its own, whatever its position needs.
+    pub(super) fn is_variable_or_constant(&self, word: &str) -> bool {
+        let symbols = &self.unit.symbols;
+        let top = matches!(symbols.values.get(self.script, word), Some(ValueSymbol::Top(_)));
+        top || word == "self" || self.variable(word).is_some() || symbols.scene_constants.get(word).is_some()
+    }
+
+    fn meanings_in(&mut self, tier: Tier, word: &str, span: Span) -> Vec<Meaning> {
+        let symbols = &self.unit.symbols;
+        let constant = |ty, value: usize| Meaning::Constant(Value::new(ty, Expr::number(value)));
+        let top = match tier {
+            Tier::Variables => return self.variable(word).map(Meaning::Variable).into_iter().collect(),
+            Tier::BuiltIn if word == "self" => {
+                return vec![Meaning::Constant(Value::new(Type::Agent, Register::Agent.integer()))];
+            }
+            Tier::BuiltIn => None,
+            Tier::Script | Tier::SceneConstants | Tier::Scene if self.script.in_library => None,
+            Tier::SceneConstants => symbols.scene_constants.get(word),
+            Tier::Scene => {
+                let kinds = [
+                    (Type::Place, &symbols.places),
+                    (Type::Group, &symbols.groups),
+                    (Type::Tag, &symbols.tags),
+                ];
+                return kinds
+                    .iter()
+                    .filter_map(|(ty, names)| Some(constant(*ty, names.get(word)? + 1)))
+                    .collect();
+            }
+            Tier::Script | Tier::Library => match symbols.values.in_tier(matches!(tier, Tier::Library), word)
+            {
+                Some(ValueSymbol::Top(index)) => Some(*index),
+                Some(ValueSymbol::Variants(all)) => {
+                    return all.iter().map(|&(id, index)| constant(Type::Enum(id), index)).collect();
+                }
+                None => None,
+            },
+        };
+        top.map(|index| self.top_value(index, word, span)).into_iter().collect()
+    }
+
+    fn top_value(&mut self, index: usize, word: &str, span: Span) -> Meaning {
+        let meaning = self.unit.top_value(index);
+        if let Meaning::Variable(variable) = &meaning
+            && self.first_unset_global.is_some_and(|unset| index >= unset)
+        {
+            let error = Diagnostic::error("misplaced", span, format!("`{word}` has no value yet"));
+            let error = error.related(variable.span, "it gets its value here");
+            return Meaning::Constant(self.fail(error.help("declare it above the globals that use it")));
+        }
+        meaning
+    }
+
+    fn ambiguous(&mut self, word: &str, span: Span, meanings: &[Meaning]) -> Value {
+        let kinds: Vec<_> = meanings.iter().map(|meaning| self.unit.a_type(meaning.ty())).collect();
+        let help = match meanings[0].ty() {
+            ty @ Type::Enum(_) => format!("write `{}.{word}`", self.unit.program.type_name(ty)),
+            _ => "rename one of them, or put it in a variable of the type that you mean".into(),
+        };
+        let message = format!("`{word}` is {}, and either fits here", kinds.join(" and "));
+        self.fail(Diagnostic::error("ambiguous-name", span, message).help(help))
+    }
+
+    fn unknown(&mut self, word: &str, span: Span, want: Want) -> Value {
+        let (code, what, help) = match want {
+            Want::Type(Type::Place) | Want::Target => (
+                "unknown-place",
+                "place or variable",
+                "a `.vic` file declares places, as in `name REGION (0 0) (4 2)`",
+            ),
+            Want::Type(Type::Tag) => {
+                ("unknown-tag", "tag", "a place in a `.vic` file gets one with `TAG name`")
+            }
+            _ => ("unknown-name", "variable or constant", "declare it before it is used"),
+        };
+        let is_callable = self.unit.symbols.callables.get(self.script, word).is_some();
+        if is_callable || crate::builtins::Builtin::named(word).is_some() && !self.unit.is_excused(word) {
+            let error = Diagnostic::error(code, span, format!("there is no {what} `{word}`"));
+            return self.fail(error.help(format!("to call the function of that name, write `{word}(…)`")));
+        }
+        let error =
+            Diagnostic::error(code, span, format!("there is no {what} `{word}`")).label("not declared");
+        let (locals, machine) = (&self.names, &self.machine);
+        self.unit.report_unknown(word, error.help(help), |unit| {
+            let symbols = &unit.symbols;
+            let locals = locals.iter().filter(|(_, meanings)| !meanings.is_empty()).map(|(name, _)| name);
+            let variables = locals.chain(machine.iter().flat_map(|shape| shape.variables.keys()));
+            let scene = [&symbols.scene_constants, &symbols.places, &symbols.tags, &symbols.groups];
+            let words = variables.chain(&["self", "true", "false", "none"]).map(|name| name.to_string());
+            words
+                .chain(symbols.values.words())
+                .chain(scene.into_iter().flat_map(|names| names.words()))
+                .collect()
+        });
+        Value::invalid()
+    }
+
+    /// The value of a word that is no array.
+    pub fn named_value(&mut self, word: &str, span: Span, want: Want) -> Value {
+        let meaning = self.meaning(word, span, want);
+        self.read(meaning, span)
+    }
+
+    pub(super) fn read(&mut self, meaning: Meaning, span: Span) -> Value {
+        match meaning {
+            Meaning::Constant(value) => {
+                if let (Type::Place, Some(number @ 1..)) = (value.ty, value.words[0].constant()) {
+                    self.unit.program.scene.places[number as usize - 1].named_in_code = true;
+                }
+                value
+            }
+            Meaning::Variable(variable) if variable.length().is_some() => {
+                let error = Diagnostic::error("type-mismatch", span, "expected one value, found an array");
+                self.fail(error.help("take an item with `[…]`, or go through them with `for`"))
+            }
+            Meaning::Variable(variable) => {
+                self.restless |= variable.is_global();
+                variable.value()
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! Lowers bodies and their statements.
+
+use crowdc_grammar::expression::{ExprId, ExprKind};
+use crowdc_grammar::hpts::tree::{self, Body, StmtId, StmtKind};
+use crowdc_grammar::{Diagnostic, Name, Span};
+
+use super::{Code, Home, Value, Variable, Want};
+use crate::Type;
+use crate::ir::{Binary, Expr, Host, Label, Register, Slot, Stmt};
+use crate::load::Tree;
+
+/// Where `return`, `break` and `continue` lead.
+#[derive(Default)]
+pub(super) struct Flow {
+    /// The end of the body, and the type that it returns.
+    body: Option<(Label, Type)>,
+    loops: Vec<Loop>,
+    /// The starts of the lists that are being gone through, outermost first.
+    pub lists: Vec<Expr>,
+}
+
+struct Loop {
+    end: Label,
+    next_turn: Label,
+    has_break: bool,
+}
+
+impl<'a> Code<'_, 'a> {
+    pub fn optional_body(&mut self, body: &'a Option<Body>) {
+        if let Some(body) = body {
+            self.body_with_result(body, Type::Void);
+        }
+    }
+
+    /// Gives whether it can run to its end.
+    pub fn body_with_result(&mut self, body: &'a Body, result: Type) -> bool {
+        self.labelled(|code, end| {
+            code.flow.body = Some((end, result));
+            code.statements(&body.statements)
+        })
+    }
+
+    fn statements(&mut self, list: &'a [StmtId]) -> bool {
+        self.scoped(|code| list.iter().fold(true, |reached, &id| code.statement(id) && reached))
+    }
+
+    fn inner(&mut self, id: StmtId) -> bool {
+        self.scoped(|code| code.statement(id))
+    }
+
+    /// Gives whether the statement after it can be reached.
+    fn statement(&mut self, id: StmtId) -> bool {
+        let Tree::Hpts(module) = &self.script.tree else { return true };
+        let statement = &module.statements[id];
+        if let StmtKind::Declare(variables) = &statement.kind {
+            variables.iter().for_each(|variable| self.declare(variable));
+            return true;
+        }
+        self.scoped(|code| code.command(statement))
+    }
+
+    fn command(&mut self, statement: &'a tree::Stmt) -> bool {
+        let span = statement.span;
+        match &statement.kind {
+            StmtKind::Invalid(words) => {
+                words.iter().for_each(|word| self.unit.excuse(word));
+                // It may have been a `return`.
+                return false;
+            }
+            StmtKind::Declare(_) => {}
+            StmtKind::Expression(id) => self.effect(*id),
+            StmtKind::Block(list) => return self.statements(list),
+            StmtKind::If { condition, then, otherwise } => {
+                let condition = self.condition(*condition);
+                let (then, first_ends) = self.captured(|code| code.inner(*then));
+                let (otherwise, second_ends) =
+                    self.captured(|code| otherwise.is_none_or(|id| code.inner(id)));
+                self.emit(Stmt::If(condition, then, otherwise));
+                return first_ends || second_ends;
+            }
+            StmtKind::While { condition, body } => {
+                return self.counted_loop(Some(*condition), &[], *body, span);
+            }
+            StmtKind::For { first, condition, next, body } => {
+                first.map(|first| self.statement(first));
+                return self.counted_loop(*condition, next, *body, span);
+            }
+            StmtKind::ForEach { ty, name, source, body } => self.for_each(ty, name, *source, *body, span),
+            StmtKind::Break | StmtKind::Continue => {
+                self.jump(matches!(statement.kind, StmtKind::Break), span);
+                return false;
+            }
+            StmtKind::Return(value) => {
+                self.leave_body(*value, span);
+                return false;
+            }
+            StmtKind::Send(sending) => self.sending(sending),
+        }
+        true
+    }
+
+    /// An expression whose value is not used.
+    fn effect(&mut self, id: ExprId) {
+        let syntax = self.syntax(id);
+        let value = self.assignment(id, false);
+        let help = match &syntax.kind {
+            ExprKind::Assign { .. } | ExprKind::Increment { .. } => return,
+            ExprKind::Binary { operator, .. } if operator.symbol() == "==" => Some("to assign, write `=`"),
+            ExprKind::Name(_) | ExprKind::Field { .. } => Some("use it, or take it out"),
+            _ => None,
+        };
+        if let Some(help) = help.filter(|_| value.ty != Type::Invalid) {
+            let warning = Diagnostic::warning("unused-value", syntax.span, "this value is not used");
+            self.unit.report(warning.help(help));
+        }
+        // It may still fail.
+        self.share(value);
+    }
+
+    fn jump(&mut self, is_break: bool, span: Span) {
+        let Some(innermost) = self.flow.loops.last_mut() else {
+            let message = format!("`{}` is not in a loop", if is_break { "break" } else { "continue" });
+            self.fail(Diagnostic::error("misplaced", span, message).help("`return;` ends a body"));
+            return;
+        };
+        innermost.has_break |= is_break;
+        let label = if is_break { innermost.end } else { innermost.next_turn };
+        self.emit(Stmt::Leave(label));
+    }
+
+    fn leave_body(&mut self, value: Option<ExprId>, span: Span) {
+        let Some((end, result)) = self.flow.body else { return };
+        let value = match (value, result) {
+            (None, Type::Void | Type::Invalid) => Value::void(),
+            (None, _) => {
+                let message = format!("this function must return {}", self.unit.a_type(result));
+                self.fail(Diagnostic::error("type-mismatch", span, message).help("write `return …;`"))
+            }
+            (Some(_), Type::Void) => {
+                let error = Diagnostic::error("type-mismatch", span, "this body returns no value");
+                self.fail(error.help("write `return;`, or use a FUNCTION with a result type"))
+            }
+            (Some(value), _) => self.value(value, Want::Type(result)),
+        };
+        for (register, word) in [Register::First, Register::Second].into_iter().zip(value.words) {
+            self.store(register, word);
+        }
+        if let Some(outermost) = self.flow.lists.first().cloned() {
+            self.host(Host::DropList, [outermost], span);
+        }
+        self.emit(Stmt::Leave(end));
+    }
+
+    /// Counts one loop turn or call against the step's allowance.
+    pub(super) fn burn_fuel(&mut self, span: Span) {
+        self.store(Register::Fuel, Register::Fuel.integer().binary(Binary::Subtract, 1));
+        self.when(Register::Fuel.integer().binary(Binary::Less, 0), |code| {
+            code.host(Host::FailFuel, [], span)
+        });
+    }
+
+    /// A loop. `test` gives whether to go on, and `advance` ends each turn. Gives whether it can end.
+    fn repeat(
+        &mut self,
+        span: Span,
+        test: impl FnOnce(&mut Self) -> Expr,
+        turn: impl FnOnce(&mut Self),
+        advance: impl FnOnce(&mut Self),
+    ) -> bool {
+        self.labelled(|code, end| {
+            let (block, can_end) = code.captured(|code| {
+                let endless = code.scoped(|code| {
+                    let go_on = test(code);
+                    let endless = go_on == Expr::Integer(1);
+                    code.when(go_on.is_zero(), |code| code.emit(Stmt::Leave(end)));
+                    endless
+                });
+                code.burn_fuel(span);
+                let has_break = code.labelled(|code, next_turn| {
+                    code.flow.loops.push(Loop { end, next_turn, has_break: false });
+                    code.scoped(turn);
+                    code.flow.loops.pop().is_some_and(|done| done.has_break)
+                });
+                code.scoped(advance);
+                has_break || !endless
+            });
+            code.emit(Stmt::Repeat(block));
+            can_end
+        })
+    }
+
+    fn counted_loop(&mut self, condition: Option<ExprId>, next: &[ExprId], body: StmtId, span: Span) -> bool {
+        self.repeat(
+            span,
+            |code| condition.map_or(Expr::Integer(1), |condition| code.condition(condition)),
+            |code| _ = code.statement(body),
+            |code| next.iter().for_each(|&id| code.effect(id)),
+        )
+    }
+
+    fn for_each(&mut self, ty: &Name, name: &'a Name, source: ExprId, body: StmtId, span: Span) {
+        let ty = self.unit.resolve_type(self.script, ty);
+        let list = self.list(source);
+        let array = if list.is_none() { self.array(source, "an array or a list") } else { None };
+        let (start, end) = match (&list, &array) {
+            (Some(list), _) => (list.start.clone(), list.end.clone()),
+            (_, array) => {
+                (Expr::Integer(0), Expr::Integer(array.as_ref().map_or(0, |(_, length)| i64::from(*length))))
+            }
+        };
+        let position = self.local(Type::Integer);
+        self.store(position.clone(), start.clone());
+        self.flow.lists.extend(list.as_ref().map(|list| list.start.clone()));
+        let turn = |code: &mut Self| {
+            let item = match (&list, &array) {
+                (Some(list), _) => {
+                    code.host(Host::ListItem, [position.integer()], span);
+                    code.result(list.item)
+                }
+                (_, Some((array, _))) => Value::load(array.ty, array.item(position.integer())),
+                _ => Value::invalid(),
+            };
+            let item = code.convert(item, Want::Type(ty), code.syntax(source).span);
+            let slots: Vec<Slot> = code.locals(ty);
+            code.write(slots.clone(), item);
+            code.bind(name, Variable { ty, span: name.span, writable: true, home: Home::Locals(slots) });
+            code.inner(body);
+        };
+        let advance =
+            |code: &mut Self| code.store(position.clone(), position.integer().binary(Binary::Add, 1));
+        self.repeat(span, |_| position.integer().binary(Binary::Less, end), turn, advance);
+        if list.is_some() {
+            self.flow.lists.pop();
+            self.host(Host::DropList, [start], span);
+        }
+    }
+}

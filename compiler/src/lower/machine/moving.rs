@@ -1,0 +1,204 @@
+//! The *move* of a machine's step: its start, or the choice of a transition.
+
+use super::transitions::Transition;
+use super::{Lowering, word};
+use crate::frame::{Status, header};
+use crate::ir::{Area, Binary, Expr, Host, Label, Slot, Stmt};
+use crate::lower::code::{Code, Home};
+use crate::{Type, limits};
+
+/// The locals and labels of one move.
+struct Choice {
+    /// The number of the chosen transition, or 0.
+    chosen: Slot,
+    /// Whether that one has waited out its delay.
+    is_due: Slot,
+    /// The weights of the true guards so far, in a `RANDOM` state.
+    total_weight: Slot,
+    /// Whether any guard of the machine names an event.
+    hears: bool,
+    /// Left when the machine has no more moving to do in this step.
+    moved: Label,
+}
+
+impl<'a> Lowering<'a> {
+    /// Gives whether any guard names an event.
+    pub(super) fn moves(&self, code: &mut Code<'_, 'a>) -> bool {
+        let tree = self.shape.tree;
+        let repeats = tree.timegate || tree.transitions.iter().any(|transition| transition.timegate);
+        let [chosen, is_due, fired] = [(); 3].map(|()| code.local(Type::Integer));
+        let total_weight = code.local(Type::Float);
+        let transitions = self.transitions(code);
+        let hears = transitions.iter().any(|transition| !transition.guard.events.is_empty());
+        code.labelled(|code, moved| {
+            code.when(word(header::STATUS).equals(Status::Fresh), |code| {
+                self.begin(code);
+                if !repeats {
+                    code.emit(Stmt::Leave(moved));
+                }
+            });
+            let choice = Choice { chosen, is_due, total_weight, hears, moved };
+            let one_move = code.block(|code| self.one_move(code, &transitions, &choice));
+            if repeats {
+                code.store(fired.clone(), 0);
+                let counted = code.block(|code| self.count_transition(code, &fired));
+                code.emit(Stmt::Repeat([one_move, counted].concat()));
+            } else {
+                code.append(one_move);
+            }
+        });
+        hears
+    }
+
+    fn begin(&self, code: &mut Code<'_, 'a>) {
+        let shape = &self.shape;
+        code.store(Slot::frame(header::STATUS), Status::Running);
+        code.store(Slot::frame(header::STATE), Expr::number(shape.initial));
+        code.store(Slot::frame(header::ENTERED_AT), code.now());
+        // Nothing of an earlier run shows: not a later variable, a child that has ended, or a `DO`.
+        if let Some(Home::Memory { offset, .. }) = shape.own_variables.first().map(|first| &first.home) {
+            code.emit(Stmt::Clear { area: Area::Frame, offset: *offset, length: shape.pending - offset });
+        }
+        for child in &shape.children {
+            code.store(Slot::frame(child.offset + header::STATUS), Status::Unstarted);
+        }
+        code.store(Slot::frame(shape.work), 0);
+        for (variable, tree) in shape.own_variables.iter().zip(&shape.tree.variables) {
+            if tree.initial.is_some() {
+                code.scoped(|code| code.initialise(variable, tree));
+            }
+        }
+        code.optional_body(&shape.tree.on_start);
+        code.emit(Stmt::Call {
+            function: shape.functions.enter,
+            frame: 0,
+            arguments: vec![Expr::number(shape.initial)],
+        });
+    }
+
+    fn one_move(&self, code: &mut Code<'_, 'a>, transitions: &[Transition<'a>], choice: &Choice) {
+        let mut leaving = vec![Vec::new(); self.shape.tree.states.len()];
+        for transition in transitions {
+            transition.origins.iter().for_each(|&origin| leaving[origin].push(transition));
+        }
+        code.store(choice.chosen.clone(), 0);
+        code.store(choice.is_due.clone(), 0);
+        code.labelled(|code, decided| {
+            code.switch(word(header::STATE), leaving.iter().enumerate(), |code, (state, leaving)| {
+                if !self.shape.finals.contains(&state) {
+                    code.scoped(|code| self.choose(code, state, leaving, choice, decided));
+                }
+            });
+            code.emit(Stmt::Leave(choice.moved));
+        });
+        code.wake_next_step();
+        code.switch(choice.chosen.integer().binary(Binary::Subtract, 1), transitions, |code, transition| {
+            code.scoped(|code| self.take(code, transition, &choice.is_due, choice.moved));
+        });
+    }
+
+    /// Leaves `decided` if a transition out of that state is chosen or due.
+    fn choose(
+        &self,
+        code: &mut Code<'_, 'a>,
+        state: usize,
+        leaving: &[&Transition<'a>],
+        choice: &Choice,
+        decided: Label,
+    ) {
+        let tree = &self.shape.tree.states[state];
+        let (urgent, ordinary): (Vec<&Transition>, Vec<_>) =
+            leaving.iter().partition(|transition| transition.tree.urgent);
+        let first_true = |code: &mut Code, transitions: &[&Transition]| {
+            for transition in transitions {
+                code.append(transition.guard.test.clone());
+                code.when(transition.guard.holds.clone(), |code| {
+                    code.store(choice.chosen.clone(), transition.number);
+                    code.emit(Stmt::Leave(decided));
+                });
+            }
+        };
+        let is_delayed = |transition: &&&Transition| transition.tree.delay.is_some();
+
+        code.labelled(|code, tested| {
+            for transition in urgent.iter().filter(is_delayed) {
+                code.when(word(header::WAITING).equals(transition.number), |code| {
+                    code.emit(Stmt::Leave(tested))
+                });
+            }
+            first_true(code, &urgent);
+        });
+        if leaving.iter().any(|transition| is_delayed(&transition)) {
+            code.when(word(header::WAITING).is_set(), |code| {
+                hold_until(code, header::DUE_AT, choice);
+                code.store(choice.chosen.clone(), word(header::WAITING));
+                code.store(choice.is_due.clone(), 1);
+                code.emit(Stmt::Leave(decided));
+            });
+        }
+        if tree.stay.is_some() {
+            hold_until(code, header::MIN_AT, choice);
+        }
+        if tree.random {
+            draw(code, &ordinary, choice, decided);
+        } else {
+            first_true(code, &ordinary);
+        }
+        if choice.hears {
+            for pending in (self.shape.pending..).take(code.unit.event_words as usize) {
+                code.when(word(pending).is_set(), |code| {
+                    code.store(Slot::frame(pending), 0);
+                    code.wake_next_step();
+                });
+            }
+        }
+    }
+
+    /// The states of the last turns are noted, so that the fault can name the cycle.
+    fn count_transition(&self, code: &mut Code<'_, 'a>, fired: &Slot) {
+        let (span, noted_from) = (self.shape.tree.name.span, limits::TRANSITIONS / 2);
+        code.store(fired.clone(), fired.integer().binary(Binary::Add, 1));
+        code.when(fired.integer().binary(Binary::GreaterOrEqual, noted_from), |code| {
+            code.host(Host::NoteState, [word(header::STATE), fired.integer().equals(noted_from)], span);
+            code.when(fired.integer().equals(limits::TRANSITIONS), |code| {
+                code.host(Host::FailCycle, [], span)
+            });
+        });
+    }
+}
+
+/// Ends the move if the step in that header word has not come.
+fn hold_until(code: &mut Code, step: u32, choice: &Choice) {
+    code.when(code.now().binary(Binary::Less, word(step)), |code| {
+        code.wake_at(word(step));
+        code.emit(Stmt::Leave(choice.moved));
+    });
+}
+
+/// Each true guard replaces the choice so far with its share of the weights so far, which in the
+/// end gives each its share of them all.
+fn draw(code: &mut Code, transitions: &[&Transition], choice: &Choice, decided: Label) {
+    let total = || Expr::Load(crate::ir::Kind::Float, choice.total_weight.clone());
+    code.store(choice.total_weight.clone(), 0.0);
+    for transition in transitions {
+        code.append(transition.guard.test.clone());
+        code.when(transition.guard.holds.clone(), |code| {
+            code.wake_next_step();
+            code.append(transition.weight.0.clone());
+            code.scoped(|code| {
+                let weight = code.kept(Type::Float, transition.weight.1.clone());
+                code.when(weight.clone().binary(Binary::FloatGreater, 0.0), |code| {
+                    code.store(choice.total_weight.clone(), total().binary(Binary::FloatAdd, weight.clone()));
+                    code.host(Host::Uniform, [Expr::Float(0.0), Expr::Float(1.0)], transition.tree.span);
+                    let drawn = code.result(Type::Float).word().binary(Binary::FloatMultiply, total());
+                    let loses = drawn.binary(Binary::FloatGreaterOrEqual, weight.clone());
+                    let is_all = weight.binary(Binary::FloatEqual, total());
+                    code.when(is_all.or(loses.is_zero()), |code| {
+                        code.store(choice.chosen.clone(), transition.number)
+                    });
+                });
+            });
+        });
+    }
+    code.when(choice.chosen.integer().is_set(), |code| code.emit(Stmt::Leave(decided)));
+}

@@ -1,0 +1,120 @@
+//! A machine's step, and what its states do on entry, in each step, and on exit.
+
+use crowdc_grammar::hpts::tree::{Control, State};
+
+use super::shape::{Instance, child_name};
+use super::{Lowering, is_alive, word};
+use crate::Type;
+use crate::frame::header;
+use crate::ir::{Area, Slot, Stmt};
+use crate::lower::Unit;
+use crate::lower::code::{Code, Work};
+
+impl<'a> Lowering<'a> {
+    /// A switch on the current state. Each case gets its index and its `DO`.
+    fn by_state(
+        &self,
+        code: &mut Code<'_, 'a>,
+        mut lower: impl FnMut(&mut Code<'_, 'a>, usize, &'a State, Option<(Work, u32)>),
+    ) {
+        code.switch(
+            word(header::STATE),
+            self.shape.tree.states.iter().enumerate(),
+            |code, (index, state)| {
+                code.scoped(|code| lower(code, index, state, self.works[index]));
+            },
+        );
+    }
+
+    /// Gives whether any guard names an event.
+    pub(super) fn step(&self, unit: &mut Unit<'a>) -> bool {
+        let shape = &self.shape;
+        let mut code = self.code(unit);
+        code.take_over();
+        let hears = code.scoped(|code| self.moves(code));
+        self.by_state(&mut code, |code, index, state, work| {
+            if state.act.as_ref().is_some_and(|body| !body.statements.is_empty()) {
+                code.wake_next_step();
+                code.optional_body(&state.act);
+            }
+            if let Some((work, _)) = work {
+                code.call(work.run, 0);
+            }
+            if shape.finals.contains(&index) {
+                code.call(shape.functions.stop, 0);
+                code.emit(Stmt::Return);
+            }
+        });
+        for Instance { shape, offset } in &shape.children {
+            let runs = is_alive(*offset).and(word(offset + header::FROZEN).is_zero());
+            code.when(runs, |code| code.call(shape.functions.step, *offset));
+        }
+        if shape.tree.integrate.is_some() {
+            code.take_over();
+            code.wake_next_step();
+            code.optional_body(&shape.tree.integrate);
+        }
+        code.finish(shape.functions.step, self.name("step"));
+        hears
+    }
+
+    pub(super) fn enter(&self, unit: &mut Unit<'a>) {
+        let shape = &self.shape;
+        let mut code = self.code(unit);
+        let state = code.parameter(Type::Integer, shape.tree.name.span);
+        code.wake_next_step();
+        code.store(Slot::frame(header::STATE), state.value().word());
+        code.store(Slot::frame(header::ENTERED_AT), code.now());
+        code.store(Slot::frame(header::MAX_AT), i64::MAX / 2);
+        for unset in [header::MIN_AT, header::WAITING, header::DUE_AT, shape.work] {
+            code.store(Slot::frame(unset), 0);
+        }
+        self.by_state(&mut code, |code, _, state, work| {
+            if let Some((_, end)) = work {
+                code.emit(Stmt::Clear {
+                    area: Area::Frame,
+                    offset: shape.work,
+                    length: end.saturating_sub(shape.work),
+                });
+            }
+            if let Some(stay) = state.stay {
+                let min = code.deadline(stay.min);
+                code.store(Slot::frame(header::MIN_AT), min);
+                let max = stay.max.map_or(word(header::MIN_AT), |max| code.deadline(max));
+                code.store(Slot::frame(header::MAX_AT), max);
+            }
+            self.check_runs(code, state);
+            state.runs.iter().for_each(|child| code.start(shape, child));
+            code.optional_body(&state.entry);
+        });
+        code.finish(shape.functions.enter, self.name("enter"));
+    }
+
+    /// The second of two children under one name would kill the first at once.
+    fn check_runs(&self, code: &mut Code, state: &State) {
+        let mut seen = rustc_hash::FxHashMap::default();
+        for name in state.runs.iter().map(child_name) {
+            if let Some(first) = seen.insert(&name.text, name.span) {
+                let message = format!("`{}` already runs a child `{}`", state.name.text, name.text);
+                let error = crowdc_grammar::Diagnostic::error("duplicate-name", name.span, message);
+                code.fail(error.related(first, "the first one is here").help("give each a name with AS"));
+            }
+        }
+    }
+
+    pub(super) fn exit(&self, unit: &mut Unit<'a>) {
+        let shape = &self.shape;
+        let mut code = self.code(unit);
+        self.by_state(&mut code, |code, _, state, work| {
+            if let Some((work, _)) = work {
+                code.call(work.cancel, 0);
+            }
+            let mut runs: Vec<_> =
+                state.runs.iter().flat_map(|child| shape.children_named(&child_name(child).text)).collect();
+            runs.sort_by_key(|instance| instance.offset);
+            code.control(Control::Kill, runs, true);
+            code.optional_body(&state.exit);
+        });
+        code.finish(shape.functions.exit, self.name("exit"));
+    }
+}

@@ -1,0 +1,144 @@
+//! Checks a machine's transitions, and lowers what happens when one fires.
+
+use crowdc_grammar::Diagnostic;
+use crowdc_grammar::hpts::tree::{self, Origin, Write};
+use rustc_hash::FxHashMap;
+
+use super::guards::{Guard, event_bit};
+use super::{Lowering, word};
+use crate::frame::header;
+use crate::ir::{Binary, Block, Expr, Host, Label, Register, Slot, Stmt};
+use crate::lower::Unit;
+use crate::lower::code::Code;
+use crate::{Type, limits};
+
+pub(super) struct Transition<'a> {
+    pub tree: &'a tree::Transition,
+    /// Its position in the machine, from 1.
+    pub number: i64,
+    pub origins: Vec<usize>,
+    extremity: usize,
+    pub guard: Guard,
+    /// The statements that work out its weight, and the weight.
+    pub weight: (Block, Expr),
+}
+
+impl Unit<'_> {
+    pub(super) fn transition_names(&mut self, machine: &tree::Machine) -> Vec<String> {
+        let mut named = FxHashMap::default();
+        for name in machine.transitions.iter().flat_map(|transition| &transition.name) {
+            if let Some(first) = named.insert(&name.text, name.span) {
+                self.report_duplicate("a transition", name, first);
+            }
+        }
+        let mut counts = FxHashMap::<String, u32>::default();
+        let name = |transition: &tree::Transition| {
+            if let Some(name) = &transition.name {
+                return name.text.clone();
+            }
+            let from = match &transition.origin {
+                Origin::Any => "ANY".into(),
+                Origin::States(states) => {
+                    states.iter().map(|state| state.text.as_str()).collect::<Vec<_>>().join("_")
+                }
+            };
+            let plain = format!("{from}_to_{}", transition.extremity.text);
+            let count = counts.entry(plain.clone()).or_default();
+            *count += 1;
+            if *count == 1 { plain } else { format!("{plain}_{count}") }
+        };
+        machine.transitions.iter().map(name).collect()
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub(super) fn transitions(&self, code: &mut Code<'_, 'a>) -> Vec<Transition<'a>> {
+        let shape = &self.shape;
+        let mut guards = 0;
+        let mut transitions = Vec::new();
+        for (number, tree) in (1..).zip(&shape.tree.transitions) {
+            let extremity = code.unit.resolve_state(shape, &tree.extremity).unwrap_or(0);
+            let mut origins: Vec<_> = match &tree.origin {
+                _ if guards > limits::GUARDS => Vec::new(),
+                Origin::Any => (0..shape.tree.states.len()).filter(|&state| state != extremity).collect(),
+                Origin::States(names) => {
+                    names.iter().filter_map(|name| code.unit.resolve_state(shape, name)).collect()
+                }
+            };
+            origins.sort_unstable();
+            origins.dedup();
+            guards += origins.len();
+            let guard = code.guard(tree.guard);
+            let weight = code.captured(|code| {
+                code.scoped(|code| {
+                    tree.weight.map_or(Expr::Float(1.0), |weight| code.word(weight, Type::Float))
+                })
+            });
+            transitions.push(Transition { tree, number, origins, extremity, guard, weight });
+        }
+        if guards > limits::GUARDS {
+            let message = format!("`{}` has more than {} guards", shape.tree.name.text, limits::GUARDS);
+            let error = Diagnostic::error("too-large", shape.tree.name.span, message);
+            code.fail(
+                error.help("a transition counts once for each origin; split the machine into children"),
+            );
+        }
+        transitions
+    }
+
+    /// What follows a choice: its events are used up, and it fires or begins to wait.
+    /// `is_due` says that it has waited already.
+    pub(super) fn take(
+        &self,
+        code: &mut Code<'_, 'a>,
+        transition: &Transition<'a>,
+        is_due: &Slot,
+        moved: Label,
+    ) {
+        let chosen_now = code.block(|code| {
+            for event in &transition.guard.events {
+                let (slot, bit) = event_bit(self.shape.pending, event);
+                code.store(slot.clone(), slot.integer().binary(Binary::And, bit.binary(Binary::Xor, -1)));
+            }
+            if let Some(delay) = transition.tree.delay {
+                let due = code.deadline(delay);
+                code.store(Slot::frame(header::DUE_AT), due);
+                code.when(code.now().binary(Binary::Less, word(header::DUE_AT)), |code| {
+                    code.store(Slot::frame(header::WAITING), transition.number);
+                    code.emit(Stmt::Leave(moved));
+                });
+            }
+        });
+        match transition.tree.delay {
+            Some(_) => code.when(is_due.integer().is_zero(), |code| code.append(chosen_now)),
+            None => code.append(chosen_now),
+        }
+        self.fire(code, transition);
+        if transition.tree.timegate {
+            code.emit(Stmt::Leave(moved));
+        }
+    }
+
+    fn fire(&self, code: &mut Code<'_, 'a>, transition: &Transition<'a>) {
+        let shape = &self.shape;
+        let extremity = Expr::number(transition.extremity);
+        code.when(Register::Tracing.integer(), |code| {
+            let arguments = [Expr::Integer(shape.id.0.into()), word(header::STATE), extremity.clone()];
+            code.host(Host::TraceTransition, arguments, transition.tree.span);
+        });
+        code.call(shape.functions.exit, 0);
+        for write in &transition.tree.writes {
+            code.scoped(|code| match write {
+                Write::Start(child) => code.start(shape, child),
+                Write::Control(control, None) => code.control(*control, &shape.children, true),
+                Write::Control(control, Some(name)) => {
+                    let children = code.resolve_child(shape, name);
+                    code.control(*control, children, true);
+                }
+                Write::Send(sending) => code.sending(sending),
+            });
+        }
+        code.optional_body(&transition.tree.body);
+        code.emit(Stmt::Call { function: shape.functions.enter, frame: 0, arguments: vec![extremity] });
+    }
+}

@@ -1,0 +1,221 @@
+//! Checks syntax trees and lowers them to a [`Program`], in one walk that goes on past errors.
+
+mod actions;
+mod code;
+mod functions;
+mod machine;
+mod scene;
+mod symbols;
+mod top_values;
+
+use crowdc_grammar::diagnostic::nearest;
+use crowdc_grammar::{Diagnostic, Name, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::frame::{Layout, LayoutId};
+use crate::ir::{Function, FunctionId, Site};
+use crate::load::Scripts;
+use crate::{Options, Program, limits};
+
+pub(crate) struct Lowered {
+    pub program: Program,
+    pub diagnostics: Vec<Diagnostic>,
+    pub refusals: Vec<String>,
+}
+
+pub(crate) fn lower(scripts: &Scripts, options: &Options) -> Lowered {
+    // Events need no declaration, so their number is known only afterwards; frames depend on it.
+    let words_for = |program: &Program| program.events.len() as u32 / 64 + 1;
+    let first = Unit::new(scripts, options, 1).lower();
+    match words_for(&first.program) {
+        1 => first,
+        words => Unit::new(scripts, options, words).lower(),
+    }
+}
+
+/// Past this many, more diagnostics help nobody, and finding near names for them takes long.
+const MOST_DIAGNOSTICS: usize = 1000;
+
+/// All the scripts of a program, and what has been made of them so far.
+struct Unit<'a> {
+    scripts: &'a Scripts,
+    options: &'a Options,
+    program: Program,
+    diagnostics: Vec<Diagnostic>,
+    refusals: Vec<String>,
+    symbols: symbols::Symbols<'a>,
+    top_values: Vec<top_values::TopValue<'a>>,
+    functions: Vec<functions::Declared<'a>>,
+    actions: Vec<actions::Declared<'a>>,
+    machines: Vec<machine::Declared<'a>>,
+    strings: FxHashMap<String, usize>,
+    /// By their names in lower case.
+    events: FxHashMap<String, usize>,
+    /// The size of a set of events.
+    event_words: u32,
+    /// Words, in lower case, that broken text may have declared.
+    excused: FxHashSet<String>,
+    /// The declarations that are being lowered because the one before needs them.
+    demanded: Vec<&'a Name>,
+    dt_is_settled: bool,
+}
+
+/// A declaration that is lowered when it is first needed.
+#[derive(Clone)]
+enum Lazy<T> {
+    Waiting,
+    Underway,
+    Done(T),
+}
+
+impl<'a> Unit<'a> {
+    fn new(scripts: &'a Scripts, options: &'a Options, event_words: u32) -> Unit<'a> {
+        let mut unit = Unit {
+            scripts,
+            options,
+            program: Program::default(),
+            diagnostics: Vec::new(),
+            refusals: Vec::new(),
+            symbols: symbols::Symbols::default(),
+            top_values: Vec::new(),
+            functions: Vec::new(),
+            actions: Vec::new(),
+            machines: Vec::new(),
+            strings: FxHashMap::default(),
+            events: FxHashMap::default(),
+            event_words,
+            excused: FxHashSet::default(),
+            demanded: Vec::new(),
+            dt_is_settled: false,
+        };
+        unit.string("");
+        unit.reserve_function();
+        unit.add_layout(Layout { name: "GLOBAL".into(), ..Layout::default() });
+        unit
+    }
+
+    fn lower(mut self) -> Lowered {
+        self.declare_all();
+        self.lower_settings();
+        self.lower_top_values();
+        self.lower_functions();
+        self.lower_actions();
+        self.lower_machines();
+        self.lower_scene();
+        self.size_scratch();
+        Lowered { program: self.program, diagnostics: self.diagnostics, refusals: self.refusals }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if self.diagnostics.len() < MOST_DIAGNOSTICS {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    fn excuse(&mut self, word: &str) {
+        self.excused.insert(word.to_lowercase());
+    }
+
+    /// Whether to keep quiet about a name that is not declared.
+    fn is_excused(&self, word: &str) -> bool {
+        let full = self.diagnostics.len() >= MOST_DIAGNOSTICS;
+        full || self.scripts.incomplete || self.excused.contains(&word.to_lowercase())
+    }
+
+    /// Reports a name that is not declared, with the nearest of `known` in place of any other help.
+    fn report_unknown(
+        &mut self,
+        word: &str,
+        diagnostic: Diagnostic,
+        known: impl FnOnce(&Self) -> Vec<String>,
+    ) {
+        if !self.is_excused(word) {
+            let known = known(self);
+            match nearest(word, known.iter().map(String::as_str).filter(|near| *near != word)) {
+                Some(near) => self.report(diagnostic.help(format!("did you mean `{near}`?"))),
+                None => self.report(diagnostic),
+            }
+        }
+    }
+
+    fn report_duplicate(&mut self, what: &str, name: &Name, first: Span) {
+        let error = Diagnostic::error(
+            "duplicate-name",
+            name.span,
+            format!("there is already {what} `{}`", name.text),
+        );
+        self.report(error.related(first, "the first one is here").help("rename one of them, or take it out"));
+    }
+
+    /// Runs `lower` for a declaration that is needed now, unless too many already wait on each other.
+    fn on_demand<T>(&mut self, name: &'a Name, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.demanded.len() > limits::NESTING as usize {
+            self.report_nesting(self.demanded[0]);
+            return None;
+        }
+        self.demanded.push(name);
+        let lowered = lower(self);
+        self.demanded.pop();
+        Some(lowered)
+    }
+
+    fn report_nesting(&mut self, name: &Name) {
+        let message =
+            format!("`{}` is built on declarations nested more than {} deep", name.text, limits::NESTING);
+        self.report(Diagnostic::error("too-deep", name.span, message).help("use fewer levels"));
+    }
+
+    /// The chain by which a declaration that is underway came to need itself: `A → B → A`.
+    fn cycle_through(&self, name: &Name) -> String {
+        let chain = self.demanded.iter().skip_while(|link| link.span != name.span).chain([&name]);
+        chain.map(|link| link.text.as_str()).collect::<Vec<_>>().join(" → ")
+    }
+
+    fn check_frame_size(&mut self, name: &Name, words: u32, help: &str) {
+        if words > limits::FRAME_WORDS {
+            let message = format!("`{}` needs room for more than {} values", name.text, limits::FRAME_WORDS);
+            self.report(Diagnostic::error("too-large", name.span, message).help(help));
+        }
+    }
+
+    fn site(&mut self, span: Span) -> Site {
+        if self.program.sites.last() != Some(&span) {
+            self.program.sites.push(span);
+        }
+        Site(self.program.sites.len() as u32 - 1)
+    }
+
+    fn string(&mut self, text: &str) -> usize {
+        *self.strings.entry(text.into()).or_insert_with(|| {
+            self.program.strings.push(text.into());
+            self.program.strings.len() - 1
+        })
+    }
+
+    fn event(&mut self, name: &str) -> usize {
+        *self.events.entry(name.to_lowercase()).or_insert_with(|| {
+            self.program.events.push(name.into());
+            self.program.events.len()
+        })
+    }
+
+    fn reserve_function(&mut self) -> FunctionId {
+        self.program.functions.push(Function::default());
+        FunctionId(self.program.functions.len() as u32 - 1)
+    }
+
+    fn add_layout(&mut self, layout: Layout) -> LayoutId {
+        self.program.layouts.push(layout);
+        LayoutId(self.program.layouts.len() as u32 - 1)
+    }
+
+    /// `an integer`, `a Mood`: a type as it stands in a sentence.
+    fn a_type(&self, ty: crate::Type) -> String {
+        match self.program.type_name(ty) {
+            "none" => "`none`".into(),
+            "void" => "no value".into(),
+            name if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) => format!("an {name}"),
+            name => format!("a {name}"),
+        }
+    }
+}

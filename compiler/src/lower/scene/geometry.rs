@@ -1,0 +1,132 @@
+//! Points, plans and places.
+
+use crowdc_grammar::expression::ExprId;
+use crowdc_grammar::vic::tree::{self, Item, Points, Shape};
+use crowdc_grammar::{Diagnostic, Span};
+
+use super::items_of;
+use crate::ir::{Binary, Expr};
+use crate::load::Script;
+use crate::lower::code::{Code, Value, Want};
+use crate::scene::{Point, Polygon};
+use crate::{Type, limits};
+
+/// Converts a point that is written in the file's units.
+pub fn in_metres(script: &Script, point: Value) -> Value {
+    let words = point.words.into_iter().map(|word| word.binary(Binary::FloatDivide, script.per_metre));
+    Value { ty: point.ty, words: words.collect() }
+}
+
+impl Code<'_, '_> {
+    pub(super) fn check_units(&mut self, span: Span) {
+        let first = items_of(self.script).iter().find(|item| matches!(item, Item::Units { .. }));
+        if let Some(&Item::Units { span: first, .. }) = first
+            && first != span
+        {
+            let error = Diagnostic::error("duplicate-name", span, "this file already has its UNITS");
+            self.fail(
+                error
+                    .related(first, "they are given here")
+                    .help("they hold for the whole file; IMPORT one in other units"),
+            );
+        }
+    }
+
+    /// With one floor, a point's height picks nothing.
+    pub fn point(&mut self, x: ExprId, height: Option<ExprId>, y: ExprId) -> Value {
+        let parts = [Some(x), height, Some(y)].into_iter().flatten();
+        let mut values = self.values(parts.map(|id| (id, Want::Number)));
+        if values.iter().any(|value| value.ty == Type::Invalid) {
+            return Value::invalid();
+        }
+        if height.is_some() {
+            values.remove(1);
+        }
+        let words = values
+            .into_iter()
+            .map(|value| self.shared(Type::Float, value.widened(Type::Float).word()))
+            .collect();
+        in_metres(self.script, Value { ty: Type::Vec, words })
+    }
+
+    /// `None` has been reported.
+    pub(super) fn fixed_point(&mut self, id: ExprId) -> Option<Point> {
+        let [Expr::Float(x), Expr::Float(y)] = self.constant(id, Want::Type(Type::Vec)).words[..] else {
+            return None;
+        };
+        let range = -limits::COORDINATE..=limits::COORDINATE;
+        [x, y].iter().all(|&part| self.check_range(id, part, "a coordinate", range.clone())).then_some([x, y])
+    }
+
+    /// Two points are a box, and more a polygon. `None` has been reported.
+    fn outline(&mut self, list: &Points) -> Option<Vec<Point>> {
+        let points: Vec<_> = list.points.iter().map(|&id| self.fixed_point(id)).collect();
+        let mut points: Vec<_> = points.into_iter().collect::<Option<_>>()?;
+        if let [[x0, y0], [x1, y1]] = points[..] {
+            let (left, right, bottom, top) = (x0.min(x1), x0.max(x1), y0.min(y1), y0.max(y1));
+            points = vec![[left, bottom], [right, bottom], [right, top], [left, top]];
+        }
+        points.dedup();
+        if points.len() > 1 && points.first() == points.last() {
+            points.pop();
+        }
+        let origin = *points.first()?;
+        let turns = |pair: &[Point]| {
+            let [[ax, ay], [bx, by]] = [pair[0], pair[1]].map(|[x, y]| [x - origin[0], y - origin[1]]);
+            ax * by != ay * bx
+        };
+        if !points.windows(2).any(turns) {
+            let error = Diagnostic::error("bad-value", list.span, "these points enclose no area");
+            self.fail(error.help("give two opposite corners of a box, or the corners of a polygon in order"));
+            return None;
+        }
+        Some(points)
+    }
+
+    pub(super) fn plan(&mut self, shape: &Shape, is_walkable: bool) {
+        let (span, polygons): (_, Vec<_>) = match shape {
+            Shape::Points(list) => (
+                list.span,
+                self.outline(list)
+                    .map(|outline| Polygon { outline, holes: Vec::new() })
+                    .into_iter()
+                    .collect(),
+            ),
+            Shape::File(path) => {
+                let ring = |ring: &Vec<Point>| {
+                    ring.iter().map(|point| point.map(|part| part / self.script.per_metre)).collect()
+                };
+                let scaled = |it: &Polygon| Polygon {
+                    outline: ring(&it.outline),
+                    holes: it.holes.iter().map(ring).collect(),
+                };
+                (
+                    path.span,
+                    self.unit.scripts.plans.get(&path.span).into_iter().flatten().map(scaled).collect(),
+                )
+            }
+        };
+        let scene = &mut self.unit.program.scene;
+        if scene.walkable.is_empty() && (is_walkable || scene.obstacles.is_empty()) {
+            scene.plan_span = span;
+        }
+        if is_walkable { &mut scene.walkable } else { &mut scene.obstacles }.extend(polygons);
+    }
+
+    pub(super) fn place(&mut self, tree: &tree::Place, index: usize) {
+        if tree.position.is_none() && tree.region.is_none() && !tree.broken {
+            let error = Diagnostic::error(
+                "missing-part",
+                tree.name.span,
+                format!("`{}` lies nowhere", tree.name.text),
+            );
+            self.fail(error.help("give it a POSITION or a REGION"));
+        }
+        let position = tree.position.and_then(|id| self.fixed_point(id));
+        let orientation =
+            tree.orientation.and_then(|id| self.fixed_point(id)).filter(|&direction| direction != [0.0; 2]);
+        let region = tree.region.as_ref().and_then(|list| self.outline(list));
+        let place = &mut self.unit.program.scene.places[index];
+        (place.position, place.orientation, place.region) = (position, orientation, region);
+    }
+}

@@ -1,0 +1,220 @@
+//! The scene: what the `.vic` files declare, and what runs when they give nothing to run.
+
+mod geometry;
+mod groups;
+
+use std::ops::RangeInclusive;
+
+use crowdc_grammar::expression::{ExprId, MachineCall};
+use crowdc_grammar::vic::tree::{self, Item};
+use crowdc_grammar::{Diagnostic, Span};
+pub(super) use geometry::in_metres;
+
+use super::code::{Code, Want};
+use super::top_values::{Declaration, TopValue};
+use super::{Lazy, Unit};
+use crate::ir::Expr;
+use crate::load::{Script, Tree};
+use crate::scene::{Launch, Place, Tag};
+use crate::{Type, limits};
+
+fn items_of(script: &Script) -> &[Item] {
+    if let Tree::Vic(module) = &script.tree { &module.items } else { &[] }
+}
+
+impl<'a> Unit<'a> {
+    fn scene_items(&self) -> impl Iterator<Item = (&'a Script, &'a Item)> + use<'a> {
+        self.scripts.list.iter().flat_map(|script| items_of(script).iter().map(move |item| (script, item)))
+    }
+
+    pub(super) fn declare_scene(&mut self) {
+        let mut groups = 0;
+        for (script, item) in self.scene_items() {
+            let (what, name, taken) = match item {
+                Item::Const { name, value } => {
+                    let declaration = Declaration::Scene(name, *value);
+                    self.top_values.push(TopValue { script, declaration, meaning: Lazy::Waiting });
+                    (
+                        "a constant",
+                        name,
+                        self.symbols.scene_constants.declare(name, self.top_values.len() - 1),
+                    )
+                }
+                Item::Place(place) => ("a place", &place.name, self.declare_place(place)),
+                Item::Group(group) => {
+                    groups += 1;
+                    ("a group", &group.name, self.symbols.groups.declare(&group.name, groups - 1))
+                }
+                _ => continue,
+            };
+            if let Some(first) = taken {
+                self.report_duplicate(what, name, first);
+            }
+        }
+    }
+
+    fn declare_place(&mut self, place: &'a tree::Place) -> Option<Span> {
+        let scene = &mut self.program.scene;
+        let index = scene.places.len();
+        let name = place.name.text.clone();
+        scene.places.push(Place {
+            name,
+            position: None,
+            region: None,
+            orientation: None,
+            named_in_code: false,
+        });
+        for tag in &place.tags {
+            let known = self.symbols.tags.get(&tag.text).unwrap_or_else(|| {
+                self.symbols.tags.declare(tag, scene.tags.len());
+                scene.tags.push(Tag { name: tag.text.clone(), places: Vec::new() });
+                scene.tags.len() - 1
+            });
+            scene.tags[known].places.push(index as u32);
+            scene.tags[known].places.dedup();
+        }
+        self.symbols.places.declare(&place.name, index)
+    }
+
+    /// The `SIMULATION` lines. Code is lowered for one length of step, so they come first.
+    pub(super) fn lower_settings(&mut self) {
+        let mut given: [Option<Span>; 3] = [None; 3];
+        for (script, item) in self.scene_items() {
+            let Item::Simulation { step, duration, seed, .. } = item else { continue };
+            let mut code = Code::new(self, script);
+            for (first, (id, what)) in
+                given.iter_mut().zip([(step, "STEP"), (duration, "DURATION"), (seed, "SEED")])
+            {
+                let Some(span) = id.map(|id| code.syntax(id).span) else { continue };
+                if let Some(first) = first.replace(span) {
+                    let error = Diagnostic::error(
+                        "duplicate-name",
+                        span,
+                        format!("the simulation already has a {what}"),
+                    );
+                    code.fail(error.related(first, "it is given here").help("take one out"));
+                }
+            }
+            let step = step.and_then(|id| code.number_in(id, "STEP", limits::DT));
+            let duration = duration.and_then(|id| code.number_in(id, "DURATION", 0.0..=f64::INFINITY));
+            let seed = seed.and_then(|id| code.count_in(id, "SEED", i64::MAX as u64));
+            let scene = &mut self.program.scene;
+            scene.dt = step.unwrap_or(scene.dt);
+            scene.duration = duration.unwrap_or(scene.duration);
+            scene.seed = seed.unwrap_or(scene.seed);
+        }
+        self.program.scene.dt = self.options.dt.unwrap_or(self.program.scene.dt);
+        self.dt_is_settled = true;
+    }
+
+    pub(super) fn lower_scene(&mut self) {
+        let mut places = 0;
+        for (script, item) in self.scene_items() {
+            let mut code = Code::new(self, script);
+            match item {
+                Item::Walkable(shape) => code.plan(shape, true),
+                Item::Obstacle(shape) => code.plan(shape, false),
+                Item::Place(place) => {
+                    code.place(place, places);
+                    places += 1;
+                }
+                Item::Units { span, .. } => code.check_units(*span),
+                Item::Group(group) => self.lower_group(script, group),
+                Item::Scenario(call) => self.add_scenario(script, call),
+                Item::Import(_) | Item::Const { .. } | Item::Simulation { .. } => {}
+            }
+        }
+        self.check_crowd_size();
+        if !self.scene_items().any(|(_, item)| matches!(item, Item::Group(_) | Item::Scenario(_))) {
+            self.run_default_machine();
+        }
+    }
+
+    fn add_scenario(&mut self, script: &'a Script, call: &MachineCall) {
+        let launch = self.lower_launch(script, call, format!("SCENARIO.{}", call.machine.text));
+        self.program.scene.scenarios.extend(launch);
+    }
+
+    fn lower_launch(&mut self, script: &'a Script, call: &MachineCall, name: String) -> Option<Launch> {
+        let arguments = self.reserve_function();
+        let mut code = Code::new(self, script);
+        let (machine, words) = code.launch(call)?;
+        code.store_parameters(0, words);
+        code.finish(arguments, name);
+        Some(Launch { machine, arguments })
+    }
+
+    /// The machine named `Main`, or else the only one that nothing starts.
+    fn run_default_machine(&mut self) {
+        let own = || self.machines.iter().filter(|machine| !machine.script.in_library);
+        let mut candidates: Vec<_> =
+            own().filter(|machine| machine.tree.name.text == "Main").take(1).collect();
+        if candidates.is_empty() {
+            candidates = own().filter(|machine| !machine.is_started).collect();
+        }
+        let (span, message) = match candidates[..] {
+            [only] if only.parameters.is_empty() => {
+                let name = &only.tree.name;
+                let call = MachineCall { machine: name.clone(), arguments: Vec::new(), span: name.span };
+                return self.add_scenario(only.script, &call);
+            }
+            [only] => {
+                (only.tree.name.span, format!("nothing gives `{}` its parameters", only.tree.name.text))
+            }
+            [] => (Span::default(), "there is nothing to run".into()),
+            [first, second, ..] => {
+                let names = format!("`{}` or `{}`", first.tree.name.text, second.tree.name.text);
+                (
+                    second.tree.name.span,
+                    format!("there is more than one machine that could run, such as {names}"),
+                )
+            }
+        };
+        if self.options.must_run && !self.scripts.damaged && self.diagnostics.is_empty() {
+            let help =
+                "run a `.vic` file with a GROUP or a SCENARIO, or have a machine `Main` with no PARAMS";
+            self.report(Diagnostic::error("nothing-to-run", span, message).help(help));
+        }
+    }
+}
+
+impl Code<'_, '_> {
+    /// A constant number within a range. `None` has been reported.
+    fn number_in(&mut self, id: ExprId, what: &str, range: RangeInclusive<f64>) -> Option<f64> {
+        let Expr::Float(number) = self.constant(id, Want::Type(Type::Float)).word() else { return None };
+        self.check_range(id, number, what, range).then_some(number)
+    }
+
+    fn check_range(&mut self, id: ExprId, number: f64, what: &str, range: RangeInclusive<f64>) -> bool {
+        let fits = range.contains(&number);
+        if !fits {
+            let wanted = match range.into_inner() {
+                (least, f64::INFINITY) => format!("at least {least}"),
+                (least, most) => format!("from {least} to {most}"),
+            };
+            let shown = if number.abs() < 1e15 { number.to_string() } else { format!("{number:e}") };
+            self.fail(Diagnostic::error(
+                "bad-value",
+                self.syntax(id).span,
+                format!("{what} must be {wanted}, not {shown}"),
+            ));
+        }
+        fits
+    }
+
+    /// A constant whole number up to `most`, which may be written as `1e6`. `None` has been reported.
+    fn count_in(&mut self, id: ExprId, what: &str, most: u64) -> Option<u64> {
+        let value = self.constant(id, Want::Number);
+        let (number, count) = match (value.ty, value.word()) {
+            (Type::Integer, Expr::Integer(count)) => (count as f64, count as u64),
+            (_, Expr::Float(number)) if number.fract() == 0.0 => (number, number as u64),
+            (_, Expr::Float(number)) => {
+                let message = format!("{what} must be a whole number, not {number}");
+                self.fail(Diagnostic::error("bad-value", self.syntax(id).span, message));
+                return None;
+            }
+            _ => return None,
+        };
+        self.check_range(id, number, what, 0.0..=most as f64).then_some(count)
+    }
+}

@@ -1,0 +1,96 @@
+//! A compiled program: the IR, and the tables of names that stand beside it.
+
+use crate::frame::{Layout, LayoutId};
+use crate::ir::{Function, FunctionId};
+use crate::scene::Scene;
+use crate::{Span, Type};
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub struct MachineId(pub u32);
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub functions: Vec<Function>,
+    pub layouts: Vec<Layout>,
+    pub machines: Vec<Machine>,
+    /// Indexed by `ir::Site`.
+    pub sites: Vec<Span>,
+    /// The first is the empty string.
+    pub strings: Vec<String>,
+    /// Event `n` is at `n - 1`.
+    pub events: Vec<String>,
+    pub enums: Vec<Enum>,
+    /// The types of the values that each `print` is given.
+    pub formats: Vec<Vec<Type>>,
+    /// Enough `Area::Scratch` for any chain of calls.
+    pub scratch_words: usize,
+    pub scene: Scene,
+}
+
+impl Program {
+    pub const GLOBALS: LayoutId = LayoutId(0);
+    /// Gives the globals their first values.
+    pub const INITIALISE: FunctionId = FunctionId(0);
+
+    pub fn machine(&self, id: MachineId) -> &Machine {
+        &self.machines[id.0 as usize]
+    }
+
+    pub fn frame_size(&self, id: MachineId) -> usize {
+        self.layouts[self.machine(id).layout.0 as usize].size as usize
+    }
+
+    pub fn type_name(&self, ty: Type) -> &str {
+        match ty {
+            Type::Enum(id) => &self.enums[id.0 as usize].name,
+            _ => ty.built_in_name(),
+        }
+    }
+
+    /// The machine whose frame lies at `offset` in that of `root`.
+    pub fn machine_at(&self, root: MachineId, offset: u32) -> MachineId {
+        match self.machine(root).children.iter().rev().find(|child| child.offset <= offset) {
+            Some(child) => self.machine_at(child.machine, offset - child.offset),
+            None => root,
+        }
+    }
+
+    /// The functions that the world calls.
+    pub fn entries(&self) -> impl Iterator<Item = FunctionId> {
+        let roots = self.machines.iter().filter(|machine| machine.is_root);
+        let launches = self.scene.groups.iter().flat_map(|group| &group.runs).chain(&self.scene.scenarios);
+        std::iter::once(Program::INITIALISE)
+            .chain(roots.flat_map(|machine| [machine.step, machine.deliver]))
+            .chain(self.scene.groups.iter().map(|group| group.draw_body))
+            .chain(launches.map(|launch| launch.arguments))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Machine {
+    pub name: String,
+    pub states: Vec<String>,
+    pub transitions: Vec<String>,
+    /// In the order of their offsets.
+    pub children: Vec<Child>,
+    pub layout: LayoutId,
+    /// Whether an agent or scenario can run it.
+    pub is_root: bool,
+    /// Takes one step of a machine that is alive.
+    pub step: FunctionId,
+    /// `(event)`: makes it pending for the machine and those below it.
+    pub deliver: FunctionId,
+}
+
+#[derive(Clone, Debug)]
+pub struct Child {
+    pub name: String,
+    pub machine: MachineId,
+    pub offset: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub name: String,
+    pub variants: Vec<String>,
+}

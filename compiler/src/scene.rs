@@ -1,0 +1,112 @@
+//! A checked scene, in metres and seconds.
+
+pub use crowdc_grammar::plan::Polygon;
+
+use crate::ir::FunctionId;
+use crate::program::MachineId;
+use crate::{Span, limits};
+
+pub type Point = [f64; 2];
+
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// The length of a step.
+    pub dt: f64,
+    pub duration: f64,
+    pub seed: u64,
+    pub walkable: Vec<Polygon>,
+    pub obstacles: Vec<Polygon>,
+    /// Where to report a problem with the plan as a whole.
+    pub plan_span: Span,
+    /// A script's value for a place, tag or group is its index here, plus 1.
+    pub places: Vec<Place>,
+    pub tags: Vec<Tag>,
+    pub groups: Vec<Group>,
+    pub scenarios: Vec<Launch>,
+}
+
+impl Default for Scene {
+    fn default() -> Scene {
+        Scene {
+            dt: 0.1,
+            duration: 600.0,
+            seed: 1,
+            walkable: Vec::new(),
+            obstacles: Vec::new(),
+            plan_span: Span::default(),
+            places: Vec::new(),
+            tags: Vec::new(),
+            groups: Vec::new(),
+            scenarios: Vec::new(),
+        }
+    }
+}
+
+impl Scene {
+    pub const DEFAULT_SPEED: f64 = 1.34;
+    pub const DEFAULT_RADIUS: f64 = 0.2;
+    /// Taken off before rounding up, so that 0.3 s is three steps of 0.1 s and not four.
+    pub(crate) const STEP_TOLERANCE: f64 = 1e-9;
+
+    /// How many steps a duration is; also the first step at or after that time.
+    pub fn steps(&self, seconds: f64) -> u64 {
+        (seconds / self.dt - Scene::STEP_TOLERANCE).ceil().clamp(0.0, limits::STEPS as f64) as u64
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub name: String,
+    pub position: Option<Point>,
+    pub region: Option<Vec<Point>>,
+    pub orientation: Option<Point>,
+    /// Whether code names it, so that its way is worth building at load.
+    pub named_in_code: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tag {
+    pub name: String,
+    /// Indices into `Scene::places`.
+    pub places: Vec<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub name: String,
+    pub span: Span,
+    /// A source may have no end.
+    pub size: Option<u64>,
+    pub origin: Origin,
+    pub rate: Option<Rate>,
+    /// Draws one member's speed and radius, into the two result registers.
+    pub draw_body: FunctionId,
+    pub runs: Option<Launch>,
+}
+
+/// Where a group's members appear.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Anywhere,
+    /// An index into `Scene::places`.
+    Place(u32),
+    Points(Vec<(Point, Span)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Rate {
+    pub per_second: f64,
+    pub poisson: bool,
+    pub from: f64,
+    pub until: f64,
+    /// The event that opens the source.
+    pub on: Option<u32>,
+}
+
+/// A machine with its arguments.
+#[derive(Copy, Clone, Debug)]
+pub struct Launch {
+    pub machine: MachineId,
+    /// Evaluates the arguments into the machine's frame.
+    pub arguments: FunctionId,
+}

@@ -1,0 +1,91 @@
+//! The types of script values.
+
+use crate::ir::Kind;
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub struct EnumId(pub u32);
+
+/// A `vec` takes two words and any other value one. Zero bits are each type's default: `none` for
+/// references, events and tags, which count from 1.
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// Of something that has been reported. It fits anywhere, so one mistake gives one error.
+    Invalid,
+    Void,
+    /// Of the literal `none`.
+    None,
+    Integer,
+    Float,
+    Boolean,
+    String,
+    Vec,
+    Agent,
+    Place,
+    Group,
+    Event,
+    Tag,
+    Enum(EnumId),
+}
+
+/// The built-in types by name; the first name of each is the one that messages use.
+pub(crate) const NAMED: [(&str, Type); 13] = [
+    ("integer", Type::Integer),
+    ("int", Type::Integer),
+    ("float", Type::Float),
+    ("double", Type::Float),
+    ("boolean", Type::Boolean),
+    ("bool", Type::Boolean),
+    ("string", Type::String),
+    ("vec", Type::Vec),
+    ("agent", Type::Agent),
+    ("place", Type::Place),
+    ("group", Type::Group),
+    ("event", Type::Event),
+    ("tag", Type::Tag),
+];
+
+impl Type {
+    pub fn words(self) -> u32 {
+        match self {
+            Type::Void => 0,
+            Type::Vec => 2,
+            _ => 1,
+        }
+    }
+
+    /// The kind of each of its words.
+    pub fn kind(self) -> Kind {
+        match self {
+            Type::Float | Type::Vec => Kind::Float,
+            _ => Kind::Integer,
+        }
+    }
+
+    /// The plain type of a word of that kind.
+    pub(crate) fn of(kind: Kind) -> Type {
+        if kind == Kind::Float { Type::Float } else { Type::Integer }
+    }
+
+    pub(crate) fn is_number(self) -> bool {
+        matches!(self, Type::Integer | Type::Float)
+    }
+
+    pub(crate) fn has_none(self) -> bool {
+        matches!(self, Type::Agent | Type::Place | Type::Group | Type::Event | Type::Tag)
+    }
+
+    /// Whether a value of this type converts to `wanted` by itself.
+    pub(crate) fn fits(self, wanted: Type) -> bool {
+        match (self, wanted) {
+            (Type::Invalid, _) | (_, Type::Invalid) | (Type::Integer, Type::Float) => true,
+            (Type::None, _) => wanted.has_none() || wanted == Type::None,
+            _ => self == wanted,
+        }
+    }
+
+    /// The name of a type that is not an enum.
+    pub(crate) fn built_in_name(self) -> &'static str {
+        let other = if self == Type::None { "none" } else { "void" };
+        NAMED.iter().find(|(_, ty)| *ty == self).map_or(other, |(name, _)| name)
+    }
+}
