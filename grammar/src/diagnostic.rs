@@ -2,6 +2,9 @@
 
 use crate::Span;
 
+/// The most errors that reading one file reports. If there are more, the last says so.
+pub const MAX_ERRORS: usize = 100;
+
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
 pub enum Severity {
     Error,
@@ -63,6 +66,47 @@ impl Diagnostic {
             None => self,
         }
     }
+}
+
+/// The errors that have been found in one file.
+#[derive(Default)]
+pub(crate) struct Report(Vec<Diagnostic>);
+
+impl Report {
+    pub fn add(&mut self, error: Diagnostic) {
+        self.0.push(error);
+        if self.0.len() > 2 * MAX_ERRORS {
+            self.keep_earliest();
+        }
+    }
+
+    pub fn merge(&mut self, other: Report) {
+        other.0.into_iter().for_each(|error| self.add(error));
+    }
+
+    pub fn errors(&self) -> &[Diagnostic] {
+        &self.0
+    }
+
+    /// Hands the errors over in the order of the text.
+    pub fn deliver(mut self, diagnostics: &mut Vec<Diagnostic>) {
+        self.keep_earliest();
+        if self.0.len() > MAX_ERRORS {
+            let rest = self.0.split_off(MAX_ERRORS - 1);
+            self.0.push(too_many_errors(rest[0].span));
+        }
+        diagnostics.append(&mut self.0);
+    }
+
+    fn keep_earliest(&mut self) {
+        self.0.sort_by_key(|error| error.span.start);
+        self.0.truncate(MAX_ERRORS + 1);
+    }
+}
+
+pub(crate) fn too_many_errors(from: Span) -> Diagnostic {
+    Diagnostic::error("too-many-errors", from, "too many errors; those from here on are not shown")
+        .help("fix the ones above, and check the file again")
 }
 
 /// The candidate that `word` is most likely a misspelling of.

@@ -93,6 +93,28 @@ pub enum ExprKind {
     EndedAll,
 }
 
+impl ExprKind {
+    /// Visits the expressions directly inside this one, in the order written.
+    pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
+        use ExprKind::*;
+        match *self {
+            Invalid | Integer(_) | Float(_) | Boolean(_) | String(_) | None | Name(_) => {}
+            Timeout | Done | Event(_) | Ended(_) | EndedAny | EndedAll => {}
+            Point { x, height, y } => [x].into_iter().chain(height).chain([y]).for_each(visit),
+            Call { ref arguments, .. } => arguments.iter().copied().for_each(visit),
+            Field { base: only, .. } | Negate(only) | Not(only) | Increment { target: only, .. } => {
+                visit(only)
+            }
+            Index { base: left, index: right }
+            | Binary { left, right, .. }
+            | Assign { target: left, value: right, .. } => [left, right].into_iter().for_each(visit),
+            Conditional { condition, then, otherwise } => {
+                [condition, then, otherwise].into_iter().for_each(visit)
+            }
+        }
+    }
+}
+
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
 pub enum Operator {
     Add,

@@ -5,11 +5,17 @@
 #![forbid(unsafe_code)]
 
 pub mod diagnostic;
+mod encoding;
 pub mod expression;
 pub mod hpts;
+mod parsing;
 pub mod plan;
 pub mod source;
+pub mod token;
 pub mod vic;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use source::{FileId, Name, Source, Span};
+
+/// The most characters that a name may have.
+pub const MAX_NAME_LENGTH: usize = 256;

@@ -1,5 +1,7 @@
 //! The text of a file, and places in it.
 
+pub use crate::encoding::decode;
+
 /// A file's position in the list of loaded sources.
 #[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
@@ -49,9 +51,4 @@ impl Source {
         let length = (offset - self.line_starts[line - 1]) as usize;
         (line, 1 + rest.char_indices().take_while(|&(at, _)| at < length).count())
     }
-}
-
-/// Turns a file's bytes into text, or says why they are not text.
-pub fn decode(_bytes: &[u8]) -> Result<String, &'static str> {
-    todo!()
 }

@@ -1,10 +1,76 @@
 //! The `.hpts` language: what one agent does.
 
+mod bodies;
+mod builder;
+mod keywords;
+mod machine;
+mod messages;
+mod recovery;
+mod transition;
 pub mod tree;
 
-use crate::{Diagnostic, FileId};
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar,
+    "/hpts/grammar.rs"
+);
+
+use crate::diagnostic::Report;
+use crate::parsing::input::Input;
+use crate::parsing::repair::{Edit, Repair, Site};
+use crate::parsing::{self, Attempt, Language, lexer};
+use crate::token::Token;
+use crate::{Diagnostic, FileId, Span};
 
 /// Parses one file. Its mistakes are added to `diagnostics`.
-pub fn parse(_file: FileId, _text: &str, _diagnostics: &mut Vec<Diagnostic>) -> tree::Module {
-    todo!()
+pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tree::Module {
+    let mut report = Report::default();
+    let mut tokens = lexer::lex(file, text, keywords::find, &mut report);
+    let comments = parsing::take_comments(file, &mut tokens);
+    for &comment in comments.iter().filter(|comment| text[comment.start as usize..].starts_with('#')) {
+        let sign = Span { end: comment.start + 1, ..comment };
+        let error =
+            Diagnostic::error("bad-character", sign, "`#` does not start a comment in a `.hpts` file");
+        report.add(error.help("write `//`"));
+    }
+    let tokens = bodies::mark(Input { file, text, tokens: &tokens }, &mut report);
+    let tokens = keywords::mark(Input { file, text, tokens: &tokens });
+    let (mut module, unread) = parsing::parse::<Hpts>(Input { file, text, tokens: &tokens }, &mut report);
+    module.comments = comments;
+    module.skipped_words.extend(unread);
+    report.deliver(diagnostics);
+    module
+}
+
+/// The tokens of any text, comments too. Only white space lies between them.
+pub fn tokens(text: &str) -> Vec<Token> {
+    lexer::lex(FileId::default(), text, keywords::find, &mut Report::default())
+}
+
+struct Hpts;
+
+impl Language for Hpts {
+    type Module = tree::Module;
+
+    fn attempt(input: Input) -> Attempt<tree::Module> {
+        let mut builder = builder::ModuleBuilder::new(input);
+        let result = grammar::ModuleParser::new().parse(&mut builder, input.stream());
+        builder.finish(result.err().map(Into::into))
+    }
+
+    fn unsupported(site: &Site) -> Option<Diagnostic> {
+        messages::unsupported(site)
+    }
+
+    fn repairs(site: &Site) -> Vec<Repair> {
+        recovery::repairs(site)
+    }
+
+    fn skips(site: &Site) -> Vec<Edit> {
+        recovery::skips(site)
+    }
+
+    fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
+        messages::explain(site, skip)
+    }
 }

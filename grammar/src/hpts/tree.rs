@@ -91,6 +91,8 @@ pub struct Machine {
     pub transitions: Vec<Transition>,
     /// Words in the parts of it that did not parse; see [`Module::skipped_words`].
     pub skipped_words: Vec<String>,
+    /// A section, state or transition did not parse, so what it lacks is not reported.
+    pub broken: bool,
     pub span: Span,
 }
 

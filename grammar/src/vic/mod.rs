@@ -1,10 +1,66 @@
 //! The `.vic` language: the scene and the crowd.
 
+mod builder;
+mod keywords;
+mod messages;
+mod recovery;
 pub mod tree;
 
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar,
+    "/vic/grammar.rs"
+);
+
+use crate::diagnostic::Report;
+use crate::parsing::input::Input;
+use crate::parsing::repair::{Edit, Repair, Site};
+use crate::parsing::{self, Attempt, Language, lexer};
+use crate::token::Token;
 use crate::{Diagnostic, FileId};
 
 /// Parses one file. Its mistakes are added to `diagnostics`.
-pub fn parse(_file: FileId, _text: &str, _diagnostics: &mut Vec<Diagnostic>) -> tree::Module {
-    todo!()
+pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tree::Module {
+    let mut report = Report::default();
+    let mut tokens = lexer::lex(file, text, keywords::find, &mut report);
+    let comments = parsing::take_comments(file, &mut tokens);
+    let tokens = keywords::mark(Input { file, text, tokens: &tokens });
+    let (mut module, unread) = parsing::parse::<Vic>(Input { file, text, tokens: &tokens }, &mut report);
+    module.comments = comments;
+    module.skipped_words.extend(unread);
+    report.deliver(diagnostics);
+    module
+}
+
+/// The tokens of any text, comments too. Only white space lies between them.
+pub fn tokens(text: &str) -> Vec<Token> {
+    lexer::lex(FileId::default(), text, keywords::find, &mut Report::default())
+}
+
+struct Vic;
+
+impl Language for Vic {
+    type Module = tree::Module;
+
+    fn attempt(input: Input) -> Attempt<tree::Module> {
+        let mut builder = builder::ModuleBuilder::new(input);
+        let result = grammar::ModuleParser::new().parse(&mut builder, input.stream());
+        builder.finish(result.err().map(Into::into))
+    }
+
+    fn unsupported(site: &Site) -> Option<Diagnostic> {
+        messages::unsupported(site)
+    }
+
+    fn repairs(site: &Site) -> Vec<Repair> {
+        recovery::repairs(site)
+    }
+
+    fn skips(site: &Site) -> Vec<Edit> {
+        recovery::skips(site)
+    }
+
+    fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
+        messages::explain(site, skip)
+    }
 }

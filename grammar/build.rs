@@ -1,0 +1,5 @@
+//! Builds the parse tables from the `.lalrpop` files.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    lalrpop::Configuration::new().emit_rerun_directives(true).use_cargo_dir_conventions().process()
+}

@@ -1,0 +1,217 @@
+//! Builds the items of a `.vic` file from their clauses.
+
+use super::tree::*;
+use crate::expression::{ExprId, ExprKind, MachineCall};
+use crate::parsing::builder::{Builder, Once};
+use crate::parsing::input::Input;
+use crate::parsing::wording::{decimal_comma, quoted};
+use crate::parsing::{Attempt, Failure};
+use crate::token::Kind;
+use crate::{Diagnostic, Name};
+
+pub struct ModuleBuilder<'a> {
+    pub base: Builder<'a>,
+    module: Module,
+}
+
+pub enum Setting {
+    Step(ExprId),
+    Duration(ExprId),
+    Seed(ExprId),
+    Skipped,
+}
+
+pub enum PlaceClause {
+    Position(ExprId),
+    Orientation(ExprId),
+    Region(Points),
+    Tags(Vec<Name>),
+    Skipped,
+}
+
+pub enum GroupClause {
+    Size(ExprId),
+    In(Name),
+    At(Points),
+    Rate(ExprId),
+    Poisson,
+    From(ExprId),
+    Until(ExprId),
+    On(Name),
+    Speed(ExprId),
+    Radius(ExprId),
+    Runs(MachineCall),
+    Skipped,
+}
+
+impl<'a> ModuleBuilder<'a> {
+    pub fn new(input: Input<'a>) -> ModuleBuilder<'a> {
+        ModuleBuilder { base: Builder::new(input), module: Module::default() }
+    }
+
+    pub fn finish(self, failure: Option<Failure>) -> Attempt<Module> {
+        self.base.finish(failure, |expressions| Module { expressions, ..self.module })
+    }
+
+    pub fn add(&mut self, item: Option<Item>) {
+        self.module.items.extend(item);
+    }
+
+    pub fn skipped(&mut self, at: usize) {
+        self.module.skipped_words.extend(self.base.words(at));
+    }
+
+    /// After skipped text, a repeated clause may belong to an item whose beginning was in that text.
+    fn set<T>(&mut self, part: &mut Once<T>, value: T, at: usize, broken: bool) {
+        if !broken || part.span().is_none() {
+            self.base.set(part, value, at);
+        }
+    }
+
+    pub fn units(&mut self, at: usize, unit: Name) -> Option<Item> {
+        let per_metre = match unit.text.to_uppercase().as_str() {
+            "METERS" | "METRES" | "M" => 1.0,
+            "CM" => 100.0,
+            "MM" => 1000.0,
+            _ => {
+                let message = format!("expected `METERS`, `CM` or `MM`, found {}", quoted(&unit.text));
+                self.base.report.add(Diagnostic::error("syntax", unit.span, message));
+                return None;
+            }
+        };
+        Some(Item::Units { per_metre, span: self.base.input.span(at).to(unit.span) })
+    }
+
+    pub fn simulation(&mut self, from: usize, settings: Vec<(usize, Setting)>, to: usize) {
+        let [mut step, mut duration, mut seed]: [Once<ExprId>; 3] = Default::default();
+        let mut broken = false;
+        for (at, setting) in settings {
+            match setting {
+                Setting::Step(value) => self.set(&mut step, value, at, broken),
+                Setting::Duration(value) => self.set(&mut duration, value, at, broken),
+                Setting::Seed(value) => self.set(&mut seed, value, at, broken),
+                Setting::Skipped => broken = true,
+            }
+        }
+        let [step, duration, seed] = [step, duration, seed].map(Once::take);
+        self.module.items.push(Item::Simulation {
+            step,
+            duration,
+            seed,
+            span: self.base.input.span_of(from, to),
+        });
+    }
+
+    pub fn place(&mut self, name: usize, clauses: Vec<(usize, PlaceClause)>) {
+        let (mut position, mut orientation, mut region) = (Once::default(), Once::default(), Once::default());
+        let (mut tags, mut broken) = (Vec::new(), false);
+        for (at, clause) in clauses {
+            match clause {
+                PlaceClause::Position(point) => self.set(&mut position, point, at, broken),
+                PlaceClause::Orientation(point) => self.set(&mut orientation, point, at, broken),
+                PlaceClause::Region(points) => self.set(&mut region, points, at, broken),
+                PlaceClause::Tags(more) => tags.extend(more),
+                PlaceClause::Skipped => broken = true,
+            }
+        }
+        let (position, orientation, region) = (position.take(), orientation.take(), region.take());
+        let name = self.base.name(name);
+        self.module.items.push(Item::Place(Place { name, position, orientation, region, tags, broken }));
+    }
+
+    pub fn group(&mut self, name: Name, clauses: Vec<(usize, GroupClause)>) {
+        let [mut size, mut rate, mut from, mut until, mut speed, mut radius]: [Once<ExprId>; 6] =
+            Default::default();
+        let [mut place, mut on]: [Once<Name>; 2] = Default::default();
+        let (mut points, mut poisson, mut runs) = (Once::default(), Once::default(), Once::default());
+        let mut broken = false;
+        for (at, clause) in clauses {
+            match clause {
+                GroupClause::Size(value) => self.set(&mut size, value, at, broken),
+                GroupClause::In(name) => self.set(&mut place, name, at, broken),
+                GroupClause::At(all) => self.set(&mut points, all, at, broken),
+                GroupClause::Rate(value) => self.set(&mut rate, value, at, broken),
+                GroupClause::Poisson => self.set(&mut poisson, (), at, broken),
+                GroupClause::From(value) => self.set(&mut from, value, at, broken),
+                GroupClause::Until(value) => self.set(&mut until, value, at, broken),
+                GroupClause::On(event) => self.set(&mut on, event, at, broken),
+                GroupClause::Speed(value) => self.set(&mut speed, value, at, broken),
+                GroupClause::Radius(value) => self.set(&mut radius, value, at, broken),
+                GroupClause::Runs(call) => self.set(&mut runs, call, at, broken),
+                GroupClause::Skipped => broken = true,
+            }
+        }
+        let timing = [poisson.span(), from.span(), until.span(), on.span()].into_iter().flatten().min();
+        if let Some(span) = timing.filter(|_| rate.span().is_none() && !broken) {
+            let word = &self.base.input.text[span.start as usize..span.end as usize];
+            let error = Diagnostic::error("incomplete", span, format!("`{word}` needs a `RATE`"));
+            self.base.report.add(error.help("say how many agents come in a second: `RATE 2`"));
+        }
+        let rate = rate.take().map(|per_second| Rate {
+            per_second,
+            poisson: poisson.take().is_some(),
+            from: from.take(),
+            until: until.take(),
+            on: on.take(),
+        });
+        let [size, speed, radius] = [size, speed, radius].map(Once::take);
+        let (place, at, runs) = (place.take(), points.take(), runs.take());
+        self.module.items.push(Item::Group(Group {
+            name,
+            size,
+            place,
+            at,
+            rate,
+            speed,
+            radius,
+            runs,
+            broken,
+        }));
+    }
+
+    /// Checks the points of an `ASSOCIATED_REGION` against their count, the token at `count`.
+    pub fn counted(&mut self, count: usize, points: Points) -> Points {
+        let (written, actual) = (self.base.input.spelling(count), points.points.len());
+        let is_cut_short = self.base.input.tokens[count..]
+            .iter()
+            .find(|token| token.start >= points.span.end)
+            .is_some_and(|token| token.kind == Kind::Skipped);
+        if written.parse() != Ok(actual) && !is_cut_short {
+            let message = format!("the count of this region's points is {actual}, not {}", quoted(written));
+            let error = Diagnostic::error("bad-point", self.base.input.span(count), message);
+            self.base.report.add(error.help("correct the count, or write `REGION`, which needs none"));
+        }
+        points
+    }
+
+    pub fn point(&mut self, from: usize, coordinates: Vec<ExprId>, to: usize) -> ExprId {
+        let input = self.base.input;
+        let span = |id: ExprId| self.base.expressions[id].span;
+        let gap = |pair: &[ExprId]| &input.text[span(pair[0]).end as usize..span(pair[1]).start as usize];
+        // `(1,5 2)` is not `(1 5 2)`: a comma among spaces, with a digit on each side, is a decimal one.
+        let is_number = |id| matches!(self.base.expressions[id].kind, ExprKind::Integer(_));
+        let is_tight = |pair: &&[ExprId]| gap(pair) == "," && is_number(pair[0]) && is_number(pair[1]);
+        let is_mixed = coordinates.len() > 3 || coordinates.windows(2).any(|pair| gap(pair) != ",");
+        let decimal = coordinates.windows(2).find(is_tight).filter(|_| is_mixed);
+        let kind = match (decimal, coordinates.as_slice()) {
+            (Some(pair), _) => {
+                let number = span(pair[0]).to(span(pair[1]));
+                self.base
+                    .report
+                    .add(decimal_comma(&input.text[number.start as usize..number.end as usize], number));
+                ExprKind::Invalid
+            }
+            (_, &[x, y]) => ExprKind::Point { x, height: None, y },
+            (_, &[x, height, y]) => ExprKind::Point { x, height: Some(height), y },
+            (_, all) => {
+                if !all.iter().any(|&id| matches!(self.base.expressions[id].kind, ExprKind::Invalid)) {
+                    let message = format!("a point has 2 or 3 coordinates, but this one has {}", all.len());
+                    let error = Diagnostic::error("bad-point", input.span_of(from, to), message);
+                    self.base.report.add(error.help("write `(x y)` or `(x height y)`"));
+                }
+                ExprKind::Invalid
+            }
+        };
+        self.base.expression(from, kind, to)
+    }
+}
