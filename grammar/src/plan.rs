@@ -169,7 +169,8 @@ impl<'a> Reader<'a> {
                     _ => "write `MULTIPOLYGON (((outline), (hole), …), …)`, with commas between the points",
                 };
                 let message = format!("the parentheses or commas of this {name} are wrong");
-                return Err(self.error(at, message).help(help).into());
+                let culprit = body.skip(1).find(|&at| !self.may_follow(at)).unwrap_or(at);
+                return Err(self.error(culprit, message).help(help).into());
             }
         };
         let mut starts = body.filter(|&at| self.piece(at) == Some(Piece::Open) && self.is_coordinate(at + 1));
@@ -183,6 +184,16 @@ impl<'a> Reader<'a> {
         Ok(read)
     }
 
+    /// Whether the piece at `at` can come after the one before it, in any polygon.
+    fn may_follow(&self, at: usize) -> bool {
+        match (self.piece(at - 1), self.piece(at)) {
+            (_, Some(Piece::Separator)) if self.spelling(at) != "," => false,
+            (Some(Piece::Open | Piece::Separator), next) => matches!(next, Some(Piece::Open | Piece::Atom)),
+            (Some(Piece::Close), next) => matches!(next, Some(Piece::Close | Piece::Separator)),
+            (_, next) => next != Some(Piece::Open),
+        }
+    }
+
     fn is_coordinate(&self, at: usize) -> bool {
         self.piece(at) == Some(Piece::Atom) && !self.spelling(at).eq_ignore_ascii_case("EMPTY")
     }
@@ -194,9 +205,9 @@ impl<'a> Reader<'a> {
             let count = (first..body.end).take_while(|&at| self.is_coordinate(at)).count();
             (first..first + count).try_for_each(|at| self.check_number(at, at < first + 2))?;
             if !(2..=4).contains(&count) || *dimensions.get_or_insert(count) != count {
-                if let Some(error) =
-                    self.decimal_comma(first + count - 1).or_else(|| self.decimal_comma(first.max(2) - 2))
-                {
+                // A decimal comma always leaves one of its halves alone.
+                let mut halves = [first, first.max(2) - 2].into_iter().filter(|_| count == 1);
+                if let Some(error) = halves.find_map(|at| self.decimal_comma(at)) {
                     return Err(error.into());
                 }
                 let message =

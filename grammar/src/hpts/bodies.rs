@@ -10,12 +10,11 @@ use crate::token::{Kind, Token};
 
 pub fn mark(input: Input, report: &mut Report) -> Vec<Token> {
     let tokens = input.tokens;
-    let count = |kind| tokens.iter().filter(|token| token.kind == kind).count();
-    let lacks_closers = count(Kind::OpenBrace) > count(Kind::CloseBrace);
+    let lacks_closers = input.brace_surplus() > 0;
     let mut marked = Vec::with_capacity(tokens.len());
     let mut at = 0;
     while at < tokens.len() {
-        if !is_double(input, at, Kind::OpenBrace) {
+        if !input.is_double(at, Kind::OpenBrace) {
             marked.push(tokens[at]);
             at += 1;
             continue;
@@ -37,10 +36,6 @@ pub fn mark(input: Input, report: &mut Report) -> Vec<Token> {
     marked
 }
 
-fn is_double(input: Input, at: usize, brace: Kind) -> bool {
-    input.kind(at) == Some(brace) && input.kind(at + 1) == Some(brace) && input.touches_next(at)
-}
-
 /// Whether these tokens could not be in a body, even one with a mistake.
 fn is_outside(input: Input, at: usize) -> bool {
     let opens_braces = ["ENTRY", "EXIT", "DO", "INTEGRATE", "STATES", "VARIABLES"];
@@ -55,7 +50,8 @@ fn find_end(input: Input, start: usize, lacks_closers: bool) -> (usize, Option<D
     let mut open = Vec::new();
     let mut blocks = Vec::new();
     let mut at = start + 2;
-    while at < input.tokens.len() && !is_outside(input, at) {
+    let starts_next = |at| lacks_closers && input.is_double(at, Kind::OpenBrace);
+    while at < input.tokens.len() && !is_outside(input, at) && !starts_next(at) {
         match input.tokens[at].kind {
             Kind::OpenBrace => open.push(at),
             Kind::CloseBrace => match open.pop() {
@@ -66,21 +62,25 @@ fn find_end(input: Input, start: usize, lacks_closers: bool) -> (usize, Option<D
         }
         at += 1;
     }
-    // With several blocks left open, the body's own `}}` was taken to close two of them.
-    match (start + 2..at).find(|&at| is_double(input, at, Kind::CloseBrace)) {
-        Some(end) if blocks.iter().any(|&(opener, closer)| closer == end && !is_second(input, opener)) => {
-            (end + 2, Some(unclosed_block(input, &blocks)))
-        }
-        _ => {
-            let error =
-                Diagnostic::error("unclosed", input.span_of(start, start + 2), "this `{{` is never closed");
-            (at, Some(error.help("end the body with `}}`")))
-        }
-    }
+    overrun(input, start, at, &blocks).unwrap_or_else(|| {
+        let error =
+            Diagnostic::error("unclosed", input.span_of(start, start + 2), "this `{{` is never closed");
+        (at, Some(error.help("end the body with `}}`")))
+    })
 }
 
-fn is_second(input: Input, opener: usize) -> bool {
-    is_double(input, opener - 1, Kind::OpenBrace)
+/// The end of a body whose own `}}`, before `limit`, was taken to close blocks that were left open.
+fn overrun(
+    input: Input,
+    start: usize,
+    limit: usize,
+    blocks: &[(usize, usize)],
+) -> Option<(usize, Option<Diagnostic>)> {
+    let end = (start + 2..limit).rfind(|&at| input.is_double(at, Kind::CloseBrace))?;
+    let (opener, _) =
+        misaligned(input, blocks).or(blocks.iter().copied().find(|&(_, closer)| closer == end))?;
+    let error = Diagnostic::error("unclosed", input.span(opener), "this `{` is never closed");
+    Some((end + 2, Some(error.help("end the block with `}`"))))
 }
 
 /// Decides what the `}` at `at` means, which closes none of the body's `blocks`.
@@ -91,15 +91,17 @@ fn close(
     blocks: &[(usize, usize)],
     lacks_closers: bool,
 ) -> (usize, Option<Diagnostic>) {
-    if is_double(input, at, Kind::CloseBrace) {
+    if input.is_double(at, Kind::CloseBrace) {
         return (at + 2, None);
     }
-    if is_double(input, at - 1, Kind::CloseBrace) {
-        return (at + 1, Some(unclosed_block(input, blocks)));
+    if (lacks_closers || input.is_double(at - 1, Kind::CloseBrace))
+        && let Some(end) = overrun(input, start, at, blocks)
+    {
+        return end;
     }
-    let is_limit = |&ahead: &usize| is_outside(input, ahead) || is_double(input, ahead, Kind::OpenBrace);
+    let is_limit = |&ahead: &usize| is_outside(input, ahead) || input.is_double(ahead, Kind::OpenBrace);
     let mut ahead = (at + 1..input.tokens.len()).take_while(|ahead| !is_limit(ahead));
-    if !lacks_closers && let Some(end) = ahead.find(|&ahead| is_double(input, ahead, Kind::CloseBrace)) {
+    if !lacks_closers && let Some(end) = ahead.find(|&ahead| input.is_double(ahead, Kind::CloseBrace)) {
         let extra = misaligned(input, blocks).map_or(at, |(_, closer)| closer);
         let error = Diagnostic::error("syntax", input.span(extra), "this `}` closes nothing");
         return (end + 2, Some(error.help("remove it, or add the `{` that it belongs to")));
@@ -110,12 +112,6 @@ fn close(
     let error = Diagnostic::error("syntax", input.span(at), "expected `}}`, found `}`")
         .related(input.span_of(start, start + 2), "the body opens here");
     (at + 1, Some(error.help("a body ends with two braces")))
-}
-
-fn unclosed_block(input: Input, blocks: &[(usize, usize)]) -> Diagnostic {
-    let opener = misaligned(input, blocks).or(blocks.last().copied()).map_or(0, |(opener, _)| opener);
-    Diagnostic::error("unclosed", input.span(opener), "this `{` is never closed")
-        .help("end the block with `}`")
 }
 
 /// The first block whose braces are on lines of different indentation: they were not meant as a pair.

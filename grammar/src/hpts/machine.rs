@@ -3,6 +3,7 @@
 use super::builder::ModuleBuilder;
 use super::tree::*;
 use crate::parsing::builder::Once;
+use crate::token::Kind;
 use crate::{Diagnostic, Name};
 
 pub enum Section {
@@ -131,6 +132,10 @@ impl ModuleBuilder<'_> {
                 StatePart::Exit(body) => self.base.set(&mut exit, body, at),
                 StatePart::Work(body) => self.base.set(&mut work, body, at),
                 StatePart::Header(..) | StatePart::Skipped => {}
+            }
+            // A broken body may have swallowed the header of the state that the next ones belong to.
+            if [at, at + 1].iter().any(|&at| self.base.input.kind(at) == Some(Kind::BrokenBody)) {
+                break;
             }
         }
         let [act, entry, exit, work] = [act, entry, exit, work].map(Once::take);

@@ -83,7 +83,7 @@ fn choices(site: &Site) -> Vec<String> {
     if !site.expects("*") && !site.expects(":") && !site.expects("TIMEGATE") && !opening.is_empty() {
         return opening;
     }
-    let closing = shown(&[",", ":", ";", ")", "]"]);
+    let closing = shown(&[",", ":", if site.expects(";") { ";" } else { "}" }, ")", "]"]);
     if !closing.is_empty() {
         return closing;
     }
@@ -94,36 +94,43 @@ fn help(site: &Site) -> Option<&'static str> {
     let input = site.input;
     let start = phrase_starts(site).next()?;
     let found = site.found()?;
-    Some(match input.spelling(start) {
-        "CONST" | "GLOBAL" if site.at == start + 2 => "the type comes first: `float speed = 1.3;`",
-        "FUNCTION" if site.at == start + 2 => {
-            "the result's type comes first, or `void`: `FUNCTION void greet()`"
-        }
-        "if" | "while" if site.at == start + 1 => "a condition goes in parentheses: `if (a < b) { … }`",
-        "else" if site.at == start => "an `else` follows the one statement or block of its `if`",
-        "for" => "write `for (integer i = 0; i < n; i++)` or `for (agent a : neighbors(2))`",
-        "INITIAL" if found == Kind::Comma => "a machine starts in one state",
-        "IMPORT" | "CONST" | "GLOBAL" | "ENUM" | "FUNCTION" | "ACTION"
-            if site.at <= start + 1 && !site.expects("string") =>
+    let is_operand = found.is_word() || found.is_number() || found == Kind::String;
+    Some(match (input.spelling(start), site.at - start) {
+        ("CONST" | "GLOBAL", 2) => "the type comes first: `float speed = 1.3;`",
+        ("FUNCTION", 2) => "the result's type comes first, or `void`: `FUNCTION void greet()`",
+        ("IMPORT" | "CONST" | "GLOBAL" | "ENUM" | "FUNCTION" | "ACTION", 0 | 1)
+            if site.expects("skipped") || site.expects("*") || site.expects("RUNS") && site.expects(";") =>
         {
             "this declaration belongs at the top level, outside any braces"
         }
+        ("SMACHINE", 2) if found == Kind::OpenParen => {
+            "parameters go inside its braces: `PARAMS float speed;`"
+        }
+        ("TRANSITION", 0) => "a transition goes in its machine's braces or after them, not in a section",
+        ("INITIAL", 2) if found == Kind::Comma => "a machine starts in one state",
+        ("if" | "while", 1) => "a condition goes in parentheses: `if (a < b) { … }`",
+        ("else", 0) => "an `else` follows the one statement or block of its `if`",
+        ("elif" | "elseif" | "elsif", _) => "write `else if`",
+        ("for", _) => "write `for (integer i = 0; i < n; i++)` or `for (agent a : neighbors(2))`",
+        (_, 1) if found == Kind::Comma && site.expects("RUNS") => "each state ends with its own `;`",
+        (_, 1) if found == Kind::String && site.expects("(") => "the arguments of a call go in parentheses",
+        (_, 3) if found == Kind::CloseBracket => "an array's length is written out: `float gaps[3]`",
         _ if found.is_one_of(WRITES) && site.expects("write /") => {
             "a `/` comes between the guard and what follows"
         }
-        "TRANSITION" if !site.expects("*") && !site.expects("integer") => {
+        _ if found.is_one_of(WRITES) && site.expects("TIMEGATE") => "commas join what a transition does",
+        ("TRANSITION", _) if !site.expects("*") && !site.expects("integer") => {
             "write `TRANSITION from -> to: guard;`"
         }
-        _ if found.is_word() && site.expects("TRANSITION") && input.kind(site.at + 1) == Some(Kind::Word) => {
+        (_, 0)
+            if found == Kind::Word
+                && site.expects("TRANSITION")
+                && input.kind(site.at + 1) == Some(Kind::Word) =>
+        {
             "a variable is declared in `VARIABLES { … }`, or at the top level after `GLOBAL` or `CONST`"
         }
-        _ if (found.is_word() || found.is_number() || found == Kind::String) && site.expects("*") => {
-            if site.expects(",") {
-                "put a `,` or an operator before it"
-            } else {
-                "put a `;` or an operator before it"
-            }
-        }
+        _ if is_operand && site.expects("*") && site.expects(",") => "put a `,` or an operator before it",
+        _ if is_operand && site.expects("*") => "is an operator missing before it?",
         _ => return None,
     })
 }

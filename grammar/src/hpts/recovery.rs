@@ -16,17 +16,27 @@ pub fn repairs(site: &Site) -> Vec<Repair> {
             site.respell(at, keywords::all()).into_iter().map(|repair| with_write_slash(site, repair)),
         );
     }
+    if site.input.brace_surplus() > 0 {
+        repairs.extend(
+            site.recent(1)
+                .filter(|&at| site.input.kind(at) == Some(OpenBrace) && opens_twice(site.input, at))
+                .map(|at| site.remove(at)),
+        );
+    }
     repairs.extend(single_braces(site));
-    repairs.extend(missing_semicolon(site));
-    repairs.extend(site.unreserve(RESERVED));
+    repairs.extend(unopened_body(site));
+    if site.input.starts_line(site.at) {
+        repairs.extend(missing_semicolon(site));
+        repairs.extend(site.unreserve(RESERVED));
+    } else {
+        repairs.extend(site.unreserve(RESERVED));
+        repairs.extend(missing_semicolon(site));
+    }
     repairs.extend(missing_punctuation(site));
-    if matches!(site.found(), Some(Semicolon | Invalid)) {
+    if site.found() == Some(Invalid) || site.found() == Some(Semicolon) && site.expects("skipped") {
         repairs.push(site.remove(site.at));
     }
-    repairs.extend(missing_braces(site));
-    repairs.extend(
-        site.recent(2).filter(|&at| site.input.kind(at) == Some(CloseBrace)).map(|at| site.remove(at)),
-    );
+    repairs.extend(unmatched_braces(site));
     repairs
 }
 
@@ -40,6 +50,10 @@ fn with_write_slash(site: &Site, mut repair: Repair) -> Repair {
     repair
 }
 
+fn opens_twice(input: Input, at: usize) -> bool {
+    [input.kind_before(at), input.kind(at + 1)].iter().any(|kind| matches!(kind, Some(OpenBrace | OpenBody)))
+}
+
 fn single_braces(site: &Site) -> Option<Repair> {
     let input = site.input;
     let open = site.recent(1).find(|&at| input.kind(at) == Some(OpenBrace))?;
@@ -47,11 +61,7 @@ fn single_braces(site: &Site) -> Option<Repair> {
     if input.tokens[open..close].iter().any(|token| token.kind == OpenBody) {
         return None;
     }
-    let count = |kind| input.tokens.iter().filter(|token| token.kind == kind).count();
-    if input.kind(close + 1) == Some(CloseBrace)
-        && input.touches_next(close)
-        && count(CloseBrace) > count(OpenBrace)
-    {
+    if input.is_double(close, CloseBrace) && input.brace_surplus() < 0 {
         close += 1;
     }
     let error = Diagnostic::error("syntax", input.span(open), "expected `{{`, found `{`");
@@ -59,15 +69,28 @@ fn single_braces(site: &Site) -> Option<Repair> {
     Some(Repair { edit, error: error.help("a body has double braces: `{{ … }}`") })
 }
 
+fn unopened_body(site: &Site) -> Option<Repair> {
+    let input = site.input;
+    let start = if site.expects("{{") { site.at } else { phrase_starts(site).next()? };
+    let mut ahead =
+        (site.at..input.tokens.len()).take_while(|&at| !matches!(input.kind(at), Some(OpenBody | CloseBody)));
+    let end = ahead.find(|&at| input.is_double(at, CloseBrace)).filter(|_| input.brace_surplus() <= -2)?;
+    let error = Diagnostic::error("syntax", input.span(start), "expected `{{` before these statements");
+    let error = error.related(input.span_of(end, end + 2), "the body ends here");
+    Some(Repair { edit: site.fold(start..end + 2, BrokenBody).proof(1), error })
+}
+
 fn missing_semicolon(site: &Site) -> Option<Repair> {
     // Between two operands on one line, an operator or a comma is as likely to be missing.
     let ends_here = site.input.starts_line(site.at)
         || !site.expects("*") && !site.expects("=")
         || matches!(site.found(), Some(CloseBrace | CloseBody | Keyword(_)))
-        || site.found() == Some(Word) && site.input.kind_before(site.at) == Some(CloseParen);
+        || site.found() == Some(Word)
+            && (site.input.kind_before(site.at) == Some(CloseParen)
+                || site.input.kind(site.at + 1) == Some(Assign));
     let mut repair = site.supply(&[Semicolon], site.missing("`;`").help("add `;`")).filter(|_| ends_here)?;
     if site.input.starts_line(site.at) || matches!(site.found(), Some(CloseBrace | CloseBody)) {
-        repair.edit.proof = 2;
+        repair.edit.proof = 1;
     }
     Some(repair)
 }
@@ -81,24 +104,31 @@ fn missing_punctuation(site: &Site) -> Vec<Repair> {
     }
     if !site.expects("*") {
         offer(&[Colon], "`:`");
+        offer(&[Comma], "`,`");
     }
-    if matches!(site.found(), Some(Semicolon | Comma | CloseParen | CloseBracket)) && !site.expects("while") {
+    if matches!(site.found(), Some(Semicolon | Comma | CloseParen | CloseBracket)) && !site.expects("skipped")
+    {
         repairs.extend(site.supply(&[Invalid], messages::explain(site, None)));
     }
     repairs
 }
 
-fn missing_braces(site: &Site) -> Vec<Repair> {
-    let mut repairs = Vec::from_iter(site.supply(&[OpenBrace], site.missing("`{`")));
-    let mut closed = 0;
-    let unclosed = (0..site.at).rfind(|&at| {
-        closed += i32::from(site.input.tokens[at].kind == CloseBrace)
-            - i32::from(site.input.tokens[at].kind == OpenBrace);
-        closed < 0
-    });
-    if let Some(opener) = unclosed {
-        let error = Diagnostic::error("unclosed", site.input.span(opener), "this `{` is never closed")
-            .related(site.input.span(site.at), "expected `}` by here")
+fn unmatched_braces(site: &Site) -> Vec<Repair> {
+    let input = site.input;
+    let surplus = input.brace_surplus();
+    let mut repairs = Vec::new();
+    if surplus <= 0 {
+        repairs.extend(site.supply(&[OpenBrace], site.missing("`{`")).filter(|_| surplus < 0));
+        repairs.extend(
+            site.recent(2).filter(|&at| input.kind(at) == Some(CloseBrace)).map(|at| site.remove(at)),
+        );
+    }
+    // Otherwise a declaration in the wrong place would seem to end the machine around it.
+    if (surplus > 0 || site.found() == Some(Keyword("SMACHINE")))
+        && let Some(opener) = input.unclosed(0..site.at, OpenBrace, CloseBrace)
+    {
+        let error = Diagnostic::error("unclosed", input.span(opener), "this `{` is never closed")
+            .related(input.span(site.at), "expected `}` by here")
             .help("add the `}` that ends it");
         repairs.extend(site.supply(&[CloseBrace], error.clone()));
         repairs.extend(site.supply(&[CloseBrace, CloseBrace], error));
@@ -111,7 +141,7 @@ pub fn skips(site: &Site) -> Vec<Edit> {
     for start in phrase_starts(site).take(4) {
         skips.extend(skip_condition(site, start));
         if start < site.at && site.input.starts_line(site.at) {
-            skips.push(site.fold(start..site.at, Skipped));
+            skips.push(site.fold(start..site.at, Skipped).proof(3));
         }
         let end = phrase_end(site, start);
         if start < end {
@@ -128,8 +158,7 @@ fn skip_condition(site: &Site, start: usize) -> Option<Edit> {
     let close =
         (input.kind(keyword + 1) == Some(OpenParen)).then(|| input.closer(keyword + 1, CloseParen))??;
     let is_plain = input.tokens[keyword..close].iter().all(|token| !is_boundary(token.kind));
-    (is_plain && site.at <= close && keyword + 2 < close)
-        .then(|| site.fold(keyword + 2..close, Invalid).proof(2))
+    (is_plain && site.at <= close && keyword + 2 < close).then(|| site.fold(keyword + 2..close, Invalid))
 }
 
 fn is_boundary(kind: Kind) -> bool {
@@ -162,14 +191,14 @@ fn phrase_end(site: &Site, start: usize) -> usize {
             CloseBrace | CloseBody => braces = 0.max(braces - 1),
             Keyword("for") => (parentheses, in_for) = (0, true),
             OpenParen => parentheses += 1,
-            CloseParen => parentheses -= 1,
+            CloseParen => (parentheses, in_for) = (parentheses - 1, in_for && parentheses > 1),
             _ => {}
         }
         let goes_on = match (kind, input.kind(at + 1)) {
             (_, Some(Keyword("else"))) | (CloseBrace, Some(Semicolon)) => true,
             // The braces after a header such as `SMACHINE name;`.
             (Semicolon, Some(OpenBrace)) => true,
-            (Semicolon, _) => in_for && parentheses > 0,
+            (Semicolon, _) => in_for,
             _ => !matches!(kind, CloseBrace | CloseBody | BrokenBody),
         };
         if at >= site.at && braces == 0 && !goes_on {

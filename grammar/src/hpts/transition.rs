@@ -29,7 +29,7 @@ impl ModuleBuilder<'_> {
         to: usize,
     ) -> Option<Box<Transition>> {
         let (mut origin, mut extremity, mut body) = (Once::default(), Once::default(), Once::default());
-        let [mut delay, mut weight, mut guard]: [Once<ExprId>; 3] = Default::default();
+        let (mut delay, mut weight, mut guards) = (Once::default(), Once::default(), Vec::new());
         let (mut writes, mut urgent, mut timegate, mut is_broken) = (Vec::new(), false, false, false);
         for (at, clause) in clauses {
             match clause {
@@ -38,9 +38,7 @@ impl ModuleBuilder<'_> {
                 Clause::Urgent => urgent = true,
                 Clause::Delay(value) => self.base.set(&mut delay, value, at),
                 Clause::Weight(value) => self.base.set(&mut weight, value, at),
-                Clause::Guard(value) => {
-                    guard.set(value, self.base.input.span(at), "the guard", &mut self.base.report)
-                }
+                Clause::Guard(value) => guards.push((at, value)),
                 Clause::Writes(more) => writes.extend(more),
                 Clause::Timegate => timegate = true,
                 Clause::Body(statements) => self.base.set(&mut body, statements, at),
@@ -58,6 +56,16 @@ impl ModuleBuilder<'_> {
             (from..to).for_each(|at| self.skipped_part(at));
             return None;
         };
+        // What is left of a wrong clause may read as a second guard.
+        let is_repaired = (from..to).any(|at| self.base.input.spelling(at).is_empty());
+        if guards.len() > 1 && (is_broken || is_repaired) {
+            guards.clear();
+            is_broken = true;
+        }
+        let mut guard = Once::default();
+        for (at, value) in guards {
+            guard.set(value, self.base.input.span(at), "the guard", &mut self.base.report);
+        }
         let unwritten = if is_broken { ExprKind::Invalid } else { ExprKind::Boolean(true) };
         Some(Box::new(Transition {
             name,

@@ -1,5 +1,7 @@
 //! Tokens together with their text. Parsers count positions in tokens.
 
+use std::ops::Range;
+
 use crate::token::{Kind, Token};
 use crate::{FileId, Span};
 
@@ -76,6 +78,26 @@ impl<'a> Input<'a> {
             depth += i32::from(self.tokens[ahead].kind == open) - i32::from(self.tokens[ahead].kind == close);
             depth == 0
         })
+    }
+
+    /// The last bracket among tokens `range` that is not closed among them.
+    pub fn unclosed(self, range: Range<usize>, open: Kind, close: Kind) -> Option<usize> {
+        let mut closed = 0;
+        range.rev().find(|&at| {
+            closed += i32::from(self.tokens[at].kind == close) - i32::from(self.tokens[at].kind == open);
+            closed < 0
+        })
+    }
+
+    /// How many more `{` there are than `}`.
+    pub fn brace_surplus(self) -> isize {
+        let count = |kind| self.tokens.iter().filter(|token| token.kind == kind).count() as isize;
+        count(Kind::OpenBrace) - count(Kind::CloseBrace)
+    }
+
+    /// Whether two of these braces touch, from `at`.
+    pub fn is_double(self, at: usize, brace: Kind) -> bool {
+        self.kind(at) == Some(brace) && self.kind(at + 1) == Some(brace) && self.touches_next(at)
     }
 
     /// The tokens as a lalrpop parser takes them.

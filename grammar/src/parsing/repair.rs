@@ -32,7 +32,7 @@ pub struct Repair {
 
 impl Edit {
     pub fn new(range: Range<usize>, tokens: Vec<Token>) -> Edit {
-        Edit { range, tokens, proof: 3 }
+        Edit { range, tokens, proof: 2 }
     }
 
     pub fn proof(self, proof: usize) -> Edit {
@@ -80,7 +80,7 @@ impl Site<'_> {
     pub fn supply(&self, kinds: &[Kind], error: Diagnostic) -> Option<Repair> {
         let before = self.input.tokens.get(self.at.checked_sub(1)?)?;
         let tokens = kinds.iter().map(|&kind| before.supplied_after(kind)).collect();
-        Some(Repair { edit: Edit::new(self.at..self.at, tokens), error })
+        Some(Repair { edit: Edit::new(self.at..self.at, tokens).proof(3), error })
     }
 
     /// Goes on without the token at `at`.

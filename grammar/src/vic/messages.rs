@@ -1,6 +1,6 @@
 //! Says in words why the `.vic` parser stopped.
 
-use super::recovery::line_of_lost_item;
+use super::recovery::lost_line;
 use crate::Diagnostic;
 use crate::parsing::repair::{Edit, Site};
 use crate::parsing::wording::{self, alternatives, quoted};
@@ -57,13 +57,8 @@ pub fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
         };
     }
     let start = skip.map_or(site.at, |skip| skip.range.start);
-    let end = line_of_lost_item(site, start).unwrap_or(site.at);
-    let mut depth = 0;
-    let unclosed = (start..end).rfind(|&at| {
-        depth += i32::from(input.kind(at) == Some(Kind::CloseParen))
-            - i32::from(input.kind(at) == Some(Kind::OpenParen));
-        depth < 0
-    });
+    let end = lost_line(site, start).unwrap_or(site.at);
+    let unclosed = input.unclosed(start..end, Kind::OpenParen, Kind::CloseParen);
     if let Some(open) = unclosed.filter(|_| input.starts_line(end) || site.found() == Some(Kind::OpenParen)) {
         return Diagnostic::error("unclosed", input.span(open), "this `(` is never closed").help("add `)`");
     }
@@ -85,6 +80,9 @@ pub fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
         Some(Kind::Keyword("POSITION" | "REGION" | "ORIENTATION" | "TAG")) if site.expects("skipped") => {
             error.help("a place begins with its name: `hall REGION (0 0) (8 5)`")
         }
+        Some(Kind::Assign) if site.at >= 3 && input.is_one_of(site.at - 3, &["CONST"]) => {
+            error.help("a constant has no type here: `CONST travellers 400`")
+        }
         Some(Kind::String) if site.expects("FILE") => error.help("write `FILE` before the name of a plan"),
         _ if site.expects("skipped")
             && matches!(input.kind_before(site.at), Some(Kind::Keyword(word)) if word != "POISSON" && word != "SIMULATION") =>
@@ -102,6 +100,14 @@ fn taken_as_name(site: &Site, at: usize) -> String {
 fn expectation(site: &Site) -> String {
     let expects = |terminal| site.expects(terminal);
     let phrase = match () {
+        _ if expects("skipped") && expects("SIZE") => "a clause of the group, such as `SIZE` or `RUNS`",
+        _ if expects("skipped") && expects("TAG") => "a clause of the place, such as `REGION` or `TAG`",
+        _ if expects("skipped")
+            && expects("(")
+            && site.input.kind_before(site.at) == Some(Kind::CloseParen) =>
+        {
+            "a point such as `(0 0)`"
+        }
         _ if expects("skipped") => "a keyword or a new place",
         _ if expects("integer") && expects("string") => "a value",
         _ if expects("float") && expects(")") => "a coordinate or `)`",

@@ -2,8 +2,10 @@
 
 use super::keywords::{self, ITEMS, RESERVED, names_place};
 use super::messages::{Extent, stray_word, unsupported_word};
+use crate::Diagnostic;
 use crate::parsing::input::Input;
 use crate::parsing::repair::{Edit, Repair, Site};
+use crate::parsing::wording::quoted;
 use crate::token::Kind::*;
 
 pub fn repairs(site: &Site) -> Vec<Repair> {
@@ -13,10 +15,23 @@ pub fn repairs(site: &Site) -> Vec<Repair> {
         repairs.extend(site.respell(at, keywords::all().filter(|word| !RESERVED.contains(word))));
     }
     repairs.extend(site.unreserve(RESERVED));
-    if matches!(site.found(), Some(Semicolon | Comma | Colon | Assign | Invalid)) {
+    let is_separator = matches!(site.found(), Some(Semicolon | Comma)) && site.expects("skipped");
+    if is_separator || matches!(site.found(), Some(Colon | Assign | Invalid)) {
         repairs.push(site.remove(site.at));
     }
+    repairs.extend(unfinished_line(site));
     repairs
+}
+
+/// A line that lacks its last name or value took the first word of the next line for it.
+fn unfinished_line(site: &Site) -> Option<Repair> {
+    let input = site.input;
+    let next = site.recent(3).find(|&at| at < site.at && begins_line_of_its_own(input, at))?;
+    let start = (site.floor..next).rfind(|&at| matches!(input.kind(at), Some(Keyword(_))))?;
+    let message = format!("expected a name or a value after {}", quoted(input.spelling(next - 1)));
+    let error = Diagnostic::error("syntax", input.span(next - 1), message);
+    let is_unfinished = input.is_word(next - 1) || input.kind(next - 1) == Some(Assign);
+    is_unfinished.then(|| Repair { edit: site.fold(start..next, Skipped).proof(1), error })
 }
 
 pub fn skips(site: &Site) -> Vec<Edit> {
@@ -30,11 +45,11 @@ pub fn skips(site: &Site) -> Vec<Edit> {
     let mut skips = Vec::new();
     for start in culprit.or(here).into_iter().chain(keywords.take(8)).chain([site.at, site.floor]) {
         let is_item = input.is_one_of(start, ITEMS) || matches!(unsupported, Some((_, _, Extent::Item)));
-        let from = line_of_lost_item(site, start).unwrap_or(site.at.max(start + 1));
+        let from = lost_line(site, start).unwrap_or(site.at.max(start + 1));
         let item =
             (from..input.tokens.len()).find(|&at| starts_item(input, at)).unwrap_or(input.tokens.len());
         let clauses = (from..item).filter(|&at| !is_item && matches!(input.kind(at), Some(Keyword(_))));
-        skips.extend(clauses.take(4).map(|end| site.fold(start..end, Skipped).proof(2)));
+        skips.extend(clauses.take(4).map(|end| site.fold(start..end, Skipped)));
         if start < item {
             skips.push(site.fold(start..item, Skipped).proof(0));
         }
@@ -42,9 +57,13 @@ pub fn skips(site: &Site) -> Vec<Edit> {
     skips
 }
 
-/// An item that begins a line inside an unclosed `(` has been read as a few more coordinates.
-pub fn line_of_lost_item(site: &Site, start: usize) -> Option<usize> {
-    (start + 1..site.at).find(|&at| site.input.starts_line(at) && starts_item(site.input, at))
+/// A line after an unclosed `(` has been read as a few more coordinates.
+pub fn lost_line(site: &Site, start: usize) -> Option<usize> {
+    (start + 1..site.at).find(|&at| begins_line_of_its_own(site.input, at))
+}
+
+fn begins_line_of_its_own(input: Input, at: usize) -> bool {
+    input.starts_line(at) && (matches!(input.kind(at), Some(Keyword(_))) || starts_item(input, at))
 }
 
 fn starts_item(input: Input, at: usize) -> bool {

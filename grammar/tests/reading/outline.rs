@@ -1,0 +1,285 @@
+//! Writes trees compactly, with parentheses that show how they nest. `?` is an invalid node.
+
+use crowdc_grammar::expression::{ExprId, ExprKind, Expressions, MachineCall};
+use crowdc_grammar::hpts::tree::*;
+use crowdc_grammar::{Name, vic};
+
+fn join<T>(all: &[T], separator: &str, one: impl Fn(&T) -> String) -> String {
+    all.iter().map(one).collect::<Vec<_>>().join(separator)
+}
+
+fn names(all: &[Name]) -> String {
+    join(all, ",", |name| name.text.clone())
+}
+
+/// ` label=value`, or nothing for an empty value.
+fn part(label: &str, value: impl Into<Option<String>>) -> String {
+    value.into().filter(|value| !value.is_empty()).map_or(String::new(), |value| format!(" {label}={value}"))
+}
+
+fn flag(label: &str, is_set: bool) -> String {
+    if is_set { format!(" {label}") } else { String::new() }
+}
+
+fn skipped(words: &[String]) -> String {
+    part("skipped", words.join(","))
+}
+
+fn expression(all: &Expressions, id: ExprId) -> String {
+    let show = |id: &ExprId| expression(all, *id);
+    match &all[id].kind {
+        ExprKind::Invalid => "?".to_string(),
+        ExprKind::Integer(value) => value.to_string(),
+        ExprKind::Float(value) => format!("{value:?}"),
+        ExprKind::Boolean(value) => value.to_string(),
+        ExprKind::String(value) => format!("{value:?}"),
+        ExprKind::Name(name) => name.clone(),
+        ExprKind::Point { x, height, y } => {
+            format!("<{} {}{}>", show(x), show(y), part("height", height.as_ref().map(show)))
+        }
+        ExprKind::Call { callee, arguments } => format!("{}({})", callee.text, join(arguments, ", ", show)),
+        ExprKind::Field { base, field } => format!("{}.{}", show(base), field.text),
+        ExprKind::Index { base, index } => format!("{}[{}]", show(base), show(index)),
+        ExprKind::Negate(operand) => format!("(-{})", show(operand)),
+        ExprKind::Not(operand) => format!("(!{})", show(operand)),
+        ExprKind::Binary { operator, left, right } => {
+            format!("({} {} {})", show(left), operator.symbol(), show(right))
+        }
+        ExprKind::Conditional { condition, then, otherwise } => {
+            format!("({} ? {} : {})", show(condition), show(then), show(otherwise))
+        }
+        ExprKind::Assign { target, operator, value } => {
+            format!(
+                "({} {}= {})",
+                show(target),
+                operator.map_or("", |operator| operator.symbol()),
+                show(value)
+            )
+        }
+        ExprKind::Increment { target, operator, prefix: true } => {
+            format!("({0}{0}{1})", operator.symbol(), show(target))
+        }
+        ExprKind::Increment { target, operator, .. } => {
+            format!("({1}{0}{0})", operator.symbol(), show(target))
+        }
+        ExprKind::Event(event) => format!("Event({})", event.text),
+        ExprKind::Ended(child) => format!("Ended({})", child.text),
+        plain => format!("{plain:?}"),
+    }
+}
+
+fn call(all: &Expressions, call: &MachineCall) -> String {
+    format!("{}({})", call.machine.text, join(&call.arguments, ", ", |&id| expression(all, id)))
+}
+
+pub fn vic(module: &vic::tree::Module) -> String {
+    use vic::tree::{Item, Points, Shape};
+    let value = |id: ExprId| expression(&module.expressions, id);
+    let points = |points: &Points| join(&points.points, "", |&id| value(id));
+    let text = |name: &Option<Name>| names(name.as_slice());
+    let shape = |shape: &Shape| match shape {
+        Shape::Points(all) => points(all),
+        Shape::File(file) => file.path.clone(),
+    };
+    let item = |item: &Item| match item {
+        Item::Import(file) => format!("import {}", file.path),
+        Item::Const { name, value: id } => format!("const {} {}", name.text, value(*id)),
+        Item::Simulation { step, duration, seed, .. } => {
+            let parts = [("step", step), ("duration", duration), ("seed", seed)];
+            format!("simulation{}", join(&parts, "", |(label, id)| part(label, id.map(value))))
+        }
+        Item::Units { per_metre, .. } => format!("units {per_metre}"),
+        Item::Walkable(area) => format!("walkable {}", shape(area)),
+        Item::Obstacle(area) => format!("obstacle {}", shape(area)),
+        Item::Scenario(machine) => format!("scenario {}", call(&module.expressions, machine)),
+        Item::Place(place) => [
+            format!("place {}", place.name.text),
+            part("position", place.position.map(value)),
+            part("orientation", place.orientation.map(value)),
+            part("region", place.region.as_ref().map(points)),
+            part("tags", names(&place.tags)),
+            flag("broken", place.broken),
+        ]
+        .concat(),
+        Item::Group(group) => [
+            format!("group {}", group.name.text),
+            part("size", group.size.map(value)),
+            part("in", text(&group.place)),
+            part("at", group.at.as_ref().map(points)),
+            join(group.rate.as_slice(), "", |rate| {
+                let times = part("from", rate.from.map(value)) + &part("until", rate.until.map(value));
+                part("rate", value(rate.per_second))
+                    + &flag("poisson", rate.poisson)
+                    + &times
+                    + &part("on", text(&rate.on))
+            }),
+            part("speed", group.speed.map(value)),
+            part("radius", group.radius.map(value)),
+            part("runs", group.runs.as_ref().map(|machine| call(&module.expressions, machine))),
+            flag("broken", group.broken),
+        ]
+        .concat(),
+    };
+    join(&module.items, "", |one| item(one) + "\n") + skipped(&module.skipped_words).trim_start()
+}
+
+pub fn hpts(module: &Module) -> String {
+    join(&module.items, "", |item| Outline(module).item(item) + "\n")
+        + skipped(&module.skipped_words).trim_start()
+}
+
+struct Outline<'a>(&'a Module);
+
+impl Outline<'_> {
+    fn value(&self, id: ExprId) -> String {
+        expression(&self.0.expressions, id)
+    }
+
+    fn values(&self, ids: &[ExprId]) -> String {
+        join(ids, ", ", |&id| self.value(id))
+    }
+
+    fn variables(&self, variables: &[Variable]) -> String {
+        join(variables, ", ", |variable| {
+            let length = join(variable.length.as_slice(), "", |&id| format!("[{}]", self.value(id)));
+            let initial = join(variable.initial.as_slice(), "", |initial| match initial {
+                Initial::Value(id) => format!(" = {}", self.value(*id)),
+                Initial::List(ids, _) => format!(" = {{{}}}", self.values(ids)),
+            });
+            format!("{} {}{length}{initial}", variable.ty.text, variable.name.text)
+        })
+    }
+
+    fn bodies(&self, bodies: &[(&str, &Option<Body>)]) -> String {
+        join(bodies, "", |(label, body)| part(label, body.as_ref().map(|body| self.block(&body.statements))))
+    }
+
+    fn block(&self, statements: &[StmtId]) -> String {
+        format!("{{{}}}", join(statements, "; ", |&id| self.statement(id)))
+    }
+
+    fn statement(&self, id: StmtId) -> String {
+        let inner = |id: &StmtId| self.statement(*id);
+        match &self.0.statements[id].kind {
+            StmtKind::Invalid(words) => format!("?{}", words.join(",")),
+            StmtKind::Declare(variables) => self.variables(variables),
+            StmtKind::Expression(value) => self.value(*value),
+            StmtKind::Block(statements) => self.block(statements),
+            StmtKind::If { condition, then, otherwise } => {
+                format!(
+                    "(if {} {}{})",
+                    self.value(*condition),
+                    inner(then),
+                    part("else", otherwise.as_ref().map(inner))
+                )
+            }
+            StmtKind::While { condition, body } => {
+                format!("(while {} {})", self.value(*condition), inner(body))
+            }
+            StmtKind::For { first, condition, next, body } => {
+                let (first, condition) =
+                    (join(first.as_slice(), "", inner), self.values(condition.as_slice()));
+                format!("(for {first}; {condition}; {} {})", self.values(next), inner(body))
+            }
+            StmtKind::ForEach { ty, name, source, body } => {
+                format!("(for {} {} : {} {})", ty.text, name.text, self.value(*source), inner(body))
+            }
+            StmtKind::Return(value) => format!("Return({})", self.values(value.as_slice())),
+            StmtKind::Send(sending) => self.sending(sending),
+            plain => format!("{plain:?}"),
+        }
+    }
+
+    fn sending(&self, sending: &Sending) -> String {
+        let audience = match sending.audience {
+            Audience::Agent(id) => format!("to {}", self.value(id)),
+            Audience::Within(id) => format!("within {}", self.value(id)),
+            plain => format!("{plain:?}"),
+        };
+        format!("Send({}, {audience})", sending.event.text)
+    }
+
+    fn child(&self, child: &Child) -> String {
+        call(&self.0.expressions, &child.call) + &part("as", names(child.alias.as_slice()))
+    }
+
+    fn item(&self, item: &Item) -> String {
+        match item {
+            Item::Import(file) => format!("import {}", file.path),
+            Item::Const(constant) => format!("const {}", self.variables(std::slice::from_ref(constant))),
+            Item::Global(global) => format!("global {}", self.variables(std::slice::from_ref(global))),
+            Item::Enum(Enum { name, variants }) => format!("enum {} {}", name.text, names(variants)),
+            Item::Function(Function { result, name, parameters, body }) => {
+                format!(
+                    "{} {}({}) {}",
+                    result.text,
+                    name.text,
+                    self.variables(parameters),
+                    self.block(&body.statements)
+                )
+            }
+            Item::Action(action) => [
+                format!("action {}({})", action.name.text, self.variables(&action.parameters)),
+                part("pre", self.values(action.pre.as_slice())),
+                part("post", self.values(action.post.as_slice())),
+                part("duration", self.values(action.duration.as_slice())),
+                self.bodies(&[("entry", &action.entry), ("do", &action.work), ("exit", &action.exit)]),
+            ]
+            .concat(),
+            Item::Machine(machine) => [
+                format!("machine {}({})", machine.name.text, self.variables(&machine.parameters)),
+                part("variables", self.variables(&machine.variables)),
+                part("out", names(&machine.outputs)),
+                part("initial", names(machine.initial.as_slice())),
+                part("final", names(&machine.finals)),
+                flag("timegate", machine.timegate),
+                self.bodies(&[("start", &machine.on_start), ("suspend", &machine.on_suspend)]),
+                self.bodies(&[("resume", &machine.on_resume), ("terminate", &machine.on_terminate)]),
+                self.bodies(&[("integrate", &machine.integrate)]),
+                flag("broken", machine.broken) + &skipped(&machine.skipped_words),
+                join(&machine.states, "", |state| self.state(state)),
+                join(&machine.transitions, "", |transition| self.transition(transition)),
+            ]
+            .concat(),
+        }
+    }
+
+    fn state(&self, state: &State) -> String {
+        [
+            format!("\n  {}", state.name.text),
+            part("min", state.stay.map(|stay| self.value(stay.min))),
+            part("max", state.stay.map(|stay| self.values(stay.max.as_slice()))),
+            flag("random", state.random),
+            part("runs", join(&state.runs, ", ", |child| self.child(child))),
+            self.bodies(&[
+                ("act", &state.act),
+                ("entry", &state.entry),
+                ("do", &state.work),
+                ("exit", &state.exit),
+            ]),
+        ]
+        .concat()
+    }
+
+    fn transition(&self, transition: &Transition) -> String {
+        let origin = match &transition.origin {
+            Origin::Any => "Any".to_string(),
+            Origin::States(states) => names(states),
+        };
+        let write = |write: &Write| match write {
+            Write::Start(child) => format!("Start({})", self.child(child)),
+            Write::Control(control, child) => format!("{control:?}({})", names(child.as_slice())),
+            Write::Send(sending) => self.sending(sending),
+        };
+        [
+            format!("\n  {origin} -> {}: {}", transition.extremity.text, self.value(transition.guard)),
+            part("name", names(transition.name.as_slice())),
+            part("delay", self.values(transition.delay.as_slice())),
+            part("weight", self.values(transition.weight.as_slice())),
+            part("writes", join(&transition.writes, ", ", write)),
+            flag("urgent", transition.urgent) + &flag("timegate", transition.timegate),
+            self.bodies(&[("body", &transition.body)]),
+        ]
+        .concat()
+    }
+}

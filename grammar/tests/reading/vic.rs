@@ -1,0 +1,80 @@
+//! What the `.vic` parser accepts, and what it says of the rest.
+
+use crowdc_grammar::token::Kind;
+use crowdc_grammar::vic;
+use insta::assert_snapshot;
+
+use crate::{outline, read, show};
+
+pub const SAMPLE: &str = include_str!("samples/library.vic");
+
+fn files(texts: &[&str]) -> String {
+    show(vic::parse, outline::vic, texts)
+}
+
+#[test]
+fn every_construct() {
+    let (module, errors) = read(vic::parse, SAMPLE);
+    assert_eq!((errors, module.comments.len()), (vec![], 3));
+    assert_snapshot!(outline::vic(&module));
+}
+
+#[test]
+fn only_the_reserved_words_cannot_be_names() {
+    let grammar = include_str!("../../src/vic/grammar.lalrpop").replace('"', " ");
+    let keywords = vic::tokens(&grammar).into_iter().filter_map(|token| match token.kind {
+        Kind::Keyword(word) => Some(word),
+        _ => None,
+    });
+    let script = "CONST @ 1 GROUP @ SIZE @ IN @ RUNS @(@) @ REGION (@ @) (1 1) TAG @, @ @ POSITION (0 0)";
+    let mut reserved: Vec<_> =
+        keywords.filter(|word| !read(vic::parse, &script.replace('@', word)).1.is_empty()).collect();
+    reserved.sort_unstable();
+    reserved.dedup();
+    assert_snapshot!(reserved.join(" "));
+}
+
+#[test]
+fn clauses_in_any_order() {
+    assert_snapshot!(files(&[
+        "GROUP g ON bell RUNS Position(1) UNTIL 9 RATE 2 IN exit POISSON SIZE 3",
+        "exit TAG out ORIENTATION(1,0) REGION (0 0),(1 -1)\nsize TAG small POSITION (+1 2)",
+        "event REGION (0 0) (1 1) GROUP crowd SIZE memory IN event",
+    ]));
+}
+
+#[test]
+fn mistakes_in_points() {
+    assert_snapshot!(files(&[
+        "WALKABLE (0 0) (1 2\nhall REGION (0 0) (1 1)",
+        "OBSTACLE (1) (2 3 4 5) (1,5 2) (1,5 2,5)",
+        "WALKABLE 0 0 10 10\nGROUP g",
+        "hall REGION (0 0) (10-2 1) TAG a",
+        "hall ASSOCIATED_REGION 3 PTS: (0 0) (1 1)",
+    ]));
+}
+
+#[test]
+fn mistakes_in_items() {
+    assert_snapshot!(files(&[
+        "WALKABEL (0 0) (1 1) GRUOP g SIZE 3 hall REGOIN (0 0) (1 1)",
+        "WALKABLE \"hall.wkt\"\nUNITS feet",
+        "GROUP SIZE 10 IN hall",
+        "GROUP g SIZE\nGROUP h SIZE 3 IN\nhall REGION (0 0) (1 1)",
+        "GROUP g SPEED 1,3 RADIUS 0.2m SIZE 3 * 2 IN a",
+        "GROUP g SIZE 3 SIZE 4 FROM 3",
+        "GROUP g COLOUR red SPEED 1",
+        "GROUP all SIZE 3",
+        "SCENARIO Bell(1\nCONST integer n = 3",
+    ]));
+}
+
+#[test]
+fn unsupported() {
+    assert_snapshot!(files(&[
+        "GROUP g SIZE 3 GOES TO a APPLIES b LEAVES SPEED 1\na REGION (0 0) (1 1)",
+        "k POSITION (1 1) TYPE SHARED ACTION PARAMETERS KEYFRAME buy DURATION 8 TAG shop",
+        "WALKABLE HEIGHT 3 (0 0) (1 1)\nGROUP g\nSOBJ t OF table POSITION (1 1)",
+        "CROWD SIZE 3 GROUPS 2 IN a\nGROUP g\nevent bell WHEN TIME 3\nreaction bell MOTION LEAVE",
+    ]));
+}
