@@ -16,7 +16,8 @@ pub fn repairs(site: &Site) -> Vec<Repair> {
             site.respell(at, keywords::all()).into_iter().map(|repair| with_write_slash(site, repair)),
         );
     }
-    if site.input.brace_surplus() > 0 {
+    let surplus = site.input.brace_surplus();
+    if surplus > 0 {
         repairs.extend(
             site.recent(1)
                 .filter(|&at| site.input.kind(at) == Some(OpenBrace) && opens_twice(site.input, at))
@@ -24,7 +25,9 @@ pub fn repairs(site: &Site) -> Vec<Repair> {
         );
     }
     repairs.extend(single_braces(site));
-    repairs.extend(unopened_body(site));
+    if surplus <= -2 {
+        repairs.extend(unopened_body(site));
+    }
     if site.input.starts_line(site.at) {
         repairs.extend(missing_semicolon(site));
         repairs.extend(site.unreserve(RESERVED));
@@ -36,7 +39,7 @@ pub fn repairs(site: &Site) -> Vec<Repair> {
     if site.found() == Some(Invalid) || site.found() == Some(Semicolon) && site.expects("skipped") {
         repairs.push(site.remove(site.at));
     }
-    repairs.extend(unmatched_braces(site));
+    repairs.extend(unmatched_braces(site, surplus));
     repairs
 }
 
@@ -74,7 +77,7 @@ fn unopened_body(site: &Site) -> Option<Repair> {
     let start = if site.expects("{{") { site.at } else { phrase_starts(site).next()? };
     let mut ahead =
         (site.at..input.tokens.len()).take_while(|&at| !matches!(input.kind(at), Some(OpenBody | CloseBody)));
-    let end = ahead.find(|&at| input.is_double(at, CloseBrace)).filter(|_| input.brace_surplus() <= -2)?;
+    let end = ahead.find(|&at| input.is_double(at, CloseBrace))?;
     let error = Diagnostic::error("syntax", input.span(start), "expected `{{` before these statements");
     let error = error.related(input.span_of(end, end + 2), "the body ends here");
     Some(Repair { edit: site.fold(start..end + 2, BrokenBody).proof(1), error })
@@ -113,9 +116,8 @@ fn missing_punctuation(site: &Site) -> Vec<Repair> {
     repairs
 }
 
-fn unmatched_braces(site: &Site) -> Vec<Repair> {
+fn unmatched_braces(site: &Site, surplus: isize) -> Vec<Repair> {
     let input = site.input;
-    let surplus = input.brace_surplus();
     let mut repairs = Vec::new();
     if surplus <= 0 {
         repairs.extend(site.supply(&[OpenBrace], site.missing("`{`")).filter(|_| surplus < 0));

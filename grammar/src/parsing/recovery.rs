@@ -24,8 +24,10 @@ pub fn recover<L: Language>(input: Input, report: &mut Report) -> Vec<Token> {
     for round in 0.. {
         let attempt = L::attempt(Input { tokens: &open, ..input });
         let Some(Failure { at, expected }) = attempt.failure else { break };
-        if round == 2 * MAX_ERRORS || trials.budget == 0 {
-            report.add(too_many_errors(Input { tokens: &open, ..input }.span(at)));
+        let here = Input { tokens: &open, ..input }.span(at);
+        let earlier = report.errors().iter().filter(|error| error.span.start < here.start).count();
+        if earlier >= MAX_ERRORS || round == 2 * MAX_ERRORS || trials.budget == 0 {
+            report.add(too_many_errors(here));
             break;
         }
         let unread = open.len() - at;
@@ -55,15 +57,14 @@ fn drop_settled(tokens: &mut Vec<Token>, settled: &[Range<usize>], mistake: usiz
             outermost.push(range);
         }
     }
-    let mut kept = Vec::with_capacity(tokens.len());
-    let mut from = 0;
+    let Some(last) = outermost.first() else { return tokens.len() };
+    let (mut kept, mut from, end) = (Vec::new(), 0, last.end);
     for range in outermost.into_iter().rev() {
-        kept.extend(&tokens[from..range.start]);
+        kept.extend_from_slice(&tokens[from..range.start]);
         from = range.end;
     }
-    let following = tokens.len() - from;
-    kept.extend(&tokens[from..]);
-    *tokens = kept;
+    let following = tokens.len() - end;
+    tokens.splice(..end, kept);
     following
 }
 
@@ -103,10 +104,11 @@ impl Trials {
 
     /// How far past the mistake the parser gets with this edit, if that is as far as the edit needs.
     fn reach<L: Language>(&mut self, site: &Site, edit: &Edit) -> Option<usize> {
-        if edit.range.start < site.floor || self.budget == 0 {
+        let tokens = site.input.tokens;
+        let changes_nothing = tokens[edit.range.clone()] == edit.tokens;
+        if edit.range.start < site.floor || changes_nothing || self.budget == 0 {
             return None;
         }
-        let tokens = site.input.tokens;
         let resume = edit.range.end.max(site.at);
         let stop = tokens.len().min(resume + WINDOW);
         let trial = [&tokens[..edit.range.start], &edit.tokens, &tokens[edit.range.end..stop]].concat();

@@ -56,7 +56,7 @@ pub fn names_place(input: Input, at: usize) -> bool {
     let is_called = input.is_one_of(at, &["RUNS", "SCENARIO"]) && input.touches_next(at + 1);
     match (input.kind(at + 1), input.kind(at + 2)) {
         (Some(Kind::Keyword("POSITION" | "ORIENTATION" | "REGION")), Some(Kind::OpenParen)) => !is_called,
-        (Some(Kind::Keyword("ASSOCIATED_REGION")), Some(Kind::Integer)) => true,
+        (Some(Kind::Keyword("ASSOCIATED_REGION")), Some(Kind::Integer)) => input.is_one_of(at + 3, &["PTS"]),
         (Some(Kind::Keyword("TAG")), Some(Kind::Word)) => input.starts_line(at) && !input.starts_line(at + 2),
         _ => false,
     }

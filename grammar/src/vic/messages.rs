@@ -21,12 +21,16 @@ const UNSUPPORTED: &[(&[&str], &str, Extent)] = &[
     (&["FLOCKING", "FOLLOWING", "GOAL_CHANGING", "ATTRACTION", "REPULSION", "SPLIT", "ADAPTABILITY",
         "SAFE_WANDERING", "FORMATION"], "a group behaviour", Extent::Clause),
     (&["TYPE", "ACTION", "LINE"], "an action point", Extent::Clause),
-    (&["CROWD", "CROWD_EMOTION", "CROWD_STATUS", "CROWD_SEMANTIC", "EMOTIONS"], "describing the crowd", Extent::Item),
+    (&["CROWD", "CROWD_EMOTION", "CROWD_STATUS", "CROWD_SEMANTIC", "EMOTIONS"],
+        "describing the crowd", Extent::Item),
     (&["EVENT"], "an event rule", Extent::Item),
     (&["REACTION"], "a reaction", Extent::Item),
     (&["SOBJ"], "a smart object", Extent::Item),
     (&["STAIRS", "HEIGHT"], "a second floor", Extent::Item),
 ];
+
+/// The keywords that no name or value follows.
+const TAKE_NOTHING: [&str; 2] = ["POISSON", "SIMULATION"];
 
 pub fn unsupported_word(site: &Site) -> Option<(usize, &'static str, Extent)> {
     let at = stray_word(site).unwrap_or(site.at);
@@ -65,6 +69,7 @@ pub fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
     let breaks_off = input.starts_line(site.at) && !site.expects("skipped");
     let error =
         if breaks_off { site.missing(&expectation(site)) } else { site.unexpected(&expectation(site)) };
+    let follows_keyword = matches!(input.kind_before(site.at), Some(Kind::Keyword(_)));
     match site.found() {
         Some(Kind::Plus | Kind::Minus | Kind::Star | Kind::Slash) => {
             error.help("a value is a number, a constant or a call; a `.vic` file has no arithmetic")
@@ -84,9 +89,7 @@ pub fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
             error.help("a constant has no type here: `CONST travellers 400`")
         }
         Some(Kind::String) if site.expects("FILE") => error.help("write `FILE` before the name of a plan"),
-        _ if site.expects("skipped")
-            && matches!(input.kind_before(site.at), Some(Kind::Keyword(word)) if word != "POISSON" && word != "SIMULATION") =>
-        {
+        _ if site.expects("skipped") && follows_keyword && !input.is_one_of(site.at - 1, &TAKE_NOTHING) => {
             error.help(taken_as_name(site, site.at - 1))
         }
         _ => error,

@@ -125,6 +125,12 @@ fn errors_are_capped() {
 }
 
 #[test]
+fn recovery_does_not_go_round_in_circles() {
+    let text = "(1, 2)\ndoor\nREGION(readers 120\nCONST a RATE FOR GOES b 0.1 DURATION\n6e2\n";
+    assert!(!scene(text).contains(&"too-many-errors"));
+}
+
+#[test]
 fn long_runs_of_one_token_are_survived() {
     for (reader, _) in SAMPLES {
         for token in
