@@ -1,1 +1,21 @@
-//! Plans, ways and collision avoidance.
+//! Plans, ways and collision avoidance for crowdc. This crate is internal, and has no stable API.
+//!
+//! [`Motion`] holds the ground and the bodies on it. Its results depend on nothing but the calls made to it:
+//! not on the number of threads, the processor, what is cached, or how slots are numbered.
+
+mod crowd;
+mod geometry;
+mod layout;
+mod motion;
+mod order;
+mod placing;
+mod plan;
+mod queries;
+mod spots;
+mod way;
+
+pub use crowd::Instructions;
+pub use layout::{Floor, Layout, PLAN_LIMIT, Place, PlaceId, PlanError, Polygon, WORLD_LIMIT};
+pub use motion::Motion;
+pub use order::{Body, Order, Outcome, Slot, Target};
+pub use plan::clearance::{MAX_RADIUS, MIN_RADIUS};

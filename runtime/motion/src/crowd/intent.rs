@@ -1,0 +1,93 @@
+//! What each body wishes to do in the coming stride.
+
+use glam::{DVec2, Vec2};
+
+use super::Crowd;
+use super::model::{SHUFFLE, WALL_GIVE};
+use super::view::View;
+use super::walker::{Mode, Walker};
+use super::yielding::own_urge;
+use crate::plan::Plan;
+use crate::plan::clearance::Clearance;
+use crate::way::route::aim_out;
+use crate::{Order, Outcome, Slot};
+
+/// The least speed at which a body leaves a closed place.
+const ESCAPE_SPEED: f32 = 1.0;
+
+pub struct Intent {
+    pub view: View,
+    pub speed: f32,
+}
+
+/// Looks at the walls and the way if it is time to. Walks that end are added to `ended`.
+#[inline(always)]
+pub fn look(walker: &mut Walker, crowd: &Crowd, plan: &Plan, ended: &mut Vec<(Slot, Outcome)>) {
+    if walker.must_survey | walker.is_escaping {
+        survey(walker, crowd, plan);
+    }
+    if walker.has_goal() & (walker.slack <= 0.0) & !walker.is_escaping
+        && let Some(outcome) = find_leg(walker, crowd, plan)
+    {
+        ended.push((walker.slot, outcome));
+        walker.obey(Order::Stand, 0.0);
+    }
+}
+
+/// The direction that a body's order or escape asks for, and the speed.
+#[inline(always)]
+pub fn own_wish(walker: &Walker, seconds: f32) -> (Vec2, f32) {
+    let speed = if walker.is_escaping { walker.speed.max(ESCAPE_SPEED) } else { walker.speed };
+    if walker.mode == Mode::Steer && !walker.is_escaping {
+        return (if speed > 0.0 { walker.aim.as_vec2() } else { Vec2::ZERO }, speed);
+    }
+    let offset = (walker.aim - walker.position).as_vec2();
+    let distance = offset.length();
+    if speed <= 0.0 || distance < 1e-6 {
+        return (Vec2::ZERO, 0.0);
+    }
+    let stops_short = walker.is_on_last_leg & (speed * seconds > distance);
+    (offset * (1.0 / distance), if stops_short { distance / seconds } else { speed })
+}
+
+#[inline(always)]
+pub fn intent(walker: &Walker, seconds: f32) -> Intent {
+    if walker.pressure > 0 {
+        return Intent {
+            view: View::new(walker, walker.nudge.normalize_or_zero(), walker.pressure),
+            speed: SHUFFLE,
+        };
+    }
+    let (wish, speed) = own_wish(walker, seconds);
+    Intent { view: View::new(walker, wish, own_urge(walker, speed > 0.0)), speed }
+}
+
+#[inline(never)]
+fn find_leg(walker: &mut Walker, crowd: &Crowd, plan: &Plan) -> Option<Outcome> {
+    let (traveller, mut route) = (walker.traveller(plan), crowd.route(walker.slot));
+    let Some(goal) = crowd.goal_of(&route) else { return Some(Outcome::Unreachable) };
+    if traveller.is_at(goal) {
+        return Some(Outcome::Arrived);
+    }
+    let shyness = f64::from(walker.quirk()) / f64::from(u32::MAX);
+    let Some(leg) = route.next_leg(traveller, goal, shyness) else { return Some(Outcome::Unreachable) };
+    // Rounded down, so that the test for arrival is never put off.
+    (walker.aim, walker.is_on_last_leg, walker.slack) = (leg.aim, leg.is_last, leg.slack as f32 * 0.999);
+    None
+}
+
+#[inline(never)]
+fn survey(walker: &mut Walker, crowd: &Crowd, plan: &Plan) {
+    let traveller = walker.traveller(plan);
+    let least = Clearance::of(walker.radius()).radius() - 1.1 * WALL_GIVE;
+    let aim = if traveller.terrain().fits(walker.position, least) { None } else { aim_out(traveller) };
+    let mut route = crowd.route(walker.slot);
+    if let Some(aim) = aim {
+        (walker.aim, walker.is_on_last_leg) = (aim, true);
+    } else if walker.is_escaping {
+        walker.obey(route.order, route.speed);
+    } else if walker.has_goal() {
+        walker.aim = DVec2::ZERO;
+    }
+    (route.path, walker.slack, walker.must_survey, walker.is_escaping) = (None, 0.0, false, aim.is_some());
+}

@@ -1,0 +1,259 @@
+//! Avoidance between bodies, for eight of them at once. Each lane is one body, so the width changes no sum.
+
+use super::grid::UNITS_PER_METRE;
+use super::lanes::{Lanes, Vectors, WIDTH};
+use super::model::*;
+use super::neighbours::{List, MOST_NEIGHBOURS};
+use super::view::{RADIUS_UNITS, View, WISH_UNITS};
+
+/// The gap to a neighbour that is not there.
+const FAR: f32 = 1e9;
+
+type Column = [f32; WIDTH];
+
+/// Up to eight bodies, with their neighbours.
+pub struct Batch {
+    pub length: usize,
+    pub members: [u32; WIDTH],
+    pub counts: [u32; WIDTH],
+    pub lists: [List; WIDTH],
+    pub speed: Column,
+    pub impatience: Column,
+    pub course: [Column; 2],
+    /// Each member's first neighbour, then each one's second, and so on.
+    ranks: [Rank; MOST_NEIGHBOURS + 1],
+    /// The ranks in which somebody is near enough to limit a stride.
+    close: [u16; MOST_NEIGHBOURS + 1],
+    close_length: usize,
+}
+
+#[derive(Copy, Clone, Default)]
+#[repr(align(32))]
+struct Rank {
+    normal: [Column; 2],
+    /// How far the body may move toward this neighbour.
+    limit: Column,
+    distance: Column,
+    /// How far to the side the neighbour may be and still be in the way: nothing, for a follower.
+    lane: Column,
+    gap: Column,
+}
+
+/// What the members would do if there were no walls.
+pub struct Proposal<L> {
+    pub wish: Vectors<L>,
+    pub direction: Vectors<L>,
+    pub stride: Vectors<L>,
+    pub longest: L,
+    /// The greatest urge among the neighbours that are near enough to press.
+    pub pressure: L,
+    /// A mask: somebody near stands in the way or comes against it.
+    pub is_opposed: L,
+}
+
+/// What the members feel of all their neighbours together.
+struct Senses<L> {
+    repulsion: Vectors<L>,
+    /// Toward the right.
+    sidestep: L,
+    overlap: Vectors<L>,
+    is_touched: L,
+    pressure: L,
+    is_opposed: L,
+}
+
+impl Batch {
+    pub fn new() -> Box<Batch> {
+        Box::new(Batch {
+            length: 0,
+            members: [0; WIDTH],
+            counts: [0; WIDTH],
+            lists: [[0; _]; WIDTH],
+            speed: [0.0; WIDTH],
+            impatience: [0.0; WIDTH],
+            course: [[0.0; WIDTH]; 2],
+            ranks: [Rank::default(); _],
+            close: [0; _],
+            close_length: 0,
+        })
+    }
+
+    /// Updates the courses, and proposes strides.
+    #[inline(always)]
+    pub fn propose<L: Lanes>(&mut self, views: &[View], tick: Tick) -> Proposal<L> {
+        let (zero, one) = (L::splat(0.0), L::splat(1.0));
+        self.counts[self.length..].fill(0);
+        let ranks = self.counts.into_iter().fold(0, u32::max) as usize;
+        let own = fetch::<L>(views, self.members);
+        let wish = unpack_wish(own[2]);
+        let (speed, impatience) = (L::load(&self.speed), L::load(&self.impatience));
+        let longest =
+            speed.scaled(HURRY).max(L::splat(SHUFFLE)).scaled(tick.seconds).min(L::splat(LONGEST_STRIDE));
+        let senses = self.sense(views, ranks, own, longest);
+
+        // The impatient back away from those they touch, which breaks the arches that form at doors.
+        let forward = one - (impatience.scaled(2.0) & senses.is_touched);
+        let right = Vectors { x: wish.y, y: zero - wish.x };
+        let desire =
+            wish.times(forward).minus(senses.repulsion, L::splat(REPULSION)).plus(right, senses.sidestep);
+        let course = Vectors::<L>::load(&self.course).times(L::splat(1.0 - tick.turning));
+        let course = course.plus(desire.no_longer_than(one), L::splat(tick.turning));
+        self.course = course.to_arrays();
+        let resolve = course.dot(course).sqrt();
+        let direction = course.times(one / resolve.max(L::splat(1e-9)));
+
+        let on_course =
+            L::splat(DEFLECTED_SPEED) + direction.dot(wish).max(zero).scaled(1.0 - DEFLECTED_SPEED);
+        let pace =
+            self.gap_ahead(ranks, direction).max(zero).scaled(1.0 / HEADWAY).min(speed * resolve * on_course);
+        let stride = direction.times(pace.scaled(tick.seconds)).plus(senses.overlap, L::splat(tick.spring));
+        let stride = self.slide(stride.no_longer_than(longest));
+        Proposal {
+            wish,
+            direction,
+            stride,
+            longest,
+            pressure: senses.pressure,
+            is_opposed: senses.is_opposed,
+        }
+    }
+
+    #[inline(always)]
+    fn sense<L: Lanes>(&mut self, views: &[View], ranks: usize, own: [L; 4], longest: L) -> Senses<L> {
+        let (zero, one) = (L::splat(0.0), L::splat(1.0));
+        let (wish, radius) = (unpack_wish(own[2]), own[3].low_half());
+        let counts = L::load_words(&self.counts).words_minus(zero);
+        let members = L::load_words(&self.members);
+        let follower_share = (one - L::load(&self.impatience)).scaled(FOLLOWER_SHARE);
+        let mut senses = Senses {
+            repulsion: Vectors::zero(),
+            sidestep: zero,
+            overlap: Vectors::zero(),
+            is_touched: zero,
+            pressure: zero,
+            is_opposed: zero,
+        };
+        let mut close_length = 0;
+        for rank in 0..ranks.min(MOST_NEIGHBOURS) {
+            let mut indices = [0; WIDTH];
+            for (index, list) in indices.iter_mut().zip(&self.lists) {
+                *index = list[rank];
+            }
+            let other = fetch::<L>(views, indices);
+            let is_present = L::splat(rank as f32).below(counts);
+            let mut offset = Vectors { x: other[0].words_minus(own[0]), y: other[1].words_minus(own[1]) };
+            let mut squared = offset.dot(offset);
+            let coincides = squared.below(one) & is_present;
+            if coincides.bits() != 0 {
+                offset = part(offset, coincides, L::load_words(&indices).words_minus(members));
+                squared = offset.dot(offset);
+            }
+            let units = squared.max(one).sqrt();
+            let normal = offset.times(one / units);
+            let distance = units.scaled(1.0 / UNITS_PER_METRE);
+            let radii = (radius + other[3].low_half()).scaled(1.0 / RADIUS_UNITS);
+            let is_heeded =
+                is_present & distance.below((radii + L::splat(LEAST_SIGHT_GAP)).max(L::splat(SIGHT)));
+            let gap = is_heeded.select(distance - radii, L::splat(FAR));
+
+            let other_wish = unpack_wish(other[2]);
+            let (agreement, ahead) = (wish.dot(other_wish), normal.dot(wish));
+            let is_follower = L::splat(-0.5).below(agreement) & (ahead + normal.dot(other_wish)).below(zero);
+
+            // Powers of a falling line stand in for exponentials: they are exact everywhere, and end at zero.
+            let fade = (one - gap.scaled(1.0 / FADE)).max(zero).min(L::splat(1.1));
+            let slow_fade = fade * fade;
+            let fast_fade = (slow_fade * slow_fade) * (slow_fade * slow_fade);
+            senses.repulsion =
+                senses.repulsion.plus(normal, fast_fade * is_follower.select(follower_share, one));
+
+            let urge = other[3].high_half();
+            let oncoming = (zero - agreement).max(L::splat(STANDING_ONCOMING) & urge.below(one));
+            let meeting = oncoming * ahead.max(zero);
+            let is_on_the_right = (wish.cross(normal) * distance).below(L::splat(-KEEP_RIGHT));
+            senses.sidestep = senses.sidestep + ((meeting * slow_fade) | (L::splat(-0.0) & is_on_the_right));
+
+            let limit = (gap + radii.scaled(SQUEEZE).min(L::splat(MOST_SQUEEZE))).scaled(0.5).max(zero);
+            let is_pressing = gap.below(L::splat(PRESSING_GAP));
+            if (limit.below(longest.scaled(1.01)) | is_pressing).bits() != 0 {
+                senses.overlap = senses.overlap.plus(normal, gap.min(zero));
+                senses.is_touched = senses.is_touched | gap.below(zero).unless(is_follower);
+                senses.pressure = senses.pressure.max(urge & is_pressing);
+                senses.is_opposed = senses.is_opposed | (is_pressing & L::splat(0.2).below(meeting));
+                self.close[close_length & MOST_NEIGHBOURS] = rank as u16;
+                close_length += 1;
+            }
+            self.ranks[rank] = Rank {
+                normal: normal.to_arrays(),
+                limit: limit.to_array(),
+                distance: distance.to_array(),
+                lane: radii.scaled(LANE).unless(is_follower).to_array(),
+                gap: gap.to_array(),
+            };
+        }
+        self.close_length = close_length;
+        senses.sidestep = senses.sidestep.scaled(SIDESTEP);
+        senses
+    }
+
+    /// The gap to the nearest one who is in the way.
+    #[inline(always)]
+    fn gap_ahead<L: Lanes>(&self, ranks: usize, direction: Vectors<L>) -> L {
+        let mut least = L::splat(FAR);
+        for rank in &self.ranks[..ranks] {
+            let normal = Vectors::<L>::load(&rank.normal);
+            let aside = direction.cross(normal).abs() * L::load(&rank.distance);
+            let is_in_the_way = L::splat(0.0).below(direction.dot(normal)) & aside.below(L::load(&rank.lane));
+            least = least.min(is_in_the_way.select(L::load(&rank.gap), L::splat(FAR)));
+        }
+        least
+    }
+
+    /// Takes away the part of each stride that goes too far toward a neighbour.
+    #[inline(always)]
+    fn slide<L: Lanes>(&self, mut stride: Vectors<L>) -> Vectors<L> {
+        for &rank in &self.close[..self.close_length] {
+            let rank = &self.ranks[usize::from(rank) & MOST_NEIGHBOURS];
+            let normal = Vectors::load(&rank.normal);
+            stride = stride.minus(normal, (stride.dot(normal) - L::load(&rank.limit)).max(L::splat(0.0)));
+        }
+        stride
+    }
+
+    /// Shortens each stride until it takes no more than half of any gap. Whatever the other does, they cannot meet.
+    #[inline(always)]
+    pub fn restrain<L: Lanes>(&self, stride: Vectors<L>) -> Vectors<L> {
+        let mut share = L::splat(1.0);
+        for &rank in &self.close[..self.close_length] {
+            let rank = &self.ranks[usize::from(rank) & MOST_NEIGHBOURS];
+            // The allowance keeps rounding from stopping one who slides along a neighbour.
+            let limit = L::load(&rank.limit) + L::splat(1e-6);
+            share = share.min(limit / stride.dot(Vectors::load(&rank.normal)).max(limit));
+        }
+        // Adding zero turns -0 into 0. Its sign could otherwise tell who shared the batch.
+        Vectors::zero().plus(stride, share)
+    }
+}
+
+/// Lanes that are not in use may hold any index.
+#[inline(always)]
+fn fetch<L: Lanes>(views: &[View], indices: [u32; WIDTH]) -> [L; 4] {
+    let mut fetched = [&views[0]; WIDTH];
+    for lane in 0..WIDTH {
+        fetched[lane] = &views[(indices[lane] as usize).min(views.len() - 1)];
+    }
+    L::transpose(fetched)
+}
+
+#[inline(always)]
+fn unpack_wish<L: Lanes>(word: L) -> Vectors<L> {
+    Vectors { x: word.low_half(), y: word.high_half() }.times(L::splat(1.0 / WISH_UNITS))
+}
+
+/// Gives two bodies on one spot opposite offsets, which vary from pair to pair so that a heap spreads out.
+#[inline(always)]
+fn part<L: Lanes>(offset: Vectors<L>, coincides: L, places_apart: L) -> Vectors<L> {
+    let sign = places_apart & L::splat(-0.0);
+    let slant = (L::splat(3.0) - places_apart.abs()).max(L::splat(-3.0)) * (L::splat(1.0) | sign);
+    Vectors { x: coincides.select(L::splat(2.0) | sign, offset.x), y: coincides.select(slant, offset.y) }
+}

@@ -1,0 +1,221 @@
+//! The bodies, kept in the order in which they lie on the ground, and the step that moves them.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod contacts;
+mod grid;
+mod intent;
+mod kernel;
+mod lanes;
+mod model;
+mod neighbours;
+mod newcomers;
+mod sorting;
+mod step;
+mod stride;
+mod view;
+pub mod walker;
+mod yielding;
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use glam::DVec2;
+
+use crate::geometry::Bounds;
+use crate::layout::confine;
+use crate::plan::Plan;
+use crate::plan::clearance::{MAX_RADIUS, MIN_RADIUS};
+use crate::way::goal::{Goal, Traveller};
+use crate::way::route::Route;
+use crate::{Body, Order, Slot, Target};
+use grid::Key;
+pub use lanes::Instructions;
+use newcomers::Newcomers;
+pub use step::Stepper;
+use walker::Walker;
+
+const VACANT: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct Crowd {
+    /// In the grid's order as of the last step, then those added since. The removed stay until the next step.
+    walkers: Vec<Walker>,
+    /// Sorted. Each names a walker.
+    keys: Vec<Key>,
+    /// By slot, the index of its walker.
+    indices: Vec<AtomicU32>,
+    /// By slot. Only the thread that moves a body locks its route, so nobody ever waits.
+    routes: Vec<Mutex<Route>>,
+    vacant: Vec<Slot>,
+    /// The walkers that `keys` does not name yet.
+    newcomers: Newcomers,
+    /// The keys of removed walkers that are still in `keys`.
+    departed: Vec<Key>,
+    /// No less than any body's radius.
+    largest_radius: f64,
+}
+
+impl Crowd {
+    pub fn add(&mut self, floor: u16, body: Body) -> Slot {
+        let radius =
+            if body.radius.is_nan() { MIN_RADIUS } else { body.radius.clamp(MIN_RADIUS, MAX_RADIUS) };
+        let body = Body { position: confine(body.position), radius, speed: body.speed.max(0.0), ..body };
+        let route =
+            Mutex::new(Route { order: Order::Stand, leader: 0, radius, speed: body.speed, path: None });
+        let index = AtomicU32::new(self.walkers.len() as u32);
+        let slot = if let Some(slot) = self.vacant.pop() {
+            (self.routes[slot.0 as usize], self.indices[slot.0 as usize]) = (route, index);
+            slot
+        } else {
+            self.routes.push(route);
+            self.indices.push(index);
+            Slot(self.routes.len() as u32 - 1)
+        };
+        self.newcomers.push(body.position, radius);
+        self.walkers.push(Walker::new(slot, floor, body));
+        self.largest_radius = self.largest_radius.max(radius);
+        slot
+    }
+
+    pub fn remove(&mut self, slot: Slot) {
+        let index = std::mem::replace(self.indices[slot.0 as usize].get_mut(), VACANT) as usize;
+        let settled = self.settled();
+        let Some(walker) = self.walkers.get_mut(index) else { return };
+        walker.is_gone = true;
+        if index < settled {
+            self.departed.push(Key::new(walker.floor, walker.position, index));
+        }
+        self.vacant.push(slot);
+    }
+
+    /// Brings the grid up to date with the bodies that were added and removed.
+    pub fn settle(&mut self) {
+        if !self.departed.is_empty() {
+            sorting::remove(&mut self.keys, &mut self.departed, &self.walkers);
+        }
+        if self.newcomers.len() > 0 {
+            let arrivals =
+                self.walkers.iter().enumerate().skip(self.settled()).filter(|(_, walker)| !walker.is_gone);
+            let scratch = &mut self.departed;
+            scratch.extend(arrivals.map(|(index, walker)| Key::new(walker.floor, walker.position, index)));
+            sorting::insert(&mut self.keys, scratch, &self.walkers);
+            self.newcomers.clear();
+        }
+    }
+
+    #[inline]
+    pub fn walker(&self, slot: Slot) -> &Walker {
+        &self.walkers[self.indices[slot.0 as usize].load(Relaxed) as usize]
+    }
+
+    #[inline]
+    pub fn walker_mut(&mut self, slot: Slot) -> &mut Walker {
+        &mut self.walkers[*self.indices[slot.0 as usize].get_mut() as usize]
+    }
+
+    pub fn route(&self, slot: Slot) -> MutexGuard<'_, Route> {
+        self.routes[slot.0 as usize].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn route_mut(&mut self, slot: Slot) -> &mut Route {
+        self.routes[slot.0 as usize].get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn order(&mut self, slot: Slot, order: Order) {
+        let (order, leader) = match order {
+            Order::GoTo(Target::Point(point)) => (Order::GoTo(Target::Point(confine(point))), 0),
+            Order::GoTo(Target::Body(leader)) => {
+                (order, self.living(leader).map_or(u64::MAX, |leader| leader.id))
+            }
+            _ => (order, 0),
+        };
+        let route = self.route_mut(slot);
+        if (route.order, route.leader) == (order, leader) {
+            return;
+        }
+        // A path to a point may still serve the next point, if that is near.
+        if !matches!((route.order, order), (Order::GoTo(Target::Point(_)), Order::GoTo(Target::Point(_)))) {
+            route.path = None;
+        }
+        (route.order, route.leader) = (order, leader);
+        let speed = route.speed;
+        self.walker_mut(slot).obey(order, speed);
+    }
+
+    pub fn set_speed(&mut self, slot: Slot, speed: f64) {
+        self.route_mut(slot).speed = speed.max(0.0);
+        self.walker_mut(slot).set_speed(speed.max(0.0));
+    }
+
+    /// Makes everyone on a floor look at the walls and the way again.
+    pub fn resurvey(&mut self, floor: u16) {
+        self.walkers
+            .iter_mut()
+            .filter(|walker| walker.floor == floor)
+            .for_each(|walker| walker.must_survey = true);
+    }
+
+    pub fn traveller<'a>(&self, plan: &'a Plan, slot: Slot) -> Traveller<'a> {
+        self.walker(slot).traveller(plan)
+    }
+
+    /// Nothing, if the target is a body that has gone.
+    pub fn goal(&self, target: Target) -> Option<Goal> {
+        Some(match target {
+            Target::Place(place) => Goal::Place(place),
+            Target::Point(point) => Goal::Point(confine(point)),
+            Target::Body(slot) => {
+                let walker = self.living(slot)?;
+                Goal::Body { floor: walker.floor, position: walker.position, radius: walker.radius() }
+            }
+        })
+    }
+
+    /// Nothing, if the order is no walk or its leader has gone.
+    fn goal_of(&self, route: &Route) -> Option<Goal> {
+        match route.order {
+            Order::GoTo(Target::Body(slot)) if self.living(slot)?.id != route.leader => None,
+            Order::GoTo(target) => self.goal(target),
+            _ => None,
+        }
+    }
+
+    /// Visits the settled bodies in a box, and some beside it.
+    #[inline]
+    pub fn visit(&self, floor: u16, bounds: Bounds, mut visit: impl FnMut(&Walker)) {
+        grid::visit(&self.keys, floor, bounds, |index| {
+            let walker = &self.walkers[index];
+            if !walker.is_gone {
+                visit(walker);
+            }
+        });
+    }
+
+    /// Whether a body here would overlap none, not even one that was added a moment ago.
+    pub fn is_free(&self, floor: u16, point: DVec2, radius: f64) -> bool {
+        let overlaps = |walker: &Walker| {
+            let apart = radius + walker.radius() - 1e-6;
+            !walker.is_gone
+                && walker.floor == floor
+                && walker.position.distance_squared(point) < apart * apart
+        };
+        let newcomers = &self.walkers[self.settled()..];
+        if self.newcomers.any_near(point, radius, |index| overlaps(&newcomers[index])) {
+            return false;
+        }
+        let mut is_free = true;
+        self.visit(floor, Bounds::of(&[point]).grown(radius + self.largest_radius), |walker| {
+            is_free &= !overlaps(walker)
+        });
+        is_free
+    }
+
+    fn living(&self, slot: Slot) -> Option<&Walker> {
+        self.walkers.get(self.indices.get(slot.0 as usize)?.load(Relaxed) as usize)
+    }
+
+    fn settled(&self) -> usize {
+        self.walkers.len() - self.newcomers.len()
+    }
+}

@@ -1,0 +1,83 @@
+//! The numbers of the walking model, in metres and seconds. `docs/motion.md` gives the reasons.
+
+/// Bodies heed each other within this distance between centres, which is also the height of the grid's rows.
+pub const SIGHT: f32 = 1.25;
+/// Wide bodies heed each other at least within this gap.
+pub const LEAST_SIGHT_GAP: f32 = 0.65;
+/// Under half of that gap, so that two who do not heed each other cannot meet within one stride.
+pub const LONGEST_STRIDE: f32 = 0.32;
+/// A longer step is cut into strides.
+pub const LONGEST_TICK: f64 = 0.125;
+pub const MOST_STRIDES: u32 = 64;
+
+/// People keep this time to the one ahead.
+pub const HEADWAY: f32 = 0.5;
+/// The one ahead is in the way if it is within this share of the two radii to either side.
+pub const LANE: f32 = 0.75;
+/// Repulsion and sidestepping fade to nothing over this gap.
+pub const FADE: f32 = 1.4;
+pub const REPULSION: f32 = 2.0;
+/// How much of the repulsion comes from one who follows.
+pub const FOLLOWER_SHARE: f32 = 0.6;
+pub const SIDESTEP: f32 = 0.6;
+/// People pass on the right, unless the other is already this far over to it.
+pub const KEEP_RIGHT: f32 = 0.15;
+/// One who stands is passed as early as one who comes head on at this share of walking pace.
+pub const STANDING_ONCOMING: f32 = 0.5;
+/// Half of a change of direction is made in this time.
+pub const TURNING: f32 = 0.1;
+/// The share of its speed that a body keeps when it is turned right off its way.
+pub const DEFLECTED_SPEED: f32 = 0.3;
+
+/// Two bodies may overlap by this share of their radii, up to `MOST_SQUEEZE`.
+pub const SQUEEZE: f32 = 0.15;
+pub const MOST_SQUEEZE: f32 = 0.06;
+/// The share of an overlap that each undoes in a second.
+pub const SPRING: f32 = 2.5;
+/// One who stands ignores an overlap smaller than this.
+pub const TOUCH: f32 = 0.005;
+/// Being pushed may add this share to a body's own speed.
+pub const HURRY: f32 = 1.1;
+/// The speed at which anybody can be pushed, or shuffles out of the way.
+pub const SHUFFLE: f32 = 0.8;
+/// Walls give this much beyond a body's clearance, so that a gap of just its width is not a perfect fit.
+pub const WALL_GIVE: f64 = 0.01;
+
+/// Impatience runs from 0 to 1 at this rate while a body makes under `CRAWL` of its speed, and back otherwise.
+pub const IMPATIENCE_RATE: f32 = 0.5;
+pub const CRAWL: f32 = 0.075;
+/// A body has got somewhere when it is this far from where it last had.
+pub const PROGRESS: f32 = 0.5;
+pub const STUCK_AFTER: f32 = 30.0;
+
+/// A body presses on another that is ahead of it within this gap.
+pub const PRESSING_GAP: f32 = 0.15;
+/// How long one who was pressed goes on making way.
+pub const YIELDING: f32 = 0.4;
+/// One who has met opposition and got nowhere for this long insists on passing, for `INSISTING` at a time.
+pub const PATIENCE: f32 = 4.0;
+pub const INSISTING: f32 = 2.0;
+
+/// The rates above, for one stride.
+#[derive(Copy, Clone)]
+pub struct Tick {
+    pub seconds: f32,
+    pub turning: f32,
+    pub spring: f32,
+    /// The share of a step that is one stride, over its length: it turns a stride into part of a velocity.
+    pub per_step: f32,
+    pub is_first: bool,
+}
+
+impl Tick {
+    pub fn new(dt: f64, strides: u32) -> Tick {
+        let seconds = (dt / f64::from(strides)).min(1e6) as f32;
+        Tick {
+            seconds,
+            turning: 1.0 - libm::exp2f(-seconds / TURNING),
+            spring: (SPRING * seconds).min(0.3),
+            per_step: (1.0 / dt) as f32,
+            is_first: true,
+        }
+    }
+}

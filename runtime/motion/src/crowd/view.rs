@@ -1,0 +1,55 @@
+//! What neighbours see of a body during a stride, packed so that one load fetches it.
+
+use glam::Vec2;
+
+use super::grid::{UNITS_PER_METRE, fixed};
+use super::walker::Walker;
+
+pub const WISH_UNITS: f32 = 16384.0;
+pub const RADIUS_UNITS: f32 = 8192.0;
+
+/// The words are x, y, the wished direction, and the radius below the urge.
+///
+/// Coordinates are fixed-point and wrap round, so the difference between two near bodies is exact anywhere on a map.
+#[derive(Copy, Clone, Default)]
+#[repr(C, align(16))]
+pub struct View(pub [u32; 4]);
+
+impl View {
+    #[inline(always)]
+    pub fn new(walker: &Walker, wish: Vec2, urge: u16) -> View {
+        let half = |value: f32| u32::from((value * WISH_UNITS) as i32 as u16);
+        View([
+            fixed(walker.position.x) as u32,
+            fixed(walker.position.y) as u32,
+            half(wish.x) | half(wish.y) << 16,
+            (walker.radius * RADIUS_UNITS) as i32 as u32 | u32::from(urge) << 16,
+        ])
+    }
+
+    #[inline(always)]
+    pub fn offset_from(self, other: View) -> Vec2 {
+        let metres = |k: usize| self.0[k].wrapping_sub(other.0[k]) as i32 as f32 * (1.0 / UNITS_PER_METRE);
+        Vec2::new(metres(0), metres(1))
+    }
+
+    #[inline(always)]
+    pub fn has_wish(self) -> bool {
+        self.0[2] != 0
+    }
+
+    #[inline(always)]
+    pub fn wish(self) -> Vec2 {
+        Vec2::new(f32::from(self.0[2] as i16), f32::from((self.0[2] >> 16) as i16)) * (1.0 / WISH_UNITS)
+    }
+
+    #[inline(always)]
+    pub fn radius(self) -> f32 {
+        f32::from(self.0[3] as u16) * (1.0 / RADIUS_UNITS)
+    }
+
+    #[inline(always)]
+    pub fn urge(self) -> u16 {
+        (self.0[3] >> 16) as u16
+    }
+}

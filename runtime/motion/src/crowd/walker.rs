@@ -1,0 +1,191 @@
+//! What each step reads and writes of one body. With its route, this is all of a body's state.
+
+use glam::{DVec2, Vec2};
+
+use super::model::{CRAWL, IMPATIENCE_RATE, PROGRESS, STUCK_AFTER, Tick};
+use crate::layout::WORLD_LIMIT;
+use crate::plan::Plan;
+use crate::way::goal::Traveller;
+use crate::{Body, Order, Slot, Target};
+
+/// Far beyond what strides can cover, and small enough to square.
+const TOP_SPEED: f64 = 1e6;
+/// A body that is held up still looks at its way again, as if it walked at this speed.
+const IDLE_SPEED: f32 = 0.15;
+
+#[derive(Copy, Clone, PartialEq, Eq)]
+pub enum Mode {
+    Stand,
+    Steer,
+    Walk,
+    /// Walks toward a body, so it may arrive without moving.
+    Chase,
+}
+
+#[derive(Copy, Clone)]
+pub struct Walker {
+    pub position: DVec2,
+    /// The point that it walks toward, or the direction in which it steers.
+    pub aim: DVec2,
+    pub id: u64,
+    /// The smoothed direction of travel, shorter while it turns or hesitates.
+    pub course: Vec2,
+    pub velocity: Vec2,
+    pub heading: Vec2,
+    /// Its displacement since it last got somewhere.
+    pub drift: Vec2,
+    /// The direction in which it makes way, as long as the seconds for which it still will.
+    pub nudge: Vec2,
+    pub slot: Slot,
+    pub radius: f32,
+    pub speed: f32,
+    pub impatience: f32,
+    /// How far it may walk before it looks at its way again.
+    pub slack: f32,
+    /// The seconds since it last got somewhere.
+    pub stalled: f32,
+    /// The seconds for which it will still insist on passing.
+    pub insisting: f32,
+    /// The urge that it passes on while it makes way.
+    pub pressure: u16,
+    pub floor: u16,
+    pub mode: Mode,
+    pub is_on_last_leg: bool,
+    /// The walls are new to it.
+    pub must_survey: bool,
+    /// It is walking out of a wall or a closed place.
+    pub is_escaping: bool,
+    pub is_gone: bool,
+}
+
+impl Walker {
+    pub fn new(slot: Slot, floor: u16, body: Body) -> Walker {
+        Walker {
+            position: body.position,
+            aim: DVec2::ZERO,
+            id: body.id,
+            course: Vec2::ZERO,
+            velocity: Vec2::ZERO,
+            heading: Vec2::X,
+            drift: Vec2::ZERO,
+            nudge: Vec2::ZERO,
+            slot,
+            radius: body.radius as f32,
+            speed: 0.0,
+            impatience: 0.0,
+            slack: 0.0,
+            stalled: 0.0,
+            insisting: 0.0,
+            pressure: 0,
+            floor,
+            mode: Mode::Stand,
+            is_on_last_leg: false,
+            must_survey: true,
+            is_escaping: false,
+            is_gone: false,
+        }
+    }
+
+    pub fn radius(&self) -> f64 {
+        f64::from(self.radius)
+    }
+
+    pub fn traveller<'a>(&self, plan: &'a Plan) -> Traveller<'a> {
+        Traveller { plan, floor: self.floor, position: self.position, radius: self.radius() }
+    }
+
+    pub fn obey(&mut self, order: Order, speed: f64) {
+        (self.aim, self.slack, self.is_on_last_leg) = (DVec2::ZERO, 0.0, false);
+        (self.mode, self.speed) = match order {
+            Order::Steer(velocity) if velocity.is_finite() && velocity != DVec2::ZERO => {
+                let scale = velocity.abs().max_element();
+                self.aim = (velocity / scale).normalize();
+                (Mode::Steer, (velocity.length().min(TOP_SPEED)) as f32)
+            }
+            Order::Stand | Order::Steer(_) => (Mode::Stand, 0.0),
+            Order::GoTo(Target::Body(_)) => (Mode::Chase, speed.min(TOP_SPEED) as f32),
+            Order::GoTo(_) => (Mode::Walk, speed.min(TOP_SPEED) as f32),
+        };
+        if self.mode == Mode::Stand {
+            self.calm_down();
+        }
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        if self.has_goal() {
+            self.speed = speed.min(TOP_SPEED) as f32;
+        }
+    }
+
+    pub fn has_goal(&self) -> bool {
+        matches!(self.mode, Mode::Walk | Mode::Chase)
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.stalled >= STUCK_AFTER
+    }
+
+    /// It wants nothing and nobody presses on it.
+    #[inline(always)]
+    pub fn rest(&mut self, tick: Tick) {
+        self.course = Vec2::ZERO;
+        if tick.is_first {
+            self.velocity = Vec2::ZERO;
+        }
+        self.calm_down();
+    }
+
+    /// `headway` is the part of the stride that goes where the body wished.
+    #[inline(always)]
+    pub fn advance(&mut self, stride: Vec2, length: f32, headway: f32, tick: Tick) {
+        let limit = |value: f64| if value.abs() <= WORLD_LIMIT { value } else { WORLD_LIMIT.copysign(value) };
+        let position = self.position + stride.as_dvec2();
+        self.position = DVec2::new(limit(position.x), limit(position.y));
+        self.velocity = if tick.is_first { Vec2::ZERO } else { self.velocity } + stride * tick.per_step;
+        self.slack -= length + IDLE_SPEED * tick.seconds;
+
+        let change = IMPATIENCE_RATE * tick.seconds;
+        let is_crawling = headway < CRAWL * self.speed.min(2.0) * tick.seconds;
+        self.impatience = (self.impatience + if is_crawling { change } else { -change }).clamp(0.0, 1.0);
+
+        self.drift += stride;
+        let enough = if self.speed * 2.0 < PROGRESS { self.speed * 2.0 } else { PROGRESS };
+        let has_progressed = self.drift.length_squared() >= enough * enough;
+        self.drift = if has_progressed { Vec2::ZERO } else { self.drift };
+        self.stalled = if has_progressed { 0.0 } else { self.stalled + tick.seconds };
+    }
+
+    fn calm_down(&mut self) {
+        (self.drift, self.impatience, self.stalled, self.insisting) = (Vec2::ZERO, 0.0, 0.0, 0.0);
+    }
+
+    /// A number that is the body's own for life, evenly spread over all 32-bit values.
+    pub fn quirk(&self) -> u32 {
+        (self.id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    }
+
+    pub fn words(&self) -> [u64; 14] {
+        let pair = |a: f32, b: f32| u64::from(a.to_bits()) << 32 | u64::from(b.to_bits());
+        let vector = |vector: Vec2| pair(vector.x, vector.y);
+        let flags =
+            [self.mode as u8, self.is_on_last_leg.into(), self.must_survey.into(), self.is_escaping.into()];
+        [
+            self.position.x.to_bits(),
+            self.position.y.to_bits(),
+            self.aim.x.to_bits(),
+            self.aim.y.to_bits(),
+            self.id,
+            vector(self.course),
+            vector(self.velocity),
+            vector(self.heading),
+            vector(self.drift),
+            vector(self.nudge),
+            pair(self.radius, self.speed),
+            pair(self.impatience, self.slack),
+            pair(self.stalled, self.insisting),
+            u64::from(self.pressure) << 48
+                | u64::from(self.floor) << 32
+                | u64::from(u32::from_le_bytes(flags)),
+        ]
+    }
+}

@@ -1,0 +1,40 @@
+//! Bodies, what they can be told to do, and how that ends.
+
+use glam::DVec2;
+
+use crate::PlaceId;
+
+/// A body's handle: stable while it lives, dense, and reused afterwards.
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub struct Slot(pub u32);
+
+#[derive(Copy, Clone, Debug, PartialEq)]
+pub struct Body {
+    /// Unique and never reused. It breaks every tie.
+    pub id: u64,
+    pub position: DVec2,
+    /// From 0.05 to 2 m.
+    pub radius: f64,
+    pub speed: f64,
+}
+
+#[derive(Copy, Clone, Debug, PartialEq)]
+pub enum Target {
+    Place(PlaceId),
+    Point(DVec2),
+    Body(Slot),
+}
+
+#[derive(Copy, Clone, Debug, PartialEq)]
+pub enum Order {
+    Stand,
+    /// A wished velocity, which neighbours and walls still bend.
+    Steer(DVec2),
+    GoTo(Target),
+}
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Arrived,
+    Unreachable,
+}

@@ -1,0 +1,115 @@
+//! The nearest free spot to a point, found on rings of a hexagonal lattice around it.
+
+use std::sync::{Mutex, PoisonError};
+
+use glam::DVec2;
+use rustc_hash::FxHashMap;
+
+use crate::geometry::Segment;
+use crate::layout::WORLD_LIMIT;
+use crate::plan::clearance::Clearance;
+use crate::plan::terrain::Terrain;
+
+/// Over this many rings, spots in plain sight come before those round a corner.
+const RINGS_IN_SIGHT: u32 = 6;
+const HALF_ROOT_3: f64 = 0.866_025_403_784_438_6;
+const HEXAGON: [DVec2; 6] = [
+    DVec2::new(1.0, 0.0),
+    DVec2::new(0.5, HALF_ROOT_3),
+    DVec2::new(-0.5, HALF_ROOT_3),
+    DVec2::new(-1.0, 0.0),
+    DVec2::new(-0.5, -HALF_ROOT_3),
+    DVec2::new(0.5, -HALF_ROOT_3),
+];
+
+/// The lattice's spots from the middle outward: first those in sight, then all that can be walked to.
+#[derive(Copy, Clone, Default)]
+pub struct Spiral {
+    ring: u32,
+    position: u32,
+    is_past_sight: bool,
+}
+
+impl Spiral {
+    /// Stops on the first spot that passes the test, so that a later call can go on from there.
+    pub fn find(
+        &mut self,
+        terrain: &Terrain,
+        centre: DVec2,
+        radius: f64,
+        is_free: impl Fn(DVec2) -> bool,
+    ) -> Option<DVec2> {
+        let rooms = terrain.rooms(Clearance::of(radius));
+        let home = terrain.mesh.locate(centre)?;
+        let bounds = rooms.of(home).bounds;
+        let furthest = (bounds.max - centre).max(centre - bounds.min).length();
+        loop {
+            if self.ring > RINGS_IN_SIGHT && !self.is_past_sight {
+                *self = Spiral { is_past_sight: true, ..Spiral::default() };
+            }
+            let size = f64::from(self.ring) * 2.0 * radius;
+            if self.is_past_sight && size * HALF_ROOT_3 > furthest {
+                return None;
+            }
+            let spot = centre + self.direction() * size;
+            if bounds.contains(spot)
+                && spot.abs().max_element() <= WORLD_LIMIT
+                && is_free(spot)
+                && terrain.footing(spot, radius).is_some_and(|triangle| rooms.joins(home, triangle))
+                && (self.is_past_sight || terrain.sees(centre, spot))
+            {
+                return Some(spot);
+            }
+            self.position += 1;
+            if self.position >= 6 * self.ring {
+                (self.ring, self.position) = (self.ring + 1, 0);
+            }
+        }
+    }
+
+    /// Each ring fills from the middles of its sides, which are nearest, toward its corners.
+    fn direction(self) -> DVec2 {
+        let (side, turn) = (self.position as usize % 6, self.position / 6);
+        let along =
+            if turn % 2 == 0 { self.ring / 2 - turn / 2 } else { (self.ring / 2 + turn / 2 + 1) % self.ring };
+        Segment::new(HEXAGON[side], HEXAGON[(side + 1) % 6])
+            .at(f64::from(along) / f64::from(self.ring.max(1)))
+    }
+}
+
+/// Remembers how far each spiral is known to be taken, so that thousands can appear at one point.
+#[derive(Default)]
+pub struct Nearby(Mutex<FxHashMap<(u16, [u64; 2], Clearance), Spiral>>);
+
+impl Nearby {
+    pub fn find(
+        &self,
+        terrain: &Terrain,
+        floor: u16,
+        point: DVec2,
+        radius: f64,
+        is_free: impl Fn(DVec2, f64) -> bool,
+    ) -> Option<DVec2> {
+        let centre = if terrain.is_bare() { point } else { terrain.nearest_footing(point, radius)?.0 };
+        if is_free(centre, radius) {
+            return Some(centre);
+        }
+        let size = Clearance::at_least(radius);
+        let key = (floor, point.to_array().map(f64::to_bits), size);
+        let centre = terrain.nearest_footing(point, size.radius()).map_or(point, |(spot, _)| spot);
+        let spirals = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spiral = spirals().get(&key).copied().unwrap_or_default();
+        let spot = spiral.find(terrain, centre, size.radius(), |spot| is_free(spot, size.radius()));
+        spirals().insert(key, spiral);
+        spot
+    }
+
+    /// Must be called whenever a spot may have become free.
+    pub fn forget(&mut self) {
+        let spirals = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if !spirals.is_empty() {
+            spirals.clear();
+            spirals.shrink_to(64);
+        }
+    }
+}

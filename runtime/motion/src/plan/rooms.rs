@@ -1,0 +1,62 @@
+//! Which triangles a body of one clearance can walk between.
+
+use super::clearance::Clearance;
+use super::mesh::Mesh;
+use crate::geometry::{Bounds, triangle_area};
+
+/// All that a body can reach from one spot.
+pub struct Room {
+    pub area: f64,
+    pub bounds: Bounds,
+    /// It opens onto other ground, through a gap that is too narrow for this body.
+    pub has_slit: bool,
+}
+
+pub struct Rooms {
+    labels: Vec<u32>,
+    rooms: Vec<Room>,
+}
+
+impl Rooms {
+    pub fn new(mesh: &Mesh, clearance: Clearance) -> Rooms {
+        let mut labels = vec![u32::MAX; mesh.triangles.len()];
+        let mut rooms = Vec::new();
+        let mut open = Vec::new();
+        for first in 0..labels.len() {
+            if labels[first] != u32::MAX {
+                continue;
+            }
+            let mut room = Room { area: 0.0, bounds: Bounds::EMPTY, has_slit: false };
+            labels[first] = rooms.len() as u32;
+            open.push(first);
+            while let Some(index) = open.pop() {
+                let triangle = &mesh.triangles[index];
+                room.area += triangle_area(triangle.corners);
+                room.bounds = triangle.corners.into_iter().fold(room.bounds, Bounds::with);
+                for (portal, width) in triangle.across.into_iter().zip(triangle.widths) {
+                    let beyond = portal.triangle() as usize;
+                    if width < clearance.width() {
+                        room.has_slit |= width > 0.0;
+                    } else if labels[beyond] == u32::MAX {
+                        labels[beyond] = rooms.len() as u32;
+                        open.push(beyond);
+                    }
+                }
+            }
+            rooms.push(room);
+        }
+        Rooms { labels, rooms }
+    }
+
+    pub fn label(&self, triangle: u32) -> u32 {
+        self.labels[triangle as usize]
+    }
+
+    pub fn joins(&self, a: u32, b: u32) -> bool {
+        self.label(a) == self.label(b)
+    }
+
+    pub fn of(&self, triangle: u32) -> &Room {
+        &self.rooms[self.label(triangle) as usize]
+    }
+}

@@ -1,0 +1,87 @@
+//! A place's shape, cleaned and measured.
+
+use glam::DVec2;
+
+use super::outline::Outline;
+use super::triangulate::triangulate;
+use crate::geometry::{Bounds, Segment, edges, ring_contains, triangle_area};
+use crate::layout::check_points;
+use crate::{Place, PlanError};
+
+pub struct Site {
+    pub floor: u16,
+    /// The given position, else a central point of the region.
+    pub position: DVec2,
+    /// Of unit length.
+    pub orientation: Option<DVec2>,
+    pub bounds: Bounds,
+    /// The region's edges, with the region on their left. One that encloses nothing counts as no region.
+    pub border: Vec<Segment>,
+    pub triangles: Vec<[DVec2; 3]>,
+    ring: Vec<DVec2>,
+}
+
+impl Site {
+    pub fn new(place: &Place, floors: usize) -> Result<Site, PlanError> {
+        let ring = place.region.clone().unwrap_or_default();
+        check_points(ring.iter().chain(&place.position))?;
+        if place.floor as usize >= floors {
+            return Err(PlanError::new(format!(
+                "a place lies on floor {}, and there are {floors}",
+                place.floor
+            )));
+        }
+        if ring.is_empty() && place.position.is_none() {
+            return Err(PlanError::new("a place has neither a position nor a region"));
+        }
+        let rings = if ring.is_empty() { Vec::new() } else { Outline::inside(&ring).rings };
+        let triangles: Vec<_> = triangulate(&rings)?.into_iter().map(|triangle| triangle.corners).collect();
+        Ok(Site {
+            floor: place.floor as u16,
+            position: place.position.unwrap_or_else(|| central_point(&ring, &triangles)),
+            orientation: place.orientation.and_then(DVec2::try_normalize),
+            bounds: Bounds::of(&ring),
+            border: rings.iter().flat_map(|ring| edges(ring)).collect(),
+            triangles,
+            ring,
+        })
+    }
+
+    pub fn has_region(&self) -> bool {
+        !self.triangles.is_empty()
+    }
+
+    pub fn ring(&self) -> &[DVec2] {
+        &self.ring
+    }
+
+    #[inline]
+    pub fn region_contains(&self, point: DVec2) -> bool {
+        self.bounds.contains(point) && ring_contains(&self.ring, point)
+    }
+
+    /// No more than the distance from a point outside to the region.
+    pub fn distance_bound(&self, point: DVec2) -> f64 {
+        let to_bounds = self.bounds.distance(point);
+        if to_bounds > 1.0 {
+            return to_bounds;
+        }
+        edges(&self.ring).map(|edge| edge.distance_squared(point)).fold(f64::INFINITY, f64::min).sqrt()
+    }
+}
+
+/// The centroid if the region holds it, else the middle of its largest triangle.
+fn central_point(ring: &[DVec2], triangles: &[[DVec2; 3]]) -> DVec2 {
+    let origin = Bounds::of(ring).centre();
+    let middle = |corners: &[DVec2; 3]| corners.iter().map(|&corner| corner - origin).sum::<DVec2>() / 3.0;
+    let Some(largest) = triangles.iter().max_by(|a, b| triangle_area(**a).total_cmp(&triangle_area(**b)))
+    else {
+        return origin;
+    };
+    let area: f64 = triangles.iter().map(|&corners| triangle_area(corners)).sum();
+    let offset =
+        triangles.iter().map(|corners| middle(corners) * triangle_area(*corners)).sum::<DVec2>() / area;
+    // The triangles are rounded to micrometres, which must not move the centre of a box.
+    let centroid = if offset.length() < 1e-5 { origin } else { origin + offset };
+    if ring_contains(ring, centroid) { centroid } else { origin + middle(largest) }
+}

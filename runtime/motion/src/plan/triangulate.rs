@@ -1,0 +1,84 @@
+//! Cuts what rings enclose into Delaunay triangles that know their neighbours.
+
+use glam::DVec2;
+use spade::handles::{FixedFaceHandle, InnerTag};
+use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
+
+use super::mesh::{Portal, Triangle};
+use crate::PlanError;
+
+type Delaunay = ConstrainedDelaunayTriangulation<Point2<f64>>;
+
+pub fn triangulate(rings: &[Vec<DVec2>]) -> Result<Vec<Triangle>, PlanError> {
+    let delaunay = load(rings)?;
+    let faces = enclosed_faces(&delaunay);
+    let mut numbers = vec![u32::MAX; delaunay.num_all_faces()];
+    for (number, face) in faces.iter().enumerate() {
+        numbers[face.index()] = number as u32;
+    }
+
+    let point = |point: Point2<f64>| DVec2::new(point.x, point.y);
+    let mut elbow_room = vec![f32::INFINITY; delaunay.num_vertices()];
+    let mut triangles = Vec::with_capacity(faces.len());
+    for &face in &faces {
+        let sides = delaunay.face(face).adjacent_edges();
+        let corners = sides.map(|side| point(side.from().position()));
+        let mut triangle =
+            Triangle { corners, across: [Portal::NONE; 3], widths: [0.0; 3], elbow_room: [0.0; 3] };
+        for (k, side) in sides.into_iter().enumerate().filter(|(_, side)| !side.is_constraint_edge()) {
+            let Some(beyond) = side.rev().face().as_inner() else { continue };
+            let Some(entry) = beyond.adjacent_edges().iter().position(|&other| other == side.rev()) else {
+                continue;
+            };
+            if numbers[beyond.index()] != u32::MAX {
+                triangle.across[k] = Portal::new(numbers[beyond.index()], entry);
+                triangle.widths[k] = corners[k].distance(corners[(k + 1) % 3]) as f32;
+                let room = &mut elbow_room[side.from().index()];
+                *room = room.min(triangle.widths[k]);
+            }
+        }
+        triangles.push(triangle);
+    }
+    for (triangle, &face) in triangles.iter_mut().zip(&faces) {
+        triangle.elbow_room =
+            delaunay.face(face).adjacent_edges().map(|side| elbow_room[side.from().index()]);
+    }
+    Ok(triangles)
+}
+
+fn load(rings: &[Vec<DVec2>]) -> Result<Delaunay, PlanError> {
+    let points: Vec<DVec2> = rings.iter().flatten().copied().collect();
+    let mut walls = Vec::with_capacity(points.len());
+    for ring in rings {
+        let first = walls.len();
+        walls.extend((0..ring.len()).map(|i| [first + i, first + (i + 1) % ring.len()]));
+    }
+    let vertices =
+        points.iter().map(|point| spade::mitigate_underflow(Point2::new(point.x, point.y))).collect();
+    let mut crossing = None;
+    let delaunay = Delaunay::try_bulk_load_cdt(vertices, walls, |[from, _]| crossing = Some(from))
+        .map_err(|error| PlanError::new(format!("the plan cannot be cut into triangles: {error}")))?;
+    match crossing {
+        Some(from) => Err(PlanError::at(points[from], "two walls cross too finely to be told apart")),
+        None => Ok(delaunay),
+    }
+}
+
+/// The faces that lie behind an odd number of walls, neighbours mostly near each other in the list.
+fn enclosed_faces(delaunay: &Delaunay) -> Vec<FixedFaceHandle<InnerTag>> {
+    let mut seen = vec![false; delaunay.num_all_faces()];
+    let mut enclosed = Vec::new();
+    let mut entries: Vec<_> = delaunay.convex_hull().map(|edge| (edge.rev(), false)).collect();
+    while let Some((entry, from_inside)) = entries.pop() {
+        let Some(face) = entry.face().as_inner() else { continue };
+        if std::mem::replace(&mut seen[face.index()], true) {
+            continue;
+        }
+        let inside = from_inside != entry.is_constraint_edge();
+        if inside {
+            enclosed.push(face.fix());
+        }
+        entries.extend([entry.next().rev(), entry.prev().rev()].map(|edge| (edge, inside)));
+    }
+    enclosed
+}

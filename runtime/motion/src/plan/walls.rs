@@ -1,0 +1,103 @@
+//! The exact segments that bodies may not cross, and questions about them.
+
+use glam::DVec2;
+
+use super::buckets::Buckets;
+use super::clearance::TOLERANCE;
+use crate::geometry::{Bounds, Segment, Span, edges};
+
+const CELLS_PER_WALL: usize = 128;
+
+pub struct Walls {
+    /// The walkable side of each is its left.
+    pub segments: Vec<Segment>,
+    pub bounds: Bounds,
+    buckets: Buckets,
+}
+
+impl Walls {
+    pub fn new(rings: &[Vec<DVec2>]) -> Walls {
+        let segments: Vec<Segment> = rings.iter().flat_map(|ring| edges(ring)).collect();
+        let bounds = Bounds::of(rings.iter().flatten());
+        let shapes = segments.iter().map(|wall| [wall.from, wall.to]);
+        let buckets = Buckets::new(bounds, segments.len() * CELLS_PER_WALL, shapes);
+        Walls { segments, bounds, buckets }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.segments.is_empty()
+    }
+
+    /// The index and closest point of each wall nearer than `range`. Some come more than once.
+    #[inline]
+    pub fn near(&self, point: DVec2, range: f64) -> impl Iterator<Item = (usize, DVec2)> + '_ {
+        (self.buckets.near(point, range))
+            .map(move |wall| (wall as usize, self.segments[wall as usize].closest(point)))
+            .filter(move |(_, closest)| closest.distance_squared(point) < range * range)
+    }
+
+    pub fn any_near(&self, point: DVec2, range: f64) -> bool {
+        range > 0.0 && self.near(point, range).next().is_some()
+    }
+
+    pub fn nearest_within(&self, point: DVec2, range: f64) -> Option<(usize, DVec2)> {
+        self.near(point, range).min_by(|a, b| {
+            a.1.distance_squared(point).total_cmp(&b.1.distance_squared(point)).then(a.0.cmp(&b.0))
+        })
+    }
+
+    pub fn nearest(&self, point: DVec2) -> Option<DVec2> {
+        if self.is_empty() {
+            return None;
+        }
+        let first = self.bounds.distance(point) + self.buckets.cell_size();
+        std::iter::successors(Some(first), |range| Some(range * 2.0))
+            .take_while(|range| range.is_finite())
+            .find_map(|range| self.nearest_within(point, range))
+            .map(|(_, closest)| closest)
+    }
+
+    /// Whether a disc can slide along the path. One that already touches a wall may leave it.
+    pub fn let_pass(&self, path: Segment, radius: f64) -> bool {
+        self.buckets.along(path, radius).all(|wall| {
+            let wall = self.segments[wall as usize];
+            let (start, end) = (wall.side(path.from), wall.side(path.to));
+            let straddles = path.side(wall.from) * path.side(wall.to) <= 0.0;
+            if straddles && start >= 0.0 && end < 0.0 || straddles && start < 0.0 && end > 0.0 {
+                // A ray may end on a wall, whichever way that was rounded.
+                return radius <= 0.0 && wall.distance_squared(path.to) < TOLERANCE * TOLERANCE;
+            }
+            let limit = radius.min(wall.distance_squared(path.from).sqrt()) - TOLERANCE;
+            let nearest = wall.distance_squared(path.to).min(path.distance_squared(wall.from));
+            limit <= 0.0 || nearest.min(path.distance_squared(wall.to)) >= limit * limit
+        })
+    }
+
+    /// How many walls a path crosses, counted up to two. Two that meet on it are one.
+    pub fn crossings(&self, path: Segment) -> usize {
+        let mut crossed = self.buckets.along(path, 0.0).filter(|&wall| {
+            let wall = self.segments[wall as usize];
+            (path.side(wall.from) < 0.0) != (path.side(wall.to) < 0.0)
+                && (wall.side(path.from) < 0.0) != (wall.side(path.to) < 0.0)
+        });
+        crossed.next().map_or(0, |first| 1 + usize::from(crossed.any(|wall| wall != first)))
+    }
+
+    /// The parts of a line that are at least `radius` from every wall, in order.
+    pub fn clear_parts(&self, line: Segment, radius: f64) -> Vec<Segment> {
+        let mut blocked: Vec<Span> = (self.buckets.along(line, radius))
+            .filter_map(|wall| line.span_near(self.segments[wall as usize], radius))
+            .collect();
+        blocked.sort_by(|a, b| a.start.total_cmp(&b.start));
+        blocked.push(Span { start: 1.0, end: 1.0 });
+        let mut parts = Vec::new();
+        let mut start = 0.0;
+        for span in blocked {
+            if span.start > start {
+                parts.push(line.part(Span { start, end: span.start }));
+            }
+            start = span.end.max(start);
+        }
+        parts
+    }
+}

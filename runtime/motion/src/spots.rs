@@ -1,0 +1,88 @@
+//! Where to put bodies, and where to send them.
+
+use glam::DVec2;
+
+use crate::layout::confine;
+use crate::motion::GROUND;
+use crate::placing::{Patch, scatter, scatter_about};
+use crate::plan::clearance::{MAX_RADIUS, MIN_RADIUS};
+use crate::plan::terrain::Terrain;
+use crate::{Motion, PlaceId};
+
+const TRIES_FOR_A_POINT: usize = 200;
+const TRIES_FOR_ROOM: usize = 24;
+/// A source with no region lets people appear this far from its position, in metres.
+const SOURCE_REACH: f64 = 1.0;
+
+impl Motion {
+    /// A point drawn evenly from where a body fits in the place, whoever may stand there.
+    pub fn random_point(&self, place: PlaceId, radius: f64, random: &mut dyn FnMut() -> f64) -> DVec2 {
+        let (terrain, patch) = self.patch(place);
+        let mut draws = (0..TRIES_FOR_A_POINT).map_while(|_| patch.draw(random));
+        draws
+            .find(|&point| patch.admits(terrain, point, radius))
+            .unwrap_or_else(|| self.place_position(place))
+    }
+
+    /// The point itself if it is free of walls and bodies, else the nearest free spot that can be walked to from it.
+    pub fn free_spot_near(&self, point: DVec2, radius: f64) -> Option<DVec2> {
+        let is_free = |spot, radius| self.crowd.is_free(GROUND, spot, radius);
+        self.nearby.find(self.plan.terrain(GROUND), GROUND, confine(point), body_radius(radius), is_free)
+    }
+
+    /// Nothing, if a few tries find no room.
+    pub fn free_spot_in(
+        &self,
+        place: PlaceId,
+        radius: f64,
+        random: &mut dyn FnMut() -> f64,
+    ) -> Option<DVec2> {
+        let (site, (terrain, patch), radius) =
+            (self.plan.site(place), self.patch(place), body_radius(radius));
+        let is_free = |spot| self.crowd.is_free(site.floor, spot, radius);
+        if site.has_region() {
+            let mut draws = (0..TRIES_FOR_ROOM).map_while(|_| patch.draw(random));
+            return draws.find(|&spot| patch.admits(terrain, spot, radius) && is_free(spot));
+        }
+        let (centre, _) = terrain.nearest_footing(site.position, radius)?;
+        let reach = SOURCE_REACH.max(3.0 * radius);
+        let draws =
+            (0..TRIES_FOR_ROOM).map(|_| centre + (DVec2::new(random(), random()) * 2.0 - 1.0) * reach);
+        (std::iter::once(centre).chain(draws).filter(|spot| spot.distance(centre) <= reach))
+            .find(|&spot| terrain.fits(spot, radius) && terrain.sees(centre, spot) && is_free(spot))
+    }
+
+    /// A spot for each radius, spread at random over a place or the whole plan. The error is how many would fit.
+    pub fn scatter(
+        &self,
+        place: Option<PlaceId>,
+        radii: &[f64],
+        random: &mut dyn FnMut() -> f64,
+    ) -> Result<Vec<DVec2>, usize> {
+        if radii.is_empty() {
+            return Ok(Vec::new());
+        }
+        let radii: Vec<f64> = radii.iter().copied().map(body_radius).collect();
+        let floor = place.map_or(GROUND, |place| self.plan.site(place).floor);
+        let terrain = self.plan.terrain(floor);
+        let is_free = |spot, radius| self.crowd.is_free(floor, spot, radius);
+        match place {
+            Some(place) if self.plan.site(place).has_region() => {
+                scatter(terrain, self.patch(place).1, &radii, is_free, random)
+            }
+            Some(place) => scatter_about(terrain, self.place_position(place), &radii, is_free, random),
+            None if terrain.is_open => scatter_about(terrain, DVec2::ZERO, &radii, is_free, random),
+            None => scatter(terrain, &Patch::of_floor(terrain), &radii, is_free, random),
+        }
+    }
+
+    fn patch(&self, place: PlaceId) -> (&Terrain, &Patch) {
+        let site = self.plan.site(place);
+        let terrain = self.plan.terrain(site.floor);
+        (terrain, terrain.patches[place.0 as usize].get_or_init(|| Patch::of_site(terrain, site)))
+    }
+}
+
+fn body_radius(radius: f64) -> f64 {
+    if radius >= MIN_RADIUS { radius.min(MAX_RADIUS) } else { MIN_RADIUS }
+}

@@ -1,0 +1,73 @@
+//! Keeps the shared ways of one terrain, under a memory cap. No result depends on what it holds.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use super::shared::SharedWay;
+use crate::PlaceId;
+use crate::plan::clearance::Clearance;
+
+const MEMORY_CAP: usize = 256 << 20;
+
+struct Page {
+    /// Nothing, if there was no room to keep it.
+    way: Option<SharedWay>,
+    is_read: AtomicBool,
+}
+
+type ByClearance = Box<[OnceLock<Box<Page>>]>;
+
+pub struct Atlas {
+    /// By place, and last the way out of the closed places.
+    pages: Vec<OnceLock<ByClearance>>,
+    bytes: AtomicUsize,
+    is_full: AtomicBool,
+    cap: usize,
+}
+
+impl Atlas {
+    pub fn new(places: usize) -> Atlas {
+        let pages = (0..=places).map(|_| OnceLock::new()).collect();
+        Atlas { pages, bytes: AtomicUsize::new(0), is_full: AtomicBool::new(false), cap: MEMORY_CAP }
+    }
+
+    /// Reads the way to a place, or with `None` the way out of the closed ones.
+    pub(super) fn read<T>(
+        &self,
+        place: Option<PlaceId>,
+        clearance: Clearance,
+        build: impl Fn() -> SharedWay,
+        read: impl FnOnce(&SharedWay) -> T,
+    ) -> T {
+        let pages = self.pages[place.map_or(self.pages.len() - 1, |place| place.0 as usize)]
+            .get_or_init(|| (0..Clearance::COUNT).map(|_| OnceLock::new()).collect());
+        let page = pages[clearance.index()].get_or_init(|| {
+            let way = (self.bytes.load(Relaxed) < self.cap).then(&build);
+            self.bytes.fetch_add(way.as_ref().map_or(0, SharedWay::bytes), Relaxed);
+            Box::new(Page { way, is_read: AtomicBool::new(true) })
+        });
+        let Some(way) = &page.way else {
+            self.is_full.store(true, Relaxed);
+            return read(&build());
+        };
+        // Testing first keeps the cache line shared between the threads.
+        if !page.is_read.load(Relaxed) {
+            page.is_read.store(true, Relaxed);
+        }
+        read(way)
+    }
+
+    /// If a way found no room, drops those that nobody has read since that last happened.
+    pub fn trim(&mut self) {
+        if !std::mem::take(self.is_full.get_mut()) {
+            return;
+        }
+        for slot in self.pages.iter_mut().filter_map(OnceLock::get_mut).flatten() {
+            let Some(page) = slot.get_mut() else { continue };
+            if !std::mem::take(page.is_read.get_mut()) || page.way.is_none() {
+                *self.bytes.get_mut() -= page.way.as_ref().map_or(0, SharedWay::bytes);
+                slot.take();
+            }
+        }
+    }
+}

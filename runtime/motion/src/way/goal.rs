@@ -1,0 +1,237 @@
+//! Whether a body is at a goal, can get there, and how far it is.
+
+use std::cell::RefCell;
+
+use glam::DVec2;
+
+use super::channel::Channel;
+use super::search::Search;
+use super::shared::SharedWay;
+use super::shore::{self, ARRIVAL};
+use super::window::Window;
+use crate::PlaceId;
+use crate::geometry::Segment;
+use crate::plan::Plan;
+use crate::plan::clearance::{Clearance, TOLERANCE};
+use crate::plan::terrain::Terrain;
+
+thread_local! {
+    static SEARCH: RefCell<Search> = RefCell::default();
+}
+
+/// A target, as it stands now.
+#[derive(Copy, Clone)]
+pub enum Goal {
+    Place(PlaceId),
+    Point(DVec2),
+    Body { floor: u16, position: DVec2, radius: f64 },
+}
+
+/// Somebody who asks the way.
+#[derive(Copy, Clone)]
+pub struct Traveller<'a> {
+    pub plan: &'a Plan,
+    pub floor: u16,
+    pub position: DVec2,
+    pub radius: f64,
+}
+
+impl<'a> Traveller<'a> {
+    pub fn terrain(&self) -> &'a Terrain {
+        self.plan.terrain(self.floor)
+    }
+
+    pub fn clearance(&self) -> Clearance {
+        Clearance::of(self.radius)
+    }
+
+    pub fn shares_floor(&self, goal: Goal) -> bool {
+        match goal {
+            Goal::Place(place) => self.plan.site(place).floor == self.floor,
+            Goal::Point(_) => true,
+            Goal::Body { floor, .. } => floor == self.floor,
+        }
+    }
+
+    pub fn is_at(&self, goal: Goal) -> bool {
+        if !self.shares_floor(goal) {
+            return false;
+        }
+        if let Goal::Place(place) = goal
+            && self.plan.site(place).has_region()
+        {
+            return self.plan.site(place).region_contains(self.position);
+        }
+        let point = self.centre(goal);
+        let distance = self.position.distance(point);
+        // A body that stands on a landing at the very edge of its reach must count as there.
+        let slop = if self.terrain().is_bare() { 0.0 } else { 10.0 * TOLERANCE };
+        distance <= self.widest_reach(goal) + slop
+            && distance <= self.reach(goal) + slop
+            && shore::is_beside(self.terrain(), self.position, point)
+    }
+
+    /// The body must walk at least this far before it can have arrived.
+    pub fn distance_bound(&self, goal: Goal) -> f64 {
+        match goal {
+            Goal::Place(place) if self.plan.site(place).has_region() => {
+                self.plan.site(place).distance_bound(self.position)
+            }
+            _ => self.position.distance(self.centre(goal)) - self.widest_reach(goal) - 10.0 * TOLERANCE,
+        }
+    }
+
+    pub fn can_reach(&self, goal: Goal) -> bool {
+        if !self.shares_floor(goal) {
+            return false;
+        }
+        if self.terrain().is_bare() || self.is_at(goal) {
+            return true;
+        }
+        let Some((_, here)) = self.start() else { return false };
+        match goal {
+            Goal::Place(place) => self.read_way(place, |way| way.reaches(here)),
+            _ => self.landing(goal, here).is_some(),
+        }
+    }
+
+    /// The length of a string pulled tight along the way, to the goal's point or the edge of its region.
+    pub fn path_length(&self, goal: Goal) -> Option<f64> {
+        if !self.shares_floor(goal) {
+            return None;
+        }
+        if let Goal::Place(place) = goal
+            && self.plan.site(place).has_region()
+        {
+            return self.length_to_region(place);
+        }
+        let point = self.centre(goal);
+        if self.terrain().is_bare() {
+            return Some(self.position.distance(point));
+        }
+        let (start, here) = self.start()?;
+        let from_start = Traveller { position: start, ..*self };
+        let (landing, there) = self.landing(goal, here)?;
+        let line = Segment::new(start, landing);
+        let length = if Channel::straight(&self.terrain().mesh, self.clearance(), line, here, there).is_some()
+        {
+            line.along().length()
+        } else if let Goal::Place(place) = goal {
+            self.read_way(place, |way| way.length(here, start))?
+        } else {
+            from_start
+                .search(here, landing, there, |windows, last| windows[last as usize].cost_from(start))?
+        };
+        Some(self.position.distance(start) + length + landing.distance(point))
+    }
+
+    pub fn read_way<T>(&self, place: PlaceId, read: impl FnOnce(&SharedWay) -> T) -> T {
+        let (terrain, clearance) = (self.terrain(), self.clearance());
+        let build = || {
+            SharedWay::new(
+                &terrain.mesh,
+                clearance,
+                shore::site_seeds(terrain, self.plan.site(place), clearance),
+            )
+        };
+        terrain.atlas.read(Some(place), clearance, build, read)
+    }
+
+    /// Builds the way to a place on this floor, if it is not there yet.
+    pub fn prepare(&self, place: PlaceId) {
+        self.read_way(place, |_| ());
+    }
+
+    /// The chain of triangles out of the closed places, on the mesh that has them open.
+    pub(super) fn way_out(&self) -> Option<Channel> {
+        let (all_open, today, clearance) = (self.plan.all_open(self.floor), self.terrain(), self.clearance());
+        let here = all_open.mesh.locate(self.position)?;
+        let build = || {
+            let seeds = shore::escape_seeds(all_open, today, self.plan.closed_sites(self.floor), clearance);
+            SharedWay::new(&all_open.mesh, clearance, seeds)
+        };
+        today.atlas.read(None, clearance, build, |way| way.channel(here, self.position))
+    }
+
+    /// The spot nearest to a point or a body that this one can walk to and then be at it.
+    pub(super) fn landing(&self, goal: Goal, here: u32) -> Option<(DVec2, u32)> {
+        let (terrain, point) = (self.terrain(), self.centre(goal));
+        let rooms = terrain.rooms(self.clearance());
+        let mut best: Option<(DVec2, u32)> = None;
+        shore::landings(terrain, point, self.clearance(), self.reach(goal), |spot, triangle| {
+            let is_nearer =
+                best.is_none_or(|(best, _)| spot.distance_squared(point) < best.distance_squared(point));
+            if is_nearer && rooms.joins(here, triangle) {
+                best = Some((spot, triangle));
+            }
+        });
+        best
+    }
+
+    /// A path of this body's own, which costs a search unless the point is in plain sight.
+    pub(super) fn own_channel(&self, here: u32, landing: DVec2, there: u32) -> Option<Channel> {
+        let line = Segment::new(self.position, landing);
+        Channel::straight(&self.terrain().mesh, self.clearance(), line, here, there).or_else(|| {
+            self.search(here, landing, there, |windows, last| {
+                Channel::along(windows, last, self.position, Channel::CAPACITY)
+            })
+        })
+    }
+
+    pub fn centre(&self, goal: Goal) -> DVec2 {
+        match goal {
+            Goal::Place(place) => self.plan.site(place).position,
+            Goal::Point(position) | Goal::Body { position, .. } => position,
+        }
+    }
+
+    fn search<T>(
+        &self,
+        here: u32,
+        landing: DVec2,
+        there: u32,
+        read: impl FnOnce(&[Window], u32) -> T,
+    ) -> Option<T> {
+        let mesh = &self.terrain().mesh;
+        SEARCH.with_borrow_mut(|search| {
+            search.start(mesh, self.clearance(), Some(self.position));
+            search.push(Window::seed(there, Segment::point(landing)));
+            loop {
+                let index = search.advance(mesh)?;
+                if search.windows[index as usize].entry.triangle() == here {
+                    return Some(read(&search.windows, index));
+                }
+            }
+        })
+    }
+
+    fn length_to_region(&self, place: PlaceId) -> Option<f64> {
+        if self.plan.site(place).region_contains(self.position) {
+            return Some(0.0);
+        }
+        let (start, here) = self.start()?;
+        let length = self.read_way(place, |way| way.length(here, start))?;
+        Some(self.position.distance(start) + (length - shore::OVERSHOOT).max(0.0))
+    }
+
+    /// Where the walk begins: here, or for one who is in a wall, where it will come out.
+    fn start(&self) -> Option<(DVec2, u32)> {
+        let terrain = self.terrain();
+        let here = terrain.mesh.locate(self.position).map(|triangle| (self.position, triangle));
+        here.or_else(|| terrain.nearest_footing(self.position, self.clearance().radius()))
+    }
+
+    fn reach(&self, goal: Goal) -> f64 {
+        match goal {
+            Goal::Body { .. } => self.widest_reach(goal),
+            _ => shore::reach(self.terrain(), self.centre(goal), self.clearance()),
+        }
+    }
+
+    fn widest_reach(&self, goal: Goal) -> f64 {
+        match goal {
+            Goal::Body { radius, .. } => ARRIVAL + self.radius + radius,
+            _ => shore::reach_by_a_wall(self.clearance()),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Finding the way: shared ways to places, own paths to points, and where to aim next.
+
+mod atlas;
+mod channel;
+pub mod goal;
+pub mod route;
+mod search;
+mod shared;
+mod shore;
+mod window;
+
+pub use atlas::Atlas;

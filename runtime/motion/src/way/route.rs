@@ -1,0 +1,85 @@
+//! A body's order, and the next point that it should walk toward to carry it out.
+
+use glam::DVec2;
+
+use super::channel::{Berth, Channel};
+use super::goal::{Goal, Traveller};
+use crate::Order;
+
+/// The most that a body walks, in metres, before it looks at its way again.
+const LONGEST_LEG: f64 = 2.0;
+/// An own path is kept until its goal has moved by this share of the distance to it.
+const GOAL_DRIFT: f64 = 0.1;
+
+/// What the step needs only now and then. It stays in the body's slot.
+pub struct Route {
+    pub order: Order,
+    /// The id of the body that the order names, since its slot may be reused.
+    pub leader: u64,
+    pub radius: f64,
+    pub speed: f64,
+    /// An own path, with the point that it was found for.
+    pub path: Option<(Channel, DVec2)>,
+}
+
+/// A straight stretch of the way.
+pub struct Leg {
+    pub aim: DVec2,
+    /// The body must not walk past the aim.
+    pub is_last: bool,
+    /// How far the body may walk before it must ask again.
+    pub slack: f64,
+}
+
+impl Route {
+    /// Nothing, if the goal cannot be reached.
+    pub fn next_leg(&mut self, traveller: Traveller, goal: Goal, shyness: f64) -> Option<Leg> {
+        if !traveller.shares_floor(goal) {
+            return None;
+        }
+        let terrain = traveller.terrain();
+        let mut bound = traveller.distance_bound(goal);
+        if let Goal::Body { .. } = goal {
+            bound *= GOAL_DRIFT;
+        }
+        let has_region = matches!(goal, Goal::Place(place) if traveller.plan.site(place).has_region());
+        if terrain.is_bare() && !has_region {
+            return Some(Leg { aim: traveller.centre(goal), is_last: true, slack: bound });
+        }
+        let here = terrain.mesh.locate(traveller.position)?;
+        let channel = match goal {
+            Goal::Place(place) => traveller.read_way(place, |way| way.channel(here, traveller.position))?,
+            _ => self.own_channel(traveller, goal, here)?,
+        };
+        let aim = channel.aim(&terrain.mesh, traveller.position, Berth { radius: traveller.radius, shyness });
+        let slack = (aim.point.distance(traveller.position) * 0.4).min(LONGEST_LEG).min(bound);
+        Some(Leg { aim: aim.point, is_last: aim.is_end, slack })
+    }
+
+    fn own_channel(&mut self, traveller: Traveller, goal: Goal, here: u32) -> Option<Channel> {
+        let (point, mesh) = (traveller.centre(goal), &traveller.terrain().mesh);
+        let kept = self
+            .path
+            .filter(|(_, end)| end.distance(point) <= GOAL_DRIFT * point.distance(traveller.position));
+        self.path =
+            kept.and_then(|(channel, end)| Some((channel.resumed(mesh, traveller.clearance(), here)?, end)));
+        if self.path.is_none() {
+            let (landing, there) = traveller.landing(goal, here)?;
+            self.path = Some((traveller.own_channel(here, landing, there)?, point));
+        }
+        self.path.map(|(channel, _)| channel)
+    }
+}
+
+/// Where one who is inside a closed place or a wall should aim, to get out.
+pub fn aim_out(traveller: Traveller) -> Option<DVec2> {
+    let (all_open, radius) = (traveller.plan.all_open(traveller.floor), traveller.clearance().radius());
+    let nearest = || traveller.terrain().nearest_footing(traveller.position, radius).map(|(spot, _)| spot);
+    if traveller.terrain().mesh.locate(traveller.position).is_some() {
+        return nearest();
+    }
+    let aim = |channel: Channel| {
+        channel.aim(&all_open.mesh, traveller.position, Berth { radius, shyness: 0.0 }).point
+    };
+    traveller.way_out().map(aim).or_else(nearest)
+}
