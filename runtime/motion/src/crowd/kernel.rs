@@ -20,6 +20,8 @@ pub struct Batch {
     pub speed: Column,
     pub impatience: Column,
     pub course: [Column; 2],
+    /// Toward the nearest wall, as long as the body feels it.
+    pub wall: [Column; 2],
     /// Each member's first neighbour, then each one's second, and so on.
     ranks: [Rank; MOST_NEIGHBOURS + 1],
     /// The ranks in which somebody is near enough to limit a stride.
@@ -72,6 +74,7 @@ impl Batch {
             speed: [0.0; WIDTH],
             impatience: [0.0; WIDTH],
             course: [[0.0; WIDTH]; 2],
+            wall: [[0.0; WIDTH]; 2],
             ranks: [Rank::default(); _],
             close: [0; _],
             close_length: 0,
@@ -96,6 +99,8 @@ impl Batch {
         let right = Vectors { x: wish.y, y: zero - wish.x };
         let desire =
             wish.times(forward).minus(senses.repulsion, L::splat(REPULSION)).plus(right, senses.sidestep);
+        let wall = Vectors::load(&self.wall);
+        let desire = desire.minus(wall, desire.dot(wall).max(zero));
         let course = Vectors::<L>::load(&self.course).times(L::splat(1.0 - tick.turning));
         let course = course.plus(desire.no_longer_than(one), L::splat(tick.turning));
         self.course = course.to_arrays();
@@ -124,7 +129,8 @@ impl Batch {
         let (wish, radius) = (unpack_wish(own[2]), own[3].low_half());
         let counts = L::load_words(&self.counts).words_minus(zero);
         let members = L::load_words(&self.members);
-        let follower_share = (one - L::load(&self.impatience)).scaled(FOLLOWER_SHARE);
+        let (patience, own_urge) = (one - L::load(&self.impatience), own[3].high_half());
+        let follower_share = patience.scaled(FOLLOWER_SHARE);
         let mut senses = Senses {
             repulsion: Vectors::zero(),
             sidestep: zero,
@@ -164,10 +170,10 @@ impl Batch {
             let fade = (one - gap.scaled(1.0 / FADE)).max(zero).min(L::splat(1.1));
             let slow_fade = fade * fade;
             let fast_fade = (slow_fade * slow_fade) * (slow_fade * slow_fade);
-            senses.repulsion =
-                senses.repulsion.plus(normal, fast_fade * is_follower.select(follower_share, one));
-
             let urge = other[3].high_half();
+            let must_yield = urge.below(own_urge);
+            let share = is_follower.select(follower_share, must_yield.select(patience, one));
+            senses.repulsion = senses.repulsion.plus(normal, fast_fade * share);
             let oncoming = (zero - agreement).max(L::splat(STANDING_ONCOMING) & urge.below(one));
             let meeting = oncoming * ahead.max(zero);
             let is_on_the_right = (wish.cross(normal) * distance).below(L::splat(-KEEP_RIGHT));
@@ -177,7 +183,7 @@ impl Batch {
             let is_pressing = gap.below(L::splat(PRESSING_GAP));
             if (limit.below(longest.scaled(1.01)) | is_pressing).bits() != 0 {
                 senses.overlap = senses.overlap.plus(normal, gap.min(zero));
-                senses.is_touched = senses.is_touched | gap.below(zero).unless(is_follower);
+                senses.is_touched = senses.is_touched | gap.below(zero).unless(is_follower | must_yield);
                 senses.pressure = senses.pressure.max(urge & is_pressing);
                 senses.is_opposed = senses.is_opposed | (is_pressing & L::splat(0.2).below(meeting));
                 self.close[close_length & MOST_NEIGHBOURS] = rank as u16;

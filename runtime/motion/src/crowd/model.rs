@@ -43,6 +43,9 @@ pub const SHUFFLE: f32 = 0.8;
 /// Walls give this much beyond a body's clearance, so that a gap of just its width is not a perfect fit.
 pub const WALL_GIVE: f64 = 0.01;
 
+/// A body turns along a wall that is within this gap, rather than push at it.
+pub const WALL_FEEL: f64 = 0.1;
+
 /// Impatience runs from 0 to 1 at this rate while a body makes under `CRAWL` of its speed, and back otherwise.
 pub const IMPATIENCE_RATE: f32 = 0.5;
 pub const CRAWL: f32 = 0.075;
@@ -57,6 +60,11 @@ pub const YIELDING: f32 = 0.4;
 /// One who has met opposition and got nowhere for this long insists on passing, for `INSISTING` at a time.
 pub const PATIENCE: f32 = 4.0;
 pub const INSISTING: f32 = 2.0;
+
+#[inline(always)]
+pub fn longest_stride(speed: f32, tick: Tick) -> f32 {
+    ((speed * HURRY).max(SHUFFLE) * tick.seconds).min(LONGEST_STRIDE)
+}
 
 /// The rates above, for one stride.
 #[derive(Copy, Clone)]

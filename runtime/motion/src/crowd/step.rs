@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::contacts::Contact;
+use super::contacts::Contacts;
 use super::grid::Key;
 use super::intent::{intent, look};
 use super::kernel::Batch;
@@ -40,7 +40,7 @@ pub struct Stepper {
 #[repr(align(128))]
 struct Worker {
     batch: Box<Batch>,
-    contacts: Vec<Contact>,
+    contacts: [Contacts; WIDTH],
     movers: Vec<Key>,
     due: Vec<u32>,
     ended: Vec<(Slot, Outcome)>,
@@ -98,7 +98,7 @@ impl Stepper {
         while self.workers.len() < bodies.div_ceil(self.run) {
             self.workers.push(Worker {
                 batch: Batch::new(),
-                contacts: Vec::new(),
+                contacts: Default::default(),
                 movers: Vec::new(),
                 due: Vec::new(),
                 ended: Vec::new(),

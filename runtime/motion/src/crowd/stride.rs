@@ -2,16 +2,16 @@
 
 use glam::Vec2;
 
-use super::contacts::{Contact, keep_out};
+use super::contacts::Contacts;
 use super::grid::Key;
-use super::intent::own_wish;
+
 use super::kernel::Batch;
 use super::lanes::{Instructions, Lanes, Portable, Vectors, WIDTH};
-use super::model::{INSISTING, PATIENCE, Tick};
+use super::model::{Tick, longest_stride};
 use super::neighbours::{Sweep, sight};
 use super::view::View;
 use super::walker::{Mode, Walker};
-use super::yielding::{WALKING, is_disturbed, own_urge, respond};
+use super::yielding::{Encounter, contend, is_contending, is_disturbed};
 use crate::plan::Plan;
 
 /// What all the bodies show, in the grid's order.
@@ -36,7 +36,7 @@ pub struct Stride<'a> {
     pub walkers: &'a mut [Walker],
     pub new_keys: &'a mut [Key],
     pub batch: &'a mut Batch,
-    pub contacts: &'a mut Vec<Contact>,
+    pub contacts: &'a mut [Contacts; WIDTH],
     /// Collects those who may have arrived.
     pub due: &'a mut Vec<u32>,
 }
@@ -57,6 +57,7 @@ impl Stride<'_> {
         let mut sweep = Sweep::new(self.keys, &scene.xs, &scene.ys, scene.largest_radius);
         let (mut stretch_end, end) = (self.first, self.first + self.walkers.len());
         self.batch.length = 0;
+        self.batch.wall = [[0.0; WIDTH]; 2];
         for body in self.first..end {
             if body == stretch_end {
                 stretch_end = sweep.begin(body, end);
@@ -81,13 +82,18 @@ impl Stride<'_> {
             return self.finish(body);
         }
         (batch.members[lane], batch.counts[lane]) = (body as u32, count as u32);
-        (batch.speed[lane], batch.impatience[lane]) = (self.scene.speeds[body], walker.impatience);
+        batch.speed[lane] = self.scene.speeds[body];
+        batch.impatience[lane] =
+            if (walker.pressure > 0) | (walker.insisting > 0.0) { 1.0 } else { walker.impatience };
         (batch.course[0][lane], batch.course[1][lane]) = (walker.course.x, walker.course.y);
         batch.length += 1;
     }
 
     #[inline(always)]
     fn move_batch<L: Lanes>(&mut self) {
+        if self.has_walls {
+            self.feel_walls();
+        }
         let proposal = self.batch.propose::<L>(&self.scene.views, self.tick);
         let mut stride = proposal.stride;
         if self.has_walls {
@@ -110,45 +116,43 @@ impl Stride<'_> {
             if (faces_forward >> lane & 1 != 0) & (walker.pressure == 0) {
                 walker.heading = pick(&directions);
             }
-            let is_calm = (walker.pressure == 0) & (walker.insisting <= 0.0) & (walker.stalled < PATIENCE);
-            if !is_calm | (pressures[lane] > f32::from(own_urge(walker, walker.speed > 0.0))) {
-                self.contend(lane, pressures[lane], opposed >> lane & 1 != 0);
+            let is_opposed = opposed >> lane & 1 != 0;
+            if is_contending(walker, pressures[lane], is_opposed) {
+                let (views, neighbours) =
+                    (&self.scene.views[..], &self.batch.lists[lane][..self.batch.counts[lane] as usize]);
+                let encounter = Encounter {
+                    own: views[body],
+                    neighbours,
+                    views,
+                    pressure: pressures[lane] as u16,
+                    is_opposed,
+                };
+                contend(walker, &encounter, self.tick.seconds);
             }
-            self.walkers[body - self.first].advance(pick(&strides), lengths[lane], headways[lane], self.tick);
+            walker.advance(pick(&strides), lengths[lane], headways[lane], self.tick);
             self.finish(body);
         }
     }
 
     #[inline(never)]
-    fn keep_out_of_walls(&mut self, strides: &mut [[f32; WIDTH]; 2], longest: [f32; WIDTH]) {
-        for lane in 0..self.batch.length {
+    fn feel_walls(&mut self) {
+        for (lane, contacts) in self.contacts.iter_mut().enumerate().take(self.batch.length) {
             let walker = &self.walkers[self.batch.members[lane] as usize - self.first];
-            let stride = Vec2::new(strides[0][lane], strides[1][lane]);
-            if let Some(stride) = keep_out(self.plan, walker, stride, longest[lane], self.contacts) {
-                (strides[0][lane], strides[1][lane]) = (stride.x, stride.y);
-            }
+            contacts.find(self.plan, walker, longest_stride(self.batch.speed[lane], self.tick));
+            [self.batch.wall[0][lane], self.batch.wall[1][lane]] =
+                contacts.nearest(walker.radius()).to_array();
         }
     }
 
-    /// Decides whether a body that is pressed or held up makes way or insists, from the next stride on.
     #[inline(never)]
-    fn contend(&mut self, lane: usize, pressure: f32, is_opposed: bool) {
-        let body = self.batch.members[lane] as usize;
-        let (walker, seconds) = (&mut self.walkers[body - self.first], self.tick.seconds);
-        let remaining = walker.nudge.length();
-        if remaining > seconds {
-            walker.nudge *= 1.0 - seconds / remaining;
-        } else {
-            (walker.nudge, walker.pressure) = (Vec2::ZERO, 0);
-        }
-        let must_insist = is_opposed && walker.stalled >= PATIENCE;
-        walker.insisting = if must_insist { INSISTING } else { (walker.insisting - seconds).max(0.0) };
-        let wish = own_wish(walker, seconds).0;
-        if pressure + 1.0 >= f32::from(own_urge(walker, wish != Vec2::ZERO))
-            && (walker.speed <= 0.0 || pressure > f32::from(WALKING))
-        {
-            let neighbours = &self.batch.lists[lane][..self.batch.counts[lane] as usize];
-            respond(walker, wish, self.scene.views[body], neighbours, &self.scene.views);
+    fn keep_out_of_walls(&mut self, strides: &mut [[f32; WIDTH]; 2], longest: [f32; WIDTH]) {
+        for (lane, contacts) in self.contacts.iter().enumerate().take(self.batch.length) {
+            if !contacts.is_empty() {
+                let walker = &self.walkers[self.batch.members[lane] as usize - self.first];
+                let stride = Vec2::new(strides[0][lane], strides[1][lane]);
+                [strides[0][lane], strides[1][lane]] =
+                    contacts.keep_out(stride, walker.radius(), longest[lane].into()).to_array();
+            }
         }
     }
 

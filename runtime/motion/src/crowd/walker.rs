@@ -46,6 +46,8 @@ pub struct Walker {
     pub stalled: f32,
     /// The seconds for which it will still insist on passing.
     pub insisting: f32,
+    /// About how long it has insisted, in seconds.
+    pub seniority: f32,
     /// The urge that it passes on while it makes way.
     pub pressure: u16,
     pub floor: u16,
@@ -76,6 +78,7 @@ impl Walker {
             slack: 0.0,
             stalled: 0.0,
             insisting: 0.0,
+            seniority: 0.0,
             pressure: 0,
             floor,
             mode: Mode::Stand,
@@ -156,7 +159,8 @@ impl Walker {
     }
 
     fn calm_down(&mut self) {
-        (self.drift, self.impatience, self.stalled, self.insisting) = (Vec2::ZERO, 0.0, 0.0, 0.0);
+        (self.drift, self.impatience, self.stalled) = (Vec2::ZERO, 0.0, 0.0);
+        (self.insisting, self.seniority) = (0.0, 0.0);
     }
 
     /// A number that is the body's own for life, evenly spread over all 32-bit values.
@@ -164,7 +168,7 @@ impl Walker {
         (self.id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
     }
 
-    pub fn words(&self) -> [u64; 14] {
+    pub fn words(&self) -> [u64; 15] {
         let pair = |a: f32, b: f32| u64::from(a.to_bits()) << 32 | u64::from(b.to_bits());
         let vector = |vector: Vec2| pair(vector.x, vector.y);
         let flags =
@@ -183,6 +187,7 @@ impl Walker {
             pair(self.radius, self.speed),
             pair(self.impatience, self.slack),
             pair(self.stalled, self.insisting),
+            self.seniority.to_bits().into(),
             u64::from(self.pressure) << 48
                 | u64::from(self.floor) << 32
                 | u64::from(u32::from_le_bytes(flags)),

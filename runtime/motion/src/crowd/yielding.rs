@@ -5,20 +5,34 @@
 
 use glam::Vec2;
 
-use super::model::{INSISTING, PRESSING_GAP, TOUCH, YIELDING};
+use super::intent::own_wish;
+use super::model::{INSISTING, PATIENCE, PRESSING_GAP, TOUCH, YIELDING};
 use super::view::View;
 use super::walker::Walker;
 
-/// The urge of one who walks, and so the most bodies that it can move in a chain. Walkers ignore it.
-pub const WALKING: u16 = 31;
+/// The urge of one who walks, and so the most bodies that it can move in a chain. Other walkers ignore it.
+pub const WALKING: u16 = 127;
+/// Seniority is in seconds, and makes the upper eight bits of an urge.
+const RANKS_PER_SECOND: f32 = 4.0;
+const TOP_RANK: f32 = 255.0;
 
-/// The body's own urge. Among those who insist, it goes by a rank that each has for life.
+/// What a body has felt of its neighbours in this stride.
+pub struct Encounter<'a> {
+    pub own: View,
+    pub neighbours: &'a [u32],
+    pub views: &'a [View],
+    /// The greatest urge that is near enough to press.
+    pub pressure: u16,
+    pub is_opposed: bool,
+}
+
+/// The body's own urge. Of those who insist, the one that has done so longest goes first.
 #[inline(always)]
 pub fn own_urge(walker: &Walker, wants_to_move: bool) -> u16 {
     if !wants_to_move {
         0
     } else if walker.insisting > 0.0 {
-        ((walker.quirk() >> 12 & 1023).max(1) as u16) << 5 | WALKING
+        ((walker.seniority * RANKS_PER_SECOND) as u16 + 1) * (WALKING + 1) + WALKING
     } else {
         WALKING
     }
@@ -35,14 +49,49 @@ pub fn is_disturbed(own: View, neighbours: &[u32], views: &[View]) -> bool {
     })
 }
 
-/// Lets the most urgent of those who press on a body move it aside. `wish` is its own, if it has one.
-pub fn respond(walker: &mut Walker, wish: Vec2, own: View, neighbours: &[u32], views: &[View]) {
-    let urge = own_urge(walker, wish != Vec2::ZERO);
+/// Whether `contend` could change anything.
+#[inline(always)]
+pub fn is_contending(walker: &Walker, pressure: f32, is_opposed: bool) -> bool {
+    let threshold = if walker.speed > 0.0 { f32::from(WALKING) } else { 1.0 };
+    (walker.pressure > 0)
+        | (walker.insisting > 0.0)
+        | (is_opposed & (walker.stalled >= PATIENCE))
+        | (pressure > threshold)
+}
+
+/// Decides whether a body makes way or insists, from the next stride on.
+#[inline(never)]
+pub fn contend(walker: &mut Walker, encounter: &Encounter, seconds: f32) {
+    let remaining = walker.nudge.length();
+    if remaining > seconds {
+        walker.nudge *= 1.0 - seconds / remaining;
+    } else {
+        (walker.nudge, walker.pressure) = (Vec2::ZERO, 0);
+    }
+    let wish = own_wish(walker, seconds).0;
+    if encounter.pressure > if wish == Vec2::ZERO { 1 } else { WALKING } {
+        respond(walker, wish, encounter);
+    }
+
+    let was_insisting = walker.insisting > 0.0;
+    let must_insist = encounter.is_opposed && walker.stalled >= PATIENCE && walker.pressure == 0;
+    walker.insisting = if must_insist { INSISTING } else { (walker.insisting - seconds).max(0.0) };
+    walker.seniority += seconds;
+    if walker.insisting <= 0.0 {
+        walker.seniority = 0.0;
+    } else if !was_insisting || walker.seniority * RANKS_PER_SECOND >= TOP_RANK {
+        // Two who begin together must not stay level.
+        let lot = walker.quirk() ^ (walker.stalled.to_bits()).wrapping_mul(0x9e37_79b9);
+        walker.seniority = (lot >> 24) as f32 / 64.0;
+    }
+}
+
+/// Lets the most urgent of those who press on a body move it aside.
+fn respond(walker: &mut Walker, wish: Vec2, encounter: &Encounter) {
+    let (own, urge) = (encounter.own, own_urge(walker, wish != Vec2::ZERO));
     let mut greatest = urge.max(1);
-    for &index in neighbours {
-        let other = views[index as usize];
-        let is_yielding_to_it = urge > WALKING && other.urge() + 1 == urge;
-        if other.urge() <= greatest && !is_yielding_to_it {
+    for other in encounter.neighbours.iter().map(|&index| encounter.views[index as usize]) {
+        if other.urge() <= WALKING && wish != Vec2::ZERO || other.urge() <= 1 {
             continue;
         }
         let (offset, radii, push) = (own.offset_from(other), own.radius() + other.radius(), other.wish());
@@ -50,16 +99,20 @@ pub fn respond(walker: &mut Walker, wish: Vec2, own: View, neighbours: &[u32], v
         if distance > radii + PRESSING_GAP {
             continue;
         }
-        if is_yielding_to_it {
+        let is_yielding = other.urge() & WALKING != WALKING;
+        if is_yielding && other.urge() < urge && wish.dot(offset) < 0.0 {
             walker.insisting = INSISTING;
-            continue;
         }
         let aside = push.perp_dot(offset);
-        if push.dot(offset) > 0.0 && aside.abs() < 0.9 * radii && push.dot(wish) <= 0.0 {
+        if other.urge() > greatest && push.dot(offset) > 0.0 && aside.abs() < radii && push.dot(wish) < 0.5 {
             greatest = other.urge();
             let sideways = if aside < 0.0 { -push.perp() } else { push.perp() };
             walker.nudge = (offset / distance + sideways * 0.7).normalize_or_zero() * YIELDING;
-            walker.pressure = greatest - 1;
+            // An urge that has run down must not pass for the rank below.
+            walker.pressure = if greatest & WALKING == 0 { 1 } else { greatest - 1 };
         }
+    }
+    if walker.pressure > 0 {
+        walker.insisting = 0.0;
     }
 }

@@ -39,6 +39,12 @@ pub fn triangulate(rings: &[Vec<DVec2>]) -> Result<Vec<Triangle>, PlanError> {
         }
         triangles.push(triangle);
     }
+    // A corner just before a narrow gate must not turn people away from it.
+    let necks = elbow_room.clone();
+    for wall in delaunay.directed_edges().filter(|edge| edge.is_constraint_edge()) {
+        let room = &mut elbow_room[wall.to().index()];
+        *room = room.min(necks[wall.from().index()] + wall.length_2().sqrt() as f32 / 2.0);
+    }
     for (triangle, &face) in triangles.iter_mut().zip(&faces) {
         triangle.elbow_room =
             delaunay.face(face).adjacent_edges().map(|side| elbow_room[side.from().index()]);

@@ -74,7 +74,7 @@ impl Channel {
         Channel { end: window.opening().closest(last_turn), ..channel }
     }
 
-    /// The triangles under a straight line, if a body can pass them all.
+    /// The triangles under a straight line, if a body can pass them all with ease.
     pub fn straight(
         mesh: &Mesh,
         clearance: Clearance,
@@ -91,7 +91,7 @@ impl Channel {
             let triangle = mesh.triangle(index);
             let is_left = triangle.corners.map(|corner| line.side(corner) > 0.0);
             let exit = (0..3).find(|&side| !is_left[side] && is_left[next(side)])?;
-            if triangle.widths[exit] < clearance.width() {
+            if clearance.toll(triangle.widths[exit]) > 0.0 {
                 return None;
             }
             if channel.length < Channel::CAPACITY {

@@ -120,7 +120,7 @@ impl<'a> Traveller<'a> {
             self.read_way(place, |way| way.length(here, start))?
         } else {
             from_start
-                .search(here, landing, there, |windows, last| windows[last as usize].cost_from(start))?
+                .search(true, here, landing, there, |windows, last| windows[last as usize].cost_from(start))?
         };
         Some(self.position.distance(start) + length + landing.distance(point))
     }
@@ -172,7 +172,7 @@ impl<'a> Traveller<'a> {
     pub(super) fn own_channel(&self, here: u32, landing: DVec2, there: u32) -> Option<Channel> {
         let line = Segment::new(self.position, landing);
         Channel::straight(&self.terrain().mesh, self.clearance(), line, here, there).or_else(|| {
-            self.search(here, landing, there, |windows, last| {
+            self.search(false, here, landing, there, |windows, last| {
                 Channel::along(windows, last, self.position, Channel::CAPACITY)
             })
         })
@@ -187,6 +187,7 @@ impl<'a> Traveller<'a> {
 
     fn search<T>(
         &self,
+        is_toll_free: bool,
         here: u32,
         landing: DVec2,
         there: u32,
@@ -194,6 +195,7 @@ impl<'a> Traveller<'a> {
     ) -> Option<T> {
         let mesh = &self.terrain().mesh;
         SEARCH.with_borrow_mut(|search| {
+            search.is_toll_free = is_toll_free;
             search.start(mesh, self.clearance(), Some(self.position));
             search.push(Window::seed(there, Segment::point(landing)));
             loop {

@@ -36,7 +36,10 @@ pub struct Search {
     /// By triangle, the last search that entered it.
     entered: Vec<u64>,
     number: u64,
+    clearance: Clearance,
     width: f32,
+    /// Whether to find the shortest paths, however tight their gaps.
+    pub is_toll_free: bool,
     toward: Option<DVec2>,
 }
 
@@ -50,7 +53,7 @@ impl Search {
             self.entered.resize(mesh.triangles.len(), 0);
             self.marks.resize(4 * mesh.triangles.len(), Marks { search: 0, at_start: 0.0, turned: [0.0; 2] });
         }
-        (self.width, self.toward) = (clearance.width(), toward);
+        (self.clearance, self.width, self.toward) = (clearance, clearance.width(), toward);
     }
 
     pub fn push(&mut self, window: Window) {
@@ -176,7 +179,9 @@ impl Search {
             return;
         }
         let opening = edge.part(span);
-        let window = Window { root, cost, left: opening.to, right: opening.from, entry, parent };
+        let toll = if self.is_toll_free { 0.0 } else { self.clearance.toll(triangle.widths[side]) };
+        let (cost, toll) = (cost + f64::from(toll), self.windows[parent as usize].toll + toll);
+        let window = Window { root, cost, left: opening.to, right: opening.from, entry, parent, toll };
         let (at_right, at_left) = (window.cost_at(window.right), window.cost_at(window.left));
         let exit = Portal::new(from, side);
         let (right_end, left_end) = (self.marks(exit).at_start, self.marks(entry).at_start);

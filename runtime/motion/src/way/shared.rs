@@ -50,7 +50,7 @@ impl SharedWay {
     }
 
     pub fn length(&self, triangle: u32, from: DVec2) -> Option<f64> {
-        self.best(triangle, from).map(|(_, length)| length)
+        self.best(triangle, from).map(|(best, cost)| cost - f64::from(self.windows[best as usize].toll))
     }
 
     pub fn channel(&self, triangle: u32, from: DVec2) -> Option<Channel> {

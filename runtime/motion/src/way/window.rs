@@ -21,6 +21,8 @@ pub struct Window {
     pub entry: Portal,
     /// The window in the next triangle toward the goal.
     pub parent: u32,
+    /// The part of the cost that is for squeezing through gaps, not for walking.
+    pub toll: f32,
 }
 
 impl Window {
@@ -34,6 +36,7 @@ impl Window {
             right: piece.from,
             entry: Portal::new(triangle, 3),
             parent: u32::MAX,
+            toll: 0.0,
         }
     }
 
