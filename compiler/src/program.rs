@@ -1,6 +1,6 @@
 //! A compiled program: the IR, and the tables of names that stand beside it.
 
-use crate::frame::{Layout, LayoutId};
+use crate::frame::{Layout, LayoutId, header};
 use crate::ir::{Function, FunctionId};
 use crate::scene::Scene;
 use crate::{Span, Type};
@@ -24,6 +24,8 @@ pub struct Program {
     pub formats: Vec<Vec<Type>>,
     /// Enough `Area::Scratch` for any chain of calls.
     pub scratch_words: usize,
+    /// Where to report a problem with the first values of the globals as a whole.
+    pub globals_span: Span,
     pub scene: Scene,
 }
 
@@ -55,14 +57,19 @@ impl Program {
         }
     }
 
-    /// The functions that the world calls.
-    pub fn entries(&self) -> impl Iterator<Item = FunctionId> {
-        let roots = self.machines.iter().filter(|machine| machine.is_root);
+    /// The size of the frame that an entry runs on. Code of the scene has a bare header.
+    pub fn root_size(&self, root: Option<MachineId>) -> usize {
+        root.map_or(header::SIZE as usize, |machine| self.frame_size(machine))
+    }
+
+    /// The functions that the world calls, each with the machine whose frame it runs on.
+    pub fn entries(&self) -> impl Iterator<Item = (FunctionId, Option<MachineId>)> {
+        let roots = (0..).map(MachineId).zip(&self.machines).filter(|(_, machine)| machine.is_root);
         let launches = self.scene.groups.iter().flat_map(|group| &group.runs).chain(&self.scene.scenarios);
-        std::iter::once(Program::INITIALISE)
-            .chain(roots.flat_map(|machine| [machine.step, machine.deliver]))
-            .chain(self.scene.groups.iter().map(|group| group.draw_body))
-            .chain(launches.map(|launch| launch.arguments))
+        std::iter::once((Program::INITIALISE, None))
+            .chain(roots.flat_map(|(id, machine)| [(machine.step, Some(id)), (machine.deliver, Some(id))]))
+            .chain(self.scene.groups.iter().map(|group| (group.draw_body, None)))
+            .chain(launches.map(|launch| (launch.arguments, Some(launch.machine))))
     }
 }
 

@@ -1,1 +1,19 @@
-//! The two engines and the world.
+//! Runs a compiled program: the two engines and the world. Internal: this crate has no stable API.
+//!
+//! Agents decide in parallel on a still world, and their effects land in the order of their ids. No
+//! result depends on the engine, the number of threads, sleep or the clock.
+
+mod context;
+mod effects;
+mod engine;
+mod host;
+mod mail;
+mod mind;
+mod orders;
+mod random;
+mod stage;
+mod world;
+
+pub use effects::Happening;
+pub use engine::Backend;
+pub use world::{AgentState, Fault, Settings, StartError, Tally, World};

@@ -88,6 +88,7 @@ pub enum Host {
     FailAssertion,
     FailFuel,
     FailDepth,
+    /// `(machine)`
     FailCycle,
 }
 

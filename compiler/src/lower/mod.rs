@@ -119,7 +119,8 @@ impl<'a> Unit<'a> {
     /// Whether to keep quiet about a name that is not declared.
     fn is_excused(&self, word: &str) -> bool {
         let full = self.diagnostics.len() >= MOST_DIAGNOSTICS;
-        full || self.scripts.incomplete || self.excused.contains(&word.to_lowercase())
+        let lacks_an_import = self.scripts.incomplete || self.excused.contains("import");
+        full || lacks_an_import || self.excused.contains(&word.to_lowercase())
     }
 
     /// Reports a name that is not declared, with the nearest of `known` in place of any other help.

@@ -210,10 +210,6 @@ impl<'a> Unit<'a> {
                 let error = Diagnostic::error("misplaced", name.span, "a parameter cannot be an array");
                 self.report(error.help("pass one item, or keep the array in a GLOBAL or CONST"));
                 ty = Type::Invalid;
-            } else if variable.initial.is_some() {
-                let error =
-                    Diagnostic::error("misplaced", name.span, "a parameter cannot have a default value");
-                self.report(error.help("give the value in each call"));
             }
             Parameter { name, ty }
         };

@@ -54,6 +54,9 @@ impl<'a> Unit<'a> {
             if let (Declaration::Const(tree) | Declaration::Global(tree), Meaning::Variable(variable)) =
                 (declaration, meaning)
             {
+                if variable.writable && tree.initial.is_some() {
+                    code.unit.program.globals_span = tree.name.span;
+                }
                 code.script = script;
                 code.first_unset_global = Some(index);
                 code.scoped(|code| code.initialise(&variable, tree));

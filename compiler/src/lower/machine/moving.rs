@@ -161,7 +161,7 @@ impl<'a> Lowering<'a> {
         code.when(fired.integer().binary(Binary::GreaterOrEqual, noted_from), |code| {
             code.host(Host::NoteState, [word(header::STATE), fired.integer().equals(noted_from)], span);
             code.when(fired.integer().equals(limits::TRANSITIONS), |code| {
-                code.host(Host::FailCycle, [], span)
+                code.host(Host::FailCycle, [Expr::Integer(self.shape.id.0.into())], span)
             });
         });
     }

@@ -203,7 +203,7 @@ impl<'a> Unit<'a> {
                 None
             }
         };
-        if let Some((part, help)) = missing.filter(|_| tree.skipped_words.is_empty()) {
+        if let Some((part, help)) = missing.filter(|_| !tree.broken) {
             let message = format!("`{}` has no {part}", tree.name.text);
             self.report(Diagnostic::error("missing-part", tree.name.span, message).help(help));
         }

@@ -1,0 +1,65 @@
+//! All that code can reach while it runs for one agent or scenario, on either engine.
+
+use std::sync::atomic::AtomicU64;
+
+use crowdc_compiler::ir::{Register, Site};
+use crowdc_compiler::limits;
+
+use crate::effects::{Effect, Effects, Origin};
+use crate::mind::Mind;
+use crate::stage::{Handle, Stage};
+
+/// The code has stopped on a fault, which is the last of its effects.
+#[derive(Debug)]
+pub struct Faulted;
+
+/// One worker's buffers for the host's functions.
+#[derive(Default)]
+pub struct Desk {
+    pub effects: Effects,
+    /// The lists that are being gone through, one after another.
+    pub lists: Vec<u64>,
+    /// Neighbours and their squared distances, while they are sorted.
+    pub neighbors: Vec<(f64, Handle)>,
+    /// The states that a machine in timegate mode keeps passing through.
+    pub cycle: Vec<u32>,
+}
+
+/// Native code reads the first two fields by their offsets.
+#[repr(C)]
+pub struct Context<'a> {
+    pub registers: [u64; Register::COUNT],
+    pub globals: *const AtomicU64,
+    pub stage: &'a Stage,
+    pub mind: &'a mut Mind,
+    pub desk: &'a mut Desk,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(stage: &'a Stage, mind: &'a mut Mind, desk: &'a mut Desk) -> Context<'a> {
+        let mut context =
+            Context { registers: [0; Register::COUNT], globals: stage.globals.as_ptr(), stage, mind, desk };
+        context.set(Register::Step, stage.step);
+        context.set(Register::Agent, context.mind.agent.0);
+        context.set(Register::Tracing, stage.tracing.into());
+        context.set(Register::Wake, i64::MAX as u64);
+        context.set(Register::Fuel, limits::FUEL as u64);
+        context
+    }
+
+    pub fn get(&self, register: Register) -> u64 {
+        self.registers[register as usize]
+    }
+
+    pub fn set(&mut self, register: Register, word: u64) {
+        self.registers[register as usize] = word;
+    }
+
+    pub fn origin(&self, site: Site) -> Origin {
+        Origin { site, machine: self.get(Register::Machine) as u32 }
+    }
+
+    pub fn effect(&mut self, effect: Effect) {
+        self.desk.effects.list.push(effect);
+    }
+}

@@ -1,0 +1,201 @@
+//! Translates the IR's expressions to Cranelift's. A trap would kill the process, so all that
+//! could trap is tested first.
+
+use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::types::{F64, I32, I64};
+use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, Value};
+use crowdc_compiler::ir::{Binary, Checked, Expr, Site, Slot, Unary};
+
+use super::statements::{Address, Translator, machine_type};
+
+/// Whether it is cheaper to evaluate than to branch around, and safe to.
+fn is_leaf(expr: &Expr) -> bool {
+    match expr {
+        Expr::Load(_, slot) => !matches!(slot, Slot::Memory { index: Some(_), .. }),
+        _ => expr.constant().is_some(),
+    }
+}
+
+impl Translator<'_> {
+    pub fn value(&mut self, expr: &Expr) -> Value {
+        match expr {
+            Expr::Integer(value) => self.builder.ins().iconst(I64, *value),
+            Expr::Float(value) => self.builder.ins().f64const(*value),
+            Expr::Load(_, Slot::Local(local)) => self.builder.use_var(self.locals[local.0 as usize]),
+            Expr::Load(kind, slot) => {
+                let Address { flags, base, offset } = self.address(slot);
+                self.builder.ins().load(machine_type(*kind), flags, base, offset)
+            }
+            Expr::FrameOffset => self.frame_offset,
+            Expr::Unary(operation, operand) => {
+                let operand = self.value(operand);
+                self.unary(*operation, operand)
+            }
+            Expr::Binary(operation, operands) => {
+                let [left, right] = operands.each_ref().map(|operand| self.value(operand));
+                self.binary(*operation, left, right)
+            }
+            Expr::Checked(operation, operands, site) => self.checked(*operation, operands, *site),
+            Expr::Select(parts) if is_leaf(&parts[1]) && is_leaf(&parts[2]) => {
+                let [condition, then, otherwise] = parts.each_ref().map(|part| self.value(part));
+                self.builder.ins().select(condition, then, otherwise)
+            }
+            Expr::Select(parts) => {
+                let [first, second, after] = [(); 3].map(|()| self.builder.create_block());
+                let result = self.builder.append_block_param(after, machine_type(expr.kind()));
+                self.branch(&parts[0], first, second);
+                for (block, arm) in [(first, &parts[1]), (second, &parts[2])] {
+                    self.enter(block);
+                    let value = self.value(arm);
+                    self.builder.ins().jump(after, &[value.into()]);
+                }
+                self.enter(after);
+                result
+            }
+        }
+    }
+
+    /// Jumps on a condition, without making values of its `&&`, `||` and `!`.
+    pub fn branch(&mut self, condition: &Expr, then: clif::Block, otherwise: clif::Block) {
+        match condition {
+            Expr::Binary(Binary::Equal, operands) if operands[1] == Expr::Integer(0) => {
+                self.branch(&operands[0], otherwise, then)
+            }
+            Expr::Select(parts) => {
+                let arms = [&parts[1], &parts[2]];
+                let targets = arms.map(|arm| match arm.constant() {
+                    Some(0) => otherwise,
+                    Some(_) => then,
+                    None => self.builder.create_block(),
+                });
+                self.branch(&parts[0], targets[0], targets[1]);
+                for (target, arm) in targets.into_iter().zip(arms).filter(|(_, arm)| arm.constant().is_none())
+                {
+                    self.enter(target);
+                    self.branch(arm, then, otherwise);
+                }
+            }
+            _ => {
+                let condition = self.value(condition);
+                self.builder.ins().brif(condition, then, &[], otherwise, &[]);
+            }
+        }
+    }
+
+    fn unary(&mut self, operation: Unary, x: Value) -> Value {
+        let build = self.builder.ins();
+        match operation {
+            Unary::FromInteger => build.fcvt_from_sint(F64, x),
+            Unary::Negate => build.fneg(x),
+            Unary::Abs => build.fabs(x),
+            Unary::Sqrt => build.sqrt(x),
+            Unary::Floor => build.floor(x),
+            Unary::Ceil => build.ceil(x),
+            Unary::Round | Unary::Exp | Unary::Log | Unary::Sin | Unary::Cos => {
+                let code = build.iconst(I32, operation as i64);
+                self.call_address(super::call_unary as *const (), &[code, x], F64)
+            }
+        }
+    }
+
+    fn binary(&mut self, operation: Binary, a: Value, b: Value) -> Value {
+        let build = self.builder.ins();
+        let holds = match operation {
+            Binary::Add => return build.iadd(a, b),
+            Binary::Subtract => return build.isub(a, b),
+            Binary::And => return build.band(a, b),
+            Binary::Or => return build.bor(a, b),
+            Binary::Xor => return build.bxor(a, b),
+            Binary::ShiftLeft => return build.ishl(a, b),
+            Binary::ShiftRight => return build.ushr(a, b),
+            Binary::FloatAdd => return build.fadd(a, b),
+            Binary::FloatSubtract => return build.fsub(a, b),
+            Binary::FloatMultiply => return build.fmul(a, b),
+            Binary::FloatDivide => return build.fdiv(a, b),
+            Binary::FloatRemainder | Binary::Pow | Binary::Atan2 => {
+                let code = build.iconst(I32, operation as i64);
+                return self.call_address(super::call_binary as *const (), &[code, a, b], F64);
+            }
+            Binary::Equal => build.icmp(IntCC::Equal, a, b),
+            Binary::NotEqual => build.icmp(IntCC::NotEqual, a, b),
+            Binary::Less => build.icmp(IntCC::SignedLessThan, a, b),
+            Binary::LessOrEqual => build.icmp(IntCC::SignedLessThanOrEqual, a, b),
+            Binary::Greater => build.icmp(IntCC::SignedGreaterThan, a, b),
+            Binary::GreaterOrEqual => build.icmp(IntCC::SignedGreaterThanOrEqual, a, b),
+            Binary::FloatEqual => build.fcmp(FloatCC::Equal, a, b),
+            Binary::FloatNotEqual => build.fcmp(FloatCC::NotEqual, a, b),
+            Binary::FloatLess => build.fcmp(FloatCC::LessThan, a, b),
+            Binary::FloatLessOrEqual => build.fcmp(FloatCC::LessThanOrEqual, a, b),
+            Binary::FloatGreater => build.fcmp(FloatCC::GreaterThan, a, b),
+            Binary::FloatGreaterOrEqual => build.fcmp(FloatCC::GreaterThanOrEqual, a, b),
+        };
+        self.builder.ins().uextend(I64, holds)
+    }
+
+    fn checked(&mut self, operation: Checked, operands: &[Expr; 2], site: Site) -> Value {
+        let [a, b] = operands.each_ref().map(|operand| self.value(operand));
+        let fail_if = |this: &mut Self, fails| this.fail_if(fails, operation, [a, b], site);
+        let (result, fails) = match operation {
+            Checked::Add => self.builder.ins().sadd_overflow(a, b),
+            Checked::Subtract => self.builder.ins().ssub_overflow(a, b),
+            Checked::Multiply => self.builder.ins().smul_overflow(a, b),
+            Checked::Index => (a, self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, a, b)),
+            Checked::Truncate => {
+                let [least, bound] =
+                    [-Checked::INTEGER_BOUND, Checked::INTEGER_BOUND].map(|x| self.builder.ins().f64const(x));
+                let below = self.builder.ins().fcmp(FloatCC::LessThan, a, least);
+                let is_less = self.builder.ins().fcmp(FloatCC::LessThan, a, bound);
+                let is_nan_or_above = self.builder.ins().icmp_imm_s(IntCC::Equal, is_less, 0);
+                (self.builder.ins().fcvt_to_sint_sat(I64, a), self.builder.ins().bor(below, is_nan_or_above))
+            }
+            Checked::Divide | Checked::Remainder => {
+                let may_be =
+                    |divisor| operands[1].constant().is_none() || operands[1] == Expr::Integer(divisor);
+                if may_be(0) {
+                    let by_zero = self.builder.ins().icmp_imm_s(IntCC::Equal, b, 0);
+                    fail_if(self, by_zero);
+                }
+                if operation == Checked::Remainder {
+                    return self.builder.ins().srem(a, b);
+                }
+                if may_be(-1) {
+                    let is_least = self.builder.ins().icmp_imm_s(IntCC::Equal, a, i64::MIN);
+                    let by_minus_one = self.builder.ins().icmp_imm_s(IntCC::Equal, b, -1);
+                    let overflows = self.builder.ins().band(is_least, by_minus_one);
+                    fail_if(self, overflows);
+                }
+                return self.builder.ins().sdiv(a, b);
+            }
+        };
+        fail_if(self, fails);
+        result
+    }
+
+    /// The fault's arguments are made in a cold block of their own, out of the way of the usual path.
+    fn fail_if(&mut self, fails: Value, operation: Checked, [left, right]: [Value; 2], site: Site) {
+        let report = *self.failed_operation.get_or_insert_with(|| {
+            let block = self.builder.create_block();
+            self.builder.set_cold_block(block);
+            [I64, I64, I64, I32].into_iter().for_each(|ty| _ = self.builder.append_block_param(block, ty));
+            block
+        });
+        let [failed, after] = [(); 2].map(|()| self.builder.create_block());
+        self.builder.set_cold_block(failed);
+        self.builder.ins().brif(fails, failed, &[], after, &[]);
+        self.enter(failed);
+        let build = &mut self.builder;
+        let left = if operation == Checked::Truncate {
+            build.ins().bitcast(I64, MemFlagsData::new(), left)
+        } else {
+            left
+        };
+        let arguments = [
+            build.ins().iconst(I64, operation as i64),
+            left,
+            right,
+            build.ins().iconst(I32, i64::from(site.0)),
+        ];
+        build.ins().jump(report, &arguments.map(BlockArg::from));
+        self.enter(after);
+    }
+}

@@ -1,0 +1,65 @@
+//! The calls that change the world, by leaving an effect.
+
+use crowdc_compiler::ir::{Audience, GlobalWrite, Site};
+use crowdc_compiler::program::MachineId;
+use crowdc_motion::PlaceId;
+
+use super::{Answer, Given, NOTHING};
+use crate::context::Context;
+use crate::effects::Effect;
+use crate::stage::Handle;
+
+impl Context<'_> {
+    pub(super) fn act(&mut self, effect: Effect) -> Answer {
+        self.effect(effect);
+        NOTHING
+    }
+
+    pub(super) fn set_closed(&mut self, place: PlaceId, closed: bool) -> Answer {
+        let declared = &self.stage.program.scene.places[place.0 as usize];
+        if declared.region.is_none() {
+            return Err(format!(
+                "`{}` has no REGION to {}",
+                declared.name,
+                if closed { "close" } else { "open" }
+            ));
+        }
+        self.act(Effect::SetClosed(place, closed))
+    }
+
+    pub(super) fn spawn(&mut self, given: Given, site: Site) -> Answer {
+        let target = given.0.len() - 3;
+        let at =
+            self.stage.target(given.destination(target)?).ok_or("an agent cannot be spawned at `none`")?;
+        let words = &mut self.desk.effects.words;
+        let start = words.len();
+        words.extend(&given.0[1..target]);
+        let arguments = start..words.len();
+        self.act(Effect::Spawn {
+            machine: MachineId(given.small(0)),
+            arguments,
+            at,
+            origin: self.origin(site),
+        })
+    }
+
+    pub(super) fn send(&mut self, given: Given) -> Answer {
+        let audience = Audience::from_code(given.word(1));
+        if audience == Audience::Within {
+            self.body()?;
+        }
+        match given.small(0) {
+            0 => NOTHING,
+            event => self.act(Effect::Send { event, audience, detail: given.word(2) }),
+        }
+    }
+
+    /// A scenario's write is immediate, since nothing else runs then.
+    pub(super) fn write_global(&mut self, given: Given, site: Site) -> Answer {
+        let (offset, how, value) = (given.small(0), GlobalWrite::from_code(given.word(1)), given.word(2));
+        if self.mind.agent == Handle::NONE {
+            return self.stage.write_global(offset as usize, how, value).and(NOTHING);
+        }
+        self.act(Effect::WriteGlobal { offset, how, value, origin: self.origin(site) })
+    }
+}

@@ -1,0 +1,242 @@
+//! The functions by which code reaches the world. Both engines come through `Context::call`.
+
+mod acts;
+mod senses;
+mod text;
+mod walking;
+
+use crowdc_compiler::ir::{Checked, Host, Register, Site, TargetKind};
+use crowdc_compiler::limits;
+use crowdc_motion::{PlaceId, Slot};
+use glam::DVec2;
+pub use text::Decimal;
+
+use crate::context::{Context, Faulted};
+use crate::effects::{Effect, Happening};
+use crate::orders::Wish;
+use crate::stage::{Destination, Handle};
+
+/// A call's result as two words, or why the run must stop.
+type Answer = Result<[u64; 2], String>;
+
+const NOTHING: Answer = Ok([0; 2]);
+
+fn whole(word: impl Into<u64>) -> Answer {
+    Ok([word.into(), 0])
+}
+
+fn float(value: f64) -> Answer {
+    whole(value.to_bits())
+}
+
+fn vec(value: DVec2) -> Answer {
+    Ok([value.x.to_bits(), value.y.to_bits()])
+}
+
+fn place_value(place: Option<PlaceId>) -> Answer {
+    whole(place.map_or(0, |place| place.0 + 1))
+}
+
+/// A call's arguments.
+#[derive(Copy, Clone)]
+struct Given<'a>(&'a [u64]);
+
+impl Given<'_> {
+    fn word(self, index: usize) -> u64 {
+        self.0[index]
+    }
+
+    fn small(self, index: usize) -> u32 {
+        self.0[index] as u32
+    }
+
+    fn float(self, index: usize) -> f64 {
+        f64::from_bits(self.0[index])
+    }
+
+    fn agent(self, index: usize) -> Handle {
+        Handle(self.0[index])
+    }
+
+    fn place(self, index: usize) -> Option<PlaceId> {
+        self.small(index).checked_sub(1).map(PlaceId)
+    }
+
+    /// A vec that is handed to motion.
+    fn point(self, index: usize) -> Result<DVec2, String> {
+        let point = DVec2::new(self.float(index), self.float(index + 1));
+        let shown = || format!("({} {})", Decimal(point.x), Decimal(point.y));
+        if !point.is_finite() {
+            Err(format!("motion cannot use {}: it is NaN or infinite", shown()))
+        } else if point.abs().max_element() > limits::COORDINATE {
+            Err(format!("motion cannot use {}: the limit is {:e} m", shown(), limits::COORDINATE))
+        } else {
+            Ok(point)
+        }
+    }
+
+    fn destination(self, index: usize) -> Result<Destination, String> {
+        Ok(match TargetKind::from_code(self.word(index)) {
+            TargetKind::Place => self.place(index + 1).map_or(Destination::Nowhere, Destination::Place),
+            TargetKind::Point => Destination::Point(self.point(index + 1)?),
+            TargetKind::Agent => Destination::Agent(self.agent(index + 1)),
+        })
+    }
+}
+
+impl Context<'_> {
+    pub fn call(&mut self, host: Host, arguments: &[u64], site: Site) -> Result<(), Faulted> {
+        match self.answer(host, Given(arguments), site) {
+            // A function drops its lists after it has set its own result.
+            Ok(_) if host == Host::DropList => {}
+            Ok([first, second]) => {
+                self.set(Register::First, first);
+                self.set(Register::Second, second);
+            }
+            Err(message) => {
+                self.effect(Effect::Fault(message, self.origin(site)));
+                return Err(Faulted);
+            }
+        }
+        Ok(())
+    }
+
+    /// The body of the agent that decides.
+    fn body(&self) -> Result<Slot, String> {
+        match self.mind.agent {
+            Handle::NONE => Err(
+                "this needs a body, and only an agent has one: let a GROUP run the machine, or `spawn` it"
+                    .into(),
+            ),
+            agent => Ok(agent.slot()),
+        }
+    }
+
+    #[inline]
+    fn answer(&mut self, host: Host, given: Given, site: Site) -> Answer {
+        let (stage, random) = (self.stage, &mut self.mind.random);
+        let motion = &stage.motion;
+        let body_of = |agent| match stage.resident(agent) {
+            Some(_) => Ok(agent.slot()),
+            None if agent == Handle::NONE => Err("`none` has no fields".to_string()),
+            None => Err(format!("#{} has left, so it is `none` and has no fields", agent.id())),
+        };
+        let needed = |place: Option<PlaceId>| place.ok_or("the place is `none`");
+        match host {
+            Host::Uniform => float(given.float(0) + (given.float(1) - given.float(0)) * random.unit()),
+            Host::Normal => float(given.float(0) + given.float(1) * random.normal()),
+            Host::Exponential => float(given.float(0) * random.exponential()),
+            Host::Chance => whole(random.unit() < given.float(0)),
+            Host::RandomInt => match (given.word(0) as i64, given.word(1) as i64) {
+                (low, high) if low > high => Err(format!("there is no integer from {low} to {high}")),
+                (low, high) => whole((low as u64).wrapping_add(random.up_to(high.abs_diff(low)))),
+            },
+            Host::RandomPlace => {
+                let places = senses::tagged(stage, given.small(0));
+                place_value(
+                    places
+                        .len()
+                        .checked_sub(1)
+                        .map(|last| PlaceId(places[random.up_to(last as u64) as usize])),
+                )
+            }
+            Host::RandomPoint => {
+                let radius = self.radius();
+                vec(motion.random_point(needed(given.place(0))?, radius, &mut || self.mind.random.unit()))
+            }
+
+            Host::Population => whole(stage.population as u64),
+            Host::Count => whole(self.count(given.float(0))?),
+            Host::Density => self.density(given.float(0)),
+            Host::Nearest => self.nearest(given.float(0)),
+            Host::Neighbors => self.neighbors(given.float(0)),
+            Host::CountIn => self.count_in(given.place(0)),
+            Host::AgentsIn => self.agents_in(given.place(0)),
+            Host::Places => {
+                self.list(senses::tagged(stage, given.small(0)).iter().map(|&place| u64::from(place) + 1))
+            }
+            Host::ListItem => whole(self.desk.lists[given.word(0) as usize]),
+            Host::DropList => {
+                self.desk.lists.truncate(given.word(0) as usize);
+                NOTHING
+            }
+            Host::Happened => whole(self.last_letter(given.small(0)).is_some()),
+            Host::Sender => whole(self.last_letter(given.small(0)).map_or(0, |letter| letter.sender.0)),
+            Host::Inside => {
+                let position = self.position()?;
+                whole(given.place(0).is_some_and(|place| motion.contains(place, position)))
+            }
+            Host::NearestPlace => self.nearest_place(given.small(0)),
+            Host::PathLength => float(self.path_length(given.destination(0)?)?),
+            Host::NearestWall => vec(motion.nearest_wall(self.position()?).unwrap_or(DVec2::INFINITY)),
+            Host::ClearPath => self.clear_path(given.destination(0)?),
+            Host::CanSee => self.can_see(given.destination(0)?, given.float(3), given.float(4)),
+
+            Host::Present => whole(stage.resident(given.agent(0)).map_or(0, |resident| resident.agent.0)),
+            Host::AgentId => body_of(given.agent(0)).and(whole(given.agent(0).id())),
+            Host::AgentPosition => vec(motion.position(body_of(given.agent(0))?)),
+            Host::AgentVelocity => vec(motion.velocity(body_of(given.agent(0))?)),
+            Host::AgentHeading => vec(motion.heading(body_of(given.agent(0))?)),
+            Host::AgentRadius => float(motion.radius(body_of(given.agent(0))?)),
+            Host::AgentSpeed => {
+                let body = body_of(given.agent(0))?;
+                float(if given.agent(0) == self.mind.agent { self.mind.speed } else { motion.speed(body) })
+            }
+            Host::AgentGroup => {
+                whole(stage.residents[body_of(given.agent(0))?.0 as usize].group.map_or(0, |group| group + 1))
+            }
+            // A scene has one floor.
+            Host::AgentFloor => body_of(given.agent(0)).and(whole(0u64)),
+            Host::PlaceFloor => needed(given.place(0)).map_err(String::from).and(whole(0u64)),
+            Host::PlacePosition => vec(motion.place_position(needed(given.place(0))?)),
+
+            Host::GoTo => self.order(Wish::Reach(given.destination(0)?)),
+            Host::Steer => self.order(Wish::Steer(given.point(0)?.clamp_length_max(*limits::SPEED.end()))),
+            Host::Stop => self.order(Wish::Stand),
+            Host::SetSpeed => self.set_speed(given.float(0)),
+            Host::Face => self.face(given.destination(0)?),
+            Host::Arrived => self.arrived(),
+            Host::WalkProgress => self.walk_progress(given),
+            Host::CancelWalk => self.change_orders(|orders, _| orders.cancel(given.small(0)..given.small(1))),
+            Host::PauseWalk => self.change_orders(|orders, machine| orders.pause(machine)),
+            Host::DropPausedWalk => self.change_orders(|orders, machine| _ = orders.take_paused(machine)),
+            Host::ResumeWalk => self.resume_walk(),
+            Host::InheritWalk => {
+                let heir = self.get(Register::Owner) as u32;
+                self.mind.orders.hand_over(given.small(0), heir);
+                NOTHING
+            }
+
+            Host::Leave => self.body().and_then(|_| self.act(Effect::Leave)),
+            Host::Finish => self.act(Effect::Finish),
+            Host::Close | Host::Open => self.set_closed(needed(given.place(0))?, host == Host::Close),
+            Host::Spawn => self.spawn(given, site),
+            Host::Send => self.send(given),
+            Host::WriteGlobal => self.write_global(given, site),
+            Host::Print => self.print(given),
+            Host::CompareStrings => {
+                let [a, b] = [0, 1].map(|index| &stage.program.strings[given.word(index) as usize]);
+                whole(a.cmp(b) as i64 as u64)
+            }
+            Host::TraceTransition => {
+                let machine = crowdc_compiler::program::MachineId(given.small(0));
+                self.act(Effect::Trace(Happening::Transition {
+                    machine,
+                    from: given.small(1),
+                    to: given.small(2),
+                }))
+            }
+            Host::TraceAction => self
+                .act(Effect::Trace(Happening::Action { name: given.small(0), begins: given.word(1) != 0 })),
+
+            Host::NoteState => self.note_state(given.small(0), given.word(1) != 0),
+            Host::FailCycle => Err(self.cycle_failure(given)),
+            Host::FailOperation => {
+                Err(Checked::ALL[given.word(0) as usize].failure(given.word(1), given.word(2)))
+            }
+            Host::FailAssertion => Err(self.assertion_failure(given)),
+            Host::FailFuel => Err(format!("more than {} loop turns and calls in one step", limits::FUEL)),
+            Host::FailDepth => Err(format!("calls are nested more than {} deep", limits::CALL_DEPTH)),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! What an agent can learn of the others and of its surroundings.
+
+use std::f64::consts::PI;
+
+use crowdc_compiler::scene::Scene;
+use crowdc_motion::PlaceId;
+use glam::DVec2;
+
+use super::{Answer, float, place_value, whole};
+use crate::context::Context;
+use crate::mail::Letter;
+use crate::stage::{Destination, Handle, Stage};
+
+/// The places with a tag; none for `none`.
+pub fn tagged(stage: &Stage, tag: u32) -> &[u32] {
+    tag.checked_sub(1).map_or(&[], |index| &stage.program.scene.tags[index as usize].places)
+}
+
+fn by_distance(a: &(f64, Handle), b: &(f64, Handle)) -> std::cmp::Ordering {
+    a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
+}
+
+impl Context<'_> {
+    pub(super) fn position(&self) -> Result<DVec2, String> {
+        Ok(self.stage.motion.position(self.body()?))
+    }
+
+    /// A scenario asks on behalf of an ordinary body.
+    pub(super) fn radius(&self) -> f64 {
+        match self.mind.agent {
+            Handle::NONE => Scene::DEFAULT_RADIUS,
+            agent => self.stage.motion.radius(agent.slot()),
+        }
+    }
+
+    pub(super) fn count(&self, range: f64) -> Result<u64, String> {
+        self.body()?;
+        let mut count = 0;
+        self.stage.others_within(self.mind.agent, range, |_, _| count += 1);
+        Ok(count)
+    }
+
+    pub(super) fn density(&self, range: f64) -> Answer {
+        let count = self.count(range)?;
+        float(if count == 0 { 0.0 } else { count as f64 / (PI * range * range) })
+    }
+
+    pub(super) fn nearest(&self, range: f64) -> Answer {
+        self.body()?;
+        // Whoever is nearest within a short range is nearest within a long one, and is found sooner.
+        let mut tried = 0.0;
+        let mut best = None;
+        while best.is_none() && (tried == 0.0 || tried < range) {
+            tried = if tried > 1000.0 { f64::INFINITY } else { 4.0 * tried + 2.0 };
+            self.stage.others_within(
+                self.mind.agent,
+                if tried < range { tried } else { range },
+                |squared, other| {
+                    best = best.into_iter().chain([(squared, other)]).min_by(by_distance);
+                },
+            );
+        }
+        whole(best.map_or(0, |(_, agent)| agent.0))
+    }
+
+    pub(super) fn list(&mut self, items: impl Iterator<Item = u64>) -> Answer {
+        let start = self.desk.lists.len();
+        self.desk.lists.extend(items);
+        Ok([start as u64, self.desk.lists.len() as u64])
+    }
+
+    pub(super) fn neighbors(&mut self, range: f64) -> Answer {
+        self.body()?;
+        let mut found = std::mem::take(&mut self.desk.neighbors);
+        self.stage.others_within(self.mind.agent, range, |squared, other| found.push((squared, other)));
+        found.sort_unstable_by(by_distance);
+        let list = self.list(found.drain(..).map(|(_, agent)| agent.0));
+        self.desk.neighbors = found;
+        list
+    }
+
+    pub(super) fn count_in(&self, place: Option<PlaceId>) -> Answer {
+        let mut count = 0u64;
+        place.into_iter().for_each(|place| self.stage.motion.in_place(place, |_| count += 1));
+        whole(count)
+    }
+
+    pub(super) fn agents_in(&mut self, place: Option<PlaceId>) -> Answer {
+        let (stage, lists) = (self.stage, &mut self.desk.lists);
+        let start = lists.len();
+        place
+            .into_iter()
+            .for_each(|place| stage.motion.in_place(place, |slot| lists.push(stage.agent_in(slot).0)));
+        lists[start..].sort_unstable();
+        Ok([start as u64, lists.len() as u64])
+    }
+
+    pub(super) fn last_letter(&self, event: u32) -> Option<&Letter> {
+        let letters = [self.mind.heard.last(event), self.stage.mail.to_all.last(event)];
+        letters.into_iter().flatten().max_by_key(|letter| letter.number)
+    }
+
+    pub(super) fn path_length(&self, to: Destination) -> Result<f64, String> {
+        let from = self.position()?;
+        let length = self
+            .stage
+            .target(to)
+            .and_then(|target| self.stage.motion.path_length(from, self.radius(), target));
+        Ok(length.unwrap_or(f64::INFINITY))
+    }
+
+    /// Of two that are as near, the one written first.
+    pub(super) fn nearest_place(&self, tag: u32) -> Answer {
+        let mut best = (f64::INFINITY, None);
+        for place in tagged(self.stage, tag).iter().copied().map(PlaceId) {
+            let length = self.path_length(Destination::Place(place))?;
+            if length < best.0 {
+                best = (length, Some(place));
+            }
+        }
+        place_value(best.1)
+    }
+
+    /// Where the agent is, and where a destination is, if anywhere.
+    pub(super) fn line_to(&self, to: Destination) -> Result<Option<(DVec2, DVec2)>, String> {
+        let from = self.position()?;
+        Ok(self.stage.target(to).map(|target| (from, self.stage.position_of(target))))
+    }
+
+    pub(super) fn clear_path(&self, to: Destination) -> Answer {
+        whole(self.line_to(to)?.is_some_and(|(from, to)| self.stage.motion.is_clear(from, to, self.radius())))
+    }
+
+    pub(super) fn can_see(&self, to: Destination, range: f64, degrees: f64) -> Answer {
+        let Some((from, to)) = self.line_to(to)? else { return whole(false) };
+        let (heading, offset) = (self.stage.motion.heading(self.body()?), to - from);
+        let off_axis = || libm::atan2(heading.perp_dot(offset).abs(), heading.dot(offset)).to_degrees();
+        let in_view = degrees >= 360.0 || offset == DVec2::ZERO || off_axis() <= degrees / 2.0;
+        whole(offset.length() <= range && in_view && self.stage.motion.is_clear(from, to, 0.0))
+    }
+}

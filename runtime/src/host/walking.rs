@@ -1,0 +1,122 @@
+//! Motion calls. They change the agent's own orders at once, and its body when effects land.
+
+use crowdc_compiler::ir::{Progress, Register};
+use crowdc_compiler::limits;
+use crowdc_motion::{self as motion, Slot};
+use glam::DVec2;
+
+use super::{Answer, Decimal, Given, NOTHING, whole};
+use crate::context::Context;
+use crate::effects::{Effect, Happening, Steering};
+use crate::orders::{Level, Order, Orders, Wish};
+use crate::stage::Destination;
+
+impl Context<'_> {
+    fn steer_body(&mut self, steering: Steering) -> Answer {
+        let body = self.body()?;
+        self.desk.effects.steerings.push((body, steering));
+        NOTHING
+    }
+
+    pub(super) fn order(&mut self, wish: Wish) -> Answer {
+        let [machine, owner] = [Register::Machine, Register::Owner].map(|register| self.get(register) as u32);
+        self.give(Order {
+            wish,
+            progress: Progress::Walking,
+            level: Level::Scripted,
+            machine,
+            owner,
+            paused: false,
+        })
+    }
+
+    fn give(&mut self, mut order: Order) -> Answer {
+        let body = self.body()?;
+        if let Wish::Reach(destination) = order.wish {
+            let before =
+                self.mind.orders.current().filter(|old| old.wish == order.wish).map(|old| old.progress);
+            order.progress = self.progress_toward(body, destination);
+            if let (Destination::Place(place), Progress::Arrived) = (destination, order.progress)
+                && before != Some(Progress::Arrived)
+            {
+                self.arrive_at_once(place.0)?;
+            }
+        }
+        self.change_orders(|orders, _| orders.give(order))
+    }
+
+    fn progress_toward(&self, body: Slot, destination: Destination) -> Progress {
+        match self.stage.target(destination) {
+            Some(target) if self.stage.motion.is_at(body, target) => Progress::Arrived,
+            Some(target) if self.stage.motion.can_reach(body, target) => Progress::Walking,
+            _ => Progress::Failed,
+        }
+    }
+
+    /// For one who is there already, what walking in would have done.
+    fn arrive_at_once(&mut self, place: u32) -> Answer {
+        if self.stage.tracing {
+            self.effect(Effect::Trace(Happening::Arrive { place }));
+        }
+        let orientation = self.stage.program.scene.places[place as usize].orientation;
+        orientation.map_or(NOTHING, |direction| self.steer_body(Steering::Face(direction.into())))
+    }
+
+    /// `change` is also given where the running machine lies.
+    pub(super) fn change_orders(&mut self, change: impl FnOnce(&mut Orders, u32)) -> Answer {
+        let machine = self.get(Register::Machine) as u32;
+        change(&mut self.mind.orders, machine);
+        self.mind.orders_changed = true;
+        NOTHING
+    }
+
+    pub(super) fn resume_walk(&mut self) -> Answer {
+        let paused = self.mind.orders.take_paused(self.get(Register::Machine) as u32);
+        paused.map_or(NOTHING, |order| self.give(order))
+    }
+
+    pub(super) fn arrived(&self) -> Answer {
+        self.body()?;
+        whole(self.mind.orders.current().is_some_and(|order| order.progress == Progress::Arrived))
+    }
+
+    /// A walk that another order has replaced is over, and has succeeded only if it had got there.
+    pub(super) fn walk_progress(&self, given: Given) -> Answer {
+        let progress = match self.mind.orders.of_owner(self.get(Register::Owner) as u32) {
+            Some(order) => order.progress,
+            None => match self.progress_toward(self.body()?, given.destination(0)?) {
+                Progress::Arrived => Progress::Arrived,
+                Progress::Walking | Progress::Failed => Progress::Failed,
+            },
+        };
+        whole(progress as u64)
+    }
+
+    pub(super) fn set_speed(&mut self, speed: f64) -> Answer {
+        if !speed.is_finite() {
+            return Err(format!("motion cannot use a speed of {}: it is NaN or infinite", Decimal(speed)));
+        }
+        self.mind.speed = speed.clamp(*limits::SPEED.start(), *limits::SPEED.end());
+        self.steer_body(Steering::Speed(self.mind.speed))
+    }
+
+    pub(super) fn face(&mut self, to: Destination) -> Answer {
+        let direction = self.line_to(to)?.and_then(|(from, to)| DVec2::try_normalize(to - from));
+        direction.map_or(NOTHING, |direction| self.steer_body(Steering::Face(direction)))
+    }
+
+    /// Tells the body of its order, if that is new. The agent's last motion call in a step wins.
+    pub fn pass_on_orders(&mut self) {
+        let order = match self.mind.orders.current().filter(|order| order.progress == Progress::Walking) {
+            Some(&Order { wish: Wish::Steer(velocity), .. }) => motion::Order::Steer(velocity),
+            Some(&Order { wish: Wish::Reach(to), .. }) => {
+                self.stage.target(to).map_or(motion::Order::Stand, motion::Order::GoTo)
+            }
+            _ => motion::Order::Stand,
+        };
+        self.mind.orders_changed = false;
+        if std::mem::replace(&mut self.mind.body_order, order) != order {
+            self.desk.effects.steerings.push((self.mind.agent.slot(), Steering::Order(order)));
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The part of the world that stands still while agents decide, and that all of them read.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crowdc_compiler::ir::{Checked, GlobalWrite};
+use crowdc_compiler::{Program, limits};
+use crowdc_motion::{Motion, PlaceId, Slot, Target};
+use glam::DVec2;
+
+use crate::mail::Mail;
+
+/// A script's reference to an agent: its id, and the slot of its body. Ids are never used again,
+/// so the id tells whether the slot is still that agent's. Handles are ordered as their ids are.
+#[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Handle(pub u64);
+
+impl Handle {
+    pub const NONE: Handle = Handle(0);
+    const SLOT_BITS: u32 = limits::AGENTS.ilog2() + 1;
+
+    pub fn new(id: u64, slot: Slot) -> Handle {
+        Handle((id << Handle::SLOT_BITS) | u64::from(slot.0))
+    }
+
+    pub fn id(self) -> u64 {
+        self.0 >> Handle::SLOT_BITS
+    }
+
+    pub fn slot(self) -> Slot {
+        Slot((self.0 & ((1 << Handle::SLOT_BITS) - 1)) as u32)
+    }
+}
+
+/// A target as a script gives it.
+#[derive(Copy, Clone, Debug, PartialEq)]
+pub enum Destination {
+    Nowhere,
+    Place(PlaceId),
+    Point(DVec2),
+    Agent(Handle),
+}
+
+/// Who has a body's slot, and where the rest of that agent is kept.
+#[derive(Copy, Clone, Default)]
+pub struct Resident {
+    pub agent: Handle,
+    pub group: Option<u32>,
+    pub herd: u32,
+    pub row: u32,
+}
+
+pub struct Stage {
+    pub program: Arc<Program>,
+    pub step: u64,
+    pub motion: Motion,
+    /// Written only by scenarios and by landing effects, when nothing else runs.
+    pub globals: Vec<AtomicU64>,
+    /// By slot.
+    pub residents: Vec<Resident>,
+    pub population: usize,
+    pub mail: Mail,
+    pub tracing: bool,
+}
+
+impl Stage {
+    /// `None` for `none`, and for an agent that has left.
+    pub fn resident(&self, agent: Handle) -> Option<&Resident> {
+        self.residents
+            .get(agent.slot().0 as usize)
+            .filter(|resident| resident.agent == agent && agent != Handle::NONE)
+    }
+
+    pub fn agent_in(&self, slot: Slot) -> Handle {
+        self.residents[slot.0 as usize].agent
+    }
+
+    pub fn present(&self) -> impl Iterator<Item = &Resident> {
+        self.residents.iter().filter(|resident| resident.agent != Handle::NONE)
+    }
+
+    /// Visits the others within `range` of an agent, in any order, with their squared distances.
+    pub fn others_within(&self, own: Handle, range: f64, mut visit: impl FnMut(f64, Handle)) {
+        if range >= 0.0 {
+            self.motion.within(self.motion.position(own.slot()), range, |slot, squared| {
+                if slot != own.slot() {
+                    visit(squared, self.agent_in(slot));
+                }
+            });
+        }
+    }
+
+    pub fn target(&self, destination: Destination) -> Option<Target> {
+        match destination {
+            Destination::Nowhere => None,
+            Destination::Place(place) => Some(Target::Place(place)),
+            Destination::Point(point) => Some(Target::Point(point)),
+            Destination::Agent(agent) => self.resident(agent).map(|_| Target::Body(agent.slot())),
+        }
+    }
+
+    pub fn position_of(&self, target: Target) -> DVec2 {
+        match target {
+            Target::Place(place) => self.motion.place_position(place),
+            Target::Point(point) => point,
+            Target::Body(slot) => self.motion.position(slot),
+        }
+    }
+
+    /// Fails with the reason if an integer overflows.
+    pub fn write_global(&self, offset: usize, how: GlobalWrite, value: u64) -> Result<(), String> {
+        let global = &self.globals[offset];
+        let old = global.load(Ordering::Relaxed);
+        let checked =
+            |operation: Checked| operation.apply(old, value).ok_or_else(|| operation.failure(old, value));
+        let new = match how {
+            GlobalWrite::Set => value,
+            GlobalWrite::AddInteger => checked(Checked::Add)? as u64,
+            GlobalWrite::SubtractInteger => checked(Checked::Subtract)? as u64,
+            GlobalWrite::AddFloat => (f64::from_bits(old) + f64::from_bits(value)).to_bits(),
+        };
+        global.store(new, Ordering::Relaxed);
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! Agents who come into the world, and those who leave it.
+
+use crowdc_compiler::limits;
+use crowdc_compiler::program::MachineId;
+use crowdc_compiler::scene::Scene;
+use crowdc_motion::{Body, PlaceId, Target};
+use glam::DVec2;
+
+use super::{Fault, World};
+use crate::effects::Happening;
+use crate::mind::Mind;
+use crate::random::{Drawer, Stream};
+use crate::stage::{Handle, Resident, Stage};
+
+/// An agent that a script has spawned.
+pub struct Newcomer {
+    pub machine: MachineId,
+    pub arguments: Vec<u64>,
+    pub point: DVec2,
+    /// The place to appear in, of which `point` is the position.
+    pub place: Option<PlaceId>,
+}
+
+impl Newcomer {
+    pub fn new(stage: &Stage, machine: MachineId, arguments: &[u64], at: Target) -> Newcomer {
+        let place = if let Target::Place(place) = at { Some(place) } else { None };
+        Newcomer { machine, arguments: arguments.to_vec(), point: stage.position_of(at), place }
+    }
+}
+
+/// What is drawn for a group's member before it is placed.
+#[derive(Copy, Clone)]
+pub struct Build {
+    pub speed: f64,
+    pub radius: f64,
+}
+
+impl World {
+    fn herd_of(&self, machine: Option<MachineId>) -> usize {
+        let program = &self.stage.program;
+        program.scene.scenarios.len() + machine.map_or(program.machines.len(), |machine| machine.0 as usize)
+    }
+
+    fn frame_bytes_of(&self, machine: Option<MachineId>) -> u64 {
+        8 * self.herds[self.herd_of(machine)].frame_size as u64
+    }
+
+    /// Counts one more agent against the limits, or says which it would pass.
+    pub(super) fn reserve(&mut self, machine: Option<MachineId>) -> Result<(), String> {
+        let bytes = self.frame_bytes + self.frame_bytes_of(machine);
+        if (self.stage.population + self.newcomers.len()) as u64 >= limits::AGENTS {
+            return Err(format!("there would be more than {} agents", limits::AGENTS));
+        }
+        if bytes > limits::CROWD_BYTES {
+            return Err(format!(
+                "the agents' variables would take more than {} GB",
+                limits::CROWD_BYTES >> 30
+            ));
+        }
+        self.frame_bytes = bytes;
+        Ok(())
+    }
+
+    pub(super) fn announce(&mut self, newcomer: Newcomer) -> Result<(), String> {
+        self.reserve(Some(newcomer.machine))?;
+        self.newcomers.push(newcomer);
+        Ok(())
+    }
+
+    /// Those who find no free spot try again in the next step.
+    pub(super) fn admit_newcomers(&mut self) {
+        let mut newcomers = std::mem::take(&mut self.newcomers);
+        let (speed, radius) = (Scene::DEFAULT_SPEED, Scene::DEFAULT_RADIUS);
+        let mut full_at = None;
+        newcomers.retain(|newcomer| {
+            if full_at == Some(newcomer.point) {
+                return true;
+            }
+            let (motion, id) = (&self.stage.motion, self.tally.spawned + 1);
+            let region = newcomer
+                .place
+                .filter(|place| self.stage.program.scene.places[place.0 as usize].region.is_some());
+            let mut random = Stream::new(self.seed, Drawer::Newcomer(id));
+            let inside = region.and_then(|place| motion.free_spot_in(place, radius, &mut || random.unit()));
+            let Some(position) = inside.or_else(|| motion.free_spot_near(newcomer.point, radius)) else {
+                full_at = Some(newcomer.point);
+                return true;
+            };
+            self.add_agent(
+                Body { id, position, radius, speed },
+                None,
+                Some(newcomer.machine),
+                &newcomer.arguments,
+            );
+            false
+        });
+        self.newcomers = newcomers;
+    }
+
+    /// Draws the speed and radius of a group's member. One outside its limits is brought within them.
+    pub(super) fn draw_build(&mut self, group: usize, ordinal: u64) -> Result<Build, Fault> {
+        let declared = &self.stage.program.scene.groups[group];
+        let (function, span) = (declared.draw_body, declared.span);
+        let [speed, radius] =
+            self.evaluate(function, Stream::new(self.seed, Drawer::Member(group, ordinal)), span)?;
+        if !speed.is_finite() || !radius.is_finite() {
+            let message = "a member's SPEED or RADIUS is NaN or infinite".into();
+            return Err(Fault { message, span, step: self.stage.step, agent: None, machine: None });
+        }
+        let within =
+            |value: f64, range: std::ops::RangeInclusive<f64>| value.clamp(*range.start(), *range.end());
+        Ok(Build { speed: within(speed, limits::SPEED), radius: within(radius, limits::RADIUS) })
+    }
+
+    pub(super) fn add_member(
+        &mut self,
+        group: usize,
+        id: u64,
+        position: DVec2,
+        Build { speed, radius }: Build,
+    ) {
+        let runs = self.stage.program.scene.groups[group].runs;
+        let mind = self.add_agent(
+            Body { id, position, radius, speed },
+            Some(group as u32),
+            runs.map(|launch| launch.machine),
+            &[],
+        );
+        mind.arguments = runs.map(|launch| launch.arguments);
+    }
+
+    fn add_agent(
+        &mut self,
+        body: Body,
+        group: Option<u32>,
+        machine: Option<MachineId>,
+        arguments: &[u64],
+    ) -> &mut Mind {
+        let (id, speed, herd) = (body.id, body.speed, self.herd_of(machine));
+        let slot = self.stage.motion.add(body);
+        let agent = Handle::new(id, slot);
+        let mind = Mind { speed, ..Mind::new(agent, Stream::new(self.seed, Drawer::Agent(id))) };
+        let row = self.herds[herd].push(mind, arguments);
+        let residents = &mut self.stage.residents;
+        residents.resize(residents.len().max(slot.0 as usize + 1), Resident::default());
+        residents[slot.0 as usize] = Resident { agent, group, herd: herd as u32, row };
+        self.stage.population += 1;
+        self.tally.spawned += 1;
+        self.record(id, Happening::Spawn { group });
+        self.herds[herd].wake(row)
+    }
+
+    pub(super) fn remove_agent(&mut self, agent: Handle) {
+        let Some(&Resident { group, herd, row, .. }) = self.stage.resident(agent) else { return };
+        let herd = &mut self.herds[herd as usize];
+        self.frame_bytes -= 8 * herd.frame_size as u64;
+        if let Some(moved) = herd.remove(row) {
+            self.stage.residents[moved.agent.slot().0 as usize].row = row;
+        }
+        self.stage.residents[agent.slot().0 as usize] = Resident::default();
+        self.stage.motion.remove(agent.slot());
+        self.stage.population -= 1;
+        self.tally.left += 1;
+        self.record(agent.id(), Happening::Leave { group });
+    }
+}

@@ -1,0 +1,176 @@
+//! Phases 2 and 3: scenarios run one by one, then agents in parallel.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crowdc_compiler::Program;
+use crowdc_compiler::ir::Register;
+use crowdc_compiler::program::Machine;
+use rayon::prelude::*;
+
+use super::World;
+use super::herd::{Herd, is_alive};
+use crate::context::{Context, Desk, Faulted};
+use crate::effects::Batch;
+use crate::engine::{Engine, Stacks};
+use crate::mind::Mind;
+use crate::orders::Level;
+use crate::stage::Stage;
+
+/// How many agents a worker takes at a time. A smaller crowd decides on one thread.
+const SHARE: usize = 256;
+
+/// One thread's buffers, on cache lines of their own.
+#[repr(align(128))]
+pub struct Worker {
+    pub desk: Desk,
+    pub stacks: Stacks,
+}
+
+impl Worker {
+    pub fn new(program: &Program) -> Worker {
+        Worker { desk: Desk::default(), stacks: Stacks::new(program) }
+    }
+}
+
+/// Some rows of one herd.
+struct Share<'a> {
+    herd: u32,
+    machine: &'a Machine,
+    frames: &'a mut [u64],
+    minds: &'a mut [Mind],
+    wakes: &'a mut [u64],
+}
+
+/// `first` is the index of the first herd.
+fn shares<'a>(program: &'a Program, herds: &'a mut [Herd], first: usize) -> impl Iterator<Item = Share<'a>> {
+    let running = (first as u32..)
+        .zip(herds)
+        .filter_map(|(index, herd)| Some((index, program.machine(herd.machine?), herd)));
+    running.flat_map(|(index, machine, herd)| {
+        let rows = herd.minds.chunks_mut(SHARE).zip(herd.wakes.chunks_mut(SHARE));
+        let parts = herd.frames.chunks_mut(SHARE * herd.frame_size).zip(rows);
+        parts.map(move |(frames, (minds, wakes))| Share { herd: index, machine, frames, minds, wakes })
+    })
+}
+
+struct Round<'a> {
+    stage: &'a Stage,
+    engine: &'a Engine,
+    sleep: bool,
+    /// The lowest agent that has faulted. Those after it need not run, as nothing of theirs will land.
+    first_fault: AtomicU64,
+}
+
+impl World {
+    pub(super) fn decide(&mut self) {
+        let stage = &self.stage;
+        let round =
+            Round { stage, engine: &self.engine, sleep: self.sleep, first_fault: AtomicU64::new(u64::MAX) };
+        let (scenarios, agents) = self.herds.split_at_mut(stage.program.scene.scenarios.len());
+        let first_herd = scenarios.len();
+        for share in shares(&stage.program, scenarios, 0) {
+            round.run(share, &mut self.workers[0]);
+            if round.first_fault.load(Ordering::Relaxed) == 0 {
+                return;
+            }
+        }
+        let shares = Mutex::new(shares(&stage.program, agents, first_herd));
+        let work = |worker: &mut Worker| {
+            while let Some(share) = shares.lock().ok().and_then(|mut shares| shares.next()) {
+                round.run(share, worker);
+            }
+        };
+        match &mut self.workers[..stage.population.div_ceil(SHARE).clamp(1, rayon::current_num_threads())] {
+            [only] => work(only),
+            workers => workers.par_iter_mut().for_each(work),
+        }
+    }
+}
+
+impl Round<'_> {
+    fn run(&self, share: Share, worker: &mut Worker) {
+        let Share { herd, machine, frames, minds, wakes } = share;
+        let frame_size = frames.len() / minds.len();
+        let mail = &self.stage.mail;
+        let due = if self.sleep && !mail.is_for_many() { self.stage.step } else { u64::MAX };
+        for (row, wake) in wakes.iter_mut().enumerate().filter(|(_, wake)| **wake <= due) {
+            let (frame, mind) = (&mut frames[row * frame_size..][..frame_size], &mut minds[row]);
+            if mail.for_some_group {
+                self.collect_group_mail(mind);
+            }
+            let is_called =
+                *wake <= self.stage.step || mind.mail_step == self.stage.step || !mail.arriving.is_empty();
+            if !is_alive(frame) {
+                *wake = u64::MAX;
+            } else if (is_called || !self.sleep) && mind.agent.0 <= self.first_fault.load(Ordering::Relaxed) {
+                *wake = self.decide(herd, machine, frame, mind, worker);
+            }
+        }
+    }
+
+    fn collect_group_mail(&self, mind: &mut Mind) {
+        if let Some(group) = self.stage.resident(mind.agent).and_then(|resident| resident.group) {
+            self.stage.mail.to_groups[group as usize]
+                .letters()
+                .iter()
+                .for_each(|&letter| mind.receive(letter));
+        }
+    }
+
+    /// Gives the step in which it must run again.
+    #[inline]
+    fn decide(
+        &self,
+        herd: u32,
+        machine: &Machine,
+        frame: &mut [u64],
+        mind: &mut Mind,
+        worker: &mut Worker,
+    ) -> u64 {
+        let (agent, first_effect) = (mind.agent, worker.desk.effects.list.len());
+        let mut context = Context::new(self.stage, mind, &mut worker.desk);
+        if self.step(machine, frame, &mut worker.stacks, &mut context).is_err() {
+            self.first_fault.fetch_min(agent.0, Ordering::Relaxed);
+        }
+        if !is_alive(frame) {
+            context.mind.orders.withdraw(Level::Scripted);
+            context.mind.orders_changed = true;
+        }
+        if context.mind.orders_changed {
+            context.pass_on_orders();
+        }
+        let wake = context.get(Register::Wake);
+        let effects = &mut worker.desk.effects;
+        if effects.list.len() > first_effect {
+            effects.batches.push(Batch { agent, herd, effects: first_effect..effects.list.len() });
+        }
+        wake
+    }
+
+    #[inline]
+    fn step(
+        &self,
+        machine: &Machine,
+        frame: &mut [u64],
+        stacks: &mut Stacks,
+        context: &mut Context,
+    ) -> Result<(), Faulted> {
+        if let Some(arguments) = context.mind.arguments {
+            self.engine.run(arguments, None, frame, stacks, context)?;
+            context.mind.arguments = None;
+        }
+        for &event in &self.stage.mail.arriving {
+            self.engine.run(machine.deliver, Some(event.into()), frame, stacks, context)?;
+        }
+        if context.mind.mail_step == self.stage.step {
+            for index in 0..context.mind.heard.letters().len() {
+                let letter = context.mind.heard.letters()[index];
+                if letter.step == self.stage.step {
+                    self.engine.run(machine.deliver, Some(letter.event.into()), frame, stacks, context)?;
+                }
+            }
+        }
+        self.engine.run(machine.step, None, frame, stacks, context)
+    }
+}

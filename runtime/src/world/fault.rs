@@ -1,0 +1,83 @@
+//! Run-time errors, and who had them.
+
+use crowdc_compiler::Span;
+use crowdc_compiler::frame::header;
+use crowdc_compiler::ir::{FunctionId, Register};
+
+use super::World;
+use crate::context::Context;
+use crate::effects::{Batch, Effect, Origin};
+use crate::mind::Mind;
+use crate::random::Stream;
+use crate::stage::Handle;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub message: String,
+    pub span: Span,
+    pub step: u64,
+    /// `None` for a scenario, and for code of the scene.
+    pub agent: Option<u64>,
+    /// The running machine and its state; `None` for code of the scene.
+    pub machine: Option<(String, String)>,
+}
+
+impl World {
+    pub(super) fn fault_of(&self, culprit: &Batch, origin: Origin, message: String) -> Fault {
+        let program = &self.stage.program;
+        let herd = &self.herds[culprit.herd as usize];
+        let frame = herd.frame(self.stage.resident(culprit.agent).map_or(0, |resident| resident.row));
+        let machine = herd.machine.map(|root| {
+            let machine = program.machine(program.machine_at(root, origin.machine));
+            let state = frame[(origin.machine + header::STATE) as usize];
+            (machine.name.clone(), machine.states[state as usize].clone())
+        });
+        let agent = (culprit.agent != Handle::NONE).then(|| culprit.agent.id());
+        Fault { message, span: program.sites[origin.site.0 as usize], step: self.stage.step, agent, machine }
+    }
+
+    /// Runs code of the scene that belongs to no machine, and gives its two results. It can draw,
+    /// read, print and write globals; any other effect is a fault.
+    pub(super) fn evaluate(
+        &mut self,
+        function: FunctionId,
+        random: Stream,
+        span: Span,
+    ) -> Result<[f64; 2], Fault> {
+        let worker = &mut self.workers[0];
+        let mut mind = Mind::new(Handle::NONE, random);
+        let mut context = Context::new(&self.stage, &mut mind, &mut worker.desk);
+        // A fault is among the effects.
+        _ = self.engine.run(
+            function,
+            None,
+            &mut [0; header::SIZE as usize],
+            &mut worker.stacks,
+            &mut context,
+        );
+        let results =
+            [Register::First, Register::Second].map(|register| f64::from_bits(context.get(register)));
+        let effects = &mut worker.desk.effects;
+        let landed = effects.list.iter().try_for_each(|effect| match effect {
+            Effect::Print(line) => {
+                self.printed.push_str(&effects.text[line.clone()]);
+                Ok(())
+            }
+            Effect::Fault(message, origin) => {
+                Err((message.clone(), self.stage.program.sites[origin.site.0 as usize]))
+            }
+            _ => {
+                Err(("a first value cannot send, spawn, close or finish: do that in a scenario".into(), span))
+            }
+        });
+        effects.clear();
+        landed.map_err(|(message, span)| Fault {
+            message,
+            span,
+            step: self.stage.step,
+            agent: None,
+            machine: None,
+        })?;
+        Ok(results)
+    }
+}

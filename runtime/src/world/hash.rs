@@ -1,0 +1,139 @@
+//! One number for the whole state of a world. It follows values, not how the scripts spelt them.
+
+use std::sync::atomic::Ordering;
+
+use crowdc_compiler::frame::{Content, LayoutId, header};
+use crowdc_compiler::{Program, Type};
+use glam::DVec2;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::World;
+use super::herd::Herd;
+use super::sources::Gate;
+use crate::mail::Heard;
+use crate::orders::Wish;
+use crate::stage::{Destination, Handle};
+
+struct Digest<'a> {
+    program: &'a Program,
+    state: Xxh3,
+}
+
+impl World {
+    /// Equal for equal runs, on any engine and number of threads.
+    pub fn hash(&self) -> u64 {
+        let stage = &self.stage;
+        let program = &*stage.program;
+        let mut digest = Digest { program, state: Xxh3::new() };
+        digest.words([self.seed, stage.step, self.tally.spawned, self.is_finished.into()]);
+        let globals: Vec<_> = stage.globals.iter().map(|global| global.load(Ordering::Relaxed)).collect();
+        digest.frame(Program::GLOBALS, &globals);
+        digest.words((0..).zip(&self.closed).filter(|(_, closed)| **closed).map(|(place, _)| place));
+        std::iter::once(&stage.mail.to_all)
+            .chain(&stage.mail.to_groups)
+            .for_each(|heard| digest.heard(heard));
+        for source in &self.sources {
+            let gate = if let Gate::Open(since) = source.gate {
+                since.to_bits()
+            } else {
+                u64::MAX - u64::from(source.gate == Gate::Shut)
+            };
+            digest.words([
+                source.group as u64,
+                source.made,
+                gate,
+                source.next.to_bits(),
+                source.random.drawn,
+            ]);
+        }
+        for newcomer in &self.newcomers {
+            let mut frame = vec![0; program.frame_size(newcomer.machine)];
+            frame[header::SIZE as usize..][..newcomer.arguments.len()].copy_from_slice(&newcomer.arguments);
+            digest.frame(program.machine(newcomer.machine).layout, &frame);
+            digest.point(newcomer.point);
+        }
+        self.herds[..program.scene.scenarios.len()].iter().for_each(|scenario| digest.mind(scenario, 0));
+
+        // How far those after a faulting agent had come depends on the threads.
+        let last_decided = self.fault.as_ref().and_then(|fault| fault.agent).unwrap_or(u64::MAX);
+        let mut residents: Vec<_> = stage.present().collect();
+        residents.sort_unstable_by_key(|resident| resident.agent);
+        for resident in residents {
+            digest.words([resident.agent.id(), resident.group.map_or(0, |group| u64::from(group) + 1)]);
+            stage.motion.state_words(resident.agent.slot(), |word| digest.words([word]));
+            if resident.agent.id() < last_decided {
+                digest.mind(&self.herds[resident.herd as usize], resident.row);
+            }
+        }
+        digest.state.digest()
+    }
+}
+
+impl Digest<'_> {
+    fn words(&mut self, words: impl IntoIterator<Item = u64>) {
+        words.into_iter().for_each(|word| self.state.update(&word.to_le_bytes()));
+    }
+
+    fn point(&mut self, point: DVec2) {
+        self.words(point.to_array().map(f64::to_bits));
+    }
+
+    /// By name, since its number depends on where it was first written.
+    fn event(&self, event: u64) -> u64 {
+        event
+            .checked_sub(1)
+            .map_or(0, |index| xxh3_64(self.program.events[index as usize].to_lowercase().as_bytes()))
+    }
+
+    fn value(&self, ty: Type, word: u64) -> u64 {
+        match ty {
+            // Processors, and the two engines, may give a NaN different bits. No script can tell.
+            Type::Float | Type::Vec if f64::from_bits(word).is_nan() => u64::MAX,
+            Type::String => xxh3_64(self.program.strings[word as usize].as_bytes()),
+            Type::Event => self.event(word),
+            Type::Agent => Handle(word).id(),
+            _ => word,
+        }
+    }
+
+    fn frame(&mut self, layout: LayoutId, frame: &[u64]) {
+        self.program.walk_frame(layout, frame, &mut |_, content, words| match content {
+            Content::Values { ty, .. } => words.iter().for_each(|&word| self.words([self.value(ty, word)])),
+            Content::Events { .. } => {
+                let pending =
+                    (0..64 * words.len()).filter(|event| words[event / 64] >> (event % 64) & 1 == 1);
+                self.words([pending.fold(0, |sum, event| sum ^ self.event(event as u64))]);
+            }
+            _ => self.words(words.iter().copied()),
+        });
+    }
+
+    fn heard(&mut self, heard: &Heard) {
+        self.words([heard.letters().len() as u64]);
+        for letter in heard.letters() {
+            self.words([self.event(letter.event.into()), letter.sender.id(), letter.step, letter.number]);
+        }
+    }
+
+    fn mind(&mut self, herd: &Herd, row: u32) {
+        let mind = &herd.minds[row as usize];
+        self.words([mind.random.drawn, mind.speed.to_bits(), mind.orders.all().len() as u64]);
+        for order in mind.orders.all() {
+            self.words([order.level as u64, order.progress as u64, order.paused.into()]);
+            let (kind, number, point) = match order.wish {
+                Wish::Stand => (0, 0, DVec2::ZERO),
+                Wish::Steer(velocity) => (1, 0, velocity),
+                Wish::Reach(Destination::Nowhere) => (2, 0, DVec2::ZERO),
+                Wish::Reach(Destination::Place(place)) => (3, place.0.into(), DVec2::ZERO),
+                Wish::Reach(Destination::Point(point)) => (4, 0, point),
+                Wish::Reach(Destination::Agent(agent)) => (5, agent.id(), DVec2::ZERO),
+            };
+            self.words([kind, number]);
+            self.point(point);
+        }
+        self.heard(&mind.heard);
+        if let Some(machine) = herd.machine {
+            self.frame(self.program.machine(machine).layout, herd.frame(row));
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! The world, and the phases of its step.
+
+mod arrivals;
+mod decide;
+mod fault;
+mod hash;
+mod herd;
+mod land;
+mod sources;
+mod start;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crowdc_compiler::ir::Progress;
+use crowdc_compiler::{Diagnostic, Program};
+use crowdc_motion::{self as motion, Outcome, Slot};
+pub use fault::Fault;
+use rayon::ThreadPool;
+
+use crate::effects::Happening;
+use crate::engine::{Backend, Engine};
+use crate::orders::Wish;
+use crate::stage::{Destination, Stage};
+
+/// How to run a program. Only `seed` changes a result.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// In place of the scene's.
+    pub seed: Option<u64>,
+    pub backend: Backend,
+    /// 0 for one on each core.
+    pub threads: usize,
+    /// Whether to keep a trace.
+    pub tracing: bool,
+    /// Whether a machine that only waits is left alone until it has something to do.
+    pub sleep: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { seed: None, backend: Backend::Jit, threads: 0, tracing: false, sleep: true }
+    }
+}
+
+/// Why a world could not be made.
+#[derive(Debug)]
+pub enum StartError {
+    /// The plan is broken, or a group does not fit.
+    Scene(Vec<Diagnostic>),
+    /// In working out a global, or a member's speed or radius.
+    Fault(Fault),
+    /// The system gave no threads or no memory for code.
+    System(String),
+}
+
+/// What a run has done so far.
+#[derive(Copy, Clone, Debug, Default)]
+pub struct Tally {
+    pub spawned: u64,
+    pub left: u64,
+    pub agent_steps: u64,
+    /// On the clock, with the landing of effects.
+    pub deciding: Duration,
+    pub moving: Duration,
+}
+
+#[derive(Copy, Clone, Debug, PartialEq)]
+pub struct AgentState {
+    pub id: u64,
+    pub position: [f64; 2],
+    /// An index into the scene's groups.
+    pub group: Option<u32>,
+}
+
+pub struct World {
+    threads: Arc<ThreadPool>,
+    stage: Stage,
+    engine: Engine,
+    seed: u64,
+    sleep: bool,
+    /// One for each scenario, then one for each machine, then one for agents with no machine.
+    herds: Vec<herd::Herd>,
+    workers: Vec<decide::Worker>,
+    landing: land::Landing,
+    sources: Vec<sources::Source>,
+    /// Spawns that have found no room yet.
+    newcomers: Vec<arrivals::Newcomer>,
+    /// By place.
+    closed: Vec<bool>,
+    /// The size of all agents' frames.
+    frame_bytes: u64,
+    outcomes: Vec<(Slot, Outcome)>,
+    is_finished: bool,
+    fault: Option<Fault>,
+    tally: Tally,
+    warnings: Vec<Diagnostic>,
+    printed: String,
+    trace: Vec<(u64, u64, Happening)>,
+}
+
+impl World {
+    pub fn program(&self) -> &Arc<Program> {
+        &self.stage.program
+    }
+
+    /// The number of the next step.
+    pub fn steps(&self) -> u64 {
+        self.stage.step
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.tally
+    }
+
+    pub fn population(&self) -> usize {
+        self.stage.population
+    }
+
+    /// What placing the groups had to put right.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// In no particular order.
+    pub fn agents(&self) -> impl Iterator<Item = AgentState> {
+        let stage = &self.stage;
+        stage.present().map(|it| AgentState {
+            id: it.agent.id(),
+            position: stage.motion.position(it.agent.slot()).into(),
+            group: it.group,
+        })
+    }
+
+    /// The ids of those who want to move and have not for 30 s, in order.
+    pub fn stuck(&self) -> Vec<u64> {
+        let stuck = self.stage.present().filter(|resident| self.stage.motion.is_stuck(resident.agent.slot()));
+        let mut ids: Vec<_> = stuck.map(|resident| resident.agent.id()).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    /// Takes out what the scripts have printed.
+    pub fn drain_printed(&mut self) -> std::string::Drain<'_> {
+        self.printed.drain(..)
+    }
+
+    /// Takes out the trace: for each line its step, its agent (0 for a scenario) and what happened.
+    pub fn drain_trace(&mut self) -> std::vec::Drain<'_, (u64, u64, Happening)> {
+        self.trace.drain(..)
+    }
+
+    /// Whether a script has called `finish()`, or nothing is left that could act.
+    pub fn is_over(&self) -> bool {
+        let scenarios = &self.herds[..self.stage.program.scene.scenarios.len()];
+        let is_empty = self.stage.population == 0 && self.newcomers.is_empty() && self.sources.is_empty();
+        self.is_finished || is_empty && !scenarios.iter().any(|scenario| scenario.is_alive(0))
+    }
+
+    /// Runs `work` on one of the world's own threads, so that its steps need not be handed over one by one.
+    pub fn on_own_thread<T: Send>(&mut self, work: impl FnOnce(&mut World) -> T + Send) -> T {
+        self.threads.clone().install(|| work(self))
+    }
+
+    /// Takes one step. After a fault the world stays as it is, and gives that fault again.
+    pub fn step(&mut self) -> Result<(), Fault> {
+        if self.fault.is_none() {
+            self.fault = self.on_own_thread(World::take_step).err();
+        }
+        self.fault.clone().map_or(Ok(()), Err)
+    }
+
+    fn take_step(&mut self) -> Result<(), Fault> {
+        let (began, population) = (Instant::now(), self.stage.population);
+        self.stage.motion.settle();
+        self.decide();
+        self.land()?;
+        let landed = Instant::now();
+        self.move_bodies();
+        self.stage.step += 1;
+        self.tally.agent_steps += population as u64;
+        self.tally.deciding += landed - began;
+        self.tally.moving += landed.elapsed();
+        Ok(())
+    }
+
+    fn move_bodies(&mut self) {
+        let mut outcomes = std::mem::take(&mut self.outcomes);
+        outcomes.extend(self.stage.motion.step());
+        outcomes.sort_unstable_by_key(|&(slot, _)| self.stage.agent_in(slot));
+        for (slot, outcome) in outcomes.drain(..) {
+            let resident = self.stage.residents[slot.0 as usize];
+            let mind = self.herds[resident.herd as usize].wake(resident.row);
+            mind.body_order = motion::Order::Stand;
+            let arrived = outcome == Outcome::Arrived;
+            let wish = mind.orders.conclude(if arrived { Progress::Arrived } else { Progress::Failed });
+            if let (Some(Wish::Reach(Destination::Place(place))), true) = (wish, arrived) {
+                self.record(resident.agent.id(), Happening::Arrive { place: place.0 });
+            }
+        }
+        self.outcomes = outcomes;
+    }
+
+    fn record(&mut self, agent: u64, happening: Happening) {
+        if self.stage.tracing {
+            self.trace.push((self.stage.step, agent, happening));
+        }
+    }
+}

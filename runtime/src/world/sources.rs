@@ -1,0 +1,109 @@
+//! Groups whose members come over time.
+
+use crowdc_compiler::scene::{Origin, Rate, Scene};
+use crowdc_motion::PlaceId;
+use glam::DVec2;
+
+use super::{Fault, World};
+use crate::random::Stream;
+
+/// How far from its `AT` point a member may appear. Further off, it waits for room.
+const LEEWAY: f64 = 0.5;
+
+/// A source that has more members to come.
+pub struct Source {
+    pub group: usize,
+    rate: Rate,
+    pub made: u64,
+    pub gate: Gate,
+    /// When its next member is due, counted in mean gaps from its opening.
+    pub next: f64,
+    pub random: Stream,
+}
+
+#[derive(Copy, Clone, PartialEq)]
+pub enum Gate {
+    /// Until its event is sent.
+    Shut,
+    /// Its event arrives in the next step.
+    Called,
+    /// Since that time.
+    Open(f64),
+}
+
+impl Source {
+    pub fn new(group: usize, rate: &Rate, mut random: Stream) -> Source {
+        let gate = if rate.on.is_some() { Gate::Shut } else { Gate::Open(rate.from) };
+        let next = if rate.poisson { random.exponential() } else { 0.0 };
+        Source { group, rate: rate.clone(), made: 0, gate, next, random }
+    }
+
+    pub fn hear(&mut self, event: u32) {
+        if self.gate == Gate::Shut && self.rate.on == Some(event) {
+            self.gate = Gate::Called;
+        }
+    }
+
+    /// When its next member is due; `None` while it is not open.
+    fn due(&self) -> Option<f64> {
+        if let Gate::Open(since) = self.gate { Some(since + self.next / self.rate.per_second) } else { None }
+    }
+
+    /// One that was due before `UNTIL` still comes, however long it has waited for room.
+    pub fn is_spent(&self, scene: &Scene, step: u64) -> bool {
+        let due = self.due().unwrap_or(step as f64 * scene.dt);
+        let is_late = due >= self.rate.until - 1e-9;
+        is_late
+            || self.rate.per_second == 0.0
+            || scene.groups[self.group].size.is_some_and(|size| self.made >= size)
+    }
+}
+
+impl World {
+    /// Opens the sources whose events arrive in this step.
+    pub(super) fn call_sources(&mut self) {
+        let now = self.stage.step as f64 * self.stage.program.scene.dt;
+        for source in self.sources.iter_mut().filter(|source| source.gate == Gate::Called) {
+            source.gate = Gate::Open(now.max(source.rate.from));
+        }
+    }
+
+    pub(super) fn run_sources(&mut self) -> Result<(), Fault> {
+        let mut sources = std::mem::take(&mut self.sources);
+        let ran = sources.iter_mut().try_for_each(|source| self.run_source(source));
+        sources.retain(|source| !source.is_spent(&self.stage.program.scene, self.stage.step));
+        self.sources = sources;
+        ran
+    }
+
+    fn run_source(&mut self, source: &mut Source) -> Result<(), Fault> {
+        loop {
+            let (scene, step) = (&self.stage.program.scene, self.stage.step);
+            if source.is_spent(scene, step) || source.due().is_none_or(|due| scene.steps(due) > step) {
+                return Ok(());
+            }
+            let machine = scene.groups[source.group].runs.map(|launch| launch.machine);
+            let build = self.draw_build(source.group, source.made)?;
+            let Some(position) = self.room_for(source, build.radius) else { return Ok(()) };
+            if let Err(message) = self.reserve(machine) {
+                let span = self.stage.program.scene.groups[source.group].span;
+                return Err(Fault { message, span, step, agent: None, machine: None });
+            }
+            self.add_member(source.group, self.tally.spawned + 1, position, build);
+            source.made += 1;
+            source.next += if source.rate.poisson { source.random.exponential() } else { 1.0 };
+        }
+    }
+
+    fn room_for(&self, source: &mut Source, radius: f64) -> Option<DVec2> {
+        let (motion, random) = (&self.stage.motion, &mut || source.random.unit());
+        match &self.stage.program.scene.groups[source.group].origin {
+            Origin::Anywhere => motion.scatter(None, &[radius], random).ok()?.pop(),
+            Origin::Place(place) => motion.free_spot_in(PlaceId(*place), radius, random),
+            Origin::Points(points) => {
+                let point = DVec2::from(points[(source.made % points.len() as u64) as usize].0);
+                motion.free_spot_near(point, radius).filter(|spot| spot.distance(point) <= LEEWAY.max(radius))
+            }
+        }
+    }
+}
