@@ -1,1 +1,8 @@
-fn main() {}
+//! The `crowdc` command.
+
+mod cli;
+mod disk;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

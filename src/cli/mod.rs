@@ -1,0 +1,137 @@
+//! The command line: its arguments, and how a command ends.
+
+mod check;
+mod new;
+mod outputs;
+mod progress;
+mod report;
+mod run;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use crowdc_compiler::{Compilation, Options};
+
+use crate::disk::{self, Disk};
+
+/// A compiler and real-time runtime for crowd behaviour.
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Exit status: 0 done; 1 the scripts have errors; 2 a wrong call, or a file that \
+                                 cannot be read or written; 3 a run-time error."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report every problem in the scripts
+    Check(check::Arguments),
+    /// Check, compile and simulate
+    Run(run::Arguments),
+    /// Print the typed IR that the scripts become
+    Ir(Scripts),
+    /// Write a project that runs
+    New(new::Arguments),
+}
+
+#[derive(Args)]
+struct Scripts {
+    /// `.hpts` and `.vic` files, or a folder of them
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Give a CONST another value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().into(), value.into()))
+}
+
+/// Why a command did not succeed.
+enum Failure {
+    /// The scripts or their data have errors, which have been reported.
+    Scripts,
+    /// A wrong call, or a file that cannot be read or written.
+    Call(String),
+    /// A run-time error, which has been reported.
+    Fault,
+}
+
+impl Failure {
+    fn file(verb: &str, path: &Path, error: &io::Error) -> Failure {
+        Failure::Call(format!("cannot {verb} {}: {}", path.display(), disk::reason(error)))
+    }
+
+    fn stdout(error: io::Error) -> Failure {
+        Failure::file("write to", Path::new("the standard output"), &error)
+    }
+}
+
+pub fn main() -> ExitCode {
+    let ending = match Cli::parse().command {
+        Command::Check(arguments) => check::check(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Ir(scripts) => check::print_ir(&scripts),
+        Command::New(arguments) => new::new(&arguments),
+    };
+    ExitCode::from(match ending {
+        Ok(()) => 0,
+        Err(Failure::Scripts) => 1,
+        Err(Failure::Call(message)) => {
+            message.lines().for_each(|line| tell(format_args!("error: {line}")));
+            2
+        }
+        Err(Failure::Fault) => 3,
+    })
+}
+
+/// Writes a line to stderr. If that is closed, there is nobody left to tell.
+fn tell(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+/// `1 step`, `2 steps`
+fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}
+
+impl Scripts {
+    /// The files, with each folder replaced by its scripts.
+    fn entries(&self) -> Result<Vec<PathBuf>, Failure> {
+        let mut entries = Vec::new();
+        for path in &self.files {
+            if !path.is_dir() {
+                entries.push(path.clone());
+                continue;
+            }
+            let scripts = disk::scripts_in(path).map_err(|error| Failure::file("read", path, &error))?;
+            if scripts.is_empty() {
+                return Err(Failure::Call(format!("there is no .hpts or .vic file in {}", path.display())));
+            }
+            entries.extend(scripts);
+        }
+        Ok(entries)
+    }
+
+    fn options(&self) -> Options {
+        Options { constants: self.set.clone(), ..Options::default() }
+    }
+}
+
+fn compile(entries: &[PathBuf], options: &Options) -> Result<Compilation, Failure> {
+    let compilation = crowdc_compiler::compile(&Disk, entries, options);
+    if compilation.refusals.is_empty() {
+        Ok(compilation)
+    } else {
+        Err(Failure::Call(compilation.refusals.join("\n")))
+    }
+}

@@ -1,0 +1,78 @@
+//! The summary: a run's figures.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use crowdc_runtime::World;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub steps: u64,
+    pub time: f64,
+    pub spawned: u64,
+    pub left: u64,
+    pub alive: u64,
+    pub stuck: Vec<u64>,
+    pub hash: String,
+    pub agent_steps: u64,
+    pub seconds: Seconds,
+    groups: Vec<Group>,
+    /// No built-in records a figure yet.
+    records: serde_json::Map<String, serde_json::Value>,
+}
+
+#[derive(Serialize)]
+pub struct Seconds {
+    pub compile: f64,
+    pub decide: f64,
+    #[serde(rename = "move")]
+    pub moving: f64,
+}
+
+#[derive(Serialize)]
+struct Group {
+    name: String,
+    size: u64,
+    /// A scene cannot yet change these three from what every group starts with.
+    leader: Option<u64>,
+    emotion: &'static str,
+    status: &'static str,
+}
+
+impl Group {
+    fn empty(name: &str) -> Group {
+        Group { name: name.into(), size: 0, leader: None, emotion: "REGULAR", status: "" }
+    }
+}
+
+impl Summary {
+    pub fn new(world: &World, compiling: Duration) -> Summary {
+        let (scene, tally) = (&world.program().scene, world.tally());
+        let mut groups: Vec<_> = scene.groups.iter().map(|group| Group::empty(&group.name)).collect();
+        world.agents().filter_map(|agent| agent.group).for_each(|group| groups[group as usize].size += 1);
+        Summary {
+            steps: world.steps(),
+            // To the nanosecond, so that three steps of 0.1 s are 0.3 s.
+            time: (world.steps() as f64 * scene.dt * 1e9).round() / 1e9,
+            spawned: tally.spawned,
+            left: tally.left,
+            alive: world.population() as u64,
+            stuck: world.stuck(),
+            hash: format!("{:016x}", world.hash()),
+            agent_steps: tally.agent_steps,
+            seconds: Seconds {
+                compile: compiling.as_secs_f64(),
+                decide: tally.deciding.as_secs_f64(),
+                moving: tally.moving.as_secs_f64(),
+            },
+            groups,
+            records: serde_json::Map::new(),
+        }
+    }
+
+    pub fn write(&self, writer: &mut impl Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *writer, self)?;
+        writeln!(writer)
+    }
+}

@@ -1,0 +1,77 @@
+//! What a person sees of a run: the bar while it goes, and the closing lines.
+
+use std::time::{Duration, Instant};
+
+use crowdc_runtime::World;
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+use super::outputs::Summary;
+use super::{counted, tell};
+
+/// A run that is over sooner than this shows no bar, and the bar is drawn no more often.
+const REDRAW: Duration = Duration::from_millis(100);
+
+/// Draws only on a terminal.
+pub struct Progress {
+    pub bar: ProgressBar,
+    began: Instant,
+    drawn: Instant,
+}
+
+impl Progress {
+    pub fn new(steps: u64) -> Progress {
+        let style = ProgressStyle::with_template("{bar:30.cyan} {wide_msg}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let began = Instant::now();
+        Progress { bar: ProgressBar::new(steps).with_style(style), began, drawn: began }
+    }
+
+    pub fn update(&mut self, world: &World) {
+        if self.bar.is_hidden() || self.drawn.elapsed() < REDRAW {
+            return;
+        }
+        self.drawn = Instant::now();
+        let time = world.steps() as f64 * world.program().scene.dt;
+        let (agents, pace) = (counted(world.population() as u64, "agent"), pace(time, self.began.elapsed()));
+        self.bar.set_position(world.steps());
+        self.bar.set_message(format!("{time:.0} s, {agents}, {pace}"));
+    }
+
+    /// Takes the bar away, and gives how long the run took.
+    pub fn finish(self) -> Duration {
+        self.bar.finish_and_clear();
+        self.began.elapsed()
+    }
+}
+
+fn pace(simulated: f64, taken: Duration) -> String {
+    match simulated / taken.as_secs_f64().max(1e-9) {
+        ratio if ratio < 10.0 => format!("{ratio:.2}× real time"),
+        ratio => format!("{}× real time", HumanCount(ratio as u64)),
+    }
+}
+
+pub fn closing_lines(summary: &Summary, taken: Duration) {
+    let Summary { steps, time, spawned, left, alive, stuck, seconds, agent_steps, .. } = summary;
+    tell(format_args!(
+        "{}, {time} s, in {:.2} s: {}",
+        counted(*steps, "step"),
+        taken.as_secs_f64(),
+        pace(*time, taken)
+    ));
+    if *spawned > 0 {
+        let [spawned, left, alive] = [spawned, left, alive].map(|count| HumanCount(*count));
+        tell(format_args!(
+            "  agents  {spawned} spawned, {left} left, {alive} still there, {} stuck",
+            stuck.len()
+        ));
+    }
+    let each = (seconds.decide + seconds.moving) * 1e9 / *agent_steps as f64;
+    let each =
+        if *agent_steps >= 10_000 { format!("; {each:.0} ns per agent and step") } else { String::new() };
+    tell(format_args!(
+        "  time    {:.2} s compiling, {:.2} s deciding, {:.2} s moving{each}",
+        seconds.compile, seconds.decide, seconds.moving
+    ));
+    tell(format_args!("  hash    {}", summary.hash));
+}

@@ -1,0 +1,142 @@
+//! `crowdc run`: compiles, and steps the world to its end.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use clap::{Args, ValueEnum};
+use crowdc_compiler::{Options, Source, limits};
+use crowdc_runtime::{Backend, Fault, Settings, StartError, World};
+
+use super::outputs::{self, Outputs, Summary};
+use super::progress::{self, Progress};
+use super::report::{self, Format};
+use super::{Failure, Scripts, compile, tell};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    scripts: Scripts,
+    /// Run steps 0 to N-1
+    #[arg(long, value_name = "N", conflicts_with = "duration")]
+    steps: Option<u64>,
+    /// Run the steps before this time [default: the scene's DURATION, or 600]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true, value_parser = |text: &str| seconds(text, 0.0, 1e15))]
+    duration: Option<f64>,
+    /// The length of a step [default: the scene's STEP, or 0.1]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| seconds(text, *limits::DT.start(), *limits::DT.end()))]
+    dt: Option<f64>,
+    /// The seed of all chance [default: the scene's SEED, or 1]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The engine; it changes no result
+    #[arg(long, value_enum, default_value_t)]
+    backend: Engine,
+    /// How many threads to use; it changes no result [default: one on each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    outputs: outputs::Paths,
+}
+
+#[derive(Copy, Clone, Default, ValueEnum)]
+enum Engine {
+    /// Native code
+    #[default]
+    Jit,
+    /// The interpreter
+    Interp,
+}
+
+fn seconds(text: &str, least: f64, most: f64) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|seconds| (least..=most).contains(seconds));
+    seconds.ok_or_else(|| format!("expected a number of seconds from {least} to {most}"))
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let began = Instant::now();
+    let options = Options { dt: arguments.dt, must_run: true, ..arguments.scripts.options() };
+    let compilation = compile(&arguments.scripts.entries()?, &options)?;
+    let sources = &compilation.sources;
+    report::diagnostics(sources, &compilation.diagnostics, Format::Human)?;
+    let program = Arc::new(compilation.program.ok_or(Failure::Scripts)?);
+    let scene = &program.scene;
+    let steps = arguments.steps.unwrap_or_else(|| scene.steps(arguments.duration.unwrap_or(scene.duration)));
+    let mut world =
+        World::new(program.clone(), &arguments.settings()).map_err(|error| start_failure(sources, error))?;
+    report::diagnostics(sources, world.warnings(), Format::Human)?;
+    world.prepare_ways();
+    let compiling = began.elapsed();
+
+    // Without the handler Ctrl-C still stops the run, only less tidily.
+    _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
+    let mut outputs = Outputs::create(&arguments.outputs, &compilation.paths, scene.dt)?;
+    let mut progress = Progress::new(steps);
+    let ending = world.on_own_thread(|world| simulate(world, steps, &mut outputs, &mut progress));
+    let taken = progress.finish();
+    let summary = Summary::new(&world, compiling);
+    let closed = outputs.close(&summary);
+    if let Some(fault) = ending? {
+        report::diagnostics(sources, &[report::fault_diagnostic(&fault)], Format::Human)?;
+        return closed.and(Err(Failure::Fault));
+    }
+    closed?;
+    if INTERRUPTED.load(Ordering::Relaxed) {
+        tell("interrupted; what was written is whole");
+    }
+    progress::closing_lines(&summary, taken);
+    Ok(())
+}
+
+impl Arguments {
+    fn settings(&self) -> Settings {
+        Settings {
+            seed: self.seed,
+            backend: if let Engine::Jit = self.backend { Backend::Jit } else { Backend::Interpreter },
+            threads: self.threads.map_or(0, usize::from),
+            tracing: self.outputs.trace.is_some(),
+            ..Settings::default()
+        }
+    }
+}
+
+fn start_failure(sources: &[Source], error: StartError) -> Failure {
+    let (problems, failure) = match error {
+        StartError::Scene(problems) => (problems, Failure::Scripts),
+        StartError::Fault(fault) => (vec![report::fault_diagnostic(&fault)], Failure::Fault),
+        StartError::System(why) => return Failure::Call(why),
+    };
+    report::diagnostics(sources, &problems, Format::Human).err().unwrap_or(failure)
+}
+
+/// Gives the fault that ended the run, if one did.
+fn simulate(
+    world: &mut World,
+    steps: u64,
+    outputs: &mut Outputs,
+    progress: &mut Progress,
+) -> Result<Option<Fault>, Failure> {
+    let mut fault = None;
+    loop {
+        let printed = world.drain_printed();
+        if !printed.as_str().is_empty() {
+            progress
+                .bar
+                .suspend(|| io::stdout().write_all(printed.as_str().as_bytes()))
+                .map_err(Failure::stdout)?;
+        }
+        drop(printed);
+        outputs.write_trace(world)?;
+        if fault.is_some() || world.steps() >= steps || world.is_over() || INTERRUPTED.load(Ordering::Relaxed)
+        {
+            return Ok(fault);
+        }
+        outputs.write_frame(world)?;
+        fault = world.step().err();
+        progress.update(world);
+    }
+}
