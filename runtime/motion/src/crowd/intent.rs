@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 
 use super::Crowd;
 use super::model::{SHUFFLE, WALL_GIVE};
-use super::view::View;
+use super::view::{View, Want};
 use super::walker::{Mode, Walker};
 use super::yielding::own_urge;
 use crate::plan::Plan;
@@ -14,11 +14,6 @@ use crate::{Order, Outcome, Slot};
 
 /// The least speed at which a body leaves a closed place.
 const ESCAPE_SPEED: f32 = 1.0;
-
-pub struct Intent {
-    pub view: View,
-    pub speed: f32,
-}
 
 /// Looks at the walls and the way if it is time to. Walks that end are added to `ended`.
 #[inline(always)]
@@ -51,15 +46,13 @@ pub fn own_wish(walker: &Walker, seconds: f32) -> (Vec2, f32) {
 }
 
 #[inline(always)]
-pub fn intent(walker: &Walker, seconds: f32) -> Intent {
+pub fn intent(walker: &Walker, seconds: f32) -> (View, Want) {
     if walker.pressure > 0 {
-        return Intent {
-            view: View::new(walker, walker.nudge.normalize_or_zero(), walker.pressure),
-            speed: SHUFFLE,
-        };
+        let view = View::new(walker, walker.nudge.normalize_or_zero(), walker.pressure);
+        return (view, Want { speed: SHUFFLE, errand: walker.errand });
     }
     let (wish, speed) = own_wish(walker, seconds);
-    Intent { view: View::new(walker, wish, own_urge(walker, speed > 0.0)), speed }
+    (View::new(walker, wish, own_urge(walker, speed > 0.0)), Want { speed, errand: walker.errand })
 }
 
 #[inline(never)]

@@ -185,7 +185,7 @@ impl Batch {
                 senses.overlap = senses.overlap.plus(normal, gap.min(zero));
                 senses.is_touched = senses.is_touched | gap.below(zero).unless(is_follower | must_yield);
                 senses.pressure = senses.pressure.max(urge & is_pressing);
-                senses.is_opposed = senses.is_opposed | (is_pressing & L::splat(0.2).below(meeting));
+                senses.is_opposed = senses.is_opposed | (is_pressing & L::splat(0.1).below(meeting));
                 self.close[close_length & MOST_NEIGHBOURS] = rank as u16;
                 close_length += 1;
             }

@@ -28,12 +28,12 @@ use crate::plan::Plan;
 use crate::plan::clearance::{MAX_RADIUS, MIN_RADIUS};
 use crate::way::goal::{Goal, Traveller};
 use crate::way::route::Route;
-use crate::{Body, Order, Slot, Target};
+use crate::{Body, Order, Outcome, Slot, Target};
 use grid::Key;
 pub use lanes::Instructions;
 use newcomers::Newcomers;
 pub use step::Stepper;
-use walker::Walker;
+use walker::{Retreat, Walker};
 
 const VACANT: u32 = u32::MAX;
 
@@ -140,7 +140,38 @@ impl Crowd {
         }
         (route.order, route.leader) = (order, leader);
         let speed = route.speed;
-        self.walker_mut(slot).obey(order, speed);
+        let walker = self.walker_mut(slot);
+        walker.obey(order, speed);
+        if let Order::GoTo(target) = order {
+            let digest = match target {
+                Target::Place(place) => place.0.into(),
+                Target::Point(point) => point.x.to_bits() ^ point.y.to_bits().rotate_left(29),
+                Target::Body(_) => !leader,
+            };
+            walker.errand = ((digest ^ digest >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
+        }
+    }
+
+    fn end_walk(&mut self, plan: &Plan, slot: Slot, outcome: Outcome) {
+        let order = self.route_mut(slot).order;
+        self.order(slot, Order::Stand);
+        let (Order::GoTo(target), Outcome::Arrived) = (order, outcome) else { return };
+        let Some(goal) = self.goal(target) else { return };
+        let walker = self.walker_mut(slot);
+        match goal {
+            Goal::Place(place) => {
+                let site = plan.site(place);
+                (walker.retreat, walker.aim) = if site.has_region() {
+                    (Retreat::Onward, site.inward(walker.position))
+                } else {
+                    (Retreat::Outward, site.position)
+                };
+                walker.heading = site.orientation.map_or(walker.heading, |orientation| orientation.as_vec2());
+            }
+            Goal::Point(position) | Goal::Body { position, .. } => {
+                (walker.retreat, walker.aim) = (Retreat::Outward, position)
+            }
+        }
     }
 
     pub fn set_speed(&mut self, slot: Slot, speed: f64) {

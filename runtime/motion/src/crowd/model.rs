@@ -6,8 +6,8 @@ pub const SIGHT: f32 = 1.25;
 pub const LEAST_SIGHT_GAP: f32 = 0.65;
 /// Under half of that gap, so that two who do not heed each other cannot meet within one stride.
 pub const LONGEST_STRIDE: f32 = 0.32;
-/// A longer step is cut into strides.
-pub const LONGEST_TICK: f64 = 0.125;
+/// A step that is more than a quarter longer is cut into strides.
+pub const USUAL_TICK: f64 = 0.1;
 pub const MOST_STRIDES: u32 = 64;
 
 /// People keep this time to the one ahead.
@@ -19,15 +19,15 @@ pub const FADE: f32 = 1.4;
 pub const REPULSION: f32 = 2.0;
 /// How much of the repulsion comes from one who follows.
 pub const FOLLOWER_SHARE: f32 = 0.6;
-pub const SIDESTEP: f32 = 0.6;
+pub const SIDESTEP: f32 = 1.2;
 /// People pass on the right, unless the other is already this far over to it.
-pub const KEEP_RIGHT: f32 = 0.15;
+pub const KEEP_RIGHT: f32 = 0.2;
 /// One who stands is passed as early as one who comes head on at this share of walking pace.
-pub const STANDING_ONCOMING: f32 = 0.5;
+pub const STANDING_ONCOMING: f32 = 0.3;
 /// Half of a change of direction is made in this time.
 pub const TURNING: f32 = 0.1;
 /// The share of its speed that a body keeps when it is turned right off its way.
-pub const DEFLECTED_SPEED: f32 = 0.3;
+pub const DEFLECTED_SPEED: f32 = 0.5;
 
 /// Two bodies may overlap by this share of their radii, up to `MOST_SQUEEZE`.
 pub const SQUEEZE: f32 = 0.15;
@@ -54,11 +54,13 @@ pub const PROGRESS: f32 = 0.5;
 pub const STUCK_AFTER: f32 = 30.0;
 
 /// A body presses on another that is ahead of it within this gap.
-pub const PRESSING_GAP: f32 = 0.15;
+pub const PRESSING_GAP: f32 = 0.2;
 /// How long one who was pressed goes on making way.
 pub const YIELDING: f32 = 0.4;
+/// How long one who has arrived makes room for others who come to the same goal.
+pub const RETREATING: f32 = 1.8;
 /// One who has met opposition and got nowhere for this long insists on passing, for `INSISTING` at a time.
-pub const PATIENCE: f32 = 4.0;
+pub const PATIENCE: f32 = 15.0;
 pub const INSISTING: f32 = 2.0;
 
 #[inline(always)]

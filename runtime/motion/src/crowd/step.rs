@@ -11,13 +11,13 @@ use super::grid::Key;
 use super::intent::{intent, look};
 use super::kernel::Batch;
 use super::lanes::{Instructions, WIDTH};
-use super::model::{HURRY, LONGEST_STRIDE, LONGEST_TICK, MOST_STRIDES, Tick};
+use super::model::{HURRY, LONGEST_STRIDE, MOST_STRIDES, Tick, USUAL_TICK};
 use super::stride::{Scene, Stride};
-use super::view::View;
+use super::view::{View, Want};
 use super::walker::Walker;
 use super::{Crowd, sorting};
 use crate::plan::Plan;
-use crate::{Order, Outcome, Slot, Target};
+use crate::{Outcome, Slot};
 
 /// Waking a thread costs about as much as moving this many bodies.
 const SHORTEST_RUN: usize = 512;
@@ -76,7 +76,7 @@ impl Stepper {
             return crowd.walkers.clear();
         }
         self.make_room(crowd);
-        let least_strides = strides(self.dt / LONGEST_TICK);
+        let least_strides = strides(self.dt / USUAL_TICK - 0.25);
         let usual_tick = Tick::new(self.dt, least_strides);
         let top_speed = self.gather(crowd, plan, usual_tick.seconds);
         let strides = strides(f64::from(top_speed * HURRY / LONGEST_STRIDE) * self.dt).max(least_strides);
@@ -109,7 +109,7 @@ impl Stepper {
         }
         self.spare_keys.resize(bodies, Key::default());
         self.scene.views.resize(bodies, View::default());
-        self.scene.speeds.resize(bodies, 0.0);
+        self.scene.wants.resize(bodies, Want::default());
         self.scene.xs.resize(bodies + WIDTH, 0);
         self.scene.ys.resize(bodies + WIDTH, 0);
     }
@@ -122,23 +122,23 @@ impl Stepper {
             self.workers.par_iter_mut(),
             self.spare_walkers.par_chunks_mut(run),
             scene.views.par_chunks_mut(run),
-            scene.speeds.par_chunks_mut(run),
+            scene.wants.par_chunks_mut(run),
             scene.xs[..bodies].par_chunks_mut(run),
             scene.ys[..bodies].par_chunks_mut(run),
         );
         let before = &*crowd;
-        share_out(runs.into_par_iter(), |number, (worker, walkers, views, speeds, xs, ys)| {
+        share_out(runs.into_par_iter(), |number, (worker, walkers, views, wants, xs, ys)| {
             let (mut largest_radius, mut top_speed) = (0.0, 0.0);
-            let shown = views.iter_mut().zip(speeds).zip(xs.iter_mut().zip(ys));
-            for ((walker, key), ((view, speed), (x, y))) in
+            let shown = views.iter_mut().zip(wants).zip(xs.iter_mut().zip(ys));
+            for ((walker, key), ((view, want), (x, y))) in
                 walkers.iter_mut().zip(&before.keys[number * run..]).zip(shown)
             {
                 *walker = before.walkers[key.index()];
                 look(walker, before, plan, &mut worker.ended);
-                let intent = intent(walker, seconds);
-                (*view, *speed, *x, *y) = (intent.view, intent.speed, intent.view.0[0], intent.view.0[1]);
+                (*view, *want) = intent(walker, seconds);
+                (*x, *y) = (view.0[0], view.0[1]);
                 largest_radius = if walker.radius > largest_radius { walker.radius } else { largest_radius };
-                top_speed = if intent.speed > top_speed { intent.speed } else { top_speed };
+                top_speed = if want.speed > top_speed { want.speed } else { top_speed };
             }
             (worker.largest_radius, worker.top_speed) = (largest_radius, top_speed);
         });
@@ -193,13 +193,7 @@ impl Stepper {
             sorting::break_ties(&mut crowd.keys, &crowd.walkers);
         }
         for (slot, outcome) in workers.iter_mut().flat_map(|worker| worker.ended.drain(..)) {
-            if let (Order::GoTo(Target::Place(place)), Outcome::Arrived) =
-                (crowd.route_mut(slot).order, outcome)
-                && let Some(orientation) = plan.site(place).orientation
-            {
-                crowd.walker_mut(slot).heading = orientation.as_vec2();
-            }
-            crowd.order(slot, Order::Stand);
+            crowd.end_walk(plan, slot, outcome);
             self.ended.push((slot, outcome));
         }
     }

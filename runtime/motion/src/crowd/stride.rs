@@ -9,7 +9,7 @@ use super::kernel::Batch;
 use super::lanes::{Instructions, Lanes, Portable, Vectors, WIDTH};
 use super::model::{Tick, longest_stride};
 use super::neighbours::{Sweep, sight};
-use super::view::View;
+use super::view::{View, Want};
 use super::walker::{Mode, Walker};
 use super::yielding::{Encounter, contend, is_contending, is_disturbed};
 use crate::plan::Plan;
@@ -18,7 +18,7 @@ use crate::plan::Plan;
 #[derive(Default)]
 pub struct Scene {
     pub views: Vec<View>,
-    pub speeds: Vec<f32>,
+    pub wants: Vec<Want>,
     /// The views' coordinates again, side by side for the sweep.
     pub xs: Vec<u32>,
     pub ys: Vec<u32>,
@@ -82,7 +82,7 @@ impl Stride<'_> {
             return self.finish(body);
         }
         (batch.members[lane], batch.counts[lane]) = (body as u32, count as u32);
-        batch.speed[lane] = self.scene.speeds[body];
+        batch.speed[lane] = self.scene.wants[body].speed;
         batch.impatience[lane] =
             if (walker.pressure > 0) | (walker.insisting > 0.0) { 1.0 } else { walker.impatience };
         (batch.course[0][lane], batch.course[1][lane]) = (walker.course.x, walker.course.y);
@@ -124,6 +124,7 @@ impl Stride<'_> {
                     own: views[body],
                     neighbours,
                     views,
+                    wants: &self.scene.wants,
                     pressure: pressures[lane] as u16,
                     is_opposed,
                 };

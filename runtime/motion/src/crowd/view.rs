@@ -15,6 +15,13 @@ pub const RADIUS_UNITS: f32 = 8192.0;
 #[repr(C, align(16))]
 pub struct View(pub [u32; 4]);
 
+/// What else a body wants, which is read too seldom to ride in its view.
+#[derive(Copy, Clone, Default)]
+pub struct Want {
+    pub speed: f32,
+    pub errand: u32,
+}
+
 impl View {
     #[inline(always)]
     pub fn new(walker: &Walker, wish: Vec2, urge: u16) -> View {

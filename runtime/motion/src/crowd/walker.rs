@@ -22,6 +22,16 @@ pub enum Mode {
     Chase,
 }
 
+/// One who has arrived makes room for those who come after it.
+#[derive(Copy, Clone, PartialEq, Eq)]
+pub enum Retreat {
+    Anywhere,
+    /// Further into a region, in the direction of its aim.
+    Onward,
+    /// Away from the point that is its aim.
+    Outward,
+}
+
 #[derive(Copy, Clone)]
 pub struct Walker {
     pub position: DVec2,
@@ -37,6 +47,8 @@ pub struct Walker {
     /// The direction in which it makes way, as long as the seconds for which it still will.
     pub nudge: Vec2,
     pub slot: Slot,
+    /// A digest of its last target, by which it knows those who come for the same.
+    pub errand: u32,
     pub radius: f32,
     pub speed: f32,
     pub impatience: f32,
@@ -53,6 +65,8 @@ pub struct Walker {
     pub floor: u16,
     pub mode: Mode,
     pub is_on_last_leg: bool,
+    /// Where it makes room, having arrived.
+    pub retreat: Retreat,
     /// The walls are new to it.
     pub must_survey: bool,
     /// It is walking out of a wall or a closed place.
@@ -72,6 +86,7 @@ impl Walker {
             drift: Vec2::ZERO,
             nudge: Vec2::ZERO,
             slot,
+            errand: 0,
             radius: body.radius as f32,
             speed: 0.0,
             impatience: 0.0,
@@ -83,6 +98,7 @@ impl Walker {
             floor,
             mode: Mode::Stand,
             is_on_last_leg: false,
+            retreat: Retreat::Anywhere,
             must_survey: true,
             is_escaping: false,
             is_gone: false,
@@ -99,6 +115,7 @@ impl Walker {
 
     pub fn obey(&mut self, order: Order, speed: f64) {
         (self.aim, self.slack, self.is_on_last_leg) = (DVec2::ZERO, 0.0, false);
+        self.retreat = Retreat::Anywhere;
         (self.mode, self.speed) = match order {
             Order::Steer(velocity) if velocity.is_finite() && velocity != DVec2::ZERO => {
                 let scale = velocity.abs().max_element();
@@ -171,8 +188,12 @@ impl Walker {
     pub fn words(&self) -> [u64; 15] {
         let pair = |a: f32, b: f32| u64::from(a.to_bits()) << 32 | u64::from(b.to_bits());
         let vector = |vector: Vec2| pair(vector.x, vector.y);
-        let flags =
-            [self.mode as u8, self.is_on_last_leg.into(), self.must_survey.into(), self.is_escaping.into()];
+        let flags = [
+            self.mode as u8 | (self.retreat as u8) << 4,
+            self.is_on_last_leg.into(),
+            self.must_survey.into(),
+            self.is_escaping.into(),
+        ];
         [
             self.position.x.to_bits(),
             self.position.y.to_bits(),
@@ -187,7 +208,7 @@ impl Walker {
             pair(self.radius, self.speed),
             pair(self.impatience, self.slack),
             pair(self.stalled, self.insisting),
-            self.seniority.to_bits().into(),
+            u64::from(self.seniority.to_bits()) << 32 | u64::from(self.errand),
             u64::from(self.pressure) << 48
                 | u64::from(self.floor) << 32
                 | u64::from(u32::from_le_bytes(flags)),

@@ -6,21 +6,24 @@
 use glam::Vec2;
 
 use super::intent::own_wish;
-use super::model::{INSISTING, PATIENCE, PRESSING_GAP, TOUCH, YIELDING};
-use super::view::View;
-use super::walker::Walker;
+use super::model::{INSISTING, PATIENCE, PRESSING_GAP, RETREATING, TOUCH, YIELDING};
+use super::view::{View, Want};
+use super::walker::{Retreat, Walker};
 
 /// The urge of one who walks, and so the most bodies that it can move in a chain. Other walkers ignore it.
 pub const WALKING: u16 = 127;
 /// Seniority is in seconds, and makes the upper eight bits of an urge.
 const RANKS_PER_SECOND: f32 = 4.0;
-const TOP_RANK: f32 = 255.0;
+const TOP_RANK: f32 = 254.0;
+/// Those who leave a crowded point go before all who want to get to it, as at the door of a lift.
+const LEAVING: u16 = 255 * (WALKING + 1) + 32;
 
 /// What a body has felt of its neighbours in this stride.
 pub struct Encounter<'a> {
     pub own: View,
     pub neighbours: &'a [u32],
     pub views: &'a [View],
+    pub wants: &'a [Want],
     /// The greatest urge that is near enough to press.
     pub pressure: u16,
     pub is_opposed: bool,
@@ -89,8 +92,9 @@ pub fn contend(walker: &mut Walker, encounter: &Encounter, seconds: f32) {
 /// Lets the most urgent of those who press on a body move it aside.
 fn respond(walker: &mut Walker, wish: Vec2, encounter: &Encounter) {
     let (own, urge) = (encounter.own, own_urge(walker, wish != Vec2::ZERO));
-    let mut greatest = urge.max(1);
-    for other in encounter.neighbours.iter().map(|&index| encounter.views[index as usize]) {
+    let mut greatest = urge.max(1).max(walker.pressure.saturating_sub(1));
+    for &index in encounter.neighbours {
+        let other = encounter.views[index as usize];
         if other.urge() <= WALKING && wish != Vec2::ZERO || other.urge() <= 1 {
             continue;
         }
@@ -104,12 +108,24 @@ fn respond(walker: &mut Walker, wish: Vec2, encounter: &Encounter) {
             walker.insisting = INSISTING;
         }
         let aside = push.perp_dot(offset);
-        if other.urge() > greatest && push.dot(offset) > 0.0 && aside.abs() < radii && push.dot(wish) < 0.5 {
+        if other.urge() > greatest && push.dot(offset) > 0.0 && aside.abs() < radii && push.dot(wish) < 0.1 {
             greatest = other.urge();
             let sideways = if aside < 0.0 { -push.perp() } else { push.perp() };
-            walker.nudge = (offset / distance + sideways * 0.7).normalize_or_zero() * YIELDING;
+
             // An urge that has run down must not pass for the rank below.
             walker.pressure = if greatest & WALKING == 0 { 1 } else { greatest - 1 };
+            let (mut away, mut seconds) = (offset / distance + sideways * 0.7, YIELDING);
+            if encounter.wants[index as usize].errand == walker.errand && !walker.is_escaping {
+                match walker.retreat {
+                    Retreat::Onward => (away, seconds) = (away + walker.aim.as_vec2() * 1.5, RETREATING),
+                    Retreat::Outward if !is_yielding => {
+                        let outward = (walker.position - walker.aim).as_vec2().normalize_or_zero();
+                        (away, seconds, walker.pressure) = (away + outward * 2.5, RETREATING, LEAVING);
+                    }
+                    _ => {}
+                }
+            }
+            walker.nudge = away.normalize_or_zero() * seconds;
         }
     }
     if walker.pressure > 0 {

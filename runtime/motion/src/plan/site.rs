@@ -60,6 +60,13 @@ impl Site {
         self.bounds.contains(point) && ring_contains(&self.ring, point)
     }
 
+    /// The direction into the region from the part of its border that is nearest.
+    pub fn inward(&self, point: DVec2) -> DVec2 {
+        let nearest =
+            self.border.iter().min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)));
+        nearest.map_or(DVec2::ZERO, |edge| edge.left_normal())
+    }
+
     /// No more than the distance from a point outside to the region.
     pub fn distance_bound(&self, point: DVec2) -> f64 {
         let to_bounds = self.bounds.distance(point);
