@@ -48,8 +48,16 @@ pub fn scripts_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(scripts)
 }
 
+/// The scenes that import the scripts, unless there is a scene among them.
+pub fn scenes_for(scripts: &[PathBuf]) -> Vec<PathBuf> {
+    if scripts.iter().any(|script| Language::of(script) == Some(Language::Vic)) {
+        return Vec::new();
+    }
+    scripts.iter().flat_map(|script| scenes_importing(script)).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
 /// The `.vic` files that import a script, directly or not, from its folder or the nearest one above.
-pub fn scenes_importing(script: &Path) -> Vec<PathBuf> {
+fn scenes_importing(script: &Path) -> Vec<PathBuf> {
     let wanted = Disk.identity(script);
     let mut folder = script.parent().map(Path::to_path_buf).unwrap_or_default();
     for _ in wanted.ancestors().skip(1) {

@@ -1,1 +1,80 @@
-fn main() {}
+//! Measures crowdc against its targets, each as a ratio within one run. `docs/performance.md` has the method.
+//!
+//! `cargo run --release -p crowdc-bench [crossing] [threads] [memory] [engines] [station]`
+
+mod crossing;
+mod deciding;
+mod peer;
+mod station;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crowdc_compiler::{Options, Texts, compile};
+use crowdc_runtime::{Backend, Settings, World};
+
+/// Gives whether its targets are met.
+type Part = fn() -> bool;
+
+const PARTS: [(&str, Part); 5] = [
+    ("crossing", crossing::against_the_peer),
+    ("threads", crossing::on_two_threads),
+    ("memory", crossing::memory),
+    ("engines", deciding::engines),
+    ("station", station::compiling),
+];
+
+/// Each figure is the median of this many, taken in turn with those that it is compared to.
+const ROUNDS: usize = 5;
+
+fn main() -> ExitCode {
+    let asked: Vec<_> = std::env::args().skip(1).collect();
+    if asked == [crossing::CHILD] {
+        crossing::serve_as_child();
+        return ExitCode::SUCCESS;
+    }
+    if let Some(unknown) = asked.iter().find(|word| PARTS.iter().all(|(name, _)| name != word)) {
+        eprintln!("there is no part `{unknown}`; the parts are {}", PARTS.map(|(name, _)| name).join(", "));
+        return ExitCode::from(2);
+    }
+    let chosen = PARTS.iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|word| word == name));
+    let missed = chosen.filter(|(_, part)| !part()).count();
+    ExitCode::from(u8::from(missed > 0))
+}
+
+/// Checks, compiles and loads as `crowdc run` does. The first file imports the others.
+fn load(files: &[(&str, &str)], backend: Backend, threads: usize) -> World {
+    let compiled = compile(&Texts(files), &[files[0].0.into()], &Options::default());
+    let program = compiled.program.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
+    let mut world = World::new(Arc::new(program), &Settings { backend, threads, ..Settings::default() })
+        .expect("it loads");
+    world.prepare_ways();
+    world
+}
+
+/// Gives the seconds that the steps took.
+fn time_steps(world: &mut World, steps: usize) -> f64 {
+    world.on_own_thread(|world| seconds(|| (0..steps).for_each(|_| world.step().expect("it runs"))))
+}
+
+fn seconds(work: impl FnOnce()) -> f64 {
+    let began = Instant::now();
+    work();
+    began.elapsed().as_secs_f64()
+}
+
+/// The median of each of the figures that `round` gives.
+fn medians<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
+    let rounds = [(); ROUNDS].map(|()| round());
+    std::array::from_fn(|index| {
+        let mut figures = rounds.map(|figures| figures[index]);
+        figures.sort_by(f64::total_cmp);
+        figures[ROUNDS / 2]
+    })
+}
+
+fn verdict(target: &str, is_met: bool) -> bool {
+    println!("  {}: {target}\n", if is_met { "met" } else { "MISSED" });
+    is_met
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use crowdc_compiler::{Compilation, Language, Options, Severity};
+use crowdc_compiler::{Compilation, Options, Severity};
 use crowdc_runtime::{Backend, Settings, StartError, World};
 
 use super::report::{self, Format};
@@ -56,12 +56,7 @@ fn with_scenes(
     read: fn(&[PathBuf], &Options) -> Result<Compilation, Failure>,
 ) -> Result<Compilation, Failure> {
     let (entries, options) = (scripts.entries()?, scripts.options());
-    let mut scenes = Vec::new();
-    if !entries.iter().any(|entry| Language::of(entry) == Some(Language::Vic)) {
-        scenes.extend(entries.iter().flat_map(|entry| disk::scenes_importing(entry)));
-    }
-    scenes.sort();
-    scenes.dedup();
+    let scenes = disk::scenes_for(&entries);
     let together = read(&[&entries[..], &scenes[..]].concat(), &options)?;
     if scenes.len() < 2 || errors_in(&together) == 0 {
         return Ok(together);

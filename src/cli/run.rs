@@ -13,6 +13,7 @@ use super::outputs::{self, Outputs, Summary};
 use super::progress::{self, Progress};
 use super::report::{self, Format};
 use super::{Failure, Scripts, compile, tell};
+use crate::disk;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -60,10 +61,16 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let began = Instant::now();
     let options = Options { dt: arguments.dt, must_run: true, ..arguments.scripts.options() };
-    let compilation = compile(&arguments.scripts.entries()?, &options)?;
+    let entries = arguments.scripts.entries()?;
+    let compilation = compile(&entries, &options)?;
     let sources = &compilation.sources;
     report::diagnostics(sources, &compilation.diagnostics, Format::Human)?;
-    let program = Arc::new(compilation.program.ok_or(Failure::Scripts)?);
+    let Some(program) = compilation.program.map(Arc::new) else {
+        if let Some(scene) = disk::scenes_for(&entries).first() {
+            tell(format_args!("note: {} imports this; did you mean to run that?", scene.display()));
+        }
+        return Err(Failure::Scripts);
+    };
     let scene = &program.scene;
     let steps = arguments.steps.unwrap_or_else(|| scene.steps(arguments.duration.unwrap_or(scene.duration)));
     let mut world =

@@ -129,7 +129,9 @@ impl Expr {
                 _ => operands.iter().find_map(Expr::certain_failure),
             },
             Expr::Binary(_, operands) => operands.iter().find_map(Expr::certain_failure),
-            Expr::Unary(_, operand) => operand.certain_failure(),
+            Expr::Unary(_, operand) | Expr::Load(_, Slot::Memory { index: Some(operand), .. }) => {
+                operand.certain_failure()
+            }
             _ => None,
         }
     }

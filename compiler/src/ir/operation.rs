@@ -130,7 +130,7 @@ pub enum Checked {
     Remainder,
     /// The left operand, if it is an index into an array whose length is the right one.
     Index,
-    /// The left operand, a float, without its fraction. The right one is unused.
+    /// The left operand, a float, without its fraction. The right one is 1 if it is a duration, for the message.
     Truncate,
 }
 
@@ -167,6 +167,7 @@ impl Checked {
         let overflow = |symbol| format!("integer overflow in {i} {symbol} {j}");
         match self {
             Checked::Add => overflow('+'),
+            Checked::Subtract if i == 0 => format!("integer overflow in taking the sign off {j}"),
             Checked::Subtract => overflow('-'),
             Checked::Multiply => overflow('*'),
             Checked::Divide if j != 0 => overflow('/'),
@@ -174,6 +175,7 @@ impl Checked {
             Checked::Remainder => format!("integer division by zero in {i} % 0"),
             Checked::Index => format!("index {i} is out of range for an array of {j}"),
             Checked::Truncate => match f64::from_bits(left) {
+                x if x.is_nan() && j == 1 => "a duration cannot be NaN".into(),
                 x if x.is_nan() => "NaN cannot be converted to an integer".into(),
                 x if x.is_infinite() => "an infinite value cannot be converted to an integer".into(),
                 x => format!("{x:e} is too large for an integer"),

@@ -13,7 +13,7 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::frame::{Layout, LayoutId};
-use crate::ir::{Function, FunctionId, Site};
+use crate::ir::{Expr, Function, FunctionId, Site};
 use crate::load::Scripts;
 use crate::{Options, Program, limits};
 
@@ -45,6 +45,8 @@ struct Unit<'a> {
     refusals: Vec<String>,
     symbols: symbols::Symbols<'a>,
     top_values: Vec<top_values::TopValue<'a>>,
+    /// The words of the constant arrays, by their offsets among the globals. The others are zero.
+    constant_words: FxHashMap<u32, Expr>,
     functions: Vec<functions::Declared<'a>>,
     actions: Vec<actions::Declared<'a>>,
     machines: Vec<machine::Declared<'a>>,
@@ -78,6 +80,7 @@ impl<'a> Unit<'a> {
             refusals: Vec::new(),
             symbols: symbols::Symbols::default(),
             top_values: Vec::new(),
+            constant_words: FxHashMap::default(),
             functions: Vec::new(),
             actions: Vec::new(),
             machines: Vec::new(),

@@ -48,23 +48,19 @@ impl<'a> Unit<'a> {
         let Some(first) = self.scripts.list.first() else { return };
         let meanings: Vec<_> = (0..self.top_values.len()).map(|index| self.top_value(index)).collect();
         self.refuse_unknown_constants();
-        let mut code = Code::new(self, first);
-        for (index, meaning) in meanings.into_iter().enumerate() {
-            let TopValue { script, declaration, .. } = code.unit.top_values[index];
+        let mut all = Vec::new();
+        for (top, meaning) in self.top_values.iter().zip(&meanings) {
             if let (Declaration::Const(tree) | Declaration::Global(tree), Meaning::Variable(variable)) =
-                (declaration, meaning)
+                (top.declaration, meaning)
             {
-                if variable.writable && tree.initial.is_some() {
-                    code.unit.program.globals_span = tree.name.span;
-                }
-                code.script = script;
-                code.first_unset_global = Some(index);
-                code.scoped(|code| code.initialise(&variable, tree));
-                if !variable.writable {
-                    code.require_constant_items(tree, variable.ty);
-                }
+                all.push((top.script, variable, tree));
             }
         }
+        // Constant arrays come first, so that any global can use them.
+        all.sort_by_key(|(_, variable, _)| variable.writable);
+        self.program.globals_span = all.last().map(|(_, variable, _)| variable.span).unwrap_or_default();
+        let mut code = Code::new(self, first);
+        code.initialise_all(&all);
         code.finish(Program::INITIALISE, "GLOBAL.initialise".into());
     }
 
@@ -118,9 +114,16 @@ impl<'a> Unit<'a> {
 
     fn lay_out_global(&mut self, script: &'a Script, tree: &'a tree::Variable, writable: bool) -> Variable {
         let (ty, length) = Code::new(self, script).declared_type(tree);
+        let mut words = Vec::new();
+        if let (false, Some(Initial::List(items, _))) = (writable, &tree.initial) {
+            let mut code = Code::new(self, script);
+            let fitting = items.iter().take(length.unwrap_or(0) as usize);
+            words.extend(fitting.flat_map(|&item| code.constant(item, Want::Type(ty)).widened(ty).words));
+        }
         let layout = &mut self.program.layouts[Program::GLOBALS.0 as usize];
         let offset = layout.push_values(&tree.name.text, ty, length.unwrap_or(1));
         let size = layout.size;
+        self.constant_words.extend((offset..).zip(words));
         if offset < size {
             self.check_frame_size(
                 &tree.name,
@@ -146,7 +149,9 @@ impl<'a> Unit<'a> {
             parsed => parsed,
         };
         parsed.unwrap_or_else(|| {
-            self.refusals.push(format!("cannot set `{word}` to `{text}`: it is {}", self.a_type(value.ty)));
+            let wanted =
+                if untyped && value.ty == Type::Integer { "a number".into() } else { self.a_type(value.ty) };
+            self.refusals.push(format!("cannot set `{word}` to `{text}`: it must be {wanted}"));
             value
         })
     }
@@ -190,18 +195,15 @@ impl<'a> Unit<'a> {
             let settable =
                 names.filter(|(declaration, name)| declaration.is_set_by(name)).map(|(_, name)| name);
             let near = crowdc_grammar::diagnostic::nearest(word, settable);
-            let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-            self.refusals.push(format!("cannot set `{word}`: the scripts have no such CONST{hint}"));
-        }
-    }
-}
-
-impl Code<'_, '_> {
-    fn require_constant_items(&mut self, tree: &tree::Variable, ty: Type) {
-        if let Some(Initial::List(items, _)) = &tree.initial {
-            for &item in items {
-                self.constant(item, Want::Type(ty));
-            }
+            let why = match (self.top_values.iter().find(|top| top.declaration.name().text == *word), near) {
+                (Some(TopValue { declaration: Declaration::Global(_), .. }), _) => {
+                    "it is a GLOBAL, not a CONST".into()
+                }
+                (Some(_), _) => "it is an array".into(),
+                (None, Some(near)) => format!("the scripts have no such CONST; did you mean `{near}`?"),
+                (None, None) => "the scripts have no such CONST".into(),
+            };
+            self.refusals.push(format!("cannot set `{word}`: {why}"));
         }
     }
 }

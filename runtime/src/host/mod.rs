@@ -65,11 +65,20 @@ impl Given<'_> {
     /// A vec that is handed to motion.
     fn point(self, index: usize) -> Result<DVec2, String> {
         let point = DVec2::new(self.float(index), self.float(index + 1));
-        let shown = || format!("({} {})", Decimal(point.x), Decimal(point.y));
+
         if !point.is_finite() {
-            Err(format!("motion cannot use {}: it is NaN or infinite", shown()))
+            Err(format!(
+                "motion cannot use ({} {}): it is NaN or infinite",
+                Decimal(point.x),
+                Decimal(point.y)
+            ))
         } else if point.abs().max_element() > limits::COORDINATE {
-            Err(format!("motion cannot use {}: the limit is {:e} m", shown(), limits::COORDINATE))
+            Err(format!(
+                "motion cannot use ({:e} {:e}): the limit is {:e} m",
+                point.x,
+                point.y,
+                limits::COORDINATE
+            ))
         } else {
             Ok(point)
         }

@@ -2,12 +2,13 @@
 
 use crowdc_grammar::expression::{ExprId, ExprKind, Operator};
 use crowdc_grammar::hpts::tree::{self, Initial};
-use crowdc_grammar::{Diagnostic, Span};
+use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::expression::Operands;
 use super::fields::VEC_FIELDS;
 use super::{Code, Home, Meaning, Value, Variable, Want};
 use crate::ir::{Area, Binary, Expr, GlobalWrite, Host, Slot, Stmt, Unary};
+use crate::load::Script;
 use crate::{Type, limits};
 
 /// Something that can be assigned to. Its indices have been evaluated.
@@ -58,8 +59,19 @@ impl<'a> Code<'_, 'a> {
         self.bind(&tree.name, variable);
     }
 
+    /// Gives variables that are all zero their first values, in order.
+    pub fn initialise_all(&mut self, all: &[(&'a Script, &Variable, &tree::Variable)]) {
+        let valued = || all.iter().filter(|(.., tree)| tree.initial.is_some());
+        self.unset.extend(valued().map(|(_, variable, _)| variable.span));
+        for &(script, variable, tree) in valued() {
+            self.script = script;
+            self.scoped(|code| code.initialise(variable, tree));
+            self.unset.remove(&variable.span);
+        }
+    }
+
     /// Gives a variable the value that its declaration says, or zero.
-    pub fn initialise(&mut self, variable: &Variable, tree: &tree::Variable) {
+    fn initialise(&mut self, variable: &Variable, tree: &tree::Variable) {
         let want = Want::Type(variable.ty);
         let name = &tree.name.text;
         if let Home::Memory { area, offset, length: Some(length) } = variable.home {
@@ -181,42 +193,47 @@ impl<'a> Code<'_, 'a> {
         let syntax = self.syntax(id);
         let (variable, mut slots) = match &syntax.kind {
             ExprKind::Index { base, index } => self.item(*base, *index, syntax.span)?,
-            kind => match (self.designated(id), kind) {
-                (Some(Meaning::Variable(variable)), _) if variable.length().is_none() => {
-                    let slots = variable.slots();
-                    (variable, slots)
-                }
-                (Some(meaning), _) if meaning.ty() == Type::Invalid => return None,
-                (Some(Meaning::Variable(_)), _) => {
-                    return self.unassignable(id, "an array is assigned item by item");
-                }
-                (None, ExprKind::Field { base, field }) if VEC_FIELDS.contains(&field.text.as_str()) => {
-                    let mut vec = self.assignable(*base)?;
-                    if vec.ty != Type::Vec {
-                        self.expression(id, Want::Any);
-                        return None;
+            kind => {
+                match (self.designated(id), kind) {
+                    (Some(Meaning::Variable(variable)), _) if variable.length().is_none() => {
+                        let slots = variable.slots();
+                        (variable, slots)
                     }
-                    let slot = vec.slots.swap_remove(usize::from(field.text == VEC_FIELDS[1]));
-                    return Some(Assignable { ty: Type::Float, slots: vec![slot], ..vec });
+                    (Some(meaning), _) if meaning.ty() == Type::Invalid => return None,
+                    (Some(Meaning::Variable(_)), _) => {
+                        return self.unassignable(id, "an array is assigned item by item");
+                    }
+                    (None, ExprKind::Field { base, field }) if VEC_FIELDS.contains(&field.text.as_str()) => {
+                        let mut vec = self.assignable(*base)?;
+                        if vec.ty != Type::Vec {
+                            self.expression(id, Want::Any);
+                            return None;
+                        }
+                        let slot = vec.slots.swap_remove(usize::from(field.text == VEC_FIELDS[1]));
+                        return Some(Assignable { ty: Type::Float, slots: vec![slot], ..vec });
+                    }
+                    (None, _) if self.expression(id, Want::Any).ty == Type::Invalid => return None,
+                    (None, ExprKind::Field { .. }) => {
+                        return self.unassignable(
+                            id,
+                            "an agent changes itself with `go_to`, `steer`, `set_speed` and `face`",
+                        );
+                    }
+                    _ => {
+                        return self
+                        .unassignable(id, "only a variable can change; for one that all share, write GLOBAL in place of CONST");
+                    }
                 }
-                (None, _) if self.expression(id, Want::Any).ty == Type::Invalid => return None,
-                (None, ExprKind::Field { .. }) => {
-                    return self.unassignable(
-                        id,
-                        "an agent changes itself with `go_to`, `steer`, `set_speed` and `face`",
-                    );
-                }
-                _ => {
-                    return self
-                        .unassignable(id, "only a variable can change; make it a GLOBAL if all share it");
-                }
-            },
+            }
         };
         if !variable.writable {
-            return self.unassignable(
-                id,
-                "a constant never changes, and a child's output changes only in the child",
-            );
+            let help = match variable.home {
+                Home::Memory { area: Area::Globals, .. } => {
+                    "it is a CONST; write GLOBAL for an array that changes"
+                }
+                _ => "only the child can change its output; send it an event",
+            };
+            return self.unassignable(id, help);
         }
         for slot in &mut slots {
             if let Slot::Memory { index: Some(index), .. } = slot {
@@ -227,9 +244,14 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn unassignable(&mut self, id: ExprId, help: &str) -> Option<Assignable> {
-        self.fail(
-            Diagnostic::error("read-only", self.syntax(id).span, "this cannot be assigned to").help(help),
-        );
+        let syntax = self.syntax(id);
+        let message = match &syntax.kind {
+            ExprKind::Name(word) | ExprKind::Field { field: Name { text: word, .. }, .. } => {
+                format!("`{word}` cannot be assigned to")
+            }
+            _ => "this cannot be assigned to".into(),
+        };
+        self.fail(Diagnostic::error("read-only", syntax.span, message).help(help));
         None
     }
 }

@@ -48,7 +48,7 @@ impl Code<'_, '_> {
             Type::Float,
             exact.binary(Binary::FloatSubtract, Scene::STEP_TOLERANCE).unary(Unary::Ceil),
         );
-        let in_range = whole.clone().checked(Checked::Truncate, 0, self.unit.site(span));
+        let in_range = whole.clone().checked(Checked::Truncate, 1, self.unit.site(span));
         let at_most =
             whole.clone().binary(Binary::FloatGreater, limits::STEPS as f64).select(limits::STEPS, in_range);
         whole.binary(Binary::FloatLess, least as f64).select(least, at_most)

@@ -61,13 +61,7 @@ impl Code<'_, '_> {
             ExprKind::Point { x, height, y } => self.point(*x, *height, *y),
             ExprKind::Call { callee, arguments } => self.named_call(callee, arguments, span),
             ExprKind::Field { base, field } => self.field(id, *base, field),
-            ExprKind::Index { base, index } => match self.item(*base, *index, span) {
-                Some((array, slots)) => {
-                    self.restless |= array.is_global();
-                    Value::load(array.ty, slots)
-                }
-                None => Value::invalid(),
-            },
+            ExprKind::Index { base, index } => self.indexed(*base, *index, span),
             ExprKind::Negate(operand) => self.negate(*operand, span),
             ExprKind::Not(operand) => Value::new(Type::Boolean, self.condition(*operand).is_zero()),
             ExprKind::Binary { operator, left, right } => self.binary(*operator, *left, *right, span),

@@ -5,7 +5,7 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::{Code, Meaning, Value, Variable, Want};
 use crate::Type;
-use crate::ir::{Checked, Expr, Host, Slot};
+use crate::ir::{Area, Checked, Expr, Host, Slot};
 
 /// The fields that are read from the world: whose, its name, its type, and who knows it.
 const WORLD_FIELDS: [(Type, &str, Type, Host); 10] = [
@@ -117,6 +117,19 @@ impl Code<'_, '_> {
             self.fail(error.help("an array is declared with its length, as in `float gaps[3];`"));
         }
         None
+    }
+
+    pub(super) fn indexed(&mut self, base: ExprId, index: ExprId, span: Span) -> Value {
+        let Some((array, slots)) = self.item(base, index, span) else { return Value::invalid() };
+        self.restless |= array.is_global();
+        let kind = array.ty.kind();
+        let word = |slot| match slot {
+            Slot::Memory { area: Area::Globals, offset, index: None } if !array.writable => {
+                self.unit.constant_words.get(&offset).cloned().unwrap_or(Expr::from_bits(kind, 0))
+            }
+            slot => Expr::Load(kind, slot),
+        };
+        Value { ty: array.ty, words: slots.into_iter().map(word).collect() }
     }
 
     /// An array and the words of one item. `None` has been reported.

@@ -19,7 +19,7 @@ use std::rc::Rc;
 pub(super) use coroutine::Work;
 use crowdc_grammar::expression::{self as syntax, ExprId};
 use crowdc_grammar::{Diagnostic, Name, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use value::{Home, Meaning, Value, Variable, Want};
 
 use super::Unit;
@@ -35,8 +35,8 @@ pub(super) struct Code<'u, 'a> {
     pub machine: Option<Rc<Shape<'a>>>,
     /// Present while a guard is lowered.
     pub guard: Option<GuardUses>,
-    /// While globals are given their values: the first, of `Unit::top_values`, that has none yet.
-    pub first_unset_global: Option<usize>,
+    /// While variables are given their first values: the declarations of those that have none yet.
+    pub unset: FxHashSet<Span>,
     /// Whether the code since this was last cleared may give another result in another step,
     /// although no event, arrival or other code of this agent came between.
     pub restless: bool,
@@ -65,7 +65,7 @@ impl<'u, 'a> Code<'u, 'a> {
             script,
             machine: None,
             guard: None,
-            first_unset_global: None,
+            unset: FxHashSet::default(),
             restless: false,
             function: Function::default(),
             block: Block::new(),

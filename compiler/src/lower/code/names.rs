@@ -31,13 +31,11 @@ impl Code<'_, '_> {
     pub fn meaning(&mut self, word: &str, span: Span, want: Want) -> Meaning {
         let mut misfit = None;
         for tier in TIERS {
-            let (mut fitting, others): (Vec<_>, Vec<_>) = self
-                .meanings_in(tier, word, span)
-                .into_iter()
-                .partition(|meaning| want.accepts(meaning.ty()));
+            let (mut fitting, others): (Vec<_>, Vec<_>) =
+                self.meanings_in(tier, word).into_iter().partition(|meaning| want.accepts(meaning.ty()));
             match fitting.len() {
                 0 => misfit = misfit.or(others.into_iter().next()),
-                1 => return fitting.remove(0),
+                1 => return self.if_set(fitting.remove(0), word, span),
                 _ => return Meaning::Constant(self.ambiguous(word, span, &fitting)),
             }
         }
@@ -54,7 +52,7 @@ impl Code<'_, '_> {
         top || word == "self" || self.variable(word).is_some() || symbols.scene_constants.get(word).is_some()
     }
 
-    fn meanings_in(&mut self, tier: Tier, word: &str, span: Span) -> Vec<Meaning> {
+    fn meanings_in(&mut self, tier: Tier, word: &str) -> Vec<Meaning> {
         let symbols = &self.unit.symbols;
         let constant = |ty, value: usize| Meaning::Constant(Value::new(ty, Expr::number(value)));
         let top = match tier {
@@ -85,19 +83,19 @@ impl Code<'_, '_> {
                 None => None,
             },
         };
-        top.map(|index| self.top_value(index, word, span)).into_iter().collect()
+        top.map(|index| self.unit.top_value(index)).into_iter().collect()
     }
 
-    fn top_value(&mut self, index: usize, word: &str, span: Span) -> Meaning {
-        let meaning = self.unit.top_value(index);
-        if let Meaning::Variable(variable) = &meaning
-            && self.first_unset_global.is_some_and(|unset| index >= unset)
-        {
-            let error = Diagnostic::error("misplaced", span, format!("`{word}` has no value yet"));
-            let error = error.related(variable.span, "it gets its value here");
-            return Meaning::Constant(self.fail(error.help("declare it above the globals that use it")));
+    /// Refuses a variable whose first value is yet to be worked out.
+    fn if_set(&mut self, meaning: Meaning, word: &str, span: Span) -> Meaning {
+        match meaning {
+            Meaning::Variable(variable) if self.unset.contains(&variable.span) => {
+                let error = Diagnostic::error("misplaced", span, format!("`{word}` has no value yet"));
+                let error = error.related(variable.span, "it gets its value here");
+                Meaning::Constant(self.fail(error.help("declare it above those that use it")))
+            }
+            meaning => meaning,
         }
-        meaning
     }
 
     fn ambiguous(&mut self, word: &str, span: Span, meanings: &[Meaning]) -> Value {
@@ -122,6 +120,13 @@ impl Code<'_, '_> {
             }
             _ => ("unknown-name", "variable or constant", "declare it before it is used"),
         };
+        if want == Want::Type(Type::Boolean)
+            && self.guard.is_some()
+            && self.unit.events.contains_key(&word.to_lowercase())
+        {
+            let error = Diagnostic::error(code, span, format!("`{word}` is an event, not a condition"));
+            return self.fail(error.help(format!("write `EVENT {word}`")));
+        }
         let is_callable = self.unit.symbols.callables.get(self.script, word).is_some();
         if is_callable || crate::builtins::Builtin::named(word).is_some() && !self.unit.is_excused(word) {
             let error = Diagnostic::error(code, span, format!("there is no {what} `{word}`"));

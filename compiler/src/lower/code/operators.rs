@@ -54,7 +54,8 @@ impl Code<'_, '_> {
     fn compared(&mut self, left: ExprId, right: ExprId) -> (Value, Value) {
         let is_bare =
             |id| matches!(&self.syntax(id).kind, ExprKind::Name(word) if !self.is_variable_or_constant(word));
-        let (left, right) = if is_bare(left) && !is_bare(right) { (right, left) } else { (left, right) };
+        let is_swapped = is_bare(left) && !is_bare(right);
+        let (left, right) = if is_swapped { (right, left) } else { (left, right) };
         let mut operands = Operands::default();
         self.push_operand(&mut operands, |code| code.value(left, Want::Any));
         let hint = match (operands.values[0].ty, &self.syntax(right).kind) {
@@ -63,7 +64,8 @@ impl Code<'_, '_> {
             (ty, _) => Want::Type(ty),
         };
         self.push_operand(&mut operands, |code| code.expression(right, hint));
-        operands.pair()
+        let (first, second) = operands.pair();
+        if is_swapped { (second, first) } else { (first, second) }
     }
 
     fn equality(&mut self, operator: Operator, left: Value, right: Value, span: Span) -> Value {

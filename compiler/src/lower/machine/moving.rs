@@ -63,11 +63,10 @@ impl<'a> Lowering<'a> {
             code.store(Slot::frame(child.offset + header::STATUS), Status::Unstarted);
         }
         code.store(Slot::frame(shape.work), 0);
-        for (variable, tree) in shape.own_variables.iter().zip(&shape.tree.variables) {
-            if tree.initial.is_some() {
-                code.scoped(|code| code.initialise(variable, tree));
-            }
-        }
+        let variables = shape.own_variables.iter().zip(&shape.tree.variables);
+        code.initialise_all(
+            &variables.map(|(variable, tree)| (shape.script, variable, tree)).collect::<Vec<_>>(),
+        );
         code.optional_body(&shape.tree.on_start);
         code.emit(Stmt::Call {
             function: shape.functions.enter,

@@ -27,6 +27,13 @@ impl<'a> Unit<'a> {
         let origin = code.origin(tree);
         let rate = tree.rate.as_ref().and_then(|rate| code.rate(rate));
         let size = code.group_size(tree);
+        if rate.as_ref().is_some_and(|rate| rate.per_second == 0.0) && size != Some(0) {
+            let message = format!("nobody of `{}` comes, as its RATE is 0", tree.name.text);
+            self.report(
+                Diagnostic::warning("bad-value", tree.name.span, message)
+                    .help("without RATE all are there from the start"),
+            );
+        }
         let runs = tree
             .runs
             .as_ref()

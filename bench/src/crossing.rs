@@ -1,0 +1,142 @@
+//! The crossing: a lattice of agents on an open plane, who all walk through one another.
+
+use std::fmt::Write as _;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use crowdc_runtime::{Backend, World};
+
+use crate::peer::Peer;
+use crate::{load, medians, seconds, time_steps, verdict};
+
+const STEPS: usize = 200;
+const SIMULATED_SECONDS: f64 = 20.0;
+const LARGEST: usize = 100_000;
+/// The argument with which the benchmark starts itself, to have a process of its own measured.
+pub const CHILD: &str = "--as-child";
+
+pub fn start_of(agent: usize, agents: usize) -> [f64; 2] {
+    let side = (agents as f64).sqrt().ceil() as usize;
+    [(agent % side) as f64, (agent / side) as f64]
+}
+
+pub fn direction_of(agent: usize) -> [f64; 2] {
+    let angle = 2.399963 * agent as f64;
+    [libm::cos(angle), libm::sin(angle)]
+}
+
+fn crossing(agents: usize, threads: usize) -> World {
+    let mut scene = String::from("IMPORT \"crossing.hpts\" GROUP everyone RUNS Crosser AT");
+    for [x, y] in (0..agents).map(|agent| start_of(agent, agents)) {
+        writeln!(scene, " ({x} {y})").expect("a string takes it");
+    }
+    load(
+        &[("crossing.vic", &scene), ("crossing.hpts", include_str!("../scenes/crossing.hpts"))],
+        Backend::Jit,
+        threads,
+    )
+}
+
+/// The mean metres that the agents have made toward their goals.
+fn progress(world: &World) -> f64 {
+    let made = world.agents().map(|agent| {
+        let index = agent.id as usize - 1;
+        let ([x, y], [dx, dy]) = (start_of(index, world.population()), direction_of(index));
+        let [to_x, to_y] = [x + 100.0 * dx - agent.position[0], y + 100.0 * dy - agent.position[1]];
+        100.0 - (to_x * to_x + to_y * to_y).sqrt()
+    });
+    made.sum::<f64>() / world.population() as f64
+}
+
+pub fn against_the_peer() -> bool {
+    println!("The crossing on one thread: ns per agent and step, and m/s toward the goals");
+    println!("   agents    crowdc  dodgy_2d     ratio    crowdc  dodgy_2d");
+    let rows = [1000, 10_000, LARGEST].map(|agents| {
+        let [ours, theirs, our_pace, their_pace] = medians(|| {
+            let (mut world, mut peer) = (crossing(agents, 1), Peer::crossing(agents));
+            let each = 1e9 / (agents * STEPS) as f64;
+            let (ours, theirs) =
+                (time_steps(&mut world, STEPS), seconds(|| (0..STEPS).for_each(|_| peer.step())));
+            [
+                ours * each,
+                theirs * each,
+                progress(&world) / SIMULATED_SECONDS,
+                peer.progress() / SIMULATED_SECONDS,
+            ]
+        });
+        println!("{agents:9} {ours:9.0} {theirs:9.0} {:9.3} {our_pace:9.2} {their_pace:9.2}", ours / theirs);
+        our_pace >= 0.6 && (agents < 10_000 || ours <= theirs / 2.0)
+    });
+    verdict("a ratio of at most 0.5 from 10,000 up, at 0.6 m/s or more", rows == [true; 3])
+}
+
+/// Loads the largest crossing on one thread, says so, and runs it when it is given a line.
+pub fn serve_as_child() {
+    let mut world = crossing(LARGEST, 1);
+    println!("0");
+    std::io::stdin().read_line(&mut String::new()).expect("the parent writes");
+    println!("{}\n{}", time_steps(&mut world, STEPS), peak_bytes().unwrap_or(f64::NAN));
+}
+
+/// The most memory that this process has held. Only Linux tells.
+fn peak_bytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    Some(1024.0 * kilobytes.parse::<f64>().ok()?)
+}
+
+struct Process(Child, BufReader<ChildStdout>);
+
+impl Process {
+    fn loaded() -> Process {
+        let mut command = Command::new(std::env::current_exe().expect("it has a path"));
+        let mut child =
+            command.arg(CHILD).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it starts");
+        let output = BufReader::new(child.stdout.take().expect("it is piped"));
+        let mut process = Process(child, output);
+        process.figure();
+        process
+    }
+
+    fn start(&mut self) {
+        self.0.stdin.as_mut().expect("it is piped").write_all(b"\n").expect("it listens");
+    }
+
+    fn figure(&mut self) -> f64 {
+        let mut line = String::new();
+        self.1.read_line(&mut line).expect("it answers");
+        line.trim().parse().expect("it answers with a number")
+    }
+
+    /// The seconds that its steps took, and its peak of memory.
+    fn finish(mut self) -> [f64; 2] {
+        let figures = [self.figure(), self.figure()];
+        self.0.wait().expect("it ends");
+        figures
+    }
+}
+
+pub fn on_two_threads() -> bool {
+    let [threads, processes] = medians(|| {
+        let threads = STEPS as f64 / time_steps(&mut crossing(LARGEST, 2), STEPS);
+        let mut pair = [Process::loaded(), Process::loaded()];
+        pair.iter_mut().for_each(Process::start);
+        [threads, pair.map(|process| STEPS as f64 / process.finish()[0]).iter().sum()]
+    });
+    println!("The crossing of {LARGEST}: steps a second");
+    println!(
+        "  two threads {threads:.1}, two processes of one thread {processes:.1}: {:.0}%",
+        100.0 * threads / processes
+    );
+    verdict("at least 80%", threads >= 0.8 * processes)
+}
+
+pub fn memory() -> bool {
+    let mut process = Process::loaded();
+    process.start();
+    let each = process.finish()[1] / LARGEST as f64;
+    println!(
+        "The crossing of {LARGEST}: the whole process's peak of memory, with compiling\n  {each:.0} bytes per agent"
+    );
+    verdict("under 2,000", each < 2000.0)
+}
