@@ -136,13 +136,18 @@ impl Quoted<'_> {
         let label = Label::new(span.clone())
             .with_color(colour)
             .with_message(harmless(diagnostic.label.as_deref().unwrap_or("here")));
-        let mut report =
-            Report::build(ReportKind::Custom("", colour), span).with_config(config).with_label(label);
+        let mut labels = vec![(diagnostic.span, label)];
         for (span, note) in &diagnostic.related {
-            report.add_labels(
-                self.quotable(*span).map(|span| Label::new(span).with_color(Color::Blue).with_message(note)),
+            labels.extend(
+                self.quotable(*span)
+                    .map(|part| (*span, Label::new(part).with_color(Color::Blue).with_message(note))),
             );
         }
+        // Ariadne heads the first box with the report's place, and opens another when lines go backward.
+        labels.sort_by_key(|(span, _)| (span.file != diagnostic.span.file, *span));
+        let labels = labels.into_iter().map(|(_, label)| label);
+        let mut report =
+            Report::build(ReportKind::Custom("", colour), span).with_config(config).with_labels(labels);
         report.with_helps(line.help.map(harmless));
         let mut drawn = Vec::new();
         if report.finish().write(self, &mut drawn).is_err() {
