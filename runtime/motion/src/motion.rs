@@ -7,6 +7,7 @@ use crate::crowd::{Crowd, Instructions, Stepper};
 use crate::placing::Nearby;
 use crate::plan::Plan;
 use crate::way::goal::Traveller;
+use crate::way::route::Path;
 use crate::{Body, Layout, Order, Outcome, PlaceId, PlanError, Slot, Target};
 
 /// The floor of the calls that take a bare point.
@@ -152,11 +153,8 @@ impl Motion {
             Order::GoTo(Target::Point(point)) => [3, point.x.to_bits(), point.y.to_bits()],
             Order::GoTo(Target::Body(_)) => [4, route.leader, 0],
         };
-        let sizes = [route.radius.to_bits(), route.speed.to_bits(), route.path.is_some().into()];
-        let path = route
-            .path
-            .into_iter()
-            .flat_map(|(channel, end)| channel.words().into_iter().chain(end.to_array().map(f64::to_bits)));
+        let sizes = [route.radius.to_bits(), route.speed.to_bits(), route.path().is_some().into()];
+        let path = route.path().into_iter().flat_map(Path::words);
         drop(route);
         self.crowd.walker(slot).words().into_iter().chain(order).chain(sizes).chain(path).for_each(visit);
     }

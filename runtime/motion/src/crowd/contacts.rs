@@ -55,25 +55,43 @@ impl Contacts {
         })
     }
 
-    pub fn keep_out(&self, stride: Vec2, radius: f64, longest: f64) -> Vec2 {
-        // A body keeps its whole radius from the walls where it can, and its clearance where the gap is tight.
-        let clearance = Clearance::of(radius).radius();
-        let mut stride = stride.as_dvec2();
-        for keep in [radius, clearance, clearance - WALL_GIVE / 2.0] {
-            for contact in &self.0 {
-                let allowed = (contact.distance - keep).max(-longest / 2.0);
-                stride -= contact.toward * (stride.dot(contact.toward) - allowed).max(0.0);
-            }
-        }
-        let mut share =
-            if stride.length_squared() > longest * longest { longest / stride.length() } else { 1.0 };
+    pub fn keep_out(&self, stride: Vec2, walker: &Walker, longest: f64) -> Vec2 {
+        // A body keeps its whole radius from the walls where it can, and may give a little where it cannot.
+        let (radius, least) = (walker.wall_radius(), Clearance::of(walker.radius()).radius() - WALL_GIVE);
+        let mut wanted = stride.as_dvec2();
         for contact in &self.0 {
-            let (approach, allowed) =
-                (stride.dot(contact.toward), (contact.distance - clearance + WALL_GIVE).max(0.0));
-            if approach > allowed + 1e-12 {
-                share = share.min(allowed / approach);
-            }
+            let allowed = (contact.distance - radius).max(-longest / 2.0);
+            wanted -= contact.toward * (wanted.dot(contact.toward) - allowed).max(0.0);
         }
-        (stride * share).as_vec2()
+        let stride = self.nearest_allowed(wanted, least);
+        let is_too_long = stride.length_squared() > longest * longest;
+        (if is_too_long { stride * (longest / stride.length()) } else { stride }).as_vec2()
+    }
+
+    /// The stride nearest to `wanted` that ends no nearer than `least` to any wall. Standing still always does.
+    fn nearest_allowed(&self, wanted: DVec2, least: f64) -> DVec2 {
+        let allowed = |contact: &Contact| (contact.distance - least).max(0.0);
+        let mut stride = wanted;
+        for (index, contact) in self.0.iter().enumerate() {
+            if stride.dot(contact.toward) <= allowed(contact) + 1e-12 {
+                continue;
+            }
+            // The answer so far crosses this wall's line, so the new one lies on it, within the earlier walls' limits.
+            let (base, along) = (contact.toward * allowed(contact), contact.toward.perp());
+            let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
+            for earlier in &self.0[..index] {
+                let (rate, room) = (along.dot(earlier.toward), allowed(earlier) - base.dot(earlier.toward));
+                if rate > 1e-9 {
+                    high = high.min(room / rate);
+                } else if rate < -1e-9 {
+                    low = low.max(room / rate);
+                }
+            }
+            if low > high + 1e-9 {
+                return DVec2::ZERO;
+            }
+            stride = base + along * wanted.dot(along).max(low).min(high);
+        }
+        stride
     }
 }

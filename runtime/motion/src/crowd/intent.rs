@@ -73,7 +73,12 @@ fn find_leg(walker: &mut Walker, crowd: &Crowd, plan: &Plan) -> Option<Outcome> 
 fn survey(walker: &mut Walker, crowd: &Crowd, plan: &Plan) {
     let traveller = walker.traveller(plan);
     let least = Clearance::of(walker.radius()).radius() - 1.1 * WALL_GIVE;
-    let aim = if traveller.terrain().fits(walker.position, least) { None } else { aim_out(traveller) };
+    let fits = traveller.terrain().fits(walker.position, least);
+    if !fits && !walker.must_survey && walker.slack > 0.0 {
+        return;
+    }
+    let aim = if fits { None } else { aim_out(traveller) };
+    walker.slack = aim.map_or(0.0, |aim| (aim.distance(walker.position) * 0.2) as f32);
     let mut route = crowd.route(walker.slot);
     if let Some(aim) = aim {
         (walker.aim, walker.is_on_last_leg) = (aim, true);
@@ -82,5 +87,6 @@ fn survey(walker: &mut Walker, crowd: &Crowd, plan: &Plan) {
     } else if walker.has_goal() {
         walker.aim = DVec2::ZERO;
     }
-    (route.path, walker.slack, walker.must_survey, walker.is_escaping) = (None, 0.0, false, aim.is_some());
+    route.forget_path();
+    (walker.must_survey, walker.is_escaping) = (false, aim.is_some());
 }

@@ -179,9 +179,12 @@ impl Batch {
             let is_on_the_right = (wish.cross(normal) * distance).below(L::splat(-KEEP_RIGHT));
             senses.sidestep = senses.sidestep + ((meeting * slow_fade) | (L::splat(-0.0) & is_on_the_right));
 
-            let limit = (gap + radii.scaled(SQUEEZE).min(L::splat(MOST_SQUEEZE))).scaled(0.5).max(zero);
+            let squeeze = radii.scaled(SQUEEZE).min(L::splat(MOST_SQUEEZE));
+            let mut limit = (gap + squeeze).scaled(0.5).max(zero);
             let is_pressing = gap.below(L::splat(PRESSING_GAP));
             if (limit.below(longest.scaled(1.01)) | is_pressing).bits() != 0 {
+                // Only bodies that were put on each other overlap this much. Limits from all sides would freeze a heap.
+                limit = limit.max(L::splat(FAR) & (gap + squeeze.scaled(1.25)).below(zero));
                 senses.overlap = senses.overlap.plus(normal, gap.min(zero));
                 senses.is_touched = senses.is_touched | gap.below(zero).unless(is_follower | must_yield);
                 senses.pressure = senses.pressure.max(urge & is_pressing);

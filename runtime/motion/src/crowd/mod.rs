@@ -61,8 +61,13 @@ impl Crowd {
         let radius =
             if body.radius.is_nan() { MIN_RADIUS } else { body.radius.clamp(MIN_RADIUS, MAX_RADIUS) };
         let body = Body { position: confine(body.position), radius, speed: body.speed.max(0.0), ..body };
-        let route =
-            Mutex::new(Route { order: Order::Stand, leader: 0, radius, speed: body.speed, path: None });
+        let route = Mutex::new(Route {
+            order: Order::Stand,
+            leader: 0,
+            radius,
+            speed: body.speed,
+            room_for_path: None,
+        });
         let index = AtomicU32::new(self.walkers.len() as u32);
         let slot = if let Some(slot) = self.vacant.pop() {
             (self.routes[slot.0 as usize], self.indices[slot.0 as usize]) = (route, index);
@@ -136,7 +141,7 @@ impl Crowd {
         }
         // A path to a point may still serve the next point, if that is near.
         if !matches!((route.order, order), (Order::GoTo(Target::Point(_)), Order::GoTo(Target::Point(_)))) {
-            route.path = None;
+            route.forget_path();
         }
         (route.order, route.leader) = (order, leader);
         let speed = route.speed;

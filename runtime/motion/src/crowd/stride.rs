@@ -141,7 +141,7 @@ impl Stride<'_> {
             let walker = &self.walkers[self.batch.members[lane] as usize - self.first];
             contacts.find(self.plan, walker, longest_stride(self.batch.speed[lane], self.tick));
             [self.batch.wall[0][lane], self.batch.wall[1][lane]] =
-                contacts.nearest(walker.radius()).to_array();
+                contacts.nearest(walker.wall_radius()).to_array();
         }
     }
 
@@ -152,7 +152,7 @@ impl Stride<'_> {
                 let walker = &self.walkers[self.batch.members[lane] as usize - self.first];
                 let stride = Vec2::new(strides[0][lane], strides[1][lane]);
                 [strides[0][lane], strides[1][lane]] =
-                    contacts.keep_out(stride, walker.radius(), longest[lane].into()).to_array();
+                    contacts.keep_out(stride, walker, longest[lane].into()).to_array();
             }
         }
     }

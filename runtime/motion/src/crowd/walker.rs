@@ -2,9 +2,10 @@
 
 use glam::{DVec2, Vec2};
 
-use super::model::{CRAWL, IMPATIENCE_RATE, PROGRESS, STUCK_AFTER, Tick};
+use super::model::{CRAWL, IMPATIENCE_RATE, PROGRESS, STUCK_AFTER, Tick, WALL_GIVE};
 use crate::layout::WORLD_LIMIT;
 use crate::plan::Plan;
+use crate::plan::clearance::Clearance;
 use crate::way::goal::Traveller;
 use crate::{Body, Order, Slot, Target};
 
@@ -107,6 +108,16 @@ impl Walker {
 
     pub fn radius(&self) -> f64 {
         f64::from(self.radius)
+    }
+
+    /// How far it keeps from walls. One who is held up turns its shoulders.
+    #[inline]
+    pub fn wall_radius(&self) -> f64 {
+        if self.impatience > 0.5 {
+            Clearance::of(self.radius()).radius() - WALL_GIVE / 4.0
+        } else {
+            self.radius()
+        }
     }
 
     pub fn traveller<'a>(&self, plan: &'a Plan) -> Traveller<'a> {

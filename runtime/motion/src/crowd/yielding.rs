@@ -14,6 +14,7 @@ use super::walker::{Retreat, Walker};
 pub const WALKING: u16 = 127;
 /// Seniority is in seconds, and makes the upper eight bits of an urge.
 const RANKS_PER_SECOND: f32 = 4.0;
+const RANKS_PER_ATTEMPT: u16 = 32;
 const TOP_RANK: f32 = 254.0;
 /// Those who leave a crowded point go before all who want to get to it, as at the door of a lift.
 const LEAVING: u16 = 255 * (WALKING + 1) + 32;
@@ -114,7 +115,15 @@ fn respond(walker: &mut Walker, wish: Vec2, encounter: &Encounter) {
 
             // An urge that has run down must not pass for the rank below.
             walker.pressure = if greatest & WALKING == 0 { 1 } else { greatest - 1 };
-            let (mut away, mut seconds) = (offset / distance + sideways * 0.7, YIELDING);
+            // If stepping to the near side has not helped one who insists, going ahead of it or to the far side may.
+            let attempt = if greatest > LEAVING - WALKING {
+                0
+            } else {
+                greatest / (WALKING + 1) / RANKS_PER_ATTEMPT % 3
+            };
+            let mut away = [offset / distance + sideways * 0.7, push - sideways * 0.3, push - sideways]
+                [usize::from(attempt)];
+            let mut seconds = YIELDING;
             if encounter.wants[index as usize].errand == walker.errand && !walker.is_escaping {
                 match walker.retreat {
                     Retreat::Onward => (away, seconds) = (away + walker.aim.as_vec2() * 1.5, RETREATING),

@@ -68,7 +68,7 @@ impl Terrain {
                 visit(spot, triangle);
             }
         };
-        for (index, closest) in self.walls.near(point, range + radius) {
+        for (index, closest) in self.walls.within(point, range + radius) {
             let wall = self.walls.segments[index];
             // Past a corner, the nearest spot lies straight away from it.
             let away = (point - closest).try_normalize().filter(|_| wall.side(point) > 0.0);

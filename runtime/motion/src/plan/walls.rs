@@ -36,12 +36,22 @@ impl Walls {
             .filter(move |(_, closest)| closest.distance_squared(point) < range * range)
     }
 
+    /// Like `near`, for a range that may span far more cells than there are walls.
+    pub fn within(&self, point: DVec2, range: f64) -> impl Iterator<Item = (usize, DVec2)> + '_ {
+        let is_wide = range > 4.0 * self.buckets.cell_size()
+            && range / self.buckets.cell_size() > (self.segments.len() as f64).sqrt();
+        let all = if is_wide { &self.segments[..] } else { &[] };
+        (all.iter().map(move |wall| wall.closest(point)).enumerate())
+            .filter(move |(_, closest)| closest.distance_squared(point) < range * range)
+            .chain(self.near(point, if is_wide { 0.0 } else { range }))
+    }
+
     pub fn any_near(&self, point: DVec2, range: f64) -> bool {
         range > 0.0 && self.near(point, range).next().is_some()
     }
 
     pub fn nearest_within(&self, point: DVec2, range: f64) -> Option<(usize, DVec2)> {
-        self.near(point, range).min_by(|a, b| {
+        self.within(point, range).min_by(|a, b| {
             a.1.distance_squared(point).total_cmp(&b.1.distance_squared(point)).then(a.0.cmp(&b.0))
         })
     }

@@ -49,20 +49,24 @@ struct Corner {
 }
 
 impl Channel {
-    pub const CAPACITY: u8 = 48;
+    const CAPACITY: u8 = 48;
 
-    fn starting(first: u32, end: DVec2) -> Channel {
+    pub fn starting(first: u32, end: DVec2) -> Channel {
         Channel { exits: [0; 2], end, first, length: 0, strays: 0, is_whole: true }
     }
 
+    pub fn cut_short(self, toward: DVec2) -> Channel {
+        Channel { end: toward, is_whole: false, ..self }
+    }
+
     /// Follows a window's parents to the goal.
-    pub fn along(windows: &[Window], first: u32, from: DVec2, limit: u8) -> Channel {
+    pub fn along(windows: &[Window], first: u32, from: DVec2) -> Channel {
         let mut window = &windows[first as usize];
         let mut channel = Channel::starting(window.entry.triangle(), from);
         let mut last_turn = from;
         while !window.is_seed() {
-            if channel.length == limit {
-                return Channel { end: window.root, is_whole: false, ..channel };
+            if channel.length == Channel::CAPACITY {
+                return channel.cut_short(window.root);
             }
             channel.push(window.entry.side());
             let parent = &windows[window.parent as usize];
@@ -229,7 +233,7 @@ impl Channel {
         ]
     }
 
-    fn push(&mut self, exit: usize) {
+    pub fn push(&mut self, exit: usize) {
         self.exits[usize::from(self.length / 32)] |= (exit as u64) << (self.length % 32 * 2);
         self.length += 1;
     }
@@ -247,7 +251,8 @@ impl Berth {
     /// How far from a corner to pass, in a passage of this width.
     fn beside(self, width: f64) -> f64 {
         let spare = (width / 2.0 - self.radius).max(0.0);
-        self.radius + spare.min(0.1) + (spare - 0.1).clamp(0.0, 1.2) * self.shyness
+        let least = self.radius.min(width / 2.0).max(self.radius - 0.025);
+        least + spare.min(0.1) + (spare - 0.1).clamp(0.0, 1.2) * self.shyness
     }
 }
 

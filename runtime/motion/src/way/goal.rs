@@ -1,7 +1,5 @@
 //! Whether a body is at a goal, can get there, and how far it is.
 
-use std::cell::RefCell;
-
 use glam::DVec2;
 
 use super::channel::Channel;
@@ -14,10 +12,6 @@ use crate::geometry::Segment;
 use crate::plan::Plan;
 use crate::plan::clearance::{Clearance, TOLERANCE};
 use crate::plan::terrain::Terrain;
-
-thread_local! {
-    static SEARCH: RefCell<Search> = RefCell::default();
-}
 
 /// A target, as it stands now.
 #[derive(Copy, Clone)]
@@ -173,7 +167,7 @@ impl<'a> Traveller<'a> {
         let line = Segment::new(self.position, landing);
         Channel::straight(&self.terrain().mesh, self.clearance(), line, here, there).or_else(|| {
             self.search(false, here, landing, there, |windows, last| {
-                Channel::along(windows, last, self.position, Channel::CAPACITY)
+                Channel::along(windows, last, self.position)
             })
         })
     }
@@ -194,10 +188,9 @@ impl<'a> Traveller<'a> {
         read: impl FnOnce(&[Window], u32) -> T,
     ) -> Option<T> {
         let mesh = &self.terrain().mesh;
-        SEARCH.with_borrow_mut(|search| {
-            search.is_toll_free = is_toll_free;
-            search.start(mesh, self.clearance(), Some(self.position));
-            search.push(Window::seed(there, Segment::point(landing)));
+        Search::with(|search| {
+            search.start(mesh, self.clearance(), Some(self.position), is_toll_free);
+            search.seed(Window::seed(there, Segment::point(landing)));
             loop {
                 let index = search.advance(mesh)?;
                 if search.windows[index as usize].entry.triangle() == here {

@@ -3,6 +3,7 @@
 mod atlas;
 mod channel;
 pub mod goal;
+mod rivals;
 pub mod route;
 mod search;
 mod shared;

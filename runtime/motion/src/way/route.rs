@@ -7,7 +7,7 @@ use super::goal::{Goal, Traveller};
 use crate::Order;
 
 /// The most that a body walks, in metres, before it looks at its way again.
-const LONGEST_LEG: f64 = 2.0;
+const LONGEST_LEG: f64 = 3.0;
 /// An own path is kept until its goal has moved by this share of the distance to it.
 const GOAL_DRIFT: f64 = 0.1;
 
@@ -18,8 +18,21 @@ pub struct Route {
     pub leader: u64,
     pub radius: f64,
     pub speed: f64,
-    /// An own path, with the point that it was found for.
-    pub path: Option<(Channel, DVec2)>,
+    /// Few bodies ever need a path of their own, so its room is made on first use, and then kept.
+    pub room_for_path: Option<Box<Option<Path>>>,
+}
+
+#[derive(Copy, Clone)]
+pub struct Path {
+    channel: Channel,
+    /// The point that it was found for.
+    goal: DVec2,
+}
+
+impl Path {
+    pub fn words(self) -> impl Iterator<Item = u64> {
+        self.channel.words().into_iter().chain(self.goal.to_array().map(f64::to_bits))
+    }
 }
 
 /// A straight stretch of the way.
@@ -32,6 +45,15 @@ pub struct Leg {
 }
 
 impl Route {
+    pub fn path(&self) -> Option<Path> {
+        *self.room_for_path.as_deref()?
+    }
+
+    pub fn forget_path(&mut self) {
+        if let Some(path) = &mut self.room_for_path {
+            **path = None;
+        }
+    }
     /// Nothing, if the goal cannot be reached.
     pub fn next_leg(&mut self, traveller: Traveller, goal: Goal, shyness: f64) -> Option<Leg> {
         if !traveller.shares_floor(goal) {
@@ -58,16 +80,18 @@ impl Route {
 
     fn own_channel(&mut self, traveller: Traveller, goal: Goal, here: u32) -> Option<Channel> {
         let (point, mesh) = (traveller.centre(goal), &traveller.terrain().mesh);
-        let kept = self
-            .path
-            .filter(|(_, end)| end.distance(point) <= GOAL_DRIFT * point.distance(traveller.position));
-        self.path =
-            kept.and_then(|(channel, end)| Some((channel.resumed(mesh, traveller.clearance(), here)?, end)));
-        if self.path.is_none() {
+        let room = &mut **self.room_for_path.get_or_insert_default();
+        let kept = room
+            .take()
+            .filter(|path| path.goal.distance(point) <= GOAL_DRIFT * point.distance(traveller.position));
+        let resumed = kept.and_then(|path| {
+            Some(Path { channel: path.channel.resumed(mesh, traveller.clearance(), here)?, ..path })
+        });
+        *room = resumed.or_else(|| {
             let (landing, there) = traveller.landing(goal, here)?;
-            self.path = Some((traveller.own_channel(here, landing, there)?, point));
-        }
-        self.path.map(|(channel, _)| channel)
+            Some(Path { channel: traveller.own_channel(here, landing, there)?, goal: point })
+        });
+        room.map(|path| path.channel)
     }
 }
 

@@ -1,13 +1,15 @@
 //! Spreads exact shortest paths outward from a goal, one window at a time.
 //!
-//! Paths run straight through windows and turn only at corners. A window is dropped when the path by way of
-//! an end of its portal beats it everywhere, which leaves only a few in each triangle.
+//! Paths run straight through windows and turn only at corners. A window is cut back to where no other
+//! on its portal beats it, which leaves only a few in each triangle.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::DVec2;
 
+use super::rivals::trim;
 use super::window::Window;
 use crate::geometry::{Segment, Span};
 use crate::plan::clearance::Clearance;
@@ -25,12 +27,24 @@ struct Marks {
     at_start: f64,
     /// The cost with which paths that came in here have turned round the left and the right end.
     turned: [f64; 2],
+    /// The last window that came in here.
+    last: u32,
+}
+
+/// What the search alone needs to know of a window.
+#[derive(Copy, Clone)]
+struct Rivalry {
+    /// Its part of the portal, from right to left.
+    span: Span,
+    /// The window that came through the portal before it.
+    earlier: u32,
 }
 
 /// Reusable, so that a steady step allocates nothing.
 #[derive(Default)]
 pub struct Search {
     pub windows: Vec<Window>,
+    rivalries: Vec<Rivalry>,
     open: BinaryHeap<Reverse<(u64, u32)>>,
     marks: Vec<Marks>,
     /// By triangle, the last search that entered it.
@@ -39,30 +53,48 @@ pub struct Search {
     clearance: Clearance,
     width: f32,
     /// Whether to find the shortest paths, however tight their gaps.
-    pub is_toll_free: bool,
+    is_toll_free: bool,
     toward: Option<DVec2>,
 }
 
 impl Search {
+    /// Lends this thread's search.
+    pub fn with<T>(work: impl FnOnce(&mut Search) -> T) -> T {
+        thread_local!(static SEARCH: RefCell<Search> = RefCell::default());
+        SEARCH.with_borrow_mut(work)
+    }
+
     /// With `toward`, the windows on the way to that point come first.
-    pub fn start(&mut self, mesh: &Mesh, clearance: Clearance, toward: Option<DVec2>) {
+    pub fn start(&mut self, mesh: &Mesh, clearance: Clearance, toward: Option<DVec2>, is_toll_free: bool) {
         self.number += 1;
+        self.is_toll_free = is_toll_free;
         self.windows.clear();
+        self.rivalries.clear();
         self.open.clear();
         if self.entered.len() < mesh.triangles.len() {
             self.entered.resize(mesh.triangles.len(), 0);
-            self.marks.resize(4 * mesh.triangles.len(), Marks { search: 0, at_start: 0.0, turned: [0.0; 2] });
+            self.marks.resize(
+                4 * mesh.triangles.len(),
+                Marks { search: 0, at_start: 0.0, turned: [0.0; 2], last: 0 },
+            );
         }
         (self.clearance, self.width, self.toward) = (clearance, clearance.width(), toward);
     }
 
-    pub fn push(&mut self, window: Window) {
+    pub fn seed(&mut self, seed: Window) {
+        self.push(seed, Span::WHOLE);
+    }
+
+    fn push(&mut self, window: Window, span: Span) {
+        let index = self.windows.len() as u32;
+        let earlier = std::mem::replace(&mut self.marks(window.entry).last, index);
+        self.rivalries.push(Rivalry { span, earlier });
         let key = match self.toward {
             Some(point) => window.cost_bound(point),
             None => window.cost_at(window.opening().closest(window.root)),
         };
         // The bits of a float that is not negative sort as it does.
-        self.open.push(Reverse(((key.max(0.0) + 0.0).to_bits(), self.windows.len() as u32)));
+        self.open.push(Reverse(((key.max(0.0) + 0.0).to_bits(), index)));
         self.windows.push(window);
     }
 
@@ -75,7 +107,7 @@ impl Search {
             let is_first = std::mem::replace(entered, self.number) != self.number;
             if window.is_seed() {
                 self.radiate(mesh, index);
-            } else if is_first || !self.is_beaten(mesh, &window) {
+            } else if self.narrow(mesh, index) || is_first {
                 self.cross(mesh, index, is_first);
             } else {
                 continue;
@@ -192,22 +224,38 @@ impl Search {
         }
         self.marks(exit).at_start = right_end.min(at_right + span.start * length);
         self.marks(entry).at_start = left_end.min(at_left + (1.0 - span.end) * length);
-        self.push(window);
+        self.push(window, span);
     }
 
-    fn is_beaten(&mut self, mesh: &Mesh, window: &Window) -> bool {
-        let triangle = mesh.triangle(window.entry.triangle());
-        let (edge, across) = (triangle.side(window.entry.side()), triangle.across[window.entry.side()]);
-        self.marks(window.entry).at_start + edge.from.distance(window.right)
-            < window.cost_at(window.right) - EPSILON
-            || self.marks(across).at_start + edge.to.distance(window.left)
-                < window.cost_at(window.left) - EPSILON
+    /// Trims a window against the others on its portal, and returns whether anything is left of it.
+    fn narrow(&mut self, mesh: &Mesh, index: u32) -> bool {
+        let (window, mut span) = (self.windows[index as usize], self.rivalries[index as usize].span);
+        let side = mesh.triangle(window.entry.triangle()).side(window.entry.side());
+        let edge = Segment::new(side.to, side.from);
+        let mut rival = self.marks(window.entry).last;
+        while let Some(&Rivalry { span: rival_span, earlier }) = self.rivalries.get(rival as usize) {
+            if rival != index {
+                span = trim(edge, &window, span, &self.windows[rival as usize], rival_span);
+                if span.is_empty() {
+                    return false;
+                }
+            }
+            rival = earlier;
+        }
+        let opening = edge.part(span);
+        self.windows[index as usize] = Window { right: opening.from, left: opening.to, ..window };
+        true
     }
 
     fn marks(&mut self, portal: Portal) -> &mut Marks {
         let marks = &mut self.marks[portal.index()];
         if marks.search != self.number {
-            *marks = Marks { search: self.number, at_start: f64::INFINITY, turned: [f64::INFINITY; 2] };
+            *marks = Marks {
+                search: self.number,
+                at_start: f64::INFINITY,
+                turned: [f64::INFINITY; 2],
+                last: u32::MAX,
+            };
         }
         marks
     }

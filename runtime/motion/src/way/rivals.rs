@@ -1,0 +1,45 @@
+//! Trims a window to the part of its portal where no other window has a shorter path.
+
+use super::window::Window;
+use crate::geometry::{Segment, Span};
+
+/// A rival must be shorter by this much, in metres, so that equals never remove each other.
+const MARGIN: f64 = 1e-5;
+
+/// `span` and `rival_span` are the windows' parts of `edge`. Only an end can be cut off, so the rest stays whole.
+pub fn trim(edge: Segment, window: &Window, span: Span, rival: &Window, rival_span: Span) -> Span {
+    let (start, end) = (span.start.max(rival_span.start), span.end.min(rival_span.end));
+    let slop = 1e-9 * (span.end - span.start);
+    let (covers_start, covers_end) = (start <= span.start + slop, end >= span.end - slop);
+    if start >= end || !(covers_start || covers_end) {
+        return span;
+    }
+    let lag = |share: f64| window.cost_at(edge.at(share)) - rival.cost_at(edge.at(share)) - MARGIN;
+    let (at_start, at_end) = (lag(start), lag(end));
+    if covers_start && at_start > 0.0 {
+        Span { start: beaten_until(lag, (start, at_start), (end, at_end)), ..span }
+    } else if covers_end && at_end > 0.0 {
+        Span { end: beaten_until(lag, (end, at_end), (start, at_start)), ..span }
+    } else {
+        span
+    }
+}
+
+/// How far from `beaten` toward `other` the lag stays positive, erring on the short side.
+fn beaten_until(lag: impl Fn(f64) -> f64, mut beaten: (f64, f64), mut other: (f64, f64)) -> f64 {
+    if other.1 > 0.0 {
+        // Two distances can cross twice along a line, so the ends alone do not settle it.
+        let middle = (beaten.0 + other.0) / 2.0;
+        let at_middle = lag(middle);
+        if at_middle > 0.0 {
+            return other.0;
+        }
+        other = (middle, at_middle);
+    }
+    for _ in 0..3 {
+        let guess = beaten.0 + (other.0 - beaten.0) * 0.95 * beaten.1 / (beaten.1 - other.1);
+        let probe = (guess, lag(guess));
+        *(if probe.1 > 0.0 { &mut beaten } else { &mut other }) = probe;
+    }
+    beaten.0
+}

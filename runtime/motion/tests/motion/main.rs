@@ -1,0 +1,18 @@
+//! Motion as its callers see it, on plans that the tests make.
+
+mod arrival;
+mod closing;
+mod crowds;
+mod extremes;
+mod placing;
+mod plans;
+mod queries;
+mod sameness;
+mod scene;
+mod ways;
+
+/// The seeds of a property test. `CROWDC_SEEDS=1000` makes it a search for rare failures.
+fn seeds(usual: u64) -> impl Iterator<Item = u64> {
+    let count = std::env::var("CROWDC_SEEDS").ok().and_then(|count| count.parse().ok()).unwrap_or(usual);
+    (0..count).inspect(|seed| println!("seed {seed}"))
+}

@@ -1,0 +1,77 @@
+//! The same bits, whatever the threads, the instructions, the slots or the caches.
+
+use crowdc_motion::{Body, Instructions, Order, PlaceId, Target};
+use fastrand::Rng;
+use glam::DVec2;
+
+use crate::plans::{at, clutter, direction, region};
+use crate::scene::Scene;
+
+fn outcome(threads: usize, instructions: Instructions, is_shuffled: bool) -> Vec<u64> {
+    let floor = clutter(&mut Rng::with_seed(1), DVec2::ZERO, 40.0, 40);
+    let places = [[0.0, 0.0, 40.0, 40.0], [0.0, 0.0, 5.0, 5.0], [15.0, 15.0, 18.0, 22.0]];
+    let mut scene = Scene::new(floor, &places.map(region), 1);
+    scene.motion.set_instructions(instructions);
+    let radii: Vec<f64> =
+        (0..2200).map(|i| if i % 500 == 0 { 0.7 } else { 0.15 + 0.1 * scene.rng.f64() }).collect();
+    let spots = scene.motion.scatter(None, &radii, &mut || scene.rng.f64()).unwrap();
+    let body = |i: usize| Body {
+        id: i as u64,
+        position: spots[if i % 100 < 3 { i - i % 100 } else { i }],
+        radius: radii[i],
+        speed: 1.34,
+    };
+    let mut order: Vec<usize> = (0..spots.len()).collect();
+    if is_shuffled {
+        Rng::with_seed(2).shuffle(&mut order);
+        scene.motion.prepare(&[PlaceId(1)], 0.2);
+        let giant = scene.motion.add(Body { radius: 2.0, id: 9999, ..body(0) });
+        scene.motion.step();
+        scene.motion.remove(giant);
+    }
+    let mut slots: Vec<_> = order.into_iter().map(|i| (i, scene.motion.add(body(i)))).collect();
+    slots.sort_by_key(|&(i, _)| i);
+    scene.bodies = slots.iter().map(|&(_, slot)| slot).collect();
+    for (i, slot) in slots {
+        let order = match i % 5 {
+            0 => Order::Stand,
+            1 => Order::Steer(direction(i as f64)),
+            2 => Order::GoTo(Target::Point(at(scene.rng.f64(), scene.rng.f64()) * 40.0)),
+            3 => Order::GoTo(Target::Body(scene.bodies[i / 2])),
+            _ => Order::GoTo(Target::Place(PlaceId(1))),
+        };
+        scene.motion.order(slot, order);
+    }
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+        for step in 0..40 {
+            scene.motion.set_closed(PlaceId(2), (10..25).contains(&step));
+            scene.motion.step();
+        }
+    });
+    scene.words()
+}
+
+#[test]
+fn nothing_but_the_calls_decides_a_run() {
+    let expected = outcome(1, Instructions::Widest, false);
+    assert!(outcome(3, Instructions::Widest, false) == expected, "threads");
+    assert!(outcome(1, Instructions::Portable, false) == expected, "instructions");
+    assert!(outcome(2, Instructions::Widest, true) == expected, "slots and caches");
+}
+
+#[test]
+fn repeating_an_order_changes_nothing() {
+    let [once, always] = [false, true].map(|repeats| {
+        let floor = clutter(&mut Rng::with_seed(4), DVec2::ZERO, 20.0, 20);
+        let mut scene = Scene::new(floor, &[region([10.0, 10.0, 20.0, 20.0])], 0);
+        let slots = scene.group(0, &[0.2; 30]);
+        for step in 0..40 {
+            for &slot in slots.iter().filter(|_| repeats || step == 0) {
+                scene.motion.order(slot, Order::GoTo(Target::Point(at(0.5, 0.5))));
+            }
+            scene.motion.step();
+        }
+        scene.words()
+    });
+    assert!(once == always);
+}
