@@ -131,8 +131,13 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn words_minus(self, other: Self) -> Self {
-        Avx2(avx2!(_mm256_cvtepi32_ps(_mm256_sub_epi32(
+    fn to_float(self) -> Self {
+        Avx2(avx2!(_mm256_cvtepi32_ps(_mm256_castps_si256(self.0))))
+    }
+
+    #[inline(always)]
+    fn wrapping_minus(self, other: Self) -> Self {
+        Avx2(avx2!(_mm256_castsi256_ps(_mm256_sub_epi32(
             _mm256_castps_si256(self.0),
             _mm256_castps_si256(other.0)
         ))))

@@ -15,8 +15,13 @@ use crate::{Order, Outcome, Slot};
 /// The least speed at which a body leaves a closed place.
 const ESCAPE_SPEED: f32 = 1.0;
 
-/// Looks at the walls and the way if it is time to. Walks that end are added to `ended`.
 #[inline(always)]
+pub fn must_look(walker: &Walker) -> bool {
+    walker.must_survey | walker.is_escaping | (walker.has_goal() & (walker.slack <= 0.0))
+}
+
+/// Looks at the walls and the way. Walks that end are added to `ended`.
+#[inline(never)]
 pub fn look(walker: &mut Walker, crowd: &Crowd, plan: &Plan, ended: &mut Vec<(Slot, Outcome)>) {
     if walker.must_survey | walker.is_escaping {
         survey(walker, crowd, plan);
@@ -55,7 +60,6 @@ pub fn intent(walker: &Walker, seconds: f32) -> (View, Want) {
     (View::new(walker, wish, own_urge(walker, speed > 0.0)), Want { speed, errand: walker.errand })
 }
 
-#[inline(never)]
 fn find_leg(walker: &mut Walker, crowd: &Crowd, plan: &Plan) -> Option<Outcome> {
     let (traveller, mut route) = (walker.traveller(plan), crowd.route(walker.slot));
     let Some(goal) = crowd.goal_of(&route) else { return Some(Outcome::Unreachable) };
@@ -69,7 +73,6 @@ fn find_leg(walker: &mut Walker, crowd: &Crowd, plan: &Plan) -> Option<Outcome> 
     None
 }
 
-#[inline(never)]
 fn survey(walker: &mut Walker, crowd: &Crowd, plan: &Plan) {
     let traveller = walker.traveller(plan);
     let least = Clearance::of(walker.radius()).radius() - 1.1 * WALL_GIVE;

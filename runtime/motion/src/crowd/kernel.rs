@@ -127,7 +127,7 @@ impl Batch {
     fn sense<L: Lanes>(&mut self, views: &[View], ranks: usize, own: [L; 4], longest: L) -> Senses<L> {
         let (zero, one) = (L::splat(0.0), L::splat(1.0));
         let (wish, radius) = (unpack_wish(own[2]), own[3].low_half());
-        let counts = L::load_words(&self.counts).words_minus(zero);
+        let counts = L::load_words(&self.counts).to_float();
         let members = L::load_words(&self.members);
         let (patience, own_urge) = (one - L::load(&self.impatience), own[3].high_half());
         let follower_share = patience.scaled(FOLLOWER_SHARE);

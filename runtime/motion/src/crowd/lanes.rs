@@ -40,14 +40,21 @@ pub trait Lanes:
     fn below(self, other: Self) -> Self;
     /// Zero where the mask is set.
     fn unless(self, mask: Self) -> Self;
-    /// One bit for each lane of a mask.
+    /// The top bit of each lane.
     fn bits(self) -> u32;
 
-    /// The wrapping difference of integers, as a float.
-    fn words_minus(self, other: Self) -> Self;
+    /// The wrapping difference of integers.
+    fn wrapping_minus(self, other: Self) -> Self;
+    /// An integer, as a float.
+    fn to_float(self) -> Self;
     /// The signed lower half of an integer, as a float.
     fn low_half(self) -> Self;
     fn high_half(self) -> Self;
+
+    #[inline(always)]
+    fn words_minus(self, other: Self) -> Self {
+        self.wrapping_minus(other).to_float()
+    }
 
     #[inline(always)]
     fn select(self, set: Self, clear: Self) -> Self {
@@ -221,8 +228,13 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn words_minus(self, other: Self) -> Self {
-        each!(i => self.0[i].to_bits().wrapping_sub(other.0[i].to_bits()) as i32 as f32)
+    fn wrapping_minus(self, other: Self) -> Self {
+        each!(i => f32::from_bits(self.0[i].to_bits().wrapping_sub(other.0[i].to_bits())))
+    }
+
+    #[inline(always)]
+    fn to_float(self) -> Self {
+        each!(i => self.0[i].to_bits() as i32 as f32)
     }
 
     #[inline(always)]

@@ -44,7 +44,7 @@ pub struct Sweep<'a> {
     reach: u64,
     rows: usize,
     /// For each row in sight, the bodies that are not yet behind the sweep.
-    spans: [(usize, usize); MOST_ROWS],
+    spans: [(u32, u32); MOST_ROWS],
 }
 
 impl<'a> Sweep<'a> {
@@ -61,8 +61,8 @@ impl<'a> Sweep<'a> {
         let east = self.keys[end - 1].x();
         for (offset, span) in self.spans[..self.rows].iter_mut().enumerate() {
             let row = row + offset as u64 - self.rows as u64 / 2;
-            let start = seek(self.keys, span.0, Key::first_at(row, west - self.reach));
-            *span = (start, seek(self.keys, start, Key::first_at(row, east + self.reach + 1)));
+            let start = seek(self.keys, span.0 as usize, Key::first_at(row, west - self.reach));
+            *span = (start as u32, seek(self.keys, start, Key::first_at(row, east + self.reach + 1)) as u32);
         }
         end
     }
@@ -70,34 +70,76 @@ impl<'a> Sweep<'a> {
     /// Lists those within `range` of the stretch's next body, in the grid's order, and returns how many.
     #[inline(always)]
     pub fn list<L: Lanes>(&mut self, body: usize, range: f32, list: &mut List) -> usize {
-        let (x, y) = (L::load_words(&[self.xs[body]; WIDTH]), L::load_words(&[self.ys[body]; WIDTH]));
-        let range = range * UNITS_PER_METRE;
-        let (range, reach) = (L::splat(range * range), self.reach as f32);
-        let mut count = 0;
-        for span in &mut self.spans[..self.rows] {
-            let (mut at, end) = *span;
-            loop {
-                let (Some(xs), Some(ys)) = (self.xs[at..].first_chunk(), self.ys[at..].first_chunk()) else {
-                    break;
-                };
-                let (dx, dy) = (L::load_words(xs).words_minus(x), L::load_words(ys).words_minus(y));
-                let present = (1u32 << (end - at).min(WIDTH)) - 1;
-                let itself = 1u32 << body.wrapping_sub(at).min(WIDTH);
-                let near = (dx * dx + dy * dy).below(range).bits() & present & !itself;
-                let lanes = &SET_LANES[near as usize & 255];
-                let tail = &mut list[count & MOST_NEIGHBOURS..][..WIDTH];
-                for lane in 0..WIDTH {
-                    tail[lane] = at as u32 + lanes[lane];
-                }
-                count = (count + near.count_ones() as usize).min(MOST_NEIGHBOURS);
-                span.0 += (dx.below(L::splat(-reach)).bits() & present).count_ones() as usize;
-                let goes_on = (dx.below(L::splat(reach)).bits() & present) >> (WIDTH - 1) != 0;
-                if !goes_on || count == MOST_NEIGHBOURS {
-                    break;
-                }
-                at += WIDTH;
+        let (x, range) = (self.xs[body], range * UNITS_PER_METRE);
+        let mut probe = Probe {
+            xs: self.xs,
+            ys: &self.ys[..self.xs.len()],
+            body,
+            x: L::load_words(&[x; WIDTH]),
+            y: L::load_words(&[self.ys[body]; WIDTH]),
+            west: L::load_words(&[x.wrapping_sub(self.reach as u32); WIDTH]),
+            east: x.wrapping_add(self.reach as u32),
+            range_squared: L::splat(range * range),
+            count: 0,
+        };
+        if let [below, own, above] = &mut self.spans[..self.rows] {
+            probe.scan::<false>(below, list);
+            probe.scan::<true>(own, list);
+            probe.scan::<false>(above, list);
+        } else {
+            for span in &mut self.spans[..self.rows] {
+                probe.scan::<true>(span, list);
             }
         }
-        count
+        probe.count
     }
+}
+
+/// One body's search.
+struct Probe<'a, L> {
+    xs: &'a [u32],
+    ys: &'a [u32],
+    body: usize,
+    x: L,
+    y: L,
+    west: L,
+    east: u32,
+    range_squared: L,
+    count: usize,
+}
+
+impl<L: Lanes> Probe<'_, L> {
+    /// Lists the near ones in a row, and drops from its span those that no later body can see.
+    #[inline(always)]
+    fn scan<const MAY_HOLD_ITSELF: bool>(&mut self, span: &mut (u32, u32), list: &mut List) {
+        let (mut at, end) = (span.0 as usize, span.1 as usize);
+        loop {
+            let (Some(xs), Some(ys)) = (eight(self.xs, at), eight(self.ys, at)) else { return };
+            let present = (1u32 << (end - at).min(WIDTH)) - 1;
+            span.0 += (L::load_words(xs).wrapping_minus(self.west).bits() & present).count_ones();
+            let (dx, dy) = (L::load_words(xs).words_minus(self.x), L::load_words(ys).words_minus(self.y));
+            let mut near = (dx * dx + dy * dy).below(self.range_squared).bits() & present;
+            if MAY_HOLD_ITSELF {
+                near &= !(1u32 << self.body.wrapping_sub(at).min(WIDTH));
+            }
+            let (lanes, tail) =
+                (&SET_LANES[near as usize & 255], &mut list[self.count & MOST_NEIGHBOURS..][..WIDTH]);
+            for lane in 0..WIDTH {
+                tail[lane] = at as u32 + lanes[lane];
+            }
+            self.count = (self.count + near.count_ones() as usize).min(MOST_NEIGHBOURS);
+            at += WIDTH;
+            if (xs[WIDTH - 1].wrapping_sub(self.east) as i32) >= 0
+                || at >= end
+                || self.count == MOST_NEIGHBOURS
+            {
+                return;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn eight(values: &[u32], at: usize) -> Option<&[u32; WIDTH]> {
+    values.get(at..at + WIDTH)?.first_chunk()
 }

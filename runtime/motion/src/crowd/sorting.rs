@@ -7,8 +7,7 @@ use super::walker::Walker;
 
 /// Sorts a run of new keys. `before` holds the same bodies' keys from before the stride.
 pub fn sort_run(keys: &mut [Key], before: &[Key], movers: &mut Vec<Key>) {
-    movers.clear();
-    movers.resize(keys.len(), Key::default());
+    movers.resize(movers.len().max(keys.len()), Key::default());
     let (mut stayed, mut moved) = (0, 0);
     for at in 0..keys.len() {
         let key = keys[at];

@@ -2,13 +2,11 @@
 //!
 //! No pass reads what the same pass writes for another body, so the runs' borders change no result.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use rayon::prelude::*;
 
 use super::contacts::Contacts;
 use super::grid::Key;
-use super::intent::{intent, look};
+use super::intent::{intent, look, must_look};
 use super::kernel::Batch;
 use super::lanes::{Instructions, WIDTH};
 use super::model::{HURRY, LONGEST_STRIDE, MOST_STRIDES, Tick, USUAL_TICK};
@@ -31,6 +29,7 @@ pub struct Stepper {
     scene: Scene,
     spare_walkers: Vec<Walker>,
     spare_keys: Vec<Key>,
+    overlap: Vec<Key>,
     workers: Vec<Worker>,
     /// How many bodies make a run.
     run: usize,
@@ -64,6 +63,7 @@ impl Stepper {
             scene: Scene::default(),
             spare_walkers: Vec::new(),
             spare_keys: Vec::new(),
+            overlap: Vec::new(),
             workers: Vec::new(),
             run: 1,
         }
@@ -133,11 +133,16 @@ impl Stepper {
             for ((walker, key), ((view, want), (x, y))) in
                 walkers.iter_mut().zip(&before.keys[number * run..]).zip(shown)
             {
-                *walker = before.walkers[key.index()];
-                look(walker, before, plan, &mut worker.ended);
-                (*view, *want) = intent(walker, seconds);
+                // Reading the original rather than the copy spares the processor a wait for its own stores.
+                let mut source = &before.walkers[key.index()];
+                *walker = *source;
+                if must_look(source) {
+                    look(walker, before, plan, &mut worker.ended);
+                    source = walker;
+                }
+                (*view, *want) = intent(source, seconds);
                 (*x, *y) = (view.0[0], view.0[1]);
-                largest_radius = if walker.radius > largest_radius { walker.radius } else { largest_radius };
+                largest_radius = if source.radius > largest_radius { source.radius } else { largest_radius };
                 top_speed = if want.speed > top_speed { want.speed } else { top_speed };
             }
             (worker.largest_radius, worker.top_speed) = (largest_radius, top_speed);
@@ -161,15 +166,26 @@ impl Stepper {
         share_out(runs.into_par_iter(), |number, (worker, walkers, new_keys)| {
             let first = number * run;
             let Worker { batch, contacts, due, .. } = worker;
-            Stride { plan, has_walls, scene, keys, tick, first, walkers, new_keys, batch, contacts, due }
-                .run_on(self.instructions);
-            for (offset, walker) in walkers.iter().enumerate() {
-                indices[walker.slot.0 as usize].store((first + offset) as u32, Relaxed);
+            Stride {
+                plan,
+                has_walls,
+                scene,
+                keys,
+                indices,
+                tick,
+                first,
+                walkers,
+                new_keys,
+                batch,
+                contacts,
+                due,
             }
+            .run_on(self.instructions);
+
             sorting::sort_run(new_keys, &keys[first..], &mut worker.movers);
         });
         std::mem::swap(&mut crowd.keys, &mut self.spare_keys);
-        sorting::join_runs(&mut crowd.keys, run, &mut self.workers[0].movers);
+        sorting::join_runs(&mut crowd.keys, run, &mut self.overlap);
     }
 
     /// Ends the walks of those who have arrived or cannot.

@@ -1,5 +1,7 @@
 //! Moves one run of bodies by one stride. It reads only what the others showed before anybody moved.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use glam::Vec2;
 
 use super::contacts::Contacts;
@@ -30,6 +32,8 @@ pub struct Stride<'a> {
     pub has_walls: bool,
     pub scene: &'a Scene,
     pub keys: &'a [Key],
+    /// By slot, where each walker now is.
+    pub indices: &'a [AtomicU32],
     pub tick: Tick,
     /// The index of the run's first walker.
     pub first: usize,
@@ -161,6 +165,7 @@ impl Stride<'_> {
     fn finish(&mut self, body: usize) {
         let walker = &self.walkers[body - self.first];
         self.new_keys[body - self.first] = Key::new(walker.floor, walker.position, body);
+        self.indices[walker.slot.0 as usize].store(body as u32, Relaxed);
         if (walker.mode == Mode::Chase) | ((walker.mode == Mode::Walk) & (walker.slack <= 0.0)) {
             self.due.push(body as u32);
         }

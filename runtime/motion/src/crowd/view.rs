@@ -25,12 +25,13 @@ pub struct Want {
 impl View {
     #[inline(always)]
     pub fn new(walker: &Walker, wish: Vec2, urge: u16) -> View {
-        let half = |value: f32| u32::from((value * WISH_UNITS) as i32 as u16);
+        // Adding a large number leaves the rounded value in the low bits, which is cheaper than a checked conversion.
+        let half = |units: f32| (units + 12_582_912.0).to_bits() & 0xffff;
         View([
             fixed(walker.position.x) as u32,
             fixed(walker.position.y) as u32,
-            half(wish.x) | half(wish.y) << 16,
-            (walker.radius * RADIUS_UNITS) as i32 as u32 | u32::from(urge) << 16,
+            half(wish.x * WISH_UNITS) | half(wish.y * WISH_UNITS) << 16,
+            half(walker.radius * RADIUS_UNITS - 0.499) | u32::from(urge) << 16,
         ])
     }
 

@@ -49,7 +49,7 @@ struct Corner {
 }
 
 impl Channel {
-    const CAPACITY: u8 = 48;
+    pub const CAPACITY: u8 = 48;
 
     pub fn starting(first: u32, end: DVec2) -> Channel {
         Channel { exits: [0; 2], end, first, length: 0, strays: 0, is_whole: true }
@@ -137,11 +137,11 @@ impl Channel {
         let mut corners = [Corner::default(); MOST_CORNERS];
         let (count, bend) = self.funnel(mesh, from, berth, &mut corners);
         let goal = self.end - from;
-        let mut aim = Aim { point: goal, is_end: bend.is_none() };
+        let mut aim = Aim { point: goal, is_end: bend.is_none() && self.is_whole };
         let corners = &mut corners[..count];
         for corner in corners.iter_mut() {
             // The goal itself may lie nearer to a corner than the body would choose to walk.
-            if corner.offset.distance_squared(goal) < corner.berth * corner.berth {
+            if self.is_whole && corner.offset.distance_squared(goal) < corner.berth * corner.berth {
                 corner.berth = corner.offset.distance(goal).max(berth.radius) * 0.999;
             }
         }

@@ -10,7 +10,9 @@ use crate::plan::clearance::Clearance;
 use crate::plan::mesh::Mesh;
 
 /// How many portals ahead a walker reads. It reads again long before it has passed them.
-const LOOKAHEAD: usize = 12;
+const LOOKAHEAD: u8 = 12;
+/// It reads on until the point where it leaves off is this many metres ahead, so that it never walks up to that corner.
+const FAR_AHEAD: f64 = 2.0;
 
 /// The windows of a finished search, by triangle, and packed so that many ways stay in the processor's cache.
 pub struct SharedWay {
@@ -121,19 +123,21 @@ impl SharedWay {
         self.best(triangle, from).map(|(window, cost)| cost - f64::from(self.root(window).toll))
     }
 
-    /// The chain of triangles as far as the path's first bend.
+    /// The chain of triangles to just past the path's first bend.
     pub fn channel(&self, triangle: u32, from: DVec2) -> Option<Channel> {
         let (mut window, _) = self.best(triangle, from)?;
         let mut channel = Channel::starting(triangle, self.root(window).end.closest(from));
-        let mut has_bent = false;
-        for _ in 0..LOOKAHEAD {
+        let (first_root, mut has_bent) = (self.root(window).point, false);
+        for portal in 1..=Channel::CAPACITY {
             let link = self.links[window];
             let Some(exit) = link.exit() else { return Some(channel) };
             channel.push(exit);
-            if has_bent {
+            let is_far =
+                |origin: DVec2| self.root(window).point.distance_squared(origin) > FAR_AHEAD * FAR_AHEAD;
+            if (has_bent || portal >= LOOKAHEAD) && is_far(if has_bent { first_root } else { from }) {
                 break;
             }
-            (window, has_bent) = (link.next(), link.bends());
+            (window, has_bent) = (link.next(), has_bent || link.bends());
         }
         let root = self.root(window);
         // The root of a seed lies behind the goal.
