@@ -30,6 +30,9 @@ impl Contacts {
             }
         }
         let range = walker.radius() + f64::from(longest).max(WALL_FEEL);
+        if terrain.walls.is_surely_clear(walker.position, range) {
+            return;
+        }
         terrain.walls.near(walker.position, range).for_each(|(index, closest)| {
             let offset = closest - walker.position;
             let distance = offset.length();
@@ -48,10 +51,11 @@ impl Contacts {
 
     /// Toward the nearest wall: of unit length where the body touches it, and nothing where it does not feel it.
     #[inline]
-    pub fn nearest(&self, radius: f64) -> Vec2 {
+    pub fn nearest(&self, walker: &Walker) -> Vec2 {
         let nearest = self.0.iter().reduce(|a, b| if b.distance < a.distance { b } else { a });
         nearest.map_or(Vec2::ZERO, |wall| {
-            (wall.toward * (1.0 - (wall.distance - radius) / WALL_FEEL).clamp(0.0, 1.0)).as_vec2()
+            (wall.toward * (1.0 - (wall.distance - walker.wall_radius()) * (1.0 / WALL_FEEL)).clamp(0.0, 1.0))
+                .as_vec2()
         })
     }
 

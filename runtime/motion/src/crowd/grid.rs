@@ -72,23 +72,36 @@ pub fn seek(keys: &[Key], start: usize, key: Key) -> usize {
     low + keys[low..keys.len().min(low + step - 1)].partition_point(|&probe| probe < key)
 }
 
-/// Visits the index of each walker in a box, and of some above and below it.
-#[inline]
-pub fn visit(keys: &[Key], floor: u16, bounds: Bounds, mut visit: impl FnMut(usize)) {
-    let (min, max) = (confine(bounds.min), confine(bounds.max));
-    let (west, east, last_row) = (fixed(min.x) - 1, fixed(max.x) + 1, row(floor, max.y + 1e-4));
-    let first = Key::first_at(row(floor, min.y - 1e-4), west);
-    let mut at = keys.partition_point(|&key| key < first);
-    while let Some(&key) = keys.get(at).filter(|key| key.row() <= last_row) {
-        if key.x() < west {
-            at = seek(keys, at, Key::first_at(key.row(), west));
-        } else if key.x() <= east {
-            visit(key.index());
-            at += 1;
-        } else if key.row() < last_row {
-            at = seek(keys, at, Key::first_at(key.row() + 1, west));
-        } else {
-            break;
+/// Where each row that holds anybody begins among the keys.
+#[derive(Default)]
+pub struct Rows {
+    numbers: Vec<u64>,
+    starts: Vec<u32>,
+}
+
+impl Rows {
+    pub fn index(&mut self, keys: &[Key]) {
+        self.numbers.clear();
+        self.starts.clear();
+        let mut at = 0;
+        while let Some(key) = keys.get(at) {
+            self.numbers.push(key.row());
+            self.starts.push(at as u32);
+            at = seek(keys, at, Key::first_at(key.row() + 1, 0));
+        }
+        self.starts.push(at as u32);
+    }
+
+    /// Visits the index of each walker in a box, and of some above and below it.
+    #[inline]
+    pub fn visit(&self, keys: &[Key], floor: u16, bounds: Bounds, mut visit: impl FnMut(usize)) {
+        let (min, max) = (confine(bounds.min) - 1e-4, confine(bounds.max) + 1e-4);
+        let (west, east, south, north) = (fixed(min.x), fixed(max.x), row(floor, min.y), row(floor, max.y));
+        let first = self.numbers.partition_point(|&number| number < south);
+        for row in (first..self.numbers.len()).take_while(|&row| self.numbers[row] <= north) {
+            let keys = &keys[self.starts[row] as usize..self.starts[row + 1] as usize];
+            let keys = &keys[keys.partition_point(|key| key.x() < west)..];
+            keys.iter().take_while(|key| key.x() <= east).for_each(|key| visit(key.index()));
         }
     }
 }

@@ -6,8 +6,8 @@ use super::model::*;
 use super::neighbours::{List, MOST_NEIGHBOURS};
 use super::view::{RADIUS_UNITS, View, WISH_UNITS};
 
-/// The gap to a neighbour that is not there.
-const FAR: f32 = 1e9;
+/// In any unit, further than any neighbour: where those lie that are not there.
+const FAR: f32 = 1e18;
 
 type Column = [f32; WIDTH];
 
@@ -33,12 +33,15 @@ pub struct Batch {
 #[repr(align(32))]
 struct Rank {
     normal: [Column; 2],
-    /// How far the body may move toward this neighbour.
-    limit: Column,
     distance: Column,
+    /// Of the two together.
+    radii: Column,
+    wish: [Column; 2],
+    urge: Column,
     /// How far to the side the neighbour may be and still be in the way: nothing, for a follower.
     lane: Column,
-    gap: Column,
+    /// How far the body may move toward this neighbour. Only close ranks have it.
+    limit: Column,
 }
 
 /// What the members would do if there were no walls.
@@ -85,14 +88,17 @@ impl Batch {
     #[inline(always)]
     pub fn propose<L: Lanes>(&mut self, views: &[View], tick: Tick) -> Proposal<L> {
         let (zero, one) = (L::splat(0.0), L::splat(1.0));
-        self.counts[self.length..].fill(0);
+        if self.length < WIDTH {
+            self.counts[self.length..].fill(0);
+        }
         let ranks = self.counts.into_iter().fold(0, u32::max) as usize;
         let own = fetch::<L>(views, self.members);
         let wish = unpack_wish(own[2]);
         let (speed, impatience) = (L::load(&self.speed), L::load(&self.impatience));
         let longest =
             speed.scaled(HURRY).max(L::splat(SHUFFLE)).scaled(tick.seconds).min(L::splat(LONGEST_STRIDE));
-        let senses = self.sense(views, ranks, own, longest);
+        self.measure(views, ranks, own);
+        let senses = self.sense(ranks, wish, own[3].high_half(), longest);
 
         // The impatient back away from those they touch, which breaks the arches that form at doors.
         let forward = one - (impatience.scaled(2.0) & senses.is_touched);
@@ -123,14 +129,46 @@ impl Batch {
         }
     }
 
+    /// Finds where each neighbour lies. As a short loop of its own, its roots and divisions overlap in the processor.
     #[inline(always)]
-    fn sense<L: Lanes>(&mut self, views: &[View], ranks: usize, own: [L; 4], longest: L) -> Senses<L> {
+    fn measure<L: Lanes>(&mut self, views: &[View], ranks: usize, own: [L; 4]) {
+        let (one, radius) = (L::splat(1.0), own[3].low_half());
+        let mut remaining = L::load_words(&self.counts).to_float();
+        for rank in 0..ranks.min(MOST_NEIGHBOURS) {
+            let mut indices = [0; WIDTH];
+            for (index, list) in indices.iter_mut().zip(&self.lists) {
+                *index = list[rank];
+            }
+            let other = fetch::<L>(views, indices);
+            let is_absent = remaining.below(one);
+            remaining = remaining - one;
+            let mut offset = Vectors { x: other[0].words_minus(own[0]), y: other[1].words_minus(own[1]) };
+            let mut squared = offset.dot(offset);
+            let coincides = squared.below(one).unless(is_absent);
+            if coincides.bits() != 0 {
+                offset = part(
+                    offset,
+                    coincides,
+                    L::load_words(&indices).words_minus(L::load_words(&self.members)),
+                );
+                squared = offset.dot(offset);
+            }
+            let units = squared.max(L::splat(FAR * FAR) & is_absent).sqrt();
+            let rank = &mut self.ranks[rank];
+            rank.normal = offset.times(one / units).to_arrays();
+            rank.distance = units.scaled(1.0 / UNITS_PER_METRE).to_array();
+            rank.radii = (radius + other[3].low_half()).scaled(1.0 / RADIUS_UNITS).to_array();
+            rank.wish = unpack_wish(other[2]).to_arrays();
+            rank.urge = other[3].high_half().to_array();
+        }
+    }
+
+    #[inline(always)]
+    fn sense<L: Lanes>(&mut self, ranks: usize, wish: Vectors<L>, own_urge: L, longest: L) -> Senses<L> {
         let (zero, one) = (L::splat(0.0), L::splat(1.0));
-        let (wish, radius) = (unpack_wish(own[2]), own[3].low_half());
-        let counts = L::load_words(&self.counts).to_float();
-        let members = L::load_words(&self.members);
-        let (patience, own_urge) = (one - L::load(&self.impatience), own[3].high_half());
+        let patience = one - L::load(&self.impatience);
         let follower_share = patience.scaled(FOLLOWER_SHARE);
+        let close_gap = longest.scaled(2.02).max(L::splat(PRESSING_GAP));
         let mut senses = Senses {
             repulsion: Vectors::zero(),
             sidestep: zero,
@@ -140,65 +178,41 @@ impl Batch {
             is_opposed: zero,
         };
         let mut close_length = 0;
-        for rank in 0..ranks.min(MOST_NEIGHBOURS) {
-            let mut indices = [0; WIDTH];
-            for (index, list) in indices.iter_mut().zip(&self.lists) {
-                *index = list[rank];
-            }
-            let other = fetch::<L>(views, indices);
-            let is_present = L::splat(rank as f32).below(counts);
-            let mut offset = Vectors { x: other[0].words_minus(own[0]), y: other[1].words_minus(own[1]) };
-            let mut squared = offset.dot(offset);
-            let coincides = squared.below(one) & is_present;
-            if coincides.bits() != 0 {
-                offset = part(offset, coincides, L::load_words(&indices).words_minus(members));
-                squared = offset.dot(offset);
-            }
-            let units = squared.max(one).sqrt();
-            let normal = offset.times(one / units);
-            let distance = units.scaled(1.0 / UNITS_PER_METRE);
-            let radii = (radius + other[3].low_half()).scaled(1.0 / RADIUS_UNITS);
-            let is_heeded =
-                is_present & distance.below((radii + L::splat(LEAST_SIGHT_GAP)).max(L::splat(SIGHT)));
-            let gap = is_heeded.select(distance - radii, L::splat(FAR));
-
-            let other_wish = unpack_wish(other[2]);
+        for (number, rank) in self.ranks[..ranks].iter_mut().enumerate() {
+            let (normal, other_wish) = (Vectors::<L>::load(&rank.normal), Vectors::load(&rank.wish));
+            let (distance, radii, urge) =
+                (L::load(&rank.distance), L::load(&rank.radii), L::load(&rank.urge));
+            let gap = distance - radii;
             let (agreement, ahead) = (wish.dot(other_wish), normal.dot(wish));
             let is_follower = L::splat(-0.5).below(agreement) & (ahead + normal.dot(other_wish)).below(zero);
+            let must_yield = urge.below(own_urge);
+            rank.lane = radii.scaled(LANE).unless(is_follower).to_array();
 
             // Powers of a falling line stand in for exponentials: they are exact everywhere, and end at zero.
             let fade = (one - gap.scaled(1.0 / FADE)).max(zero).min(L::splat(1.1));
             let slow_fade = fade * fade;
             let fast_fade = (slow_fade * slow_fade) * (slow_fade * slow_fade);
-            let urge = other[3].high_half();
-            let must_yield = urge.below(own_urge);
             let share = is_follower.select(follower_share, must_yield.select(patience, one));
             senses.repulsion = senses.repulsion.plus(normal, fast_fade * share);
+
             let oncoming = (zero - agreement).max(L::splat(STANDING_ONCOMING) & urge.below(one));
             let meeting = oncoming * ahead.max(zero);
             let is_on_the_right = (wish.cross(normal) * distance).below(L::splat(-KEEP_RIGHT));
             senses.sidestep = senses.sidestep + ((meeting * slow_fade) | (L::splat(-0.0) & is_on_the_right));
 
-            let squeeze = radii.scaled(SQUEEZE).min(L::splat(MOST_SQUEEZE));
-            let mut limit = (gap + squeeze).scaled(0.5).max(zero);
-            let is_pressing = gap.below(L::splat(PRESSING_GAP));
-            if (limit.below(longest.scaled(1.01)) | is_pressing).bits() != 0 {
+            if gap.below(close_gap).bits() != 0 {
+                let squeeze = radii.scaled(SQUEEZE).min(L::splat(MOST_SQUEEZE));
                 // Only bodies that were put on each other overlap this much. Limits from all sides would freeze a heap.
-                limit = limit.max(L::splat(FAR) & (gap + squeeze.scaled(1.25)).below(zero));
+                let is_heaped = (gap + squeeze.scaled(1.25)).below(zero);
+                rank.limit = (gap + squeeze).scaled(0.5).max(L::splat(FAR) & is_heaped).to_array();
+                let is_pressing = gap.below(L::splat(PRESSING_GAP));
                 senses.overlap = senses.overlap.plus(normal, gap.min(zero));
                 senses.is_touched = senses.is_touched | gap.below(zero).unless(is_follower | must_yield);
                 senses.pressure = senses.pressure.max(urge & is_pressing);
                 senses.is_opposed = senses.is_opposed | (is_pressing & L::splat(0.1).below(meeting));
-                self.close[close_length & MOST_NEIGHBOURS] = rank as u16;
+                self.close[close_length & MOST_NEIGHBOURS] = number as u16;
                 close_length += 1;
             }
-            self.ranks[rank] = Rank {
-                normal: normal.to_arrays(),
-                limit: limit.to_array(),
-                distance: distance.to_array(),
-                lane: radii.scaled(LANE).unless(is_follower).to_array(),
-                gap: gap.to_array(),
-            };
         }
         self.close_length = close_length;
         senses.sidestep = senses.sidestep.scaled(SIDESTEP);
@@ -211,9 +225,10 @@ impl Batch {
         let mut least = L::splat(FAR);
         for rank in &self.ranks[..ranks] {
             let normal = Vectors::<L>::load(&rank.normal);
-            let aside = direction.cross(normal).abs() * L::load(&rank.distance);
+            let distance = L::load(&rank.distance);
+            let aside = direction.cross(normal).abs() * distance;
             let is_in_the_way = L::splat(0.0).below(direction.dot(normal)) & aside.below(L::load(&rank.lane));
-            least = least.min(is_in_the_way.select(L::load(&rank.gap), L::splat(FAR)));
+            least = least.min(is_in_the_way.select(distance - L::load(&rank.radii), L::splat(FAR)));
         }
         least
     }

@@ -29,7 +29,7 @@ use crate::plan::clearance::{MAX_RADIUS, MIN_RADIUS};
 use crate::way::goal::{Goal, Traveller};
 use crate::way::route::Route;
 use crate::{Body, Order, Outcome, Slot, Target};
-use grid::Key;
+use grid::{Key, Rows};
 pub use lanes::Instructions;
 use newcomers::Newcomers;
 pub use step::Stepper;
@@ -43,6 +43,7 @@ pub struct Crowd {
     walkers: Vec<Walker>,
     /// Sorted. Each names a walker.
     keys: Vec<Key>,
+    rows: Rows,
     /// By slot, the index of its walker.
     indices: Vec<AtomicU32>,
     /// By slot. Only the thread that moves a body locks its route, so nobody ever waits.
@@ -96,6 +97,9 @@ impl Crowd {
 
     /// Brings the grid up to date with the bodies that were added and removed.
     pub fn settle(&mut self) {
+        if self.departed.is_empty() && self.newcomers.len() == 0 {
+            return;
+        }
         if !self.departed.is_empty() {
             sorting::remove(&mut self.keys, &mut self.departed, &self.walkers);
         }
@@ -107,6 +111,7 @@ impl Crowd {
             sorting::insert(&mut self.keys, scratch, &self.walkers);
             self.newcomers.clear();
         }
+        self.rows.index(&self.keys);
     }
 
     #[inline]
@@ -220,7 +225,7 @@ impl Crowd {
     /// Visits the settled bodies in a box, and some beside it.
     #[inline]
     pub fn visit(&self, floor: u16, bounds: Bounds, mut visit: impl FnMut(&Walker)) {
-        grid::visit(&self.keys, floor, bounds, |index| {
+        self.rows.visit(&self.keys, floor, bounds, |index| {
             let walker = &self.walkers[index];
             if !walker.is_gone {
                 visit(walker);

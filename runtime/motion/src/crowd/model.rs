@@ -1,10 +1,11 @@
 //! The numbers of the walking model, in metres and seconds. `docs/motion.md` gives the reasons.
 
-/// Bodies heed each other within this distance between centres, which is also the height of the grid's rows.
+/// A body heeds others this far ahead, between centres. It is also the height of the grid's rows.
 pub const SIGHT: f32 = 1.25;
-/// Wide bodies heed each other at least within this gap.
+/// It heeds at least those within these gaps, ahead and behind.
 pub const LEAST_SIGHT_GAP: f32 = 0.65;
-/// Under half of that gap, so that two who do not heed each other cannot meet within one stride.
+pub const LEAST_REAR_GAP: f32 = 0.4;
+/// Under half of the gap ahead, so that two who do not heed each other cannot meet within one stride.
 pub const LONGEST_STRIDE: f32 = 0.32;
 /// A step that is more than a quarter longer is cut into strides.
 pub const USUAL_TICK: f64 = 0.1;

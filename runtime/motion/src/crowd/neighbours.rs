@@ -2,7 +2,8 @@
 
 use super::grid::{Key, ROW_HEIGHT, UNITS_PER_METRE, seek};
 use super::lanes::{Lanes, WIDTH};
-use super::model::{LEAST_SIGHT_GAP, SIGHT};
+use super::model::{LEAST_REAR_GAP, LEAST_SIGHT_GAP, SIGHT};
+use super::view::View;
 use crate::plan::clearance::MAX_RADIUS;
 
 /// More than can stand round the widest body. It bounds the work when thousands are put on one spot.
@@ -29,9 +30,9 @@ static SET_LANES: [[u32; WIDTH]; 256] = {
     table
 };
 
-/// The distance between centres within which two bodies heed each other.
+/// How far ahead a body heeds others, between centres.
 #[inline(always)]
-pub fn sight(radii: f32) -> f32 {
+fn sight(radii: f32) -> f32 {
     if radii + LEAST_SIGHT_GAP > SIGHT { radii + LEAST_SIGHT_GAP } else { SIGHT }
 }
 
@@ -42,16 +43,27 @@ pub struct Sweep<'a> {
     ys: &'a [u32],
     /// The furthest that anybody sees, in the grid's units.
     reach: u64,
+    largest_radius: f32,
+    /// The gap within which everybody heeds those behind.
+    rear_gap: f32,
     rows: usize,
     /// For each row in sight, the bodies that are not yet behind the sweep.
     spans: [(u32, u32); MOST_ROWS],
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(keys: &'a [Key], xs: &'a [u32], ys: &'a [u32], largest_radius: f32) -> Self {
+    pub fn new(
+        keys: &'a [Key],
+        xs: &'a [u32],
+        ys: &'a [u32],
+        largest_radius: f32,
+        longest_stride: f32,
+    ) -> Self {
         let reach = (sight(2.0 * largest_radius) * UNITS_PER_METRE) as u64;
         let rows = 2 * reach.div_ceil(ROW_HEIGHT) as usize + 1;
-        Sweep { keys, xs, ys, reach, rows, spans: [(0, 0); MOST_ROWS] }
+        // Two who are further apart cannot meet within one stride, even if neither heeds the other.
+        let rear_gap = (2.0 * longest_stride).max(LEAST_REAR_GAP);
+        Sweep { keys, xs, ys, reach, largest_radius, rear_gap, rows, spans: [(0, 0); MOST_ROWS] }
     }
 
     /// Begins a stretch of bodies in one row, and returns where it ends. Stretches must come in order.
@@ -67,16 +79,21 @@ impl<'a> Sweep<'a> {
         end
     }
 
-    /// Lists those within `range` of the stretch's next body, in the grid's order, and returns how many.
+    /// Lists those whom the stretch's next body heeds, in the grid's order, and returns how many.
+    ///
+    /// They are the ones in a disc that reaches further ahead of it than behind.
     #[inline(always)]
-    pub fn list<L: Lanes>(&mut self, body: usize, range: f32, list: &mut List) -> usize {
-        let (x, range) = (self.xs[body], range * UNITS_PER_METRE);
+    pub fn list<L: Lanes>(&mut self, body: usize, view: View, list: &mut List) -> usize {
+        let radii = view.radius() + self.largest_radius;
+        let (ahead, behind) = (sight(radii), radii + self.rear_gap);
+        let range = (ahead + behind) * (UNITS_PER_METRE / 2.0);
+        let (x, [centre_x, centre_y]) = (view.0[0], view.spot_ahead((ahead - behind) / 2.0));
         let mut probe = Probe {
             xs: self.xs,
             ys: &self.ys[..self.xs.len()],
             body,
-            x: L::load_words(&[x; WIDTH]),
-            y: L::load_words(&[self.ys[body]; WIDTH]),
+            x: L::load_words(&[centre_x; WIDTH]),
+            y: L::load_words(&[centre_y; WIDTH]),
             west: L::load_words(&[x.wrapping_sub(self.reach as u32); WIDTH]),
             east: x.wrapping_add(self.reach as u32),
             range_squared: L::splat(range * range),

@@ -9,7 +9,7 @@ use super::grid::Key;
 use super::intent::{intent, look, must_look};
 use super::kernel::Batch;
 use super::lanes::{Instructions, WIDTH};
-use super::model::{HURRY, LONGEST_STRIDE, MOST_STRIDES, Tick, USUAL_TICK};
+use super::model::{HURRY, LONGEST_STRIDE, MOST_STRIDES, Tick, USUAL_TICK, longest_stride};
 use super::stride::{Scene, Stride};
 use super::view::{View, Want};
 use super::walker::Walker;
@@ -78,16 +78,18 @@ impl Stepper {
         self.make_room(crowd);
         let least_strides = strides(self.dt / USUAL_TICK - 0.25);
         let usual_tick = Tick::new(self.dt, least_strides);
-        let top_speed = self.gather(crowd, plan, usual_tick.seconds);
+        let mut top_speed = self.gather(crowd, plan, usual_tick.seconds);
         let strides = strides(f64::from(top_speed * HURRY / LONGEST_STRIDE) * self.dt).max(least_strides);
         let tick = Tick::new(self.dt, strides);
         for stride in 0..strides {
             if stride > 0 {
-                self.gather(crowd, plan, tick.seconds);
+                top_speed = self.gather(crowd, plan, tick.seconds);
             }
+            self.scene.longest_stride = longest_stride(top_speed, tick);
             self.advance(crowd, plan, Tick { is_first: stride == 0, ..tick });
             self.conclude(crowd, plan);
         }
+        crowd.rows.index(&crowd.keys);
     }
 
     fn make_room(&mut self, crowd: &Crowd) {

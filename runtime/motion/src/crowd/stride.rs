@@ -10,7 +10,7 @@ use super::grid::Key;
 use super::kernel::Batch;
 use super::lanes::{Instructions, Lanes, Portable, Vectors, WIDTH};
 use super::model::{Tick, longest_stride};
-use super::neighbours::{Sweep, sight};
+use super::neighbours::Sweep;
 use super::view::{View, Want};
 use super::walker::{Mode, Walker};
 use super::yielding::{Encounter, contend, is_contending, is_disturbed};
@@ -25,6 +25,7 @@ pub struct Scene {
     pub xs: Vec<u32>,
     pub ys: Vec<u32>,
     pub largest_radius: f32,
+    pub longest_stride: f32,
 }
 
 pub struct Stride<'a> {
@@ -58,7 +59,8 @@ impl Stride<'_> {
     #[inline(always)]
     pub fn run<L: Lanes>(&mut self) {
         let scene = self.scene;
-        let mut sweep = Sweep::new(self.keys, &scene.xs, &scene.ys, scene.largest_radius);
+        let mut sweep =
+            Sweep::new(self.keys, &scene.xs, &scene.ys, scene.largest_radius, scene.longest_stride);
         let (mut stretch_end, end) = (self.first, self.first + self.walkers.len());
         self.batch.length = 0;
         self.batch.wall = [[0.0; WIDTH]; 2];
@@ -79,8 +81,7 @@ impl Stride<'_> {
     fn enlist<L: Lanes>(&mut self, sweep: &mut Sweep, body: usize) {
         let (view, batch) = (self.scene.views[body], &mut *self.batch);
         let (walker, lane) = (&mut self.walkers[body - self.first], batch.length % WIDTH);
-        let radii = walker.radius + self.scene.largest_radius;
-        let count = sweep.list::<L>(body, sight(radii), &mut batch.lists[lane]);
+        let count = sweep.list::<L>(body, view, &mut batch.lists[lane]);
         if !view.has_wish() && !is_disturbed(view, &batch.lists[lane][..count], &self.scene.views) {
             walker.rest(self.tick);
             return self.finish(body);
@@ -144,8 +145,7 @@ impl Stride<'_> {
         for (lane, contacts) in self.contacts.iter_mut().enumerate().take(self.batch.length) {
             let walker = &self.walkers[self.batch.members[lane] as usize - self.first];
             contacts.find(self.plan, walker, longest_stride(self.batch.speed[lane], self.tick));
-            [self.batch.wall[0][lane], self.batch.wall[1][lane]] =
-                contacts.nearest(walker.wall_radius()).to_array();
+            [self.batch.wall[0][lane], self.batch.wall[1][lane]] = contacts.nearest(walker).to_array();
         }
     }
 

@@ -5,7 +5,8 @@ use glam::Vec2;
 use super::grid::{UNITS_PER_METRE, fixed};
 use super::walker::Walker;
 
-pub const WISH_UNITS: f32 = 16384.0;
+const WISH_BITS: u32 = 14;
+pub const WISH_UNITS: f32 = (1 << WISH_BITS) as f32;
 pub const RADIUS_UNITS: f32 = 8192.0;
 
 /// The words are x, y, the wished direction, and the radius below the urge.
@@ -22,11 +23,15 @@ pub struct Want {
     pub errand: u32,
 }
 
+/// Rounds to 16 bits. Adding a large number leaves them at the bottom, which is cheaper than a checked conversion.
+#[inline(always)]
+fn half(units: f32) -> u32 {
+    (units + 12_582_912.0).to_bits() & 0xffff
+}
+
 impl View {
     #[inline(always)]
     pub fn new(walker: &Walker, wish: Vec2, urge: u16) -> View {
-        // Adding a large number leaves the rounded value in the low bits, which is cheaper than a checked conversion.
-        let half = |units: f32| (units + 12_582_912.0).to_bits() & 0xffff;
         View([
             fixed(walker.position.x) as u32,
             fixed(walker.position.y) as u32,
@@ -39,6 +44,16 @@ impl View {
     pub fn offset_from(self, other: View) -> Vec2 {
         let metres = |k: usize| self.0[k].wrapping_sub(other.0[k]) as i32 as f32 * (1.0 / UNITS_PER_METRE);
         Vec2::new(metres(0), metres(1))
+    }
+
+    /// The coordinates of a spot some way along the wished direction.
+    #[inline(always)]
+    pub fn spot_ahead(self, metres: f32) -> [u32; 2] {
+        let units = half(metres * UNITS_PER_METRE) as i32;
+        let along = |coordinate: u32, wish: i16| {
+            coordinate.wrapping_add_signed((i32::from(wish) * units) >> WISH_BITS)
+        };
+        [along(self.0[0], self.0[2] as i16), along(self.0[1], (self.0[2] >> 16) as i16)]
     }
 
     #[inline(always)]

@@ -182,8 +182,9 @@ impl Walker {
         self.drift += stride;
         let enough = if self.speed * 2.0 < PROGRESS { self.speed * 2.0 } else { PROGRESS };
         let has_progressed = self.drift.length_squared() >= enough * enough;
-        self.drift = if has_progressed { Vec2::ZERO } else { self.drift };
-        self.stalled = if has_progressed { 0.0 } else { self.stalled + tick.seconds };
+        // A walker progresses every few strides, at moments that a branch could not predict.
+        let kept = f32::from(u8::from(!has_progressed));
+        (self.drift, self.stalled) = (self.drift * kept, (self.stalled + tick.seconds) * kept);
     }
 
     fn calm_down(&mut self) {

@@ -1,22 +1,18 @@
-//! A fixed grid that lists the convex shapes in each cell. Its border cells reach to infinity.
+//! A fixed grid that lists the convex shapes in each of its cells.
 
 use std::ops::Range;
 
 use glam::DVec2;
 
-use crate::geometry::{Bounds, Segment, Span, edges};
+use super::cells::Cells;
+use crate::geometry::{Bounds, Segment};
 
 /// Bodies look about a metre around them, so smaller cells would only be more to visit.
 const SMALLEST_CELL: f64 = 1.0;
 const MOST_CELLS: usize = 1 << 20;
-/// Covers the rounding of a shape's edges against the cells' borders.
-const MARGIN: f64 = 1e-4;
 
 pub struct Buckets {
-    origin: DVec2,
-    per_metre: f64,
-    columns: usize,
-    rows: usize,
+    cells: Cells,
     starts: Vec<u32>,
     items: Vec<u32>,
 }
@@ -28,56 +24,43 @@ impl Buckets {
         cells: usize,
         shapes: impl Iterator<Item = [DVec2; N]>,
     ) -> Buckets {
-        let (size, cells) = (bounds.size(), cells.clamp(1, MOST_CELLS) as f64);
-        let cell = (size.x * size.y / cells).sqrt().max(size.max_element() / cells).max(SMALLEST_CELL);
-        let mut buckets = Buckets {
-            origin: if bounds.is_empty() { DVec2::ZERO } else { bounds.min },
-            per_metre: 1.0 / cell,
-            columns: (size.x / cell) as usize + 1,
-            rows: (size.y / cell) as usize + 1,
-            starts: Vec::new(),
-            items: Vec::new(),
-        };
+        let cells = Cells::new(bounds, cells.min(MOST_CELLS), SMALLEST_CELL);
         let mut runs = Vec::new();
         for (item, shape) in shapes.enumerate() {
-            runs.extend(buckets.cells_of(shape, MARGIN).map(|cells| (item as u32, cells)));
+            runs.extend(cells.touched(shape, 0.0).map(|run| (item as u32, run)));
         }
-        let mut starts = vec![0u32; buckets.columns * buckets.rows + 1];
-        runs.iter().flat_map(|(_, cells)| cells.clone()).for_each(|cell| starts[cell] += 1);
+        let mut starts = vec![0u32; cells.count() + 1];
+        runs.iter().flat_map(|(_, run)| run.clone()).for_each(|cell| starts[cell] += 1);
         let mut total = 0;
         for start in &mut starts {
             total += *start;
             *start = total;
         }
-        buckets.items = vec![0; total as usize];
-        for (item, cells) in runs.into_iter().rev() {
-            for cell in cells {
+        let mut items = vec![0; total as usize];
+        for (item, run) in runs.into_iter().rev() {
+            for cell in run {
                 starts[cell] -= 1;
-                buckets.items[starts[cell] as usize] = item;
+                items[starts[cell] as usize] = item;
             }
         }
-        buckets.starts = starts;
-        buckets
+        Buckets { cells, starts, items }
     }
 
     pub fn cell_size(&self) -> f64 {
-        1.0 / self.per_metre
+        self.cells.side()
     }
 
     /// In rising order.
     #[inline]
     pub fn at(&self, point: DVec2) -> &[u32] {
-        let cell = self.row(point.y) * self.columns + self.column(point.x);
+        let cell = self.cells.at(point);
         self.items_in(cell..cell + 1)
     }
 
     /// Every shape within `range` of the point, among others, and some more than once.
     #[inline]
     pub fn near(&self, point: DVec2, range: f64) -> impl Iterator<Item = u32> + '_ {
-        let (first, last) = (self.column(point.x - range), self.column(point.x + range));
-        (self.row(point.y - range)..self.row(point.y + range) + 1)
-            .flat_map(move |row| self.items_in(row * self.columns + first..row * self.columns + last + 1))
-            .copied()
+        self.cells.around(point, range).flat_map(|run| self.items_in(run)).copied()
     }
 
     /// Every shape within `range` of the segment, among others, and some more than once.
@@ -86,45 +69,11 @@ impl Buckets {
     }
 
     pub fn touching<const N: usize>(&self, shape: [DVec2; N], range: f64) -> impl Iterator<Item = u32> + '_ {
-        self.cells_of(shape, range + MARGIN).flat_map(|cells| self.items_in(cells)).copied()
+        self.cells.touched(shape, range).flat_map(|run| self.items_in(run)).copied()
     }
 
     #[inline]
-    fn items_in(&self, cells: Range<usize>) -> &[u32] {
-        &self.items[self.starts[cells.start] as usize..self.starts[cells.end] as usize]
-    }
-
-    #[inline]
-    fn column(&self, x: f64) -> usize {
-        (((x - self.origin.x) * self.per_metre) as i32).clamp(0, self.columns as i32 - 1) as usize
-    }
-
-    #[inline]
-    fn row(&self, y: f64) -> usize {
-        (((y - self.origin.y) * self.per_metre) as i32).clamp(0, self.rows as i32 - 1) as usize
-    }
-
-    /// One run of cells for each row that the shape, grown by `margin`, touches.
-    fn cells_of<const N: usize>(
-        &self,
-        shape: [DVec2; N],
-        margin: f64,
-    ) -> impl Iterator<Item = Range<usize>> + '_ {
-        let bounds = Bounds::of(&shape).grown(margin);
-        (self.row(bounds.min.y)..=self.row(bounds.max.y)).filter_map(move |row| {
-            let border = |row: usize| self.origin.y + row as f64 / self.per_metre;
-            let low = if row == 0 { bounds.min.y } else { border(row) - margin };
-            let high = if row + 1 == self.rows { bounds.max.y } else { border(row + 1) + margin };
-            let mut inside = Bounds::EMPTY;
-            for edge in edges(&shape) {
-                let (a, b) = (edge.from.y, edge.to.y);
-                let span = Span::WHOLE.keep(a - low, b - low).keep(high - a, high - b);
-                if span.start <= span.end {
-                    inside = inside.with(edge.at(span.start)).with(edge.at(span.end));
-                }
-            }
-            let cell = |x: f64| row * self.columns + self.column(x);
-            (!inside.is_empty()).then(|| cell(inside.min.x - margin)..cell(inside.max.x + margin) + 1)
-        })
+    fn items_in(&self, run: Range<usize>) -> &[u32] {
+        &self.items[self.starts[run.start] as usize..self.starts[run.end] as usize]
     }
 }

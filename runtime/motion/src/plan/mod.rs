@@ -1,6 +1,7 @@
 //! The ground: walls, the navigation mesh, places, and which of them are closed.
 
 mod buckets;
+mod cells;
 pub mod clearance;
 pub mod mesh;
 mod necks;

@@ -3,16 +3,23 @@
 use glam::DVec2;
 
 use super::buckets::Buckets;
+use super::cells::Cells;
 use super::clearance::TOLERANCE;
 use crate::geometry::{Bounds, Segment, Span, edges};
 
 const CELLS_PER_WALL: usize = 128;
+/// The verge is the ground within this many metres of a wall: as far as a walking person can touch one.
+const VERGE: f64 = 0.5;
+const MOST_VERGE_CELLS: usize = 1 << 22;
 
 pub struct Walls {
     /// The walkable side of each is its left.
     pub segments: Vec<Segment>,
     pub bounds: Bounds,
     buckets: Buckets,
+    verge_cells: Cells,
+    /// One bit for each cell.
+    verge: Vec<u64>,
 }
 
 impl Walls {
@@ -21,11 +28,29 @@ impl Walls {
         let bounds = Bounds::of(rings.iter().flatten());
         let shapes = segments.iter().map(|wall| [wall.from, wall.to]);
         let buckets = Buckets::new(bounds, segments.len() * CELLS_PER_WALL, shapes);
-        Walls { segments, bounds, buckets }
+        let verge_cells = Cells::new(
+            bounds.grown(2.0 * VERGE),
+            (segments.len() * 8 * CELLS_PER_WALL).min(MOST_VERGE_CELLS),
+            VERGE,
+        );
+        let mut verge = vec![0; verge_cells.count().div_ceil(64)];
+        for cell in
+            segments.iter().flat_map(|wall| verge_cells.touched([wall.from, wall.to], VERGE)).flatten()
+        {
+            verge[cell / 64] |= 1 << (cell % 64);
+        }
+        Walls { segments, bounds, buckets, verge_cells, verge }
     }
 
     pub fn is_empty(&self) -> bool {
         self.segments.is_empty()
+    }
+
+    /// A quick test that spares most bodies the search for walls. It may say no where there is none.
+    #[inline]
+    pub fn is_surely_clear(&self, point: DVec2, range: f64) -> bool {
+        let cell = self.verge_cells.at(point);
+        (range <= VERGE) & (self.verge[cell / 64] >> (cell % 64) & 1 == 0)
     }
 
     /// The index and closest point of each wall nearer than `range`. Some come more than once.
@@ -47,7 +72,7 @@ impl Walls {
     }
 
     pub fn any_near(&self, point: DVec2, range: f64) -> bool {
-        range > 0.0 && self.near(point, range).next().is_some()
+        range > 0.0 && !self.is_surely_clear(point, range) && self.near(point, range).next().is_some()
     }
 
     pub fn nearest_within(&self, point: DVec2, range: f64) -> Option<(usize, DVec2)> {
