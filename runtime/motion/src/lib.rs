@@ -6,6 +6,7 @@
 mod crowd;
 mod geometry;
 mod layout;
+mod links;
 mod motion;
 mod order;
 mod placing;
@@ -16,6 +17,7 @@ mod way;
 
 pub use crowd::Instructions;
 pub use layout::{Floor, Layout, PLAN_LIMIT, Place, PlaceId, PlanError, Polygon, WORLD_LIMIT};
+pub use links::{Journey, Link};
 pub use motion::Motion;
 pub use order::{Body, Order, Outcome, Slot, Target};
 pub use plan::clearance::{MAX_RADIUS, MIN_RADIUS};

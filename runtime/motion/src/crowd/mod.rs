@@ -2,6 +2,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod batch;
 mod contacts;
 mod grid;
 mod intent;
@@ -10,6 +11,7 @@ mod lanes;
 mod model;
 mod neighbours;
 mod newcomers;
+mod senses;
 mod sorting;
 mod step;
 mod stride;
@@ -93,6 +95,15 @@ impl Crowd {
             self.departed.push(Key::new(walker.floor, walker.position, index));
         }
         self.vacant.push(slot);
+    }
+
+    pub fn relocate(&mut self, slot: Slot, floor: u16, position: DVec2) {
+        let walker = Walker { floor, position, must_survey: true, ..*self.walker(slot) };
+        self.remove(slot);
+        self.vacant.pop();
+        *self.indices[slot.0 as usize].get_mut() = self.walkers.len() as u32;
+        self.newcomers.push(position, walker.radius());
+        self.walkers.push(walker);
     }
 
     /// Brings the grid up to date with the bodies that were added and removed.

@@ -1,8 +1,11 @@
 //! Lists each body's neighbours, by sweeping along its own row of the grid and those beside it.
 
+use std::ops::Range;
+
 use super::grid::{Key, ROW_HEIGHT, UNITS_PER_METRE, seek};
 use super::lanes::{Lanes, WIDTH};
 use super::model::{LEAST_REAR_GAP, LEAST_SIGHT_GAP, SIGHT};
+use super::stride::Scene;
 use super::view::View;
 use crate::plan::clearance::MAX_RADIUS;
 
@@ -12,6 +15,7 @@ pub const MOST_NEIGHBOURS: usize = 1023;
 pub type List = [u32; MOST_NEIGHBOURS + 1 + WIDTH];
 
 const MOST_ROWS: usize = 2 * (((2.0 * MAX_RADIUS as f32 + LEAST_SIGHT_GAP) / SIGHT) as usize + 1) + 1;
+const DISCS: usize = 64;
 /// A stretch is short enough, in the grid's units, for wrapped differences within it to be true.
 const LONGEST_STRETCH: u64 = 1 << 29;
 
@@ -38,6 +42,7 @@ fn sight(radii: f32) -> f32 {
 
 pub struct Sweep<'a> {
     keys: &'a [Key],
+    views: &'a [View],
     /// The bodies' wrapped coordinates, with a vector's worth of padding.
     xs: &'a [u32],
     ys: &'a [u32],
@@ -49,21 +54,33 @@ pub struct Sweep<'a> {
     rows: usize,
     /// For each row in sight, the bodies that are not yet behind the sweep.
     spans: [(u32, u32); MOST_ROWS],
+    /// The bodies whose discs are worked out.
+    focused: Range<usize>,
+    centres: [[u32; DISCS]; 2],
+    ranges_squared: [f32; DISCS],
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(
-        keys: &'a [Key],
-        xs: &'a [u32],
-        ys: &'a [u32],
-        largest_radius: f32,
-        longest_stride: f32,
-    ) -> Self {
+    pub fn new(keys: &'a [Key], scene: &'a Scene) -> Self {
+        let Scene { ref views, ref xs, ref ys, largest_radius, longest_stride, .. } = *scene;
         let reach = (sight(2.0 * largest_radius) * UNITS_PER_METRE) as u64;
         let rows = 2 * reach.div_ceil(ROW_HEIGHT) as usize + 1;
         // Two who are further apart cannot meet within one stride, even if neither heeds the other.
         let rear_gap = (2.0 * longest_stride).max(LEAST_REAR_GAP);
-        Sweep { keys, xs, ys, reach, largest_radius, rear_gap, rows, spans: [(0, 0); MOST_ROWS] }
+        Sweep {
+            keys,
+            views,
+            xs,
+            ys,
+            reach,
+            largest_radius,
+            rear_gap,
+            rows,
+            spans: [(0, 0); MOST_ROWS],
+            focused: 0..0,
+            centres: [[0; DISCS]; 2],
+            ranges_squared: [0.0; DISCS],
+        }
     }
 
     /// Begins a stretch of bodies in one row, and returns where it ends. Stretches must come in order.
@@ -80,35 +97,62 @@ impl<'a> Sweep<'a> {
     }
 
     /// Lists those whom the stretch's next body heeds, in the grid's order, and returns how many.
-    ///
-    /// They are the ones in a disc that reaches further ahead of it than behind.
     #[inline(always)]
-    pub fn list<L: Lanes>(&mut self, body: usize, view: View, list: &mut List) -> usize {
-        let radii = view.radius() + self.largest_radius;
-        let (ahead, behind) = (sight(radii), radii + self.rear_gap);
-        let range = (ahead + behind) * (UNITS_PER_METRE / 2.0);
-        let (x, [centre_x, centre_y]) = (view.0[0], view.spot_ahead((ahead - behind) / 2.0));
-        let mut probe = Probe {
+    pub fn list<L: Lanes>(&mut self, body: usize, list: &mut List) -> usize {
+        if !self.focused.contains(&body) {
+            self.focus(body);
+        }
+        let (x, disc) = (self.xs[body], (body - self.focused.start) % DISCS);
+        let probe = Probe {
             xs: self.xs,
             ys: &self.ys[..self.xs.len()],
             body,
-            x: L::load_words(&[centre_x; WIDTH]),
-            y: L::load_words(&[centre_y; WIDTH]),
+            x: L::load_words(&[self.centres[0][disc]; WIDTH]),
+            y: L::load_words(&[self.centres[1][disc]; WIDTH]),
             west: L::load_words(&[x.wrapping_sub(self.reach as u32); WIDTH]),
             east: x.wrapping_add(self.reach as u32),
-            range_squared: L::splat(range * range),
-            count: 0,
+            range_squared: L::splat(self.ranges_squared[disc]),
         };
-        if let [below, own, above] = &mut self.spans[..self.rows] {
-            probe.scan::<false>(below, list);
-            probe.scan::<true>(own, list);
-            probe.scan::<false>(above, list);
-        } else {
-            for span in &mut self.spans[..self.rows] {
-                probe.scan::<true>(span, list);
+        if let [below, own, above] = &mut self.spans[..self.rows]
+            && !(probe.goes_past(below.0, below.1)
+                | probe.goes_past(own.0, own.1)
+                | probe.goes_past(above.0, above.1))
+        {
+            // The usual case. With all the loads before all the stores, none of them waits for another.
+            let starts = [below.0, own.0, above.0];
+            let near =
+                [probe.scan(starts[0], below), probe.scan(starts[1], own), probe.scan(starts[2], above)];
+            let count = append(list, 0, starts[0], near[0]);
+            let count = append(list, count, starts[1], near[1] & !probe.itself(starts[1]));
+            return append(list, count, starts[2], near[2]);
+        }
+        let mut count = 0;
+        for span in &mut self.spans[..self.rows] {
+            let mut at = span.0;
+            loop {
+                count =
+                    append(list, count, at, probe.scan(at, span) & !probe.itself(at)).min(MOST_NEIGHBOURS);
+                if !probe.goes_past(at, span.1) || count == MOST_NEIGHBOURS {
+                    break;
+                }
+                at += WIDTH as u32;
             }
         }
-        probe.count
+        count
+    }
+
+    /// Works out the discs that the next few bodies heed, each of which reaches further ahead than behind.
+    #[inline(always)]
+    fn focus(&mut self, first: usize) {
+        self.focused = first..self.views.len().min(first + DISCS);
+        let [xs, ys] = &mut self.centres;
+        let discs = xs.iter_mut().zip(ys).zip(&mut self.ranges_squared);
+        for (view, ((x, y), range_squared)) in self.views[self.focused.clone()].iter().zip(discs) {
+            let radii = view.radius() + self.largest_radius;
+            let (ahead, behind) = (sight(radii), radii + self.rear_gap);
+            let range = (ahead + behind) * (UNITS_PER_METRE / 2.0);
+            ([*x, *y], *range_squared) = (view.spot_ahead((ahead - behind) / 2.0), range * range);
+        }
     }
 }
 
@@ -122,41 +166,42 @@ struct Probe<'a, L> {
     west: L,
     east: u32,
     range_squared: L,
-    count: usize,
 }
 
 impl<L: Lanes> Probe<'_, L> {
-    /// Lists the near ones in a row, and drops from its span those that no later body can see.
+    /// Says which of a span's next eight from `at` are near, and drops those that no later body can see.
     #[inline(always)]
-    fn scan<const MAY_HOLD_ITSELF: bool>(&mut self, span: &mut (u32, u32), list: &mut List) {
-        let (mut at, end) = (span.0 as usize, span.1 as usize);
-        loop {
-            let (Some(xs), Some(ys)) = (eight(self.xs, at), eight(self.ys, at)) else { return };
-            let present = (1u32 << (end - at).min(WIDTH)) - 1;
-            span.0 += (L::load_words(xs).wrapping_minus(self.west).bits() & present).count_ones();
-            let (dx, dy) = (L::load_words(xs).words_minus(self.x), L::load_words(ys).words_minus(self.y));
-            let mut near = (dx * dx + dy * dy).below(self.range_squared).bits() & present;
-            if MAY_HOLD_ITSELF {
-                near &= !(1u32 << self.body.wrapping_sub(at).min(WIDTH));
-            }
-            let (lanes, tail) =
-                (&SET_LANES[near as usize & 255], &mut list[self.count & MOST_NEIGHBOURS..][..WIDTH]);
-            for lane in 0..WIDTH {
-                tail[lane] = at as u32 + lanes[lane];
-            }
-            self.count = (self.count + near.count_ones() as usize).min(MOST_NEIGHBOURS);
-            at += WIDTH;
-            if (xs[WIDTH - 1].wrapping_sub(self.east) as i32) >= 0
-                || at >= end
-                || self.count == MOST_NEIGHBOURS
-            {
-                return;
-            }
-        }
+    fn scan(&self, at: u32, span: &mut (u32, u32)) -> u32 {
+        let (Some(xs), Some(ys)) = (eight(self.xs, at), eight(self.ys, at)) else { return 0 };
+        let present = (1u32 << (span.1 - at).min(WIDTH as u32)) - 1;
+        span.0 += (L::load_words(xs).wrapping_minus(self.west).bits() & present).count_ones();
+        let (dx, dy) = (L::load_words(xs).words_minus(self.x), L::load_words(ys).words_minus(self.y));
+        (dx * dx + dy * dy).below(self.range_squared).bits() & present
+    }
+
+    /// Whether more than the next eight may be near.
+    #[inline(always)]
+    fn goes_past(&self, at: u32, end: u32) -> bool {
+        (at + (WIDTH as u32) < end) & ((self.xs[at as usize + WIDTH - 1].wrapping_sub(self.east) as i32) < 0)
+    }
+
+    #[inline(always)]
+    fn itself(&self, at: u32) -> u32 {
+        1 << self.body.wrapping_sub(at as usize).min(WIDTH)
     }
 }
 
+/// Adds the bodies from `first` on whose bits are set, and returns the list's new length.
 #[inline(always)]
-fn eight(values: &[u32], at: usize) -> Option<&[u32; WIDTH]> {
-    values.get(at..at + WIDTH)?.first_chunk()
+fn append(list: &mut List, count: usize, first: u32, bits: u32) -> usize {
+    let (lanes, tail) = (&SET_LANES[bits as usize & 255], &mut list[count & MOST_NEIGHBOURS..][..WIDTH]);
+    for lane in 0..WIDTH {
+        tail[lane] = first + lanes[lane];
+    }
+    count + bits.count_ones() as usize
+}
+
+#[inline(always)]
+fn eight(values: &[u32], at: u32) -> Option<&[u32; WIDTH]> {
+    values.get(at as usize..at as usize + WIDTH)?.first_chunk()
 }

@@ -4,10 +4,10 @@
 
 use rayon::prelude::*;
 
+use super::batch::Batch;
 use super::contacts::Contacts;
 use super::grid::Key;
 use super::intent::{intent, look, must_look};
-use super::kernel::Batch;
 use super::lanes::{Instructions, WIDTH};
 use super::model::{HURRY, LONGEST_STRIDE, MOST_STRIDES, Tick, USUAL_TICK, longest_stride};
 use super::stride::{Scene, Stride};

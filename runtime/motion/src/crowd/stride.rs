@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::contacts::Contacts;
 use super::grid::Key;
 
-use super::kernel::Batch;
+use super::batch::Batch;
 use super::lanes::{Instructions, Lanes, Portable, Vectors, WIDTH};
 use super::model::{Tick, longest_stride};
 use super::neighbours::Sweep;
@@ -58,9 +58,7 @@ impl Stride<'_> {
 
     #[inline(always)]
     pub fn run<L: Lanes>(&mut self) {
-        let scene = self.scene;
-        let mut sweep =
-            Sweep::new(self.keys, &scene.xs, &scene.ys, scene.largest_radius, scene.longest_stride);
+        let mut sweep = Sweep::new(self.keys, self.scene);
         let (mut stretch_end, end) = (self.first, self.first + self.walkers.len());
         self.batch.length = 0;
         self.batch.wall = [[0.0; WIDTH]; 2];
@@ -81,7 +79,7 @@ impl Stride<'_> {
     fn enlist<L: Lanes>(&mut self, sweep: &mut Sweep, body: usize) {
         let (view, batch) = (self.scene.views[body], &mut *self.batch);
         let (walker, lane) = (&mut self.walkers[body - self.first], batch.length % WIDTH);
-        let count = sweep.list::<L>(body, view, &mut batch.lists[lane]);
+        let count = sweep.list::<L>(body, &mut batch.lists[lane]);
         if !view.has_wish() && !is_disturbed(view, &batch.lists[lane][..count], &self.scene.views) {
             walker.rest(self.tick);
             return self.finish(body);

@@ -159,7 +159,7 @@ impl Walker {
     /// It wants nothing and nobody presses on it.
     #[inline(always)]
     pub fn rest(&mut self, tick: Tick) {
-        self.course = Vec2::ZERO;
+        (self.course, self.pressure) = (Vec2::ZERO, 0);
         if tick.is_first {
             self.velocity = Vec2::ZERO;
         }

@@ -95,11 +95,14 @@ impl Plan {
     pub fn set_closed(&mut self, place: PlaceId, closed: bool) -> bool {
         let site = &self.sites[place.0 as usize];
         let storey = &mut self.storeys[usize::from(site.floor)];
+        let found = storey.closed.binary_search(&place.0);
+        if found.is_ok() == closed || !site.has_region() {
+            return false;
+        }
         let before = storey.closed.clone();
-        match (storey.closed.binary_search(&place.0), closed) {
-            (Err(index), true) if site.has_region() => storey.closed.insert(index, place.0),
-            (Ok(index), false) => drop(storey.closed.remove(index)),
-            _ => return false,
+        match found {
+            Err(index) => storey.closed.insert(index, place.0),
+            Ok(index) => _ = storey.closed.remove(index),
         }
         if let Some(terrain) = storey.today.take() {
             storey.earlier.push((before, terrain));

@@ -2,6 +2,7 @@
 
 mod atlas;
 mod channel;
+mod funnel;
 pub mod goal;
 mod rivals;
 pub mod route;

@@ -2,7 +2,8 @@
 
 use glam::DVec2;
 
-use super::channel::{Berth, Channel};
+use super::channel::Channel;
+use super::funnel::{Berth, aim};
 use super::goal::{Goal, Traveller};
 use crate::Order;
 
@@ -73,7 +74,8 @@ impl Route {
             Goal::Place(place) => traveller.read_way(place, |way| way.channel(here, traveller.position))?,
             _ => self.own_channel(traveller, goal, here)?,
         };
-        let aim = channel.aim(&terrain.mesh, traveller.position, Berth { radius: traveller.radius, shyness });
+        let aim =
+            aim(&channel, &terrain.mesh, traveller.position, Berth { radius: traveller.radius, shyness });
         let slack = (aim.point.distance(traveller.position) * 0.4).min(LONGEST_LEG).min(bound);
         Some(Leg { aim: aim.point, is_last: aim.is_end, slack })
     }
@@ -103,7 +105,7 @@ pub fn aim_out(traveller: Traveller) -> Option<DVec2> {
         return nearest();
     }
     let aim = |channel: Channel| {
-        channel.aim(&all_open.mesh, traveller.position, Berth { radius, shyness: 0.0 }).point
+        aim(&channel, &all_open.mesh, traveller.position, Berth { radius, shyness: 0.0 }).point
     };
     traveller.way_out().map(aim).or_else(nearest)
 }

@@ -1,6 +1,6 @@
 //! Ways are the shortest, and lead only through gaps that admit the body.
 
-use crowdc_motion::{Floor, Layout, Motion, PlaceId, Target};
+use crowdc_motion::{Body, Floor, Journey, Layout, Link, Motion, Order, Place, PlaceId, Target};
 use fastrand::Rng;
 use glam::DVec2;
 
@@ -119,4 +119,26 @@ fn polygons_that_nearly_touch_are_one_floor() {
     let east = polygon(vec![at(11.000_002, 3.0), at(20.0, 3.0), at(20.0, 7.0), at(12.333_335, 7.0)]);
     let scene = Scene::new(Floor { walkable: vec![west, east], ..Floor::default() }, &[], 0);
     assert_eq!(scene.motion.path_length(at(1.0, 5.0), 0.2, Target::Point(at(19.0, 5.0))), Some(18.0));
+}
+
+#[test]
+fn a_journey_takes_the_cheapest_open_links_between_floors() {
+    let on = |floor, x| Place { floor, ..spot(x, 2.0) };
+    let places = vec![on(0, 5.0), on(1, 5.0), on(0, 25.0), on(1, 25.0), on(1, 10.0), on(2, 10.0), on(2, 1.0)];
+    let floors = vec![boxes(&[[0.0, 0.0, 30.0, 4.0]], &[]); 3];
+    let mut motion = Motion::new(&Layout { floors, places }, 0.1).unwrap();
+    let slot = motion.add(Body { id: 1, position: at(1.0, 2.0), radius: 0.2, speed: 1.34 });
+    let mut links = [0, 2, 4].map(|from| Link { from: PlaceId(from), to: PlaceId(from + 1), cost: 10.0 });
+    let goal = PlaceId(6);
+    assert_eq!(motion.journey(slot, goal, &links), Some(Journey { first_link: Some(0), cost: 38.0 }));
+    links[0].cost = f64::INFINITY;
+    assert_eq!(motion.journey(slot, goal, &links), Some(Journey { first_link: Some(1), cost: 68.0 }));
+    assert_eq!(motion.journey(slot, goal, &links[..2]), None);
+
+    motion.step();
+    assert!(motion.relocate(slot, PlaceId(5)));
+    assert_eq!(motion.journey(slot, goal, &links), Some(Journey { first_link: None, cost: 9.0 }));
+    motion.order(slot, Order::GoTo(Target::Place(goal)));
+    (0..70).for_each(|_| _ = motion.step());
+    assert!(motion.floor(slot) == 2 && motion.is_at(slot, Target::Place(goal)));
 }

@@ -1,0 +1,141 @@
+//! Where a body should aim, to follow its channel and clear the corners on the way.
+
+use glam::DVec2;
+
+use super::channel::Channel;
+use crate::plan::mesh::{Mesh, next};
+
+/// Any more lie too far ahead to matter. A corner that bounds the view is always kept.
+const MOST_CORNERS: usize = 16;
+/// The steepest swerve for the sake of comfort alone, at a corner that the path only passes.
+const GENTLE_SWERVE: f64 = 0.15;
+
+/// How wide a berth a body gives to corners.
+#[derive(Copy, Clone)]
+pub struct Berth {
+    pub radius: f64,
+    /// From 0 to 1. It differs between bodies, so that a crowd spreads over the width of a bend.
+    pub shyness: f64,
+}
+
+pub struct Aim {
+    pub point: DVec2,
+    /// The point is the channel's end, not one beside a corner.
+    pub is_end: bool,
+}
+
+#[derive(Copy, Clone, Default)]
+struct Corner {
+    offset: DVec2,
+    /// 1 if it must stay on the body's left, -1 on its right.
+    hand: f64,
+    /// The width of the narrowest passage that it borders.
+    room: f64,
+}
+
+/// Pulls a string through the portals, then swings it clear of the corners on the way to its first bend.
+pub fn aim(channel: &Channel, mesh: &Mesh, from: DVec2, berth: Berth) -> Aim {
+    let mut corners = [Corner::default(); MOST_CORNERS];
+    let (count, bend) = funnel(channel, mesh, from, &mut corners);
+    let goal = channel.end - from;
+    let width_of_berth = |corner: &Corner| {
+        let (least, liked) = berth.beside(corner.room);
+        // The goal itself may lie nearer to a corner than the body would choose to walk.
+        let is_by_the_goal = channel.is_whole && corner.offset.distance_squared(goal) < liked * liked;
+        (least, if is_by_the_goal { corner.offset.distance(goal).max(least) * 0.999 } else { liked })
+    };
+    let (mut direction, mut reach) = match bend {
+        Some(corner) => corner.tangent(width_of_berth(&corner).1),
+        None => (goal.normalize_or_zero(), goal.length()),
+    };
+    let mut is_end = bend.is_none() && channel.is_whole;
+    // Each swing shortens the string, and may bring it up against a corner that it cleared before.
+    for _ in 0..2 {
+        let mut has_swung = false;
+        for corner in corners[..count].iter_mut().rev() {
+            let (along, aside) =
+                (direction.dot(corner.offset), corner.hand * direction.perp_dot(corner.offset));
+            if along <= 0.0 || along >= reach || corner.hand == 0.0 {
+                continue;
+            }
+            let (least, liked) = width_of_berth(corner);
+            let berth = liked.min((aside + GENTLE_SWERVE * along).max(least));
+            if aside < berth - 1e-6 {
+                (direction, reach) = corner.tangent(berth);
+                (corner.hand, has_swung, is_end) = (0.0, true, false);
+            }
+        }
+        if !has_swung {
+            break;
+        }
+    }
+    Aim { point: if is_end { channel.end } else { from + direction * reach.max(0.5) }, is_end }
+}
+
+/// Collects the portals' corners up to the first that the path must bend round. Returns their number, and that one.
+fn funnel(
+    channel: &Channel,
+    mesh: &Mesh,
+    from: DVec2,
+    corners: &mut [Corner; MOST_CORNERS],
+) -> (usize, Option<Corner>) {
+    let (mut count, mut entry) = (0, 0);
+    // The corners that bound the view on the left and on the right.
+    let mut bounds = [Corner::default(); 2];
+    for (triangle, exit) in channel.portals(mesh) {
+        let corner = |k: usize, hand: f64| Corner {
+            offset: triangle.corners[k] - from,
+            hand,
+            room: triangle.elbow_room[k].into(),
+        };
+        if count == 0 {
+            bounds = [corner(next(exit), 1.0), corner(exit, -1.0)];
+            corners[..2].copy_from_slice(&bounds);
+            count = 2;
+        } else {
+            let (new, own) =
+                if exit == next(entry) { (corner(next(exit), 1.0), 0) } else { (corner(exit, -1.0), 1) };
+            if !bounds[own].hides(new.offset) {
+                if bounds[1 - own].hides(new.offset) {
+                    return (count, Some(bounds[1 - own]));
+                }
+                bounds[own] = new;
+            }
+            if count < MOST_CORNERS {
+                corners[count] = new;
+                count += 1;
+            }
+        }
+        entry = triangle.across[exit].side();
+    }
+    let goal = channel.end - from;
+    let lead = |bound: &Corner| bound.offset.normalize_or_zero().dot(goal);
+    // A goal behind the body is hidden by both bounds.
+    (count, bounds.into_iter().filter(|bound| bound.hides(goal)).max_by(|a, b| lead(a).total_cmp(&lead(b))))
+}
+
+impl Berth {
+    /// How far from a corner the body must pass in a passage of this width, and how far it would like to.
+    fn beside(self, width: f64) -> (f64, f64) {
+        let spare = (width / 2.0 - self.radius).max(0.0);
+        let least = (width / 2.0).clamp(self.radius - 0.025, self.radius) + spare.min(0.05);
+        (least, least + (spare - 0.05).clamp(0.0, 0.05) + (spare - 0.1).clamp(0.0, 1.2) * self.shyness)
+    }
+}
+
+impl Corner {
+    /// Whether a point lies on the wall's side of the ray through this corner.
+    fn hides(&self, offset: DVec2) -> bool {
+        self.hand * self.offset.perp_dot(offset) > 0.0
+    }
+
+    /// The direction that passes the corner at a berth, and how far off it does so.
+    fn tangent(&self, berth: f64) -> (DVec2, f64) {
+        let distance = self.offset.length().max(1e-9);
+        let toward = self.offset / distance;
+        // One who is already nearer than its berth walks round the corner, neither toward it nor away.
+        let sine = (berth / distance).min(1.0);
+        let cosine = (1.0 - sine * sine).sqrt();
+        (toward * cosine - toward.perp() * (self.hand * sine), distance * cosine)
+    }
+}
