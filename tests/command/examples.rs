@@ -1,0 +1,41 @@
+//! `crowdc new`, and the examples that it writes.
+
+use crate::project::Project;
+use crate::run::Run;
+
+/// An example has no warning, and everyone in it gets out.
+fn run_example(choice: &str, options: &str) -> Run {
+    let project = Project::new(&[]);
+    assert_eq!(project.call(&format!("new fresh {choice}")).status, 0);
+    let checked = project.call(&format!("check fresh --deny-warnings {options}"));
+    assert_eq!(checked.status, 0, "{}", checked.stderr);
+    let run = project.run(&format!("fresh {options}"));
+    assert_eq!(run.figures(["alive"]), [0]);
+    run
+}
+
+#[test]
+fn hello_is_the_default() {
+    assert_eq!(run_example("", "").reply.stdout.matches("is out at").count(), 5);
+}
+
+#[test]
+fn the_museum_has_a_tour_and_empties() {
+    let printed = run_example("--example museum", "").reply.stdout;
+    assert!(printed.contains("the guide shows") && printed.ends_with("the museum is empty\n"), "{printed}");
+}
+
+#[test]
+fn every_traveller_in_the_station_gets_a_train() {
+    let run = run_example("--example station", "--set travellers=200");
+    assert_eq!(run.figures(["left"]), [200]);
+    assert_eq!(run.reply.stdout.matches("the train to").count(), 8);
+}
+
+#[test]
+fn new_writes_over_nothing() {
+    let project = Project::new(&[("taken/visitor.hpts", "mine")]);
+    insta::assert_snapshot!(project.transcript(&["new fresh", "new taken"]));
+    assert_eq!(project.read("taken/visitor.hpts"), "mine");
+    assert!(!project.path("taken/hello.vic").exists());
+}

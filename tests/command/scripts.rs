@@ -1,0 +1,90 @@
+//! One test for each script under `tests/scripts`, whose snapshot shows the source and the output together.
+//!
+//! A script is `name.hpts`, `name.vic`, or both, and then the scene is the one given to the command.
+//! A line `// options: …` adds to the call. What scripts import goes in a folder `parts`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::project::{Project, Reply};
+
+macro_rules! scripts {
+    ($($folder:ident are $outcome:ident: $($name:ident),+;)+) => {
+        const LISTED: &[(&str, &str)] = &[$($((stringify!($folder), stringify!($name))),+),+];
+
+        $(mod $folder {
+            $(#[test]
+            fn $name() {
+                super::snapshot(stringify!($folder), stringify!($name), super::$outcome);
+            })+
+        })+
+    };
+}
+
+scripts! {
+    machines are running:
+        bounds, children, delay_and_urgency, initial_is_final, nested_suspension, one_name_for_two_children,
+        order_of_a_firing, origins, random_states, resume_leaves_inner_suspension, suspended_clocks,
+        timegates;
+    events are running:
+        audiences, each_machine_has_its_own, in_timegate_mode, latecomers, pending;
+    actions are running:
+        cancelling, clauses, locals_across_steps, long_calls_in_expressions, waiting_on_others, waits;
+    expressions are running:
+        chance, clock, functions_and_loops, names, numbers, order_of_evaluation, values;
+    world are running:
+        detour, ending_a_walk, finishing, globals, interrupted_walks, library, lost_targets, others,
+        spawning_and_leaving, surroundings, walking;
+    scenes are running:
+        default_scenario, drawn_per_agent, imports, poisson, source_waits_for_room, sources, units, words;
+    faults are failing:
+        agent_that_left, cycle_of_transitions, deep_calls, in_a_guard, in_a_parent_after_its_child,
+        loop_that_never_waits, lowest_id, scenario_that_walks, sum_of_agents;
+    mistakes are refused:
+        acting_before_the_run, calls, constants, cycles, duplicates_and_gaps, misplaced, missing_files,
+        no_room, nothing_walkable, scene_items, syntax, types, unknown_names;
+}
+
+fn running(project: &Project, arguments: &str) -> (&'static str, Reply) {
+    ("run", project.run(arguments).reply)
+}
+
+fn failing(project: &Project, arguments: &str) -> (&'static str, Reply) {
+    let reply = project.try_run(arguments).reply;
+    assert_eq!(reply.status, 3);
+    ("run", reply)
+}
+
+fn refused(project: &Project, arguments: &str) -> (&'static str, Reply) {
+    let [checked, run] = ["check", "run"].map(|verb| project.call(&format!("{verb} {arguments}")));
+    assert_eq!((checked.status, run.stdout.as_str()), (1, ""));
+    assert!(run.status != 0 && checked.stderr.starts_with(&run.stderr), "`run` differs:\n{}", run.stderr);
+    ("check", checked)
+}
+
+fn scripts_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scripts")
+}
+
+fn snapshot(folder: &str, name: &str, outcome: fn(&Project, &str) -> (&'static str, Reply)) {
+    let project = Project::copy_of(&scripts_folder().join(folder));
+    let files = ["vic", "hpts"].map(|extension| format!("{name}.{extension}"));
+    let files: Vec<_> = files.iter().filter(|file| project.path(file).exists()).collect();
+    let sources: String = files.iter().map(|file| format!("=== {file}\n{}\n", project.read(file))).collect();
+    let options = sources.lines().find_map(|line| line.strip_prefix("// options:")).unwrap_or_default();
+    let arguments = format!("{}{options}", files[0]);
+    let (verb, reply) = outcome(&project, &arguments);
+    let path = format!("snapshots/{folder}");
+    insta::with_settings!({ snapshot_path => path, prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, sources + &reply.shown(&format!("{verb} {arguments}")));
+    });
+}
+
+#[test]
+fn every_script_is_listed() {
+    let entries = |folder| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    for file in entries(scripts_folder()).flat_map(entries).filter(|path| path.is_file()) {
+        let [folder, name] = [file.parent().unwrap(), &file].map(|path| path.file_stem()?.to_str());
+        assert!(LISTED.contains(&(folder.unwrap(), name.unwrap())), "no test runs {}", file.display());
+    }
+}
