@@ -61,7 +61,8 @@ impl Contacts {
 
     pub fn keep_out(&self, stride: Vec2, walker: &Walker, longest: f64) -> Vec2 {
         // A body keeps its whole radius from the walls where it can, and may give a little where it cannot.
-        let (radius, least) = (walker.wall_radius(), Clearance::of(walker.radius()).radius() - WALL_GIVE);
+        let (radius, clearance) = (walker.wall_radius(), Clearance::of(walker.radius()));
+        let least = clearance.radius() - if self.is_at_a_slit(clearance) { 0.0 } else { WALL_GIVE };
         let mut wanted = stride.as_dvec2();
         for contact in &self.0 {
             let allowed = (contact.distance - radius).max(-longest / 2.0);
@@ -70,6 +71,16 @@ impl Contacts {
         let stride = self.nearest_allowed(wanted, least);
         let is_too_long = stride.length_squared() > longest * longest;
         (if is_too_long { stride * (longest / stride.length()) } else { stride }).as_vec2()
+    }
+
+    /// Walls must not give at a gap that no way leads through, or a body could be pushed where it cannot get out.
+    fn is_at_a_slit(&self, clearance: Clearance) -> bool {
+        let width = f64::from(clearance.width());
+        let is_slit = |a: &Contact, b: &Contact| {
+            a.toward.dot(b.toward) < -0.3
+                && (a.toward * a.distance).distance_squared(b.toward * b.distance) < width * width
+        };
+        (1..self.0.len()).any(|index| self.0[..index].iter().any(|other| is_slit(&self.0[index], other)))
     }
 
     /// The stride nearest to `wanted` that ends no nearer than `least` to any wall. Standing still always does.

@@ -6,7 +6,7 @@ use super::Crowd;
 use super::model::{SHUFFLE, WALL_GIVE};
 use super::view::{View, Want};
 use super::walker::{Mode, Walker};
-use super::yielding::own_urge;
+use super::yielding::{cast_about, own_urge};
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
 use crate::way::route::aim_out;
@@ -57,6 +57,7 @@ pub fn intent(walker: &Walker, seconds: f32) -> (View, Want) {
         return (view, Want { speed: SHUFFLE, errand: walker.errand });
     }
     let (wish, speed) = own_wish(walker, seconds);
+    let wish = if walker.insisting > 0.0 { cast_about(walker, wish) } else { wish };
     (View::new(walker, wish, own_urge(walker, speed > 0.0)), Want { speed, errand: walker.errand })
 }
 

@@ -63,6 +63,8 @@ pub const RETREATING: f32 = 1.8;
 /// One who has met opposition and got nowhere for this long insists on passing, for `INSISTING` at a time.
 pub const PATIENCE: f32 = 15.0;
 pub const INSISTING: f32 = 2.0;
+/// How long it insists in vain before it may let the other have a turn.
+pub const BOUT: f32 = 12.0;
 
 #[inline(always)]
 pub fn longest_stride(speed: f32, tick: Tick) -> f32 {

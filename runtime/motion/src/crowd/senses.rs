@@ -8,6 +8,7 @@ use super::model::{
 };
 use super::neighbours::MOST_NEIGHBOURS;
 use super::view::{RADIUS_UNITS, View, WISH_UNITS};
+use super::yielding::WALKING;
 
 /// What the members feel of all their neighbours together.
 pub struct Senses<L> {
@@ -101,7 +102,9 @@ impl Batch {
                 senses.overlap = senses.overlap.plus(normal, gap.min(zero));
                 senses.is_touched = senses.is_touched | gap.below(zero).unless(is_follower | must_yield);
                 senses.pressure = senses.pressure.max(urge & is_pressing);
-                senses.is_opposed = senses.is_opposed | (is_pressing & L::splat(0.1).below(meeting));
+                let is_in_the_way = L::splat(0.1).below(meeting)
+                    | (urge.below(L::splat(WALKING.into())) & L::splat(0.3).below(ahead));
+                senses.is_opposed = senses.is_opposed | (is_pressing & is_in_the_way);
                 self.close[close_length & MOST_NEIGHBOURS] = number as u16;
                 close_length += 1;
             }

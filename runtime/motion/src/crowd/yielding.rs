@@ -6,7 +6,7 @@
 use glam::Vec2;
 
 use super::intent::own_wish;
-use super::model::{INSISTING, PATIENCE, PRESSING_GAP, RETREATING, TOUCH, YIELDING};
+use super::model::{BOUT, INSISTING, PATIENCE, PRESSING_GAP, RETREATING, TOUCH, YIELDING};
 use super::view::{View, Want};
 use super::walker::{Retreat, Walker};
 
@@ -14,7 +14,7 @@ use super::walker::{Retreat, Walker};
 pub const WALKING: u16 = 127;
 /// Seniority is in seconds, and makes the upper eight bits of an urge.
 const RANKS_PER_SECOND: f32 = 4.0;
-const RANKS_PER_ATTEMPT: u16 = 32;
+const RANKS_PER_ATTEMPT: u16 = 16;
 const TOP_RANK: f32 = 254.0;
 /// Those who leave a crowded point go before all who want to get to it, as at the door of a lift.
 const LEAVING: u16 = 255 * (WALKING + 1) + 32;
@@ -80,14 +80,33 @@ pub fn contend(walker: &mut Walker, encounter: &Encounter, seconds: f32) {
     let was_insisting = walker.insisting > 0.0;
     let must_insist = encounter.is_opposed && walker.stalled >= PATIENCE && walker.pressure == 0;
     walker.insisting = if must_insist { INSISTING } else { (walker.insisting - seconds).max(0.0) };
+    // The other may have no room to yield in, so one who gets nowhere by insisting lets it have a turn.
+    if walker.stalled >= PATIENCE + BOUT && lot(walker, BOUT).is_multiple_of(2) {
+        walker.insisting = 0.0;
+    }
     walker.seniority += seconds;
     if walker.insisting <= 0.0 {
         walker.seniority = 0.0;
     } else if !was_insisting || walker.seniority * RANKS_PER_SECOND >= TOP_RANK {
         // Two who begin together must not stay level.
-        let lot = walker.quirk() ^ (walker.stalled.to_bits()).wrapping_mul(0x9e37_79b9);
-        walker.seniority = (lot >> 24) as f32 / 64.0;
+        walker.seniority = f32::from(lot(walker, 1.0)) / 128.0;
     }
+}
+
+/// One who has long insisted in vain tries to the left and the right of its way as well.
+#[cold]
+pub fn cast_about(walker: &Walker, wish: Vec2) -> Vec2 {
+    if walker.stalled < PATIENCE + BOUT / 2.0 {
+        return wish;
+    }
+    let side = [0.0, 0.0, 1.0, -1.0][usize::from(lot(walker, INSISTING) % 4)];
+    (wish + wish.perp() * (1.5 * side)).normalize_or_zero()
+}
+
+/// A number of the body's own, drawn anew each time that it has been stalled for another period.
+fn lot(walker: &Walker, period: f32) -> u8 {
+    let mixed = (walker.quirk() ^ (walker.stalled / period) as u32).wrapping_mul(0x85eb_ca6b);
+    ((mixed ^ mixed >> 15).wrapping_mul(0xc2b2_ae35) >> 24) as u8
 }
 
 /// Lets the most urgent of those who press on a body move it aside.

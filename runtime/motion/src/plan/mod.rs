@@ -7,6 +7,7 @@ pub mod mesh;
 mod necks;
 mod outline;
 pub mod rooms;
+mod simplify;
 pub mod site;
 pub mod terrain;
 mod triangulate;

@@ -6,6 +6,7 @@ use i_overlay::core::overlay::Overlay;
 use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::i_float::int::point::IntPoint;
 
+use super::simplify::simplify;
 use super::weld::weld;
 use crate::geometry::{Bounds, clip_left, edges};
 use crate::{Floor, Polygon};
@@ -24,10 +25,10 @@ impl Outline {
         let lattice = Lattice::over(bounds);
         let obstacles = lattice.solids(&floor.obstacles);
         if floor.walkable.is_empty() {
-            return Outline::around(lattice.rings(subtract(&obstacles, &[])));
+            return Outline::around(simplify(lattice.rings(subtract(&obstacles, &[]))));
         }
         let walkable = lattice.solids(&weld(&floor.walkable));
-        Outline { rings: lattice.rings(subtract(&walkable, &obstacles)), is_open: false }
+        Outline { rings: simplify(lattice.rings(subtract(&walkable, &obstacles))), is_open: false }
     }
 
     /// What a ring encloses, even if it crosses itself.

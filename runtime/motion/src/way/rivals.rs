@@ -6,12 +6,15 @@ use crate::geometry::{Segment, Span};
 /// A rival must be shorter by this much, in metres, so that equals never remove each other.
 const MARGIN: f64 = 1e-5;
 
+/// A smaller share of a window is not worth the work of cutting off.
+const LEAST_OVERLAP: f64 = 0.3;
+
 /// `span` and `rival_span` are the windows' parts of `edge`. Only an end can be cut off, so the rest stays whole.
 pub fn trim(edge: Segment, window: &Window, span: Span, rival: &Window, rival_span: Span) -> Span {
     let (start, end) = (span.start.max(rival_span.start), span.end.min(rival_span.end));
     let slop = 1e-9 * (span.end - span.start);
     let (covers_start, covers_end) = (start <= span.start + slop, end >= span.end - slop);
-    if start >= end || !(covers_start || covers_end) {
+    if end - start <= LEAST_OVERLAP * (span.end - span.start) || !(covers_start || covers_end) {
         return span;
     }
     let lag = |share: f64| window.cost_at(edge.at(share)) - rival.cost_at(edge.at(share)) - MARGIN;

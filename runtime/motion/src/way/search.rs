@@ -153,7 +153,7 @@ impl Search {
             return;
         }
 
-        let spans = [left_side, right_side].map(|side| in_view(&window, triangle.side(side)));
+        let spans = [in_view(&window, triangle.side(left_side)), in_view(&window, triangle.side(right_side))];
         self.offer(mesh, index, left_side, window.root, window.cost, spans[0]);
         self.offer(mesh, index, right_side, window.root, window.cost, spans[1]);
 

@@ -101,7 +101,8 @@ impl SharedWay {
                 way.roots.push(root);
                 way.roots.len() as u32 - 1
             });
-            let [left, right] = [window.left, window.right].map(|end| (end - window.root).as_vec2());
+            let (left, right) =
+                ((window.left - window.root).as_vec2(), (window.right - window.root).as_vec2());
             (way.cones[number as usize], way.links[number as usize]) = (Cone { left, right, root }, link);
         }
         way.roots.shrink_to_fit();

@@ -1,10 +1,10 @@
 //! Ways are the shortest, and lead only through gaps that admit the body.
 
-use crowdc_motion::{Body, Floor, Journey, Layout, Link, Motion, Order, Place, PlaceId, Target};
+use crowdc_motion::{Body, Floor, Journey, Layout, Link, Motion, Order, Place, PlaceId, Polygon, Target};
 use fastrand::Rng;
 use glam::DVec2;
 
-use crate::plans::{at, boxes, clutter, polygon, region, ring, spot};
+use crate::plans::{at, boxes, clutter, direction, polygon, region, ring, spot};
 use crate::scene::Scene;
 
 /// The shortest distances from the first point to all, by straight lines between them.
@@ -141,4 +141,21 @@ fn a_journey_takes_the_cheapest_open_links_between_floors() {
     motion.order(slot, Order::GoTo(Target::Place(goal)));
     (0..70).for_each(|_| _ = motion.step());
     assert!(motion.floor(slot) == 2 && motion.is_at(slot, Target::Place(goal)));
+}
+
+#[test]
+fn a_finely_drawn_curve_is_followed_and_stays_a_wall_however_thin() {
+    let circle = |radius: f64| {
+        (0..1000).map(|k| direction(f64::from(k) * std::f64::consts::TAU / 1000.0) * radius).collect()
+    };
+    let annulus = |outer, inner| Polygon { outline: circle(outer), holes: vec![circle(inner)] };
+    let floor =
+        Floor { height: 0.0, walkable: vec![annulus(12.0, 6.0)], obstacles: vec![annulus(9.0005, 9.0)] };
+    let mut scene = Scene::new(floor, &[], 0);
+    let (slot, target) = (scene.person(7.0, 0.0), Target::Point(at(-7.0, 0.0)));
+    assert!(!scene.motion.can_reach(slot, Target::Point(at(11.0, 0.0))));
+    let length = scene.motion.path_length(at(7.0, 0.0), 0.2, target).unwrap();
+    assert!((length - 19.567).abs() < 0.02, "{length}");
+    scene.send(slot, target);
+    scene.all_arrive(17.0);
 }
