@@ -54,6 +54,12 @@ impl Segment {
         self.closest(point).distance_squared(point)
     }
 
+    /// The distance to a segment that does not cross this one.
+    pub fn gap(self, other: Segment) -> f64 {
+        let to_ends = |a: Segment, b: Segment| a.distance_squared(b.from).min(a.distance_squared(b.to));
+        to_ends(self, other).min(to_ends(other, self)).sqrt()
+    }
+
     /// The part of the segment that is nearer than `radius` to `other`.
     pub fn span_near(self, other: Segment, radius: f64) -> Option<Span> {
         let along = self.along();

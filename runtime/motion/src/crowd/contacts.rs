@@ -4,6 +4,7 @@ use glam::{DVec2, Vec2};
 
 use super::model::{WALL_FEEL, WALL_GIVE};
 use super::walker::Walker;
+use crate::geometry::Segment;
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
 
@@ -12,6 +13,7 @@ use crate::plan::clearance::Clearance;
 struct Contact {
     toward: DVec2,
     distance: f64,
+    wall: Segment,
 }
 
 /// The walls that one body could touch in this stride.
@@ -41,7 +43,7 @@ impl Contacts {
             } else {
                 -terrain.walls.segments[index].left_normal()
             };
-            self.0.push(Contact { toward, distance });
+            self.0.push(Contact { toward, distance, wall: terrain.walls.segments[index] });
         });
     }
 
@@ -77,8 +79,7 @@ impl Contacts {
     fn is_at_a_slit(&self, clearance: Clearance) -> bool {
         let width = f64::from(clearance.width());
         let is_slit = |a: &Contact, b: &Contact| {
-            a.toward.dot(b.toward) < -0.3
-                && (a.toward * a.distance).distance_squared(b.toward * b.distance) < width * width
+            a.toward.dot(b.toward) < 0.0 && (width - 2.5 * WALL_GIVE..width).contains(&a.wall.gap(b.wall))
         };
         (1..self.0.len()).any(|index| self.0[..index].iter().any(|other| is_slit(&self.0[index], other)))
     }

@@ -100,6 +100,8 @@ impl Batch {
                 rank.limit = (gap + squeeze).scaled(0.5).max(L::splat(FAR) & is_heaped).to_array();
                 let is_pressing = gap.below(L::splat(PRESSING_GAP));
                 senses.overlap = senses.overlap.plus(normal, gap.min(zero));
+                // A heap that is pressed into one line along a wall must leave the wall to spread.
+                senses.overlap = senses.overlap.plus(Vectors::load(&self.wall), (gap + squeeze).min(zero));
                 senses.is_touched = senses.is_touched | gap.below(zero).unless(is_follower | must_yield);
                 senses.pressure = senses.pressure.max(urge & is_pressing);
                 let is_in_the_way = L::splat(0.1).below(meeting)

@@ -71,3 +71,39 @@ impl Atlas {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::DVec2;
+
+    use super::*;
+    use crate::Layout;
+    use crate::geometry::Segment;
+    use crate::plan::Plan;
+    use crate::way::window::Window;
+
+    #[test]
+    fn a_full_atlas_gives_the_same_answers_and_makes_room_for_what_is_read() {
+        let plan = Plan::new(&Layout::default()).unwrap();
+        let (mesh, clearance) = (&plan.terrain(0).mesh, Clearance::of(0.2));
+        let here = mesh.locate(DVec2::ZERO).unwrap();
+        let mut atlas = Atlas { cap: 1, ..Atlas::new(2) };
+        let builds = std::cell::Cell::new(0);
+        for place in [0, 1, 1, 1, 1, 1, 1] {
+            let goal = DVec2::new(f64::from(place) + 1.0, 0.0);
+            let build = || {
+                builds.set(builds.get() + 1);
+                SharedWay::new(
+                    mesh,
+                    clearance,
+                    vec![Window::seed(mesh.locate(goal).unwrap(), Segment::point(goal))],
+                )
+            };
+            let length =
+                atlas.read(Some(PlaceId(place)), clearance, build, |way| way.length(here, DVec2::ZERO));
+            assert!((length.unwrap() - goal.x).abs() < 1e-5);
+            atlas.trim();
+        }
+        assert_eq!(builds.get(), 4);
+    }
+}
