@@ -1,4 +1,5 @@
-//! The peer: `dodgy_2d`'s avoidance alone on the crossing, with a neighbour search as quick as we could make it.
+//! The peer: `dodgy_2d`'s avoidance alone on the crossing, with a neighbour search as quick as we could make
+//! it.
 
 use std::borrow::Cow;
 
@@ -114,7 +115,8 @@ impl Grid {
         cell.y as u32 as usize * self.columns + cell.x as u32 as usize
     }
 
-    /// Lists the others in range, each as the bits of its squared distance above its index, which sort nearest first.
+    /// Lists the others in range, each as the bits of its squared distance above its index, which sort
+    /// nearest first.
     fn find_near(&self, position: Vec2, own: u32, near: &mut Vec<u64>) {
         near.clear();
         let cell = self.cell(position);

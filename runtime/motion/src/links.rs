@@ -1,6 +1,7 @@
 //! Journeys over links: stairs, lifts and turnstiles that join two places, on one floor or on two.
 //!
-//! Links lie over the shared ways and are no part of them, so one can shut, or change its cost, and rebuild nothing.
+//! Links lie over the shared ways and are no part of them, so one can shut, or change its cost, and rebuild
+//! nothing.
 
 use crate::way::goal::{Goal, Traveller};
 use crate::{Motion, PlaceId, Slot};
@@ -22,7 +23,8 @@ pub struct Journey {
 }
 
 impl Motion {
-    /// The cheapest journey to a place. The caller walks the body to each link, and `relocate`s it to the far end.
+    /// The cheapest journey to a place. The caller walks the body to each link, and `relocate`s it to the far
+    /// end.
     pub fn journey(&self, slot: Slot, goal: PlaceId, links: &[Link]) -> Option<Journey> {
         let start = self.crowd.traveller(&self.plan, slot);
         let mut best: Option<Journey> = None;
@@ -55,7 +57,8 @@ impl Motion {
         }
     }
 
-    /// Puts a body at the free spot nearest to a place, on that place's floor. Returns whether there was room.
+    /// Puts a body at the free spot nearest to a place, on that place's floor. Returns whether there was
+    /// room.
     pub fn relocate(&mut self, slot: Slot, place: PlaceId) -> bool {
         let site = self.plan.site(place);
         let is_free = |spot, radius| self.crowd.is_free(site.floor, spot, radius);

@@ -24,7 +24,8 @@ impl Motion {
             .unwrap_or_else(|| self.place_position(place))
     }
 
-    /// The point itself if it is free of walls and bodies, else the nearest free spot that can be walked to from it.
+    /// The point itself if it is free of walls and bodies, else the nearest free spot that can be walked to
+    /// from it.
     pub fn free_spot_near(&self, point: DVec2, radius: f64) -> Option<DVec2> {
         let is_free = |spot, radius| self.crowd.is_free(GROUND, spot, radius);
         self.nearby.find(self.plan.terrain(GROUND), GROUND, confine(point), body_radius(radius), is_free)
@@ -52,7 +53,8 @@ impl Motion {
             .find(|&spot| terrain.fits(spot, radius) && terrain.sees(centre, spot) && is_free(spot))
     }
 
-    /// A spot for each radius, spread at random over a place or the whole plan. The error is how many would fit.
+    /// A spot for each radius, spread at random over a place or the whole plan. The error is how many would
+    /// fit.
     pub fn scatter(
         &self,
         place: Option<PlaceId>,

@@ -34,7 +34,8 @@ struct Avx2(__m256);
 /// Wraps intrinsics that touch no memory, and casts between plain arrays and vectors of the same size.
 macro_rules! avx2 {
     ($value:expr) => {
-        // SAFETY: `Avx2` is used only under `run`, which has checked for AVX2. Any bits are a valid vector or array.
+        // SAFETY: `Avx2` is used only under `run`, which has checked for AVX2. Any bits are a valid vector or
+        // array.
         unsafe { $value }
     };
 }

@@ -8,7 +8,8 @@ use crate::geometry::Segment;
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
 
-/// A wall lies wholly beyond the line through its closest point, so a stride that keeps short of that cannot cross it.
+/// A wall lies wholly beyond the line through its closest point, so a stride that keeps short of that cannot
+/// cross it.
 #[derive(Copy, Clone)]
 struct Contact {
     toward: DVec2,
@@ -51,7 +52,8 @@ impl Contacts {
         self.0.is_empty()
     }
 
-    /// Toward the nearest wall: of unit length where the body touches it, and nothing where it does not feel it.
+    /// Toward the nearest wall: of unit length where the body touches it, and nothing where it does not feel
+    /// it.
     #[inline]
     pub fn nearest(&self, walker: &Walker) -> Vec2 {
         let nearest = self.0.iter().reduce(|a, b| if b.distance < a.distance { b } else { a });
@@ -75,7 +77,8 @@ impl Contacts {
         (if is_too_long { stride * (longest / stride.length()) } else { stride }).as_vec2()
     }
 
-    /// Walls must not give at a gap that no way leads through, or a body could be pushed where it cannot get out.
+    /// Walls must not give at a gap that no way leads through, or a body could be pushed where it cannot get
+    /// out.
     fn is_at_a_slit(&self, clearance: Clearance) -> bool {
         let width = f64::from(clearance.width());
         let is_slit = |a: &Contact, b: &Contact| {
@@ -84,7 +87,8 @@ impl Contacts {
         (1..self.0.len()).any(|index| self.0[..index].iter().any(|other| is_slit(&self.0[index], other)))
     }
 
-    /// The stride nearest to `wanted` that ends no nearer than `least` to any wall. Standing still always does.
+    /// The stride nearest to `wanted` that ends no nearer than `least` to any wall. Standing still always
+    /// does.
     fn nearest_allowed(&self, wanted: DVec2, least: f64) -> DVec2 {
         let allowed = |contact: &Contact| (contact.distance - least).max(0.0);
         let mut stride = wanted;
@@ -92,7 +96,8 @@ impl Contacts {
             if stride.dot(contact.toward) <= allowed(contact) + 1e-12 {
                 continue;
             }
-            // The answer so far crosses this wall's line, so the new one lies on it, within the earlier walls' limits.
+            // The answer so far crosses this wall's line, so the new one lies on it, within the earlier
+            // walls' limits.
             let (base, along) = (contact.toward * allowed(contact), contact.toward.perp());
             let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
             for earlier in &self.0[..index] {

@@ -13,7 +13,8 @@ const X_BITS: u32 = 48;
 /// A coordinate of the world as a 48-bit number.
 #[inline(always)]
 pub fn fixed(metres: f64) -> u64 {
-    // Adding a large number leaves the rounded value in the low bits, which is cheaper than a checked conversion.
+    // Adding a large number leaves the rounded value in the low bits, which is cheaper than a checked
+    // conversion.
     const BIAS: f64 = ((1u64 << 52) + (1 << (X_BITS - 1))) as f64;
     (metres * f64::from(UNITS_PER_METRE) + BIAS).to_bits() & ((1 << X_BITS) - 1)
 }

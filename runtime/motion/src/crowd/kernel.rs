@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, FAR, Rank};
 use super::lanes::{Lanes, Vectors, WIDTH};
-use super::model::{DEFLECTED_SPEED, HEADWAY, HURRY, LONGEST_STRIDE, REPULSION, SHUFFLE, Tick};
+use super::model::{BACKWARD_SPEED, HEADWAY, HURRY, LONGEST_STRIDE, REPULSION, SHUFFLE, Tick};
 use super::senses::{fetch, unpack_wish};
 use super::view::View;
 
@@ -51,8 +51,7 @@ impl Batch {
         let resolve = course.dot(course).sqrt();
         let direction = course.times(one / resolve.max(L::splat(1e-9)));
 
-        let on_course =
-            L::splat(DEFLECTED_SPEED) + direction.dot(wish).max(zero).scaled(1.0 - DEFLECTED_SPEED);
+        let on_course = (one + direction.dot(wish)).scaled(0.5).max(L::splat(BACKWARD_SPEED));
         let pace =
             self.gap_ahead(ranks, direction).max(zero).scaled(1.0 / HEADWAY).min(speed * resolve * on_course);
         let stride = direction.times(pace.scaled(tick.seconds)).plus(senses.overlap, L::splat(tick.spring));
@@ -92,7 +91,8 @@ impl Batch {
         stride
     }
 
-    /// Shortens each stride until it takes no more than half of any gap. Whatever the other does, they cannot meet.
+    /// Shortens each stride until it takes no more than half of any gap. Whatever the other does, they cannot
+    /// meet.
     #[inline(always)]
     pub fn restrain<L: Lanes>(&self, stride: Vectors<L>) -> Vectors<L> {
         let mut share = L::splat(1.0);

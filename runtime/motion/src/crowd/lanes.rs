@@ -131,7 +131,8 @@ impl<L: Lanes> Vectors<L> {
 #[repr(align(16))]
 pub struct Portable([f32; WIDTH]);
 
-/// Builds a `Portable` lane by lane, in a form that compilers turn into whatever vector instructions they may use.
+/// Builds a `Portable` lane by lane, in a form that compilers turn into whatever vector instructions they may
+/// use.
 macro_rules! each {
     ($lane:ident => $value:expr) => {{
         let mut lanes = [0.0; WIDTH];

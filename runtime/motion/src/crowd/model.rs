@@ -27,8 +27,8 @@ pub const KEEP_RIGHT: f32 = 0.2;
 pub const STANDING_ONCOMING: f32 = 0.3;
 /// Half of a change of direction is made in this time.
 pub const TURNING: f32 = 0.1;
-/// The share of its speed that a body keeps when it is turned right off its way.
-pub const DEFLECTED_SPEED: f32 = 0.5;
+/// A body that is turned off its way slows to half its speed sideways, and to this share backward.
+pub const BACKWARD_SPEED: f32 = 0.3;
 
 /// Two bodies may overlap by this share of their radii, up to `MOST_SQUEEZE`.
 pub const SQUEEZE: f32 = 0.15;
@@ -47,7 +47,8 @@ pub const WALL_GIVE: f64 = 0.01;
 /// A body turns along a wall that is within this gap, rather than push at it.
 pub const WALL_FEEL: f64 = 0.1;
 
-/// Impatience runs from 0 to 1 at this rate while a body makes under `CRAWL` of its speed, and back otherwise.
+/// Impatience runs from 0 to 1 at this rate while a body makes under `CRAWL` of its speed, and back
+/// otherwise.
 pub const IMPATIENCE_RATE: f32 = 0.5;
 pub const CRAWL: f32 = 0.075;
 /// A body has got somewhere when it is this far from where it last had.

@@ -22,7 +22,8 @@ pub struct Senses<L> {
 }
 
 impl Batch {
-    /// Finds where each neighbour lies. As a short loop of its own, its roots and divisions overlap in the processor.
+    /// Finds where each neighbour lies. As a short loop of its own, its roots and divisions overlap in the
+    /// processor.
     #[inline(always)]
     pub fn measure<L: Lanes>(&mut self, views: &[View], ranks: usize, own: [L; 4]) {
         let (one, radius) = (L::splat(1.0), own[3].low_half());
@@ -95,7 +96,8 @@ impl Batch {
 
             if gap.below(close_gap).bits() != 0 {
                 let squeeze = radii.scaled(SQUEEZE).min(L::splat(MOST_SQUEEZE));
-                // Only bodies that were put on each other overlap this much. Limits from all sides would freeze a heap.
+                // Only bodies that were put on each other overlap this much. Limits from all sides would
+                // freeze a heap.
                 let is_heaped = (gap + squeeze.scaled(1.25)).below(zero);
                 rank.limit = (gap + squeeze).scaled(0.5).max(L::splat(FAR) & is_heaped).to_array();
                 let is_pressing = gap.below(L::splat(PRESSING_GAP));

@@ -7,9 +7,11 @@ use super::walker::Walker;
 
 /// Sorts a run of new keys. `before` holds the same bodies' keys from before the stride.
 pub fn sort_run(keys: &mut [Key], before: &[Key], movers: &mut Vec<Key>) {
-    movers.resize(movers.len().max(keys.len()), Key::default());
     let (mut stayed, mut moved) = (0, 0);
     for at in 0..keys.len() {
+        if moved == movers.len() {
+            movers.resize(2 * moved + keys.len() / 8 + 1, Key::default());
+        }
         let key = keys[at];
         let stays = key.row() == before[at].row();
         (keys[stayed], movers[moved]) = (key, key);

@@ -19,7 +19,7 @@ use crate::{Outcome, Slot};
 
 /// Waking a thread costs about as much as moving this many bodies.
 const SHORTEST_RUN: usize = 512;
-const RUNS_PER_THREAD: usize = 6;
+const RUNS_PER_THREAD: usize = 16;
 
 /// The step's working memory. Nothing in it outlives a step.
 pub struct Stepper {

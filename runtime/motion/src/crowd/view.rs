@@ -11,7 +11,8 @@ pub const RADIUS_UNITS: f32 = 8192.0;
 
 /// The words are x, y, the wished direction, and the radius below the urge.
 ///
-/// Coordinates are fixed-point and wrap round, so the difference between two near bodies is exact anywhere on a map.
+/// Coordinates are fixed-point and wrap round, so the difference between two near bodies is exact anywhere on
+/// a map.
 #[derive(Copy, Clone, Default)]
 #[repr(C, align(16))]
 pub struct View(pub [u32; 4]);
@@ -23,7 +24,8 @@ pub struct Want {
     pub errand: u32,
 }
 
-/// Rounds to 16 bits. Adding a large number leaves them at the bottom, which is cheaper than a checked conversion.
+/// Rounds to 16 bits. Adding a large number leaves them at the bottom, which is cheaper than a checked
+/// conversion.
 #[inline(always)]
 fn half(units: f32) -> u32 {
     (units + 12_582_912.0).to_bits() & 0xffff

@@ -1,7 +1,7 @@
 //! Who makes way for whom.
 //!
-//! Every body has an urge. One that is pressed by a greater urge steps aside, and presses in turn with that urge
-//! less one, so that room is made through a packed crowd or down a passage that is too narrow for two.
+//! Every body has an urge. One that is pressed by a greater urge steps aside, and presses in turn with that
+//! urge less one, so that room is made through a packed crowd or down a passage that is too narrow for two.
 
 use glam::Vec2;
 
@@ -134,7 +134,8 @@ fn respond(walker: &mut Walker, wish: Vec2, encounter: &Encounter) {
 
             // An urge that has run down must not pass for the rank below.
             walker.pressure = if greatest & WALKING == 0 { 1 } else { greatest - 1 };
-            // If stepping to the near side has not helped one who insists, going ahead of it or to the far side may.
+            // If stepping to the near side has not helped one who insists, going ahead of it or to the far
+            // side may.
             let attempt = if greatest > LEAVING - WALKING {
                 0
             } else {

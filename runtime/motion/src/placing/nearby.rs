@@ -12,6 +12,8 @@ use crate::plan::terrain::Terrain;
 
 /// Over this many rings, spots in plain sight come before those round a corner.
 const RINGS_IN_SIGHT: u32 = 6;
+/// A long, thin room would otherwise be searched over the whole square of its length.
+const MOST_BARREN_RINGS: u32 = 100;
 const HALF_ROOT_3: f64 = 0.866_025_403_784_438_6;
 const HEXAGON: [DVec2; 6] = [
     DVec2::new(1.0, 0.0),
@@ -28,6 +30,8 @@ pub struct Spiral {
     ring: u32,
     position: u32,
     is_past_sight: bool,
+    /// The last ring on which a body fitted somewhere.
+    last_on_ground: u32,
 }
 
 impl Spiral {
@@ -48,17 +52,22 @@ impl Spiral {
                 *self = Spiral { is_past_sight: true, ..Spiral::default() };
             }
             let size = f64::from(self.ring) * 2.0 * radius;
-            if self.is_past_sight && size * HALF_ROOT_3 > furthest {
+            if self.is_past_sight
+                && (size * HALF_ROOT_3 > furthest || self.ring > self.last_on_ground + MOST_BARREN_RINGS)
+            {
                 return None;
             }
             let spot = centre + self.direction() * size;
+            let is_in_room =
+                || terrain.footing(spot, radius).is_some_and(|triangle| rooms.joins(home, triangle));
             if bounds.contains(spot)
                 && spot.abs().max_element() <= WORLD_LIMIT
-                && is_free(spot)
-                && terrain.footing(spot, radius).is_some_and(|triangle| rooms.joins(home, triangle))
-                && (self.is_past_sight || terrain.sees(centre, spot))
+                && (terrain.is_bare() || is_in_room())
             {
-                return Some(spot);
+                self.last_on_ground = self.ring;
+                if is_free(spot) && (self.is_past_sight || terrain.sees(centre, spot)) {
+                    return Some(spot);
+                }
             }
             self.position += 1;
             if self.position >= 6 * self.ring {
@@ -77,9 +86,12 @@ impl Spiral {
     }
 }
 
+/// A floor, the bits of a point, and a size of body.
+type Request = (u16, [u64; 2], Clearance);
+
 /// Remembers how far each spiral is known to be taken, so that thousands can appear at one point.
 #[derive(Default)]
-pub struct Nearby(Mutex<FxHashMap<(u16, [u64; 2], Clearance), Spiral>>);
+pub struct Nearby(Mutex<FxHashMap<Request, Spiral>>);
 
 impl Nearby {
     pub fn find(

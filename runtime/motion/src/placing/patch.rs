@@ -67,7 +67,8 @@ impl Patch {
                 .is_some_and(|triangle| !self.is_pocket(terrain, triangle, radius))
     }
 
-    /// A pocket is far smaller than the patch's main room, and is either tiny or was meant to open onto something.
+    /// A pocket is far smaller than the patch's main room, and is either tiny or was meant to open onto
+    /// something.
     fn is_pocket(&self, terrain: &Terrain, triangle: u32, radius: f64) -> bool {
         let clearance = Clearance::of(radius);
         let rooms = terrain.rooms(clearance);

@@ -1,4 +1,5 @@
-//! Spreads a group over a patch of ground: by throwing darts, or on a shaken lattice when darts cannot pack it.
+//! Spreads a group over a patch of ground: by throwing darts, or on a shaken lattice when darts cannot pack
+//! it.
 
 use std::f64::consts::PI;
 
@@ -100,7 +101,8 @@ fn throw_darts(
     Ok(spots)
 }
 
-/// Finds the loosest hexagonal lattice that has a spot for everyone, and shakes each within the room that it leaves.
+/// Finds the loosest hexagonal lattice that has a spot for everyone, and shakes each within the room that it
+/// leaves.
 fn pack(
     patch: &Patch,
     radii: &[f64],

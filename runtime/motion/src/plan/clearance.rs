@@ -32,7 +32,8 @@ impl Clearance {
         f64::from(self.0) / CLASSES_PER_METRE
     }
 
-    /// What a portal adds to a way's cost, in metres: people walk a little further rather than squeeze through.
+    /// What a portal adds to a way's cost, in metres: people walk a little further rather than squeeze
+    /// through.
     #[inline]
     pub fn toll(self, width: f32) -> f32 {
         ((2.0 * self.radius() as f32 + EASY_GAP - width) * TOLL_PER_METRE).max(0.0)

@@ -58,7 +58,8 @@ impl Triangle {
 
     #[inline]
     pub fn contains(&self, point: DVec2) -> bool {
-        // Differences from the point give both triangles of a side the same product, so none falls between them.
+        // Differences from the point give both triangles of a side the same product, so none falls between
+        // them.
         let [a, b, c] = self.corners.map(|corner| corner - point);
         (a.perp_dot(b) >= 0.0) & (b.perp_dot(c) >= 0.0) & (c.perp_dot(a) >= 0.0)
     }

@@ -25,7 +25,8 @@ use outline::Outline;
 use site::Site;
 use terrain::Terrain;
 
-/// How many earlier sets of closed places keep their mesh and ways, so that a door can open and shut for free.
+/// How many earlier sets of closed places keep their mesh and ways, so that a door can open and shut for
+/// free.
 const KEPT_TERRAINS: usize = 4;
 
 pub struct Plan {

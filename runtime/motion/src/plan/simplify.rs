@@ -45,7 +45,8 @@ fn runs_with(a: Segment, b: Segment) -> bool {
     a.along().dot(b.along()) > 0.9 * a.along().length() * b.along().length()
 }
 
-/// For each wall, whether it comes close to one that runs another way, other than at a corner that they share.
+/// For each wall, whether it comes close to one that runs another way, other than at a corner that they
+/// share.
 fn pinned(walls: &[Segment]) -> Vec<bool> {
     let bounds = Bounds::of(walls.iter().map(|wall| &wall.from));
     let buckets = Buckets::new(bounds, 16 * walls.len(), walls.iter().map(|wall| [wall.from, wall.to]));

@@ -85,7 +85,8 @@ impl Channel {
         None
     }
 
-    /// Moves the chain's start to the triangle that the body is now in, if that is on it or next to its start.
+    /// Moves the chain's start to the triangle that the body is now in, if that is on it or next to its
+    /// start.
     pub fn resumed(mut self, mesh: &Mesh, clearance: Clearance, here: u32) -> Option<Channel> {
         let start = self;
         while self.first != here && self.length > 0 {

@@ -72,7 +72,8 @@ pub fn aim(channel: &Channel, mesh: &Mesh, from: DVec2, berth: Berth) -> Aim {
     Aim { point: if is_end { channel.end } else { from + direction * reach.max(0.5) }, is_end }
 }
 
-/// Collects the portals' corners up to the first that the path must bend round. Returns their number, and that one.
+/// Collects the portals' corners up to the first that the path must bend round. Returns their number, and
+/// that one.
 fn funnel(
     channel: &Channel,
     mesh: &Mesh,

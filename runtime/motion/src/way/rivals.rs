@@ -9,7 +9,8 @@ const MARGIN: f64 = 1e-5;
 /// A smaller share of a window is not worth the work of cutting off.
 const LEAST_OVERLAP: f64 = 0.3;
 
-/// `span` and `rival_span` are the windows' parts of `edge`. Only an end can be cut off, so the rest stays whole.
+/// `span` and `rival_span` are the windows' parts of `edge`. Only an end can be cut off, so the rest stays
+/// whole.
 pub fn trim(edge: Segment, window: &Window, span: Span, rival: &Window, rival_span: Span) -> Span {
     let (start, end) = (span.start.max(rival_span.start), span.end.min(rival_span.end));
     let slop = 1e-9 * (span.end - span.start);

@@ -145,7 +145,8 @@ impl Search {
 
         let width = f64::from(triangle.widths[window.entry.side()]);
         if entry.side(window.root) > -EPSILON * width.min(1e6) {
-            // The root lies in line with the portal, so the whole triangle is seen from the window's nearest point.
+            // The root lies in line with the portal, so the whole triangle is seen from the window's nearest
+            // point.
             let root = window.opening().closest(window.root);
             for side in [right_side, left_side] {
                 self.offer(mesh, index, side, root, window.cost_at(root), Span::WHOLE);
@@ -168,7 +169,8 @@ impl Search {
             let shadow = |point: DVec2| outward * ray.side(point);
             let detour = bound.distance(corner);
             let touches = detour < EPSILON;
-            // The first window into a triangle turns even if it need not, so that no rounding can leave a side unreached.
+            // The first window into a triangle turns even if it need not, so that no rounding can leave a
+            // side unreached.
             let must_turn = is_first && (spans[end].is_empty() || touches);
             if !(touches || must_turn) || shadow(apex) < -EPSILON * length {
                 continue;

@@ -11,7 +11,8 @@ use crate::plan::mesh::Mesh;
 
 /// How many portals ahead a walker reads. It reads again long before it has passed them.
 const LOOKAHEAD: u8 = 12;
-/// It reads on until the point where it leaves off is this many metres ahead, so that it never walks up to that corner.
+/// It reads on until the point where it leaves off is this many metres ahead, so that it never walks up to
+/// that corner.
 const FAR_AHEAD: f64 = 2.0;
 
 /// The windows of a finished search, by triangle, and packed so that many ways stay in the processor's cache.
@@ -30,7 +31,8 @@ struct Cone {
     root: u32,
 }
 
-/// From the top: the next window toward the goal, whether the path bends before it, and the side that leads to it.
+/// From the top: the next window toward the goal, whether the path bends before it, and the side that leads
+/// to it.
 #[derive(Copy, Clone, Default)]
 struct Link(u32);
 

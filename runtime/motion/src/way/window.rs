@@ -5,7 +5,8 @@ use glam::DVec2;
 use crate::geometry::Segment;
 use crate::plan::mesh::Portal;
 
-/// Parallel paths to a line are taken to meet this far behind it, in metres, so that they need no code of their own.
+/// Parallel paths to a line are taken to meet this far behind it, in metres, so that they need no code of
+/// their own.
 const FAR_BEHIND: f64 = 1e6;
 
 /// Left and right are as seen from the root, looking into the window's triangle.
