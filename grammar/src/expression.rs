@@ -83,6 +83,12 @@ pub enum ExprKind {
         operator: Operator,
         prefix: bool,
     },
+    /// `left NEAR right [WITHIN range]`, in a `.vic` file's `CONDITION`.
+    Near {
+        left: ExprId,
+        right: ExprId,
+        range: Option<ExprId>,
+    },
     Timeout,
     Done,
     /// `EVENT e`
@@ -108,6 +114,7 @@ impl ExprKind {
             Index { base: left, index: right }
             | Binary { left, right, .. }
             | Assign { target: left, value: right, .. } => [left, right].into_iter().for_each(visit),
+            Near { left, right, range } => [left, right].into_iter().chain(range).for_each(visit),
             Conditional { condition, then, otherwise } => {
                 [condition, then, otherwise].into_iter().for_each(visit)
             }

@@ -134,6 +134,20 @@ pub enum Kind {
     BrokenBody,
     /// The `/` between a guard and a write-expr.
     WriteSlash,
+    /// A word that may follow a name or a keyword, and is not the start of a place.
+    Label,
+    /// A group's name as a share or a test, where no keyword announces it.
+    GroupName,
+    /// The `ON` of a group behaviour, which no event follows.
+    SwitchOn,
+    /// A `(` around tests, which is not a call's or a point's.
+    OpenTest,
+    /// The `EVENT` of `EVENT e MATCHED`.
+    EventTest,
+    /// The `REACTION` of `REACTION r MATCHED`.
+    ReactionTest,
+    /// The parentheses after `CONDITION`, with all that is in them.
+    Condition,
     /// A whole statement, clause or item that has been reported.
     Skipped,
 }

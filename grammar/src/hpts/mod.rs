@@ -2,6 +2,7 @@
 
 mod bodies;
 mod builder;
+pub(crate) mod condition;
 mod keywords;
 mod machine;
 mod messages;

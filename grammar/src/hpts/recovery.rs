@@ -90,12 +90,18 @@ fn missing_semicolon(site: &Site) -> Option<Repair> {
         || matches!(site.found(), Some(CloseBrace | CloseBody | Keyword(_)))
         || site.found() == Some(Word)
             && (site.input.kind_before(site.at) == Some(CloseParen)
-                || site.input.kind(site.at + 1) == Some(Assign));
+                || site.input.kind(site.at + 1) == Some(Assign)
+                || begins_declaration(site.input, site.at));
     let mut repair = site.supply(&[Semicolon], site.missing("`;`").help("add `;`")).filter(|_| ends_here)?;
     if site.input.starts_line(site.at) || matches!(site.found(), Some(CloseBrace | CloseBody)) {
         repair.edit.proof = 1;
     }
     Some(repair)
+}
+
+/// A type and a name, unless the first is a keyword in the wrong case, as in `a and b`.
+fn begins_declaration(input: Input, at: usize) -> bool {
+    input.is_word(at + 1) && keywords::find(&input.spelling(at).to_uppercase()).is_none()
 }
 
 fn missing_punctuation(site: &Site) -> Vec<Repair> {

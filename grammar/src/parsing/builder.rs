@@ -56,6 +56,12 @@ impl<'a> Builder<'a> {
         Builder { input, report, expressions, depths: Vec::new(), settled: Vec::new() }
     }
 
+    /// Goes on in an arena that another builder began. No new expression may contain one of those.
+    pub fn adopt(&mut self, expressions: Expressions) {
+        self.depths = vec![0; expressions.0.len()];
+        self.expressions = expressions;
+    }
+
     pub fn finish<M>(self, failure: Option<Failure>, module: impl FnOnce(Expressions) -> M) -> Attempt<M> {
         Attempt { module: module(self.expressions), report: self.report, settled: self.settled, failure }
     }

@@ -93,7 +93,7 @@ impl Site<'_> {
     /// Reads the word at `at` as each keyword that it resembles, the closest first.
     pub fn respell(&self, at: usize, keywords: impl Iterator<Item = &'static str>) -> Vec<Repair> {
         let word = self.input.spelling(at);
-        if self.input.kind(at) != Some(Kind::Word) {
+        if !matches!(self.input.kind(at), Some(Kind::Word | Kind::GroupName | Kind::Label)) {
             return Vec::new();
         }
         let mut near: Vec<_> =

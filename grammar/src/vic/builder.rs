@@ -1,10 +1,10 @@
-//! Builds the items of a `.vic` file from their clauses.
+//! Builds a `.vic` file's settings, places and points from their clauses.
 
 use super::tree::*;
-use crate::expression::{ExprId, ExprKind, MachineCall};
+use crate::expression::{ExprId, ExprKind};
 use crate::parsing::builder::{Builder, Once};
 use crate::parsing::input::Input;
-use crate::parsing::wording::{decimal_comma, quoted};
+use crate::parsing::wording::{decimal_comma, quoted, unsupported};
 use crate::parsing::{Attempt, Failure};
 use crate::token::Kind;
 use crate::{Diagnostic, Name};
@@ -26,21 +26,9 @@ pub enum PlaceClause {
     Orientation(ExprId),
     Region(Points),
     Tags(Vec<Name>),
-    Skipped,
-}
-
-pub enum GroupClause {
-    Size(ExprId),
-    In(Name),
-    At(Points),
-    Rate(ExprId),
-    Poisson,
-    From(ExprId),
-    Until(ExprId),
-    On(Name),
-    Speed(ExprId),
-    Radius(ExprId),
-    Runs(MachineCall),
+    Type(Name),
+    Action(Keyframe),
+    Line(Points),
     Skipped,
 }
 
@@ -61,8 +49,16 @@ impl<'a> ModuleBuilder<'a> {
         self.module.skipped_words.extend(self.base.words(at));
     }
 
+    /// Tokens `from..to` are the keywords that give the construct away.
+    pub fn unsupported(&mut self, construct: &str, from: usize, to: usize) {
+        let input = self.base.input;
+        let words: Vec<_> = (from..to).map(|at| input.spelling(at).to_uppercase()).collect();
+        let construct = format!("{construct} (`{}`)", words.join(" "));
+        self.base.report.add(unsupported(&construct, input.span_of(from, to)));
+    }
+
     /// After skipped text, a repeated clause may belong to an item whose beginning was in that text.
-    fn set<T>(&mut self, part: &mut Once<T>, value: T, at: usize, broken: bool) {
+    pub fn set<T>(&mut self, part: &mut Once<T>, value: T, at: usize, broken: bool) {
         if !broken || part.span().is_none() {
             self.base.set(part, value, at);
         }
@@ -102,8 +98,11 @@ impl<'a> ModuleBuilder<'a> {
         });
     }
 
-    pub fn place(&mut self, name: usize, clauses: Vec<(usize, PlaceClause)>) {
-        let (mut position, mut orientation, mut region) = (Once::default(), Once::default(), Once::default());
+    pub fn place(&mut self, at: usize, clauses: Vec<(usize, PlaceClause)>) {
+        let name = self.base.name(at);
+        let [mut position, mut orientation]: [Once<ExprId>; 2] = Default::default();
+        let [mut region, mut line]: [Once<Points>; 2] = Default::default();
+        let (mut individual, mut action) = (Once::default(), Once::default());
         let (mut tags, mut broken) = (Vec::new(), false);
         for (at, clause) in clauses {
             match clause {
@@ -111,62 +110,48 @@ impl<'a> ModuleBuilder<'a> {
                 PlaceClause::Orientation(point) => self.set(&mut orientation, point, at, broken),
                 PlaceClause::Region(points) => self.set(&mut region, points, at, broken),
                 PlaceClause::Tags(more) => tags.extend(more),
+                PlaceClause::Type(word) => match self.is_individual(&word, at + 1) {
+                    Some(is) => {
+                        self.set(&mut individual, (is, self.base.input.span(at).to(word.span)), at, broken)
+                    }
+                    None => broken = true,
+                },
+                PlaceClause::Action(keyframe) => self.set(&mut action, keyframe, at, broken),
+                PlaceClause::Line(points) => self.set(&mut line, points, at, broken),
                 PlaceClause::Skipped => broken = true,
             }
         }
-        let (position, orientation, region) = (position.take(), orientation.take(), region.take());
-        let name = self.base.name(name);
-        self.module.items.push(Item::Place(Place { name, position, orientation, region, tags, broken }));
-    }
-
-    pub fn group(&mut self, name: Name, clauses: Vec<(usize, GroupClause)>) {
-        let [mut size, mut rate, mut from, mut until, mut speed, mut radius]: [Once<ExprId>; 6] =
-            Default::default();
-        let [mut place, mut on]: [Once<Name>; 2] = Default::default();
-        let (mut points, mut poisson, mut runs) = (Once::default(), Once::default(), Once::default());
-        let mut broken = false;
-        for (at, clause) in clauses {
-            match clause {
-                GroupClause::Size(value) => self.set(&mut size, value, at, broken),
-                GroupClause::In(name) => self.set(&mut place, name, at, broken),
-                GroupClause::At(all) => self.set(&mut points, all, at, broken),
-                GroupClause::Rate(value) => self.set(&mut rate, value, at, broken),
-                GroupClause::Poisson => self.set(&mut poisson, (), at, broken),
-                GroupClause::From(value) => self.set(&mut from, value, at, broken),
-                GroupClause::Until(value) => self.set(&mut until, value, at, broken),
-                GroupClause::On(event) => self.set(&mut on, event, at, broken),
-                GroupClause::Speed(value) => self.set(&mut speed, value, at, broken),
-                GroupClause::Radius(value) => self.set(&mut radius, value, at, broken),
-                GroupClause::Runs(call) => self.set(&mut runs, call, at, broken),
-                GroupClause::Skipped => broken = true,
-            }
-        }
-        let timing = [poisson.span(), from.span(), until.span(), on.span()].into_iter().flatten().min();
-        if let Some(span) = timing.filter(|_| rate.span().is_none() && !broken) {
-            let word = &self.base.input.text[span.start as usize..span.end as usize];
-            let error = Diagnostic::error("incomplete", span, format!("`{word}` needs a `RATE`"));
-            self.base.report.add(error.help("say how many agents come in a second: `RATE 2`"));
-        }
-        let rate = rate.take().map(|per_second| Rate {
-            per_second,
-            poisson: poisson.take().is_some(),
-            from: from.take(),
-            until: until.take(),
-            on: on.take(),
-        });
-        let [size, speed, radius] = [size, speed, radius].map(Once::take);
-        let (place, at, runs) = (place.take(), points.take(), runs.take());
-        self.module.items.push(Item::Group(Group {
+        self.module.items.push(Item::Place(Place {
             name,
-            size,
-            place,
-            at,
-            rate,
-            speed,
-            radius,
-            runs,
+            position: position.take(),
+            orientation: orientation.take(),
+            region: region.take(),
+            tags,
+            individual: individual.take(),
+            action: action.take(),
+            line: line.take(),
             broken,
         }));
+    }
+
+    fn is_individual(&mut self, word: &Name, at: usize) -> Option<bool> {
+        match word.text.to_uppercase().as_str() {
+            "INDIVIDUAL" => Some(true),
+            "SHARED" => Some(false),
+            // The word began the next clause, whose remains have been reported.
+            _ if matches!(
+                [at, at + 1].map(|at| self.base.input.kind(at)),
+                [Some(Kind::Keyword(_)), Some(Kind::Skipped)]
+            ) =>
+            {
+                None
+            }
+            _ => {
+                let message = format!("expected `INDIVIDUAL` or `SHARED`, found {}", quoted(&word.text));
+                self.base.report.add(Diagnostic::error("syntax", word.span, message));
+                None
+            }
+        }
     }
 
     /// Checks the points of an `ASSOCIATED_REGION` against their count, the token at `count`.

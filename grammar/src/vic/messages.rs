@@ -1,46 +1,54 @@
 //! Says in words why the `.vic` parser stopped.
 
+use super::keywords::{self, BEHAVIOURS, TAKE_OPERAND, is_spelt};
 use super::recovery::lost_line;
 use crate::Diagnostic;
 use crate::parsing::repair::{Edit, Site};
 use crate::parsing::wording::{self, alternatives, quoted};
 use crate::token::Kind;
 
-#[derive(Copy, Clone)]
-pub enum Extent {
-    Item,
-    Clause,
-}
+/// The words that begin an item which is still to come, and what to call it.
+const UNSUPPORTED: &[(&[&str], &str)] =
+    &[(&["SOBJ"], "a smart object"), (&["STAIRS", "HEIGHT"], "a second floor")];
 
-/// The words that begin a construct which is still to come, what to call it, and how far it goes.
+/// Keywords that begin a clause, and where to put one that stands elsewhere.
 #[rustfmt::skip]
-const UNSUPPORTED: &[(&[&str], &str, Extent)] = &[
-    (&["GOES", "APPLIES", "INTERACTS", "WAITS", "DOES", "LEAVES", "REPEATS"], "a goal", Extent::Clause),
-    (&["PARTIES", "OF", "WITH", "EMOTION", "STATUS", "LEADER", "DOMINATION", "RELATIONSHIP", "MEMORY"],
-        "this property of a group", Extent::Clause),
-    (&["FLOCKING", "FOLLOWING", "GOAL_CHANGING", "ATTRACTION", "REPULSION", "SPLIT", "ADAPTABILITY",
-        "SAFE_WANDERING", "FORMATION"], "a group behaviour", Extent::Clause),
-    (&["TYPE", "ACTION", "LINE"], "an action point", Extent::Clause),
-    (&["CROWD", "CROWD_EMOTION", "CROWD_STATUS", "CROWD_SEMANTIC", "EMOTIONS"],
-        "describing the crowd", Extent::Item),
-    (&["EVENT"], "an event rule", Extent::Item),
-    (&["REACTION"], "a reaction", Extent::Item),
-    (&["SOBJ"], "a smart object", Extent::Item),
-    (&["STAIRS", "HEIGHT"], "a second floor", Extent::Item),
+const HOMES: &[(&[&str], &str)] = &[
+    (&["SIZE", "IN", "AT", "RATE", "SPEED", "RADIUS", "RUNS", "PARTIES",
+        "DOMINATION", "RELATIONSHIP", "MEMORY"],
+        "this clause belongs to a `GROUP`"),
+    (&["GOES", "APPLIES", "WAITS", "DOES", "LEAVES", "REPEATS"],
+        "a goal belongs to a `GROUP` or an `INTENTION`; a reaction has `MOTION GO TO` and `MOTION LEAVE`"),
+    (&["EMOTION", "STATUS", "LEADER"],
+        "this belongs to a `GROUP` or to `BELIEFS`; a reaction has `CHANGE_EMOTION`"),
+    (BEHAVIOURS, "a behaviour belongs to a `GROUP`, a reaction or `GROUP_BEHAVIORS`"),
+    (&["TARGET", "LOOK_AT", "TEMPORARY", "OFF"],
+        "this follows a behaviour: `FOLLOWING TARGET guides TEMPORARY`"),
+    (&["STEP", "SEED"], "this clause belongs to `SIMULATION`"),
+    (&["DURATION"], "this clause belongs to `SIMULATION`, or follows `KEYFRAME` and its name"),
+    (&["POSITION", "REGION", "ORIENTATION", "TAG", "TYPE"],
+        "a place begins with its name: `hall REGION (0 0) (8 5)`"),
+    (&["KEYFRAME"], "write `ACTION KEYFRAME`, in a place or a reaction"),
+    (&["ACTION"], "an action belongs to a place or a reaction"),
+    (&["WHO", "WHEN"], "this clause belongs to an event: `event alarm WHEN TIME 30`"),
+    (&["TIME", "EVERY", "RANDOM", "CONDITION", "ALL_GROUPS", "NEAR", "REMEMBERS"],
+        "a test follows an event's `WHO` or `WHEN`"),
+    (&["WITHIN"], "`WITHIN` follows `NEAR` and its place"),
+    (&["MOTION", "POSTURE", "CHANGE_EMOTION", "ACTIVATE"],
+        "this line belongs to a reaction: `reaction alarm MOTION LEAVE`"),
+    (&["GO", "LEAVE"],
+        "a reaction has `MOTION GO TO` and `MOTION LEAVE`; a group has `GOES TO` and `LEAVES`"),
 ];
 
-/// The keywords that no name or value follows.
-const TAKE_NOTHING: [&str; 2] = ["POISSON", "SIMULATION"];
-
-pub fn unsupported_word(site: &Site) -> Option<(usize, &'static str, Extent)> {
+/// The word that gives away an item which is still to come, and what to call that.
+pub fn unsupported_word(site: &Site) -> Option<(usize, &'static str)> {
     let at = stray_word(site).unwrap_or(site.at);
-    let is_spelt = |word: &&str| word.eq_ignore_ascii_case(site.input.spelling(at));
-    let &(_, construct, extent) = UNSUPPORTED.iter().find(|(words, ..)| words.iter().any(is_spelt))?;
-    Some((at, construct, extent))
+    let &(_, construct) = UNSUPPORTED.iter().find(|(words, _)| is_spelt(site.input, at, words))?;
+    Some((at, construct))
 }
 
 pub fn unsupported(site: &Site) -> Option<Diagnostic> {
-    let (at, construct, _) = unsupported_word(site)?;
+    let (at, construct) = unsupported_word(site)?;
     let construct = format!("{construct} (`{}`)", site.input.spelling(at).to_uppercase());
     Some(wording::unsupported(&construct, site.input.span(at)))
 }
@@ -55,10 +63,12 @@ pub fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
     if let Some(at) = stray_word(site) {
         let message = format!("expected a keyword or a new place, found {}", quoted(input.spelling(at)));
         let error = Diagnostic::error("syntax", input.span(at), message);
-        return match input.kind_before(at) {
-            Some(Kind::Keyword(_)) if !input.starts_line(at) => error.help(taken_as_name(site, at - 1)),
-            _ => error.help("a place is a name followed by `POSITION` or `REGION`"),
+        let before = at.saturating_sub(1);
+        let help = match at > 0 && !input.starts_line(at) && is_taken_as_name(site, before) {
+            true => taken_as_name(site, before),
+            false => stray_help(site, at).to_string(),
         };
+        return error.help(help).suggest(input.spelling(at), keywords::ITEMS.iter().copied());
     }
     let start = skip.map_or(site.at, |skip| skip.range.start);
     let end = lost_line(site, start).unwrap_or(site.at);
@@ -66,34 +76,90 @@ pub fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
     if let Some(open) = unclosed.filter(|_| input.starts_line(end) || site.found() == Some(Kind::OpenParen)) {
         return Diagnostic::error("unclosed", input.span(open), "this `(` is never closed").help("add `)`");
     }
-    let breaks_off = input.starts_line(site.at) && !site.expects("skipped");
+    let unclosed = input.unclosed(start..site.at, Kind::OpenTest, Kind::CloseParen);
+    let ends_tests = input.starts_line(site.at) || input.is_one_of(site.at, &["WHO", "WHEN"]);
+    if let Some(open) = unclosed.filter(|_| ends_tests && site.expects(")")) {
+        return Diagnostic::error("unclosed", input.span(open), "this `(` is never closed").help("add `)`");
+    }
+    let lacks_share = site.expects("PERCENTAGE") && !site.expects("CONST");
+    let breaks_off = input.starts_line(site.at) && (!site.expects("skipped") || lacks_share);
     let error =
         if breaks_off { site.missing(&expectation(site)) } else { site.unexpected(&expectation(site)) };
-    let follows_keyword = matches!(input.kind_before(site.at), Some(Kind::Keyword(_)));
-    match site.found() {
-        Some(Kind::Plus | Kind::Minus | Kind::Star | Kind::Slash) => {
-            error.help("a value is a number, a constant or a call; a `.vic` file has no arithmetic")
-        }
-        Some(Kind::Keyword("SIZE" | "IN" | "AT" | "RATE" | "SPEED" | "RADIUS" | "RUNS"))
-            if site.expects("skipped") =>
-        {
-            error.help("this clause belongs to a `GROUP`")
-        }
-        Some(Kind::Keyword("STEP" | "DURATION" | "SEED")) if site.expects("skipped") => {
-            error.help("this clause belongs to `SIMULATION`")
-        }
-        Some(Kind::Keyword("POSITION" | "REGION" | "ORIENTATION" | "TAG")) if site.expects("skipped") => {
-            error.help("a place begins with its name: `hall REGION (0 0) (8 5)`")
-        }
-        Some(Kind::Assign) if site.at >= 3 && input.is_one_of(site.at - 3, &["CONST"]) => {
-            error.help("a constant has no type here: `CONST travellers 400`")
-        }
-        Some(Kind::String) if site.expects("FILE") => error.help("write `FILE` before the name of a plan"),
-        _ if site.expects("skipped") && follows_keyword && !input.is_one_of(site.at - 1, &TAKE_NOTHING) => {
-            error.help(taken_as_name(site, site.at - 1))
-        }
-        _ => error,
+    match help(site) {
+        Some(help) => error.help(help),
+        None => error,
     }
+}
+
+/// What was probably meant by a word where the item before it could have gone on.
+fn stray_help(site: &Site, at: usize) -> &'static str {
+    match site.input.kind_before(at) {
+        Some(Kind::Keyword("FORMATION")) => {
+            return "the formations are `LINE`, `COLUMN`, `WEDGE` and `CIRCLE`";
+        }
+        Some(Kind::Keyword("FOLLOWING" | "ATTRACTION" | "REPULSION")) => return "write `TARGET` before it",
+        _ => {}
+    }
+    let heads = ["WHO", "WHEN"];
+    let mut before = (0..at)
+        .rev()
+        .filter(|&at| site.input.is_one_of(at, keywords::ITEMS) || site.input.is_one_of(at, &heads));
+    match before.next().map(|at| site.input.tokens[at].kind) {
+        Some(Kind::Keyword("INTENTION")) => "a group's own goals follow `FOR` and its name",
+        Some(Kind::Keyword("EMOTIONS")) => "commas part the emotions: `EMOTIONS glum, calm, merry`",
+        Some(Kind::Keyword("REACTION")) => {
+            "a reaction's lines begin with words such as `MOTION` and `ACTION`"
+        }
+        Some(Kind::Keyword("WHEN")) => "a test begins with a word such as `TIME`, `CONDITION` or `EVENT`",
+        _ => "a place is a name followed by `POSITION` or `REGION`",
+    }
+}
+
+fn help(site: &Site) -> Option<String> {
+    let input = site.input;
+    let found = site.found();
+    let home = HOMES.iter().find(|(words, _)| input.is_one_of(site.at, words));
+    let could_end = site.expects("skipped");
+    let help = match (found, home) {
+        _ if site.expects("condition") => "a condition goes in parentheses: `CONDITION (count > 3)`",
+        (Some(Kind::Plus | Kind::Minus | Kind::Star | Kind::Slash), _) => {
+            "a value is a number, a constant or a call; a `.vic` file has no arithmetic"
+        }
+        (Some(Kind::Dot), _) => "a value is a number, a constant or a call; only a machine can read a field",
+        (Some(Kind::Percent), _) => "a share is written `PERCENTAGE 30`, with no sign",
+        (Some(Kind::And | Kind::Or | Kind::Not), _) if site.expects("NEAR") => "write `AND`, `OR` or `NOT`",
+        (Some(Kind::Word), _) if site.expects("test EVENT") => {
+            "to wait for an event, write `EVENT name MATCHED`"
+        }
+        (Some(Kind::Integer | Kind::Float), _) if site.expects("PERCENTAGE") => {
+            "write `PERCENTAGE` before a share's number"
+        }
+        (Some(Kind::Word), _) if site.expects("label") && site.expects("ALL") => {
+            "to give it to everyone, write `ALL` before it"
+        }
+        _ if site.at > 0 && input.is_one_of(site.at - 1, &["WHO", "WHEN"]) && could_end => {
+            return Some(taken_as_name(site, site.at - 1));
+        }
+        (_, Some((_, home))) if could_end => home,
+        (Some(Kind::Assign), _) if site.at >= 3 && input.is_one_of(site.at - 3, &["CONST"]) => {
+            "a constant has no type here: `CONST travellers 400`"
+        }
+        (Some(Kind::String), _) if site.expects("FILE") && !site.expects("word") => {
+            "write `FILE` before the name of a plan"
+        }
+        _ if could_end && site.at > 0 && is_taken_as_name(site, site.at - 1) => {
+            return Some(taken_as_name(site, site.at - 1));
+        }
+        _ => return None,
+    };
+    Some(help.to_string())
+}
+
+/// Whether the token is a keyword that stands where a name was due.
+fn is_taken_as_name(site: &Site, at: usize) -> bool {
+    let input = site.input;
+    let is_due = at > 0 && (input.is_one_of(at - 1, TAKE_OPERAND) || input.kind(at - 1) == Some(Kind::Comma));
+    matches!(input.kind(at), Some(Kind::Keyword(_))) && is_due
 }
 
 fn taken_as_name(site: &Site, at: usize) -> String {
@@ -111,7 +177,21 @@ fn expectation(site: &Site) -> String {
         {
             "a point such as `(0 0)`"
         }
+        _ if expects("skipped") && expects("MOTION") => {
+            "a line of the reaction, such as `MOTION` or `ACTION`"
+        }
+        _ if expects("skipped") && expects("NEAR") => "another test, `WHO` or `WHEN`",
+        _ if expects("skipped") && expects("WHO") => "`WHO` or `WHEN`",
+        _ if expects("skipped") && expects("GOES") => "a share, or a goal such as `GOES TO`",
+        _ if expects("skipped") && expects("LEADER") => "`EMOTION`, `STATUS` or `LEADER`",
+        _ if expects("skipped") && expects("FLOCKING") => "a behaviour such as `FLOCKING`",
+        _ if expects("group name") && expects("PERCENTAGE") => "a share (`ALL`, `PERCENTAGE 30` or a group)",
         _ if expects("skipped") => "a keyword or a new place",
+        _ if expects("test EVENT") && expects(")") => "another test or `)`",
+        _ if expects("test EVENT") => "a test such as `TIME 30` or `NEAR door`",
+        _ if expects("condition") => "`(`",
+        _ if expects("GO") && !expects("word") => "`GO TO` or `LEAVE`",
+        _ if expects("KEYFRAME") && !expects("word") => "`KEYFRAME`",
         _ if expects("integer") && expects("string") => "a value",
         _ if expects("float") && expects(")") => "a coordinate or `)`",
         _ if expects("float") => "a coordinate",

@@ -1,9 +1,14 @@
 //! The `.vic` language: the scene and the crowd.
 
+mod behaviour;
 mod builder;
+mod crowd;
+mod group;
 mod keywords;
+mod marking;
 mod messages;
 mod recovery;
+mod rules;
 pub mod tree;
 
 lalrpop_util::lalrpop_mod!(
@@ -24,8 +29,10 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tre
     let mut report = Report::default();
     let mut tokens = lexer::lex(file, text, keywords::find, &mut report);
     let comments = parsing::take_comments(file, &mut tokens);
-    let tokens = keywords::mark(Input { file, text, tokens: &tokens });
+    let lexed = Input { file, text, tokens: &tokens };
+    let tokens = marking::mark(lexed, &mut report);
     let (mut module, unread) = parsing::parse::<Vic>(Input { file, text, tokens: &tokens }, &mut report);
+    rules::read_conditions(&mut module, lexed, &mut report);
     module.comments = comments;
     module.skipped_words.extend(unread);
     report.deliver(diagnostics);

@@ -39,6 +39,14 @@ pub enum Item {
     Place(Place),
     Group(Group),
     Scenario(MachineCall),
+    /// `EMOTIONS a, b, …`
+    Emotions(Vec<Name>),
+    /// One share of a `CROWD_EMOTION`, `CROWD_STATUS` or `CROWD_SEMANTIC`.
+    Deal(Share, Trait),
+    /// `SET SOCIOLOGICAL_EFFECTS ON` or `OFF`
+    Sociology(bool),
+    Event(Event),
+    Reaction(Reaction),
 }
 
 #[derive(Clone, Debug)]
@@ -64,13 +72,29 @@ pub struct Place {
     /// `REGION`, or `ASSOCIATED_REGION`, whose count the parser has checked.
     pub region: Option<Points>,
     pub tags: Vec<Name>,
+    /// `TYPE INDIVIDUAL` is true and `TYPE SHARED` false.
+    pub individual: Option<(bool, Span)>,
+    /// `ACTION [PARAMETERS] KEYFRAME …`
+    pub action: Option<Keyframe>,
+    pub line: Option<Points>,
     /// Part of it did not parse, so what it lacks is not reported.
     pub broken: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Group {
+    /// For a `CROWD`, that word.
     pub name: Name,
+    pub is_crowd: bool,
+    /// A `CROWD`'s `GROUPS`.
+    pub groups: Option<ExprId>,
+    /// `PARTIES OF`
+    pub parties: Option<ExprId>,
+    /// In the order written. All its goals are one `TraitKind::Goals`.
+    pub traits: Vec<Trait>,
+    pub domination: Option<ExprId>,
+    pub relationships: Vec<(Name, ExprId)>,
+    pub memory: Option<ExprId>,
     pub size: Option<ExprId>,
     /// `IN`
     pub place: Option<Name>,
@@ -91,4 +115,124 @@ pub struct Rate {
     pub from: Option<ExprId>,
     pub until: Option<ExprId>,
     pub on: Option<Name>,
+}
+
+/// `KEYFRAME name [DURATION seconds]`
+#[derive(Clone, Debug)]
+pub struct Keyframe {
+    pub name: Name,
+    pub duration: Option<ExprId>,
+}
+
+/// Something that a group is given: by its own line, as a share of the crowd, or by a reaction.
+#[derive(Clone, Debug)]
+pub struct Trait {
+    pub kind: TraitKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum TraitKind {
+    Emotion(Name),
+    Status(Name),
+    /// Which member, from 1. A share has no number.
+    Leader(Option<ExprId>),
+    /// At least one.
+    Goals(Vec<(Goal, Span)>),
+    /// With whether it is switched on, as it is unless `OFF` follows.
+    Behaviour(Behaviour, bool),
+}
+
+#[derive(Clone, Debug)]
+pub enum Goal {
+    GoesTo(Name),
+    Applies(Name),
+    Waits(ExprId),
+    DoesNothing,
+    Leaves,
+    Repeats,
+}
+
+/// The parts are optional here, since switching a behaviour off needs none.
+#[derive(Clone, Debug)]
+pub enum Behaviour {
+    Flocking,
+    Following { target: Option<Name>, temporary: bool },
+    GoalChanging,
+    Attraction { target: Option<Name>, look_at: Option<Name> },
+    Repulsion { target: Option<Name> },
+    Split,
+    Adaptability,
+    SafeWandering,
+    Formation(Option<Formation>),
+}
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub enum Formation {
+    Line,
+    Column,
+    Wedge,
+    Circle,
+}
+
+#[derive(Clone, Debug)]
+pub enum Share {
+    /// Also where no share is written.
+    All,
+    Percentage(ExprId),
+    Group(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub name: Name,
+    /// Several `WHO`s, or several `WHEN`s, are one `Test::All`.
+    pub who: Option<Test>,
+    pub when: Option<Test>,
+}
+
+/// A part of a `WHO` or a `WHEN`. It nests no deeper than `MAX_DEPTH`.
+#[derive(Clone, Debug)]
+pub enum Test {
+    /// Text that has been reported already.
+    Invalid,
+    All(Vec<Test>),
+    Any(Vec<Test>),
+    Not(Box<Test>),
+    AllGroups,
+    Group(Name),
+    Near {
+        target: Name,
+        within: Option<ExprId>,
+    },
+    Status(Name),
+    Emotion(Name),
+    Remembers(Name),
+    Time(ExprId),
+    Every(ExprId),
+    Random(ExprId),
+    /// A `.hpts` expression, in this file's arena.
+    Condition(ExprId),
+    EventMatched(Name),
+    ReactionMatched(Name),
+}
+
+#[derive(Clone, Debug)]
+pub struct Reaction {
+    pub name: Name,
+    pub on: Vec<Name>,
+    pub lines: Vec<(Line, Span)>,
+    /// Part of it did not parse or is unsupported, so what it lacks is not reported.
+    pub broken: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Line {
+    GoTo(Name),
+    Leave,
+    Keyframe(Keyframe),
+    Posture(Name),
+    Activate(Name),
+    /// `CHANGE_EMOTION`, `GROUP_STATUS` or a behaviour.
+    Change(Trait),
 }

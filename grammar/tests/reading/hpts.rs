@@ -56,6 +56,7 @@ fn precedence() {
         "if (a) while (b) if (c) d(); else e(); else f();",
         "for (;;) break; for (i = 0; i < 2; i++, j--); integer a, b = 1;",
         "{{ x(); }} MODE DELAY = START - WEIGHT; SEND SEND TO TO;",
+        "float NEAR = NEAR + WITHIN;",
     ]));
 }
 
@@ -149,6 +150,7 @@ fn mistakes_in_declarations() {
     assert_snapshot!(files(&[
         "CONST n = 3;\nCONST float x;\nFUNCTION f() {{ }}\nGLOBAL float y;",
         "ENUM E { a b }\nIMPORT walking;",
+        "SMACHINE M { VARIABLES { integer a = 1 integer n; } }",
     ]));
 }
 

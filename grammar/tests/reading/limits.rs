@@ -38,8 +38,12 @@ fn floor(text: &str) -> Vec<&'static str> {
 
 type Reader = fn(&str) -> Vec<&'static str>;
 
-const SAMPLES: [(Reader, &str); 3] =
-    [(behaviour, crate::hpts::SAMPLE), (scene, crate::vic::SAMPLE), (floor, crate::plans::SAMPLE)];
+const SAMPLES: [(Reader, &str); 4] = [
+    (behaviour, crate::hpts::SAMPLE),
+    (scene, crate::vic::SAMPLE),
+    (scene, crate::crowds::SAMPLE),
+    (floor, crate::plans::SAMPLE),
+];
 
 #[test]
 fn a_file_that_breaks_off_gives_few_errors() {
@@ -53,7 +57,9 @@ fn a_file_that_breaks_off_gives_few_errors() {
 #[test]
 fn mutations_are_survived() {
     let extras: Vec<&str> =
-        "{ } {{ }} ( ) ; , \" “ /* \\ \n é 😀 \0 \u{A0} - 1,5 else ANY IN GOES".split(' ').collect();
+        "{ } {{ }} ( ) ; , \" “ /* \\ \n é 😀 \0 \u{A0} - 1,5 else ANY IN GOES ON NOT WHO ALL PERC SOBJ"
+            .split(' ')
+            .collect();
     let mut random = fastrand::Rng::with_seed(1);
     for (reader, sample) in SAMPLES {
         let pieces: Vec<&str> = sample.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
@@ -81,7 +87,7 @@ fn any_white_space_will_do() {
 
 #[test]
 fn deep_nesting_is_one_error() {
-    let nests: [(Reader, [&str; 5]); 9] = [
+    let nests: [(Reader, [&str; 5]); 12] = [
         (body, ["x = ", "(", "1", ")", ";"]),
         (body, ["x = ", "!", "true", "", ";"]),
         (body, ["x = ", "f() + ", "1", "", ";"]),
@@ -90,6 +96,9 @@ fn deep_nesting_is_one_error() {
         (body, ["", "if (a) { ", "", " }", ""]),
         (body, ["", "if (a) b(); else ", "c();", "", ""]),
         (scene, ["CONST x ", "f(", "1", ")", ""]),
+        (scene, ["event e WHO ", "NOT ", "g", "", ""]),
+        (scene, ["event e WHEN ", "(TIME 1 OR ", "TIME 2", ")", ""]),
+        (scene, ["event e WHEN CONDITION (", "(", "a NEAR b", ")", ")"]),
         (floor, ["", "GEOMETRYCOLLECTION (", crate::plans::SAMPLE, ")", ""]),
     ];
     for (reader, [before, open, inside, close, after]) in nests {
@@ -138,5 +147,15 @@ fn long_runs_of_one_token_are_survived() {
         {
             assert!(!reader(&token.repeat(50_001)).is_empty(), "{token}");
         }
+    }
+}
+
+#[test]
+fn long_lists_of_tests_are_flat() {
+    for tests in ["TIME 1 ", "TIME 1 AND ", "CONDITION (a) OR ", "TIME 1 WHEN "] {
+        assert_eq!(scene(&format!("event e WHEN {} TIME 2", tests.repeat(50_000))), [""; 0], "{tests}");
+    }
+    for tests in ["CONDITION ( ", "CONDITION (+) ", "( ", "EVENT "] {
+        assert!(!scene(&format!("event e WHEN {}", tests.repeat(50_000))).is_empty(), "{tests}");
     }
 }

@@ -1,5 +1,6 @@
 //! Text goes in; trees and messages come out.
 
+mod crowds;
 mod decoding;
 mod hpts;
 mod limits;

@@ -1,8 +1,12 @@
 //! Writes trees compactly, with parentheses that show how they nest. `?` is an invalid node.
 
+mod scene;
+
+use crowdc_grammar::Name;
 use crowdc_grammar::expression::{ExprId, ExprKind, Expressions, MachineCall};
 use crowdc_grammar::hpts::tree::*;
-use crowdc_grammar::{Name, vic};
+
+pub use scene::vic;
 
 fn join<T>(all: &[T], separator: &str, one: impl Fn(&T) -> String) -> String {
     all.iter().map(one).collect::<Vec<_>>().join(separator)
@@ -62,6 +66,9 @@ fn expression(all: &Expressions, id: ExprId) -> String {
         ExprKind::Increment { target, operator, .. } => {
             format!("({1}{0}{0})", operator.symbol(), show(target))
         }
+        ExprKind::Near { left, right, range } => {
+            format!("({} near {}{})", show(left), show(right), part("within", range.as_ref().map(show)))
+        }
         ExprKind::Event(event) => format!("Event({})", event.text),
         ExprKind::Ended(child) => format!("Ended({})", child.text),
         plain => format!("{plain:?}"),
@@ -70,57 +77,6 @@ fn expression(all: &Expressions, id: ExprId) -> String {
 
 fn call(all: &Expressions, call: &MachineCall) -> String {
     format!("{}({})", call.machine.text, join(&call.arguments, ", ", |&id| expression(all, id)))
-}
-
-pub fn vic(module: &vic::tree::Module) -> String {
-    use vic::tree::{Item, Points, Shape};
-    let value = |id: ExprId| expression(&module.expressions, id);
-    let points = |points: &Points| join(&points.points, "", |&id| value(id));
-    let text = |name: &Option<Name>| names(name.as_slice());
-    let shape = |shape: &Shape| match shape {
-        Shape::Points(all) => points(all),
-        Shape::File(file) => file.path.clone(),
-    };
-    let item = |item: &Item| match item {
-        Item::Import(file) => format!("import {}", file.path),
-        Item::Const { name, value: id } => format!("const {} {}", name.text, value(*id)),
-        Item::Simulation { step, duration, seed, .. } => {
-            let parts = [("step", step), ("duration", duration), ("seed", seed)];
-            format!("simulation{}", join(&parts, "", |(label, id)| part(label, id.map(value))))
-        }
-        Item::Units { per_metre, .. } => format!("units {per_metre}"),
-        Item::Walkable(area) => format!("walkable {}", shape(area)),
-        Item::Obstacle(area) => format!("obstacle {}", shape(area)),
-        Item::Scenario(machine) => format!("scenario {}", call(&module.expressions, machine)),
-        Item::Place(place) => [
-            format!("place {}", place.name.text),
-            part("position", place.position.map(value)),
-            part("orientation", place.orientation.map(value)),
-            part("region", place.region.as_ref().map(points)),
-            part("tags", names(&place.tags)),
-            flag("broken", place.broken),
-        ]
-        .concat(),
-        Item::Group(group) => [
-            format!("group {}", group.name.text),
-            part("size", group.size.map(value)),
-            part("in", text(&group.place)),
-            part("at", group.at.as_ref().map(points)),
-            join(group.rate.as_slice(), "", |rate| {
-                let times = part("from", rate.from.map(value)) + &part("until", rate.until.map(value));
-                part("rate", value(rate.per_second))
-                    + &flag("poisson", rate.poisson)
-                    + &times
-                    + &part("on", text(&rate.on))
-            }),
-            part("speed", group.speed.map(value)),
-            part("radius", group.radius.map(value)),
-            part("runs", group.runs.as_ref().map(|machine| call(&module.expressions, machine))),
-            flag("broken", group.broken),
-        ]
-        .concat(),
-    };
-    join(&module.items, "", |one| item(one) + "\n") + skipped(&module.skipped_words).trim_start()
 }
 
 pub fn hpts(module: &Module) -> String {

@@ -8,7 +8,7 @@ use crate::{outline, read, show};
 
 pub const SAMPLE: &str = include_str!("samples/library.vic");
 
-fn files(texts: &[&str]) -> String {
+pub fn files(texts: &[&str]) -> String {
     show(vic::parse, outline::vic, texts)
 }
 
@@ -26,7 +26,11 @@ fn only_the_reserved_words_cannot_be_names() {
         Kind::Keyword(word) => Some(word),
         _ => None,
     });
-    let script = "CONST @ 1 GROUP @ SIZE @ IN @ RUNS @(@) @ REGION (@ @) (1 1) TAG @, @ @ POSITION (0 0)";
+    let script = "CONST @ 1 GROUP @ SIZE @ IN @ RUNS @(@) @ REGION (@ @) (1 1) TAG @, @ @ POSITION (0 0)
+        ACTION KEYFRAME @ DURATION @ GROUP @ STATUS @ GOES TO @ RELATIONSHIP @ @ FOLLOWING TARGET @ ON
+        CROWD_STATUS ALL @ PERC 5 @ INTENTION FOR @ APPLIES @ BELIEFS STATUS ALL @ LEADER ALL
+        event @ WHO ALL_GROUPS NEAR @ GROUP_STATUS @ REMEMBERS @ WHEN EVENT @ MATCHED OR REACTION @ MATCHED
+        reaction: @ ON @, @ MOTION GO TO @ SPLIT ON ACTIVATE @ GROUP_STATUS @ @ POSITION (0 0)";
     let mut reserved: Vec<_> =
         keywords.filter(|word| !read(vic::parse, &script.replace('@', word)).1.is_empty()).collect();
     reserved.sort_unstable();
@@ -65,6 +69,8 @@ fn mistakes_in_items() {
         "GROUP g SIZE 3 SIZE 4 FROM 3",
         "GROUP g COLOUR red SPEED 1",
         "GROUP all SIZE 3",
+        "GROUP h SIZE 3 IN hall SPEED self.speed RUNS Walker(hall)",
+        "till POSITION (1 1) TYPE single ACTION pay LINE (1 2) (1 5)",
         "SCENARIO Bell(1\nCONST integer n = 3",
     ]));
 }
@@ -72,9 +78,10 @@ fn mistakes_in_items() {
 #[test]
 fn unsupported() {
     assert_snapshot!(files(&[
-        "GROUP g SIZE 3 GOES TO a APPLIES b LEAVES SPEED 1\na REGION (0 0) (1 1)",
-        "k POSITION (1 1) TYPE SHARED ACTION PARAMETERS KEYFRAME buy DURATION 8 TAG shop",
-        "WALKABLE HEIGHT 3 (0 0) (1 1)\nGROUP g\nSOBJ t OF table POSITION (1 1)",
-        "CROWD SIZE 3 GROUPS 2 IN a\nGROUP g\nevent bell WHEN TIME 3\nreaction bell MOTION LEAVE",
+        "GROUP g OF Pupil WITH age = 9, keen = true INTERACTS tap drink(2) INTERACTS door LEAVES",
+        "WALKABLE HEIGHT 3 (0 0) (1 1)\nGROUP g\nSOBJ t OF table POSITION (1 1)\nSOBJ u OF line POSITION (2 1)",
+        "event e WHO g\nSTAIRS up FROM (0 0) TO (0 3 5) WIDTH 2\nGROUP g",
+        "event e WHEN INTERACTION SOBJ tap MATCHED OR TIME 9",
+        "reaction e MOTION ATTACH tram MOTION DETACH ACTION INTERACTION SOBJ tap drink POSTURE sit",
     ]));
 }

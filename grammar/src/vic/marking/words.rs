@@ -1,0 +1,122 @@
+//! Says what a word is where no name is due: a keyword, a label, a group's name or a switch.
+
+use super::{Context, Marker};
+use crate::token::Kind::{self, *};
+use crate::vic::keywords::*;
+
+impl Marker<'_> {
+    pub(super) fn classify(&self, at: usize, kind: Kind) -> Kind {
+        use Context::*;
+        let is_object_behaviour = kind == Word
+            && self.last.0.is_one_of(&["INTERACTS", "SOBJ"])
+            && self.last.1 + 2 == at
+            && !self.input.starts_line(at);
+        match self.context {
+            _ if kind.is_one_of(RESERVED) => kind,
+            Who | When => self.test(at, kind),
+            _ if is_object_behaviour => Label,
+            Deals | Intention | Beliefs | Behaviours if self.is_perc(at) => Keyword("PERCENTAGE"),
+            Deals if self.is_first_deal(at) && self.is_portion(at + 1) => Label,
+            _ if begins_item(self.input, at) => kind,
+            Deals if self.is_dealt_to(at, kind) => GroupName,
+            Beliefs if self.is_believer(at, kind) => GroupName,
+            Behaviours if self.is_behaver(at, kind) => GroupName,
+            _ if kind == Keyword("ON") && self.is_switch(at) => SwitchOn,
+            _ => kind,
+        }
+    }
+
+    fn is_perc(&self, at: usize) -> bool {
+        is_spelt(self.input, at, &["PERC"]) && !self.input.is_one_of(at + 1, &["ALL", "PERCENTAGE"])
+    }
+
+    /// Whether a share that is not a group's name begins at `at`.
+    fn is_portion(&self, at: usize) -> bool {
+        self.input.is_one_of(at, &["ALL", "PERCENTAGE"]) || self.is_perc(at)
+    }
+
+    /// Whether no name stands at `at`, because something else begins there.
+    fn is_end(&self, at: usize) -> bool {
+        !self.input.is_word(at) || begins_item(self.input, at) || self.is_portion(at)
+    }
+
+    fn is_first_deal(&self, at: usize) -> bool {
+        self.follows(at, &["CROWD_EMOTION", "CROWD_STATUS"])
+    }
+
+    /// Whether the word is a group that an emotion or a status follows.
+    fn is_dealt_to(&self, at: usize, kind: Kind) -> bool {
+        let (input, next) = (self.input, at + 1);
+        let has_name =
+            input.is_word(next) && !self.is_portion(next) && !(input.starts_line(next) && self.is_end(next));
+        has_name && (self.is_first_deal(at) || !kind.is_one_of(ITEMS)) && !self.is_misspelt_place(at)
+    }
+
+    /// Whether the word is the group that a belief is about.
+    fn is_believer(&self, at: usize, kind: Kind) -> bool {
+        let (input, next) = (self.input, at + 1);
+        if self.follows(at, &["LEADER"]) {
+            let ends_line = !input.starts_line(at) && input.starts_line(next);
+            return !self.is_portion(next) && (!kind.is_one_of(BELIEFS) || ends_line);
+        }
+        let begins_belief =
+            input.is_one_of(next, BELIEFS) && (input.starts_line(next) || self.is_portion(next + 1));
+        self.follows(at, BELIEFS) && !self.is_end(next) && !begins_belief
+    }
+
+    /// Whether the word is the group that a behaviour is given to.
+    fn is_behaver(&self, at: usize, kind: Kind) -> bool {
+        let (input, next) = (self.input, at + 1);
+        let Some(head) = self.head.filter(|_| !self.has_share && !self.is_portion(next)) else {
+            return false;
+        };
+        match kind {
+            Keyword("TARGET") if head.is_one_of(&["FOLLOWING", "ATTRACTION", "REPULSION"]) => {
+                input.is_one_of(next, &["TARGET"]) && !input.starts_line(next + 1)
+            }
+            Keyword("TARGET") => input.kind(next) != Some(Word) || self.is_end(next),
+            _ if kind.is_one_of(SHAPES) => head != Keyword("FORMATION"),
+            _ => !kind.is_one_of(BEHAVIOURS) && !kind.is_one_of(BEHAVIOUR_PARTS),
+        }
+    }
+
+    /// Whether a word and a point follow, as in `hall REGOIN (0 0)`.
+    fn is_misspelt_place(&self, at: usize) -> bool {
+        let kind = |ahead: usize| self.input.kind(at + ahead);
+        kind(1) == Some(Word) && kind(2) == Some(OpenParen) && kind(3).is_some_and(Kind::is_number)
+    }
+
+    /// After a behaviour, `ON` is a `RATE`'s if a plain name follows on its line or a switch came before.
+    fn is_switch(&self, at: usize) -> bool {
+        let input = self.input;
+        let names_event = input.kind(at + 1) == Some(Word)
+            && !input.starts_line(at + 1)
+            && !names_place(input, at + 1)
+            && !input.kind(at + 2).is_some_and(Kind::is_number);
+        let may_take_event = self.context == Context::Group || self.head == Some(Word);
+        self.head.is_some() && !(may_take_event && (names_event || self.has_switch))
+    }
+
+    /// Reads a word of a `WHO` or a `WHEN`. Only a `WHO` names groups.
+    fn test(&self, at: usize, kind: Kind) -> Kind {
+        let (input, next) = (self.input, at + 1);
+        let is_due =
+            self.follows(at, &["WHO", "WHEN", "AND", "OR", "NOT"]) || self.last == (OpenTest, at - 1);
+        let is_who = self.context == Context::Who;
+        let is_matched = input.is_word(next) && input.is_one_of(at + 2, &["MATCHED"])
+            || is_due && !is_who && !input.starts_line(at);
+        let is_alone = || match input.kind(next) {
+            None | Some(CloseParen | Keyword("WHO" | "WHEN" | "AND" | "OR")) => true,
+            _ => input.starts_line(next) && begins_item(input, next),
+        };
+        match kind {
+            Keyword("EVENT") if is_matched => EventTest,
+            Keyword("REACTION") if is_matched => ReactionTest,
+            Word if is_who && !self.is_misspelt_place(at) => GroupName,
+            Word | Keyword("WHO" | "WHEN" | "AND" | "OR" | "NOT" | "ALL_GROUPS") => kind,
+            _ if !is_who || !is_due || begins_item(input, at) => kind,
+            _ if kind.is_one_of(TESTS) && !is_alone() => kind,
+            _ => GroupName,
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Writes the tree of a `.vic` file.
+
+use crowdc_grammar::Name;
+use crowdc_grammar::expression::ExprId;
+use crowdc_grammar::vic::tree::*;
+
+use super::{call, expression, flag, join, names, part, skipped};
+
+pub fn vic(module: &Module) -> String {
+    join(&module.items, "", |item| Outline(module).item(item) + "\n")
+        + skipped(&module.skipped_words).trim_start()
+}
+
+fn text(name: &Option<Name>) -> String {
+    names(name.as_slice())
+}
+
+struct Outline<'a>(&'a Module);
+
+impl Outline<'_> {
+    fn value(&self, id: ExprId) -> String {
+        expression(&self.0.expressions, id)
+    }
+
+    fn option(&self, label: &str, id: Option<ExprId>) -> String {
+        part(label, id.map(|id| self.value(id)))
+    }
+
+    fn points(&self, points: &Points) -> String {
+        join(&points.points, "", |&id| self.value(id))
+    }
+
+    fn shape(&self, shape: &Shape) -> String {
+        match shape {
+            Shape::Points(all) => self.points(all),
+            Shape::File(file) => file.path.clone(),
+        }
+    }
+
+    fn item(&self, item: &Item) -> String {
+        match item {
+            Item::Import(file) => format!("import {}", file.path),
+            Item::Const { name, value } => format!("const {} {}", name.text, self.value(*value)),
+            Item::Simulation { step, duration, seed, .. } => {
+                let parts = [("step", step), ("duration", duration), ("seed", seed)];
+                format!("simulation{}", join(&parts, "", |&(label, &id)| self.option(label, id)))
+            }
+            Item::Units { per_metre, .. } => format!("units {per_metre}"),
+            Item::Walkable(area) => format!("walkable {}", self.shape(area)),
+            Item::Obstacle(area) => format!("obstacle {}", self.shape(area)),
+            Item::Scenario(machine) => format!("scenario {}", call(&self.0.expressions, machine)),
+            Item::Place(place) => self.place(place),
+            Item::Group(group) => self.group(group),
+            Item::Emotions(all) => format!("emotions {}", names(all)),
+            Item::Deal(Share::All, given) => format!("deal All {}", self.given(given)),
+            Item::Deal(Share::Group(group), given) => format!("deal {} {}", group.text, self.given(given)),
+            Item::Deal(Share::Percentage(id), given) => {
+                format!("deal {}% {}", self.value(*id), self.given(given))
+            }
+            Item::Sociology(is_on) => format!("sociology {is_on}"),
+            Item::Event(Event { name, who, when }) => {
+                let test =
+                    |label, test: &Option<Test>| part(label, test.as_ref().map(|test| self.test(test)));
+                format!("event {}{}{}", name.text, test("who", who), test("when", when))
+            }
+            Item::Reaction(Reaction { name, on, lines, broken }) => [
+                format!("reaction {}", name.text),
+                part("on", names(on)),
+                join(lines, "", |(line, _)| format!(" [{}]", self.line(line))),
+                flag("broken", *broken),
+            ]
+            .concat(),
+        }
+    }
+
+    fn place(&self, place: &Place) -> String {
+        [
+            format!("place {}", place.name.text),
+            self.option("position", place.position),
+            self.option("orientation", place.orientation),
+            part("region", place.region.as_ref().map(|all| self.points(all))),
+            part("tags", names(&place.tags)),
+            part("individual", place.individual.map(|(is, _)| is.to_string())),
+            part("action", place.action.as_ref().map(|action| self.keyframe(action))),
+            part("line", place.line.as_ref().map(|all| self.points(all))),
+            flag("broken", place.broken),
+        ]
+        .concat()
+    }
+
+    fn keyframe(&self, keyframe: &Keyframe) -> String {
+        keyframe.name.text.clone() + &self.option("duration", keyframe.duration)
+    }
+
+    fn group(&self, group: &Group) -> String {
+        [
+            if group.is_crowd { "crowd".to_string() } else { format!("group {}", group.name.text) },
+            self.option("size", group.size),
+            self.option("groups", group.groups),
+            part("in", text(&group.place)),
+            part("at", group.at.as_ref().map(|all| self.points(all))),
+            join(group.rate.as_slice(), "", |rate| {
+                part("rate", self.value(rate.per_second))
+                    + &flag("poisson", rate.poisson)
+                    + &self.option("from", rate.from)
+                    + &self.option("until", rate.until)
+                    + &part("on", text(&rate.on))
+            }),
+            self.option("parties", group.parties),
+            self.option("speed", group.speed),
+            self.option("radius", group.radius),
+            part("runs", group.runs.as_ref().map(|machine| call(&self.0.expressions, machine))),
+            self.option("domination", group.domination),
+            join(&group.relationships, "", |(other, id)| {
+                format!(" likes({})={}", other.text, self.value(*id))
+            }),
+            self.option("memory", group.memory),
+            join(&group.traits, "", |given| format!(" [{}]", self.given(given))),
+            flag("broken", group.broken),
+        ]
+        .concat()
+    }
+
+    fn given(&self, given: &Trait) -> String {
+        match &given.kind {
+            TraitKind::Emotion(name) => format!("emotion {}", name.text),
+            TraitKind::Status(name) => format!("status {}", name.text),
+            TraitKind::Leader(member) => format!("leader{}", self.option("member", *member)),
+            TraitKind::Goals(goals) => join(goals, ", ", |(goal, _)| match goal {
+                Goal::GoesTo(place) => format!("GoesTo({})", place.text),
+                Goal::Applies(place) => format!("Applies({})", place.text),
+                Goal::Waits(id) => format!("Waits({})", self.value(*id)),
+                plain => format!("{plain:?}"),
+            }),
+            TraitKind::Behaviour(behaviour, is_on) => {
+                let shown = match behaviour {
+                    Behaviour::Following { target, temporary } => {
+                        format!("Following({}){}", text(target), flag("temporary", *temporary))
+                    }
+                    Behaviour::Attraction { target, look_at } => {
+                        format!("Attraction({}){}", text(target), part("look_at", text(look_at)))
+                    }
+                    Behaviour::Repulsion { target } => format!("Repulsion({})", text(target)),
+                    Behaviour::Formation(Some(shape)) => format!("Formation({shape:?})"),
+                    plain => format!("{plain:?}"),
+                };
+                shown + &flag("off", !is_on)
+            }
+        }
+    }
+
+    fn test(&self, test: &Test) -> String {
+        match test {
+            Test::Invalid => "?".to_string(),
+            Test::All(all) => format!("({})", join(all, " & ", |test| self.test(test))),
+            Test::Any(all) => format!("({})", join(all, " | ", |test| self.test(test))),
+            Test::Not(test) => format!("!{}", self.test(test)),
+            Test::AllGroups => "AllGroups".to_string(),
+            Test::Group(name) => name.text.clone(),
+            Test::Near { target, within } => {
+                format!("Near({}{})", target.text, self.option("within", *within))
+            }
+            Test::Status(name) => format!("Status({})", name.text),
+            Test::Emotion(name) => format!("Emotion({})", name.text),
+            Test::Remembers(name) => format!("Remembers({})", name.text),
+            Test::Time(id) => format!("Time({})", self.value(*id)),
+            Test::Every(id) => format!("Every({})", self.value(*id)),
+            Test::Random(id) => format!("Random({})", self.value(*id)),
+            Test::Condition(id) => format!("{{{}}}", self.value(*id)),
+            Test::EventMatched(name) => format!("Event({})", name.text),
+            Test::ReactionMatched(name) => format!("Reaction({})", name.text),
+        }
+    }
+
+    fn line(&self, line: &Line) -> String {
+        match line {
+            Line::GoTo(place) => format!("GoTo({})", place.text),
+            Line::Leave => "Leave".to_string(),
+            Line::Keyframe(keyframe) => format!("Keyframe({})", self.keyframe(keyframe)),
+            Line::Posture(name) => format!("Posture({})", name.text),
+            Line::Activate(event) => format!("Activate({})", event.text),
+            Line::Change(given) => self.given(given),
+        }
+    }
+}
