@@ -26,6 +26,8 @@ pub enum Parameter {
     Values,
     /// `Machine(arguments)`
     Machine,
+    /// A place, group or event.
+    Thing,
     /// An array or a list.
     Sequence,
 }
@@ -65,6 +67,7 @@ pub(crate) enum Form {
     Dt,
     TimeInState,
     Size,
+    Remembers,
     Spawn,
     Send(Audience),
     Print,
@@ -115,8 +118,10 @@ macro_rules! table {
 pub const BUILTINS: &[Builtin] = {
     use Form::{Host as H, Long as L, Maths as M};
     use Outcome::{List, Of as Gives};
-    use Parameter::{Machine, Number, Of, Optional, Sequence, Target, Values};
-    use Type::{Agent, Boolean, Event, Float, Integer, Place, String, Tag, Vec, Void};
+    use Parameter::{Machine, Number, Of, Optional, Sequence, Target, Thing, Values};
+    use Type::{
+        Agent, Boolean, Emotion, Event, Float, Group, Integer, Place, Status, String, Tag, Vec, Void,
+    };
     table! {
         step() -> Gives(Integer), Reads, Form::Step, "The number of this step, from 0.";
         time() -> Gives(Float), Reads, Form::Time, "Seconds since step 0.";
@@ -172,7 +177,18 @@ pub const BUILTINS: &[Builtin] = {
         clear_path(to: Target) -> Gives(Boolean), Reads, H(Host::ClearPath), "Whether this agent's body can go there in a straight line.";
         can_see(to: Target, range: Optional(f64::INFINITY), degrees: Optional(360.0)) -> Gives(Boolean), Reads, H(Host::CanSee), "Whether it is in range, in a field of view that wide, and behind no wall.";
 
-        go_to(to: Target) -> Gives(Void), Acts, H(Host::GoTo), "Sets off, and returns at once.";
+        emotion() -> Gives(Emotion), Reads, H(Host::Emotion), "The emotion of this agent's group.";
+        status() -> Gives(Status), Reads, H(Host::Status), "The status of this agent's group, or `none`.";
+        group_leader() -> Gives(Agent), Reads, H(Host::Leader), "The leader of this agent's group, or `none`.";
+        members(g: Of(Group)) -> List(Agent), Reads, H(Host::Members), "The members of the group, or of all its parties, by id.";
+        remembers(thing: Thing) -> Gives(Boolean), Reads, Form::Remembers, "Whether this agent's group remembers that place, group or event.";
+        set_emotion(e: Of(Emotion)) -> Gives(Void), Acts, H(Host::SetEmotion), "Sets the emotion of this agent's group. One with no group gets a group of its own.";
+        set_status(s: Of(Status)) -> Gives(Void), Acts, H(Host::SetStatus), "Sets the status of this agent's group, likewise.";
+        lead() -> Gives(Void), Acts, H(Host::Lead), "Becomes the leader of its group, likewise.";
+        join(g: Of(Group)) -> Gives(Void), Acts, H(Host::Join), "Becomes a member of that group, and takes on its goals.";
+        leave_group() -> Gives(Void), Acts, H(Host::LeaveGroup), "Is in no group from then on.";
+
+        go_to(to: Target) -> Gives(Void), Acts, H(Host::GoTo), "Sets off, and returns at once. While there is no way it stands, until `open` makes one.";
         arrived() -> Gives(Boolean), Steady, H(Host::Arrived), "Whether the last `go_to` or `move_to` has reached its target.";
         steer(velocity: Of(Vec)) -> Gives(Void), Acts, H(Host::Steer), "Walks at that velocity, avoiding others, until the next motion call.";
         stop() -> Gives(Void), Acts, H(Host::Stop), "Stands.";
@@ -210,7 +226,7 @@ impl Builtin {
             Parameter::Target => format!("target {name}"),
             Parameter::Values => format!("{name}…"),
             Parameter::Machine => "Machine(…)".into(),
-            Parameter::Sequence => name.to_string(),
+            Parameter::Sequence | Parameter::Thing => name.to_string(),
         });
         let result = match self.result {
             Outcome::Of(Type::Void) => String::new(),

@@ -41,7 +41,7 @@ pub enum Status {
     Running,
 }
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, Default, PartialEq, Eq)]
 pub struct LayoutId(pub u32);
 
 #[derive(Clone, Debug, Default)]

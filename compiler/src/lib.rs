@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod builtins;
+pub mod crowd;
 pub mod frame;
 pub mod ir;
 pub mod limits;

@@ -24,6 +24,10 @@ pub const FUEL: i64 = 10_000_000;
 pub const TRANSITIONS: i64 = 1000;
 /// Alive at once.
 pub const AGENTS: u64 = 4_000_000;
+/// Of a `CROWD`.
+pub const GROUPS: u64 = 1_000_000;
+/// The things that a group remembers.
+pub const MEMORY: u64 = 1000;
 /// For the frames of all agents together.
 pub const CROWD_BYTES: u64 = 8 << 30;
 /// In metres from the origin.

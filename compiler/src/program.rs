@@ -1,5 +1,6 @@
 //! A compiled program: the IR, and the tables of names that stand beside it.
 
+use crate::crowd::Crowd;
 use crate::frame::{Layout, LayoutId, header};
 use crate::ir::{Function, FunctionId};
 use crate::scene::Scene;
@@ -27,6 +28,7 @@ pub struct Program {
     /// Where to report a problem with the first values of the globals as a whole.
     pub globals_span: Span,
     pub scene: Scene,
+    pub crowd: Crowd,
 }
 
 impl Program {
@@ -57,19 +59,27 @@ impl Program {
         }
     }
 
-    /// The size of the frame that an entry runs on. Code of the scene has a bare header.
-    pub fn root_size(&self, root: Option<MachineId>) -> usize {
-        root.map_or(header::SIZE as usize, |machine| self.frame_size(machine))
-    }
-
-    /// The functions that the world calls, each with the machine whose frame it runs on.
-    pub fn entries(&self) -> impl Iterator<Item = (FunctionId, Option<MachineId>)> {
+    /// The functions that the world calls, each with the size of the frame that it runs on.
+    pub fn entries(&self) -> impl Iterator<Item = (FunctionId, usize)> {
+        let (scene, crowd) = (&self.scene, &self.crowd);
         let roots = (0..).map(MachineId).zip(&self.machines).filter(|(_, machine)| machine.is_root);
-        let launches = self.scene.groups.iter().flat_map(|group| &group.runs).chain(&self.scene.scenarios);
-        std::iter::once((Program::INITIALISE, None))
-            .chain(roots.flat_map(|(id, machine)| [(machine.step, Some(id)), (machine.deliver, Some(id))]))
-            .chain(self.scene.groups.iter().map(|group| (group.draw_body, None)))
-            .chain(launches.map(|launch| (launch.arguments, Some(launch.machine))))
+        let launches = scene.groups.iter().flat_map(|group| &group.runs).chain(&scene.scenarios);
+        let bodies = scene.groups.iter().map(|group| group.draw_body);
+        let shared_tests = crowd.chapters.iter().map(|chapter| chapter.shared);
+        // These belong to no machine, and run on a bare header.
+        let loose = [Program::INITIALISE]
+            .into_iter()
+            .chain(bodies)
+            .chain(shared_tests)
+            .chain(crowd.draws.iter().copied());
+        let group_size = self.layouts[crowd.layout.0 as usize].size as usize;
+        loose
+            .map(|function| (function, header::SIZE as usize))
+            .chain(roots.flat_map(|(id, machine)| {
+                [machine.step, machine.deliver].map(|it| (it, self.frame_size(id)))
+            }))
+            .chain(launches.map(|launch| (launch.arguments, self.frame_size(launch.machine))))
+            .chain(crowd.chapters.iter().map(move |chapter| (chapter.each, group_size)))
     }
 }
 

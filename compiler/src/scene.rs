@@ -2,6 +2,7 @@
 
 pub use crowdc_grammar::plan::Polygon;
 
+use crate::crowd::{Amount, Service, Trait};
 use crate::ir::FunctionId;
 use crate::program::MachineId;
 use crate::{Span, limits};
@@ -60,6 +61,8 @@ pub struct Place {
     pub position: Option<Point>,
     pub region: Option<Vec<Point>>,
     pub orientation: Option<Point>,
+    /// What makes it an action point.
+    pub service: Option<Service>,
     /// Whether code names it, so that its way is worth building at load.
     pub named_in_code: bool,
 }
@@ -82,6 +85,16 @@ pub struct Group {
     /// Draws one member's speed and radius, into the two result registers.
     pub draw_body: FunctionId,
     pub runs: Option<Launch>,
+    /// The index of the first group of its `CROWD`, all of which are placed together; else its own.
+    pub cohort: usize,
+    /// The size of the small groups that it comes as.
+    pub parties: Option<u64>,
+    pub traits: Vec<Trait>,
+    pub domination: Option<Amount>,
+    /// How much its members like those groups.
+    pub relationships: Vec<(u32, Amount)>,
+    /// How many things it remembers.
+    pub memory: usize,
 }
 
 /// Where a group's members appear.

@@ -6,7 +6,7 @@ use crate::ir::Kind;
 pub struct EnumId(pub u32);
 
 /// A `vec` takes two words and any other value one. Zero bits are each type's default: `none` for
-/// references, events and tags, which count from 1.
+/// references, events, tags and statuses, which count from 1.
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     /// Of something that has been reported. It fits anywhere, so one mistake gives one error.
@@ -24,11 +24,14 @@ pub enum Type {
     Group,
     Event,
     Tag,
+    /// A float from 0 to 1, which has a name.
+    Emotion,
+    Status,
     Enum(EnumId),
 }
 
 /// The built-in types by name; the first name of each is the one that messages use.
-pub(crate) const NAMED: [(&str, Type); 13] = [
+pub(crate) const NAMED: [(&str, Type); 15] = [
     ("integer", Type::Integer),
     ("int", Type::Integer),
     ("float", Type::Float),
@@ -42,6 +45,8 @@ pub(crate) const NAMED: [(&str, Type); 13] = [
     ("group", Type::Group),
     ("event", Type::Event),
     ("tag", Type::Tag),
+    ("emotion", Type::Emotion),
+    ("status", Type::Status),
 ];
 
 impl Type {
@@ -56,7 +61,7 @@ impl Type {
     /// The kind of each of its words.
     pub fn kind(self) -> Kind {
         match self {
-            Type::Float | Type::Vec => Kind::Float,
+            Type::Float | Type::Vec | Type::Emotion => Kind::Float,
             _ => Kind::Integer,
         }
     }
@@ -71,13 +76,13 @@ impl Type {
     }
 
     pub(crate) fn has_none(self) -> bool {
-        matches!(self, Type::Agent | Type::Place | Type::Group | Type::Event | Type::Tag)
+        matches!(self, Type::Agent | Type::Place | Type::Group | Type::Event | Type::Tag | Type::Status)
     }
 
     /// Whether a value of this type converts to `wanted` by itself.
     pub(crate) fn fits(self, wanted: Type) -> bool {
         match (self, wanted) {
-            (Type::Invalid, _) | (_, Type::Invalid) | (Type::Integer, Type::Float) => true,
+            (Type::Invalid, _) | (_, Type::Invalid) | (Type::Integer | Type::Emotion, Type::Float) => true,
             (Type::None, _) => wanted.has_none() || wanted == Type::None,
             _ => self == wanted,
         }

@@ -33,12 +33,20 @@ pub struct Context<'a> {
     pub stage: &'a Stage,
     pub mind: &'a mut Mind,
     pub desk: &'a mut Desk,
+    /// The group that a rule tests.
+    pub tested_group: Option<u32>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(stage: &'a Stage, mind: &'a mut Mind, desk: &'a mut Desk) -> Context<'a> {
-        let mut context =
-            Context { registers: [0; Register::COUNT], globals: stage.globals.as_ptr(), stage, mind, desk };
+        let mut context = Context {
+            registers: [0; Register::COUNT],
+            globals: stage.globals.as_ptr(),
+            stage,
+            mind,
+            desk,
+            tested_group: None,
+        };
         context.set(Register::Step, stage.step);
         context.set(Register::Agent, context.mind.agent.0);
         context.set(Register::Tracing, stage.tracing.into());

@@ -4,19 +4,20 @@ use std::ops::Range;
 
 use crowdc_compiler::ir::{Audience, GlobalWrite, Site};
 use crowdc_compiler::program::MachineId;
-use crowdc_motion::{self as motion, PlaceId, Slot, Target};
+use crowdc_motion::{PlaceId, Slot, Target};
 use glam::DVec2;
 
+use crate::groups::GroupName;
 use crate::stage::Handle;
 
 /// One line of the trace. Its numbers index the program's tables.
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
 pub enum Happening {
     Spawn {
-        group: Option<u32>,
+        group: Option<GroupName>,
     },
     Leave {
-        group: Option<u32>,
+        group: Option<GroupName>,
     },
     Transition {
         machine: MachineId,
@@ -30,6 +31,18 @@ pub enum Happening {
     Action {
         name: u32,
         begins: bool,
+    },
+    Event {
+        event: u32,
+        group: GroupName,
+    },
+    Reaction {
+        reaction: u32,
+        group: GroupName,
+    },
+    Control {
+        group: GroupName,
+        is_reacting: bool,
     },
 }
 
@@ -66,27 +79,53 @@ pub enum Effect {
         origin: Origin,
     },
     Leave,
+    Membership(Membership),
     SetClosed(PlaceId, bool),
     Finish,
     Fault(String, Origin),
 }
 
+/// A change to an agent's group, or to which group that is.
+#[derive(Copy, Clone)]
+pub enum Membership {
+    SetEmotion(u32),
+    SetStatus(u32),
+    Lead,
+    /// The group's value.
+    Join(u64),
+    Leave,
+}
+
 /// A change to the agent's own body. Those of different agents can land in any order.
 #[derive(Copy, Clone)]
 pub enum Steering {
-    Order(motion::Order),
-    Speed(f64),
+    /// These two are read from its mind, which a change of group may have changed since.
+    Order,
+    Speed,
     Face(DVec2),
 }
 
-/// The effects of one agent or scenario in one step.
+#[derive(Copy, Clone, PartialEq)]
+pub enum Author {
+    /// The machine of that herd, which also tells scenarios apart.
+    Herd(u32),
+    /// A rule's test, for that group or for all.
+    Rule(Option<u32>),
+}
+
+/// The effects of one agent, scenario or test in one step.
 #[derive(Clone)]
 pub struct Batch {
     pub agent: Handle,
-    /// Its herd, which tells scenarios apart.
-    pub herd: u32,
+    pub author: Author,
     /// A range of `Effects::list`.
     pub effects: Range<usize>,
+}
+
+impl Batch {
+    pub fn tested_group(&self) -> Option<u32> {
+        if let Author::Rule(group) = self.author { group } else { None }
+    }
 }
 
 /// One worker's effects in one step. The buffers are used again, so a steady step allocates nothing.

@@ -6,6 +6,7 @@
 mod context;
 mod effects;
 mod engine;
+mod groups;
 mod host;
 mod mail;
 mod mind;
@@ -16,4 +17,5 @@ mod world;
 
 pub use effects::Happening;
 pub use engine::Backend;
-pub use world::{AgentState, Fault, Settings, StartError, Tally, World};
+pub use groups::GroupName;
+pub use world::{AgentState, Fault, GroupState, Settings, StartError, Tally, World};

@@ -35,25 +35,18 @@ impl Heard {
     }
 }
 
-/// The letters to many, which each agent looks up for itself.
+/// The letters to all, which each agent looks up for itself.
 #[derive(Default)]
 pub struct Mail {
     /// All that were ever sent to all.
     pub to_all: Heard,
     /// Of those, the events that arrive in this step.
     pub arriving: Vec<u32>,
-    /// What arrives in this step, for each group.
-    pub to_groups: Vec<Heard>,
-    /// Whether any of `to_groups` holds a letter.
-    pub for_some_group: bool,
+
     sent: u64,
 }
 
 impl Mail {
-    pub fn new(groups: usize) -> Mail {
-        Mail { to_groups: (0..groups).map(|_| Heard::default()).collect(), ..Mail::default() }
-    }
-
     pub fn letter(&mut self, event: u32, sender: Handle, step: u64) -> Letter {
         self.sent += 1;
         Letter { event, sender, step, number: self.sent }
@@ -63,24 +56,6 @@ impl Mail {
         self.to_all.add(letter);
         if !self.arriving.contains(&letter.event) {
             self.arriving.push(letter.event);
-        }
-    }
-
-    pub fn send_to_group(&mut self, group: usize, letter: Letter) {
-        self.to_groups[group].add(letter);
-        self.for_some_group = true;
-    }
-
-    /// Whether sleepers may have letters that did not wake them.
-    pub fn is_for_many(&self) -> bool {
-        self.for_some_group || !self.arriving.is_empty()
-    }
-
-    /// Forgets what has arrived in this step.
-    pub fn clear_arrivals(&mut self) {
-        self.arriving.clear();
-        if std::mem::take(&mut self.for_some_group) {
-            self.to_groups.iter_mut().for_each(|heard| heard.0.clear());
         }
     }
 }

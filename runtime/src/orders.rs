@@ -8,17 +8,16 @@ use smallvec::SmallVec;
 
 use crate::stage::Destination;
 
-/// An order of a higher level pauses those below it until it is withdrawn.
+/// An order pauses those of lower levels until it ends or is withdrawn.
 #[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(
-    not(test),
-    expect(dead_code, reason = "machines, which are all that gives orders yet, are scripted")
-)]
 pub enum Level {
+    /// Keeping one's slot in a formation.
     Innate,
+    /// A group's goals.
+    Goals,
+    /// The agent's machines.
     Scripted,
     Reactive,
-    Guided,
 }
 
 #[derive(Copy, Clone, Debug, PartialEq)]
@@ -39,6 +38,27 @@ pub struct Order {
     pub owner: u32,
     /// While its machine is suspended.
     pub paused: bool,
+    /// Whether, having failed, it is tried again when a place opens.
+    pub is_patient: bool,
+}
+
+impl Order {
+    /// One that no machine can cancel or pause.
+    pub fn unowned(wish: Wish, level: Level) -> Order {
+        Order {
+            wish,
+            progress: Progress::Walking,
+            level,
+            machine: u32::MAX,
+            owner: u32::MAX,
+            paused: false,
+            is_patient: false,
+        }
+    }
+
+    fn is_underway(&self) -> bool {
+        !self.paused && self.progress == Progress::Walking
+    }
 }
 
 /// At most one order of each level is not paused.
@@ -50,9 +70,13 @@ impl Orders {
         &self.0
     }
 
-    /// The one that the body follows, or last followed to its end.
+    /// The one that the body follows.
     pub fn current(&self) -> Option<&Order> {
-        self.0.iter().filter(|order| !order.paused).max_by_key(|order| order.level)
+        self.0.iter().filter(|order| order.is_underway()).max_by_key(|order| order.level)
+    }
+
+    pub fn at(&self, level: Level) -> Option<&Order> {
+        self.0.iter().find(|order| !order.paused && order.level == level)
     }
 
     /// Replaces the order of the same level.
@@ -63,11 +87,17 @@ impl Orders {
         }
     }
 
-    /// Ends the current order, and gives what it wished for.
-    pub fn conclude(&mut self, progress: Progress) -> Option<Wish> {
-        let order = self.0.iter_mut().filter(|order| !order.paused).max_by_key(|order| order.level)?;
+    /// Ends the current order, and gives it.
+    pub fn conclude(&mut self, progress: Progress) -> Option<Order> {
+        let order = self.0.iter_mut().filter(|order| order.is_underway()).max_by_key(|order| order.level)?;
         order.progress = progress;
-        Some(order.wish)
+        Some(*order)
+    }
+
+    /// Takes up the patient orders that had found no way. Gives whether there were any.
+    pub fn retry(&mut self) -> bool {
+        let failed = self.0.iter_mut().filter(|order| order.is_patient && order.progress == Progress::Failed);
+        failed.map(|order| order.progress = Progress::Walking).count() > 0
     }
 
     pub fn of_owner(&self, owner: u32) -> Option<&Order> {
@@ -96,36 +126,5 @@ impl Orders {
     pub fn take_paused(&mut self, machine: u32) -> Option<Order> {
         let index = self.0.iter().position(|order| order.paused && order.machine == machine)?;
         Some(Order { paused: false, ..self.0.remove(index) })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn steering(x: f64, level: Level) -> Order {
-        Order {
-            wish: Wish::Steer(DVec2::new(x, 0.0)),
-            progress: Progress::Walking,
-            level,
-            machine: 0,
-            owner: 0,
-            paused: false,
-        }
-    }
-
-    #[test]
-    fn a_higher_level_pauses_a_lower_one_until_it_is_withdrawn() {
-        let mut orders = Orders::default();
-        for (x, level) in
-            [(1.0, Level::Reactive), (2.0, Level::Guided), (3.0, Level::Innate), (4.0, Level::Reactive)]
-        {
-            orders.give(steering(x, level));
-        }
-        assert_eq!(orders.current(), Some(&steering(2.0, Level::Guided)));
-        orders.withdraw(Level::Guided);
-        assert_eq!(orders.current(), Some(&steering(4.0, Level::Reactive)));
-        orders.withdraw(Level::Reactive);
-        assert_eq!(orders.current(), Some(&steering(3.0, Level::Innate)));
     }
 }

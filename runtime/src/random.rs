@@ -8,6 +8,16 @@ pub enum Drawer {
     Scenario(usize),
     /// By id.
     Agent(u64),
+    /// The tests of rules.
+    Rules,
+    /// The shares of one kind of trait.
+    Deal(usize),
+    /// What the group with that value decides.
+    Conduct(u64),
+    /// What the agent of that id decides in its errands.
+    Errands(u64),
+    /// How much the agent of that id likes a group.
+    Liking(u64, u64),
     /// Where in a place the agent of that id is spawned.
     Newcomer(u64),
     /// Where and when a group's members appear.
@@ -40,6 +50,11 @@ impl Stream {
             Drawer::Group(group) => [3, group as u64, 0],
             Drawer::Member(group, ordinal) => [4, group as u64, ordinal],
             Drawer::Newcomer(id) => [5, id, 0],
+            Drawer::Rules => [6, 0, 0],
+            Drawer::Deal(index) => [7, index as u64, 0],
+            Drawer::Conduct(group) => [8, group, 0],
+            Drawer::Errands(id) => [9, id, 0],
+            Drawer::Liking(id, group) => [10, id, group],
         };
         let key = [seed, kind, first, second]
             .iter()
@@ -60,6 +75,14 @@ impl Stream {
     /// From 0 to `most`, both included.
     pub fn up_to(&mut self, most: u64) -> u64 {
         ((u128::from(self.bits()) * (u128::from(most) + 1)) >> 64) as u64
+    }
+
+    pub fn between(&mut self, [low, high]: [f64; 2]) -> f64 {
+        low + (high - low) * self.unit()
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).rev().for_each(|last| items.swap(last, self.up_to(last as u64) as usize));
     }
 
     /// With mean 1.

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crowdc_compiler::ir::{Checked, GlobalWrite};
+use crowdc_compiler::ir::{Checked, GlobalWrite, Progress};
 use crowdc_compiler::{Program, limits};
 use crowdc_motion::{Motion, PlaceId, Slot, Target};
 use glam::DVec2;
 
+use crate::groups::Groups;
 use crate::mail::Mail;
 
 /// A script's reference to an agent: its id, and the slot of its body. Ids are never used again,
@@ -45,6 +46,7 @@ pub enum Destination {
 #[derive(Copy, Clone, Default)]
 pub struct Resident {
     pub agent: Handle,
+    /// A slot of `Stage::groups`.
     pub group: Option<u32>,
     pub herd: u32,
     pub row: u32,
@@ -54,11 +56,14 @@ pub struct Stage {
     pub program: Arc<Program>,
     pub step: u64,
     pub motion: Motion,
+    /// For each place, the corners of a box around it.
+    pub place_bounds: Vec<[DVec2; 2]>,
     /// Written only by scenarios and by landing effects, when nothing else runs.
     pub globals: Vec<AtomicU64>,
     /// By slot.
     pub residents: Vec<Resident>,
     pub population: usize,
+    pub groups: Groups,
     pub mail: Mail,
     pub tracing: bool,
 }
@@ -105,6 +110,39 @@ impl Stage {
             Target::Point(point) => point,
             Target::Body(slot) => self.motion.position(slot),
         }
+    }
+
+    /// How a walk there would stand if it began now.
+    pub fn progress_toward(&self, body: Slot, destination: Destination) -> Progress {
+        match self.target(destination) {
+            Some(target) if self.motion.is_at(body, target) => Progress::Arrived,
+            Some(target) if self.motion.can_reach(body, target) => Progress::Walking,
+            _ => Progress::Failed,
+        }
+    }
+
+    /// In a straight line to its region, or to its position if it has none.
+    pub fn distance_to_place(&self, point: DVec2, place: u32) -> f64 {
+        match &self.program.scene.places[place as usize].region {
+            None => point.distance(self.motion.place_position(PlaceId(place))),
+            Some(_) if self.motion.contains(PlaceId(place), point) => 0.0,
+            Some(corners) => {
+                let edges = corners
+                    .iter()
+                    .zip(corners.iter().cycle().skip(1))
+                    .map(|(&a, &b)| (DVec2::from(a), DVec2::from(b)));
+                let nearest = edges.map(|(a, b)| {
+                    a.lerp(b, ((point - a).dot(b - a) / a.distance_squared(b)).clamp(0.0, 1.0))
+                });
+                nearest.map(|on_edge| on_edge.distance_squared(point)).fold(f64::INFINITY, f64::min).sqrt()
+            }
+        }
+    }
+
+    pub fn is_near_place(&self, point: DVec2, place: u32, range: f64) -> bool {
+        let [least, most] = self.place_bounds[place as usize];
+        (least - point).max(point - most).max_element() <= range
+            && self.distance_to_place(point, place) <= range
     }
 
     /// Fails with the reason if an integer overflows.

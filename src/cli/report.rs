@@ -76,7 +76,7 @@ pub fn fault_diagnostic(fault: &Fault) -> Diagnostic {
     let who = match (fault.agent, &fault.machine) {
         (Some(id), Some((machine, state))) => format!("agent #{id}, machine `{machine}`, state `{state}`"),
         (None, Some((machine, state))) => format!("scenario, machine `{machine}`, state `{state}`"),
-        (_, None) => "setting up the scene".into(),
+        (_, None) => "the scene".into(),
     };
     Diagnostic::error("run-time", fault.span, format!("{} ({who}, step {})", fault.message, fault.step))
 }

@@ -80,7 +80,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let compiling = began.elapsed();
 
     // Without the handler Ctrl-C still stops the run, only less tidily.
-    _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
+    _ = ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            tell("error: interrupted in the middle of a step; the outputs may be cut short");
+            std::process::exit(3);
+        }
+    });
     let mut outputs = Outputs::create(&arguments.outputs, &compilation.paths, scene.dt)?;
     let mut progress = Progress::new(steps);
     let ending = world.on_own_thread(|world| simulate(world, steps, &mut outputs, &mut progress));

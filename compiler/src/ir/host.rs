@@ -40,6 +40,22 @@ pub enum Host {
     Close,
     Open,
     Finish,
+    /// These six are about the group of the agent that decides, or the group that a rule tests.
+    Emotion,
+    Status,
+    Leader,
+    SetEmotion,
+    SetStatus,
+    /// `(recollection, value)`
+    Remembers,
+    Members,
+    Join,
+    LeaveGroup,
+    Lead,
+    /// `(target, target, range)`, where a target may be a group too.
+    Near,
+    /// As `GoTo`, but the order ends for good when there is no way.
+    MoveTo,
     /// `(machine, its arguments…, target)`
     Spawn,
     /// `(event, audience, an agent or a range)`
@@ -66,6 +82,12 @@ pub enum Host {
     AgentGroup,
     PlacePosition,
     PlaceFloor,
+    GroupPosition,
+    GroupFloor,
+    GroupSize,
+    GroupLeader,
+    GroupEmotion,
+    GroupStatus,
     /// `(target)`: the [`Progress`] of the owner's walk to it.
     WalkProgress,
     /// `(first, end)`: stops the walk of any owner in that part of the root's frame.
@@ -93,6 +115,11 @@ pub enum Host {
 }
 
 impl Host {
+    pub(crate) fn needs_own_group(self) -> bool {
+        use Host::*;
+        matches!(self, Emotion | Status | Leader | SetEmotion | SetStatus | Remembers)
+    }
+
     pub fn always_fails(self) -> bool {
         use Host::*;
         matches!(self, FailOperation | FailAssertion | FailFuel | FailDepth | FailCycle)
@@ -123,7 +150,11 @@ macro_rules! codes {
 
 codes! {
     /// What the two words after it are.
-    TargetKind { Place, Point, Agent }
+    TargetKind { Place, Point, Agent, Group }
+}
+codes! {
+    /// The kinds of things that a group remembers.
+    Recollection { Place, Group, Event }
 }
 codes! {
     /// Whom an event is sent to.

@@ -8,7 +8,7 @@ mod host;
 mod operation;
 mod text;
 
-pub use host::{Audience, GlobalWrite, Host, Progress, TargetKind};
+pub use host::{Audience, GlobalWrite, Host, Progress, Recollection, TargetKind};
 pub use operation::{Binary, Checked, Unary};
 
 /// The type of one word. Truth values are the integers 0 and 1.

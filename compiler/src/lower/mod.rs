@@ -50,9 +50,17 @@ struct Unit<'a> {
     functions: Vec<functions::Declared<'a>>,
     actions: Vec<actions::Declared<'a>>,
     machines: Vec<machine::Declared<'a>>,
+    /// In the order of the scene's groups.
+    group_names: Vec<String>,
     strings: FxHashMap<String, usize>,
     /// By their names in lower case.
     events: FxHashMap<String, usize>,
+    /// The events that code or an `ACTIVATE` names, and so may raise.
+    raisable: FxHashSet<usize>,
+    /// Whether all the code that can name a new event has been lowered.
+    events_are_known: bool,
+    /// By their names in lower case.
+    statuses: FxHashMap<String, usize>,
     /// The size of a set of events.
     event_words: u32,
     /// Words, in lower case, that broken text may have declared.
@@ -84,8 +92,12 @@ impl<'a> Unit<'a> {
             functions: Vec::new(),
             actions: Vec::new(),
             machines: Vec::new(),
+            group_names: Vec::new(),
             strings: FxHashMap::default(),
             events: FxHashMap::default(),
+            raisable: FxHashSet::default(),
+            events_are_known: false,
+            statuses: FxHashMap::default(),
             event_words,
             excused: FxHashSet::default(),
             demanded: Vec::new(),
@@ -201,6 +213,12 @@ impl<'a> Unit<'a> {
             self.program.events.push(name.into());
             self.program.events.len()
         })
+    }
+
+    fn raisable_event(&mut self, name: &str) -> usize {
+        let event = self.event(name);
+        self.raisable.insert(event);
+        event
     }
 
     fn reserve_function(&mut self) -> FunctionId {

@@ -51,12 +51,12 @@ impl<'a, T> Names<'a, T> {
 
 /// One namespace of `.vic` names, which ignore case. Each has an index.
 #[derive(Default)]
-pub(super) struct SceneNames<'a>(FxHashMap<String, (usize, &'a Name)>);
+pub(super) struct SceneNames(FxHashMap<String, (usize, Name)>);
 
-impl<'a> SceneNames<'a> {
+impl SceneNames {
     /// If the name is taken, gives where.
-    pub fn declare(&mut self, name: &'a Name, index: usize) -> Option<Span> {
-        let first = self.0.entry(name.text.to_lowercase()).or_insert((index, name)).1;
+    pub fn declare(&mut self, name: &Name, index: usize) -> Option<Span> {
+        let first = &self.0.entry(name.text.to_lowercase()).or_insert_with(|| (index, name.clone())).1;
         (first.span != name.span).then_some(first.span)
     }
 
@@ -89,10 +89,13 @@ pub(super) struct Symbols<'a> {
     pub callables: Names<'a, Callable>,
     pub machines: Names<'a, MachineId>,
     /// Indices into `Unit::top_values`.
-    pub scene_constants: SceneNames<'a>,
-    pub places: SceneNames<'a>,
-    pub tags: SceneNames<'a>,
-    pub groups: SceneNames<'a>,
+    pub scene_constants: SceneNames,
+    pub places: SceneNames,
+    pub tags: SceneNames,
+    pub groups: SceneNames,
+    /// Only those that are declared.
+    pub events: SceneNames,
+    pub reactions: SceneNames,
 }
 
 /// A checked parameter of a function, action or machine.
@@ -191,7 +194,7 @@ impl<'a> Unit<'a> {
             return ty;
         }
         let error = Diagnostic::error("unknown-type", name.span, format!("there is no type `{}`", name.text))
-            .help("the types are integer, float, boolean, string, vec, agent, place, group, event, tag and enums");
+            .help("the types are integer, float, boolean, string, vec, agent, place, group, event, tag, emotion, status and enums");
         self.report_unknown(&name.text, error, |unit| {
             types::NAMED.iter().map(|(word, _)| word.to_string()).chain(unit.symbols.enums.words()).collect()
         });

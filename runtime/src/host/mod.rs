@@ -1,6 +1,7 @@
 //! The functions by which code reaches the world. Both engines come through `Context::call`.
 
 mod acts;
+mod belonging;
 mod senses;
 mod text;
 mod walking;
@@ -12,7 +13,7 @@ use glam::DVec2;
 pub use text::Decimal;
 
 use crate::context::{Context, Faulted};
-use crate::effects::{Effect, Happening};
+use crate::effects::{Effect, Happening, Membership};
 use crate::orders::Wish;
 use crate::stage::{Destination, Handle};
 
@@ -89,6 +90,7 @@ impl Given<'_> {
             TargetKind::Place => self.place(index + 1).map_or(Destination::Nowhere, Destination::Place),
             TargetKind::Point => Destination::Point(self.point(index + 1)?),
             TargetKind::Agent => Destination::Agent(self.agent(index + 1)),
+            TargetKind::Group => Destination::Nowhere,
         })
     }
 }
@@ -132,7 +134,7 @@ impl Context<'_> {
         };
         let needed = |place: Option<PlaceId>| place.ok_or("the place is `none`");
         match host {
-            Host::Uniform => float(given.float(0) + (given.float(1) - given.float(0)) * random.unit()),
+            Host::Uniform => float(random.between([given.float(0), given.float(1)])),
             Host::Normal => float(given.float(0) + given.float(1) * random.normal()),
             Host::Exponential => float(given.float(0) * random.exponential()),
             Host::Chance => whole(random.unit() < given.float(0)),
@@ -191,17 +193,38 @@ impl Context<'_> {
                 let body = body_of(given.agent(0))?;
                 float(if given.agent(0) == self.mind.agent { self.mind.speed } else { motion.speed(body) })
             }
-            Host::AgentGroup => {
-                whole(stage.residents[body_of(given.agent(0))?.0 as usize].group.map_or(0, |group| group + 1))
-            }
+            Host::AgentGroup => whole(
+                stage.residents[body_of(given.agent(0))?.0 as usize]
+                    .group
+                    .map_or(0, |group| stage.groups[group].value),
+            ),
             // A scene has one floor.
             Host::AgentFloor => body_of(given.agent(0)).and(whole(0u64)),
             Host::PlaceFloor => needed(given.place(0)).map_err(String::from).and(whole(0u64)),
             Host::PlacePosition => vec(motion.place_position(needed(given.place(0))?)),
 
-            Host::GoTo => self.order(Wish::Reach(given.destination(0)?)),
-            Host::Steer => self.order(Wish::Steer(given.point(0)?.clamp_length_max(*limits::SPEED.end()))),
-            Host::Stop => self.order(Wish::Stand),
+            Host::Emotion | Host::Status | Host::Leader | Host::Remembers => self.read_own_group(host, given),
+            Host::GroupPosition
+            | Host::GroupFloor
+            | Host::GroupSize
+            | Host::GroupLeader
+            | Host::GroupEmotion
+            | Host::GroupStatus => self.read_group(host, given.word(0)),
+            Host::Members => self.members(given.word(0)),
+            Host::Near => self.near(given),
+            Host::SetEmotion => {
+                self.change_membership(Membership::SetEmotion(stage.program.crowd.emotion_at(given.float(0))))
+            }
+            Host::SetStatus => self.change_membership(Membership::SetStatus(given.small(0))),
+            Host::Lead => self.change_membership(Membership::Lead),
+            Host::Join => self.change_membership(Membership::Join(given.word(0))),
+            Host::LeaveGroup => self.change_membership(Membership::Leave),
+
+            Host::GoTo | Host::MoveTo => self.order(Wish::Reach(given.destination(0)?), host == Host::GoTo),
+            Host::Steer => {
+                self.order(Wish::Steer(given.point(0)?.clamp_length_max(*limits::SPEED.end())), false)
+            }
+            Host::Stop => self.order(Wish::Stand, false),
             Host::SetSpeed => self.set_speed(given.float(0)),
             Host::Face => self.face(given.destination(0)?),
             Host::Arrived => self.arrived(),

@@ -41,7 +41,16 @@ fn write_values(text: &mut String, stage: &Stage, given: Given) -> fmt::Result {
             Type::Enum(id) => text.write_str(&program.enums[id.0 as usize].variants[word as usize]),
             Type::Agent if stage.resident(Handle(word)).is_some() => write!(text, "#{}", Handle(word).id()),
             Type::Place if word != 0 => text.write_str(&program.scene.places[index].name),
-            Type::Group if word != 0 => text.write_str(&program.scene.groups[index].name),
+            Type::Group => text.write_str(
+                &stage
+                    .groups
+                    .slot_of(word)
+                    .map_or("none".into(), |slot| stage.groups[slot].name.text(program)),
+            ),
+            Type::Emotion => {
+                text.write_str(&program.crowd.emotions[program.crowd.emotion_at(given.float(at)) as usize])
+            }
+            Type::Status if word != 0 => text.write_str(&program.crowd.statuses[index]),
             Type::Tag if word != 0 => text.write_str(&program.scene.tags[index].name),
             Type::Event if word != 0 => text.write_str(&program.events[index]),
             _ => text.write_str("none"),

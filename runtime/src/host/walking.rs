@@ -2,7 +2,6 @@
 
 use crowdc_compiler::ir::{Progress, Register};
 use crowdc_compiler::limits;
-use crowdc_motion::{self as motion, Slot};
 use glam::DVec2;
 
 use super::{Answer, Decimal, Given, NOTHING, whole};
@@ -18,24 +17,21 @@ impl Context<'_> {
         NOTHING
     }
 
-    pub(super) fn order(&mut self, wish: Wish) -> Answer {
+    pub(super) fn order(&mut self, wish: Wish, is_patient: bool) -> Answer {
         let [machine, owner] = [Register::Machine, Register::Owner].map(|register| self.get(register) as u32);
-        self.give(Order {
-            wish,
-            progress: Progress::Walking,
-            level: Level::Scripted,
-            machine,
-            owner,
-            paused: false,
-        })
+        self.give(Order { machine, owner, is_patient, ..Order::unowned(wish, Level::Scripted) })
     }
 
     fn give(&mut self, mut order: Order) -> Answer {
         let body = self.body()?;
         if let Wish::Reach(destination) = order.wish {
-            let before =
-                self.mind.orders.current().filter(|old| old.wish == order.wish).map(|old| old.progress);
-            order.progress = self.progress_toward(body, destination);
+            let before = self
+                .mind
+                .orders
+                .at(Level::Scripted)
+                .filter(|old| old.wish == order.wish)
+                .map(|old| old.progress);
+            order.progress = self.stage.progress_toward(body, destination);
             if let (Destination::Place(place), Progress::Arrived) = (destination, order.progress)
                 && before != Some(Progress::Arrived)
             {
@@ -43,14 +39,6 @@ impl Context<'_> {
             }
         }
         self.change_orders(|orders, _| orders.give(order))
-    }
-
-    fn progress_toward(&self, body: Slot, destination: Destination) -> Progress {
-        match self.stage.target(destination) {
-            Some(target) if self.stage.motion.is_at(body, target) => Progress::Arrived,
-            Some(target) if self.stage.motion.can_reach(body, target) => Progress::Walking,
-            _ => Progress::Failed,
-        }
     }
 
     /// For one who is there already, what walking in would have done.
@@ -77,14 +65,14 @@ impl Context<'_> {
 
     pub(super) fn arrived(&self) -> Answer {
         self.body()?;
-        whole(self.mind.orders.current().is_some_and(|order| order.progress == Progress::Arrived))
+        whole(self.mind.orders.at(Level::Scripted).is_some_and(|order| order.progress == Progress::Arrived))
     }
 
     /// A walk that another order has replaced is over, and has succeeded only if it had got there.
     pub(super) fn walk_progress(&self, given: Given) -> Answer {
         let progress = match self.mind.orders.of_owner(self.get(Register::Owner) as u32) {
             Some(order) => order.progress,
-            None => match self.progress_toward(self.body()?, given.destination(0)?) {
+            None => match self.stage.progress_toward(self.body()?, given.destination(0)?) {
                 Progress::Arrived => Progress::Arrived,
                 Progress::Walking | Progress::Failed => Progress::Failed,
             },
@@ -97,7 +85,7 @@ impl Context<'_> {
             return Err(format!("motion cannot use a speed of {}: it is NaN or infinite", Decimal(speed)));
         }
         self.mind.speed = speed.clamp(*limits::SPEED.start(), *limits::SPEED.end());
-        self.steer_body(Steering::Speed(self.mind.speed))
+        self.steer_body(Steering::Speed)
     }
 
     pub(super) fn face(&mut self, to: Destination) -> Answer {
@@ -107,16 +95,9 @@ impl Context<'_> {
 
     /// Tells the body of its order, if that is new. The agent's last motion call in a step wins.
     pub fn pass_on_orders(&mut self) {
-        let order = match self.mind.orders.current().filter(|order| order.progress == Progress::Walking) {
-            Some(&Order { wish: Wish::Steer(velocity), .. }) => motion::Order::Steer(velocity),
-            Some(&Order { wish: Wish::Reach(to), .. }) => {
-                self.stage.target(to).map_or(motion::Order::Stand, motion::Order::GoTo)
-            }
-            _ => motion::Order::Stand,
-        };
         self.mind.orders_changed = false;
-        if std::mem::replace(&mut self.mind.body_order, order) != order {
-            self.desk.effects.steerings.push((self.mind.agent.slot(), Steering::Order(order)));
+        if self.mind.new_body_order(self.stage).is_some() {
+            self.desk.effects.steerings.push((self.mind.agent.slot(), Steering::Order));
         }
     }
 }

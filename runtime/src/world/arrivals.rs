@@ -1,5 +1,6 @@
 //! Agents who come into the world, and those who leave it.
 
+use crowdc_compiler::ir::FunctionId;
 use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::scene::Scene;
@@ -68,10 +69,10 @@ impl World {
     }
 
     /// Those who find no free spot try again in the next step.
-    pub(super) fn admit_newcomers(&mut self) {
+    pub(super) fn admit_newcomers(&mut self) -> Result<(), Fault> {
         let mut newcomers = std::mem::take(&mut self.newcomers);
         let (speed, radius) = (Scene::DEFAULT_SPEED, Scene::DEFAULT_RADIUS);
-        let mut full_at = None;
+        let (mut full_at, mut admitted) = (None, Ok(()));
         newcomers.retain(|newcomer| {
             if full_at == Some(newcomer.point) {
                 return true;
@@ -86,15 +87,13 @@ impl World {
                 full_at = Some(newcomer.point);
                 return true;
             };
-            self.add_agent(
-                Body { id, position, radius, speed },
-                None,
-                Some(newcomer.machine),
-                &newcomer.arguments,
-            );
+            let launch = Some((newcomer.machine, None));
+            admitted =
+                self.add_agent(Body { id, position, radius, speed }, None, launch, &newcomer.arguments);
             false
         });
         self.newcomers = newcomers;
+        admitted
     }
 
     /// Draws the speed and radius of a group's member. One outside its limits is brought within them.
@@ -102,56 +101,72 @@ impl World {
         let declared = &self.stage.program.scene.groups[group];
         let (function, span) = (declared.draw_body, declared.span);
         let [speed, radius] =
-            self.evaluate(function, Stream::new(self.seed, Drawer::Member(group, ordinal)), span)?;
+            self.evaluate(function, &mut Stream::new(self.seed, Drawer::Member(group, ordinal)), span)?;
         if !speed.is_finite() || !radius.is_finite() {
-            let message = "a member's SPEED or RADIUS is NaN or infinite".into();
-            return Err(Fault { message, span, step: self.stage.step, agent: None, machine: None });
+            return Err(self.scene_fault("a member's SPEED or RADIUS is NaN or infinite", span));
         }
         let within =
             |value: f64, range: std::ops::RangeInclusive<f64>| value.clamp(*range.start(), *range.end());
         Ok(Build { speed: within(speed, limits::SPEED), radius: within(radius, limits::RADIUS) })
     }
 
+    /// `group` is the slot of the declared group `family`, or of one of its parties.
     pub(super) fn add_member(
         &mut self,
-        group: usize,
+        family: usize,
+        group: u32,
         id: u64,
         position: DVec2,
-        Build { speed, radius }: Build,
-    ) {
-        let runs = self.stage.program.scene.groups[group].runs;
-        let mind = self.add_agent(
-            Body { id, position, radius, speed },
-            Some(group as u32),
-            runs.map(|launch| launch.machine),
+        build: Build,
+    ) -> Result<(), Fault> {
+        let runs = self.stage.program.scene.groups[family]
+            .runs
+            .map(|launch| (launch.machine, Some(launch.arguments)));
+        self.add_agent(
+            Body { id, position, radius: build.radius, speed: build.speed },
+            Some(group),
+            runs,
             &[],
-        );
-        mind.arguments = runs.map(|launch| launch.arguments);
+        )
     }
 
+    /// Its machine's arguments are given, or come from a function in its first step.
     fn add_agent(
         &mut self,
         body: Body,
         group: Option<u32>,
-        machine: Option<MachineId>,
+        runs: Option<(MachineId, Option<FunctionId>)>,
         arguments: &[u64],
-    ) -> &mut Mind {
-        let (id, speed, herd) = (body.id, body.speed, self.herd_of(machine));
+    ) -> Result<(), Fault> {
+        let (id, speed, herd) = (body.id, body.speed, self.herd_of(runs.map(|(machine, _)| machine)));
         let slot = self.stage.motion.add(body);
         let agent = Handle::new(id, slot);
-        let mind = Mind { speed, ..Mind::new(agent, Stream::new(self.seed, Drawer::Agent(id))) };
+        let mind = Mind {
+            speed,
+            arguments: runs.and_then(|(_, function)| function),
+            ..Mind::new(agent, Stream::new(self.seed, Drawer::Agent(id)))
+        };
         let row = self.herds[herd].push(mind, arguments);
         let residents = &mut self.stage.residents;
         residents.resize(residents.len().max(slot.0 as usize + 1), Resident::default());
-        residents[slot.0 as usize] = Resident { agent, group, herd: herd as u32, row };
+        residents[slot.0 as usize] = Resident { agent, group: None, herd: herd as u32, row };
         self.stage.population += 1;
         self.tally.spawned += 1;
-        self.record(id, Happening::Spawn { group });
-        self.herds[herd].wake(row)
+        self.record(id, Happening::Spawn { group: group.map(|group| self.stage.groups[group].name) });
+        self.enrol(agent, group)
     }
 
-    pub(super) fn remove_agent(&mut self, agent: Handle) {
+    pub(super) fn remove_leavers(&mut self) {
+        let mut leavers = std::mem::take(&mut self.crowd.leavers);
+        leavers.sort_unstable();
+        leavers.drain(..).for_each(|agent| self.remove_agent(agent));
+        self.crowd.leavers = leavers;
+    }
+
+    fn remove_agent(&mut self, agent: Handle) {
         let Some(&Resident { group, herd, row, .. }) = self.stage.resident(agent) else { return };
+        let group = group.map(|group| self.stage.groups[group].name);
+        self.set_group(agent, None);
         let herd = &mut self.herds[herd as usize];
         self.frame_bytes -= 8 * herd.frame_size as u64;
         if let Some(moved) = herd.remove(row) {

@@ -1,4 +1,4 @@
-//! Phases 2 and 3: scenarios run one by one, then agents in parallel.
+//! Phases 2 and 3: scenarios and rules run one by one, groups direct their members, and then agents in parallel.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -8,10 +8,10 @@ use crowdc_compiler::ir::Register;
 use crowdc_compiler::program::Machine;
 use rayon::prelude::*;
 
-use super::World;
 use super::herd::{Herd, is_alive};
+use super::{Fault, World};
 use crate::context::{Context, Desk, Faulted};
-use crate::effects::Batch;
+use crate::effects::{Author, Batch};
 use crate::engine::{Engine, Stacks};
 use crate::mind::Mind;
 use crate::orders::Level;
@@ -63,18 +63,37 @@ struct Round<'a> {
 }
 
 impl World {
-    pub(super) fn decide(&mut self) {
-        let stage = &self.stage;
-        let round =
-            Round { stage, engine: &self.engine, sleep: self.sleep, first_fault: AtomicU64::new(u64::MAX) };
-        let (scenarios, agents) = self.herds.split_at_mut(stage.program.scene.scenarios.len());
-        let first_herd = scenarios.len();
-        for share in shares(&stage.program, scenarios, 0) {
-            round.run(share, &mut self.workers[0]);
-            if round.first_fault.load(Ordering::Relaxed) == 0 {
-                return;
+    /// A fault of a machine or a rule is among the effects. One in an errand is returned.
+    pub(super) fn decide(&mut self) -> Result<(), Fault> {
+        if self.run_scenarios_and_rules().is_ok() {
+            self.direct_groups()?;
+            self.run_agents();
+        }
+        Ok(())
+    }
+
+    fn run_scenarios_and_rules(&mut self) -> Result<(), Faulted> {
+        self.turn_events();
+        let program = self.stage.program.clone();
+        let mut chapters = program.crowd.chapters.iter().peekable();
+        for index in 0..program.scene.scenarios.len() {
+            chapters
+                .next_if(|chapter| chapter.after == index)
+                .map_or(Ok(()), |chapter| self.run_rules(chapter))?;
+            let round = Round::new(&self.stage, &self.engine, self.sleep);
+            shares(&program, &mut self.herds[index..=index], index)
+                .for_each(|share| round.run(share, &mut self.workers[0]));
+            if round.first_fault.into_inner() == 0 {
+                return Err(Faulted);
             }
         }
+        chapters.try_for_each(|chapter| self.run_rules(chapter))
+    }
+
+    fn run_agents(&mut self) {
+        let (stage, round) = (&self.stage, Round::new(&self.stage, &self.engine, self.sleep));
+        let first_herd = stage.program.scene.scenarios.len();
+        let agents = &mut self.herds[first_herd..];
         let shares = Mutex::new(shares(&stage.program, agents, first_herd));
         let work = |worker: &mut Worker| {
             while let Some(share) = shares.lock().ok().and_then(|mut shares| shares.next()) {
@@ -88,33 +107,22 @@ impl World {
     }
 }
 
-impl Round<'_> {
+impl<'a> Round<'a> {
+    fn new(stage: &'a Stage, engine: &'a Engine, sleep: bool) -> Round<'a> {
+        Round { stage, engine, sleep, first_fault: AtomicU64::new(u64::MAX) }
+    }
+
     fn run(&self, share: Share, worker: &mut Worker) {
         let Share { herd, machine, frames, minds, wakes } = share;
         let frame_size = frames.len() / minds.len();
-        let mail = &self.stage.mail;
-        let due = if self.sleep && !mail.is_for_many() { self.stage.step } else { u64::MAX };
+        let due = if self.sleep && self.stage.mail.arriving.is_empty() { self.stage.step } else { u64::MAX };
         for (row, wake) in wakes.iter_mut().enumerate().filter(|(_, wake)| **wake <= due) {
             let (frame, mind) = (&mut frames[row * frame_size..][..frame_size], &mut minds[row]);
-            if mail.for_some_group {
-                self.collect_group_mail(mind);
-            }
-            let is_called =
-                *wake <= self.stage.step || mind.mail_step == self.stage.step || !mail.arriving.is_empty();
             if !is_alive(frame) {
                 *wake = u64::MAX;
-            } else if (is_called || !self.sleep) && mind.agent.0 <= self.first_fault.load(Ordering::Relaxed) {
+            } else if mind.agent.0 <= self.first_fault.load(Ordering::Relaxed) {
                 *wake = self.decide(herd, machine, frame, mind, worker);
             }
-        }
-    }
-
-    fn collect_group_mail(&self, mind: &mut Mind) {
-        if let Some(group) = self.stage.resident(mind.agent).and_then(|resident| resident.group) {
-            self.stage.mail.to_groups[group as usize]
-                .letters()
-                .iter()
-                .for_each(|&letter| mind.receive(letter));
         }
     }
 
@@ -143,7 +151,11 @@ impl Round<'_> {
         let wake = context.get(Register::Wake);
         let effects = &mut worker.desk.effects;
         if effects.list.len() > first_effect {
-            effects.batches.push(Batch { agent, herd, effects: first_effect..effects.list.len() });
+            effects.batches.push(Batch {
+                agent,
+                author: Author::Herd(herd),
+                effects: first_effect..effects.list.len(),
+            });
         }
         wake
     }

@@ -6,7 +6,7 @@ use crowdc_compiler::ir::{FunctionId, Register};
 
 use super::World;
 use crate::context::Context;
-use crate::effects::{Batch, Effect, Origin};
+use crate::effects::{Author, Batch, Effect, Origin};
 use crate::mind::Mind;
 use crate::random::Stream;
 use crate::stage::Handle;
@@ -25,15 +25,27 @@ pub struct Fault {
 impl World {
     pub(super) fn fault_of(&self, culprit: &Batch, origin: Origin, message: String) -> Fault {
         let program = &self.stage.program;
-        let herd = &self.herds[culprit.herd as usize];
-        let frame = herd.frame(self.stage.resident(culprit.agent).map_or(0, |resident| resident.row));
-        let machine = herd.machine.map(|root| {
-            let machine = program.machine(program.machine_at(root, origin.machine));
-            let state = frame[(origin.machine + header::STATE) as usize];
-            (machine.name.clone(), machine.states[state as usize].clone())
-        });
+        let machine = match culprit.author {
+            Author::Rule(_) => None,
+            Author::Herd(herd) => {
+                let herd = &self.herds[herd as usize];
+                let frame = herd.frame(self.stage.resident(culprit.agent).map_or(0, |resident| resident.row));
+                let machine =
+                    herd.machine.map(|root| program.machine(program.machine_at(root, origin.machine)));
+                machine.map(|it| {
+                    (
+                        it.name.clone(),
+                        it.states[frame[(origin.machine + header::STATE) as usize] as usize].clone(),
+                    )
+                })
+            }
+        };
         let agent = (culprit.agent != Handle::NONE).then(|| culprit.agent.id());
         Fault { message, span: program.sites[origin.site.0 as usize], step: self.stage.step, agent, machine }
+    }
+
+    pub(super) fn scene_fault(&self, message: impl Into<String>, span: Span) -> Fault {
+        Fault { message: message.into(), span, step: self.stage.step, agent: None, machine: None }
     }
 
     /// Runs code of the scene that belongs to no machine, and gives its two results. It can draw,
@@ -41,11 +53,11 @@ impl World {
     pub(super) fn evaluate(
         &mut self,
         function: FunctionId,
-        random: Stream,
+        random: &mut Stream,
         span: Span,
     ) -> Result<[f64; 2], Fault> {
-        let worker = &mut self.workers[0];
-        let mut mind = Mind::new(Handle::NONE, random);
+        let worker = &mut self.scribe;
+        let mut mind = Mind::new(Handle::NONE, *random);
         let mut context = Context::new(&self.stage, &mut mind, &mut worker.desk);
         // A fault is among the effects.
         _ = self.engine.run(
@@ -57,6 +69,7 @@ impl World {
         );
         let results =
             [Register::First, Register::Second].map(|register| f64::from_bits(context.get(register)));
+        *random = mind.random;
         let effects = &mut worker.desk.effects;
         let landed = effects.list.iter().try_for_each(|effect| match effect {
             Effect::Print(line) => {
@@ -66,18 +79,13 @@ impl World {
             Effect::Fault(message, origin) => {
                 Err((message.clone(), self.stage.program.sites[origin.site.0 as usize]))
             }
-            _ => {
-                Err(("a first value cannot send, spawn, close or finish: do that in a scenario".into(), span))
-            }
+            _ => Err((
+                "a value in the scene cannot send, spawn, close or finish: do that in a scenario".into(),
+                span,
+            )),
         });
         effects.clear();
-        landed.map_err(|(message, span)| Fault {
-            message,
-            span,
-            step: self.stage.step,
-            agent: None,
-            machine: None,
-        })?;
+        landed.map_err(|(message, span)| self.scene_fault(message, span))?;
         Ok(results)
     }
 }

@@ -14,7 +14,7 @@ use crate::mail::Heard;
 use crate::orders::Wish;
 use crate::stage::{Destination, Handle};
 
-struct Digest<'a> {
+pub struct Digest<'a> {
     program: &'a Program,
     state: Xxh3,
 }
@@ -29,9 +29,8 @@ impl World {
         let globals: Vec<_> = stage.globals.iter().map(|global| global.load(Ordering::Relaxed)).collect();
         digest.frame(Program::GLOBALS, &globals);
         digest.words((0..).zip(&self.closed).filter(|(_, closed)| **closed).map(|(place, _)| place));
-        std::iter::once(&stage.mail.to_all)
-            .chain(&stage.mail.to_groups)
-            .for_each(|heard| digest.heard(heard));
+        digest.heard(&stage.mail.to_all);
+        self.digest_groups(&mut digest);
         for source in &self.sources {
             let gate = if let Gate::Open(since) = source.gate {
                 since.to_bits()
@@ -45,6 +44,7 @@ impl World {
                 source.next.to_bits(),
                 source.random.drawn,
             ]);
+            source.coming.into_iter().for_each(|(first, _)| digest.point(first));
         }
         for newcomer in &self.newcomers {
             let mut frame = vec![0; program.frame_size(newcomer.machine)];
@@ -61,6 +61,7 @@ impl World {
         for resident in residents {
             digest.words([resident.agent.id(), resident.group.map_or(0, |group| u64::from(group) + 1)]);
             stage.motion.state_words(resident.agent.slot(), |word| digest.words([word]));
+            self.digest_member(resident.agent, &mut digest);
             if resident.agent.id() < last_decided {
                 digest.mind(&self.herds[resident.herd as usize], resident.row);
             }
@@ -70,33 +71,40 @@ impl World {
 }
 
 impl Digest<'_> {
-    fn words(&mut self, words: impl IntoIterator<Item = u64>) {
+    pub fn words(&mut self, words: impl IntoIterator<Item = u64>) {
         words.into_iter().for_each(|word| self.state.update(&word.to_le_bytes()));
     }
 
-    fn point(&mut self, point: DVec2) {
+    pub fn point(&mut self, point: DVec2) {
         self.words(point.to_array().map(f64::to_bits));
     }
 
     /// By name, since its number depends on where it was first written.
-    fn event(&self, event: u64) -> u64 {
+    pub fn event(&self, event: u64) -> u64 {
         event
             .checked_sub(1)
             .map_or(0, |index| xxh3_64(self.program.events[index as usize].to_lowercase().as_bytes()))
+    }
+
+    pub fn string(&self, string: u64) -> u64 {
+        xxh3_64(self.program.strings[string as usize].as_bytes())
     }
 
     fn value(&self, ty: Type, word: u64) -> u64 {
         match ty {
             // Processors, and the two engines, may give a NaN different bits. No script can tell.
             Type::Float | Type::Vec if f64::from_bits(word).is_nan() => u64::MAX,
-            Type::String => xxh3_64(self.program.strings[word as usize].as_bytes()),
+            Type::String => self.string(word),
+            Type::Status if word > 0 => {
+                xxh3_64(self.program.crowd.statuses[word as usize - 1].to_lowercase().as_bytes())
+            }
             Type::Event => self.event(word),
             Type::Agent => Handle(word).id(),
             _ => word,
         }
     }
 
-    fn frame(&mut self, layout: LayoutId, frame: &[u64]) {
+    pub fn frame(&mut self, layout: LayoutId, frame: &[u64]) {
         self.program.walk_frame(layout, frame, &mut |_, content, words| match content {
             Content::Values { ty, .. } => words.iter().for_each(|&word| self.words([self.value(ty, word)])),
             Content::Events { .. } => {

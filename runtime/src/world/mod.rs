@@ -1,11 +1,14 @@
 //! The world, and the phases of its step.
 
 mod arrivals;
+mod crowd;
 mod decide;
 mod fault;
 mod hash;
 mod herd;
 mod land;
+mod populate;
+mod post;
 mod sources;
 mod start;
 
@@ -20,8 +23,10 @@ use rayon::ThreadPool;
 
 use crate::effects::Happening;
 use crate::engine::{Backend, Engine};
-use crate::orders::Wish;
-use crate::stage::{Destination, Stage};
+use crate::groups::{Group, GroupName};
+use crate::mind::Mind;
+use crate::orders::{Level, Order, Wish};
+use crate::stage::{Destination, Handle, Stage};
 
 /// How to run a program. Only `seed` changes a result.
 #[derive(Clone, Debug)]
@@ -69,8 +74,15 @@ pub struct Tally {
 pub struct AgentState {
     pub id: u64,
     pub position: [f64; 2],
-    /// An index into the scene's groups.
-    pub group: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroupState<'a> {
+    pub name: String,
+    pub size: usize,
+    pub leader: Option<u64>,
+    pub emotion: &'a str,
+    pub status: Option<&'a str>,
 }
 
 pub struct World {
@@ -82,6 +94,11 @@ pub struct World {
     /// One for each scenario, then one for each machine, then one for agents with no machine.
     herds: Vec<herd::Herd>,
     workers: Vec<decide::Worker>,
+    /// For the values of the scene, whose effects must not mix with those that are yet to land.
+    scribe: decide::Worker,
+    /// What the tests of rules draw from.
+    rule_mind: Mind,
+    crowd: crowd::Crowd,
     landing: land::Landing,
     sources: Vec<sources::Source>,
     /// Spawns that have found no room yet.
@@ -128,7 +145,26 @@ impl World {
         stage.present().map(|it| AgentState {
             id: it.agent.id(),
             position: stage.motion.position(it.agent.slot()).into(),
-            group: it.group,
+        })
+    }
+
+    /// The declared groups, but for those that come as parties, and then the others that have members.
+    pub fn groups(&self) -> impl Iterator<Item = GroupState<'_>> {
+        let program = &self.stage.program;
+        let is_listed = |group: &&Group| match group.name {
+            GroupName { family: Some(family), ordinal: 0 }
+                if program.scene.groups[family as usize].parties.is_none() =>
+            {
+                true
+            }
+            _ => !group.members.is_empty(),
+        };
+        self.stage.groups.0.iter().filter(is_listed).map(|group| GroupState {
+            name: group.name.text(program),
+            size: group.members.len(),
+            leader: group.leader.map(Handle::id),
+            emotion: &program.crowd.emotions[group.emotion as usize],
+            status: group.status.checked_sub(1).map(|index| program.crowd.statuses[index as usize].as_str()),
         })
     }
 
@@ -145,7 +181,7 @@ impl World {
         self.printed.drain(..)
     }
 
-    /// Takes out the trace: for each line its step, its agent (0 for a scenario) and what happened.
+    /// Takes out the trace: for each line its step, its agent (0 for a scenario or a group) and what happened.
     pub fn drain_trace(&mut self) -> std::vec::Drain<'_, (u64, u64, Happening)> {
         self.trace.drain(..)
     }
@@ -173,8 +209,8 @@ impl World {
     fn take_step(&mut self) -> Result<(), Fault> {
         let (began, population) = (Instant::now(), self.stage.population);
         self.stage.motion.settle();
-        self.decide();
-        self.land()?;
+        let directed = self.decide();
+        self.land(directed)?;
         let landed = Instant::now();
         self.move_bodies();
         self.stage.step += 1;
@@ -193,12 +229,31 @@ impl World {
             let mind = self.herds[resident.herd as usize].wake(resident.row);
             mind.body_order = motion::Order::Stand;
             let arrived = outcome == Outcome::Arrived;
-            let wish = mind.orders.conclude(if arrived { Progress::Arrived } else { Progress::Failed });
-            if let (Some(Wish::Reach(Destination::Place(place))), true) = (wish, arrived) {
-                self.record(resident.agent.id(), Happening::Arrive { place: place.0 });
+            let ended = mind.orders.conclude(if arrived { Progress::Arrived } else { Progress::Failed });
+            if let Some(order) = mind.new_body_order(&self.stage) {
+                self.stage.motion.order(slot, order);
+            }
+            match (ended, resident.group) {
+                (
+                    Some(Order {
+                        level: Level::Scripted, wish: Wish::Reach(Destination::Place(place)), ..
+                    }),
+                    _,
+                ) if arrived => {
+                    self.record(resident.agent.id(), Happening::Arrive { place: place.0 });
+                }
+                (Some(Order { level: Level::Goals | Level::Reactive, .. }), Some(group)) => {
+                    self.crowd.wake(resident.agent, group)
+                }
+                _ => {}
             }
         }
         self.outcomes = outcomes;
+    }
+
+    fn mind(&mut self, agent: Handle) -> &mut Mind {
+        let resident = &self.stage.residents[agent.slot().0 as usize];
+        &mut self.herds[resident.herd as usize].minds[resident.row as usize]
     }
 
     fn record(&mut self, agent: u64, happening: Happening) {

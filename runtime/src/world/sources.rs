@@ -1,5 +1,7 @@
 //! Groups whose members come over time.
 
+use std::collections::VecDeque;
+
 use crowdc_compiler::scene::{Origin, Rate, Scene};
 use crowdc_motion::PlaceId;
 use glam::DVec2;
@@ -10,6 +12,9 @@ use crate::random::Stream;
 /// How far from its `AT` point a member may appear. Further off, it waits for room.
 const LEEWAY: f64 = 0.5;
 
+/// How far from the first of its party the others may appear.
+const PARTY_RANGE: f64 = 3.0;
+
 /// A source that has more members to come.
 pub struct Source {
     pub group: usize,
@@ -19,6 +24,10 @@ pub struct Source {
     /// When its next member is due, counted in mean gaps from its opening.
     pub next: f64,
     pub random: Stream,
+    /// The groups that its members are to be in, with their sizes. When it has none, it makes a party.
+    pub parties: VecDeque<(u32, Option<u64>)>,
+    /// Where the first of the party that is coming in appeared, and how many of it are there.
+    pub coming: Option<(DVec2, u64)>,
 }
 
 #[derive(Copy, Clone, PartialEq)]
@@ -32,10 +41,20 @@ pub enum Gate {
 }
 
 impl Source {
-    pub fn new(group: usize, rate: &Rate, mut random: Stream) -> Source {
+    pub fn new(
+        group: usize,
+        rate: &Rate,
+        parties: VecDeque<(u32, Option<u64>)>,
+        mut random: Stream,
+    ) -> Source {
         let gate = if rate.on.is_some() { Gate::Shut } else { Gate::Open(rate.from) };
         let next = if rate.poisson { random.exponential() } else { 0.0 };
-        Source { group, rate: rate.clone(), made: 0, gate, next, random }
+        Source { group, rate: rate.clone(), made: 0, gate, next, random, parties, coming: None }
+    }
+
+    /// While it waits for its event: the group, with nobody in it yet, for which rules must be tested.
+    pub fn listener(&self) -> Option<u32> {
+        (self.gate == Gate::Shut).then(|| self.parties.front().map_or(self.group as u32, |&(group, _)| group))
     }
 
     pub fn hear(&mut self, event: u32) {
@@ -85,18 +104,33 @@ impl World {
             let machine = scene.groups[source.group].runs.map(|launch| launch.machine);
             let build = self.draw_build(source.group, source.made)?;
             let Some(position) = self.room_for(source, build.radius) else { return Ok(()) };
-            if let Err(message) = self.reserve(machine) {
-                let span = self.stage.program.scene.groups[source.group].span;
-                return Err(Fault { message, span, step, agent: None, machine: None });
+            let declared = &self.stage.program.scene.groups[source.group];
+            let (span, each) = (declared.span, declared.parties);
+            self.reserve(machine).map_err(|message| self.scene_fault(message, span))?;
+            if source.parties.is_empty() {
+                source.parties.push_back((self.form_late_party(source.group as u32), each));
             }
-            self.add_member(source.group, self.tally.spawned + 1, position, build);
+            let (group, size) = source.parties[0];
+            self.add_member(source.group, group, self.tally.spawned + 1, position, build)?;
             source.made += 1;
-            source.next += if source.rate.poisson { source.random.exponential() } else { 1.0 };
+            // A party comes at once, and the gap after it is as long as it is large.
+            let (first, count) =
+                source.coming.take().map_or((position, 1), |(first, count)| (first, count + 1));
+            if each.is_some() && Some(count) != size {
+                source.coming = Some((first, count));
+                continue;
+            }
+            source.parties.drain(..usize::from(each.is_some()));
+            source.next += count as f64 * if source.rate.poisson { source.random.exponential() } else { 1.0 };
         }
     }
 
     fn room_for(&self, source: &mut Source, radius: f64) -> Option<DVec2> {
         let (motion, random) = (&self.stage.motion, &mut || source.random.unit());
+        if let Some((first, count)) = source.coming {
+            let range = PARTY_RANGE.max((count as f64).sqrt());
+            return motion.free_spot_near(first, radius).filter(|spot| spot.distance(first) <= range);
+        }
         match &self.stage.program.scene.groups[source.group].origin {
             Origin::Anywhere => motion.scatter(None, &[radius], random).ok()?.pop(),
             Origin::Place(place) => motion.free_spot_in(PlaceId(*place), radius, random),

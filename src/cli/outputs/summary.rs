@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use crowdc_runtime::World;
+use crowdc_runtime::{GroupState, World};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -33,24 +33,22 @@ pub struct Seconds {
 #[derive(Serialize)]
 struct Group {
     name: String,
-    size: u64,
-    /// A scene cannot yet change these three from what every group starts with.
+    size: usize,
     leader: Option<u64>,
-    emotion: &'static str,
-    status: &'static str,
-}
-
-impl Group {
-    fn empty(name: &str) -> Group {
-        Group { name: name.into(), size: 0, leader: None, emotion: "REGULAR", status: "" }
-    }
+    emotion: String,
+    status: String,
 }
 
 impl Summary {
     pub fn new(world: &World, compiling: Duration) -> Summary {
         let (scene, tally) = (&world.program().scene, world.tally());
-        let mut groups: Vec<_> = scene.groups.iter().map(|group| Group::empty(&group.name)).collect();
-        world.agents().filter_map(|agent| agent.group).for_each(|group| groups[group as usize].size += 1);
+        let groups = world.groups().map(|GroupState { name, size, leader, emotion, status }| Group {
+            name,
+            size,
+            leader,
+            emotion: emotion.into(),
+            status: status.unwrap_or_default().into(),
+        });
         Summary {
             steps: world.steps(),
             // To the nanosecond, so that three steps of 0.1 s are 0.3 s.
@@ -66,7 +64,7 @@ impl Summary {
                 decide: tally.deciding.as_secs_f64(),
                 moving: tally.moving.as_secs_f64(),
             },
-            groups,
+            groups: groups.collect(),
             records: serde_json::Map::new(),
         }
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crowdc_compiler::Program;
-use crowdc_runtime::{Happening, World};
+use crowdc_runtime::{GroupName, Happening, World};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -16,15 +16,18 @@ struct Line<'a> {
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 enum Kind<'a> {
-    Spawn { agent: u64, group: Option<&'a str> },
-    Leave { agent: u64, group: Option<&'a str> },
+    Spawn { agent: u64, group: Option<String> },
+    Leave { agent: u64, group: Option<String> },
     Transition { agent: u64, machine: &'a str, from: &'a str, to: &'a str },
     Arrive { agent: u64, place: &'a str },
     Action { agent: u64, name: &'a str, phase: &'static str },
+    Event { name: &'a str, group: String },
+    Reaction { name: &'a str, group: String },
+    Control { group: String, mode: &'static str },
 }
 
 fn named(program: &Program, agent: u64, happening: Happening) -> Kind<'_> {
-    let name_of = |group: Option<u32>| group.map(|index| program.scene.groups[index as usize].name.as_str());
+    let name_of = |group: Option<GroupName>| group.map(|name| name.text(program));
     match happening {
         Happening::Spawn { group } => Kind::Spawn { agent, group: name_of(group) },
         Happening::Leave { group } => Kind::Leave { agent, group: name_of(group) },
@@ -33,6 +36,17 @@ fn named(program: &Program, agent: u64, happening: Happening) -> Kind<'_> {
             let [from, to] = [from, to].map(|state| machine.states[state as usize].as_str());
             Kind::Transition { agent, machine: &machine.name, from, to }
         }
+        Happening::Event { event, group } => {
+            Kind::Event { name: &program.events[event as usize - 1], group: group.text(program) }
+        }
+        Happening::Reaction { reaction, group } => Kind::Reaction {
+            name: &program.crowd.reactions[reaction as usize].name,
+            group: group.text(program),
+        },
+        Happening::Control { group, is_reacting } => Kind::Control {
+            group: group.text(program),
+            mode: if is_reacting { "reactive" } else { "scripted" },
+        },
         Happening::Arrive { place } => {
             Kind::Arrive { agent, place: &program.scene.places[place as usize].name }
         }

@@ -47,6 +47,7 @@ impl Code<'_, '_> {
             (Form::Dt, _) => return self.seconds(Expr::Integer(1), span),
             (Form::TimeInState, _) => return self.seconds(self.steps_in_state(), span),
             (Form::Size, _) => return self.size(given[0], span),
+            (Form::Remembers, _) => return self.call_remembers(given[0]),
             (Form::Spawn, _) => self.spawn(given[0], given[1], span),
             (Form::Send(audience), _) => {
                 let event = self.word(given[0], Type::Event);
@@ -199,6 +200,7 @@ pub(super) fn target_words(target: Value) -> Vec<Expr> {
     let kind = match target.ty {
         Type::Vec => TargetKind::Point,
         Type::Agent => TargetKind::Agent,
+        Type::Group => TargetKind::Group,
         _ => TargetKind::Place,
     };
     std::iter::once(kind.into()).chain(target.words).chain([Expr::Integer(0)]).take(3).collect()

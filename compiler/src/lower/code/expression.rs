@@ -70,6 +70,7 @@ impl Code<'_, '_> {
                 let arms = [*then, *otherwise].map(|arm| self.captured(|code| code.expression(arm, hint)));
                 self.choose(condition, arms, span)
             }
+            ExprKind::Near { left, right, range } => self.near(*left, *right, *range, span),
             ExprKind::Assign { .. } | ExprKind::Increment { .. } => self.assignment(id, true),
             ExprKind::Timeout
             | ExprKind::Done

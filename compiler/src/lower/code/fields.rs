@@ -8,7 +8,7 @@ use crate::Type;
 use crate::ir::{Area, Checked, Expr, Host, Slot};
 
 /// The fields that are read from the world: whose, its name, its type, and who knows it.
-const WORLD_FIELDS: [(Type, &str, Type, Host); 10] = [
+const WORLD_FIELDS: [(Type, &str, Type, Host); 16] = [
     (Type::Agent, "id", Type::Integer, Host::AgentId),
     (Type::Agent, "position", Type::Vec, Host::AgentPosition),
     (Type::Agent, "velocity", Type::Vec, Host::AgentVelocity),
@@ -19,6 +19,12 @@ const WORLD_FIELDS: [(Type, &str, Type, Host); 10] = [
     (Type::Agent, "group", Type::Group, Host::AgentGroup),
     (Type::Place, "position", Type::Vec, Host::PlacePosition),
     (Type::Place, "floor", Type::Integer, Host::PlaceFloor),
+    (Type::Group, "position", Type::Vec, Host::GroupPosition),
+    (Type::Group, "floor", Type::Integer, Host::GroupFloor),
+    (Type::Group, "size", Type::Integer, Host::GroupSize),
+    (Type::Group, "leader", Type::Agent, Host::GroupLeader),
+    (Type::Group, "emotion", Type::Emotion, Host::GroupEmotion),
+    (Type::Group, "status", Type::Status, Host::GroupStatus),
 ];
 
 pub(super) const VEC_FIELDS: [&str; 2] = ["x", "y"];
@@ -29,11 +35,10 @@ impl Code<'_, '_> {
         if let Some(meaning) = self.qualified(base, field) {
             return self.read(meaning, span);
         }
-        let hint =
-            if VEC_FIELDS.contains(&field.text.as_str()) { Want::Type(Type::Vec) } else { Want::Target };
         let hint = match &self.syntax(base).kind {
             ExprKind::Name(word) if self.is_variable_or_constant(word) => Want::Any,
-            _ => hint,
+            _ if ["position", "floor"].contains(&field.text.as_str()) => Want::Located,
+            _ => Want::Type(Type::Group),
         };
         let mut value = self.expression(base, hint);
         if let (Type::Vec, Some(index)) = (value.ty, VEC_FIELDS.iter().position(|name| *name == field.text)) {
@@ -41,7 +46,7 @@ impl Code<'_, '_> {
         }
         match WORLD_FIELDS.iter().find(|(of, name, ..)| *of == value.ty && *name == field.text) {
             Some(&(of, _, ty, host)) => {
-                self.restless |= of == Type::Agent;
+                self.restless |= of != Type::Place;
                 self.host(host, value.words, span);
                 self.result(ty)
             }
@@ -66,10 +71,9 @@ impl Code<'_, '_> {
     /// `child.output` or `Enum.value`, if that is what it is.
     fn qualified(&mut self, base: ExprId, field: &Name) -> Option<Meaning> {
         let ExprKind::Name(word) = &self.syntax(base).kind else { return None };
-        if self
-            .variable(word)
-            .is_some_and(|variable| matches!(variable.ty, Type::Vec | Type::Agent | Type::Place))
-        {
+        if self.variable(word).is_some_and(|variable| {
+            matches!(variable.ty, Type::Vec | Type::Agent | Type::Place | Type::Group)
+        }) {
             return None;
         }
         if let Some(output) = self.child_output(word, field) {

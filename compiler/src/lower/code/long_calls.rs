@@ -62,7 +62,7 @@ impl Code<'_, '_> {
 
     fn move_to(&mut self, target: Value, span: Span) -> Value {
         let target = target_words(target);
-        self.host(Host::GoTo, target.clone(), span);
+        self.host(Host::MoveTo, target.clone(), span);
         self.resume_point(Block::new());
         self.host(Host::WalkProgress, target, span);
         self.wait_unless(Register::First.integer().binary(Binary::NotEqual, Progress::Walking));

@@ -7,6 +7,7 @@ mod clock;
 mod coroutine;
 mod expression;
 mod fields;
+mod landmarks;
 mod long_calls;
 mod maths;
 mod names;

@@ -40,7 +40,14 @@ impl Code<'_, '_> {
             }
         }
         if want == Want::Type(Type::Event) {
-            return Meaning::Constant(Value::new(Type::Event, Expr::number(self.unit.event(word))));
+            return Meaning::Constant(Value::new(Type::Event, Expr::number(self.unit.raisable_event(word))));
+        }
+        if want == Want::Type(Type::Status) {
+            return Meaning::Constant(Value::new(Type::Status, Expr::number(self.unit.status(word))));
+        }
+        if want == Want::Type(Type::Emotion) && misfit.is_none() {
+            self.unit.resolve_emotion(word, span);
+            return Meaning::Constant(Value::invalid());
         }
         misfit.unwrap_or_else(|| Meaning::Constant(self.unknown(word, span, want)))
     }
@@ -60,7 +67,13 @@ impl Code<'_, '_> {
             Tier::BuiltIn if word == "self" => {
                 return vec![Meaning::Constant(Value::new(Type::Agent, Register::Agent.integer()))];
             }
-            Tier::BuiltIn => None,
+            Tier::BuiltIn => {
+                let level = self.unit.emotion(word).map(|emotion| self.unit.program.crowd.level(emotion));
+                return level
+                    .map(|level| Meaning::Constant(Value::new(Type::Emotion, level)))
+                    .into_iter()
+                    .collect();
+            }
             Tier::Script | Tier::SceneConstants | Tier::Scene if self.script.in_library => None,
             Tier::SceneConstants => symbols.scene_constants.get(word),
             Tier::Scene => {
@@ -110,7 +123,10 @@ impl Code<'_, '_> {
 
     fn unknown(&mut self, word: &str, span: Span, want: Want) -> Value {
         let (code, what, help) = match want {
-            Want::Type(Type::Place) | Want::Target => (
+            Want::Type(Type::Group) => {
+                ("unknown-group", "group or variable", "a `.vic` file declares groups, with GROUP")
+            }
+            Want::Type(Type::Place) | Want::Target | Want::Located => (
                 "unknown-place",
                 "place or variable",
                 "a `.vic` file declares places, as in `name REGION (0 0) (4 2)`",

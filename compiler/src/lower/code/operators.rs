@@ -6,7 +6,7 @@ use crowdc_grammar::{Diagnostic, Span};
 use super::expression::{Operands, common_type};
 use super::{Code, Value, Want};
 use crate::Type;
-use crate::ir::{Binary, Block, Checked, Expr, Host, Unary};
+use crate::ir::{Binary, Block, Checked, Expr, Host, Kind, Unary};
 
 impl Code<'_, '_> {
     pub(super) fn negate(&mut self, operand: ExprId, span: Span) -> Value {
@@ -77,7 +77,7 @@ impl Code<'_, '_> {
             left = self.present(left, span);
             right = self.present(right, span);
         }
-        let test = if matches!(ty, Type::Float | Type::Vec) { Binary::FloatEqual } else { Binary::Equal };
+        let test = if ty.kind() == Kind::Float { Binary::FloatEqual } else { Binary::Equal };
         let tests = left.words.into_iter().zip(right.words).map(|(a, b)| a.binary(test, b));
         let equal = tests.reduce(Expr::and).unwrap_or(Expr::Integer(0));
         Value::new(Type::Boolean, if operator == Operator::Equal { equal } else { equal.is_zero() })
@@ -97,6 +97,8 @@ impl Code<'_, '_> {
     pub(super) fn operate(&mut self, operator: Operator, left: Value, right: Value, span: Span) -> Value {
         use Operator::{Add, Divide, Multiply, Subtract};
         let meaning = operations(operator);
+        let [left, right] =
+            [left, right].map(|it| if it.ty == Type::Emotion { it.widened(Type::Float) } else { it });
         match (left.ty, right.ty, meaning) {
             (Type::Invalid, ..) | (_, Type::Invalid, _) => Value::invalid(),
             (Type::Integer, Type::Integer, Some(Operations::Arithmetic(integer, _))) => {

@@ -127,6 +127,8 @@ pub enum Want {
     Number,
     /// A place, vec or agent.
     Target,
+    /// Whatever has a position.
+    Located,
 }
 
 impl Want {
@@ -136,6 +138,7 @@ impl Want {
             Want::Any => ty != Type::Void,
             Want::Type(wanted) => ty.fits(wanted),
             Want::Number => ty.is_number(),
+            Want::Located => matches!(ty, Type::Place | Type::Agent | Type::Group),
             Want::Target => matches!(ty, Type::Place | Type::Vec | Type::Agent | Type::None),
         }
     }
@@ -199,6 +202,7 @@ impl Code<'_, '_> {
             Want::Any => "a value".into(),
             Want::Type(ty) => self.unit.a_type(ty),
             Want::Number => "a number".into(),
+            Want::Located => "a place, an agent or a group".into(),
             Want::Target => "a place, a vec or an agent".into(),
         };
         let help = match (found, want) {
@@ -208,7 +212,9 @@ impl Code<'_, '_> {
             }
             (Type::Integer | Type::Float, Want::Type(Type::Boolean)) => Some("compare it, as in `… > 0`"),
             (ty, Want::Type(Type::Boolean)) if ty.has_none() => Some("compare it, as in `… != none`"),
-            (Type::Agent | Type::Place, Want::Type(Type::Vec)) => Some("take its `.position`"),
+            (Type::Agent | Type::Place | Type::Group, Want::Type(Type::Vec) | Want::Target) => {
+                Some("take its `.position`")
+            }
             (Type::Boolean, Want::Number | Want::Type(Type::Integer | Type::Float)) => {
                 Some("write `… ? 1 : 0`")
             }

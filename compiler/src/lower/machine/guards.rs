@@ -25,7 +25,7 @@ pub(super) struct Guard {
 }
 
 /// The word of a set of events in which one lies, and its bit there.
-pub(super) fn event_bit(set: u32, event: &Expr) -> (Slot, Expr) {
+pub fn event_bit(set: u32, event: &Expr) -> (Slot, Expr) {
     let slot = Slot::indexed(Area::Frame, set, event.clone().binary(Binary::ShiftRight, 6));
     (slot, Expr::Integer(1).binary(Binary::ShiftLeft, event.clone()))
 }

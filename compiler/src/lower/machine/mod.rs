@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use crowdc_grammar::hpts::tree;
 use crowdc_grammar::{Diagnostic, Span};
-pub(super) use guards::GuardUses;
+pub(super) use guards::{GuardUses, event_bit};
 pub(super) use shape::Shape;
 
 use super::code::{Code, Work};

@@ -5,6 +5,7 @@ use crowdc_grammar::vic::tree::{self, Item, Points, Shape};
 use crowdc_grammar::{Diagnostic, Span};
 
 use super::items_of;
+use crate::crowd::Service;
 use crate::ir::{Binary, Expr};
 use crate::load::Script;
 use crate::lower::code::{Code, Value, Want};
@@ -113,6 +114,25 @@ impl Code<'_, '_> {
         if is_walkable { &mut scene.walkable } else { &mut scene.obstacles }.extend(polygons);
     }
 
+    fn service(&mut self, tree: &tree::Place) -> Option<Service> {
+        let is_individual = tree.individual.is_some_and(|(is_individual, _)| is_individual);
+        let needless = match (&tree.action, &tree.line) {
+            (None, _) => tree
+                .individual
+                .map(|(_, span)| (span, "a TYPE needs an action", "add `ACTION PARAMETERS KEYFRAME name`")),
+            _ => None,
+        };
+        let line = tree.line.as_ref().filter(|_| !is_individual);
+        let needless =
+            needless.or(line.map(|list| (list.span, "nobody waits here in a LINE", "add `TYPE INDIVIDUAL`")));
+        if let Some((span, message, help)) = needless.filter(|_| !tree.broken) {
+            self.unit.report(Diagnostic::warning("no-effect", span, message).help(help));
+        }
+        let line =
+            tree.line.iter().flat_map(|list| &list.points).filter_map(|&id| self.fixed_point(id)).collect();
+        Some(Service { keyframe: self.keyframe(tree.action.as_ref()?), is_individual, line })
+    }
+
     pub(super) fn place(&mut self, tree: &tree::Place, index: usize) {
         if tree.position.is_none() && tree.region.is_none() && !tree.broken {
             let error = Diagnostic::error(
@@ -126,7 +146,9 @@ impl Code<'_, '_> {
         let orientation =
             tree.orientation.and_then(|id| self.fixed_point(id)).filter(|&direction| direction != [0.0; 2]);
         let region = tree.region.as_ref().and_then(|list| self.outline(list));
+        let service = self.service(tree);
         let place = &mut self.unit.program.scene.places[index];
+        place.service = service;
         (place.position, place.orientation, place.region) = (position, orientation, region);
     }
 }

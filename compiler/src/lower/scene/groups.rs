@@ -6,6 +6,7 @@ use crowdc_grammar::expression::ExprId;
 use crowdc_grammar::vic::tree;
 use crowdc_grammar::{Diagnostic, Name};
 
+use crate::crowd::{Crowd, Trait};
 use crate::ir::{Expr, Register};
 use crate::load::Script;
 use crate::lower::Unit;
@@ -38,8 +39,79 @@ impl<'a> Unit<'a> {
             .runs
             .as_ref()
             .and_then(|call| self.lower_launch(script, call, format!("{}.RUNS", tree.name.text)));
-        let Name { text: name, span } = tree.name.clone();
-        self.program.scene.groups.push(Group { name, span, size, origin, rate, draw_body, runs });
+        let mut code = Code::new(self, script);
+        let share = || 0.0..=1.0;
+        let relationships = tree.relationships.iter();
+        let group = Group {
+            name: tree.name.text.clone(),
+            span: tree.name.span,
+            cohort: code.unit.program.scene.groups.len(),
+            parties: tree.parties.and_then(|id| code.count_in(id, "PARTIES", 1..=limits::AGENTS)),
+            traits: tree.traits.iter().filter_map(|given| code.given_trait(given)).collect(),
+            domination: tree.domination.map(|id| code.amount(id, "DOMINATION", share())),
+            relationships: relationships
+                .filter_map(|(name, id)| {
+                    code.resolve_group(name).zip(Some(code.amount(*id, "RELATIONSHIP", share())))
+                })
+                .collect(),
+            memory: tree
+                .memory
+                .and_then(|id| code.count_in(id, "MEMORY", 0..=limits::MEMORY))
+                .map_or(Crowd::USUAL_MEMORY, |count| count as usize),
+            size,
+            origin,
+            rate,
+            draw_body,
+            runs,
+        };
+        code.check_leader(tree, &group);
+        if tree.is_crowd {
+            self.add_crowd(script, tree, group)
+        } else {
+            self.program.scene.groups.push(group)
+        }
+    }
+
+    /// The names come before any code, and a `CROWD`'s depend on a constant.
+    pub(super) fn declare_groups(&mut self) {
+        let (mut index, mut numbered) = (0, 0);
+        for (script, item) in self.scene_items() {
+            let tree::Item::Group(tree) = item else { continue };
+            for _ in 0..Code::new(self, script).group_count(tree) {
+                let text = if tree.is_crowd { format!("GROUP_{numbered}") } else { tree.name.text.clone() };
+                let name = Name { text, span: tree.name.span };
+                if let Some(first) = self.symbols.groups.declare(&name, index) {
+                    self.report_duplicate("a group", &name, first);
+                }
+                self.group_names.push(name.text);
+                numbered += usize::from(tree.is_crowd);
+                index += 1;
+            }
+        }
+    }
+
+    /// Shares a `CROWD`'s people, its points and its rate among its groups, as equally as can be.
+    fn add_crowd(&mut self, script: &'a Script, tree: &tree::Group, mut whole: Group) {
+        let count = Code::new(self, script).group_count(tree);
+        if let Some(size) = whole.size.filter(|&size| size < count && size > 0) {
+            let message = format!("{size} people cannot make {count} groups");
+            self.report(
+                Diagnostic::error("bad-value", tree.name.span, message)
+                    .help("make SIZE larger, or GROUPS smaller"),
+            );
+        }
+        whole.rate.iter_mut().for_each(|rate| rate.per_second /= count as f64);
+        let mut points = match &mut whole.origin {
+            Origin::Points(points) if whole.rate.is_none() => Some(std::mem::take(points).into_iter()),
+            _ => None,
+        };
+        for ordinal in 0..count {
+            let size = whole.size.map(|size| size / count + u64::from(ordinal < size % count));
+            let own_points = points.as_mut().map(|points| points.take(size.unwrap_or(0) as usize).collect());
+            let origin = own_points.map_or_else(|| whole.origin.clone(), Origin::Points);
+            let name = self.group_names.get(self.program.scene.groups.len()).cloned().unwrap_or_default();
+            self.program.scene.groups.push(Group { name, size, origin, ..whole.clone() });
+        }
     }
 
     /// The groups that are there from the start must fit the limits together.
@@ -68,7 +140,13 @@ impl<'a> Unit<'a> {
 
 impl Code<'_, '_> {
     /// A value that is drawn for each member.
-    fn drawn(&mut self, id: Option<ExprId>, default: f64, what: &str, range: RangeInclusive<f64>) -> Expr {
+    pub(super) fn drawn(
+        &mut self,
+        id: Option<ExprId>,
+        default: f64,
+        what: &str,
+        range: RangeInclusive<f64>,
+    ) -> Expr {
         let Some(id) = id else { return Expr::Float(default) };
         let value = self.value(id, Want::Number);
         if value.ty == Type::Invalid {
@@ -98,23 +176,33 @@ impl Code<'_, '_> {
         }
     }
 
-    /// `None` has been reported.
-    fn resolve_place(&mut self, name: &Name) -> Option<u32> {
-        let found = self.unit.symbols.places.get(&name.text);
-        if found.is_none() {
-            let error =
-                Diagnostic::error("unknown-place", name.span, format!("there is no place `{}`", name.text))
-                    .help(format!("declare it, as in `{} REGION (0 0) (4 2)`", name.text));
-            self.unit.report_unknown(&name.text, error, |unit| unit.symbols.places.words().collect());
+    fn group_count(&mut self, tree: &tree::Group) -> u64 {
+        tree.groups.and_then(|id| self.count_in(id, "GROUPS", 1..=limits::GROUPS)).unwrap_or(1)
+    }
+
+    fn check_leader(&mut self, tree: &tree::Group, group: &Group) {
+        let number = group
+            .traits
+            .iter()
+            .find_map(|given| if let Trait::Leader(index) = given { Some(index + 1) } else { None });
+        let given = tree.traits.iter().find(|given| matches!(given.kind, tree::TraitKind::Leader(_)));
+        if let (Some(number), Some(given), Some(size @ 1..)) = (number, given, group.parties.or(group.size))
+            && number > size
+        {
+            let error = Diagnostic::error(
+                "bad-value",
+                given.span,
+                format!("there is no member {number} among {size}"),
+            );
+            self.fail(error.help("LEADER says which member leads, counting from 1"));
         }
-        found.map(|index| index as u32)
     }
 
     fn group_size(&mut self, tree: &tree::Group) -> Option<u64> {
         let points = tree.at.as_ref().map(|list| list.points.len() as u64);
         let Some(id) = tree.size else { return tree.rate.is_none().then_some(points.unwrap_or(1)) };
         let most = if tree.rate.is_some() { i64::MAX as u64 } else { limits::AGENTS };
-        let size = self.count_in(id, "SIZE", most);
+        let size = self.count_in(id, "SIZE", 0..=most);
         if let (Some(size), Some(points), None) = (size, points, &tree.rate)
             && size != points
         {

@@ -2,6 +2,9 @@
 
 mod geometry;
 mod groups;
+mod reactions;
+mod rules;
+mod traits;
 
 use std::ops::RangeInclusive;
 
@@ -28,7 +31,8 @@ impl<'a> Unit<'a> {
     }
 
     pub(super) fn declare_scene(&mut self) {
-        let mut groups = 0;
+        self.declare_emotions();
+        let mut reactions = 0;
         for (script, item) in self.scene_items() {
             let (what, name, taken) = match item {
                 Item::Const { name, value } => {
@@ -41,9 +45,21 @@ impl<'a> Unit<'a> {
                     )
                 }
                 Item::Place(place) => ("a place", &place.name, self.declare_place(place)),
-                Item::Group(group) => {
-                    groups += 1;
-                    ("a group", &group.name, self.symbols.groups.declare(&group.name, groups - 1))
+                Item::Event(event) => {
+                    let number = self.event(&event.name.text);
+                    ("an event", &event.name, self.symbols.events.declare(&event.name, number))
+                }
+                Item::Reaction(reaction) => {
+                    reactions += 1;
+                    (
+                        "a reaction",
+                        &reaction.name,
+                        self.symbols.reactions.declare(&reaction.name, reactions - 1),
+                    )
+                }
+                Item::Sociology(is_on) => {
+                    self.program.crowd.sociology = *is_on;
+                    continue;
                 }
                 _ => continue,
             };
@@ -51,6 +67,7 @@ impl<'a> Unit<'a> {
                 self.report_duplicate(what, name, first);
             }
         }
+        self.declare_groups();
     }
 
     fn declare_place(&mut self, place: &'a tree::Place) -> Option<Span> {
@@ -62,6 +79,7 @@ impl<'a> Unit<'a> {
             position: None,
             region: None,
             orientation: None,
+            service: None,
             named_in_code: false,
         });
         for tag in &place.tags {
@@ -97,7 +115,7 @@ impl<'a> Unit<'a> {
             }
             let step = step.and_then(|id| code.number_in(id, "STEP", limits::DT));
             let duration = duration.and_then(|id| code.number_in(id, "DURATION", 0.0..=f64::INFINITY));
-            let seed = seed.and_then(|id| code.count_in(id, "SEED", i64::MAX as u64));
+            let seed = seed.and_then(|id| code.count_in(id, "SEED", 0..=i64::MAX as u64));
             let scene = &mut self.program.scene;
             scene.dt = step.unwrap_or(scene.dt);
             scene.duration = duration.unwrap_or(scene.duration);
@@ -119,11 +137,19 @@ impl<'a> Unit<'a> {
                     places += 1;
                 }
                 Item::Units { span, .. } => code.check_units(*span),
-                Item::Group(group) => self.lower_group(script, group),
-                Item::Scenario(call) => self.add_scenario(script, call),
-                Item::Import(_) | Item::Const { .. } | Item::Simulation { .. } => {}
+                _ => {}
             }
         }
+        // These need to know the places.
+        for (script, item) in self.scene_items() {
+            match item {
+                Item::Group(group) => self.lower_group(script, group),
+                Item::Scenario(call) => self.add_scenario(script, call),
+                Item::Deal(share, given) => Code::new(self, script).deal(share, given),
+                _ => {}
+            }
+        }
+        self.lower_rules();
         self.check_crowd_size();
         if !self.scene_items().any(|(_, item)| matches!(item, Item::Group(_) | Item::Scenario(_))) {
             self.run_default_machine();
@@ -202,8 +228,8 @@ impl Code<'_, '_> {
         fits
     }
 
-    /// A constant whole number up to `most`, which may be written as `1e6`. `None` has been reported.
-    fn count_in(&mut self, id: ExprId, what: &str, most: u64) -> Option<u64> {
+    /// A constant whole number within a range, which may be written as `1e6`. `None` has been reported.
+    fn count_in(&mut self, id: ExprId, what: &str, range: RangeInclusive<u64>) -> Option<u64> {
         let value = self.constant(id, Want::Number);
         let (number, count) = match (value.ty, value.word()) {
             (Type::Integer, Expr::Integer(count)) => (count as f64, count as u64),
@@ -215,6 +241,6 @@ impl Code<'_, '_> {
             }
             _ => return None,
         };
-        self.check_range(id, number, what, 0.0..=most as f64).then_some(count)
+        self.check_range(id, number, what, *range.start() as f64..=*range.end() as f64).then_some(count)
     }
 }

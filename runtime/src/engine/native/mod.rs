@@ -82,11 +82,11 @@ impl Native {
             module.clear_context(&mut context);
         }
         module.finalize_definitions()?;
-        for (entry, root) in program.entries() {
+        for (entry, frame_words) in program.entries() {
             self.entries[entry.0 as usize] = declared[entry.0 as usize].map(|id| Compiled {
                 code: module.get_finalized_function(id),
                 parameters: program.functions[entry.0 as usize].parameters,
-                frame_words: program.root_size(root),
+                frame_words,
             });
         }
         Ok(())

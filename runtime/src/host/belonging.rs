@@ -1,0 +1,113 @@
+//! The calls that read and change groups.
+
+use crowdc_compiler::ir::{Host, Recollection, TargetKind};
+use crowdc_motion::Target;
+
+use super::{Answer, Given, float, vec, whole};
+use crate::context::Context;
+use crate::effects::{Effect, Membership};
+use crate::groups::Group;
+use crate::stage::Handle;
+
+/// One side of a `NEAR`.
+#[derive(Copy, Clone)]
+enum Landmark {
+    Nothing,
+    Thing(Target),
+    Group(u32),
+}
+
+impl Context<'_> {
+    fn own_group(&self) -> Option<&Group> {
+        let of_agent = || self.stage.resident(self.mind.agent)?.group;
+        self.tested_group.or_else(of_agent).map(|slot| &self.stage.groups[slot])
+    }
+
+    pub(super) fn read_own_group(&self, host: Host, given: Given) -> Answer {
+        let (group, crowd) = (self.own_group(), &self.stage.program.crowd);
+        match host {
+            Host::Emotion => float(crowd.level(group.map_or(crowd.default_emotion(), |group| group.emotion))),
+            Host::Status => whole(group.map_or(0, |group| group.status)),
+            Host::Leader => whole(group.and_then(|group| group.leader).map_or(0, |leader| leader.0)),
+            _ => whole(group.is_some_and(|group| {
+                group.memory.contains(&(Recollection::from_code(given.word(0)), given.word(1)))
+            })),
+        }
+    }
+
+    pub(super) fn read_group(&self, host: Host, value: u64) -> Answer {
+        let (stage, groups) = (self.stage, &self.stage.groups);
+        let slot = groups.slot_of(value).ok_or("the group is `none`, which has no fields")?;
+        let speaker = &groups[groups.speaker(slot)];
+        match host {
+            Host::GroupPosition => match groups.centre(slot, &stage.motion, stage.step) {
+                Some(centre) => vec(centre),
+                None => Err(format!(
+                    "`{}` has no members, so it has no position",
+                    groups[slot].name.text(&stage.program)
+                )),
+            },
+            Host::GroupSize => {
+                whole(groups.kin(slot).map(|kin| groups[kin].members.len() as u64).sum::<u64>())
+            }
+            Host::GroupLeader => whole(speaker.leader.map_or(0, |leader| leader.0)),
+            Host::GroupEmotion => float(stage.program.crowd.level(speaker.emotion)),
+            Host::GroupStatus => whole(speaker.status),
+            // A scene has one floor.
+            _ => whole(0u64),
+        }
+    }
+
+    pub(super) fn members(&mut self, value: u64) -> Answer {
+        let groups = &self.stage.groups;
+        let start = self.desk.lists.len();
+        let list = self.list(
+            groups.slot_of(value).into_iter().flat_map(|slot| groups.members(slot)).map(|member| member.0),
+        );
+        self.desk.lists[start..].sort_unstable();
+        list
+    }
+
+    pub(super) fn change_membership(&mut self, change: Membership) -> Answer {
+        let is_for_group = matches!(change, Membership::SetEmotion(_) | Membership::SetStatus(_));
+        if self.mind.agent == Handle::NONE && !(is_for_group && self.tested_group.is_some()) {
+            return Err(
+                "only an agent has a group to change; a scenario can send an event that a reaction answers"
+                    .into(),
+            );
+        }
+        self.act(Effect::Membership(change))
+    }
+
+    fn landmark(&self, given: Given, index: usize) -> Result<Landmark, String> {
+        Ok(match TargetKind::from_code(given.word(index)) {
+            TargetKind::Group => {
+                self.stage.groups.slot_of(given.word(index + 1)).map_or(Landmark::Nothing, Landmark::Group)
+            }
+            _ => self.stage.target(given.destination(index)?).map_or(Landmark::Nothing, Landmark::Thing),
+        })
+    }
+
+    pub(super) fn near(&self, given: Given) -> Answer {
+        whole(self.are_near(self.landmark(given, 0)?, self.landmark(given, 3)?, given.float(6)))
+    }
+
+    /// A group is where its leader is, or where any of its parties is.
+    fn are_near(&self, a: Landmark, b: Landmark, range: f64) -> bool {
+        let stage = self.stage;
+        match (a, b) {
+            (Landmark::Nothing, _) | (_, Landmark::Nothing) => false,
+            (Landmark::Group(slot), other) | (other, Landmark::Group(slot)) => {
+                let mut heads = stage.groups.kin(slot).filter_map(|kin| stage.groups[kin].head());
+                heads.any(|head| self.are_near(Landmark::Thing(Target::Body(head.slot())), other, range))
+            }
+            (Landmark::Thing(other), Landmark::Thing(Target::Place(place)))
+            | (Landmark::Thing(Target::Place(place)), Landmark::Thing(other)) => {
+                stage.is_near_place(stage.position_of(other), place.0, range)
+            }
+            (Landmark::Thing(a), Landmark::Thing(b)) => {
+                stage.position_of(a).distance(stage.position_of(b)) <= range
+            }
+        }
+    }
+}

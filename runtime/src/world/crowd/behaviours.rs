@@ -1,0 +1,204 @@
+//! Giving a group a trait, and what its members get of it.
+
+use std::sync::Arc;
+
+use crowdc_compiler::crowd::{Amount, Errand, Task, Trait};
+use crowdc_motion::PlaceId;
+
+use super::{Following, Kind, Layer, NEVER};
+use crate::effects::Happening;
+use crate::stage::Handle;
+use crate::world::World;
+
+/// What the lowest and the highest emotion do to walking speed. The default one leaves it alone.
+const SLOWEST: f64 = 0.7;
+const FASTEST: f64 = 1.4;
+/// A group that the scene tells to split does so between these times after it appears, in seconds.
+const SPLIT_AFTER: [f64; 2] = [3.0, 10.0];
+/// How many places a group draws for itself, and how long it stays at one that has no action.
+const DRAWN_GOALS: usize = 6;
+const DRAWN_STAY: [f64; 2] = [2.0, 8.0];
+
+impl World {
+    /// `is_urged` says that a reaction gives it, so that it takes effect at once.
+    pub(super) fn give_trait(&mut self, slot: u32, given: &Trait, is_urged: bool) {
+        let step = self.stage.step;
+        let conduct = self.crowd.conduct(slot);
+        let manners = &mut conduct.manners;
+        match *given {
+            Trait::Emotion(emotion) if emotion == self.stage.groups[slot].emotion => return,
+            Trait::Emotion(emotion) => {
+                let old = std::mem::replace(&mut self.stage.groups[slot].emotion, emotion);
+                self.for_members(slot, |world, member| world.change_zeal(member, old, emotion));
+                self.show_beliefs(slot);
+            }
+            Trait::Status(status) => {
+                self.stage.groups[slot].status = status;
+                return self.show_beliefs(slot);
+            }
+            Trait::Leader(index) => conduct.wanted_leader = Some(index),
+            Trait::Goals(ref errand) => self.set_layer(slot, Kind::Goals, Some(errand.clone()), 0),
+            Trait::Flocking(is_on) => manners.flocks = is_on,
+            Trait::GoalChanging(is_on) => (manners.changes_goals, conduct.needs_election) = (is_on, true),
+            Trait::Adaptability(is_on) => manners.adapts = is_on,
+            Trait::Formation(formation) => manners.formation = formation,
+            Trait::Split(is_on) => conduct.split_at = is_on.then_some(if is_urged { step } else { NEVER }),
+            Trait::Following(target) => {
+                let following = |(group, is_temporary)| match is_temporary {
+                    // Its first spell begins at once.
+                    true => Following { group, is_active: false, turns_at: step },
+                    false => Following { group, is_active: true, turns_at: NEVER },
+                };
+                (manners.following, conduct.next_thought) = (target.map(following), step);
+                self.set_layer(slot, Kind::Borrowed, None, 0);
+            }
+            Trait::Attraction(target) => {
+                let errand = target.map(|(place, look_at)| {
+                    Arc::new(Errand { tasks: vec![Task::Gather { place, look_at }], repeats: false })
+                });
+                self.set_layer(slot, Kind::Leaning, errand.clone().filter(|_| !is_urged), 0);
+                self.set_layer(slot, Kind::Attraction, errand.filter(|_| is_urged), 0);
+            }
+            Trait::SafeWandering(is_on) => {
+                manners.is_heedless = !is_on;
+                self.for_members(slot, |world, member| world.set_manner(member, Some(slot)));
+            }
+            Trait::Repulsion(place, is_on) => {
+                manners.shuns.retain(|shunned| place.is_some_and(|place| place != shunned.0));
+                manners.shuns.extend(place.filter(|_| is_on).map(PlaceId));
+                self.for_members(slot, |world, member| world.set_manner(member, Some(slot)));
+            }
+        }
+        self.wake_members(slot);
+    }
+
+    /// Also right while the list of members is out of date.
+    pub(super) fn for_members(&mut self, slot: u32, mut visit: impl FnMut(&mut World, Handle)) {
+        if self.crowd.conduct(slot).is_changed {
+            self.update_group(slot);
+        }
+        for index in 0..self.stage.groups[slot].members.len() {
+            visit(self, self.stage.groups[slot].members[index]);
+        }
+    }
+
+    /// Replaces the layer of that kind, or takes it away.
+    pub(super) fn set_layer(&mut self, slot: u32, kind: Kind, errand: Option<Arc<Errand>>, first: u64) {
+        self.crowd.layers_made += 1;
+        let serial = self.crowd.layers_made;
+        let layers = &mut self.crowd.conduct(slot).layers;
+        layers.retain(|layer| layer.kind != kind);
+        if let Some(errand) = errand {
+            let at = layers.partition_point(|layer| layer.kind < kind);
+            layers.insert(at, Layer { serial, kind, errand, first, slowest: first });
+        }
+        self.wake_members(slot);
+    }
+
+    /// Goals for a group that was given none: some of the scene's places, round and round.
+    pub(super) fn draw_goals(&mut self, slot: u32) {
+        let (places, random) =
+            (&self.stage.program.scene.places, &mut self.crowd.conducts[slot as usize].random);
+        let mut chosen = Vec::new();
+        while chosen.len() < places.len().min(DRAWN_GOALS) {
+            let place = random.up_to(places.len() as u64 - 1) as u32;
+            chosen.extend((!chosen.contains(&place)).then_some(place));
+        }
+        let mut errand = Errand { tasks: Vec::new(), repeats: chosen.len() > 1 };
+        for place in chosen {
+            match places[place as usize].service {
+                Some(_) => errand.tasks.push(Task::Apply(place)),
+                None => errand
+                    .tasks
+                    .extend([Task::GoTo(place), Task::Wait(Amount::Fixed(random.between(DRAWN_STAY)))]),
+            }
+        }
+        self.set_layer(slot, Kind::Goals, Some(Arc::new(errand)), 0);
+    }
+
+    /// Some members, but not the leader, become a new group with goals of its own.
+    pub(super) fn split_when_due(&mut self, slot: u32) {
+        let (step, size) = (self.stage.step, self.stage.groups[slot].members.len());
+        let conduct = &mut self.crowd.conducts[slot as usize];
+        match conduct.split_at {
+            Some(NEVER) if size > 1 => {
+                conduct.split_at =
+                    Some(step + self.stage.program.scene.steps(conduct.random.between(SPLIT_AFTER)))
+            }
+            Some(due) if due <= step => conduct.split_at = None,
+            _ => return,
+        }
+        if conduct.split_at.is_some() || size < 2 {
+            return;
+        }
+        let group = &self.stage.groups[slot];
+        let mut leaving: Vec<_> =
+            group.members.iter().copied().filter(|&member| Some(member) != group.head()).collect();
+        conduct.random.shuffle(&mut leaving);
+        leaving.truncate(1 + conduct.random.up_to(size as u64 - 2) as usize);
+
+        let (family, emotion, status, memory) =
+            (group.name.family, group.emotion, group.status, group.memory.clone());
+        let (manners, is_led) =
+            (super::Manners { following: None, ..conduct.manners.clone() }, group.leader.is_some());
+        let new = self.new_group(family);
+        let group = &mut self.stage.groups[new];
+        (group.emotion, group.status, group.memory) = (emotion, status, memory);
+        // It has seen what the old group has, so the rule that split that one does not split it too.
+        let (size, value) = (self.crowd.frame_size, group.value);
+        self.crowd.frames.copy_within(slot as usize * size..(slot as usize + 1) * size, new as usize * size);
+        self.crowd.frame(new)[crowdc_compiler::crowd::words::GROUP as usize] = value;
+        let conduct = self.crowd.conduct(new);
+        (conduct.manners, conduct.wanted_leader) = (manners, is_led.then_some(0));
+        self.draw_goals(new);
+        for member in leaving {
+            self.join(member, new);
+            self.crowd.member(member).home = value;
+        }
+        self.update_groups();
+    }
+
+    /// What changes for one who goes from one group to another.
+    pub(super) fn pass_on_traits(&mut self, agent: Handle, old: Option<u32>, new: Option<u32>) {
+        let usual = self.stage.program.crowd.default_emotion();
+        let [from, to] =
+            [old, new].map(|group| group.map_or(usual, |group| self.stage.groups[group].emotion));
+        self.change_zeal(agent, from, to);
+        self.set_manner(agent, new);
+        let [from, to] = [old, new].map(|group| self.crowd.conducts[group? as usize].posture);
+        self.change_posture(agent, from, to);
+    }
+
+    pub(super) fn change_posture(&mut self, agent: Handle, old: Option<u32>, new: Option<u32>) {
+        for (name, begins) in [(old, false), (new, true)].into_iter().filter(|_| old != new) {
+            name.into_iter().for_each(|name| self.record(agent.id(), Happening::Action { name, begins }));
+        }
+    }
+
+    /// From −1 for the lowest emotion, through 0 for the default one, to 1 for the highest.
+    pub(super) fn spirits(&self, emotion: u32) -> f64 {
+        let crowd = &self.stage.program.crowd;
+        let (usual, emotion) = (f64::from(crowd.default_emotion()), f64::from(emotion));
+        (emotion - usual) / if emotion < usual { usual } else { (crowd.emotions.len() - 1) as f64 - usual }
+    }
+
+    fn change_zeal(&mut self, agent: Handle, old: u32, new: u32) {
+        let zeal = |emotion| match self.spirits(emotion) {
+            spirits if spirits < 0.0 => 1.0 + spirits * (1.0 - SLOWEST),
+            spirits => 1.0 + spirits * (FASTEST - 1.0),
+        };
+        if old != new {
+            let factor = zeal(new) / zeal(old);
+            let mind = self.mind(agent);
+            mind.speed *= factor;
+            let speed = mind.speed;
+            self.stage.motion.set_speed(agent.slot(), speed);
+        }
+    }
+
+    fn set_manner(&mut self, agent: Handle, group: Option<u32>) {
+        let manners = group.map(|group| &self.crowd.conducts[group as usize].manners);
+        //TMP         self.stage.motion.set_shunned(agent.slot(), manners.map_or(&[], |manners| &manners.shuns));
+        //TMP         self.stage.motion.set_heedless(agent.slot(), manners.is_some_and(|manners| manners.is_heedless));
+    }
+}

@@ -1,0 +1,306 @@
+//! Takes each member through its group's errand, and through what interrupts it.
+
+use crowdc_compiler::crowd::{Amount, Task};
+
+use super::company::Company;
+use super::{Cursor, Doing, Kind, Layer, NEVER};
+use crate::effects::Happening;
+use crate::orders::{Level, Wish};
+use crate::random::Stream;
+use crate::stage::Handle;
+use crate::world::{Fault, World};
+
+/// An idle member whose group is not in the default emotion shows it so often, and for so long, in seconds.
+const IDLE_GAP: f64 = 15.0;
+const IDLE_ACTION: f64 = 2.0;
+
+/// A member at its task.
+pub(super) struct Turn<'a> {
+    pub agent: Handle,
+    /// Its place in the list of members.
+    pub index: usize,
+    pub group: u32,
+    pub level: Level,
+    pub cursor: Cursor,
+    pub company: &'a Company,
+}
+
+pub(super) enum Outcome {
+    /// To be looked at again in that step, or when its walk ends.
+    Until(u64),
+    Done,
+    /// There is no way.
+    Failed,
+}
+
+impl World {
+    /// Gives the step in which the group must be looked at again.
+    pub(super) fn run_errands(&mut self, group: u32) -> Result<u64, Fault> {
+        loop {
+            let layer = self.crowd.conducts[group as usize].top().cloned();
+            self.trace_control(group, layer.as_ref());
+            let (wake, slowest) = self.attend_members(group, layer.as_ref())?;
+            let layers = &mut self.crowd.conducts[group as usize].layers;
+            let Some(index) =
+                layer.and_then(|top| layers.iter().position(|layer| layer.serial == top.serial))
+            else {
+                self.dissolve_if_empty(group);
+                return Ok(wake);
+            };
+            let layer = &mut layers[index];
+            // With nobody left, a reaction goes on to its end, and goals wait for the next to come.
+            let slowest = slowest.unwrap_or(if layer.level() == Level::Reactive {
+                layer.errand.tasks.len() as u64
+            } else {
+                layer.slowest
+            });
+            let has_moved = std::mem::replace(&mut layer.slowest, slowest) != slowest;
+            match layer.kind {
+                Kind::Reaction { reaction, next_line } if layer.is_finished() => {
+                    layers.remove(index);
+                    self.react_from(group, reaction, next_line);
+                }
+                _ if has_moved => {
+                    self.wake_members(group);
+                    return Ok(self.stage.step + 1);
+                }
+                _ => {
+                    self.dissolve_if_empty(group);
+                    return Ok(wake);
+                }
+            }
+        }
+    }
+
+    fn trace_control(&mut self, group: u32, layer: Option<&Layer>) {
+        let is_reacting = layer.is_some_and(|layer| matches!(layer.kind, Kind::Reaction { .. }));
+        if std::mem::replace(&mut self.crowd.conduct(group).is_reacting, is_reacting) != is_reacting {
+            self.record(0, Happening::Control { group: self.stage.groups[group].name, is_reacting });
+        }
+    }
+
+    /// Gives the first step that a member waits for, and how far the slowest has come.
+    fn attend_members(&mut self, group: u32, layer: Option<&Layer>) -> Result<(u64, Option<u64>), Fault> {
+        let (mut wake, mut slowest, mut company) = (NEVER, None::<u64>, None);
+        let serial = layer.map_or(0, |layer| layer.serial);
+        for index in 0..self.stage.groups[group].members.len() {
+            let agent = self.stage.groups[group].members[index];
+            let member = self.crowd.member(agent);
+            if member.wake <= self.stage.step || member.layer != serial {
+                let company = company.get_or_insert_with(|| self.company(group, layer));
+                if self.crowd.member(agent).layer != serial {
+                    self.interrupt(agent, group, serial);
+                }
+                let cursor = self.crowd.member(agent).cursor(layer);
+                let mut turn = Turn {
+                    agent,
+                    index,
+                    group,
+                    level: layer.map_or(Level::Goals, Layer::level),
+                    cursor,
+                    company,
+                };
+                let wake = self.attend(&mut turn, layer)?;
+                let member = self.crowd.member(agent);
+                member.wake = wake;
+                member.keep(turn.cursor);
+            }
+            let member = self.crowd.member(agent);
+            wake = wake.min(member.wake);
+            slowest = slowest.into_iter().chain([member.cursor(layer).progress]).min();
+        }
+        Ok((wake, slowest))
+    }
+
+    fn attend(&mut self, turn: &mut Turn, layer: Option<&Layer>) -> Result<u64, Fault> {
+        let Some(layer) = layer else { return Ok(self.rest(turn)) };
+        for _ in 0..=layer.errand.tasks.len() {
+            let Some(task) = layer.task(turn.cursor.progress) else { return Ok(self.rest(turn)) };
+            // At each goal, a flock waits for its last member.
+            let is_between = self.crowd.member(turn.agent).doing == Doing::Nothing;
+            if is_between
+                && turn.cursor.progress > layer.slowest
+                && self.crowd.conduct(turn.group).manners.flocks
+            {
+                return Ok(self.stand_by(turn));
+            }
+            if let Outcome::Until(step) = self.perform(turn, task)? {
+                return Ok(step);
+            }
+            self.end_task(turn.agent);
+            turn.cursor = Cursor { progress: turn.cursor.progress + 1, left: None, aim: None, ..turn.cursor };
+        }
+        // A whole round took no time, as when none of its goals can be reached.
+        self.stand_by(turn);
+        Ok(self.stage.step + self.period(1.0))
+    }
+
+    fn perform(&mut self, turn: &mut Turn, task: Task) -> Result<Outcome, Fault> {
+        let doing = self.crowd.member(turn.agent).doing;
+        Ok(match (task, doing) {
+            (_, Doing::Timed { until, .. }) if until <= self.stage.step => Outcome::Done,
+            (Task::Wait(_), Doing::Timed { until, .. }) => Outcome::Until(until.min(self.stand_by(turn))),
+            (_, Doing::Timed { until, .. }) => Outcome::Until(until),
+            (Task::GoTo(place), _) => self.walk(turn, place),
+            (Task::Wait(seconds), _) => self.begin_timed(turn, seconds, None, None)?,
+            (Task::Play(keyframe), _) => {
+                self.begin_timed(turn, keyframe.seconds, Some(keyframe.name), None)?
+            }
+            (Task::Apply(place), _) => {
+                let Some(service) = &self.stage.program.scene.places[place as usize].service else {
+                    return Ok(Outcome::Failed);
+                };
+                let (keyframe, serves) = (service.keyframe, service.is_individual.then_some(place));
+                match if serves.is_some() { self.wait_for_turn(turn, place) } else { self.walk(turn, place) }
+                {
+                    Outcome::Done => self.begin_timed(turn, keyframe.seconds, Some(keyframe.name), serves)?,
+                    unfinished => unfinished,
+                }
+            }
+            (Task::Leave, _) => {
+                self.crowd.leavers.push(turn.agent);
+                Outcome::Until(NEVER)
+            }
+            (Task::Gather { place, look_at }, _) => Outcome::Until(self.gather(turn, place, look_at)),
+            (Task::Trail(group), _) => Outcome::Until(self.trail(turn, group)),
+        })
+    }
+
+    /// Works out a value with that stream.
+    pub(super) fn draw(&mut self, amount: Amount, random: &mut Stream) -> Result<f64, Fault> {
+        match amount {
+            Amount::Fixed(value) => Ok(value),
+            Amount::Drawn(function, span) => match self.evaluate(function, random, span)? {
+                [value, _] if value.is_nan() => Err(self.scene_fault("this value is NaN", span)),
+                [value, _] => Ok(value),
+            },
+        }
+    }
+
+    fn begin_timed(
+        &mut self,
+        turn: &mut Turn,
+        seconds: Amount,
+        name: Option<u32>,
+        serves: Option<u32>,
+    ) -> Result<Outcome, Fault> {
+        let mut random = self.crowd.member(turn.agent).random;
+        let steps = match turn.cursor.left.take() {
+            Some(left) => left,
+            None => self.draw(seconds, &mut random).map(|seconds| self.period(seconds))?,
+        };
+        self.crowd.member(turn.agent).random = random;
+        let until = self.start_timer(turn.agent, steps, name, serves);
+        if name.is_some() {
+            self.stand(turn);
+            return Ok(Outcome::Until(until));
+        }
+        Ok(Outcome::Until(until.min(self.stand_by(turn))))
+    }
+
+    fn start_timer(&mut self, agent: Handle, steps: u64, name: Option<u32>, serves: Option<u32>) -> u64 {
+        let until = self.stage.step + steps;
+        self.crowd.member(agent).doing = Doing::Timed { until, name, serves };
+        name.into_iter().for_each(|name| self.record(agent.id(), Happening::Action { name, begins: true }));
+        until
+    }
+
+    /// A reaction holds a member still. Mere goals leave it to its machine.
+    pub(super) fn stand(&mut self, turn: &Turn) {
+        self.command(turn.agent, Level::Innate, None);
+        self.command(turn.agent, turn.level, (turn.level == Level::Reactive).then_some(Wish::Stand));
+    }
+
+    /// One with nothing to do shows its group's emotion now and then.
+    fn rest(&mut self, turn: &mut Turn) -> u64 {
+        let next_look = self.stand_by(turn);
+        let (agent, step) = (turn.agent, self.stage.step);
+        let spirits = self.spirits(self.stage.groups[turn.group].emotion);
+        let has_machine =
+            self.herds[self.stage.residents[agent.slot().0 as usize].herd as usize].machine.is_some();
+        let until = match self.crowd.member(agent).doing {
+            Doing::Timed { until, .. } if until > step => until,
+            _ if spirits == 0.0 || has_machine || turn.level == Level::Reactive => {
+                self.end_task(agent);
+                NEVER
+            }
+            Doing::Idle { until } if until > step => until,
+            Doing::Idle { .. } => {
+                let mood = [-0.75, 0.0, 0.75].iter().filter(|&&bound| spirits > bound).count();
+                self.start_timer(
+                    agent,
+                    self.period(IDLE_ACTION),
+                    Some(self.stage.program.crowd.idle_actions[mood]),
+                    None,
+                )
+            }
+            _ => {
+                self.end_task(agent);
+                let gap = IDLE_GAP * self.crowd.member(agent).random.exponential();
+                let until = step + self.period(gap);
+                self.crowd.member(agent).doing = Doing::Idle { until };
+                until
+            }
+        };
+        until.min(next_look)
+    }
+
+    /// Lets go of all that a task holds.
+    fn end_task(&mut self, agent: Handle) {
+        match std::mem::take(&mut self.crowd.member(agent).doing) {
+            Doing::Timed { name, serves, .. } => {
+                name.into_iter()
+                    .for_each(|name| self.record(agent.id(), Happening::Action { name, begins: false }));
+                serves.into_iter().for_each(|place| self.leave_line(agent, place));
+            }
+            Doing::InLine { place, .. } | Doing::Called { place } => self.leave_line(agent, place),
+            Doing::Walking => self.set_pace(agent, None),
+            Doing::Nothing | Doing::Lining | Doing::Gathered | Doing::Idle { .. } => {}
+        }
+    }
+
+    fn stop_everything(&mut self, agent: Handle) {
+        self.end_task(agent);
+        [Level::Innate, Level::Goals, Level::Reactive]
+            .into_iter()
+            .for_each(|level| _ = self.command(agent, level, None));
+    }
+
+    /// Puts a member's task aside for the layer with that serial. A wait keeps what is left of it;
+    /// any other task starts again.
+    fn interrupt(&mut self, agent: Handle, group: u32, serial: u64) {
+        let (layers, member) =
+            (&self.crowd.conducts[group as usize].layers, &mut self.crowd.members[agent.slot().0 as usize]);
+        member.cursors.retain(|cursor| layers.iter().any(|layer| layer.serial == cursor.layer));
+        let old = std::mem::replace(&mut member.layer, serial);
+        if let (Doing::Timed { until, name: None, .. }, Some(cursor)) =
+            (member.doing, member.cursors.iter_mut().find(|it| it.layer == old))
+        {
+            cursor.left = Some(until.saturating_sub(self.stage.step).max(1));
+        }
+        self.stop_everything(agent);
+    }
+
+    /// For one who leaves its group.
+    pub(super) fn drop_errands(&mut self, agent: Handle) {
+        self.stop_everything(agent);
+        let member = self.crowd.member(agent);
+        member.cursors.clear();
+        (member.layer, member.wake) = (0, 0);
+    }
+}
+
+impl super::Member {
+    pub(super) fn cursor(&self, layer: Option<&Layer>) -> Cursor {
+        let (serial, first) = layer.map_or((0, 0), |layer| (layer.serial, layer.first));
+        let known = self.cursors.iter().find(|cursor| cursor.layer == serial).copied();
+        known.unwrap_or(Cursor { layer: serial, progress: first, left: None, aim: None })
+    }
+
+    fn keep(&mut self, cursor: Cursor) {
+        match self.cursors.iter_mut().find(|known| known.layer == cursor.layer) {
+            Some(known) => *known = cursor,
+            None => self.cursors.extend((cursor.layer != 0).then_some(cursor)),
+        }
+    }
+}

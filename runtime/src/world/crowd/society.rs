@@ -1,0 +1,193 @@
+//! What a group does now and then: whom it follows, what it perceives, who leads it, who leaves it.
+
+use std::sync::Arc;
+
+use crowdc_compiler::crowd::{Crowd, Errand, Task};
+use crowdc_compiler::ir::Recollection;
+
+use super::{Kind, NEVER};
+use crate::random::{Drawer, Stream};
+use crate::stage::Handle;
+use crate::world::{Fault, World};
+
+/// In seconds: how often a group thinks of whom to follow and join, and how often it looks about.
+const THOUGHT: f64 = 1.0;
+const GLANCE: f64 = 0.5;
+/// The mean length of a spell of temporary following, and of the pause between two.
+const SPELL: f64 = 20.0;
+/// One meets a group when it comes this near a member, in metres.
+const MEETING: f64 = 2.0;
+/// How much one likes its own group, and the most that it can like another, if the scene does not say.
+const LOYALTY: f64 = 0.5;
+const MOST_FANCY: f64 = 0.6;
+
+impl World {
+    /// Gives the step in which to think again.
+    pub(super) fn think(&mut self, group: u32) -> Result<u64, Fault> {
+        if self.stage.groups[group].members.is_empty() {
+            return Ok(NEVER);
+        }
+        self.split_when_due(group);
+        let (step, crowd, conduct) =
+            (self.stage.step, &self.stage.program.crowd, &self.crowd.conducts[group as usize]);
+        let (is_social, has_memory) = (crowd.sociology && conduct.manners.changes_goals, crowd.has_memory);
+        let is_ranked =
+            crowd.sociology && self.declared(group).is_some_and(|declared| declared.domination.is_some());
+        let thinks = is_social || conduct.manners.following.is_some();
+        if thinks && conduct.next_thought <= step {
+            self.follow(group);
+            if is_social {
+                self.change_groups(group)?;
+            }
+            self.crowd.conduct(group).next_thought = self.next_beat(group, THOUGHT);
+        }
+        if std::mem::take(&mut self.crowd.conduct(group).needs_election) && (is_social || is_ranked) {
+            self.elect(group);
+        }
+        if has_memory && self.crowd.conduct(group).next_glance <= step {
+            self.perceive(group);
+            self.crowd.conduct(group).next_glance = self.next_beat(group, GLANCE);
+        }
+        let conduct = self.crowd.conduct(group);
+        let times = [
+            thinks.then_some(conduct.next_thought),
+            has_memory.then_some(conduct.next_glance),
+            conduct.split_at,
+        ];
+        Ok(times.into_iter().flatten().min().unwrap_or(NEVER))
+    }
+
+    fn declared(&self, group: u32) -> Option<&crowdc_compiler::scene::Group> {
+        self.stage.groups[group].name.family.map(|family| &self.stage.program.scene.groups[family as usize])
+    }
+
+    /// Takes on the goals of the group that is followed, from where that one is in them.
+    fn follow(&mut self, group: u32) {
+        let conduct = &mut self.crowd.conducts[group as usize];
+        let Some(following) = &mut conduct.manners.following else { return };
+        if following.turns_at <= self.stage.step {
+            following.is_active = !following.is_active;
+            following.turns_at =
+                self.stage.step + self.stage.program.scene.steps(SPELL * (0.5 + conduct.random.unit()));
+        }
+        let following = *following;
+        let borrowed = conduct
+            .layers
+            .iter()
+            .find(|layer| layer.kind == Kind::Borrowed)
+            .map(|layer| layer.errand.clone());
+        let followed = self.stage.groups.speaker(following.group);
+        let theirs =
+            self.crowd.conducts[followed as usize].layers.iter().rfind(|layer| layer.kind <= Kind::Borrowed);
+        let (errand, first) = match theirs.filter(|layer| !layer.errand.tasks.is_empty()) {
+            _ if !following.is_active || followed == group => (None, 0),
+            // One that is late for the last goal still goes there.
+            Some(layer) if layer.is_finished() => (Some(layer.errand.clone()), last_walk(&layer.errand)),
+            Some(layer) => (Some(layer.errand.clone()), layer.slowest),
+            None if borrowed.is_some() => return,
+            None => (Some(Arc::new(Errand { tasks: vec![Task::Trail(following.group)], repeats: false })), 0),
+        };
+        if errand != borrowed {
+            self.set_layer(group, Kind::Borrowed, errand, first);
+        }
+    }
+
+    /// Members join a group that they meet and like better than their own.
+    fn change_groups(&mut self, group: u32) -> Result<(), Fault> {
+        if self.crowd.conduct(group).is_reacting {
+            return Ok(());
+        }
+        let mut met = smallvec::SmallVec::<[u32; 16]>::new();
+        for index in 0..self.stage.groups[group].members.len() {
+            let (stage, agent) = (&self.stage, self.stage.groups[group].members[index]);
+            stage.others_within(agent, MEETING, |_, other| {
+                met.extend(stage.residents[other.slot().0 as usize].group.filter(|&theirs| theirs != group));
+            });
+            if met.is_empty() {
+                continue;
+            }
+            met.sort_unstable();
+            met.dedup();
+            let mut best = (self.liking(agent, group)?, group);
+            for other in met.drain(..) {
+                let liking = self.liking(agent, other)?;
+                if liking > best.0 && self.have_met(agent, other) {
+                    best = (liking, other);
+                }
+            }
+            self.join(agent, best.1);
+        }
+        self.update_groups();
+        Ok(())
+    }
+
+    /// Nobody meets through a wall.
+    fn have_met(&self, agent: Handle, group: u32) -> bool {
+        let (stage, mut has_met) = (&self.stage, false);
+        stage.others_within(agent, MEETING, |_, other| {
+            let [from, to] = [agent, other].map(|it| stage.motion.position(it.slot()));
+            has_met |= stage.residents[other.slot().0 as usize].group == Some(group)
+                && stage.motion.is_clear(from, to, 0.0);
+        });
+        has_met
+    }
+
+    /// It is the same whenever it is asked, so nobody goes back and forth.
+    fn liking(&mut self, agent: Handle, group: u32) -> Result<f64, Fault> {
+        let (member, group) = (&self.crowd.members[agent.slot().0 as usize], &self.stage.groups[group]);
+        let listed = member
+            .family
+            .map_or(&[][..], |family| &self.stage.program.scene.groups[family as usize].relationships);
+        let random = |key| Stream::new(self.seed, Drawer::Liking(agent.id(), key));
+        match listed.iter().rfind(|(liked, _)| Some(*liked) == group.name.family) {
+            Some(&(liked, amount)) => self.draw(amount, &mut random(liked.into())),
+            None if group.value == member.home => Ok(LOYALTY),
+            None if listed.is_empty() => Ok(MOST_FANCY * random(group.value).unit()),
+            None => Ok(0.0),
+        }
+    }
+
+    /// The most dominant member leads; of two, the one with the lower id.
+    fn elect(&mut self, group: u32) {
+        let domination = |member: &Handle| self.crowd.members[member.slot().0 as usize].domination;
+        let best = self.stage.groups[group]
+            .members
+            .iter()
+            .copied()
+            .min_by(|a, b| domination(b).total_cmp(&domination(a)));
+        if std::mem::replace(&mut self.stage.groups[group].leader, best) != best {
+            self.wake_members(group);
+        }
+    }
+
+    fn perceive(&mut self, group: u32) {
+        let Some(head) = self.stage.groups[group].head() else { return };
+        let (stage, position) = (&self.stage, self.stage.motion.position(head.slot()));
+        let mut seen = smallvec::SmallVec::<[(Recollection, u64); 16]>::new();
+        stage.others_within(head, Crowd::NEAR, |_, other| {
+            let theirs = stage.residents[other.slot().0 as usize].group.filter(|&theirs| theirs != group);
+            // Scripts name a party by the group that it came as.
+            let named = theirs
+                .map(|theirs| &stage.groups[theirs])
+                .map(|it| it.name.family.map_or(it.value, |family| u64::from(family) + 1));
+            seen.extend(named.map(|value| (Recollection::Group, value)));
+        });
+        seen.sort_unstable_by_key(|&(_, value)| value);
+        seen.dedup();
+        let near = (0..stage.program.scene.places.len() as u32)
+            .filter(|&place| stage.is_near_place(position, place, Crowd::NEAR));
+        seen.extend(near.map(|place| (Recollection::Place, u64::from(place) + 1)));
+        seen.into_iter().for_each(|thing| self.remember(group, thing));
+    }
+
+    pub(super) fn remember(&mut self, group: u32, thing: (Recollection, u64)) {
+        if self.stage.program.crowd.has_memory {
+            let capacity = self.declared(group).map_or(Crowd::USUAL_MEMORY, |declared| declared.memory);
+            self.stage.groups[group].remember(thing, capacity);
+        }
+    }
+}
+
+fn last_walk(errand: &Errand) -> u64 {
+    errand.tasks.iter().rposition(|task| matches!(task, Task::GoTo(_) | Task::Apply(_))).unwrap_or(0) as u64
+}

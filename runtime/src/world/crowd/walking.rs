@@ -1,0 +1,186 @@
+//! The walks of errands: to a place, to a spot in one, and after another group.
+
+use crowdc_compiler::ir::Progress;
+use crowdc_motion::{PlaceId, Target};
+use glam::DVec2;
+
+use super::company::BEAT;
+use super::errands::{Outcome, Turn};
+use super::{Doing, NEVER};
+use crate::effects::Happening;
+use crate::orders::{Level, Order, Wish};
+use crate::stage::{Destination, Handle};
+use crate::world::World;
+
+/// Within this many metres of a spot, one steers at it, which is more exact than finding a way.
+const STEERING_RANGE: f64 = 2.5;
+const SPOT_TOLERANCE: f64 = 0.15;
+/// One who has been pushed this far from where it has gathered goes back.
+const STRAYED: f64 = 2.5;
+/// How near one comes to the head of a group that it trails.
+const TRAILING_GAP: f64 = 3.0;
+
+impl World {
+    /// Gives or withdraws a group's order, which takes effect in this step's move.
+    pub(super) fn command(&mut self, agent: Handle, level: Level, wish: Option<Wish>) -> Progress {
+        let resident = self.stage.residents[agent.slot().0 as usize];
+        let mind = &mut self.herds[resident.herd as usize].minds[resident.row as usize];
+        let progress = match (wish, mind.orders.at(level)) {
+            (None, None) => return Progress::Failed,
+            (Some(wish), Some(old)) if old.wish == wish && old.progress == Progress::Walking => {
+                return Progress::Walking;
+            }
+            (Some(Wish::Reach(destination)), _) => self.stage.progress_toward(agent.slot(), destination),
+            _ => Progress::Walking,
+        };
+        match wish {
+            Some(wish) => mind.orders.give(Order { progress, ..Order::unowned(wish, level) }),
+            None => mind.orders.withdraw(level),
+        }
+        if let Some(order) = mind.new_body_order(&self.stage) {
+            self.stage.motion.order(agent.slot(), order);
+        }
+        progress
+    }
+
+    pub(super) fn head_for(&mut self, turn: &Turn, destination: Destination) -> Progress {
+        self.command(turn.agent, turn.level, Some(Wish::Reach(destination)))
+    }
+
+    /// The first step in which a member can have come that many metres.
+    pub(super) fn soonest(&self, agent: Handle, metres: f64) -> u64 {
+        let fastest = 1.5 * self.stage.motion.speed(agent.slot()).max(1.0);
+        self.stage.step + ((metres / (fastest * self.stage.program.scene.dt)) as u64).max(1)
+    }
+
+    pub(super) fn walk(&mut self, turn: &mut Turn, place: u32) -> Outcome {
+        let (agent, id) = (turn.agent, PlaceId(place));
+        if self.stage.motion.is_at(agent.slot(), Target::Place(id)) {
+            return self.arrive(agent, place);
+        }
+        let member = self.crowd.member(agent);
+        member.visited = None;
+        if member.doing == Doing::Nothing {
+            member.doing = Doing::Walking;
+            turn.cursor.aim = self.aim_in(turn, place);
+        }
+        let keeps_company = turn.company.is_close_knit();
+        let mut wake = if keeps_company { self.next_beat(turn.group, BEAT) } else { NEVER };
+        if keeps_company
+            && self.keep_company(turn)
+            && self.stage.motion.can_reach(agent.slot(), Target::Place(id))
+        {
+            return Outcome::Until(wake);
+        }
+        if let Some(aim) = turn.cursor.aim {
+            if self.head_for(turn, Destination::Point(aim)) == Progress::Walking {
+                // It has arrived as soon as it is inside, which only asking can tell.
+                let distance = self.stage.distance_to_place(self.stage.motion.position(agent.slot()), place);
+                wake = wake.min(self.soonest(agent, distance));
+                return Outcome::Until(wake);
+            }
+            turn.cursor.aim = None;
+        }
+        match self.head_for(turn, Destination::Place(id)) {
+            Progress::Walking => Outcome::Until(wake),
+            Progress::Arrived => self.arrive(agent, place),
+            Progress::Failed => Outcome::Failed,
+        }
+    }
+
+    /// With no aim, one takes the shared way to the nearest part of the place.
+    fn aim_in(&mut self, turn: &Turn, place: u32) -> Option<DVec2> {
+        let declared = &self.stage.program.scene.places[place as usize];
+        let position = declared.position.map(DVec2::from);
+        declared.region.as_ref()?;
+        if self.crowd.conduct(turn.group).manners.adapts {
+            return Some(self.random_point(turn.agent, place));
+        }
+        position.filter(|&position| self.stage.motion.contains(PlaceId(place), position))
+    }
+
+    fn random_point(&mut self, agent: Handle, place: u32) -> DVec2 {
+        let (motion, random) = (&self.stage.motion, &mut self.crowd.member(agent).random);
+        motion.random_point(PlaceId(place), motion.radius(agent.slot()), &mut || random.unit())
+    }
+
+    fn arrive(&mut self, agent: Handle, place: u32) -> Outcome {
+        if self.crowd.member(agent).visited.replace(place) != Some(place) {
+            self.record(agent.id(), Happening::Arrive { place });
+        }
+        if let Some(direction) = self.stage.program.scene.places[place as usize].orientation {
+            self.stage.motion.face(agent.slot(), direction.into());
+        }
+        self.set_pace(agent, None);
+        Outcome::Done
+    }
+
+    /// What to do to come to a spot and stay on it. It must be asked again on each beat.
+    pub(super) fn wish_for_spot(&self, agent: Handle, spot: DVec2) -> Option<Wish> {
+        let (motion, body) = (&self.stage.motion, agent.slot());
+        let offset = spot - motion.position(body);
+        if offset.length() <= SPOT_TOLERANCE {
+            return None;
+        }
+        if offset.length() > STEERING_RANGE
+            || !motion.is_clear(motion.position(body), spot, motion.radius(body))
+        {
+            return Some(Wish::Reach(Destination::Point(spot)));
+        }
+        let beat = self.period(BEAT) as f64 * self.stage.program.scene.dt;
+        Some(Wish::Steer((offset / (2.0 * beat)).clamp_length_max(motion.speed(body))))
+    }
+
+    pub(super) fn face_toward(&mut self, agent: Handle, point: DVec2) {
+        if let Some(direction) = (point - self.stage.motion.position(agent.slot())).try_normalize() {
+            self.stage.motion.face(agent.slot(), direction);
+        }
+    }
+
+    /// Gives the step in which to look again.
+    pub(super) fn gather(&mut self, turn: &mut Turn, place: u32, look_at: Option<u32>) -> u64 {
+        let agent = turn.agent;
+        let aim = *turn.cursor.aim.get_or_insert_with(|| self.random_point(agent, place));
+        let position = self.stage.motion.position(agent.slot());
+        let has_strayed =
+            position.distance(aim) > STRAYED && !self.stage.is_near_place(position, place, STRAYED);
+        if self.crowd.member(agent).doing != Doing::Gathered || has_strayed {
+            let is_inside = self.stage.motion.is_at(agent.slot(), Target::Place(PlaceId(place)));
+            let member = self.crowd.member(agent);
+            (member.doing, member.visited) = (Doing::Walking, member.visited.filter(|_| is_inside));
+            match self.head_for(turn, Destination::Point(aim)) {
+                Progress::Walking => return NEVER,
+                // The spot is near the region's edge, and one arrives a little short of a point.
+                Progress::Arrived if !is_inside && position.distance(aim) > SPOT_TOLERANCE => {
+                    self.command(agent, turn.level, self.wish_for_spot(agent, aim));
+                    return self.next_beat(turn.group, BEAT);
+                }
+                Progress::Arrived => _ = self.arrive(agent, place),
+                Progress::Failed => {
+                    turn.cursor.aim = None;
+                    self.stand(turn);
+                    return self.next_beat(turn.group, 1.0);
+                }
+            }
+            self.crowd.member(agent).doing = Doing::Gathered;
+        }
+        self.stand(turn);
+        look_at
+            .into_iter()
+            .for_each(|point| self.face_toward(agent, self.stage.motion.place_position(PlaceId(point))));
+        self.next_beat(turn.group, 1.0)
+    }
+
+    /// Gives the step in which to look again.
+    pub(super) fn trail(&mut self, turn: &Turn, followed: u32) -> u64 {
+        let (groups, motion) = (&self.stage.groups, &self.stage.motion);
+        let gap = TRAILING_GAP.max(0.5 * (groups[turn.group].members.len() as f64).sqrt());
+        let is_far =
+            |head: &Handle| motion.position(head.slot()).distance(motion.position(turn.agent.slot())) > gap;
+        match groups[groups.speaker(followed)].head().filter(is_far) {
+            Some(head) => _ = self.head_for(turn, Destination::Agent(head)),
+            None => self.stand(turn),
+        }
+        self.next_beat(turn.group, BEAT)
+    }
+}

@@ -1,0 +1,198 @@
+//! Places those who are there at step 0.
+
+use crowdc_compiler::scene::{Origin, Point};
+use crowdc_compiler::{Diagnostic, Span};
+use crowdc_motion::PlaceId;
+use glam::DVec2;
+
+use super::arrivals::Build;
+use super::sources::Source;
+use super::{Fault, StartError, World};
+use crate::host::Decimal;
+use crate::random::{Drawer, Stream};
+
+/// People who are placed together: a `GROUP` with its parties, or a `CROWD`.
+struct Cohort {
+    /// The first of its declared groups.
+    first: usize,
+    first_id: u64,
+    /// Each group's declaration, slot and size.
+    groups: Vec<(usize, u32, usize)>,
+}
+
+/// Orders spots so that each group, in turn, gets some that lie together.
+fn cluster(spots: &mut [(DVec2, Build)], groups: &[(usize, u32, usize)]) {
+    if groups.len() < 2 || spots.is_empty() {
+        return;
+    }
+    let (first, second) = groups.split_at(groups.len() / 2);
+    let (least, most) =
+        spots.iter().fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(least, most), (spot, _)| {
+            (least.min(*spot), most.max(*spot))
+        });
+    let axis = (most - least).max_position();
+    spots.sort_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
+    let (near, far) = spots.split_at_mut(first.iter().map(|(.., size)| size).sum());
+    cluster(near, first);
+    cluster(far, second);
+}
+
+impl World {
+    pub(super) fn populate(&mut self) -> Result<(), StartError> {
+        let program = self.stage.program.clone();
+        self.declare_groups();
+        let (mut cohorts, mut all, mut next_id) = (Vec::<Cohort>::new(), Vec::new(), 1);
+        for (index, declared) in program.scene.groups.iter().enumerate() {
+            let groups = self.form_groups(index as u32);
+            all.extend(&groups);
+            if let Some(rate) = &declared.rate {
+                self.sources.push(Source::new(
+                    index,
+                    rate,
+                    groups.into(),
+                    Stream::new(self.seed, Drawer::Group(index)),
+                ));
+                continue;
+            }
+            if cohorts.last().is_none_or(|cohort| cohort.first != declared.cohort) {
+                cohorts.push(Cohort { first: index, first_id: next_id, groups: Vec::new() });
+            }
+            let sized = groups.into_iter().map(|(slot, size)| (index, slot, size.unwrap_or(0) as usize));
+            cohorts.last_mut().into_iter().for_each(|cohort| cohort.groups.extend(sized.clone()));
+            next_id += declared.size.unwrap_or(0);
+        }
+        self.deal(&all);
+        self.sources.retain(|source| !source.is_spent(&program.scene, 0));
+        let mut problems: Vec<_> =
+            self.sources.iter().filter_map(|source| self.check_source(source.group)).collect();
+        // Those with points of their own go first, so that the others are spread around them.
+        cohorts.sort_by_key(|cohort| !matches!(program.scene.groups[cohort.first].origin, Origin::Points(_)));
+        for cohort in cohorts {
+            problems.extend(self.place(&cohort).map_err(StartError::Fault)?);
+        }
+        self.update_groups();
+        self.trace.sort_by_key(|&(_, agent, _)| agent);
+        problems.sort_by_key(|problem| problem.span);
+        problems.dedup_by_key(|problem| problem.span);
+        if problems.is_empty() { Ok(()) } else { Err(StartError::Scene(problems)) }
+    }
+
+    /// Gives why they do not fit, if they do not.
+    fn place(&mut self, cohort: &Cohort) -> Result<Option<Diagnostic>, Fault> {
+        let program = self.stage.program.clone();
+        let declared = &program.scene.groups[cohort.first];
+        let members = || {
+            cohort.groups.iter().flat_map(|&(family, slot, size)| std::iter::repeat_n((family, slot), size))
+        };
+        let builds: Vec<_> = (0..members().count() as u64)
+            .map(|ordinal| self.draw_build(cohort.first, ordinal))
+            .collect::<Result<_, _>>()?;
+        // The compiler has held the groups against the limits.
+        builds.iter().for_each(|_| _ = self.reserve(declared.runs.map(|launch| launch.machine)));
+        let is_crowd = cohort.groups.iter().any(|&(family, ..)| family != cohort.first);
+        let whose = if is_crowd { "the CROWD".into() } else { format!("`{}`", declared.name) };
+        let shortfall = |fitting, span, room: &str| {
+            let count = if fitting == 0 { "none".into() } else { format!("only {fitting}") };
+            Diagnostic::error(
+                "no-room",
+                span,
+                format!("{count} of the {} in {whose} fit {room}", builds.len()),
+            )
+        };
+        let place = match &declared.origin {
+            Origin::Place(place) => Some(PlaceId(*place)),
+            Origin::Anywhere => None,
+            Origin::Points(_) => {
+                let groups = program.scene.groups[cohort.first..]
+                    .iter()
+                    .take_while(|group| group.cohort == cohort.first);
+                let points = groups.flat_map(|group| {
+                    if let Origin::Points(points) = &group.origin { &points[..] } else { &[] }
+                });
+                let mut refused = Vec::new();
+                for ((id, (family, slot)), (&(point, span), &build)) in
+                    (cohort.first_id..).zip(members()).zip(points.zip(&builds))
+                {
+                    match self.spot_at(point, span, id, build) {
+                        Some(spot) => self.add_member(family, slot, id, spot, build)?,
+                        None => refused.push(span),
+                    }
+                }
+                let error = refused
+                    .first()
+                    .map(|&span| shortfall(builds.len() - refused.len(), span, "at their points"));
+                return Ok(error.map(|it| {
+                    it.label("no body fits here")
+                        .help("move the point into the walkable area, clear of walls")
+                }));
+            }
+        };
+        let radii: Vec<_> = builds.iter().map(|build| build.radius).collect();
+        let mut random = Stream::new(self.seed, Drawer::Group(cohort.first));
+        match self.stage.motion.scatter(place, &radii, &mut || random.unit()) {
+            Ok(positions) => {
+                let mut spots: Vec<_> = positions.into_iter().zip(builds).collect();
+                cluster(&mut spots, &cohort.groups);
+                for ((id, (family, slot)), (spot, build)) in (cohort.first_id..).zip(members()).zip(spots) {
+                    self.add_member(family, slot, id, spot, build)?;
+                }
+                Ok(None)
+            }
+            Err(fitting) => {
+                let room = place.map_or("in the plan".into(), |place| {
+                    format!("in `{}`", program.scene.places[place.0 as usize].name)
+                });
+                Ok(Some(shortfall(fitting, declared.span, &room).help(match fitting {
+                    0 => "see that it overlaps the walkable area by more than a body's width, and that the UNITS are right",
+                    _ => "make the group smaller or the place larger, or let them come at a RATE",
+                })))
+            }
+        }
+    }
+
+    /// Warns if it is not the point itself.
+    fn spot_at(&mut self, point: Point, span: Span, id: u64, build: Build) -> Option<DVec2> {
+        let spot = self.spot_for(point.into(), build.radius)?;
+        if spot.distance(point.into()) > 1e-3 {
+            let [x, y] = spot.to_array().map(|part| Decimal((part * 100.0).round() / 100.0));
+            let warning = Diagnostic::warning(
+                "moved",
+                span,
+                format!("there is no room here, so #{id} stands at ({x} {y})"),
+            );
+            self.warnings.push(
+                warning.help(format!("keep {} m from walls and from other bodies", Decimal(build.radius))),
+            );
+        }
+        Some(spot)
+    }
+
+    /// The nearest free spot, unless the point lies outside the walkable area.
+    fn spot_for(&self, point: DVec2, radius: f64) -> Option<DVec2> {
+        let motion = &self.stage.motion;
+        motion
+            .free_spot_near(point, radius)
+            .filter(|spot| motion.fits(point, 0.0) || spot.distance(point) <= 1.5 * radius)
+    }
+
+    /// A source at which nobody could ever appear would wait for ever.
+    fn check_source(&self, index: usize) -> Option<Diagnostic> {
+        let group = &self.stage.program.scene.groups[index];
+        let (radius, mut random) = (*crowdc_compiler::limits::RADIUS.start(), Stream::default());
+        let mut has_room = |place| self.stage.motion.scatter(place, &[radius], &mut || random.unit()).is_ok();
+        let span = match &group.origin {
+            Origin::Points(points) => {
+                points.iter().find(|(point, _)| self.spot_for((*point).into(), radius).is_none())?.1
+            }
+            Origin::Place(place) if !has_room(Some(PlaceId(*place))) => group.span,
+            Origin::Anywhere if !has_room(None) => group.span,
+            _ => return None,
+        };
+        let error = Diagnostic::error(
+            "no-room",
+            span,
+            format!("none of `{}` fit where they are to appear", group.name),
+        );
+        Some(error.help("move the source into the walkable area, clear of walls"))
+    }
+}
