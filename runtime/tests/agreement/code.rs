@@ -306,7 +306,7 @@ const WORLD: [&[&str]; 5] = [
     &["$s"],
 ];
 const BODY: [&[&str]; 5] = [
-    &["count(2)", "self.id"],
+    &["count(2)", "self.id", "size(members(self.group))"],
     &["self.speed", "density(1)", "path_length(far)"],
     &["arrived()", "inside(near)", "nearest(1) != none", "can_see(far, 30, 120)"],
     &["self.position", "self.velocity", "self.heading", "nearest_wall()"],
@@ -328,6 +328,8 @@ const ACTS: &[&str] = &[
     "stop();",
     "set_speed(uniform(1, 2));",
     "face(far);",
+    "if (chance(0.2)) { set_emotion(chance(0.5) ? SAD : HAPPY); set_status(busy); }",
+    "if (chance(0.1)) { join(pairs); } else if (chance(0.1)) { leave_group(); } else { lead(); }",
     "SEND $e WITHIN 1.5;",
     "SEND $e TO nearest(2);",
     "if (chance(0.03)) { leave(); }",

@@ -22,15 +22,54 @@ pub fn generate(seed: u64, people: usize) -> (String, String) {
             script += &machine(&mut writer, family, index);
         }
     }
+    writer.may = Freedom { world: true, ..Freedom::default() };
+    let rules = rules(&mut writer);
     let side = 4.0 + (people as f64).sqrt();
     let scene = format!(
         "WALKABLE (0 0) ({side} {side}) OBSTACLE (2 2) (3 3)
          yard REGION (0 0) ({side} {side}) near REGION (0 0) (2 2) far POSITION (4 4)
          GROUP some SIZE {people} IN yard RUNS Person2(random_int(0, 9))
          GROUP others SIZE 3 IN yard RATE 1 POISSON RUNS Person1(2)
-         SCENARIO Scene2(1)"
+         GROUP pairs SIZE 4 IN yard PARTIES OF 2 FLOCKING GOAL_CHANGING LEADER 1 SET SOCIOLOGICAL_EFFECTS ON
+         {rules} SCENARIO Scene2(1)"
     );
     (scene, script)
+}
+
+fn rules(writer: &mut Writer) -> String {
+    let who = [
+        "ALL_GROUPS",
+        "some",
+        "NEAR near",
+        "NOT EMOTION HAPPY",
+        "REMEMBERS far OR GROUP_STATUS busy",
+        "others OR NEAR pairs",
+    ];
+    let when = [
+        "TIME 1",
+        "EVERY 0.7",
+        "RANDOM 2",
+        "EVENT $e MATCHED",
+        "REACTION r0 MATCHED",
+        "CONDITION ($b)",
+        "CONDITION (emotion() > 0.5 && $b)",
+    ];
+    let lines = [
+        "MOTION GO TO far",
+        "ACTION KEYFRAME nod DURATION $d",
+        "CHANGE_EMOTION HAPPY",
+        "GROUP_STATUS busy",
+        "ACTIVATE $e",
+        "SPLIT",
+        "FORMATION WEDGE",
+        "ATTRACTION TARGET near",
+        "ATTRACTION OFF",
+    ];
+    let rule = |(index, event)| {
+        let [who, when, first, second] = [&who[..], &when, &lines, &lines].map(|forms| writer.fill(forms, 1));
+        format!("event {event} WHO {who} WHEN {when}\nreaction r{index} ON {event}\n{first}\n{second}\n")
+    };
+    ["ping", "alarm", "chime"].into_iter().enumerate().map(rule).collect()
 }
 
 /// A script of one `DO` that reads no clock, with marks where it may wait.
