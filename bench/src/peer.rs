@@ -1,5 +1,4 @@
-//! The peer: `dodgy_2d`'s avoidance alone on the crossing, with a neighbour search as quick as we could make
-//! it.
+//! The peer: `dodgy_2d`'s avoidance alone on the crossing, with a quick search for its neighbours.
 
 use std::borrow::Cow;
 

@@ -34,9 +34,9 @@ pub fn look(walker: &mut Walker, crowd: &Crowd, plan: &Plan, ended: &mut Vec<(Sl
     }
 }
 
-/// The direction that a body's order or escape asks for, and the speed.
+/// The direction that a body's order or escape asks for, and the speed, at `per_second` strides a second.
 #[inline(always)]
-pub fn own_wish(walker: &Walker, seconds: f32) -> (Vec2, f32) {
+pub fn own_wish(walker: &Walker, per_second: f32) -> (Vec2, f32) {
     let speed = if walker.is_escaping { walker.speed.max(ESCAPE_SPEED) } else { walker.speed };
     if walker.mode == Mode::Steer && !walker.is_escaping {
         return (if speed > 0.0 { walker.aim.as_vec2() } else { Vec2::ZERO }, speed);
@@ -46,17 +46,17 @@ pub fn own_wish(walker: &Walker, seconds: f32) -> (Vec2, f32) {
     if speed <= 0.0 || distance < 1e-6 {
         return (Vec2::ZERO, 0.0);
     }
-    let stops_short = walker.is_on_last_leg & (speed * seconds > distance);
-    (offset * (1.0 / distance), if stops_short { distance / seconds } else { speed })
+    let stops_short = walker.is_on_last_leg & (speed > distance * per_second);
+    (offset * (1.0 / distance), if stops_short { distance * per_second } else { speed })
 }
 
 #[inline(always)]
-pub fn intent(walker: &Walker, seconds: f32) -> (View, Want) {
+pub fn intent(walker: &Walker, per_second: f32) -> (View, Want) {
     if walker.pressure > 0 {
         let view = View::new(walker, walker.nudge.normalize_or_zero(), walker.pressure);
         return (view, Want { speed: SHUFFLE, errand: walker.errand });
     }
-    let (wish, speed) = own_wish(walker, seconds);
+    let (wish, speed) = own_wish(walker, per_second);
     let wish = if walker.insisting > 0.0 { cast_about(walker, wish) } else { wish };
     (View::new(walker, wish, own_urge(walker, speed > 0.0)), Want { speed, errand: walker.errand })
 }

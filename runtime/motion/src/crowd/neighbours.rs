@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::grid::{Key, ROW_HEIGHT, UNITS_PER_METRE, seek};
 use super::lanes::{Lanes, WIDTH};
 use super::model::{LEAST_REAR_GAP, LEAST_SIGHT_GAP, SIGHT};
-use super::stride::Scene;
-use super::view::View;
+use super::view::{Scene, View};
 use crate::plan::clearance::MAX_RADIUS;
 
 /// More than can stand round the widest body. It bounds the work when thousands are put on one spot.

@@ -10,8 +10,8 @@ use super::grid::Key;
 use super::intent::{intent, look, must_look};
 use super::lanes::{Instructions, WIDTH};
 use super::model::{HURRY, LONGEST_STRIDE, MOST_STRIDES, Tick, USUAL_TICK, longest_stride};
-use super::stride::{Scene, Stride};
-use super::view::{View, Want};
+use super::stride::Stride;
+use super::view::{Scene, View, Want};
 use super::walker::Walker;
 use super::{Crowd, sorting};
 use crate::plan::Plan;
@@ -128,7 +128,7 @@ impl Stepper {
             scene.xs[..bodies].par_chunks_mut(run),
             scene.ys[..bodies].par_chunks_mut(run),
         );
-        let before = &*crowd;
+        let (before, per_second) = (&*crowd, 1.0 / seconds);
         share_out(runs.into_par_iter(), |number, (worker, walkers, views, wants, xs, ys)| {
             let (mut largest_radius, mut top_speed) = (0.0, 0.0);
             let shown = views.iter_mut().zip(wants).zip(xs.iter_mut().zip(ys));
@@ -142,10 +142,10 @@ impl Stepper {
                     look(walker, before, plan, &mut worker.ended);
                     source = walker;
                 }
-                (*view, *want) = intent(source, seconds);
-                (*x, *y) = (view.0[0], view.0[1]);
+                let (seen, wanted) = intent(source, per_second);
                 largest_radius = if source.radius > largest_radius { source.radius } else { largest_radius };
-                top_speed = if want.speed > top_speed { want.speed } else { top_speed };
+                top_speed = if wanted.speed > top_speed { wanted.speed } else { top_speed };
+                (*view, *want, *x, *y) = (seen, wanted, seen.0[0], seen.0[1]);
             }
             (worker.largest_radius, worker.top_speed) = (largest_radius, top_speed);
         });

@@ -4,29 +4,16 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use glam::Vec2;
 
+use super::batch::Batch;
 use super::contacts::Contacts;
 use super::grid::Key;
-
-use super::batch::Batch;
 use super::lanes::{Instructions, Lanes, Portable, Vectors, WIDTH};
 use super::model::{Tick, longest_stride};
 use super::neighbours::Sweep;
-use super::view::{View, Want};
+use super::view::Scene;
 use super::walker::{Mode, Walker};
 use super::yielding::{Encounter, contend, is_contending, is_disturbed};
 use crate::plan::Plan;
-
-/// What all the bodies show, in the grid's order.
-#[derive(Default)]
-pub struct Scene {
-    pub views: Vec<View>,
-    pub wants: Vec<Want>,
-    /// The views' coordinates again, side by side for the sweep.
-    pub xs: Vec<u32>,
-    pub ys: Vec<u32>,
-    pub largest_radius: f32,
-    pub longest_stride: f32,
-}
 
 pub struct Stride<'a> {
     pub plan: &'a Plan,

@@ -17,6 +17,18 @@ pub const RADIUS_UNITS: f32 = 8192.0;
 #[repr(C, align(16))]
 pub struct View(pub [u32; 4]);
 
+/// What all the bodies show, in the grid's order.
+#[derive(Default)]
+pub struct Scene {
+    pub views: Vec<View>,
+    pub wants: Vec<Want>,
+    /// The views' coordinates again, side by side for the sweep.
+    pub xs: Vec<u32>,
+    pub ys: Vec<u32>,
+    pub largest_radius: f32,
+    pub longest_stride: f32,
+}
+
 /// What else a body wants, which is read too seldom to ride in its view.
 #[derive(Copy, Clone, Default)]
 pub struct Want {

@@ -72,7 +72,7 @@ pub fn contend(walker: &mut Walker, encounter: &Encounter, seconds: f32) {
     } else {
         (walker.nudge, walker.pressure) = (Vec2::ZERO, 0);
     }
-    let wish = own_wish(walker, seconds).0;
+    let wish = own_wish(walker, 1.0 / seconds).0;
     if encounter.pressure > if wish == Vec2::ZERO { 1 } else { WALKING } {
         respond(walker, wish, encounter);
     }
@@ -123,41 +123,42 @@ fn respond(walker: &mut Walker, wish: Vec2, encounter: &Encounter) {
         if distance > radii + PRESSING_GAP {
             continue;
         }
-        let is_yielding = other.urge() & WALKING != WALKING;
-        if is_yielding && other.urge() < urge && wish.dot(offset) < 0.0 {
+        if is_yielding(other) && other.urge() < urge && wish.dot(offset) < 0.0 {
             walker.insisting = INSISTING;
         }
-        let aside = push.perp_dot(offset);
-        if other.urge() > greatest && push.dot(offset) > 0.0 && aside.abs() < radii && push.dot(wish) < 0.1 {
+        let is_in_its_way = push.dot(offset) > 0.0 && push.perp_dot(offset).abs() < radii;
+        if other.urge() > greatest && is_in_its_way && push.dot(wish) < 0.1 {
             greatest = other.urge();
-            let sideways = if aside < 0.0 { -push.perp() } else { push.perp() };
-
-            // An urge that has run down must not pass for the rank below.
-            walker.pressure = if greatest & WALKING == 0 { 1 } else { greatest - 1 };
-            // If stepping to the near side has not helped one who insists, going ahead of it or to the far
-            // side may.
-            let attempt = if greatest > LEAVING - WALKING {
-                0
-            } else {
-                greatest / (WALKING + 1) / RANKS_PER_ATTEMPT % 3
-            };
-            let mut away = [offset / distance + sideways * 0.7, push - sideways * 0.3, push - sideways]
-                [usize::from(attempt)];
-            let mut seconds = YIELDING;
-            if encounter.wants[index as usize].errand == walker.errand && !walker.is_escaping {
-                match walker.retreat {
-                    Retreat::Onward => (away, seconds) = (away + walker.aim.as_vec2() * 1.5, RETREATING),
-                    Retreat::Outward if !is_yielding => {
-                        let outward = (walker.position - walker.aim).as_vec2().normalize_or_zero();
-                        (away, seconds, walker.pressure) = (away + outward * 2.5, RETREATING, LEAVING);
-                    }
-                    _ => {}
-                }
-            }
-            walker.nudge = away.normalize_or_zero() * seconds;
+            let shares_goal = encounter.wants[index as usize].errand == walker.errand && !walker.is_escaping;
+            make_way(walker, other, offset / distance, shares_goal);
         }
     }
     if walker.pressure > 0 {
         walker.insisting = 0.0;
     }
+}
+
+/// Whether the urge is one that was passed on.
+fn is_yielding(view: View) -> bool {
+    view.urge() & WALKING != WALKING
+}
+
+/// `away` points from the one who presses.
+fn make_way(walker: &mut Walker, presser: View, away: Vec2, shares_goal: bool) {
+    let (urge, push) = (presser.urge(), presser.wish());
+    let near_side = if push.perp_dot(away) < 0.0 { -push.perp() } else { push.perp() };
+    // If the near side has not helped one who insists, going ahead of it or to the far side may.
+    let attempt = if urge > LEAVING - WALKING { 0 } else { urge / (WALKING + 1) / RANKS_PER_ATTEMPT % 3 };
+    let aside = [away + near_side * 0.7, push - near_side * 0.3, push - near_side][usize::from(attempt)];
+    // An urge that has run down must not pass for the rank below.
+    let passed_on = if urge & WALKING == 0 { 1 } else { urge - 1 };
+    let (direction, seconds, pressure) = match walker.retreat {
+        Retreat::Onward if shares_goal => (aside + walker.aim.as_vec2() * 1.5, RETREATING, passed_on),
+        Retreat::Outward if shares_goal && !is_yielding(presser) => {
+            let outward = (walker.position - walker.aim).as_vec2().normalize_or_zero();
+            (aside + outward * 2.5, RETREATING, LEAVING)
+        }
+        _ => (aside, YIELDING, passed_on),
+    };
+    (walker.nudge, walker.pressure) = (direction.normalize_or_zero() * seconds, pressure);
 }

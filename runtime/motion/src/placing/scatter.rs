@@ -1,5 +1,4 @@
-//! Spreads a group over a patch of ground: by throwing darts, or on a shaken lattice when darts cannot pack
-//! it.
+//! Spreads a group over a patch: by throwing darts, or on a shaken lattice when they cannot pack it.
 
 use std::f64::consts::PI;
 
