@@ -3,6 +3,7 @@
 use glam::DVec2;
 use rayon::prelude::*;
 
+use crate::crowd::walker::Shuns;
 use crate::crowd::{Crowd, Instructions, Stepper};
 use crate::placing::Nearby;
 use crate::plan::Plan;
@@ -38,7 +39,8 @@ impl Motion {
     pub fn prepare(&self, places: &[PlaceId], radius: f64) {
         places.par_iter().for_each(|&place| {
             let site = self.plan.site(place);
-            Traveller { plan: &self.plan, floor: site.floor, position: site.position, radius }.prepare(place);
+            Traveller { plan: &self.plan, floor: site.floor, position: site.position, radius, shunned: None }
+                .prepare(place);
         });
     }
 
@@ -60,6 +62,7 @@ impl Motion {
     /// The walks of those who head for it end as unreachable in the next step.
     pub fn remove(&mut self, slot: Slot) {
         self.nearby.forget();
+        self.plan.set_shunned(slot, &[]);
         self.crowd.remove(slot);
     }
 
@@ -85,6 +88,22 @@ impl Motion {
             self.nearby.forget();
             self.crowd.resurvey(self.plan.site(place).floor);
         }
+    }
+
+    /// To this body alone, these places are as if closed. One with no region counts as a disc of 3 m.
+    /// Repeating a set, in any order, changes nothing.
+    #[inline]
+    pub fn set_shunned(&mut self, slot: Slot, places: &[PlaceId]) {
+        if self.plan.set_shunned(slot, places) {
+            let walker = self.crowd.walker_mut(slot);
+            walker.shuns = if places.is_empty() { Shuns::Nothing } else { Shuns::Places };
+            walker.must_survey = true;
+        }
+    }
+
+    /// A heedless body and the others walk through each other. Walls still hold it, and queries see it.
+    pub fn set_heedless(&mut self, slot: Slot, heedless: bool) {
+        self.crowd.walker_mut(slot).set_heedless(heedless);
     }
 
     pub fn is_closed(&self, place: PlaceId) -> bool {
@@ -156,6 +175,9 @@ impl Motion {
         let sizes = [route.radius.to_bits(), route.speed.to_bits(), route.path().is_some().into()];
         let path = route.path().into_iter().flat_map(Path::words);
         drop(route);
-        self.crowd.walker(slot).words().into_iter().chain(order).chain(sizes).chain(path).for_each(visit);
+        let places = self.plan.shunning.places(slot);
+        let shunned = std::iter::once(places.len() as u64).chain(places.iter().map(|&place| place.into()));
+        let own = self.crowd.walker(slot).words().into_iter();
+        own.chain(order).chain(sizes).chain(shunned).chain(path).for_each(visit);
     }
 }

@@ -20,7 +20,7 @@ impl Motion {
 
     /// The length of the shortest way through gaps that admit the radius, to a point or the edge of a region.
     pub fn path_length(&self, from: DVec2, radius: f64, target: Target) -> Option<f64> {
-        Traveller { plan: &self.plan, floor: GROUND, position: confine(from), radius }
+        Traveller { plan: &self.plan, floor: GROUND, position: confine(from), radius, shunned: None }
             .path_length(self.crowd.goal(target)?)
     }
 
@@ -51,7 +51,8 @@ impl Motion {
     /// Whether a point is in a place's region, or within 0.5 m of a place that has none.
     pub fn contains(&self, place: PlaceId, point: DVec2) -> bool {
         let floor = self.plan.site(place).floor;
-        Traveller { plan: &self.plan, floor, position: point, radius: 0.0 }.is_at(Goal::Place(place))
+        Traveller { plan: &self.plan, floor, position: point, radius: 0.0, shunned: None }
+            .is_at(Goal::Place(place))
     }
 
     /// Its position, else a central point of its region.

@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::model::{WALL_FEEL, WALL_GIVE};
-use super::walker::Walker;
+use super::walker::{Shuns, Walker};
 use crate::geometry::Segment;
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
@@ -26,6 +26,9 @@ impl Contacts {
     pub fn find(&mut self, plan: &Plan, walker: &Walker, longest: f32) {
         self.0.clear();
         let mut terrain = plan.terrain(walker.floor);
+        if walker.shuns == Shuns::Places && !walker.is_escaping {
+            terrain = walker.traveller(plan).terrain();
+        }
         if walker.is_escaping && terrain.mesh.locate(walker.position).is_none() {
             terrain = plan.all_open(walker.floor);
             if terrain.mesh.locate(walker.position).is_none() {

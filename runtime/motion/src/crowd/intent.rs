@@ -5,11 +5,11 @@ use glam::{DVec2, Vec2};
 use super::Crowd;
 use super::model::{SHUFFLE, WALL_GIVE};
 use super::view::{View, Want};
-use super::walker::{Mode, Walker};
+use super::walker::{Mode, Shuns, TOP_SPEED, Walker};
 use super::yielding::{cast_about, own_urge};
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
-use crate::way::route::aim_out;
+use crate::way::route::{aim_along_way_out, aim_out};
 use crate::{Order, Outcome, Slot};
 
 /// The least speed at which a body leaves a closed place.
@@ -37,7 +37,7 @@ pub fn look(walker: &mut Walker, crowd: &Crowd, plan: &Plan, ended: &mut Vec<(Sl
 /// The direction that a body's order or escape asks for, and the speed, at `per_second` strides a second.
 #[inline(always)]
 pub fn own_wish(walker: &Walker, per_second: f32) -> (Vec2, f32) {
-    let speed = if walker.is_escaping { walker.speed.max(ESCAPE_SPEED) } else { walker.speed };
+    let speed = if walker.is_escaping { escape_speed(walker) } else { walker.speed };
     if walker.mode == Mode::Steer && !walker.is_escaping {
         return (if speed > 0.0 { walker.aim.as_vec2() } else { Vec2::ZERO }, speed);
     }
@@ -48,6 +48,12 @@ pub fn own_wish(walker: &Walker, per_second: f32) -> (Vec2, f32) {
     }
     let stops_short = walker.is_on_last_leg & (speed > distance * per_second);
     (offset * (1.0 / distance), if stops_short { distance * per_second } else { speed })
+}
+
+#[cold]
+fn escape_speed(walker: &Walker) -> f32 {
+    let has_own_pace = walker.shuns != Shuns::Nothing && walker.speed > 0.0;
+    if has_own_pace { walker.speed } else { walker.speed.max(ESCAPE_SPEED) }
 }
 
 #[inline(always)]
@@ -81,11 +87,23 @@ fn survey(walker: &mut Walker, crowd: &Crowd, plan: &Plan) {
     if !fits && !walker.must_survey && walker.slack > 0.0 {
         return;
     }
-    let aim = if fits { None } else { aim_out(traveller) };
+    let is_in_shunned =
+        !fits && traveller.shuns_here() && plan.terrain(walker.floor).fits(walker.position, least);
+    let aim = match (fits, is_in_shunned) {
+        (true, _) => None,
+        (_, true) => aim_along_way_out(traveller),
+        _ => aim_out(traveller),
+    };
+    if walker.shuns != Shuns::Nothing {
+        walker.shuns = if fits || aim.is_some() { Shuns::Places } else { Shuns::InVain };
+    }
     walker.slack = aim.map_or(0.0, |aim| (aim.distance(walker.position) * 0.2) as f32);
     let mut route = crowd.route(walker.slot);
     if let Some(aim) = aim {
         (walker.aim, walker.is_on_last_leg) = (aim, true);
+        if is_in_shunned && walker.mode == Mode::Stand {
+            walker.speed = route.speed.min(TOP_SPEED) as f32;
+        }
     } else if walker.is_escaping {
         walker.obey(route.order, route.speed);
     } else if walker.has_goal() {

@@ -11,7 +11,7 @@ use super::intent::{intent, look, must_look};
 use super::lanes::{Instructions, WIDTH};
 use super::model::{HURRY, LONGEST_STRIDE, MOST_STRIDES, Tick, USUAL_TICK, longest_stride};
 use super::stride::Stride;
-use super::view::{Scene, View, Want};
+use super::view::{Scene, View, Want, swept_y};
 use super::walker::Walker;
 use super::{Crowd, sorting};
 use crate::plan::Plan;
@@ -145,7 +145,7 @@ impl Stepper {
                 let (seen, wanted) = intent(source, per_second);
                 largest_radius = if source.radius > largest_radius { source.radius } else { largest_radius };
                 top_speed = if wanted.speed > top_speed { wanted.speed } else { top_speed };
-                (*view, *want, *x, *y) = (seen, wanted, seen.0[0], seen.0[1]);
+                (*view, *want, *x, *y) = (seen, wanted, seen.0[0], swept_y(seen, source));
             }
             (worker.largest_radius, worker.top_speed) = (largest_radius, top_speed);
         });
@@ -159,7 +159,8 @@ impl Stepper {
     /// Moves everyone by one stride, and sorts the grid again.
     fn advance(&mut self, crowd: &mut Crowd, plan: &Plan, tick: Tick) {
         let (run, scene, keys, indices) = (self.run, &self.scene, &crowd.keys[..], &crowd.indices);
-        let has_walls = (0..plan.floors()).any(|floor| !plan.terrain(floor as u16).is_bare());
+        let has_walls = plan.shunning.is_in_use()
+            || (0..plan.floors()).any(|floor| !plan.terrain(floor as u16).is_bare());
         let runs = (
             self.workers.par_iter_mut(),
             crowd.walkers.par_chunks_mut(run),

@@ -36,6 +36,12 @@ pub struct Want {
     pub errand: u32,
 }
 
+/// The sweep finds a heedless body half the wrapped range to the north, so it is nobody's neighbour.
+#[inline(always)]
+pub fn swept_y(view: View, walker: &Walker) -> u32 {
+    view.0[1] ^ u32::from(walker.is_heedless) << 31
+}
+
 /// Rounds to 16 bits. Adding a large number leaves them at the bottom, which is cheaper than a checked
 /// conversion.
 #[inline(always)]

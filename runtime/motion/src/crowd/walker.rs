@@ -10,7 +10,7 @@ use crate::way::goal::Traveller;
 use crate::{Body, Order, Slot, Target};
 
 /// Far beyond what strides can cover, and small enough to square.
-const TOP_SPEED: f64 = 1e6;
+pub const TOP_SPEED: f64 = 1e6;
 /// A body that is held up still looks at its way again, as if it walked at this speed.
 const IDLE_SPEED: f32 = 0.15;
 
@@ -31,6 +31,15 @@ pub enum Retreat {
     Onward,
     /// Away from the point that is its aim.
     Outward,
+}
+
+/// The plan knows which places.
+#[derive(Copy, Clone, PartialEq, Eq)]
+pub enum Shuns {
+    Nothing,
+    Places,
+    /// It is inside them, and no way leads out.
+    InVain,
 }
 
 #[derive(Copy, Clone)]
@@ -70,8 +79,10 @@ pub struct Walker {
     pub retreat: Retreat,
     /// The walls are new to it.
     pub must_survey: bool,
-    /// It is walking out of a wall or a closed place.
+    /// It is walking out of a wall, or a closed or shunned place.
     pub is_escaping: bool,
+    pub shuns: Shuns,
+    pub is_heedless: bool,
     pub is_gone: bool,
 }
 
@@ -102,6 +113,8 @@ impl Walker {
             retreat: Retreat::Anywhere,
             must_survey: true,
             is_escaping: false,
+            shuns: Shuns::Nothing,
+            is_heedless: false,
             is_gone: false,
         }
     }
@@ -121,7 +134,8 @@ impl Walker {
     }
 
     pub fn traveller<'a>(&self, plan: &'a Plan) -> Traveller<'a> {
-        Traveller { plan, floor: self.floor, position: self.position, radius: self.radius() }
+        let shunned = if self.shuns == Shuns::Nothing { None } else { plan.shunning.of(self.slot) };
+        Traveller { plan, floor: self.floor, position: self.position, radius: self.radius(), shunned }
     }
 
     pub fn obey(&mut self, order: Order, speed: f64) {
@@ -145,6 +159,13 @@ impl Walker {
     pub fn set_speed(&mut self, speed: f64) {
         if self.has_goal() {
             self.speed = speed.min(TOP_SPEED) as f32;
+        }
+    }
+
+    pub fn set_heedless(&mut self, is_heedless: bool) {
+        self.is_heedless = is_heedless;
+        if is_heedless {
+            (self.nudge, self.pressure, self.insisting, self.seniority) = (Vec2::ZERO, 0, 0.0, 0.0);
         }
     }
 
@@ -202,9 +223,9 @@ impl Walker {
         let vector = |vector: Vec2| pair(vector.x, vector.y);
         let flags = [
             self.mode as u8 | (self.retreat as u8) << 4,
-            self.is_on_last_leg.into(),
+            u8::from(self.is_on_last_leg) | u8::from(self.is_heedless) << 4,
             self.must_survey.into(),
-            self.is_escaping.into(),
+            u8::from(self.is_escaping) | (self.shuns as u8) << 4,
         ];
         [
             self.position.x.to_bits(),

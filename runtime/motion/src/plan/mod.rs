@@ -1,4 +1,4 @@
-//! The ground: walls, the navigation mesh, places, and which of them are closed.
+//! The ground: walls, the navigation mesh, places, and which of them are closed or shunned.
 
 mod buckets;
 mod cells;
@@ -7,31 +7,30 @@ pub mod mesh;
 mod necks;
 mod outline;
 pub mod rooms;
+pub mod shunning;
 mod simplify;
 pub mod site;
 pub mod terrain;
 mod triangulate;
+mod variants;
 pub mod walls;
 mod weld;
-
-use std::sync::OnceLock;
 
 use glam::DVec2;
 
 use crate::geometry::Bounds;
 use crate::layout::{PLAN_LIMIT, check_points};
-use crate::{Floor, Layout, PlaceId, PlanError, Polygon};
+use crate::{Floor, Layout, PlaceId, PlanError, Polygon, Slot};
 use outline::Outline;
+use shunning::{Shunned, Shunning};
 use site::Site;
 use terrain::Terrain;
-
-/// How many earlier sets of closed places keep their mesh and ways, so that a door can open and shut for
-/// free.
-const KEPT_TERRAINS: usize = 4;
+use variants::Variants;
 
 pub struct Plan {
     storeys: Vec<Storey>,
     sites: Vec<Site>,
+    pub shunning: Shunning,
 }
 
 struct Storey {
@@ -39,9 +38,7 @@ struct Storey {
     all_open: Terrain,
     /// In rising order.
     closed: Vec<u32>,
-    /// Built on first use, so that closing many doors in one step builds it once.
-    today: OnceLock<Option<Terrain>>,
-    earlier: Vec<(Vec<u32>, Option<Terrain>)>,
+    variants: Variants,
 }
 
 impl Plan {
@@ -55,7 +52,7 @@ impl Plan {
             floors.iter().map(|floor| Storey::new(floor, layout.places.len())).collect::<Result<_, _>>()?;
         let sites =
             layout.places.iter().map(|place| Site::new(place, floors.len())).collect::<Result<_, _>>()?;
-        Ok(Plan { storeys, sites })
+        Ok(Plan { storeys, sites, shunning: Shunning::default() })
     }
 
     pub fn floors(&self) -> usize {
@@ -73,11 +70,26 @@ impl Plan {
         if storey.closed.is_empty() {
             return &storey.all_open;
         }
-        let build = || {
-            let regions: Vec<_> = self.closed_sites(floor).map(Site::ring).collect();
-            Terrain::new(&storey.outline.without(&regions), self.sites.len()).ok()
-        };
-        storey.today.get_or_init(build).as_ref().unwrap_or(&storey.all_open)
+        let built = storey.variants.today.get_or_init(|| self.build(floor, None));
+        built.as_ref().unwrap_or(&storey.all_open)
+    }
+
+    /// The same, with a set of shunned places as walls too.
+    #[inline]
+    pub fn terrain_for<'a>(&'a self, floor: u16, shunned: Option<&'a Shunned>) -> &'a Terrain {
+        shunned
+            .and_then(|shunned| self.shunned_terrain(floor, shunned))
+            .unwrap_or_else(|| self.terrain(floor))
+    }
+
+    #[inline(never)]
+    fn shunned_terrain<'a>(&self, floor: u16, shunned: &'a Shunned) -> Option<&'a Terrain> {
+        shunned.on(floor)?.today.get_or_init(|| self.build(floor, Some(shunned))).as_ref()
+    }
+
+    fn build(&self, floor: u16, shunned: Option<&Shunned>) -> Option<Terrain> {
+        let regions: Vec<_> = self.barred_sites(floor, shunned).map(Site::ring).collect();
+        Terrain::new(&self.storeys[usize::from(floor)].outline.without(&regions), self.sites.len()).ok()
     }
 
     /// The floor as it was drawn.
@@ -85,8 +97,18 @@ impl Plan {
         &self.storeys[usize::from(floor)].all_open
     }
 
-    pub fn closed_sites(&self, floor: u16) -> impl Iterator<Item = &Site> {
-        self.storeys[usize::from(floor)].closed.iter().map(|&place| self.site(PlaceId(place)))
+    /// The closed places of a floor, then the shunned ones.
+    pub fn barred_sites(&self, floor: u16, shunned: Option<&Shunned>) -> impl Iterator<Item = &Site> {
+        let site = |&place: &u32| self.site(PlaceId(place));
+        let shunned = shunned.into_iter().flat_map(|shunned| &shunned.places).map(site);
+        let shunned = shunned.filter(move |site| site.floor == floor).filter_map(Site::shunned_area);
+        self.storeys[usize::from(floor)].closed.iter().map(site).chain(shunned)
+    }
+
+    /// Returns whether the body's set changed.
+    #[inline]
+    pub fn set_shunned(&mut self, slot: Slot, places: &[PlaceId]) -> bool {
+        self.shunning.set(slot, places, &self.sites)
     }
 
     pub fn is_closed(&self, place: PlaceId) -> bool {
@@ -106,14 +128,9 @@ impl Plan {
             Err(index) => storey.closed.insert(index, place.0),
             Ok(index) => _ = storey.closed.remove(index),
         }
-        if let Some(terrain) = storey.today.take() {
-            storey.earlier.push((before, terrain));
-        }
-        if let Some(index) = storey.earlier.iter().position(|(closed, _)| *closed == storey.closed) {
-            storey.today = OnceLock::from(storey.earlier.remove(index).1);
-        }
-        if storey.earlier.len() > KEPT_TERRAINS {
-            storey.earlier.remove(0);
+        storey.variants.switch(&before, &storey.closed);
+        for (_, variants) in self.shunning.variants().filter(|(floor, _)| *floor == site.floor) {
+            variants.switch(&before, &storey.closed);
         }
         true
     }
@@ -122,10 +139,9 @@ impl Plan {
     pub fn trim_ways(&mut self) {
         for storey in &mut self.storeys {
             storey.all_open.atlas.trim();
-            if let Some(Some(terrain)) = storey.today.get_mut() {
-                terrain.atlas.trim();
-            }
+            storey.variants.trim_ways();
         }
+        self.shunning.variants().for_each(|(_, variants)| variants.trim_ways());
     }
 }
 
@@ -152,6 +168,6 @@ impl Storey {
             }));
         }
         let all_open = Terrain::new(&outline, places)?;
-        Ok(Storey { outline, all_open, closed: Vec::new(), today: OnceLock::new(), earlier: Vec::new() })
+        Ok(Storey { outline, all_open, closed: Vec::new(), variants: Variants::default() })
     }
 }

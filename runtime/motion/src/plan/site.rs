@@ -1,12 +1,19 @@
 //! A place's shape, cleaned and measured.
 
+use std::f64::consts::TAU;
+use std::sync::OnceLock;
+
 use glam::DVec2;
 
 use super::outline::Outline;
 use super::triangulate::triangulate;
 use crate::geometry::{Bounds, Segment, edges, ring_contains, triangle_area};
-use crate::layout::check_points;
+use crate::layout::{check_points, confine};
 use crate::{Place, PlanError};
+
+/// A place with no region is shunned this far from its position, in metres.
+const SHUNNED_RADIUS: f64 = 3.0;
+const DISC_CORNERS: u32 = 24;
 
 pub struct Site {
     pub floor: u16,
@@ -19,6 +26,7 @@ pub struct Site {
     pub border: Vec<Segment>,
     pub triangles: Vec<[DVec2; 3]>,
     ring: Vec<DVec2>,
+    disc: OnceLock<Option<Box<Site>>>,
 }
 
 impl Site {
@@ -44,11 +52,29 @@ impl Site {
             border: rings.iter().flat_map(|ring| edges(ring)).collect(),
             triangles,
             ring,
+            disc: OnceLock::new(),
         })
     }
 
     pub fn has_region(&self) -> bool {
         !self.triangles.is_empty()
+    }
+
+    /// What one who shuns the place keeps out of: its region, else a polygon that holds a disc about it.
+    pub fn shunned_area(&self) -> Option<&Site> {
+        if self.has_region() {
+            return Some(self);
+        }
+        let build = || {
+            let turn = TAU / f64::from(DISC_CORNERS);
+            let reach = SHUNNED_RADIUS / libm::cos(turn / 2.0);
+            let corner =
+                |angle| confine(self.position + DVec2::new(libm::cos(angle), libm::sin(angle)) * reach);
+            let region = Some((0..DISC_CORNERS).map(|k| corner(turn * f64::from(k))).collect());
+            let disc = Site::new(&Place { region, ..Place::default() }, 1).ok()?;
+            Some(Box::new(Site { floor: self.floor, ..disc }))
+        };
+        self.disc.get_or_init(build).as_deref()
     }
 
     pub fn ring(&self) -> &[DVec2] {

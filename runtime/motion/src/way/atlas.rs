@@ -17,8 +17,17 @@ struct Page {
 
 type ByClearance = Box<[OnceLock<Box<Page>>]>;
 
+#[derive(Copy, Clone)]
+pub(super) enum Way {
+    To(PlaceId),
+    /// On the mesh of the floor as it was drawn.
+    OutOfClosed,
+    /// On the mesh that has only the closed places as walls.
+    OutOfShunned,
+}
+
 pub struct Atlas {
-    /// By place, and last the way out of the closed places.
+    /// By place, and last the two ways out.
     pages: Vec<OnceLock<ByClearance>>,
     bytes: AtomicUsize,
     is_full: AtomicBool,
@@ -27,20 +36,24 @@ pub struct Atlas {
 
 impl Atlas {
     pub fn new(places: usize) -> Atlas {
-        let pages = (0..=places).map(|_| OnceLock::new()).collect();
+        let pages = (0..places + 2).map(|_| OnceLock::new()).collect();
         Atlas { pages, bytes: AtomicUsize::new(0), is_full: AtomicBool::new(false), cap: MEMORY_CAP }
     }
 
-    /// Reads the way to a place, or with `None` the way out of the closed ones.
     pub(super) fn read<T>(
         &self,
-        place: Option<PlaceId>,
+        way: Way,
         clearance: Clearance,
         build: impl Fn() -> SharedWay,
         read: impl FnOnce(&SharedWay) -> T,
     ) -> T {
-        let pages = self.pages[place.map_or(self.pages.len() - 1, |place| place.0 as usize)]
-            .get_or_init(|| (0..Clearance::COUNT).map(|_| OnceLock::new()).collect());
+        let index = match way {
+            Way::To(place) => place.0 as usize,
+            Way::OutOfClosed => self.pages.len() - 2,
+            Way::OutOfShunned => self.pages.len() - 1,
+        };
+        let pages =
+            self.pages[index].get_or_init(|| (0..Clearance::COUNT).map(|_| OnceLock::new()).collect());
         let page = pages[clearance.index()].get_or_init(|| {
             let way = (self.bytes.load(Relaxed) < self.cap).then(&build);
             self.bytes.fetch_add(way.as_ref().map_or(0, SharedWay::bytes), Relaxed);
@@ -100,7 +113,7 @@ mod tests {
                 )
             };
             let length =
-                atlas.read(Some(PlaceId(place)), clearance, build, |way| way.length(here, DVec2::ZERO));
+                atlas.read(Way::To(PlaceId(place)), clearance, build, |way| way.length(here, DVec2::ZERO));
             assert!((length.unwrap() - goal.x).abs() < 1e-5);
             atlas.trim();
         }

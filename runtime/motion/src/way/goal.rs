@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::atlas::Way;
 use super::channel::Channel;
 use super::search::Search;
 use super::shared::SharedWay;
@@ -11,6 +12,7 @@ use crate::PlaceId;
 use crate::geometry::Segment;
 use crate::plan::Plan;
 use crate::plan::clearance::{Clearance, TOLERANCE};
+use crate::plan::shunning::Shunned;
 use crate::plan::terrain::Terrain;
 
 /// A target, as it stands now.
@@ -28,11 +30,13 @@ pub struct Traveller<'a> {
     pub floor: u16,
     pub position: DVec2,
     pub radius: f64,
+    pub shunned: Option<&'a Shunned>,
 }
 
 impl<'a> Traveller<'a> {
+    #[inline]
     pub fn terrain(&self) -> &'a Terrain {
-        self.plan.terrain(self.floor)
+        self.plan.terrain_for(self.floor, self.shunned)
     }
 
     pub fn clearance(&self) -> Clearance {
@@ -128,7 +132,7 @@ impl<'a> Traveller<'a> {
                 shore::site_seeds(terrain, self.plan.site(place), clearance),
             )
         };
-        terrain.atlas.read(Some(place), clearance, build, read)
+        terrain.atlas.read(Way::To(place), clearance, build, read)
     }
 
     /// Builds the way to a place on this floor, if it is not there yet.
@@ -136,15 +140,29 @@ impl<'a> Traveller<'a> {
         self.read_way(place, |_| ());
     }
 
-    /// The chain of triangles out of the closed places, on the mesh that has them open.
-    pub(super) fn way_out(&self) -> Option<Channel> {
-        let (all_open, today, clearance) = (self.plan.all_open(self.floor), self.terrain(), self.clearance());
-        let here = all_open.mesh.locate(self.position)?;
-        let build = || {
-            let seeds = shore::escape_seeds(all_open, today, self.plan.closed_sites(self.floor), clearance);
-            SharedWay::new(&all_open.mesh, clearance, seeds)
+    /// Reads the way out of the closed and shunned places, with the terrain that it lies on and the body's
+    /// triangle there. Closed places stay walls to one who is only in a shunned one.
+    pub(super) fn read_way_out<T>(
+        &self,
+        read: impl FnOnce(&SharedWay, &Terrain, u32) -> Option<T>,
+    ) -> Option<T> {
+        let (own, common, clearance) = (self.terrain(), self.plan.terrain(self.floor), self.clearance());
+        let (way, ground) = if self.shuns_here() && common.mesh.locate(self.position).is_some() {
+            (Way::OutOfShunned, common)
+        } else {
+            (Way::OutOfClosed, self.plan.all_open(self.floor))
         };
-        today.atlas.read(None, clearance, build, |way| way.channel(here, self.position))
+        let here = ground.mesh.locate(self.position)?;
+        let build = || {
+            let barred = self.plan.barred_sites(self.floor, self.shunned);
+            SharedWay::new(&ground.mesh, clearance, shore::escape_seeds(ground, own, barred, clearance))
+        };
+        own.atlas.read(way, clearance, build, |way| read(way, ground, here))
+    }
+
+    /// Whether it has walls of its own on this floor.
+    pub fn shuns_here(&self) -> bool {
+        self.shunned.is_some() && !std::ptr::eq(self.terrain(), self.plan.terrain(self.floor))
     }
 
     /// The spot nearest to a point or a body that this one can walk to and then be at it.
@@ -212,6 +230,12 @@ impl<'a> Traveller<'a> {
     /// Where the walk begins: here, or for one who is in a wall, where it will come out.
     fn start(&self) -> Option<(DVec2, u32)> {
         let terrain = self.terrain();
+        let common = || self.plan.terrain(self.floor).mesh.locate(self.position);
+        if self.shuns_here() && terrain.mesh.locate(self.position).is_none() && common().is_some() {
+            // The nearest free ground may lie behind a wall, since a shunned disc pays no heed to rooms.
+            let out = self.read_way_out(|way, _, here| way.end(here, self.position))?;
+            return Some((out, terrain.mesh.locate(out)?));
+        }
         let here = terrain.mesh.locate(self.position).map(|triangle| (self.position, triangle));
         here.or_else(|| terrain.nearest_footing(self.position, self.clearance().radius()))
     }

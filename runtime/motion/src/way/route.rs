@@ -99,13 +99,19 @@ impl Route {
 
 /// Where one who is inside a closed place or a wall should aim, to get out.
 pub fn aim_out(traveller: Traveller) -> Option<DVec2> {
-    let (all_open, radius) = (traveller.plan.all_open(traveller.floor), traveller.clearance().radius());
-    let nearest = || traveller.terrain().nearest_footing(traveller.position, radius).map(|(spot, _)| spot);
-    if traveller.terrain().mesh.locate(traveller.position).is_some() {
+    let (common, radius) = (traveller.plan.terrain(traveller.floor), traveller.clearance().radius());
+    let nearest = || common.nearest_footing(traveller.position, radius).map(|(spot, _)| spot);
+    if common.mesh.locate(traveller.position).is_some() {
         return nearest();
     }
-    let aim = |channel: Channel| {
-        aim(&channel, &all_open.mesh, traveller.position, Berth { radius, shyness: 0.0 }).point
-    };
-    traveller.way_out().map(aim).or_else(nearest)
+    let into_shunned = || aim_along_way_out(Traveller { shunned: None, ..traveller });
+    aim_along_way_out(traveller).or_else(into_shunned).or_else(nearest)
+}
+
+/// Nothing, if no way leads out of the closed and shunned places.
+pub fn aim_along_way_out(traveller: Traveller) -> Option<DVec2> {
+    let berth = Berth { radius: traveller.clearance().radius(), shyness: 0.0 };
+    traveller.read_way_out(|way, ground, here| {
+        Some(aim(&way.channel(here, traveller.position)?, &ground.mesh, traveller.position, berth).point)
+    })
 }

@@ -126,6 +126,11 @@ impl SharedWay {
         self.best(triangle, from).map(|(window, cost)| cost - f64::from(self.root(window).toll))
     }
 
+    /// The spot at which the path from a point ends.
+    pub fn end(&self, triangle: u32, from: DVec2) -> Option<DVec2> {
+        self.best(triangle, from).map(|(window, _)| self.root(window).end.closest(from))
+    }
+
     /// The chain of triangles to just past the path's first bend.
     pub fn channel(&self, triangle: u32, from: DVec2) -> Option<Channel> {
         let (mut window, _) = self.best(triangle, from)?;

@@ -68,9 +68,9 @@ pub fn site_seeds(terrain: &Terrain, site: &Site, clearance: Clearance) -> Vec<W
     seeds
 }
 
-/// Seeds on the mesh of `all_open`, just outside the closed sites that are walls in `today`.
+/// Seeds on the mesh of `ground`, just outside the sites that are walls in `today`.
 pub fn escape_seeds<'a>(
-    all_open: &Terrain,
+    ground: &Terrain,
     today: &Terrain,
     closed: impl Iterator<Item = &'a Site>,
     clearance: Clearance,
@@ -78,13 +78,7 @@ pub fn escape_seeds<'a>(
     let mut seeds = Vec::new();
     for edge in closed.flat_map(|site| &site.border) {
         let outward = -edge.left_normal() * (clearance.radius() + OVERSHOOT);
-        seed_line(
-            all_open,
-            today,
-            Segment::new(edge.to + outward, edge.from + outward),
-            clearance,
-            &mut seeds,
-        );
+        seed_line(ground, today, Segment::new(edge.to + outward, edge.from + outward), clearance, &mut seeds);
     }
     seeds
 }

@@ -4,11 +4,13 @@ mod arrival;
 mod closing;
 mod crowds;
 mod extremes;
+mod heedless;
 mod placing;
 mod plans;
 mod queries;
 mod sameness;
 mod scene;
+mod shunning;
 mod ways;
 
 /// The seeds of a property test. `CROWDC_SEEDS=1000` makes it a search for rare failures.

@@ -9,7 +9,13 @@ use crate::scene::Scene;
 
 fn outcome(threads: usize, instructions: Instructions, is_shuffled: bool) -> Vec<u64> {
     let floor = clutter(&mut Rng::with_seed(1), DVec2::ZERO, 40.0, 40);
-    let places = [[0.0, 0.0, 40.0, 40.0], [0.0, 0.0, 5.0, 5.0], [15.0, 15.0, 18.0, 22.0]];
+    let places = [
+        [0.0, 0.0, 40.0, 40.0],
+        [0.0, 0.0, 5.0, 5.0],
+        [15.0, 15.0, 18.0, 22.0],
+        [17.0, 8.0, 24.0, 16.0],
+        [28.0, 28.0, 33.0, 33.0],
+    ];
     let mut scene = Scene::new(floor, &places.map(region), 1);
     scene.motion.set_instructions(instructions);
     let radii: Vec<f64> =
@@ -26,6 +32,7 @@ fn outcome(threads: usize, instructions: Instructions, is_shuffled: bool) -> Vec
         Rng::with_seed(2).shuffle(&mut order);
         scene.motion.prepare(&[PlaceId(1)], 0.2);
         let giant = scene.motion.add(Body { radius: 2.0, id: 9999, ..body(0) });
+        scene.motion.set_shunned(giant, &[PlaceId(4)]);
         scene.motion.step();
         scene.motion.remove(giant);
     }
@@ -41,6 +48,9 @@ fn outcome(threads: usize, instructions: Instructions, is_shuffled: bool) -> Vec
             _ => Order::GoTo(Target::Place(PlaceId(1))),
         };
         scene.motion.order(slot, order);
+        let both = if is_shuffled { [4, 3] } else { [3, 4] }.map(PlaceId);
+        scene.motion.set_shunned(slot, [&both[..], &[PlaceId(4)], &[], &[]][i % 4]);
+        scene.motion.set_heedless(slot, i % 7 == 0);
     }
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
         for step in 0..40 {
