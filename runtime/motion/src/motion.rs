@@ -103,7 +103,7 @@ impl Motion {
 
     /// A heedless body and the others walk through each other. Walls still hold it, and queries see it.
     pub fn set_heedless(&mut self, slot: Slot, heedless: bool) {
-        self.crowd.walker_mut(slot).set_heedless(heedless);
+        self.crowd.set_heedless(slot, heedless);
     }
 
     pub fn is_closed(&self, place: PlaceId) -> bool {

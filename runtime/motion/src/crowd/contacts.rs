@@ -7,6 +7,7 @@ use super::walker::{Shuns, Walker};
 use crate::geometry::Segment;
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
+use crate::plan::terrain::Terrain;
 
 /// A wall lies wholly beyond the line through its closest point, so a stride that keeps short of that cannot
 /// cross it.
@@ -27,7 +28,7 @@ impl Contacts {
         self.0.clear();
         let mut terrain = plan.terrain(walker.floor);
         if walker.shuns == Shuns::Places && !walker.is_escaping {
-            terrain = walker.traveller(plan).terrain();
+            terrain = own_terrain(plan, walker);
         }
         if walker.is_escaping && terrain.mesh.locate(walker.position).is_none() {
             terrain = plan.all_open(walker.floor);
@@ -118,4 +119,11 @@ impl Contacts {
         }
         stride
     }
+}
+
+/// Out of line, so that those who shun nothing pay for one test and no more.
+#[cold]
+#[inline(never)]
+fn own_terrain<'a>(plan: &'a Plan, walker: &Walker) -> &'a Terrain {
+    walker.traveller(plan).terrain()
 }

@@ -57,6 +57,8 @@ pub struct Crowd {
     departed: Vec<Key>,
     /// No less than any body's radius.
     largest_radius: f64,
+    /// Spares a crowd that never had a heedless body the search for them.
+    may_have_heedless: bool,
 }
 
 impl Crowd {
@@ -198,6 +200,11 @@ impl Crowd {
     pub fn set_speed(&mut self, slot: Slot, speed: f64) {
         self.route_mut(slot).speed = speed.max(0.0);
         self.walker_mut(slot).set_speed(speed.max(0.0));
+    }
+
+    pub fn set_heedless(&mut self, slot: Slot, is_heedless: bool) {
+        self.may_have_heedless |= is_heedless;
+        self.walker_mut(slot).set_heedless(is_heedless);
     }
 
     /// Makes everyone on a floor look at the walls and the way again.

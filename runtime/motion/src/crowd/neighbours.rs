@@ -6,6 +6,7 @@ use super::grid::{Key, ROW_HEIGHT, UNITS_PER_METRE, seek};
 use super::lanes::{Lanes, WIDTH};
 use super::model::{LEAST_REAR_GAP, LEAST_SIGHT_GAP, SIGHT};
 use super::view::{Scene, View};
+use super::walker::Walker;
 use crate::plan::clearance::MAX_RADIUS;
 
 /// More than can stand round the widest body. It bounds the work when thousands are put on one spot.
@@ -39,6 +40,11 @@ fn sight(radii: f32) -> f32 {
     if radii + LEAST_SIGHT_GAP > SIGHT { radii + LEAST_SIGHT_GAP } else { SIGHT }
 }
 
+/// Shows the sweep each heedless body half the wrapped range to the north, where it is nobody's neighbour.
+pub fn hide_heedless(walkers: &[Walker], ys: &mut [u32]) {
+    walkers.iter().zip(ys).for_each(|(walker, y)| *y ^= u32::from(walker.is_heedless) << 31);
+}
+
 pub struct Sweep<'a> {
     keys: &'a [Key],
     views: &'a [View],
@@ -50,10 +56,11 @@ pub struct Sweep<'a> {
     largest_radius: f32,
     /// The gap within which everybody heeds those behind.
     rear_gap: f32,
+    may_have_heedless: bool,
     rows: usize,
     /// For each row in sight, the bodies that are not yet behind the sweep.
     spans: [(u32, u32); MOST_ROWS],
-    /// The bodies whose discs are worked out.
+    /// The bodies whose discs are worked out. None of them is heedless.
     focused: Range<usize>,
     centres: [[u32; DISCS]; 2],
     ranges_squared: [f32; DISCS],
@@ -74,6 +81,7 @@ impl<'a> Sweep<'a> {
             reach,
             largest_radius,
             rear_gap,
+            may_have_heedless: scene.may_have_heedless,
             rows,
             spans: [(0, 0); MOST_ROWS],
             focused: 0..0,
@@ -99,6 +107,9 @@ impl<'a> Sweep<'a> {
     #[inline(always)]
     pub fn list<L: Lanes>(&mut self, body: usize, list: &mut List) -> usize {
         if !self.focused.contains(&body) {
+            if self.is_hidden(body) {
+                return 0;
+            }
             self.focus(body);
         }
         let (x, disc) = (self.xs[body], (body - self.focused.start) % DISCS);
@@ -140,10 +151,18 @@ impl<'a> Sweep<'a> {
         count
     }
 
+    fn is_hidden(&self, body: usize) -> bool {
+        self.ys[body] != self.views[body].0[1]
+    }
+
     /// Works out the discs that the next few bodies heed, each of which reaches further ahead than behind.
     #[inline(always)]
     fn focus(&mut self, first: usize) {
         self.focused = first..self.views.len().min(first + DISCS);
+        if self.may_have_heedless {
+            self.focused.end =
+                self.focused.clone().find(|&body| self.is_hidden(body)).unwrap_or(self.focused.end);
+        }
         let [xs, ys] = &mut self.centres;
         let discs = xs.iter_mut().zip(ys).zip(&mut self.ranges_squared);
         for (view, ((x, y), range_squared)) in self.views[self.focused.clone()].iter().zip(discs) {

@@ -10,8 +10,9 @@ use super::grid::Key;
 use super::intent::{intent, look, must_look};
 use super::lanes::{Instructions, WIDTH};
 use super::model::{HURRY, LONGEST_STRIDE, MOST_STRIDES, Tick, USUAL_TICK, longest_stride};
+use super::neighbours::hide_heedless;
 use super::stride::Stride;
-use super::view::{Scene, View, Want, swept_y};
+use super::view::{Scene, View, Want};
 use super::walker::Walker;
 use super::{Crowd, sorting};
 use crate::plan::Plan;
@@ -131,7 +132,7 @@ impl Stepper {
         let (before, per_second) = (&*crowd, 1.0 / seconds);
         share_out(runs.into_par_iter(), |number, (worker, walkers, views, wants, xs, ys)| {
             let (mut largest_radius, mut top_speed) = (0.0, 0.0);
-            let shown = views.iter_mut().zip(wants).zip(xs.iter_mut().zip(ys));
+            let shown = views.iter_mut().zip(wants).zip(xs.iter_mut().zip(ys.iter_mut()));
             for ((walker, key), ((view, want), (x, y))) in
                 walkers.iter_mut().zip(&before.keys[number * run..]).zip(shown)
             {
@@ -145,13 +146,17 @@ impl Stepper {
                 let (seen, wanted) = intent(source, per_second);
                 largest_radius = if source.radius > largest_radius { source.radius } else { largest_radius };
                 top_speed = if wanted.speed > top_speed { wanted.speed } else { top_speed };
-                (*view, *want, *x, *y) = (seen, wanted, seen.0[0], swept_y(seen, source));
+                (*view, *want, *x, *y) = (seen, wanted, seen.0[0], seen.0[1]);
+            }
+            if before.may_have_heedless {
+                hide_heedless(walkers, ys);
             }
             (worker.largest_radius, worker.top_speed) = (largest_radius, top_speed);
         });
         std::mem::swap(&mut crowd.walkers, &mut self.spare_walkers);
         let workers = &self.workers[..bodies.div_ceil(run)];
         scene.largest_radius = workers.iter().map(|worker| worker.largest_radius).fold(0.0, f32::max);
+        scene.may_have_heedless = crowd.may_have_heedless;
         crowd.largest_radius = f64::from(scene.largest_radius);
         workers.iter().map(|worker| worker.top_speed).fold(0.0, f32::max)
     }

@@ -66,7 +66,7 @@ impl Stride<'_> {
     fn enlist<L: Lanes>(&mut self, sweep: &mut Sweep, body: usize) {
         let (view, batch) = (self.scene.views[body], &mut *self.batch);
         let (walker, lane) = (&mut self.walkers[body - self.first], batch.length % WIDTH);
-        let count = if walker.is_heedless { 0 } else { sweep.list::<L>(body, &mut batch.lists[lane]) };
+        let count = sweep.list::<L>(body, &mut batch.lists[lane]);
         if !view.has_wish() && !is_disturbed(view, &batch.lists[lane][..count], &self.scene.views) {
             walker.rest(self.tick);
             return self.finish(body);

@@ -27,6 +27,7 @@ pub struct Scene {
     pub ys: Vec<u32>,
     pub largest_radius: f32,
     pub longest_stride: f32,
+    pub may_have_heedless: bool,
 }
 
 /// What else a body wants, which is read too seldom to ride in its view.
@@ -34,12 +35,6 @@ pub struct Scene {
 pub struct Want {
     pub speed: f32,
     pub errand: u32,
-}
-
-/// The sweep finds a heedless body half the wrapped range to the north, so it is nobody's neighbour.
-#[inline(always)]
-pub fn swept_y(view: View, walker: &Walker) -> u32 {
-    view.0[1] ^ u32::from(walker.is_heedless) << 31
 }
 
 /// Rounds to 16 bits. Adding a large number leaves them at the bottom, which is cheaper than a checked
