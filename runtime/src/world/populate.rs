@@ -133,8 +133,18 @@ impl World {
             Ok(positions) => {
                 let mut spots: Vec<_> = positions.into_iter().zip(builds).collect();
                 cluster(&mut spots, &cohort.groups);
-                for ((id, (family, slot)), (spot, build)) in (cohort.first_id..).zip(members()).zip(spots) {
-                    self.add_member(family, slot, id, spot, build)?;
+                let mut placed = (cohort.first_id..).zip(spots);
+                for &(family, slot, size) in &cohort.groups {
+                    let mut first = None;
+                    for (id, (spot, build)) in placed.by_ref().take(size) {
+                        let first = *first.get_or_insert(spot);
+                        let spot = if cohort.groups.len() > 1 {
+                            self.drawn_together(spot, first, size, place, build)
+                        } else {
+                            spot
+                        };
+                        self.add_member(family, slot, id, spot, build)?;
+                    }
                 }
                 Ok(None)
             }
@@ -148,6 +158,25 @@ impl World {
                 })))
             }
         }
+    }
+
+    /// In a sparse crowd even the nearest spots are far apart, so each member moves toward its group's first.
+    fn drawn_together(
+        &self,
+        spot: DVec2,
+        first: DVec2,
+        size: usize,
+        place: Option<PlaceId>,
+        build: Build,
+    ) -> DVec2 {
+        let motion = &self.stage.motion;
+        let is_inside =
+            |point| place.is_none_or(|place| motion.contains(place, point) || !motion.contains(place, spot));
+        let nearer = first + (spot - first).clamp_length_max(0.8 * (size as f64).sqrt());
+        let wanted = if motion.is_clear(first, nearer, 0.0) && is_inside(nearer) { nearer } else { first };
+        let free = motion.free_spot_near(wanted, build.radius).filter(|&free| is_inside(free));
+        // Its own spot may have been taken by one who moved.
+        free.or_else(|| motion.free_spot_near(spot, build.radius)).unwrap_or(spot)
     }
 
     /// Warns if it is not the point itself.

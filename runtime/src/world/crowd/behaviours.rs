@@ -90,7 +90,7 @@ impl World {
         layers.retain(|layer| layer.kind != kind);
         if let Some(errand) = errand {
             let at = layers.partition_point(|layer| layer.kind < kind);
-            layers.insert(at, Layer { serial, kind, errand, first, slowest: first });
+            layers.insert(at, Layer { serial, kind, errand, first, slowest: first, last_awaited: u64::MAX });
         }
         self.wake_members(slot);
     }
@@ -198,7 +198,7 @@ impl World {
 
     fn set_manner(&mut self, agent: Handle, group: Option<u32>) {
         let manners = group.map(|group| &self.crowd.conducts[group as usize].manners);
-        //TMP         self.stage.motion.set_shunned(agent.slot(), manners.map_or(&[], |manners| &manners.shuns));
-        //TMP         self.stage.motion.set_heedless(agent.slot(), manners.is_some_and(|manners| manners.is_heedless));
+        self.stage.motion.set_shunned(agent.slot(), manners.map_or(&[], |manners| &manners.shuns));
+        self.stage.motion.set_heedless(agent.slot(), manners.is_some_and(|manners| manners.is_heedless));
     }
 }

@@ -1,12 +1,11 @@
 //! Walking together: flocks, leaders and formations.
 
-use std::f64::consts::TAU;
-
 use crowdc_compiler::crowd::Formation;
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::errands::Turn;
-use super::{Doing, Layer, NEVER};
+use super::{Doing, Layer, NEVER, slots};
 use crate::orders::{Level, Wish};
 use crate::stage::Handle;
 use crate::world::World;
@@ -21,6 +20,8 @@ const CATCHING_UP: f64 = 1.2;
 const PACES: [f64; 2] = [0.5, 1.3];
 /// The change of pace for each metre that one is ahead of its flock, or behind.
 const COHESION: f64 = 0.12;
+/// A formation stays where it has halted until its leader is this far from there, in metres.
+const HALTED: f64 = 4.0;
 /// One who is further than this from its slot, in metres, goes its own way.
 const OUT_OF_TOUCH: f64 = 12.0;
 
@@ -29,6 +30,8 @@ const OUT_OF_TOUCH: f64 = 12.0;
 pub(super) struct Company {
     flock: Option<Flock>,
     leader: Option<Leader>,
+    /// Where each member belongs, if there is a leader, by its index in the list of members.
+    slots: SmallVec<[(usize, DVec2); 8]>,
 }
 
 #[derive(Copy, Clone)]
@@ -44,12 +47,10 @@ struct Leader {
     agent: Handle,
     position: DVec2,
     velocity: DVec2,
-    facing: DVec2,
     speed: f64,
     /// How many tasks it has done, if it is on its way to a goal.
     walks_for: Option<u64>,
     formation: Option<Formation>,
-    followers: usize,
     spacing: f64,
     /// How far, on average, the others are from their slots.
     disorder: f64,
@@ -58,32 +59,6 @@ struct Leader {
 impl Company {
     pub fn is_close_knit(&self) -> bool {
         self.flock.is_some() || self.leader.is_some()
-    }
-}
-
-impl Leader {
-    /// `index` is the follower's in the list of members, which the leader is in too.
-    fn slot(&self, follower: Handle, index: usize) -> DVec2 {
-        let rank = index - usize::from(follower > self.agent);
-        let (row, side) = ((rank / 2 + 1) as f64, if rank.is_multiple_of(2) { 1.0 } else { -1.0 });
-        // Ahead, and to the left.
-        let offset = match self.formation {
-            Some(Formation::Line) => DVec2::new(0.0, side * row),
-            Some(Formation::Column) => DVec2::new(-1.2 * (rank + 1) as f64, 0.0),
-            Some(Formation::Wedge) => DVec2::new(-row, side * row) * 0.9,
-            Some(Formation::Circle) => {
-                let (sine, cosine) = libm::sincos(TAU * (rank as f64 + 0.5) / self.followers as f64);
-                DVec2::new(cosine, sine) * (1.2 * self.followers as f64 / TAU).max(1.6)
-            }
-            None => {
-                let abreast = self.followers.isqrt().max(2).min(self.followers);
-                DVec2::new(
-                    -1.2 * (rank / abreast + 1) as f64,
-                    (rank % abreast) as f64 - (abreast - 1) as f64 / 2.0,
-                )
-            }
-        };
-        self.position + self.facing.rotate(offset * self.spacing)
     }
 }
 
@@ -98,34 +73,63 @@ impl World {
         let (motion, size) = (&self.stage.motion, group.members.len() as f64);
         let speed = group.members.iter().map(|&member| self.wished_speed(member)).sum::<f64>() / size;
         let centre = group.members.iter().map(|member| motion.position(member.slot())).sum::<DVec2>() / size;
-        let flock = flocks.then(|| Flock { centre, speed, radius: 0.4 * size.sqrt() });
-        let leader = head.map(|agent| {
-            let (body, member) = (agent.slot(), &self.crowd.members[agent.slot().0 as usize]);
-            let walks_for = (member.doing == Doing::Walking).then(|| member.cursor(layer).progress);
-            // The formation turns with its leader, but not with each of its dodges.
-            let facing = &mut self.crowd.conducts[slot as usize].facing;
-            *facing = (*facing * 1.5 + motion.heading(body)).normalize_or(motion.heading(body));
-            let mut leader = Leader {
-                agent,
-                position: motion.position(body),
-                velocity: motion.velocity(body),
-                facing: *facing,
-                speed,
-                walks_for,
-                formation,
-                followers: group.members.len() - 1,
-                spacing: 2.0 * motion.radius(body) + ELBOW_ROOM,
-                disorder: 0.0,
-            };
-            let followers = group.members.iter().enumerate().filter(|(_, member)| **member != agent);
-            let lags = followers.map(|(index, &member)| {
-                (leader.slot(member, index) - motion.position(member.slot())).dot(leader.facing)
-            });
-            leader.disorder =
-                lags.map(|lag| lag.clamp(0.0, OUT_OF_TOUCH)).sum::<f64>() / leader.followers as f64;
-            leader
+        let radius = if self.is_stream(slot) { f64::INFINITY } else { 0.4 * size.sqrt() };
+        let flock = flocks.then_some(Flock { centre, speed, radius });
+        let Some(agent) = head else { return Company { flock, ..Company::default() } };
+
+        let (body, member) = (agent.slot(), &self.crowd.members[agent.slot().0 as usize]);
+        let walks_for = (member.doing == Doing::Walking).then(|| member.cursor(layer).progress);
+        let (position, is_underway) = (motion.position(body), walks_for.is_some() || self.is_driven(agent));
+        let conduct = &mut self.crowd.conducts[slot as usize];
+        // It turns with its leader, but not with each dodge, nor when a leader who stands is jostled.
+        if is_underway || conduct.facing == DVec2::ZERO || conduct.anchor.distance(position) > HALTED {
+            conduct.facing = (conduct.facing * 1.5 + motion.heading(body)).normalize_or(motion.heading(body));
+            conduct.anchor = position;
+        }
+        let (anchor, facing, spacing) =
+            (conduct.anchor, conduct.facing, 2.0 * motion.radius(body) + ELBOW_ROOM);
+        let seen =
+            |member: &Handle| DVec2::new(facing.x, -facing.y).rotate(motion.position(member.slot()) - anchor);
+        let followers = group.members.iter().enumerate().filter(|(_, member)| **member != agent);
+        let mut slots: SmallVec<[_; 8]> = followers.map(|(index, member)| (index, seen(member))).collect();
+        slots::assign(formation, &mut slots);
+        let lags = slots.iter().map(|&(index, slot)| {
+            (slot.x * spacing - seen(&group.members[index]).x).clamp(0.0, OUT_OF_TOUCH)
         });
-        Company { flock, leader }
+        let disorder = lags.sum::<f64>() / slots.len() as f64;
+        slots.push((group.members.partition_point(|&member| member < agent), DVec2::ZERO));
+        slots.sort_unstable_by_key(|&(index, _)| index);
+        slots.iter_mut().for_each(|(_, slot)| *slot = anchor + facing.rotate(*slot * spacing));
+        let leader = Leader {
+            agent,
+            position,
+            velocity: motion.velocity(body),
+            speed,
+            walks_for,
+            formation,
+            spacing,
+            disorder,
+        };
+        Company { flock, leader: Some(leader), slots }
+    }
+
+    /// Whether newcomers never stop joining it, so that there is no keeping it together.
+    pub(super) fn is_stream(&self, slot: u32) -> bool {
+        let declared = self.stage.program.scene.groups.get(slot as usize);
+        declared.is_some_and(|group| {
+            group.size.is_none() && group.rate.as_ref().is_some_and(|rate| rate.until.is_infinite())
+        })
+    }
+
+    /// Whether a follower in a formation has its leader past the goal that it is still heading for.
+    pub(super) fn is_left_behind(&self, turn: &Turn) -> bool {
+        let is_past = |leader: &Leader| {
+            leader.formation.is_some() && leader.walks_for == Some(turn.cursor.progress + 1)
+        };
+        turn.company
+            .leader
+            .as_ref()
+            .is_some_and(|leader| is_past(leader) && self.wish_in_formation(turn, leader).is_some())
     }
 
     fn wished_speed(&self, agent: Handle) -> f64 {
@@ -165,7 +169,7 @@ impl World {
 
     fn wish_in_formation(&self, turn: &Turn, leader: &Leader) -> Option<Wish> {
         let (motion, body) = (&self.stage.motion, turn.agent.slot());
-        let (position, slot) = (motion.position(body), leader.slot(turn.agent, turn.index));
+        let (position, slot) = (motion.position(body), turn.company.slots[turn.index].1);
         let soon = slot + leader.velocity * CATCHING_UP;
         let is_free = position.distance(slot) <= OUT_OF_TOUCH
             && motion.is_clear(position, soon, motion.radius(body))
@@ -177,14 +181,17 @@ impl World {
 
     /// One who has no walk of its own stands, or keeps its slot. Gives the step in which to look again.
     pub(super) fn stand_by(&mut self, turn: &Turn) -> u64 {
-        let Some(leader) = turn.company.leader.filter(|leader| leader.agent != turn.agent) else {
+        let Some(leader) =
+            turn.company.leader.filter(|leader| leader.agent != turn.agent || leader.formation.is_some())
+        else {
             self.stand(turn);
             return NEVER;
         };
         let (motion, body) = (&self.stage.motion, turn.agent.slot());
-        let slot = leader.slot(turn.agent, turn.index);
+        let slot = turn.company.slots[turn.index].1;
         // A leader that a machine drives has no errand that the others could share.
-        let is_driven = turn.level != Level::Reactive && self.is_driven(leader.agent);
+        let is_driven =
+            turn.level != Level::Reactive && leader.agent != turn.agent && self.is_driven(leader.agent);
         let wish = if is_driven {
             let behind = Wish::Reach(crate::stage::Destination::Agent(leader.agent));
             self.wish_in_formation(turn, &leader).or(Some(behind))

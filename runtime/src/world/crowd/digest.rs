@@ -37,7 +37,9 @@ impl World {
                 conduct.layers.len() as u64,
             ]);
             digest.words(conduct.posture.map(|name| digest.string(name.into())));
+            digest.point(conduct.anchor);
             digest.point(conduct.facing);
+            digest.words([conduct.in_sight.len() as u64]);
             for &(kind, value) in &group.memory {
                 let is_event = kind == crowdc_compiler::ir::Recollection::Event;
                 digest.words([kind as u64, if is_event { digest.event(value) } else { value }]);

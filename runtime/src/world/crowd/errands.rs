@@ -2,6 +2,8 @@
 
 use crowdc_compiler::crowd::{Amount, Task};
 
+use crowdc_motion::{PlaceId, Target};
+
 use super::company::Company;
 use super::{Cursor, Doing, Kind, Layer, NEVER};
 use crate::effects::Happening;
@@ -49,7 +51,7 @@ impl World {
             };
             let layer = &mut layers[index];
             // With nobody left, a reaction goes on to its end, and goals wait for the next to come.
-            let slowest = slowest.unwrap_or(if layer.level() == Level::Reactive {
+            let slowest = slowest.unwrap_or(if matches!(layer.kind, Kind::Reaction { .. }) {
                 layer.errand.tasks.len() as u64
             } else {
                 layer.slowest
@@ -107,7 +109,9 @@ impl World {
             }
             let member = self.crowd.member(agent);
             wake = wake.min(member.wake);
-            slowest = slowest.into_iter().chain([member.cursor(layer).progress]).min();
+            if layer.is_none_or(|layer| agent.id() <= layer.last_awaited) {
+                slowest = slowest.into_iter().chain([member.cursor(layer).progress]).min();
+            }
         }
         Ok((wake, slowest))
     }
@@ -121,6 +125,7 @@ impl World {
             if is_between
                 && turn.cursor.progress > layer.slowest
                 && self.crowd.conduct(turn.group).manners.flocks
+                && !self.is_stream(turn.group)
             {
                 return Ok(self.stand_by(turn));
             }
@@ -141,6 +146,13 @@ impl World {
             (_, Doing::Timed { until, .. }) if until <= self.stage.step => Outcome::Done,
             (Task::Wait(_), Doing::Timed { until, .. }) => Outcome::Until(until.min(self.stand_by(turn))),
             (_, Doing::Timed { until, .. }) => Outcome::Until(until),
+            // A formation that went through a bare point one by one would be a formation no more.
+            (Task::GoTo(place), _)
+                if self.stage.program.scene.places[place as usize].region.is_none()
+                    && self.is_left_behind(turn) =>
+            {
+                Outcome::Done
+            }
             (Task::GoTo(place), _) => self.walk(turn, place),
             (Task::Wait(seconds), _) => self.begin_timed(turn, seconds, None, None)?,
             (Task::Play(keyframe), _) => {
@@ -160,6 +172,11 @@ impl World {
             (Task::Leave, _) => {
                 self.crowd.leavers.push(turn.agent);
                 Outcome::Until(NEVER)
+            }
+            (Task::Gather { place, .. }, Doing::Nothing | Doing::Walking)
+                if !self.stage.motion.can_reach(turn.agent.slot(), Target::Place(PlaceId(place))) =>
+            {
+                Outcome::Failed
             }
             (Task::Gather { place, look_at }, _) => Outcome::Until(self.gather(turn, place, look_at)),
             (Task::Trail(group), _) => Outcome::Until(self.trail(turn, group)),

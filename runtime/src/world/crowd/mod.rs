@@ -10,6 +10,7 @@ mod errands;
 mod lines;
 mod membership;
 mod reacting;
+mod slots;
 mod society;
 mod walking;
 
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use crowdc_compiler::Program;
 use crowdc_compiler::crowd::{Errand, Formation, Task};
+use crowdc_compiler::ir::Recollection;
 use crowdc_motion::PlaceId;
 use glam::DVec2;
 use smallvec::SmallVec;
@@ -93,6 +95,8 @@ pub struct Conduct {
     /// The steps of its next looks at whom it follows and meets, and at what is near.
     pub next_thought: u64,
     pub next_glance: u64,
+    /// What was near at its last look.
+    pub in_sight: Vec<(Recollection, u64)>,
     pub random: Stream,
     /// What it has been told to do, weakest first. What lies below the top goes on afterwards.
     pub layers: Vec<Layer>,
@@ -104,7 +108,8 @@ pub struct Conduct {
     pub split_at: Option<u64>,
     /// A string.
     pub posture: Option<u32>,
-    /// The way that its formation faces.
+    /// Where its formation has its leader, and the way that it faces.
+    pub anchor: DVec2,
     pub facing: DVec2,
     /// As the trace last had it.
     is_reacting: bool,
@@ -145,6 +150,8 @@ pub struct Layer {
     pub first: u64,
     /// How far its last member has come.
     pub slowest: u64,
+    /// The last id that counts for that. A reaction does not wait for those who appear after it began.
+    pub last_awaited: u64,
 }
 
 /// In the order of their strength.
@@ -182,7 +189,8 @@ impl Layer {
 
 impl Conduct {
     fn top(&self) -> Option<&Layer> {
-        let top = self.layers.last()?;
+        // An attraction is finished only if nobody can get there.
+        let top = self.layers.iter().rfind(|layer| layer.kind != Kind::Attraction || !layer.is_finished())?;
         let leaning = self.layers.first().filter(|layer| layer.kind == Kind::Leaning);
         leaning.filter(|_| top.kind < Kind::Attraction && top.is_finished()).or(Some(top))
     }

@@ -126,6 +126,7 @@ impl World {
                         errand: errand.clone(),
                         first: 0,
                         slowest: 0,
+                        last_awaited: self.tally.spawned,
                     });
                 }
                 Line::Change(given) => {

@@ -84,7 +84,10 @@ impl World {
             // One that is late for the last goal still goes there.
             Some(layer) if layer.is_finished() => (Some(layer.errand.clone()), last_walk(&layer.errand)),
             Some(layer) => (Some(layer.errand.clone()), layer.slowest),
-            None if borrowed.is_some() => return,
+            None if borrowed.as_ref().is_some_and(|errand| !matches!(errand.tasks[..], [Task::Trail(_)])) => {
+                return;
+            }
+            None if self.stage.groups[followed].members.is_empty() => (None, 0),
             None => (Some(Arc::new(Errand { tasks: vec![Task::Trail(following.group)], repeats: false })), 0),
         };
         if errand != borrowed {
@@ -177,7 +180,12 @@ impl World {
         let near = (0..stage.program.scene.places.len() as u32)
             .filter(|&place| stage.is_near_place(position, place, Crowd::NEAR));
         seen.extend(near.map(|place| (Recollection::Place, u64::from(place) + 1)));
-        seen.into_iter().for_each(|thing| self.remember(group, thing));
+        // Only coming near counts, or what stays near would push all else out.
+        let mut before = std::mem::take(&mut self.crowd.conduct(group).in_sight);
+        seen.iter().filter(|thing| !before.contains(thing)).for_each(|&thing| self.remember(group, thing));
+        before.clear();
+        before.extend(seen);
+        self.crowd.conduct(group).in_sight = before;
     }
 
     pub(super) fn remember(&mut self, group: u32, thing: (Recollection, u64)) {
