@@ -1,6 +1,6 @@
 //! Measures crowdc against its targets, each as a ratio within one run. `docs/performance.md` has the method.
 //!
-//! `cargo run --release -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [party]`
+//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [party]`
 
 mod crossing;
 mod deciding;

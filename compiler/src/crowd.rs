@@ -21,6 +21,8 @@ pub mod words {
     pub const FAMILY: u32 = GROUP + 1;
     pub const EMOTION: u32 = GROUP + 2;
     pub const STATUS: u32 = GROUP + 3;
+    /// A vec: where its leader, or its first member, is in this step. NaN if it has nobody.
+    pub const POSITION: u32 = GROUP + 4;
 }
 
 /// The sets of events in a group's frame, which follow its words.
@@ -49,6 +51,8 @@ pub struct Crowd {
     pub sociology: bool,
     /// Whether anything asks what a group remembers.
     pub has_memory: bool,
+    /// Whether any rule reads `words::POSITION`.
+    pub reads_position: bool,
     pub reactions: Vec<Reaction>,
     pub rules: Vec<Rule>,
     pub chapters: Vec<Chapter>,
@@ -81,7 +85,7 @@ impl Crowd {
     }
 
     pub fn offset_of(&self, set: EventSet) -> u32 {
-        words::STATUS + 1 + set as u32 * self.event_words
+        words::POSITION + 2 + set as u32 * self.event_words
     }
 }
 

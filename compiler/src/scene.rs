@@ -67,6 +67,25 @@ pub struct Place {
     pub named_in_code: bool,
 }
 
+impl Place {
+    /// The least and the greatest corner of a box around its region, or around its position if it has none.
+    pub fn bounds(&self) -> [Point; 2] {
+        let points = self.region.as_deref().unwrap_or(self.position.as_slice());
+        let extreme = |pick: fn(f64, f64) -> f64| {
+            [0, 1].map(|axis| points.iter().map(|point| point[axis]).fold(f64::NAN, pick))
+        };
+        [extreme(f64::min), extreme(f64::max)]
+    }
+
+    /// Whether `bounds` is all there is to it.
+    pub fn is_box(&self) -> bool {
+        let is_upright = |region: &Vec<Point>| {
+            (0..4).all(|at| (0..2).any(|axis| region[at][axis] == region[(at + 1) % 4][axis]))
+        };
+        self.region.as_ref().is_none_or(|region| region.len() == 4 && is_upright(region))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Tag {
     pub name: String,

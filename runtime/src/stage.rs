@@ -139,10 +139,14 @@ impl Stage {
         }
     }
 
-    pub fn is_near_place(&self, point: DVec2, place: u32, range: f64) -> bool {
+    /// A quick test of the box around a place, which may also hold for a point somewhat further off.
+    pub fn is_by_place(&self, point: DVec2, place: u32, range: f64) -> bool {
         let [least, most] = self.place_bounds[place as usize];
         (least - point).max(point - most).max_element() <= range
-            && self.distance_to_place(point, place) <= range
+    }
+
+    pub fn is_near_place(&self, point: DVec2, place: u32, range: f64) -> bool {
+        self.is_by_place(point, place, range) && self.distance_to_place(point, place) <= range
     }
 
     /// Fails with the reason if an integer overflows.

@@ -12,7 +12,7 @@ use crowdc_runtime::{Backend, Fault, Settings, StartError, World};
 use super::outputs::{self, Outputs, Summary};
 use super::progress::{self, Progress};
 use super::report::{self, Format};
-use super::{Failure, Scripts, compile, tell};
+use super::{Failure, Scripts, compile, counted, tell};
 use crate::disk;
 
 #[derive(Args)]
@@ -99,6 +99,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     closed?;
     if INTERRUPTED.load(Ordering::Relaxed) {
         tell("interrupted; what was written is whole");
+    }
+    if let skipped @ 1.. = world.tally().skipped_goals {
+        tell(format_args!(
+            "note: {} had no way, so the next came at once, even if that was to leave",
+            counted(skipped, "walk")
+        ));
     }
     progress::closing_lines(&summary, taken);
     Ok(())

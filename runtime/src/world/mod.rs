@@ -65,6 +65,8 @@ pub struct Tally {
     pub spawned: u64,
     pub left: u64,
     pub agent_steps: u64,
+    /// How often a member has found no way to a goal of its group.
+    pub skipped_goals: u64,
     /// On the clock, with the landing of effects.
     pub deciding: Duration,
     pub moving: Duration,

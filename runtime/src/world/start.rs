@@ -42,14 +42,6 @@ fn layout_of(scene: &Scene) -> Layout {
     }
 }
 
-fn bounds_of(place: &scene::Place) -> [DVec2; 2] {
-    let points =
-        place.region.as_deref().unwrap_or(place.position.as_slice()).iter().copied().map(DVec2::from);
-    points.fold([DVec2::INFINITY, DVec2::NEG_INFINITY], |[least, most], point| {
-        [least.min(point), most.max(point)]
-    })
-}
-
 impl World {
     pub fn new(program: Arc<Program>, settings: &Settings) -> Result<World, StartError> {
         let threads = ThreadPoolBuilder::new().num_threads(settings.threads).stack_size(STACK_BYTES).build();
@@ -98,7 +90,7 @@ impl World {
                 .collect(),
             residents: Vec::new(),
             population: 0,
-            place_bounds: scene.places.iter().map(bounds_of).collect(),
+            place_bounds: scene.places.iter().map(|place| place.bounds().map(DVec2::from)).collect(),
             groups: Default::default(),
             mail: Default::default(),
             tracing: settings.tracing,

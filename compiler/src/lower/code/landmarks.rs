@@ -1,20 +1,45 @@
 //! `NEAR` and `remembers`, which take a group as well as a place.
 
 use crowdc_grammar::expression::{ExprId, ExprKind};
-use crowdc_grammar::{Diagnostic, Span};
+use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::builtin_calls::target_words;
 use super::expression::Operands;
 use super::{Code, Value, Want};
 use crate::Type;
-use crate::crowd::Crowd;
-use crate::ir::{Expr, Host, Recollection};
+use crate::crowd::{Crowd, words};
+use crate::ir::{Binary, Block, Expr, Host, Kind, Recollection, Slot, Unary};
 
 impl Code<'_, '_> {
-    /// A word that something can be near. Of a place and a group of one name, it is the place.
-    pub fn landmark(&mut self, word: &str, span: Span) -> Value {
-        let value = self.named_value(word, span, Want::Target);
-        self.as_landmark(value, span)
+    /// `WHO NEAR`. Every group is tested in every step, so the box around a place is tested in
+    /// line, and the runtime is asked only if that does not settle it.
+    pub fn group_is_near(&mut self, name: &Name, range: f64) -> Expr {
+        // Of a place and a group of one name, it is the place.
+        let other = self.named_value(&name.text, name.span, Want::Target);
+        let other = self.as_landmark(other, name.span);
+        let place = other.words[0].constant().filter(|&value| other.ty == Type::Place && value > 0);
+        let place = place
+            .map(|value| &self.unit.program.scene.places[value as usize - 1])
+            .map(|it| (it.bounds(), it.is_box()));
+        let own = Value::load(Type::Group, [Slot::frame(words::GROUP)]);
+        let ask = |code: &mut Self| code.is_near(own, other, Expr::Float(range), name.span);
+        let Some(([least, most], is_box)) = place else { return ask(self).word() };
+        self.unit.program.crowd.reads_position = true;
+        let [x, y] = [0, 1].map(|axis| {
+            let (middle, half) = (least[axis].midpoint(most[axis]), (most[axis] - least[axis]) / 2.0);
+            let offset = Expr::Load(Kind::Float, Slot::frame(words::POSITION + axis as u32))
+                .binary(Binary::FloatSubtract, middle);
+            let gap = self.kept(Type::Float, offset.unary(Unary::Abs).binary(Binary::FloatSubtract, half));
+            // Twice the gap outside the box, and 0 inside it, with no branch.
+            let doubled = self.kept(Type::Float, gap.clone().binary(Binary::FloatAdd, gap.unary(Unary::Abs)));
+            doubled.clone().binary(Binary::FloatMultiply, doubled)
+        });
+        let is_by_box = x.binary(Binary::FloatAdd, y).binary(Binary::FloatLessOrEqual, 4.0 * range * range);
+        if is_box {
+            return is_by_box;
+        }
+        let arms = [self.captured(ask), (Block::new(), Value::zero(Type::Boolean))];
+        self.choose(is_by_box, arms, name.span).word()
     }
 
     fn as_landmark(&mut self, value: Value, span: Span) -> Value {
@@ -38,7 +63,7 @@ impl Code<'_, '_> {
         self.is_near(left, right, range.word(), span)
     }
 
-    pub fn is_near(&mut self, left: Value, right: Value, range: Expr, span: Span) -> Value {
+    fn is_near(&mut self, left: Value, right: Value, range: Expr, span: Span) -> Value {
         self.host(Host::Near, [target_words(left), target_words(right), vec![range]].concat(), span);
         self.result(Type::Boolean)
     }

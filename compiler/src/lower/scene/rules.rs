@@ -37,6 +37,7 @@ impl<'a> Unit<'a> {
             ("#family", Type::Group),
             ("#emotion", Type::Emotion),
             ("#status", Type::Status),
+            ("#position", Type::Vec),
         ] {
             layout.push_values(key, ty, 1);
         }
@@ -302,14 +303,7 @@ impl Tester<'_, '_> {
                 let range = within
                     .and_then(|id| code.number_in(id, "WITHIN", 0.0..=f64::INFINITY))
                     .unwrap_or(Crowd::NEAR);
-                let other = code.landmark(&target.text, target.span);
-                code.is_near(
-                    Value::new(Type::Group, own(words::GROUP)),
-                    other,
-                    Expr::Float(range),
-                    target.span,
-                )
-                .word()
+                code.group_is_near(target, range)
             }
             Test::Remembers(name) => {
                 let thing = code.memorable(&name.text, name.span);

@@ -11,7 +11,7 @@ use crate::stage::Handle;
 use crate::world::World;
 
 /// How often those who keep together look at each other, in seconds.
-pub(super) const BEAT: f64 = 0.4;
+pub(super) const BEAT: f64 = 0.5;
 /// Between two slots of a formation, beyond the bodies, in metres.
 const ELBOW_ROOM: f64 = 0.5;
 /// In how many seconds one means to make up the distance to its slot.
@@ -54,6 +54,8 @@ struct Leader {
     spacing: f64,
     /// How far, on average, the others are from their slots.
     disorder: f64,
+    /// Whether no wall is near any member or slot, so that none need ask.
+    is_in_the_open: bool,
 }
 
 impl Company {
@@ -100,15 +102,24 @@ impl World {
         slots.push((group.members.partition_point(|&member| member < agent), DVec2::ZERO));
         slots.sort_unstable_by_key(|&(index, _)| index);
         slots.iter_mut().for_each(|(_, slot)| *slot = anchor + facing.rotate(*slot * spacing));
+        let velocity = motion.velocity(body);
+        let spots = slots
+            .iter()
+            .map(|&(_, slot)| slot)
+            .chain(group.members.iter().map(|member| motion.position(member.slot())));
+        let reach = spots.map(|spot| spot.distance_squared(position)).fold(0.0, f64::max).sqrt() + spacing;
+        let is_in_the_open =
+            reach < OUT_OF_TOUCH && motion.is_clear(position, position + velocity * CATCHING_UP, reach);
         let leader = Leader {
             agent,
             position,
-            velocity: motion.velocity(body),
+            velocity,
             speed,
             walks_for,
             formation,
             spacing,
             disorder,
+            is_in_the_open,
         };
         Company { flock, leader: Some(leader), slots }
     }
@@ -139,7 +150,10 @@ impl World {
 
     /// `None` is the member's own speed.
     pub(super) fn set_pace(&mut self, agent: Handle, speed: Option<f64>) {
-        self.stage.motion.set_speed(agent.slot(), speed.unwrap_or_else(|| self.wished_speed(agent)));
+        let was_paced = std::mem::replace(&mut self.crowd.member(agent).is_paced, speed.is_some());
+        if was_paced || speed.is_some() {
+            self.stage.motion.set_speed(agent.slot(), speed.unwrap_or_else(|| self.wished_speed(agent)));
+        }
     }
 
     /// Sets the pace of one who walks to a goal. Gives whether it steers by its leader instead of
@@ -171,9 +185,10 @@ impl World {
         let (motion, body) = (&self.stage.motion, turn.agent.slot());
         let (position, slot) = (motion.position(body), turn.company.slots[turn.index].1);
         let soon = slot + leader.velocity * CATCHING_UP;
-        let is_free = position.distance(slot) <= OUT_OF_TOUCH
-            && motion.is_clear(position, soon, motion.radius(body))
-            && motion.is_clear(leader.position, slot, 0.0);
+        let is_free = leader.is_in_the_open
+            || position.distance(slot) <= OUT_OF_TOUCH
+                && motion.is_clear(position, soon, motion.radius(body))
+                && motion.is_clear(leader.position, slot, 0.0);
         let catching_up = CATCHING_UP.max(2.0 * self.stage.program.scene.dt);
         let velocity = leader.velocity + (slot - position) / catching_up;
         is_free.then(|| Wish::Steer(velocity.clamp_length_max(PACES[1] * leader.speed)))
@@ -190,6 +205,11 @@ impl World {
         let (motion, body) = (&self.stage.motion, turn.agent.slot());
         let slot = turn.company.slots[turn.index].1;
         // A leader that a machine drives has no errand that the others could share.
+        let has_machine = self.has_machine(leader.agent);
+        if !has_machine && leader.formation.is_none() {
+            self.stand(turn);
+            return NEVER;
+        }
         let is_driven =
             turn.level != Level::Reactive && leader.agent != turn.agent && self.is_driven(leader.agent);
         let wish = if is_driven {
@@ -212,6 +232,10 @@ impl World {
             }
         }
         self.next_beat(turn.group, BEAT)
+    }
+
+    pub(super) fn has_machine(&self, agent: Handle) -> bool {
+        self.herds[self.stage.residents[agent.slot().0 as usize].herd as usize].machine.is_some()
     }
 
     fn is_driven(&self, agent: Handle) -> bool {

@@ -30,12 +30,7 @@ impl World {
                 optional(conduct.wanted_leader),
                 optional(conduct.split_at),
             ]);
-            digest.words([
-                conduct.random.drawn,
-                conduct.next_thought,
-                conduct.next_glance,
-                conduct.layers.len() as u64,
-            ]);
+            digest.words([conduct.random.drawn, conduct.next_thought, conduct.layers.len() as u64]);
             digest.words(conduct.posture.map(|name| digest.string(name.into())));
             digest.point(conduct.anchor);
             digest.point(conduct.facing);

@@ -129,8 +129,10 @@ impl World {
             {
                 return Ok(self.stand_by(turn));
             }
-            if let Outcome::Until(step) = self.perform(turn, task)? {
-                return Ok(step);
+            match self.perform(turn, task)? {
+                Outcome::Until(step) => return Ok(step),
+                Outcome::Failed => self.tally.skipped_goals += 1,
+                Outcome::Done => {}
             }
             self.end_task(turn.agent);
             turn.cursor = Cursor { progress: turn.cursor.progress + 1, left: None, aim: None, ..turn.cursor };
@@ -233,8 +235,7 @@ impl World {
         let next_look = self.stand_by(turn);
         let (agent, step) = (turn.agent, self.stage.step);
         let spirits = self.spirits(self.stage.groups[turn.group].emotion);
-        let has_machine =
-            self.herds[self.stage.residents[agent.slot().0 as usize].herd as usize].machine.is_some();
+        let has_machine = self.has_machine(agent);
         let until = match self.crowd.member(agent).doing {
             Doing::Timed { until, .. } if until > step => until,
             _ if spirits == 0.0 || has_machine || turn.level == Level::Reactive => {
@@ -278,6 +279,7 @@ impl World {
 
     fn stop_everything(&mut self, agent: Handle) {
         self.end_task(agent);
+        self.set_pace(agent, None);
         [Level::Innate, Level::Goals, Level::Reactive]
             .into_iter()
             .for_each(|level| _ = self.command(agent, level, None));

@@ -40,18 +40,21 @@ fn spots_along(path: &[[f64; 2]]) -> impl Iterator<Item = DVec2> {
 
 /// The spot that goes on most nearly straight, clear of walls and of the line itself.
 fn next_spot(motion: &Motion, spots: &[DVec2], last: DVec2, direction: DVec2, gap: f64) -> DVec2 {
-    const RADIUS: f64 = 0.25;
+    // A line that keeps well off the walls has room to turn in a corner.
+    const CLEARANCES: [f64; 2] = [0.9, 0.25];
     let turns = (0..16).map(|index| {
         f64::from((index + 1) / 2 * if index % 2 == 0 { 1 } else { -1 }) * std::f64::consts::FRAC_PI_8
     });
-    let mut candidates =
+    let candidates =
         turns.map(|angle| last + DVec2::new(libm::cos(angle), libm::sin(angle)).rotate(direction) * gap);
-    let is_free = |spot: &DVec2| {
-        motion.fits(*spot, RADIUS)
+    let is_free = |spot: &DVec2, clearance| {
+        motion.fits(*spot, clearance)
             && motion.is_clear(last, *spot, 0.0)
             && spots.iter().all(|other| other.distance(*spot) > 0.9 * SPACING)
     };
-    candidates.find(is_free).unwrap_or(last)
+    // Only a turn of up to a right angle is worth the wider berth.
+    let within = |(clearance, turns)| candidates.clone().take(turns).find(|spot| is_free(spot, clearance));
+    CLEARANCES.into_iter().zip([9, 16]).find_map(within).unwrap_or(last)
 }
 
 impl World {

@@ -92,9 +92,8 @@ impl Crowd {
 pub struct Conduct {
     /// The first step in which it must be looked at.
     wake: u64,
-    /// The steps of its next looks at whom it follows and meets, and at what is near.
+    /// The step of its next look at whom it follows and meets, and at what is near.
     pub next_thought: u64,
-    pub next_glance: u64,
     /// What was near at its last look.
     pub in_sight: Vec<(Recollection, u64)>,
     pub random: Stream,
@@ -204,6 +203,8 @@ pub struct Member {
     /// The serial of the layer that it is busy with, or 0.
     pub layer: u64,
     pub doing: Doing,
+    /// Whether its body has a speed for the group's sake, in place of its own.
+    is_paced: bool,
     /// How far it has come in each layer that it has begun.
     pub cursors: SmallVec<[Cursor; 2]>,
     pub random: Stream,

@@ -1,8 +1,9 @@
 //! Tests the rules for each group, and runs the reactions of those that match.
 
-use crowdc_compiler::crowd::{Chapter, EventSet, Line, Trait};
+use crowdc_compiler::crowd::{Chapter, EventSet, Line, Trait, words};
 use crowdc_compiler::frame::header;
 use crowdc_compiler::ir::{FunctionId, Recollection, Register};
+use glam::DVec2;
 
 use super::{Kind, Layer};
 use crate::context::{Context, Faulted};
@@ -50,6 +51,13 @@ impl World {
         for group in 0..self.crowd.conducts.len() as u32 {
             if self.stage.groups[group].members.is_empty() && !listening.contains(&group) {
                 continue;
+            }
+            if self.stage.program.crowd.reads_position {
+                let position = self.stage.groups[group]
+                    .head()
+                    .map_or(DVec2::NAN, |head| self.stage.motion.position(head.slot()));
+                self.crowd.frame(group)[words::POSITION as usize..][..2]
+                    .copy_from_slice(&position.to_array().map(f64::to_bits));
             }
             let mut next = 0;
             while let after @ 1.. = self.test(chapter.each, Some(group), Some(next))? {

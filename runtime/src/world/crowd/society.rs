@@ -5,21 +5,24 @@ use std::sync::Arc;
 use crowdc_compiler::crowd::{Crowd, Errand, Task};
 use crowdc_compiler::ir::Recollection;
 
+use smallvec::SmallVec;
+
 use super::{Kind, NEVER};
+use crate::groups::Group;
 use crate::random::{Drawer, Stream};
 use crate::stage::Handle;
 use crate::world::{Fault, World};
 
-/// In seconds: how often a group thinks of whom to follow and join, and how often it looks about.
+/// How often a group looks about, and thinks of whom to follow and join, in seconds.
 const THOUGHT: f64 = 1.0;
-const GLANCE: f64 = 0.5;
 /// The mean length of a spell of temporary following, and of the pause between two.
 const SPELL: f64 = 20.0;
-/// One meets a group when it comes this near a member, in metres.
-const MEETING: f64 = 2.0;
 /// How much one likes its own group, and the most that it can like another, if the scene does not say.
 const LOYALTY: f64 = 0.5;
 const MOST_FANCY: f64 = 0.6;
+
+/// Groups, each with the squared distance to its nearest member, and that member.
+type Met = SmallVec<[(u32, f64, Handle); 16]>;
 
 impl World {
     /// Gives the step in which to think again.
@@ -33,28 +36,47 @@ impl World {
         let (is_social, has_memory) = (crowd.sociology && conduct.manners.changes_goals, crowd.has_memory);
         let is_ranked =
             crowd.sociology && self.declared(group).is_some_and(|declared| declared.domination.is_some());
-        let thinks = is_social || conduct.manners.following.is_some();
+        let thinks = is_social || has_memory || conduct.manners.following.is_some();
         if thinks && conduct.next_thought <= step {
             self.follow(group);
-            if is_social {
-                self.change_groups(group)?;
+            if let Some(head) = self.stage.groups[group].head().filter(|_| is_social || has_memory) {
+                let met = self.met_by(head, group);
+                if has_memory {
+                    self.perceive(group, head, &met);
+                }
+                if is_social {
+                    self.change_groups(group, head, &met)?;
+                }
             }
             self.crowd.conduct(group).next_thought = self.next_beat(group, THOUGHT);
         }
         if std::mem::take(&mut self.crowd.conduct(group).needs_election) && (is_social || is_ranked) {
             self.elect(group);
         }
-        if has_memory && self.crowd.conduct(group).next_glance <= step {
-            self.perceive(group);
-            self.crowd.conduct(group).next_glance = self.next_beat(group, GLANCE);
-        }
         let conduct = self.crowd.conduct(group);
-        let times = [
-            thinks.then_some(conduct.next_thought),
-            has_memory.then_some(conduct.next_glance),
-            conduct.split_at,
-        ];
-        Ok(times.into_iter().flatten().min().unwrap_or(NEVER))
+        Ok([thinks.then_some(conduct.next_thought), conduct.split_at]
+            .into_iter()
+            .flatten()
+            .min()
+            .unwrap_or(NEVER))
+    }
+
+    /// The other groups that have a member near this one, each with its nearest.
+    fn met_by(&self, agent: Handle, own: u32) -> Met {
+        let mut met = Met::new();
+        self.stage.motion.within(self.stage.motion.position(agent.slot()), Crowd::NEAR, |slot, squared| {
+            let resident = &self.stage.residents[slot.0 as usize];
+            let Some(group) = resident.group.filter(|&group| group != own) else { return };
+            match met.iter_mut().find(|known| known.0 == group) {
+                Some(known) if (squared, resident.agent) < (known.1, known.2) => {
+                    *known = (group, squared, resident.agent)
+                }
+                Some(_) => {}
+                None => met.push((group, squared, resident.agent)),
+            }
+        });
+        met.sort_unstable_by_key(|&(group, ..)| group);
+        met
     }
 
     fn declared(&self, group: u32) -> Option<&crowdc_compiler::scene::Group> {
@@ -95,26 +117,20 @@ impl World {
         }
     }
 
-    /// Members join a group that they meet and like better than their own.
-    fn change_groups(&mut self, group: u32) -> Result<(), Fault> {
+    /// Members join a group that they meet, not through a wall, and like better than their own.
+    /// Those who are with the head meet whom it meets, which saves most of the looking.
+    fn change_groups(&mut self, group: u32, head: Handle, met_by_head: &Met) -> Result<(), Fault> {
         if self.crowd.conduct(group).is_reacting {
             return Ok(());
         }
-        let mut met = smallvec::SmallVec::<[u32; 16]>::new();
         for index in 0..self.stage.groups[group].members.len() {
-            let (stage, agent) = (&self.stage, self.stage.groups[group].members[index]);
-            stage.others_within(agent, MEETING, |_, other| {
-                met.extend(stage.residents[other.slot().0 as usize].group.filter(|&theirs| theirs != group));
-            });
-            if met.is_empty() {
-                continue;
-            }
-            met.sort_unstable();
-            met.dedup();
+            let agent = self.stage.groups[group].members[index];
+            let [position, centre] = [agent, head].map(|it| self.stage.motion.position(it.slot()));
+            let own_look = (position.distance(centre) > Crowd::NEAR).then(|| self.met_by(agent, group));
             let mut best = (self.liking(agent, group)?, group);
-            for other in met.drain(..) {
-                let liking = self.liking(agent, other)?;
-                if liking > best.0 && self.have_met(agent, other) {
+            for &(other, _, member) in own_look.as_ref().unwrap_or(met_by_head) {
+                let (liking, motion) = (self.liking(agent, other)?, &self.stage.motion);
+                if liking > best.0 && motion.is_clear(position, motion.position(member.slot()), 0.0) {
                     best = (liking, other);
                 }
             }
@@ -122,17 +138,6 @@ impl World {
         }
         self.update_groups();
         Ok(())
-    }
-
-    /// Nobody meets through a wall.
-    fn have_met(&self, agent: Handle, group: u32) -> bool {
-        let (stage, mut has_met) = (&self.stage, false);
-        stage.others_within(agent, MEETING, |_, other| {
-            let [from, to] = [agent, other].map(|it| stage.motion.position(it.slot()));
-            has_met |= stage.residents[other.slot().0 as usize].group == Some(group)
-                && stage.motion.is_clear(from, to, 0.0);
-        });
-        has_met
     }
 
     /// It is the same whenever it is asked, so nobody goes back and forth.
@@ -163,18 +168,12 @@ impl World {
         }
     }
 
-    fn perceive(&mut self, group: u32) {
-        let Some(head) = self.stage.groups[group].head() else { return };
+    fn perceive(&mut self, group: u32, head: Handle, met: &Met) {
         let (stage, position) = (&self.stage, self.stage.motion.position(head.slot()));
-        let mut seen = smallvec::SmallVec::<[(Recollection, u64); 16]>::new();
-        stage.others_within(head, Crowd::NEAR, |_, other| {
-            let theirs = stage.residents[other.slot().0 as usize].group.filter(|&theirs| theirs != group);
-            // Scripts name a party by the group that it came as.
-            let named = theirs
-                .map(|theirs| &stage.groups[theirs])
-                .map(|it| it.name.family.map_or(it.value, |family| u64::from(family) + 1));
-            seen.extend(named.map(|value| (Recollection::Group, value)));
-        });
+        // Scripts name a party by the group that it came as.
+        let named = |group: &Group| group.name.family.map_or(group.value, |family| u64::from(family) + 1);
+        let mut seen: SmallVec<[_; 32]> =
+            met.iter().map(|&(other, ..)| (Recollection::Group, named(&stage.groups[other]))).collect();
         seen.sort_unstable_by_key(|&(_, value)| value);
         seen.dedup();
         let near = (0..stage.program.scene.places.len() as u32)

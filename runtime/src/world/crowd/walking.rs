@@ -15,6 +15,8 @@ use crate::world::World;
 /// Within this many metres of a spot, one steers at it, which is more exact than finding a way.
 const STEERING_RANGE: f64 = 2.5;
 const SPOT_TOLERANCE: f64 = 0.15;
+/// Not even the widest body has arrived further than this from a place.
+const FURTHEST_ARRIVAL: f64 = 4.0;
 /// One who has been pushed this far from where it has gathered goes back.
 const STRAYED: f64 = 2.5;
 /// How near one comes to the head of a group that it trails.
@@ -55,7 +57,9 @@ impl World {
 
     pub(super) fn walk(&mut self, turn: &mut Turn, place: u32) -> Outcome {
         let (agent, id) = (turn.agent, PlaceId(place));
-        if self.stage.motion.is_at(agent.slot(), Target::Place(id)) {
+        let is_close =
+            self.stage.is_by_place(self.stage.motion.position(agent.slot()), place, FURTHEST_ARRIVAL);
+        if is_close && self.stage.motion.is_at(agent.slot(), Target::Place(id)) {
             return self.arrive(agent, place);
         }
         let member = self.crowd.member(agent);
@@ -66,10 +70,7 @@ impl World {
         }
         let keeps_company = turn.company.is_close_knit();
         let mut wake = if keeps_company { self.next_beat(turn.group, BEAT) } else { NEVER };
-        if keeps_company
-            && self.keep_company(turn)
-            && self.stage.motion.can_reach(agent.slot(), Target::Place(id))
-        {
+        if keeps_company && self.keep_company(turn) {
             return Outcome::Until(wake);
         }
         if let Some(aim) = turn.cursor.aim {
