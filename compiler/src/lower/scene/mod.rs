@@ -2,6 +2,7 @@
 
 mod geometry;
 mod groups;
+mod matching;
 mod reactions;
 mod rules;
 mod traits;
