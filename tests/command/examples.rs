@@ -39,3 +39,38 @@ fn new_writes_over_nothing() {
     assert_eq!(project.read("taken/visitor.hpts"), "mine");
     assert!(!project.path("taken/hello.vic").exists());
 }
+
+/// For the examples whose people stay.
+fn run_lasting_example(name: &str) -> Run {
+    let project = Project::new(&[]);
+    assert_eq!(project.call(&format!("new fresh --example {name}")).status, 0);
+    assert_eq!(project.call("check fresh --deny-warnings").status, 0);
+    project.run("fresh")
+}
+
+#[test]
+fn at_the_party_the_hungry_eat_and_the_happy_dance() {
+    let run = run_lasting_example("party");
+    assert!(run.actions("eat", "end").len() >= 40 && run.actions("dance", "begin").len() >= 40);
+    assert_eq!(run.people("status", "chatty"), 100);
+}
+
+#[test]
+fn in_the_park_the_speaker_and_the_listeners_take_turns() {
+    let run = run_lasting_example("park");
+    assert!(run.actions("declaim", "begin").len() >= 5 && run.actions("cheer", "begin").len() >= 100);
+    assert_eq!(run.people("status", "done"), 134);
+}
+
+#[test]
+fn the_theatre_applauds_and_empties() {
+    let run = run_example("--example theatre", "--set listeners=60");
+    assert_eq!(run.actions("applause", "end").len(), 60);
+}
+
+#[test]
+fn the_panic_empties_the_gallery_by_both_exits() {
+    let run = run_example("--example panic", "--set visitors=200");
+    let [west, east] = ["west_exit", "east_exit"].map(|exit| run.arrivals(exit).len());
+    assert!(west > 30 && east > 30 && west + east == 200, "{west} and {east}");
+}

@@ -2,14 +2,20 @@
 //!
 //! The motion model is free to change, so nothing here depends on an exact position, walking time or hash.
 
+mod action_points;
+mod behaviours;
 mod checking;
 mod crowds;
 mod examples;
 mod faults;
+mod formations;
+mod groups;
 mod interrupting;
 mod limits;
+mod measures;
 mod options;
 mod outputs;
 mod project;
+mod reactions;
 mod run;
 mod scripts;

@@ -33,16 +33,19 @@ scripts! {
     expressions are running:
         chance, clock, functions_and_loops, names, numbers, order_of_evaluation, values;
     world are running:
-        detour, ending_a_walk, finishing, globals, interrupted_walks, library, lost_targets, others,
-        spawning_and_leaving, surroundings, walking;
+        detour, ending_a_walk, finishing, globals, going_on_after_open, interrupted_walks, library,
+        lost_targets, others, spawning_and_leaving, surroundings, walking;
     scenes are running:
         default_scenario, drawn_per_agent, imports, poisson, source_waits_for_room, sources, units, words;
+    groups are running:
+        built_ins, events_both_ways, leaving_in_a_reaction, who_walks;
     faults are failing:
         agent_that_left, cycle_of_transitions, deep_calls, in_a_guard, in_a_parent_after_its_child,
         loop_that_never_waits, lowest_id, scenario_that_walks, sum_of_agents;
     mistakes are refused:
-        acting_before_the_run, calls, constants, cycles, duplicates_and_gaps, misplaced, missing_files,
-        no_room, nothing_walkable, scene_items, syntax, types, unknown_names;
+        acting_before_the_run, calls, constants, crowd_names, cycles, duplicates_and_gaps, group_parts,
+        misplaced, missing_files, no_room, no_room_for_parties, nothing_walkable, scene_items, shares, syntax,
+        types, unknown_names;
 }
 
 fn running(project: &Project, arguments: &str) -> (&'static str, Reply) {
