@@ -38,7 +38,7 @@ scripts! {
     scenes are running:
         default_scenario, drawn_per_agent, imports, poisson, source_waits_for_room, sources, units, words;
     groups are running:
-        built_ins, events_both_ways, leaving_in_a_reaction, who_walks;
+        built_ins, events_both_ways, facing, leaving_in_a_reaction, who_walks;
     faults are failing:
         agent_that_left, cycle_of_transitions, deep_calls, in_a_guard, in_a_parent_after_its_child,
         loop_that_never_waits, lowest_id, scenario_that_walks, sum_of_agents;
