@@ -68,7 +68,7 @@ fn a_line_bends_at_a_wall() {
 
 #[test]
 fn fifty_stand_in_one_line() {
-    assert_unbroken(&line_after(&serve("", 50), 15));
+    assert_unbroken(&line_after(&serve("ORIENTATION (1 0)", 50), 15));
 }
 
 #[test]

@@ -159,3 +159,9 @@ fn newcomers_from_a_source_do_not_keep_a_reaction_going() {
     let run = yard(scene, 90);
     assert!(run.figures(["left"])[0] > 10 && run.group("g")["emotion"] == "HAPPY");
 }
+
+#[test]
+fn a_full_memory_does_not_make_an_event_match_again_and_again() {
+    let scene = "GROUP g AT (2 2) MEMORY 1 DOES NOTHING  event seen WHO REMEMBERS home WHEN TIME 0";
+    assert_eq!(yard(scene, 10).traced("event").count(), 1);
+}
