@@ -34,6 +34,7 @@ pub struct Group {
     pub members: Vec<Handle>,
     /// The slots of the parties that a declared group comes as.
     pub parties: Vec<u32>,
+    pub party_of: Option<u32>,
     pub leader: Option<Handle>,
     pub emotion: u32,
     pub status: u32,
@@ -46,7 +47,18 @@ pub struct Group {
 impl Group {
     pub fn new(value: u64, name: GroupName, emotion: u32) -> Group {
         let (members, parties, memory, centre) = Default::default();
-        Group { value, name, members, parties, leader: None, emotion, status: 0, memory, centre }
+        Group {
+            value,
+            name,
+            members,
+            parties,
+            party_of: None,
+            leader: None,
+            emotion,
+            status: 0,
+            memory,
+            centre,
+        }
     }
 
     /// The one who does a leader's perceiving.

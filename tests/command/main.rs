@@ -13,6 +13,7 @@ mod groups;
 mod interrupting;
 mod limits;
 mod measures;
+mod obstructions;
 mod options;
 mod outputs;
 mod project;

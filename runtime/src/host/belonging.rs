@@ -9,6 +9,8 @@ use crate::effects::{Effect, Membership};
 use crate::groups::Group;
 use crate::stage::Handle;
 
+const FEW_PARTIES: usize = 16;
+
 /// One side of a `NEAR`.
 #[derive(Copy, Clone)]
 enum Landmark {
@@ -97,6 +99,23 @@ impl Context<'_> {
         let stage = self.stage;
         match (a, b) {
             (Landmark::Nothing, _) | (_, Landmark::Nothing) => false,
+            _ if range.is_nan() || range < 0.0 => false,
+            // Among many parties, it is quicker to look around than to ask each.
+            (Landmark::Group(slot), Landmark::Thing(other @ (Target::Body(_) | Target::Point(_))))
+            | (Landmark::Thing(other @ (Target::Body(_) | Target::Point(_))), Landmark::Group(slot))
+                if stage.groups[slot].parties.len() > FEW_PARTIES =>
+            {
+                let mut is_near = false;
+                stage.motion.within(stage.position_of(other), range, |body, _| {
+                    let resident = &stage.residents[body.0 as usize];
+                    let party = resident
+                        .group
+                        .map(|group| &stage.groups[group])
+                        .filter(|group| group.party_of == Some(slot));
+                    is_near |= party.is_some_and(|party| party.head() == Some(resident.agent));
+                });
+                is_near
+            }
             (Landmark::Group(slot), other) | (other, Landmark::Group(slot)) => {
                 let mut heads = stage.groups.kin(slot).filter_map(|kin| stage.groups[kin].head());
                 heads.any(|head| self.are_near(Landmark::Thing(Target::Body(head.slot())), other, range))

@@ -63,8 +63,12 @@ impl World {
         }
         self.deal(&all);
         self.sources.retain(|source| !source.is_spent(&program.scene, 0));
-        let mut problems: Vec<_> =
-            self.sources.iter().filter_map(|source| self.check_source(source.group)).collect();
+        let mut problems = Vec::new();
+        for index in 0..self.sources.len() {
+            let group = self.sources[index].group;
+            let build = self.draw_build(group, 0).map_err(StartError::Fault)?;
+            problems.extend(self.check_source(group, build.radius));
+        }
         // Those with points of their own go first, so that the others are spread around them.
         cohorts.sort_by_key(|cohort| !matches!(program.scene.groups[cohort.first].origin, Origin::Points(_)));
         for cohort in cohorts {
@@ -205,13 +209,13 @@ impl World {
     }
 
     /// A source at which nobody could ever appear would wait for ever.
-    fn check_source(&self, index: usize) -> Option<Diagnostic> {
+    fn check_source(&self, index: usize, radius: f64) -> Option<Diagnostic> {
         let group = &self.stage.program.scene.groups[index];
-        let (radius, mut random) = (*crowdc_compiler::limits::RADIUS.start(), Stream::default());
+        let mut random = Stream::default();
         let mut has_room = |place| self.stage.motion.scatter(place, &[radius], &mut || random.unit()).is_ok();
         let span = match &group.origin {
             Origin::Points(points) => {
-                points.iter().find(|(point, _)| self.spot_for((*point).into(), radius).is_none())?.1
+                points.iter().find(|(point, _)| self.room_at((*point).into(), radius).is_none())?.1
             }
             Origin::Place(place) if !has_room(Some(PlaceId(*place))) => group.span,
             Origin::Anywhere if !has_room(None) => group.span,

@@ -136,8 +136,15 @@ impl World {
             Origin::Place(place) => motion.free_spot_in(PlaceId(*place), radius, random),
             Origin::Points(points) => {
                 let point = DVec2::from(points[(source.made % points.len() as u64) as usize].0);
-                motion.free_spot_near(point, radius).filter(|spot| spot.distance(point) <= LEEWAY.max(radius))
+                self.room_at(point, radius)
             }
         }
+    }
+
+    pub(super) fn room_at(&self, point: DVec2, radius: f64) -> Option<DVec2> {
+        self.stage
+            .motion
+            .free_spot_near(point, radius)
+            .filter(|spot| spot.distance(point) <= LEEWAY.max(1.5 * radius))
     }
 }

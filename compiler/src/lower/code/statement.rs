@@ -41,7 +41,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn statements(&mut self, list: &'a [StmtId]) -> bool {
-        self.scoped(|code| list.iter().fold(true, |reached, &id| code.statement(id) && reached))
+        self.scoped(|code| list.iter().filter(|&&id| !code.statement(id)).count() == 0)
     }
 
     fn inner(&mut self, id: StmtId) -> bool {

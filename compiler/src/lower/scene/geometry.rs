@@ -12,6 +12,14 @@ use crate::lower::code::{Code, Value, Want};
 use crate::scene::{Point, Polygon};
 use crate::{Type, limits};
 
+/// Of a region that is a box, in metres: the width of an ordinary body.
+const LEAST_SIDE: f64 = 0.4;
+
+fn corners([x0, y0]: Point, [x1, y1]: Point) -> Vec<Point> {
+    let (left, right, bottom, top) = (x0.min(x1), x0.max(x1), y0.min(y1), y0.max(y1));
+    vec![[left, bottom], [right, bottom], [right, top], [left, top]]
+}
+
 /// Converts a point that is written in the file's units.
 pub fn in_metres(script: &Script, point: Value) -> Value {
     let words = point.words.into_iter().map(|word| word.binary(Binary::FloatDivide, script.per_metre));
@@ -63,9 +71,8 @@ impl Code<'_, '_> {
     fn outline(&mut self, list: &Points) -> Option<Vec<Point>> {
         let points: Vec<_> = list.points.iter().map(|&id| self.fixed_point(id)).collect();
         let mut points: Vec<_> = points.into_iter().collect::<Option<_>>()?;
-        if let [[x0, y0], [x1, y1]] = points[..] {
-            let (left, right, bottom, top) = (x0.min(x1), x0.max(x1), y0.min(y1), y0.max(y1));
-            points = vec![[left, bottom], [right, bottom], [right, top], [left, top]];
+        if let [one, opposite] = points[..] {
+            points = corners(one, opposite);
         }
         points.dedup();
         if points.len() > 1 && points.first() == points.last() {
@@ -150,5 +157,12 @@ impl Code<'_, '_> {
         let place = &mut self.unit.program.scene.places[index];
         place.service = service;
         (place.position, place.orientation, place.region) = (position, orientation, region);
+        // People would step over a thinner box, or be kept out of it by the wall that it lies on.
+        if let (Some(_), true, [least, most]) = (&place.region, place.is_box(), place.bounds()) {
+            let [x, y] = [0, 1].map(|axis| (LEAST_SIDE - (most[axis] - least[axis])).max(0.0) / 2.0);
+            if x.max(y) > 1e-6 {
+                place.region = Some(corners([least[0] - x, least[1] - y], [most[0] + x, most[1] + y]));
+            }
+        }
     }
 }

@@ -117,7 +117,7 @@ impl World {
     }
 
     /// Some members, but not the leader, become a new group with goals of its own.
-    pub(super) fn split_when_due(&mut self, slot: u32) {
+    pub(super) fn split_when_due(&mut self, slot: u32, is_urged: bool) {
         let (step, size) = (self.stage.step, self.stage.groups[slot].members.len());
         let conduct = &mut self.crowd.conducts[slot as usize];
         match conduct.split_at {
@@ -125,7 +125,8 @@ impl World {
                 conduct.split_at =
                     Some(step + self.stage.program.scene.steps(conduct.random.between(SPLIT_AFTER)))
             }
-            Some(due) if due <= step => conduct.split_at = None,
+            // Those who split off would drop a reaction that is underway.
+            Some(due) if due <= step && (is_urged || !conduct.is_reacting) => conduct.split_at = None,
             _ => return,
         }
         if conduct.split_at.is_some() || size < 2 {

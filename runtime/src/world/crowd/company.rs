@@ -124,12 +124,11 @@ impl World {
         Company { flock, leader: Some(leader), slots }
     }
 
-    /// Whether newcomers never stop joining it, so that there is no keeping it together.
+    /// Whether a source is still adding strangers to it, so that there is no keeping it together.
     pub(super) fn is_stream(&self, slot: u32) -> bool {
-        let declared = self.stage.program.scene.groups.get(slot as usize);
-        declared.is_some_and(|group| {
-            group.size.is_none() && group.rate.as_ref().is_some_and(|rate| rate.until.is_infinite())
-        })
+        let is_source =
+            self.stage.program.scene.groups.get(slot as usize).is_some_and(|group| group.rate.is_some());
+        is_source && self.sources.iter().any(|source| source.group == slot as usize)
     }
 
     /// Whether a follower in a formation has its leader past the goal that it is still heading for.
@@ -238,7 +237,7 @@ impl World {
         self.herds[self.stage.residents[agent.slot().0 as usize].herd as usize].machine.is_some()
     }
 
-    fn is_driven(&self, agent: Handle) -> bool {
+    pub(super) fn is_driven(&self, agent: Handle) -> bool {
         let resident = &self.stage.residents[agent.slot().0 as usize];
         let order = self.herds[resident.herd as usize].minds[resident.row as usize].orders.current();
         order.is_some_and(|order| order.level == Level::Scripted && order.wish != Wish::Stand)

@@ -89,7 +89,12 @@ impl World {
             Doing::Idle { until } => [7, until],
         });
         for cursor in &member.cursors {
-            digest.words([cursor.layer, cursor.progress, optional(cursor.left)]);
+            digest.words([
+                cursor.layer,
+                cursor.progress,
+                optional(cursor.left),
+                optional(cursor.gives_up_at),
+            ]);
             cursor.aim.into_iter().for_each(|aim| digest.point(aim));
         }
     }

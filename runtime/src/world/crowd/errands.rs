@@ -131,11 +131,16 @@ impl World {
             }
             match self.perform(turn, task)? {
                 Outcome::Until(step) => return Ok(step),
+                Outcome::Failed if self.waits_for_a_way(turn, task) => {
+                    self.end_task(turn.agent);
+                    self.stand(turn);
+                    return Ok(self.next_beat(turn.group, 1.0));
+                }
                 Outcome::Failed => self.tally.skipped_goals += 1,
                 Outcome::Done => {}
             }
             self.end_task(turn.agent);
-            turn.cursor = Cursor { progress: turn.cursor.progress + 1, left: None, aim: None, ..turn.cursor };
+            turn.cursor = Cursor::new(turn.cursor.layer, turn.cursor.progress + 1);
         }
         // A whole round took no time, as when none of its goals can be reached.
         self.stand_by(turn);
@@ -264,7 +269,7 @@ impl World {
     }
 
     /// Lets go of all that a task holds.
-    fn end_task(&mut self, agent: Handle) {
+    pub(super) fn end_task(&mut self, agent: Handle) {
         match std::mem::take(&mut self.crowd.member(agent).doing) {
             Doing::Timed { name, serves, .. } => {
                 name.into_iter()
@@ -313,7 +318,7 @@ impl super::Member {
     pub(super) fn cursor(&self, layer: Option<&Layer>) -> Cursor {
         let (serial, first) = layer.map_or((0, 0), |layer| (layer.serial, layer.first));
         let known = self.cursors.iter().find(|cursor| cursor.layer == serial).copied();
-        known.unwrap_or(Cursor { layer: serial, progress: first, left: None, aim: None })
+        known.unwrap_or(Cursor::new(serial, first))
     }
 
     fn keep(&mut self, cursor: Cursor) {

@@ -9,6 +9,7 @@ use glam::DVec2;
 use super::Doing;
 use super::company::BEAT;
 use super::errands::{Outcome, Turn};
+use crate::orders::Level;
 use crate::stage::{Destination, Handle};
 use crate::world::World;
 
@@ -87,6 +88,11 @@ impl World {
         let position = self.stage.motion.position(agent.slot());
         let is_free = self.crowd.lines[place as usize].served.is_none();
         match self.crowd.member(agent).doing {
+            // One whom its machine takes elsewhere gives up its turn.
+            _ if turn.level == Level::Goals && self.is_driven(agent) => {
+                self.end_task(agent);
+                Outcome::Until(beat)
+            }
             Doing::Called { .. } => self.walk_alone(turn, place),
             Doing::InLine { rank: 0, .. } if is_free => {
                 self.leave_line(agent, place);
@@ -117,7 +123,10 @@ impl World {
     }
 
     fn walk_alone(&mut self, turn: &mut Turn, place: u32) -> Outcome {
-        self.walk(&mut Turn { company: &Default::default(), ..*turn }, place)
+        match self.walk(&mut Turn { company: &Default::default(), ..*turn }, place) {
+            Outcome::Until(step) => Outcome::Until(step.min(self.next_beat(turn.group, BEAT))),
+            ended => ended,
+        }
     }
 
     fn come_to_line(&mut self, turn: &mut Turn, place: u32, position: DVec2, beat: u64) -> Outcome {

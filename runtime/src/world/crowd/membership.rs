@@ -31,6 +31,7 @@ impl World {
     pub(super) fn new_party(&mut self, family: u32) -> u32 {
         let party = self.new_group(Some(family));
         self.stage.groups[family].parties.push(party);
+        self.stage.groups[party].party_of = Some(family);
         party
     }
 
@@ -110,12 +111,7 @@ impl World {
         if self.stage.residents[agent.slot().0 as usize].group != Some(group) {
             self.set_group(agent, Some(group));
             let cursors = self.crowd.conducts[group as usize].layers.iter();
-            let cursors = cursors.map(|layer| Cursor {
-                layer: layer.serial,
-                progress: layer.slowest,
-                left: None,
-                aim: None,
-            });
+            let cursors = cursors.map(|layer| Cursor::new(layer.serial, layer.slowest));
             self.crowd.members[agent.slot().0 as usize].cursors.extend(cursors);
         }
     }
@@ -194,9 +190,16 @@ impl World {
     pub(super) fn dissolve_if_empty(&mut self, slot: u32) {
         let group = &mut self.stage.groups[slot];
         let conduct = &mut self.crowd.conducts[slot as usize];
-        if group.name.ordinal > 0 && group.value != 0 && group.members.is_empty() && conduct.has_had_members {
+        let is_coming =
+            || self.sources.iter().any(|source| source.parties.front().is_some_and(|party| party.0 == slot));
+        if group.name.ordinal > 0
+            && group.value != 0
+            && group.members.is_empty()
+            && conduct.has_had_members
+            && !is_coming()
+        {
             (group.value, *conduct) = (0, Conduct::default());
-            if let Some(family) = group.name.family {
+            if let Some(family) = group.party_of {
                 let parties = &mut self.stage.groups[family].parties;
                 parties.iter().position(|&party| party == slot).map(|index| parties.remove(index));
             }

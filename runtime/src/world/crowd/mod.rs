@@ -224,8 +224,16 @@ pub struct Cursor {
     pub progress: u64,
     /// The steps that are left of a wait that was interrupted.
     pub left: Option<u64>,
+    /// While its way is closed: the step in which it gives up.
+    pub gives_up_at: Option<u64>,
     /// The point that it heads for, within the place of its task.
     pub aim: Option<DVec2>,
+}
+
+impl Cursor {
+    fn new(layer: u64, progress: u64) -> Cursor {
+        Cursor { layer, progress, left: None, gives_up_at: None, aim: None }
+    }
 }
 
 #[derive(Copy, Clone, Debug, Default, PartialEq)]

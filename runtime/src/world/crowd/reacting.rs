@@ -140,7 +140,7 @@ impl World {
                 Line::Change(given) => {
                     self.give_trait(group, given, true);
                     if let Trait::Split(true) = given {
-                        self.split_when_due(group);
+                        self.split_when_due(group, true);
                     }
                 }
                 Line::Posture(name) => {

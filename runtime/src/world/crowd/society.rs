@@ -30,7 +30,7 @@ impl World {
         if self.stage.groups[group].members.is_empty() {
             return Ok(NEVER);
         }
-        self.split_when_due(group);
+        self.split_when_due(group, false);
         let (step, crowd, conduct) =
             (self.stage.step, &self.stage.program.crowd, &self.crowd.conducts[group as usize]);
         let (is_social, has_memory) = (crowd.sociology && conduct.manners.changes_goals, crowd.has_memory);

@@ -1,5 +1,6 @@
 //! The walks of errands: to a place, to a spot in one, and after another group.
 
+use crowdc_compiler::crowd::Task;
 use crowdc_compiler::ir::Progress;
 use crowdc_motion::{PlaceId, Target};
 use glam::DVec2;
@@ -17,6 +18,8 @@ const STEERING_RANGE: f64 = 2.5;
 const SPOT_TOLERANCE: f64 = 0.15;
 /// Not even the widest body has arrived further than this from a place.
 const FURTHEST_ARRIVAL: f64 = 4.0;
+/// How long one waits for a way that is closed or shunned, in seconds.
+const PATIENCE: f64 = 120.0;
 /// One who has been pushed this far from where it has gathered goes back.
 const STRAYED: f64 = 2.5;
 /// How near one comes to the head of a group that it trails.
@@ -89,6 +92,20 @@ impl World {
         }
     }
 
+    /// Whether to wait, as the way to a task's place may only be closed for a while.
+    pub(super) fn waits_for_a_way(&self, turn: &mut Turn, task: Task) -> bool {
+        let (Task::GoTo(goal) | Task::Apply(goal)) = task else { return false };
+        let closed = (0..).zip(&self.closed).filter(|(_, closed)| **closed).map(|(place, _)| PlaceId(place));
+        let mut barriers =
+            closed.chain(self.crowd.conducts[turn.group as usize].manners.shuns.iter().copied()).peekable();
+        let position = self.stage.motion.place_position(PlaceId(goal));
+        let is_cut_off = barriers.peek().is_some()
+            && !barriers.any(|barrier| self.stage.motion.contains(barrier, position));
+        is_cut_off
+            && self.stage.step
+                < *turn.cursor.gives_up_at.get_or_insert(self.stage.step + self.period(PATIENCE))
+    }
+
     /// With no aim, one takes the shared way to the nearest part of the place.
     fn aim_in(&mut self, turn: &Turn, place: u32) -> Option<DVec2> {
         let declared = &self.stage.program.scene.places[place as usize];
@@ -103,6 +120,18 @@ impl World {
     fn random_point(&mut self, agent: Handle, place: u32) -> DVec2 {
         let (motion, random) = (&self.stage.motion, &mut self.crowd.member(agent).random);
         motion.random_point(PlaceId(place), motion.radius(agent.slot()), &mut || random.unit())
+    }
+
+    /// A spot about a bare position, in a disc that has room for the whole group.
+    fn point_around(&mut self, agent: Handle, group: u32, place: u32) -> DVec2 {
+        let (motion, random) = (&self.stage.motion, &mut self.crowd.member(agent).random);
+        let (centre, reach) = (
+            motion.place_position(PlaceId(place)),
+            0.6 * (self.stage.groups[group].members.len() as f64 - 1.0).sqrt(),
+        );
+        let drawn = (0..8).map(|_| DVec2::from([(); 2].map(|()| random.between([-1.0, 1.0]))));
+        let mut spots = drawn.filter(|offset| offset.length() <= 1.0).map(|offset| centre + offset * reach);
+        spots.find(|&spot| motion.is_clear(centre, spot, 0.0)).unwrap_or(centre)
     }
 
     fn arrive(&mut self, agent: Handle, place: u32) -> Outcome {
@@ -141,12 +170,22 @@ impl World {
     /// Gives the step in which to look again.
     pub(super) fn gather(&mut self, turn: &mut Turn, place: u32, look_at: Option<u32>) -> u64 {
         let agent = turn.agent;
-        let aim = *turn.cursor.aim.get_or_insert_with(|| self.random_point(agent, place));
+        let has_region = self.stage.program.scene.places[place as usize].region.is_some();
+        let draw = |world: &mut World| {
+            if has_region {
+                world.random_point(agent, place)
+            } else {
+                world.point_around(agent, turn.group, place)
+            }
+        };
+        let aim = turn.cursor.aim.unwrap_or_else(|| draw(self));
+        turn.cursor.aim = Some(aim);
         let position = self.stage.motion.position(agent.slot());
         let has_strayed =
             position.distance(aim) > STRAYED && !self.stage.is_near_place(position, place, STRAYED);
         if self.crowd.member(agent).doing != Doing::Gathered || has_strayed {
-            let is_inside = self.stage.motion.is_at(agent.slot(), Target::Place(PlaceId(place)));
+            let is_inside =
+                !has_region || self.stage.motion.is_at(agent.slot(), Target::Place(PlaceId(place)));
             let member = self.crowd.member(agent);
             (member.doing, member.visited) = (Doing::Walking, member.visited.filter(|_| is_inside));
             match self.head_for(turn, Destination::Point(aim)) {
