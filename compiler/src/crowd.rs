@@ -9,7 +9,7 @@ pub use crowdc_grammar::vic::tree::Formation;
 
 use crate::Span;
 use crate::frame::{LayoutId, header};
-use crate::ir::FunctionId;
+use crate::ir::{FunctionId, Recollection};
 
 /// The words of a group's frame. A machine's header comes first, for functions that read a clock.
 pub mod words {
@@ -51,6 +51,8 @@ pub struct Crowd {
     pub sociology: bool,
     /// Whether anything asks what a group remembers.
     pub has_memory: bool,
+    /// What rules ask whether a group remembers, each with the word of its frame that tells.
+    pub asked: Vec<((Recollection, u64), u32)>,
     /// Whether any rule reads `words::POSITION`.
     pub reads_position: bool,
     pub reactions: Vec<Reaction>,

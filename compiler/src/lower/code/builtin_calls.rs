@@ -7,7 +7,8 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 use super::expression::Operands;
 use super::{Code, Value, Want};
 use crate::builtins::{Builtin, Effect, Form, Outcome, Parameter};
-use crate::ir::{Audience, Binary, Expr, Host, Register, TargetKind};
+use crate::crowd::words;
+use crate::ir::{Audience, Binary, Expr, Host, Register, Slot, TargetKind};
 use crate::{Type, limits};
 
 /// A list that the runtime holds while it is gone through.
@@ -24,6 +25,12 @@ impl Code<'_, '_> {
         }
         self.restless |= !matches!(builtin.effect, Effect::Pure | Effect::Steady | Effect::Long);
         match (builtin.form, builtin.result) {
+            (Form::Host(Host::Emotion), _) if self.tests_group => {
+                return Value::load(Type::Emotion, [Slot::frame(words::EMOTION)]);
+            }
+            (Form::Host(Host::Status), _) if self.tests_group => {
+                return Value::load(Type::Status, [Slot::frame(words::STATUS)]);
+            }
             (Form::Host(host), Outcome::Of(result)) => {
                 let words = self.builtin_words(builtin, given);
                 self.host(host, words, span);

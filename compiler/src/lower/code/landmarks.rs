@@ -91,18 +91,24 @@ impl Code<'_, '_> {
         self.remembers(thing, syntax.span)
     }
 
-    pub fn remembers(&mut self, thing: Value, span: Span) -> Value {
-        let kind = match thing.ty {
-            Type::Place | Type::Invalid => Recollection::Place,
-            Type::Group => Recollection::Group,
-            Type::Event => Recollection::Event,
+    /// What kind of thing it is to remember. `None` has been reported.
+    pub fn recollection(&mut self, thing: &Value, span: Span) -> Option<Recollection> {
+        self.unit.program.crowd.has_memory = true;
+        match thing.ty {
+            Type::Place | Type::Invalid => Some(Recollection::Place),
+            Type::Group => Some(Recollection::Group),
+            Type::Event => Some(Recollection::Event),
             other => {
                 let message =
                     format!("a group remembers places, groups and events, not {}", self.unit.a_type(other));
-                return self.fail(Diagnostic::error("type-mismatch", span, message));
+                self.fail(Diagnostic::error("type-mismatch", span, message));
+                None
             }
-        };
-        self.unit.program.crowd.has_memory = true;
+        }
+    }
+
+    pub fn remembers(&mut self, thing: Value, span: Span) -> Value {
+        let Some(kind) = self.recollection(&thing, span) else { return Value::invalid() };
         self.host(Host::Remembers, [kind.into(), thing.word()], span);
         self.result(Type::Boolean)
     }

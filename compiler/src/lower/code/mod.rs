@@ -34,6 +34,8 @@ pub(super) struct Code<'u, 'a> {
     pub script: &'a Script,
     /// The machine whose frame the function runs on.
     pub machine: Option<Rc<Shape<'a>>>,
+    /// Whether the function runs on a group's frame.
+    pub tests_group: bool,
     /// Present while a guard is lowered.
     pub guard: Option<GuardUses>,
     /// While variables are given their first values: the declarations of those that have none yet.
@@ -65,6 +67,7 @@ impl<'u, 'a> Code<'u, 'a> {
             unit,
             script,
             machine: None,
+            tests_group: false,
             guard: None,
             unset: FxHashSet::default(),
             restless: false,

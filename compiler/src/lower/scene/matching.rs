@@ -116,7 +116,13 @@ impl<'r, 'a> Tester<'r, 'a> {
             }
             Test::Remembers(name) => {
                 let thing = code.memorable(&name.text, name.span);
-                code.remembers(thing, name.span).word()
+                let Some((kind, value)) = code.recollection(&thing, name.span).zip(thing.words[0].constant())
+                else {
+                    return code.remembers(thing, name.span).word();
+                };
+                let word = self.add_word(code, &name.text);
+                code.unit.program.crowd.asked.push(((kind, value), word));
+                own(word)
             }
             Test::Time(id) => {
                 let seconds = code.number_in(*id, "TIME", 0.0..=f64::INFINITY).unwrap_or(0.0);

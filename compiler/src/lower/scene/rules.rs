@@ -127,6 +127,7 @@ impl<'a> Unit<'a> {
         code.finish(shared, format!("RULES#{number}.shared"));
 
         let mut code = Code::new(self, script);
+        code.tests_group = true;
         let first = code.parameter(Type::Integer, span).value().word();
         for rule in rules {
             code.script = rule.script;

@@ -12,10 +12,12 @@ use crate::world::World;
 
 /// How often those who keep together look at each other, in seconds.
 pub(super) const BEAT: f64 = 0.5;
+/// The same, for a group in no formation, with no wall near.
+const LOOSE_BEAT: f64 = 1.0;
 /// Between two slots of a formation, beyond the bodies, in metres.
 const ELBOW_ROOM: f64 = 0.5;
 /// In how many seconds one means to make up the distance to its slot.
-const CATCHING_UP: f64 = 1.2;
+const CATCHING_UP: f64 = 1.5;
 /// The least and the most of the group's speed at which a member walks.
 const PACES: [f64; 2] = [0.5, 1.3];
 /// The change of pace for each metre that one is ahead of its flock, or behind.
@@ -59,8 +61,13 @@ struct Leader {
 }
 
 impl Company {
-    pub fn is_close_knit(&self) -> bool {
-        self.flock.is_some() || self.leader.is_some()
+    /// How often those who walk look at each other, if they keep together at all.
+    pub fn beat(&self) -> Option<f64> {
+        match self.leader {
+            Some(leader) if leader.formation.is_some() || !leader.is_in_the_open => Some(BEAT),
+            Some(_) => Some(LOOSE_BEAT),
+            None => self.flock.map(|_| LOOSE_BEAT),
+        }
     }
 }
 

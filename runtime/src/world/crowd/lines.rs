@@ -87,7 +87,8 @@ impl World {
         let (agent, beat) = (turn.agent, self.next_beat(turn.group, BEAT));
         let position = self.stage.motion.position(agent.slot());
         let is_free = self.crowd.lines[place as usize].served.is_none();
-        match self.crowd.member(agent).doing {
+        let doing = self.crowd.member(agent).doing;
+        match doing {
             // One whom its machine takes elsewhere gives up its turn.
             _ if turn.level == Level::Goals && self.is_driven(agent) => {
                 self.end_task(agent);

@@ -43,6 +43,7 @@ impl World {
         if slot as usize == self.crowd.conducts.len() {
             self.stage.groups.0.push(group);
             self.crowd.conducts.push(conduct);
+            self.crowd.wakes.push(0);
             self.crowd.frames.resize(self.crowd.conducts.len() * self.crowd.frame_size, 0);
         } else {
             (self.stage.groups[slot], *self.crowd.conduct(slot)) = (group, conduct);
@@ -180,7 +181,8 @@ impl World {
         }
         group.members = members;
         group.forget_centre();
-        (conduct.needs_election, conduct.wake, conduct.is_changed) = (true, 0, false);
+        (conduct.needs_election, conduct.is_changed) = (true, false);
+        self.crowd.wakes[slot as usize] = 0;
         if let Some(family) = group.name.family {
             self.stage.groups[family].forget_centre();
         }
@@ -209,6 +211,6 @@ impl World {
 
     pub(super) fn wake_members(&mut self, group: u32) {
         self.stage.groups[group].members.iter().for_each(|&member| self.crowd.member(member).wake = 0);
-        self.crowd.conduct(group).wake = 0;
+        self.crowd.wakes[group as usize] = 0;
     }
 }

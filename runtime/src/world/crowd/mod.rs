@@ -36,6 +36,8 @@ const NEVER: u64 = u64::MAX;
 pub struct Crowd {
     /// By the slots of groups.
     pub conducts: Vec<Conduct>,
+    /// The first step in which each must be looked at. It is apart, since mostly it is all that is read.
+    wakes: Vec<u64>,
     /// The groups' frames, one after another.
     pub frames: Vec<u64>,
     frame_size: usize,
@@ -83,15 +85,13 @@ impl Crowd {
     /// Has a member looked at in the next step.
     pub fn wake(&mut self, agent: Handle, group: u32) {
         self.member(agent).wake = 0;
-        self.conduct(group).wake = 0;
+        self.wakes[group as usize] = 0;
     }
 }
 
 /// How a group behaves, and what it is about.
 #[derive(Clone, Default)]
 pub struct Conduct {
-    /// The first step in which it must be looked at.
-    wake: u64,
     /// The step of its next look at whom it follows and meets, and at what is near.
     pub next_thought: u64,
     /// What was near at its last look.
@@ -272,21 +272,23 @@ impl World {
         self.stage.program.scene.steps(seconds).max(1)
     }
 
-    /// The next step of a group's beat. Groups are out of step, so that their work is spread out.
+    /// The next step of a group's beat. Groups are out of step, so that their work is spread out, but
+    /// in blocks, whose members lie together in memory.
     fn next_beat(&self, group: u32, seconds: f64) -> u64 {
+        const BLOCK: u32 = 64;
         let period = self.period(seconds);
-        self.stage.step + period - (self.stage.step + u64::from(group)) % period
+        self.stage.step + period - (self.stage.step + u64::from(group / BLOCK)) % period
     }
 
     pub(super) fn direct_groups(&mut self) -> Result<(), Fault> {
         let step = self.stage.step;
         // A group that splits off is looked at in this step too.
         let mut group = 0;
-        while let Some(conduct) = self.crowd.conducts.get(group as usize) {
-            if conduct.wake <= step {
+        while let Some(&wake) = self.crowd.wakes.get(group as usize) {
+            if wake <= step {
                 let next_thought = self.think(group)?;
                 let next_task = self.run_errands(group)?;
-                self.crowd.conduct(group).wake = next_thought.min(next_task);
+                self.crowd.wakes[group as usize] = next_thought.min(next_task);
             }
             group += 1;
         }

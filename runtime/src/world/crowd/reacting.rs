@@ -41,6 +41,18 @@ impl World {
             self.crowd.activated.iter().for_each(|&event| add_event(frame, raised, event));
         }
         self.crowd.activated.clear();
+        // In a loop of its own, the processor fetches many of these at once.
+        for (group, frame) in self
+            .stage
+            .groups
+            .0
+            .iter()
+            .zip(self.crowd.frames.chunks_exact_mut(self.crowd.frame_size))
+            .filter(|_| crowd.reads_position)
+        {
+            let position = group.head().map_or(DVec2::NAN, |head| self.stage.motion.position(head.slot()));
+            frame[words::POSITION as usize..][..2].copy_from_slice(&position.to_array().map(f64::to_bits));
+        }
     }
 
     pub(in crate::world) fn run_rules(&mut self, chapter: &Chapter) -> Result<(), Faulted> {
@@ -51,13 +63,6 @@ impl World {
         for group in 0..self.crowd.conducts.len() as u32 {
             if self.stage.groups[group].members.is_empty() && !listening.contains(&group) {
                 continue;
-            }
-            if self.stage.program.crowd.reads_position {
-                let position = self.stage.groups[group]
-                    .head()
-                    .map_or(DVec2::NAN, |head| self.stage.motion.position(head.slot()));
-                self.crowd.frame(group)[words::POSITION as usize..][..2]
-                    .copy_from_slice(&position.to_array().map(f64::to_bits));
             }
             let mut next = 0;
             while let after @ 1.. = self.test(chapter.each, Some(group), Some(next))? {

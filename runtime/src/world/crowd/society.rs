@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crowdc_compiler::crowd::{Crowd, Errand, Task};
 use crowdc_compiler::ir::Recollection;
 
+use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::{Kind, NEVER};
@@ -14,12 +15,12 @@ use crate::stage::Handle;
 use crate::world::{Fault, World};
 
 /// How often a group looks about, and thinks of whom to follow and join, in seconds.
-const THOUGHT: f64 = 1.0;
+const THOUGHT: f64 = 2.0;
 /// The mean length of a spell of temporary following, and of the pause between two.
 const SPELL: f64 = 20.0;
 /// How much one likes its own group, and the most that it can like another, if the scene does not say.
 const LOYALTY: f64 = 0.5;
-const MOST_FANCY: f64 = 0.6;
+const MOST_FANCY: f64 = 0.53;
 
 /// Groups, each with the squared distance to its nearest member, and that member.
 type Met = SmallVec<[(u32, f64, Handle); 16]>;
@@ -45,7 +46,7 @@ impl World {
                     self.perceive(group, head, &met);
                 }
                 if is_social {
-                    self.change_groups(group, head, &met)?;
+                    self.change_groups(group, head, met)?;
                 }
             }
             self.crowd.conduct(group).next_thought = self.next_beat(group, THOUGHT);
@@ -118,17 +119,25 @@ impl World {
     }
 
     /// Members join a group that they meet, not through a wall, and like better than their own.
-    /// Those who are with the head meet whom it meets, which saves most of the looking.
-    fn change_groups(&mut self, group: u32, head: Handle, met_by_head: &Met) -> Result<(), Fault> {
+    /// Those who are near the head, or the last who looked, meet whom that one meets, which saves most of the looking.
+    fn change_groups(&mut self, group: u32, head: Handle, met_by_head: Met) -> Result<(), Fault> {
         if self.crowd.conduct(group).is_reacting {
             return Ok(());
         }
+        let mut looks = [(self.stage.motion.position(head.slot()), met_by_head), (DVec2::NAN, Met::new())];
         for index in 0..self.stage.groups[group].members.len() {
             let agent = self.stage.groups[group].members[index];
-            let [position, centre] = [agent, head].map(|it| self.stage.motion.position(it.slot()));
-            let own_look = (position.distance(centre) > Crowd::NEAR).then(|| self.met_by(agent, group));
+            let position = self.stage.motion.position(agent.slot());
+            let shared = looks.iter().position(|(from, _)| from.distance(position) <= Crowd::NEAR);
+            if shared.is_none() {
+                looks[1] = (position, self.met_by(agent, group));
+            }
+            let met = &looks[shared.unwrap_or(1)].1;
+            if met.is_empty() {
+                continue;
+            }
             let mut best = (self.liking(agent, group)?, group);
-            for &(other, _, member) in own_look.as_ref().unwrap_or(met_by_head) {
+            for &(other, _, member) in met {
                 let (liking, motion) = (self.liking(agent, other)?, &self.stage.motion);
                 if liking > best.0 && motion.is_clear(position, motion.position(member.slot()), 0.0) {
                     best = (liking, other);
@@ -191,6 +200,10 @@ impl World {
         if self.stage.program.crowd.has_memory {
             let capacity = self.declared(group).map_or(Crowd::USUAL_MEMORY, |declared| declared.memory);
             self.stage.groups[group].remember(thing, capacity);
+            for (asked, word) in &self.stage.program.crowd.asked {
+                self.crowd.frame(group)[*word as usize] =
+                    self.stage.groups[group].memory.contains(asked).into();
+            }
         }
     }
 }

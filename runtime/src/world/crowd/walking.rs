@@ -71,9 +71,9 @@ impl World {
             member.doing = Doing::Walking;
             turn.cursor.aim = self.aim_in(turn, place);
         }
-        let keeps_company = turn.company.is_close_knit();
-        let mut wake = if keeps_company { self.next_beat(turn.group, BEAT) } else { NEVER };
-        if keeps_company && self.keep_company(turn) {
+        let beat = turn.company.beat();
+        let mut wake = beat.map_or(NEVER, |beat| self.next_beat(turn.group, beat));
+        if beat.is_some() && self.keep_company(turn) {
             return Outcome::Until(wake);
         }
         if let Some(aim) = turn.cursor.aim {
