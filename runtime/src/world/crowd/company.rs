@@ -16,8 +16,9 @@ pub(super) const BEAT: f64 = 0.5;
 const LOOSE_BEAT: f64 = 1.0;
 /// Between two slots of a formation, beyond the bodies, in metres.
 const ELBOW_ROOM: f64 = 0.5;
-/// In how many seconds one means to make up the distance to its slot.
+/// In how many seconds one means to make up the distance to its slot: behind a leader, and in a formation.
 const CATCHING_UP: f64 = 1.5;
+const DRESSING: f64 = 0.8;
 /// The least and the most of the group's speed at which a member walks.
 const PACES: [f64; 2] = [0.5, 1.3];
 /// The change of pace for each metre that one is ahead of its flock, or behind.
@@ -54,7 +55,7 @@ struct Leader {
     walks_for: Option<u64>,
     formation: Option<Formation>,
     spacing: f64,
-    /// How far, on average, the others are from their slots.
+    /// How far the others are behind their slots: on average, or in a formation at worst.
     disorder: f64,
     /// Whether no wall is near any member or slot, so that none need ask.
     is_in_the_open: bool,
@@ -105,7 +106,11 @@ impl World {
         let lags = slots.iter().map(|&(index, slot)| {
             (slot.x * spacing - seen(&group.members[index]).x).clamp(0.0, OUT_OF_TOUCH)
         });
-        let disorder = lags.sum::<f64>() / slots.len() as f64;
+        let disorder = if formation.is_some() {
+            lags.fold(0.0, f64::max)
+        } else {
+            lags.sum::<f64>() / slots.len() as f64
+        };
         slots.push((group.members.partition_point(|&member| member < agent), DVec2::ZERO));
         slots.sort_unstable_by_key(|&(index, _)| index);
         slots.iter_mut().for_each(|(_, slot)| *slot = anchor + facing.rotate(*slot * spacing));
@@ -195,7 +200,8 @@ impl World {
             || position.distance(slot) <= OUT_OF_TOUCH
                 && motion.is_clear(position, soon, motion.radius(body))
                 && motion.is_clear(leader.position, slot, 0.0);
-        let catching_up = CATCHING_UP.max(2.0 * self.stage.program.scene.dt);
+        let catching_up = if leader.formation.is_some() { DRESSING } else { CATCHING_UP }
+            .max(2.0 * self.stage.program.scene.dt);
         let velocity = leader.velocity + (slot - position) / catching_up;
         is_free.then(|| Wish::Steer(velocity.clamp_length_max(PACES[1] * leader.speed)))
     }
