@@ -105,11 +105,11 @@ impl Expr {
         self.binary(Binary::Equal, other)
     }
 
-    pub(crate) fn is_zero(self) -> Expr {
+    pub(crate) fn equals_zero(self) -> Expr {
         self.equals(0)
     }
 
-    pub(crate) fn is_set(self) -> Expr {
+    pub(crate) fn not_zero(self) -> Expr {
         self.binary(Binary::NotEqual, 0)
     }
 

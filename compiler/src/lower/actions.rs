@@ -128,7 +128,7 @@ impl<'a> Lowering<'a> {
         }
         if let Some(pre) = self.tree.pre {
             let holds = code.condition(pre);
-            code.when(holds.is_zero(), |code| code.give(0));
+            code.when(holds.equals_zero(), |code| code.give(0));
         }
         self.trace(&mut code, true);
         if let Some(duration) = self.tree.duration {
@@ -157,7 +157,7 @@ impl<'a> Lowering<'a> {
                 let owner = code.kept(Type::Integer, Register::Owner.integer());
                 code.call(work.run, 0);
                 code.store(Register::Owner, owner);
-                code.when(work.is_done().is_zero(), |code| code.give(0));
+                code.when(work.is_done().equals_zero(), |code| code.give(0));
             } else if self.tree.post.is_some() || self.tree.duration.is_some() {
                 code.give(0);
             }

@@ -68,7 +68,7 @@ impl Code<'_, '_> {
                 let values = self.builtin_values(builtin, given);
                 let mut values: Vec<_> = values.into_iter().map(|value| self.share(value)).collect();
                 let holds = values.remove(0).word();
-                self.when(holds.is_zero(), |code| code.formatted(Host::FailAssertion, values, span));
+                self.when(holds.equals_zero(), |code| code.formatted(Host::FailAssertion, values, span));
             }
         }
         Value::void()

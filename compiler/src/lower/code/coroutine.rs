@@ -149,7 +149,7 @@ impl Coroutine {
             last = inside;
             if !skippable.is_empty() {
                 block.push(Stmt::If(
-                    sought.integer().is_zero(),
+                    sought.integer().equals_zero(),
                     std::mem::take(&mut skippable),
                     Block::new(),
                 ));
@@ -172,7 +172,7 @@ impl Coroutine {
                     (self.make_resumable(then, sought), self.make_resumable(otherwise, sought));
                 if first.max(second) > 0 {
                     let in_first = sought.integer().binary(Binary::LessOrEqual, first);
-                    *condition = sought.integer().is_zero().select(condition.clone(), in_first);
+                    *condition = sought.integer().equals_zero().select(condition.clone(), in_first);
                 }
                 first.max(second)
             }
@@ -226,7 +226,7 @@ impl<'a> Code<'_, 'a> {
 
         self.when(work.is_done(), |code| code.emit(Stmt::Return));
         self.store(sought.clone(), Slot::frame(point).integer());
-        self.when(sought.integer().is_zero(), Code::wake_next_step);
+        self.when(sought.integer().equals_zero(), Code::wake_next_step);
         self.store(outer_owner.clone(), Register::Owner.integer());
         self.store(Register::Owner, owner_at(point));
         self.append(lowered);

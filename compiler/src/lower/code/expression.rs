@@ -63,7 +63,7 @@ impl Code<'_, '_> {
             ExprKind::Field { base, field } => self.field(id, *base, field),
             ExprKind::Index { base, index } => self.indexed(*base, *index, span),
             ExprKind::Negate(operand) => self.negate(*operand, span),
-            ExprKind::Not(operand) => Value::new(Type::Boolean, self.condition(*operand).is_zero()),
+            ExprKind::Not(operand) => Value::new(Type::Boolean, self.condition(*operand).equals_zero()),
             ExprKind::Binary { operator, left, right } => self.binary(*operator, *left, *right, span),
             ExprKind::Conditional { condition, then, otherwise } => {
                 let condition = self.condition(*condition);

@@ -36,7 +36,7 @@ impl Code<'_, '_> {
 
     /// Ends the step here, unless `is_over`; the next one goes on from the last resume point.
     fn wait_unless(&mut self, is_over: Expr) {
-        self.when(is_over.is_zero(), |code| code.emit(Stmt::Return));
+        self.when(is_over.equals_zero(), |code| code.emit(Stmt::Return));
         self.wake_next_step();
     }
 

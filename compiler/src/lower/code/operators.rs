@@ -80,7 +80,7 @@ impl Code<'_, '_> {
         let test = if ty.kind() == Kind::Float { Binary::FloatEqual } else { Binary::Equal };
         let tests = left.words.into_iter().zip(right.words).map(|(a, b)| a.binary(test, b));
         let equal = tests.reduce(Expr::and).unwrap_or(Expr::Integer(0));
-        Value::new(Type::Boolean, if operator == Operator::Equal { equal } else { equal.is_zero() })
+        Value::new(Type::Boolean, if operator == Operator::Equal { equal } else { equal.equals_zero() })
     }
 
     /// An agent that has left equals `none`.

@@ -172,7 +172,7 @@ impl<'a> Code<'_, 'a> {
                 let endless = code.scoped(|code| {
                     let go_on = test(code);
                     let endless = go_on == Expr::Integer(1);
-                    code.when(go_on.is_zero(), |code| code.emit(Stmt::Leave(end)));
+                    code.when(go_on.equals_zero(), |code| code.emit(Stmt::Leave(end)));
                     endless
                 });
                 code.burn_fuel(span);

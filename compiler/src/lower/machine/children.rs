@@ -119,7 +119,7 @@ impl<'a> Code<'_, 'a> {
         // Of the machines under one name, only the last to be started counts as started.
         let value = outputs.into_iter().fold(last.value(), |rest, (offset, variable)| {
             let arms = [variable.value(), rest].map(|value| (Block::new(), value));
-            self.choose(word(offset + header::STATUS).is_set(), arms, output.span)
+            self.choose(word(offset + header::STATUS).not_zero(), arms, output.span)
         });
         Some(Meaning::Constant(value))
     }

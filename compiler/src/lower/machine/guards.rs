@@ -38,7 +38,7 @@ impl<'a> Code<'_, 'a> {
                 let (test, holds) = code.captured(|code| code.awaited(id));
                 let uses = code.guard.take().unwrap_or_default();
                 if uses.timeout {
-                    code.when(timed_out(code.now()).is_zero(), |code| code.wake_at(word(header::MAX_AT)));
+                    code.when(timed_out(code.now()).equals_zero(), |code| code.wake_at(word(header::MAX_AT)));
                 }
                 code.append(test);
                 (holds, uses)
@@ -72,13 +72,13 @@ impl<'a> Code<'_, 'a> {
                 let event = self.event(name).word();
                 let (slot, bit) = event_bit(shape.pending, &event);
                 self.guard.iter_mut().for_each(|uses| uses.events.push(event.clone()));
-                slot.integer().binary(Binary::And, bit).is_set()
+                slot.integer().binary(Binary::And, bit).not_zero()
             }
             (ExprKind::Ended(name), _) => any(&self.resolve_child(&shape, name), &has_ended),
             (ExprKind::EndedAny, _) => any(&all_children(&shape), &has_ended),
             (ExprKind::EndedAll, _) => {
                 let children = all_children(&shape);
-                any(&children, &is_alive).is_zero().and(any(&children, &has_ended))
+                any(&children, &is_alive).equals_zero().and(any(&children, &has_ended))
             }
             _ => Work::is_done_at(shape.work),
         };

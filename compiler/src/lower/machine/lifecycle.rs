@@ -35,7 +35,7 @@ impl<'a> Lowering<'a> {
         let mut code = self.code(unit);
         code.take_over();
         code.wake_next_step();
-        code.when(word(header::FROZEN).is_set(), |code| {
+        code.when(word(header::FROZEN).not_zero(), |code| {
             thaw(code);
             code.host(Host::DropPausedWalk, [], shape.tree.name.span);
         });
@@ -55,7 +55,7 @@ impl<'a> Lowering<'a> {
         let mut code = self.code(unit);
         let directly = code.parameter(Type::Boolean, shape.tree.name.span).value().word();
         code.store(Slot::frame(header::HELD), word(header::HELD).binary(Binary::Or, directly));
-        code.when(word(header::FROZEN).is_zero(), |code| {
+        code.when(word(header::FROZEN).equals_zero(), |code| {
             code.take_over();
             code.control(Control::Suspend, &shape.children, false);
             code.store(Slot::frame(header::FROZEN), frozen_now());
@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
         let mut code = self.code(unit);
         let directly = code.parameter(Type::Boolean, shape.tree.name.span).value().word();
         code.when(directly, |code| code.store(Slot::frame(header::HELD), 0));
-        code.when(word(header::FROZEN).is_set().and(word(header::HELD).is_zero()), |code| {
+        code.when(word(header::FROZEN).not_zero().and(word(header::HELD).equals_zero()), |code| {
             code.take_over();
             code.control(Control::Resume, &shape.children, false);
             thaw(code);

@@ -128,7 +128,7 @@ impl<'a> Lowering<'a> {
             first_true(code, &urgent);
         });
         if leaving.iter().any(|transition| is_delayed(&transition)) {
-            code.when(word(header::WAITING).is_set(), |code| {
+            code.when(word(header::WAITING).not_zero(), |code| {
                 hold_until(code, header::DUE_AT, choice);
                 code.store(choice.chosen.clone(), word(header::WAITING));
                 code.store(choice.is_due.clone(), 1);
@@ -145,7 +145,7 @@ impl<'a> Lowering<'a> {
         }
         if choice.hears {
             for pending in (self.shape.pending..).take(code.unit.event_words as usize) {
-                code.when(word(pending).is_set(), |code| {
+                code.when(word(pending).not_zero(), |code| {
                     code.store(Slot::frame(pending), 0);
                     code.wake_next_step();
                 });
@@ -192,12 +192,12 @@ fn draw(code: &mut Code, transitions: &[&Transition], choice: &Choice, decided: 
                     let drawn = code.result(Type::Float).word().binary(Binary::FloatMultiply, total());
                     let loses = drawn.binary(Binary::FloatGreaterOrEqual, weight.clone());
                     let is_all = weight.binary(Binary::FloatEqual, total());
-                    code.when(is_all.or(loses.is_zero()), |code| {
+                    code.when(is_all.or(loses.equals_zero()), |code| {
                         code.store(choice.chosen.clone(), transition.number)
                     });
                 });
             });
         });
     }
-    code.when(choice.chosen.integer().is_set(), |code| code.emit(Stmt::Leave(decided)));
+    code.when(choice.chosen.integer().not_zero(), |code| code.emit(Stmt::Leave(decided)));
 }

@@ -46,7 +46,7 @@ impl<'a> Lowering<'a> {
             }
         });
         for Instance { shape, offset } in &shape.children {
-            let runs = is_alive(*offset).and(word(offset + header::FROZEN).is_zero());
+            let runs = is_alive(*offset).and(word(offset + header::FROZEN).equals_zero());
             code.when(runs, |code| code.call(shape.functions.step, *offset));
         }
         if shape.tree.integrate.is_some() {

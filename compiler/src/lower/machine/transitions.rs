@@ -110,7 +110,7 @@ impl<'a> Lowering<'a> {
             }
         });
         match transition.tree.delay {
-            Some(_) => code.when(is_due.integer().is_zero(), |code| code.append(chosen_now)),
+            Some(_) => code.when(is_due.integer().equals_zero(), |code| code.append(chosen_now)),
             None => code.append(chosen_now),
         }
         self.fire(code, transition);

@@ -50,11 +50,12 @@ impl<'r, 'a> Tester<'r, 'a> {
             who.iter().for_each(|who| self.evaluate_own(code, who));
             let is_picked = who.as_ref().map_or(Expr::Integer(1), |who| self.test(code, who, true));
             code.labelled(|code, unmatched| {
-                let is_new =
-                    was.as_ref().map_or(Expr::Integer(0), |was| is_due.clone().and(was.integer().is_zero()));
+                let is_new = was
+                    .as_ref()
+                    .map_or(Expr::Integer(0), |was| is_due.clone().and(was.integer().equals_zero()));
                 let is_new = code.kept(Type::Boolean, is_new);
                 was.iter().for_each(|was| code.store(was.clone(), 0));
-                code.when(is_picked.is_zero(), |code| code.emit(Stmt::Leave(unmatched)));
+                code.when(is_picked.equals_zero(), |code| code.emit(Stmt::Leave(unmatched)));
                 if let Some((was, when)) = was.as_ref().zip(when.as_ref()) {
                     let lasts = if has_pulses { self.test(code, when, false) } else { Expr::Integer(1) };
                     code.store(was.clone(), is_due.clone().and(lasts));
@@ -98,7 +99,7 @@ impl<'r, 'a> Tester<'r, 'a> {
             Test::All(parts) | Test::Any(parts) => {
                 self.joined(code, parts, matches!(test, Test::Any(_)), pulses)
             }
-            Test::Not(inner) => self.test(code, inner, pulses).is_zero(),
+            Test::Not(inner) => self.test(code, inner, pulses).equals_zero(),
             Test::Group(name) => {
                 own(words::FAMILY).equals(code.resolve_group(name).map_or(0, |index| i64::from(index) + 1))
             }
@@ -159,7 +160,7 @@ impl<'r, 'a> Tester<'r, 'a> {
         code.labelled(|code, settled| {
             for part in parts {
                 let holds = self.test(code, part, pulses);
-                code.when(if settling { holds } else { holds.is_zero() }, |code| {
+                code.when(if settling { holds } else { holds.equals_zero() }, |code| {
                     code.emit(Stmt::Leave(settled))
                 });
             }
@@ -187,7 +188,7 @@ impl<'r, 'a> Tester<'r, 'a> {
 
 fn is_in(code: &Code, set: EventSet, event: usize) -> Expr {
     let (slot, bit) = event_bit(code.unit.program.crowd.offset_of(set), &Expr::number(event));
-    slot.integer().binary(Binary::And, bit).is_set()
+    slot.integer().binary(Binary::And, bit).not_zero()
 }
 
 /// Rules are lowered last, so a status that is still unknown is one that no group can have.

@@ -175,8 +175,8 @@ impl Code<'_, '_> {
             (self.unit.program.scene.steps(seconds).max(1) as i64, self.unit.site(self.syntax(id).span));
         Register::Step
             .integer()
-            .is_set()
-            .and(Register::Step.integer().checked(Checked::Remainder, period, site).is_zero())
+            .not_zero()
+            .and(Register::Step.integer().checked(Checked::Remainder, period, site).equals_zero())
     }
 
     fn at_random(&mut self, id: ExprId) -> Expr {
