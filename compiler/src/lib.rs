@@ -33,6 +33,13 @@ pub struct Options {
     pub must_run: bool,
 }
 
+/// A use of a name, and the declaration that it means. Events and statuses need none, and have no references.
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reference {
+    pub used: Span,
+    pub declared: Span,
+}
+
 /// The outcome of compiling.
 pub struct Compilation {
     /// Indexed by [`FileId`].
@@ -41,6 +48,8 @@ pub struct Compilation {
     pub paths: Vec<PathBuf>,
     /// In the order of the text.
     pub diagnostics: Vec<Diagnostic>,
+    /// In the order of the text. They are there in spite of errors.
+    pub references: Vec<Reference>,
     /// What is wrong with the call rather than in a script: an unreadable file, an unknown constant.
     pub refusals: Vec<String>,
     /// Present when there is no error and no refusal.
@@ -53,7 +62,7 @@ const LOWERING_STACK: usize = 256 << 20;
 /// Compiles `entries` and all that they import.
 pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Compilation {
     let load::Loaded { scripts, sources, paths, mut diagnostics, mut refusals } = load::load(files, entries);
-    let mut program = None;
+    let (mut program, mut references) = (None, Vec::new());
     if refusals.is_empty() {
         let lowered = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(LOWERING_STACK);
@@ -63,7 +72,7 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
         match lowered {
             Ok(lowered) => {
                 diagnostics.extend(lowered.diagnostics);
-                refusals = lowered.refusals;
+                (refusals, references) = (lowered.refusals, lowered.references);
                 program = Some(lowered.program);
             }
             Err(error) => refusals.push(format!("cannot start a thread: {error}")),
@@ -71,6 +80,8 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
+    references.sort_unstable();
+    references.dedup();
     let sound = refusals.is_empty() && diagnostics.iter().all(|found| found.severity != Severity::Error);
-    Compilation { sources, paths, diagnostics, refusals, program: program.filter(|_| sound) }
+    Compilation { sources, paths, diagnostics, references, refusals, program: program.filter(|_| sound) }
 }

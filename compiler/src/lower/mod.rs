@@ -15,11 +15,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Expr, Function, FunctionId, Site};
 use crate::load::Scripts;
-use crate::{Options, Program, limits};
+use crate::{Options, Program, Reference, limits};
 
 pub(crate) struct Lowered {
     pub program: Program,
     pub diagnostics: Vec<Diagnostic>,
+    pub references: Vec<Reference>,
     pub refusals: Vec<String>,
 }
 
@@ -42,6 +43,7 @@ struct Unit<'a> {
     options: &'a Options,
     program: Program,
     diagnostics: Vec<Diagnostic>,
+    references: Vec<Reference>,
     refusals: Vec<String>,
     symbols: symbols::Symbols<'a>,
     top_values: Vec<top_values::TopValue<'a>>,
@@ -85,6 +87,7 @@ impl<'a> Unit<'a> {
             options,
             program: Program::default(),
             diagnostics: Vec::new(),
+            references: Vec::new(),
             refusals: Vec::new(),
             symbols: symbols::Symbols::default(),
             top_values: Vec::new(),
@@ -118,13 +121,23 @@ impl<'a> Unit<'a> {
         self.lower_machines();
         self.lower_scene();
         self.size_scratch();
-        Lowered { program: self.program, diagnostics: self.diagnostics, refusals: self.refusals }
+        Lowered {
+            program: self.program,
+            diagnostics: self.diagnostics,
+            references: self.references,
+            refusals: self.refusals,
+        }
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
         if self.diagnostics.len() < MOST_DIAGNOSTICS {
             self.diagnostics.push(diagnostic);
         }
+    }
+
+    /// Records what a name means, if it was declared anywhere.
+    fn refer(&mut self, used: Span, declared: Option<Span>) {
+        self.references.extend(declared.map(|declared| Reference { used, declared }));
     }
 
     fn excuse(&mut self, word: &str) {

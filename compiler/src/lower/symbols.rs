@@ -44,6 +44,14 @@ impl<'a, T> Names<'a, T> {
         self.in_tier(from.in_library, word).or_else(|| self.in_tier(true, word))
     }
 
+    /// Where what `get` gives is declared.
+    pub fn span(&self, from: &Script, word: &str) -> Option<Span> {
+        self.tiers[usize::from(from.in_library)..]
+            .iter()
+            .find_map(|tier| tier.get(word))
+            .map(|&(_, span)| span)
+    }
+
     pub fn words(&self) -> impl Iterator<Item = String> {
         self.tiers.iter().flat_map(|tier| tier.keys()).map(|word| word.to_string())
     }
@@ -62,6 +70,10 @@ impl SceneNames {
 
     pub fn get(&self, word: &str) -> Option<usize> {
         self.0.get(&word.to_lowercase()).map(|&(index, _)| index)
+    }
+
+    pub fn span(&self, word: &str) -> Option<Span> {
+        self.0.get(&word.to_lowercase()).map(|(_, name)| name.span)
     }
 
     pub fn words(&self) -> impl Iterator<Item = String> {
@@ -85,6 +97,8 @@ pub(super) enum Callable {
 #[derive(Default)]
 pub(super) struct Symbols<'a> {
     pub values: Names<'a, ValueSymbol>,
+    /// Where each value of each enum is declared.
+    pub variants: Vec<Vec<Span>>,
     pub enums: Names<'a, EnumId>,
     pub callables: Names<'a, Callable>,
     pub machines: Names<'a, MachineId>,
@@ -164,6 +178,7 @@ impl<'a> Unit<'a> {
     fn declare_enum(&mut self, script: &'a Script, declaration: &'a tree::Enum) {
         let id = EnumId(self.program.enums.len() as u32);
         let variants = declaration.variants.iter().map(|variant| variant.text.clone()).collect();
+        self.symbols.variants.push(declaration.variants.iter().map(|variant| variant.span).collect());
         self.program.enums.push(Enum { name: declaration.name.text.clone(), variants });
         if let Some(&mut (_, first)) = self.symbols.enums.declare(script, &declaration.name, id) {
             self.report_duplicate("an enum", &declaration.name, first);
@@ -188,6 +203,7 @@ impl<'a> Unit<'a> {
 
     pub(super) fn resolve_type(&mut self, script: &Script, name: &Name) -> Type {
         if let Some(&id) = self.symbols.enums.get(script, &name.text) {
+            self.refer(name.span, self.symbols.enums.span(script, &name.text));
             return Type::Enum(id);
         }
         if let Some(&(_, ty)) = types::NAMED.iter().find(|(word, _)| *word == name.text) {
@@ -221,6 +237,7 @@ impl<'a> Unit<'a> {
 
     pub(super) fn resolve_machine(&mut self, script: &Script, name: &Name) -> Option<MachineId> {
         let found = self.symbols.machines.get(script, &name.text).copied();
+        self.refer(name.span, self.symbols.machines.span(script, &name.text));
         if found.is_none() {
             let error = Diagnostic::error(
                 "unknown-machine",

@@ -25,7 +25,7 @@ pub(super) enum Declaration<'a> {
 }
 
 impl<'a> Declaration<'a> {
-    fn name(self) -> &'a Name {
+    pub fn name(self) -> &'a Name {
         match self {
             Declaration::Const(variable) | Declaration::Global(variable) => &variable.name,
             Declaration::Scene(name, _) => name,

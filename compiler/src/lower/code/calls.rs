@@ -12,6 +12,7 @@ use crate::{Type, limits};
 
 impl<'a> Code<'_, 'a> {
     pub(super) fn named_call(&mut self, callee: &Name, arguments: &[ExprId], span: Span) -> Value {
+        self.unit.refer(callee.span, self.unit.symbols.callables.span(self.script, &callee.text));
         match self.unit.symbols.callables.get(self.script, &callee.text) {
             Some(&Callable::Function(index)) => self.call_function(index, callee, arguments, span),
             Some(&Callable::Action(index)) => self.call_action(index, callee, arguments, span),

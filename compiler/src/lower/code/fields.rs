@@ -76,13 +76,17 @@ impl Code<'_, '_> {
         }) {
             return None;
         }
-        if let Some(output) = self.child_output(word, field) {
+        if let Some(output) = self.child_output(word, self.syntax(base).span, field) {
             return Some(output);
         }
         let id = *self.unit.symbols.enums.get(self.script, word)?;
         let variants = &self.unit.program.enums[id.0 as usize].variants;
         Some(Meaning::Constant(match variants.iter().position(|variant| *variant == field.text) {
-            Some(index) => Value::new(Type::Enum(id), Expr::number(index)),
+            Some(index) => {
+                self.unit.refer(self.syntax(base).span, self.unit.symbols.enums.span(self.script, word));
+                self.unit.refer(field.span, Some(self.unit.symbols.variants[id.0 as usize][index]));
+                Value::new(Type::Enum(id), Expr::number(index))
+            }
             None => {
                 let error = Diagnostic::error(
                     "unknown-name",

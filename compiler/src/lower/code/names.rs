@@ -35,7 +35,10 @@ impl Code<'_, '_> {
                 self.meanings_in(tier, word).into_iter().partition(|meaning| want.accepts(meaning.ty()));
             match fitting.len() {
                 0 => misfit = misfit.or(others.into_iter().next()),
-                1 => return self.if_set(fitting.remove(0), word, span),
+                1 => {
+                    self.unit.refer(span, self.declaration(tier, word, &fitting[0]));
+                    return self.if_set(fitting.remove(0), word, span);
+                }
                 _ => return Meaning::Constant(self.ambiguous(word, span, &fitting)),
             }
         }
@@ -50,6 +53,27 @@ impl Code<'_, '_> {
             return Meaning::Constant(Value::invalid());
         }
         misfit.unwrap_or_else(|| Meaning::Constant(self.unknown(word, span, want)))
+    }
+
+    fn declaration(&self, tier: Tier, word: &str, meaning: &Meaning) -> Option<Span> {
+        let symbols = &self.unit.symbols;
+        let value = match meaning {
+            Meaning::Variable(variable) => return Some(variable.span),
+            Meaning::Constant(value) => value,
+        };
+        match (tier, value.ty, symbols.values.in_tier(matches!(tier, Tier::Library), word)) {
+            (Tier::Script | Tier::Library, Type::Enum(id), Some(ValueSymbol::Variants(_))) => {
+                Some(symbols.variants[id.0 as usize][value.words[0].constant()? as usize])
+            }
+            (Tier::Script | Tier::Library, _, Some(&ValueSymbol::Top(index))) => {
+                Some(self.unit.top_values[index].declaration.name().span)
+            }
+            (Tier::SceneConstants, ..) => symbols.scene_constants.span(word),
+            (Tier::Scene, Type::Place, _) => symbols.places.span(word),
+            (Tier::Scene, Type::Group, _) => symbols.groups.span(word),
+            (Tier::Scene, ..) => symbols.tags.span(word),
+            _ => None,
+        }
     }
 
     /// Whether a word has a type of its own, whatever its position needs.

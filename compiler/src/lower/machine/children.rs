@@ -2,7 +2,7 @@
 
 use crowdc_grammar::expression::MachineCall;
 use crowdc_grammar::hpts::tree::{Child, Control};
-use crowdc_grammar::{Diagnostic, Name};
+use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::shape::{Instance, Shape, child_name};
 use super::{is_alive, word};
@@ -64,7 +64,7 @@ impl<'a> Code<'_, 'a> {
     ) where
         'a: 's,
     {
-        for Instance { shape, offset } in children {
+        for Instance { shape, offset, .. } in children {
             let asked = vec![Expr::Integer(directly.into())];
             let (function, arguments) = match control {
                 Control::Kill => (shape.functions.stop, Vec::new()),
@@ -88,14 +88,16 @@ impl<'a> Code<'_, 'a> {
                 shape.child_names.keys().map(|it| it.to_string()).collect()
             });
         }
+        self.unit.refer(name.span, shape.children_named(&name.text).next().map(|first| first.span));
         shape.children_named(&name.text).collect()
     }
 
     /// `child.output`, if this machine has a child of that name.
-    pub fn child_output(&mut self, child: &str, output: &Name) -> Option<Meaning> {
+    pub fn child_output(&mut self, child: &str, span: Span, output: &Name) -> Option<Meaning> {
         let shape = self.machine.clone()?;
         let mut outputs = Vec::new();
         for instance in shape.children_named(child) {
+            self.unit.refer(span, Some(instance.span));
             match self.output_of(instance, output) {
                 Some(variable) => outputs.push((instance.offset, variable)),
                 None => return Some(Meaning::Constant(Value::invalid())),
@@ -131,6 +133,7 @@ impl<'a> Code<'_, 'a> {
         let error = Diagnostic::error("unknown-output", name.span, message);
         match instance.shape.variables.get(name.text.as_str()) {
             Some(&Variable { ty, span, home: Home::Memory { area, offset, length }, .. }) if is_output => {
+                self.unit.refer(name.span, Some(span));
                 let home = Home::Memory { area, offset: instance.offset + offset, length };
                 return Some(Variable { ty, span, writable: false, home });
             }

@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
             let (slot, bit) = event_bit(shape.pending, &event);
             code.store(slot.clone(), slot.integer().binary(Binary::Or, bit));
         }
-        for Instance { shape, offset } in &shape.children {
+        for Instance { shape, offset, .. } in &shape.children {
             let function = shape.functions.deliver;
             if !code.unit.program.functions[function.0 as usize].body.is_empty() {
                 let call = Stmt::Call { function, frame: *offset, arguments: vec![event.clone()] };

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crowdc_grammar::hpts::tree::{self, Write};
-use crowdc_grammar::{Diagnostic, Name};
+use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Declared;
@@ -43,6 +43,8 @@ pub struct Shape<'a> {
 pub(super) struct Instance<'a> {
     pub shape: Rc<Shape<'a>>,
     pub offset: u32,
+    /// Of its name, where the text first starts it.
+    pub span: Span,
 }
 
 pub(super) struct Functions {
@@ -136,6 +138,9 @@ impl<'a> Unit<'a> {
                 self.report_duplicate("a variable", name, first);
             }
         }
+        for output in &shape.tree.outputs {
+            self.refer(output.span, shape.variables.get(output.text.as_str()).map(|variable| variable.span));
+        }
         for output in
             shape.tree.outputs.iter().filter(|name| !shape.variables.contains_key(name.text.as_str()))
         {
@@ -181,7 +186,7 @@ impl<'a> Unit<'a> {
             });
             shape.depth = shape.depth.max(child.depth + 1);
             shape.child_names.entry(name).or_default().push(shape.children.len());
-            shape.children.push(Instance { shape: child, offset });
+            shape.children.push(Instance { shape: child, offset, span: child_name(start).span });
         }
     }
 
@@ -213,6 +218,7 @@ impl<'a> Unit<'a> {
     /// `None` has been reported.
     pub(super) fn resolve_state(&mut self, shape: &Shape, name: &Name) -> Option<usize> {
         let found = shape.states.get(name.text.as_str()).copied();
+        self.refer(name.span, found.map(|index| shape.tree.states[index].name.span));
         if found.is_none() && !shape.states.is_empty() {
             let message = format!("`{}` has no state `{}`", shape.tree.name.text, name.text);
             let error = Diagnostic::error("unknown-state", name.span, message).label("not among its states");

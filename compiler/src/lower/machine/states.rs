@@ -45,7 +45,7 @@ impl<'a> Lowering<'a> {
                 code.emit(Stmt::Return);
             }
         });
-        for Instance { shape, offset } in &shape.children {
+        for Instance { shape, offset, .. } in &shape.children {
             let runs = is_alive(*offset).and(word(offset + header::FROZEN).equals_zero());
             code.when(runs, |code| code.call(shape.functions.step, *offset));
         }

@@ -170,6 +170,7 @@ impl<'r, 'a> Tester<'r, 'a> {
     }
 
     fn has_finished(&mut self, code: &mut Code, name: &Name) -> Expr {
+        code.unit.refer(name.span, code.unit.symbols.reactions.span(&name.text));
         let Some(index) = code.unit.symbols.reactions.get(&name.text) else {
             let error = Diagnostic::error(
                 "unknown-reaction",

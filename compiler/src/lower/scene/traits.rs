@@ -83,6 +83,7 @@ impl Unit<'_> {
 impl Code<'_, '_> {
     /// `None` has been reported.
     pub(super) fn resolve_place(&mut self, name: &Name) -> Option<u32> {
+        self.unit.refer(name.span, self.unit.symbols.places.span(&name.text));
         let Some(index) = self.unit.symbols.places.get(&name.text) else {
             let error =
                 Diagnostic::error("unknown-place", name.span, format!("there is no place `{}`", name.text))
@@ -102,6 +103,7 @@ impl Code<'_, '_> {
     /// `None` has been reported.
     pub(super) fn resolve_group(&mut self, name: &Name) -> Option<u32> {
         let found = self.unit.symbols.groups.get(&name.text);
+        self.unit.refer(name.span, self.unit.symbols.groups.span(&name.text));
         if found.is_none() {
             let error =
                 Diagnostic::error("unknown-group", name.span, format!("there is no group `{}`", name.text))
