@@ -76,8 +76,17 @@ impl Stage {
             .filter(|resident| resident.agent == agent && agent != Handle::NONE)
     }
 
+    /// The slot must hold a body.
+    pub fn resident_in(&self, slot: Slot) -> Resident {
+        self.residents[slot.0 as usize]
+    }
+
     pub fn agent_in(&self, slot: Slot) -> Handle {
-        self.residents[slot.0 as usize].agent
+        self.resident_in(slot).agent
+    }
+
+    pub fn closed_places(&self) -> impl Iterator<Item = PlaceId> {
+        (0..self.program.scene.places.len() as u32).map(PlaceId).filter(|&place| self.motion.is_closed(place))
     }
 
     pub fn present(&self) -> impl Iterator<Item = &Resident> {

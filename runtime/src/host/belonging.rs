@@ -107,7 +107,7 @@ impl Context<'_> {
             {
                 let mut is_near = false;
                 stage.motion.within(stage.position_of(other), range, |body, _| {
-                    let resident = &stage.residents[body.0 as usize];
+                    let resident = stage.resident_in(body);
                     let party = resident
                         .group
                         .map(|group| &stage.groups[group])

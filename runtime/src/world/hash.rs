@@ -28,7 +28,7 @@ impl World {
         digest.words([self.seed, stage.step, self.tally.spawned, self.is_finished.into()]);
         let globals: Vec<_> = stage.globals.iter().map(|global| global.load(Ordering::Relaxed)).collect();
         digest.frame(Program::GLOBALS, &globals);
-        digest.words((0..).zip(&self.closed).filter(|(_, closed)| **closed).map(|(place, _)| place));
+        digest.words(stage.closed_places().map(|place| place.0.into()));
         digest.heard(&stage.mail.to_all);
         self.digest_groups(&mut digest);
         for source in &self.sources {

@@ -11,7 +11,6 @@ pub struct Landing {
     effects: Vec<Effects>,
     /// With the worker that has its effects.
     batches: Vec<(Batch, usize)>,
-    has_opened: bool,
 }
 
 impl World {
@@ -29,9 +28,12 @@ impl World {
         self.call_sources();
         self.tell_scenarios();
 
+        let mut has_opened = false;
         for (batch, worker) in landing.batches.drain(..) {
             let effects = &landing.effects[worker];
             for effect in &effects.list[batch.effects.clone()] {
+                has_opened |=
+                    matches!(*effect, Effect::SetClosed(place, false) if self.stage.motion.is_closed(place));
                 self.land_one(effect, &batch, effects)?;
             }
         }
@@ -49,8 +51,8 @@ impl World {
                 Steering::Face(direction) => self.stage.motion.face(slot, direction),
             }
         }
-        self.landing = Landing { has_opened: self.landing.has_opened, ..landing };
-        if std::mem::take(&mut self.landing.has_opened) {
+        self.landing = landing;
+        if has_opened {
             self.retry_walks();
         }
         self.update_groups();
@@ -88,12 +90,7 @@ impl World {
             }
             Effect::Leave => self.crowd.leavers.push(from.agent),
             Effect::Membership(change) => self.change_membership(from.agent, from.tested_group(), change),
-            Effect::SetClosed(place, closed) => {
-                if std::mem::replace(&mut self.closed[place.0 as usize], closed) != closed {
-                    self.stage.motion.set_closed(place, closed);
-                    self.landing.has_opened |= !closed;
-                }
-            }
+            Effect::SetClosed(place, closed) => self.stage.motion.set_closed(place, closed),
             Effect::Finish => self.is_finished = true,
             Effect::Fault(ref why, origin) => return Err(self.fault_of(from, origin, why.clone())),
         }

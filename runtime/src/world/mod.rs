@@ -105,8 +105,6 @@ pub struct World {
     sources: Vec<sources::Source>,
     /// Spawns that have found no room yet.
     newcomers: Vec<arrivals::Newcomer>,
-    /// By place.
-    closed: Vec<bool>,
     /// The size of all agents' frames.
     frame_bytes: u64,
     outcomes: Vec<(Slot, Outcome)>,
@@ -227,7 +225,7 @@ impl World {
         outcomes.extend(self.stage.motion.step());
         outcomes.sort_unstable_by_key(|&(slot, _)| self.stage.agent_in(slot));
         for (slot, outcome) in outcomes.drain(..) {
-            let resident = self.stage.residents[slot.0 as usize];
+            let resident = self.stage.resident_in(slot);
             let mind = self.herds[resident.herd as usize].wake(resident.row);
             mind.body_order = motion::Order::Stand;
             let arrived = outcome == Outcome::Arrived;
@@ -253,8 +251,13 @@ impl World {
         self.outcomes = outcomes;
     }
 
-    fn mind(&mut self, agent: Handle) -> &mut Mind {
-        let resident = &self.stage.residents[agent.slot().0 as usize];
+    fn mind(&self, agent: Handle) -> &Mind {
+        let resident = self.stage.resident_in(agent.slot());
+        &self.herds[resident.herd as usize].minds[resident.row as usize]
+    }
+
+    fn mind_mut(&mut self, agent: Handle) -> &mut Mind {
+        let resident = self.stage.resident_in(agent.slot());
         &mut self.herds[resident.herd as usize].minds[resident.row as usize]
     }
 

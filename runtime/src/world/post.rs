@@ -57,7 +57,7 @@ impl World {
         letters.dedup_by_key(|(group, letter)| (*group, letter.event));
         for (group, letter) in letters.drain(..) {
             for member in &self.stage.groups[group].members {
-                let resident = &self.stage.residents[member.slot().0 as usize];
+                let resident = self.stage.resident_in(member.slot());
                 let herd = &mut self.herds[resident.herd as usize];
                 if herd.machine.is_some() {
                     herd.wake(resident.row).receive(letter);

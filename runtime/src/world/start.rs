@@ -101,7 +101,7 @@ impl World {
             scribe: Worker::new(&program),
             rule_mind: Mind::new(Handle::NONE, Stream::new(seed, Drawer::Rules)),
             crowd: Crowd::new(&program),
-            closed: vec![false; scene.places.len()],
+
             threads,
             stage,
             engine,

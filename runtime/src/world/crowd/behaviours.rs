@@ -190,7 +190,7 @@ impl World {
         };
         if old != new {
             let factor = zeal(new) / zeal(old);
-            let mind = self.mind(agent);
+            let mind = self.mind_mut(agent);
             mind.speed *= factor;
             let speed = mind.speed;
             self.stage.motion.set_speed(agent.slot(), speed);

@@ -81,7 +81,7 @@ impl World {
             return Company::default();
         }
         let (motion, size) = (&self.stage.motion, group.members.len() as f64);
-        let speed = group.members.iter().map(|&member| self.wished_speed(member)).sum::<f64>() / size;
+        let speed = group.members.iter().map(|&member| self.mind(member).speed).sum::<f64>() / size;
         let centre = group.members.iter().map(|member| motion.position(member.slot())).sum::<DVec2>() / size;
         let radius = if self.is_stream(slot) { f64::INFINITY } else { 0.4 * size.sqrt() };
         let flock = flocks.then_some(Flock { centre, speed, radius });
@@ -154,16 +154,11 @@ impl World {
             .is_some_and(|leader| is_past(leader) && self.wish_in_formation(turn, leader).is_some())
     }
 
-    fn wished_speed(&self, agent: Handle) -> f64 {
-        let resident = &self.stage.residents[agent.slot().0 as usize];
-        self.herds[resident.herd as usize].minds[resident.row as usize].speed
-    }
-
     /// `None` is the member's own speed.
     pub(super) fn set_pace(&mut self, agent: Handle, speed: Option<f64>) {
         let was_paced = std::mem::replace(&mut self.crowd.member(agent).is_paced, speed.is_some());
         if was_paced || speed.is_some() {
-            self.stage.motion.set_speed(agent.slot(), speed.unwrap_or_else(|| self.wished_speed(agent)));
+            self.stage.motion.set_speed(agent.slot(), speed.unwrap_or_else(|| self.mind(agent).speed));
         }
     }
 
@@ -208,20 +203,16 @@ impl World {
 
     /// One who has no walk of its own stands, or keeps its slot. Gives the step in which to look again.
     pub(super) fn stand_by(&mut self, turn: &Turn) -> u64 {
-        let Some(leader) =
-            turn.company.leader.filter(|leader| leader.agent != turn.agent || leader.formation.is_some())
-        else {
+        // A leader that a machine drives has no errand that the others could share.
+        let gives_a_slot = |leader: &Leader| {
+            leader.formation.is_some() || leader.agent != turn.agent && self.has_machine(leader.agent)
+        };
+        let Some(leader) = turn.company.leader.filter(gives_a_slot) else {
             self.stand(turn);
             return NEVER;
         };
         let (motion, body) = (&self.stage.motion, turn.agent.slot());
         let slot = turn.company.slots[turn.index].1;
-        // A leader that a machine drives has no errand that the others could share.
-        let has_machine = self.has_machine(leader.agent);
-        if !has_machine && leader.formation.is_none() {
-            self.stand(turn);
-            return NEVER;
-        }
         let is_driven =
             turn.level != Level::Reactive && leader.agent != turn.agent && self.is_driven(leader.agent);
         let wish = if is_driven {
@@ -247,12 +238,11 @@ impl World {
     }
 
     pub(super) fn has_machine(&self, agent: Handle) -> bool {
-        self.herds[self.stage.residents[agent.slot().0 as usize].herd as usize].machine.is_some()
+        self.herds[self.stage.resident_in(agent.slot()).herd as usize].machine.is_some()
     }
 
     pub(super) fn is_driven(&self, agent: Handle) -> bool {
-        let resident = &self.stage.residents[agent.slot().0 as usize];
-        let order = self.herds[resident.herd as usize].minds[resident.row as usize].orders.current();
+        let order = self.mind(agent).orders.current();
         order.is_some_and(|order| order.level == Level::Scripted && order.wish != Wish::Stand)
     }
 }

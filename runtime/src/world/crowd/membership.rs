@@ -109,7 +109,7 @@ impl World {
 
     /// One who joins takes up the errands where the group is.
     pub(super) fn join(&mut self, agent: Handle, group: u32) {
-        if self.stage.residents[agent.slot().0 as usize].group != Some(group) {
+        if self.stage.resident_in(agent.slot()).group != Some(group) {
             self.set_group(agent, Some(group));
             let cursors = self.crowd.conducts[group as usize].layers.iter();
             let cursors = cursors.map(|layer| Cursor::new(layer.serial, layer.slowest));

@@ -66,7 +66,7 @@ impl World {
     fn met_by(&self, agent: Handle, own: u32) -> Met {
         let mut met = Met::new();
         self.stage.motion.within(self.stage.motion.position(agent.slot()), Crowd::NEAR, |slot, squared| {
-            let resident = &self.stage.residents[slot.0 as usize];
+            let resident = self.stage.resident_in(slot);
             let Some(group) = resident.group.filter(|&group| group != own) else { return };
             match met.iter_mut().find(|known| known.0 == group) {
                 Some(known) if (squared, resident.agent) < (known.1, known.2) => {

@@ -28,7 +28,7 @@ const TRAILING_GAP: f64 = 3.0;
 impl World {
     /// Gives or withdraws a group's order, which takes effect in this step's move.
     pub(super) fn command(&mut self, agent: Handle, level: Level, wish: Option<Wish>) -> Progress {
-        let resident = self.stage.residents[agent.slot().0 as usize];
+        let resident = self.stage.resident_in(agent.slot());
         let mind = &mut self.herds[resident.herd as usize].minds[resident.row as usize];
         let progress = match (wish, mind.orders.at(level)) {
             (None, None) => return Progress::Failed,
@@ -95,7 +95,7 @@ impl World {
     /// Whether to wait, as the way to a task's place may only be closed for a while.
     pub(super) fn waits_for_a_way(&self, turn: &mut Turn, task: Task) -> bool {
         let (Task::GoTo(goal) | Task::Apply(goal)) = task else { return false };
-        let closed = (0..).zip(&self.closed).filter(|(_, closed)| **closed).map(|(place, _)| PlaceId(place));
+        let closed = self.stage.closed_places();
         let mut barriers =
             closed.chain(self.crowd.conducts[turn.group as usize].manners.shuns.iter().copied()).peekable();
         let position = self.stage.motion.place_position(PlaceId(goal));
