@@ -40,7 +40,7 @@ pub enum ExprKind {
     None,
     /// A bare word, `self` too.
     Name(String),
-    /// A point of a `.vic` file: `(x y)` or `(x height y)`.
+    /// A point of a `.vic` or `.sobj` file: `(x y)` or `(x height y)`.
     Point {
         x: ExprId,
         height: Option<ExprId>,
@@ -97,6 +97,13 @@ pub enum ExprKind {
     Ended(Name),
     EndedAny,
     EndedAll,
+    /// `WANTED r`
+    Wanted(Name),
+    /// `agent IS Type`
+    Is {
+        agent: ExprId,
+        ty: Name,
+    },
 }
 
 impl ExprKind {
@@ -105,12 +112,13 @@ impl ExprKind {
         use ExprKind::*;
         match *self {
             Invalid | Integer(_) | Float(_) | Boolean(_) | String(_) | None | Name(_) => {}
-            Timeout | Done | Event(_) | Ended(_) | EndedAny | EndedAll => {}
+            Timeout | Done | Event(_) | Ended(_) | EndedAny | EndedAll | Wanted(_) => {}
             Point { x, height, y } => [x].into_iter().chain(height).chain([y]).for_each(visit),
             Call { ref arguments, .. } => arguments.iter().copied().for_each(visit),
             Field { base: only, .. } | Negate(only) | Not(only) | Increment { target: only, .. } => {
                 visit(only)
             }
+            Is { agent, .. } => visit(agent),
             Index { base: left, index: right }
             | Binary { left, right, .. }
             | Assign { target: left, value: right, .. } => [left, right].into_iter().for_each(visit),
@@ -165,6 +173,13 @@ pub struct MachineCall {
     pub machine: Name,
     pub arguments: Vec<ExprId>,
     pub span: Span,
+}
+
+/// `WITH name = value`
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub name: Name,
+    pub value: ExprId,
 }
 
 /// `IMPORT "path"` or `FILE "path"`.

@@ -10,6 +10,7 @@ pub mod expression;
 pub mod hpts;
 mod parsing;
 pub mod plan;
+pub mod sobj;
 pub mod source;
 pub mod token;
 pub mod vic;

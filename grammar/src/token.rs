@@ -134,7 +134,7 @@ pub enum Kind {
     BrokenBody,
     /// The `/` between a guard and a write-expr.
     WriteSlash,
-    /// A word that may follow a name or a keyword, and is not the start of a place.
+    /// A word that may follow a name or a keyword and is not the start of a place, or a `HEIGHT`'s callee.
     Label,
     /// A group's name as a share or a test, where no keyword announces it.
     GroupName,

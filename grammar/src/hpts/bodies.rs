@@ -38,7 +38,7 @@ pub fn mark(input: Input, report: &mut Report) -> Vec<Token> {
 
 /// Whether these tokens could not be in a body, even one with a mistake.
 fn is_outside(input: Input, at: usize) -> bool {
-    let opens_braces = ["ENTRY", "EXIT", "DO", "INTEGRATE", "STATES", "VARIABLES"];
+    let opens_braces = ["ENTRY", "EXIT", "DO", "INTEGRATE", "STATES", "VARIABLES", "ATTRIBUTES", "SENSORS"];
     input.is_one_of(at, &["SMACHINE", "TRANSITION", "FUNCTION", "ACTION", "ON"])
         && input.is_word(at + 1)
         && input.starts_line(at)

@@ -1,5 +1,7 @@
 //! Builds the items and statements of a `.hpts` file as the grammar finds them.
 
+use super::keywords;
+use super::messages::QUALIFIERS;
 use super::tree::*;
 use crate::expression::{ExprId, ExprKind};
 use crate::parsing::builder::{Builder, Once};
@@ -34,7 +36,8 @@ pub struct Declarator {
 
 impl Declarator {
     pub fn of(self, ty: &Name) -> Variable {
-        Variable { ty: ty.clone(), name: self.name, length: self.length, initial: self.initial }
+        let Declarator { name, length, initial } = self;
+        Variable { ty: ty.clone(), name, length, initial, is_persistent: false, is_volatile: false }
     }
 }
 
@@ -66,11 +69,16 @@ impl<'a> ModuleBuilder<'a> {
 
     pub fn add(&mut self, mut item: Item) {
         let skipped = self.skipped.take();
-        if let Item::Machine(machine) = &mut item {
-            self.owner = Owner::Item(self.module.items.len());
-            machine.note_skipped(skipped);
-        } else {
-            self.module.skipped_words.extend(skipped.unwrap_or_default());
+        match &mut item {
+            Item::Machine(machine) => {
+                self.owner = Owner::Item(self.module.items.len());
+                machine.note_skipped(skipped);
+            }
+            Item::AgentType(AgentType { skipped_words, broken, .. })
+            | Item::Pattern(Pattern { skipped_words, broken, .. }) => {
+                (*broken, *skipped_words) = (skipped.is_some(), skipped.unwrap_or_default());
+            }
+            _ => self.module.skipped_words.extend(skipped.unwrap_or_default()),
         }
         self.module.items.push(item);
     }
@@ -96,11 +104,33 @@ impl<'a> ModuleBuilder<'a> {
         globals.into_iter().for_each(|global| self.add(Item::Global(global)));
     }
 
+    /// The variables of the section whose keyword is at `section`, each with its qualifier if it may have it.
+    pub fn qualified(&mut self, section: usize, all: Vec<(Option<usize>, Vec<Variable>)>) -> Vec<Variable> {
+        let input = self.base.input;
+        let mut variables = Vec::new();
+        for (qualifier, declared) in all {
+            let words = (input.spelling(section), qualifier.map_or("", |at| input.spelling(at)));
+            let is_persistent = words == ("VARIABLES", "PERSISTENT");
+            let is_volatile = words == ("ATTRIBUTES", "VOLATILE");
+            let is_misspelt = |at| input.kind(at) != keywords::find(input.spelling(at)).map(Kind::Keyword);
+            if let Some(at) = qualifier
+                && !(is_persistent || is_volatile || is_misspelt(at) || is_misspelt(section))
+            {
+                let message = format!("`{}` cannot be `{}`", words.0, words.1);
+                let error = Diagnostic::error("misplaced", input.span(at), message);
+                self.base.report.add(error.help(QUALIFIERS));
+            }
+            variables.extend(declared.into_iter().map(|one| Variable { is_persistent, is_volatile, ..one }));
+        }
+        variables
+    }
+
     pub fn action(
         &mut self,
         from: usize,
         name: Name,
         parameters: Option<Vec<Variable>>,
+        owner: Option<Name>,
         parts: Vec<(usize, ActionPart)>,
         to: usize,
     ) {
@@ -120,6 +150,7 @@ impl<'a> ModuleBuilder<'a> {
         self.add(Item::Action(Action {
             name,
             parameters: parameters.unwrap_or_default(),
+            owner,
             pre: pre.take(),
             post: post.take(),
             duration: duration.take(),

@@ -2,13 +2,22 @@
 
 use super::builder::ModuleBuilder;
 use super::tree::*;
+use crate::expression::ExprId;
 use crate::parsing::builder::Once;
 use crate::token::Kind;
 use crate::{Diagnostic, Name};
 
+pub enum Heading {
+    Base(Name),
+    Owner(Name),
+}
+
 pub enum Section {
     Parameters(Vec<Variable>),
+    Inputs(Vec<Variable>),
     Variables(Vec<Variable>),
+    Frequency(ExprId),
+    Priority(ExprId),
     Outputs(Vec<Name>),
     Initial(Name),
     Finals(Vec<Name>),
@@ -42,19 +51,30 @@ pub enum StatePart {
 pub enum StateOption {
     Stay(Stay),
     Random,
+    Uses(Vec<Name>),
     Runs(Vec<Child>),
 }
 
 impl ModuleBuilder<'_> {
-    pub fn machine(&mut self, from: usize, name: Name, sections: Vec<(usize, Section)>, to: usize) {
+    pub fn machine(&mut self, from: usize, name: Name, headings: Vec<(usize, Heading)>, sections: Vec<(usize, Section)>, to: usize) {
+        let [mut base, mut owner, mut initial]: [Once<Name>; 3] = Default::default();
+        for (at, heading) in headings {
+            match heading {
+                Heading::Base(machine) => self.base.set(&mut base, machine, at),
+                Heading::Owner(agent_type) => self.base.set(&mut owner, agent_type, at),
+            }
+        }
         let (mut parameters, mut variables, mut outputs, mut finals) = (vec![], vec![], vec![], vec![]);
-        let (mut states, mut transitions, mut timegate) = (vec![], vec![], false);
-        let mut initial = Once::default();
+        let (mut states, mut transitions, mut inputs, mut timegate) = (vec![], vec![], vec![], false);
+        let [mut frequency, mut priority]: [Once<ExprId>; 2] = Default::default();
         let mut hooks: [Once<Body>; HOOKS.len()] = Default::default();
         for (at, section) in sections {
             match section {
                 Section::Parameters(more) => parameters.extend(more),
                 Section::Variables(more) => variables.extend(more),
+                Section::Inputs(more) => inputs.extend(more),
+                Section::Frequency(value) => self.base.set(&mut frequency, value, at),
+                Section::Priority(value) => self.base.set(&mut priority, value, at),
                 Section::Outputs(more) => outputs.extend(more),
                 Section::Initial(state) => self.base.set(&mut initial, state, at),
                 Section::Finals(more) => finals.extend(more),
@@ -71,7 +91,7 @@ impl ModuleBuilder<'_> {
         let [on_start, on_suspend, on_resume, on_terminate, integrate] = hooks.map(Once::take);
         self.add(Item::Machine(Box::new(Machine {
             name,
-            parameters,
+base: base.take(), owner: owner.take(), parameters, inputs, frequency: frequency.take(), priority: priority.take(),
             variables,
             outputs,
             initial: initial.take(),
@@ -114,13 +134,14 @@ impl ModuleBuilder<'_> {
         options: Vec<(usize, StateOption)>,
         bodies: impl Iterator<Item = (usize, StatePart)>,
     ) -> State {
-        let (mut stay, mut random, mut runs) = (Once::default(), false, Vec::new());
+        let (mut stay, mut random, mut uses, mut runs) = (Once::default(), false, Vec::new(), Vec::new());
         for (at, option) in options {
             match option {
                 StateOption::Stay(bounds) => {
                     stay.set(bounds, self.base.input.span(at), "the state's duration", &mut self.base.report)
                 }
                 StateOption::Random => random = true,
+                StateOption::Uses(resources) => uses.extend(resources),
                 StateOption::Runs(children) => runs.extend(children),
             }
         }
@@ -139,6 +160,6 @@ impl ModuleBuilder<'_> {
             }
         }
         let [act, entry, exit, work] = [act, entry, exit, work].map(Once::take);
-        State { name, stay: stay.take(), random, runs, act, entry, exit, work }
+        State { name, stay: stay.take(), random, uses, runs, act, entry, exit, work }
     }
 }

@@ -8,32 +8,14 @@ use crate::parsing::wording::{self, alternatives};
 use crate::token::Kind;
 
 /// The words that give away a construct which is still to come, and what to call it.
-const UNSUPPORTED: &[(&str, &str)] = &[
-    ("IN", "an input (`IN`)"),
-    ("WITH", "binding an input (`WITH`)"),
-    ("FREQUENCY", "`FREQUENCY`"),
-    ("PERSISTENT", "a `PERSISTENT` variable"),
-    ("EXTENDS", "inheritance (`EXTENDS`)"),
-    ("RESOURCES", "declaring `RESOURCES`"),
-    ("USES", "using a resource (`USES`)"),
-    ("WANTED", "testing a resource (`WANTED`)"),
-    ("PRIORITY", "`PRIORITY`"),
-    ("AGENT", "an `AGENT` type"),
-    ("ABSTRACT", "an `ABSTRACT AGENT` type"),
-    ("FOR", "naming an agent type (`FOR`)"),
-    ("IS", "testing an agent's type (`IS`)"),
-    ("PATTERN", "a group `PATTERN`"),
-    ("EXTERN", "an `EXTERN` declaration"),
-    ("FINISH", "`ON FINISH`"),
-];
+const UNSUPPORTED: &[(&str, &str)] = &[("EXTERN", "an `EXTERN` declaration"), ("FINISH", "`ON FINISH`")];
+
+pub const QUALIFIERS: &str =
+    "only a machine's `VARIABLES` can be `PERSISTENT`, and only an agent type's `ATTRIBUTES` `VOLATILE`";
 
 pub fn unsupported(site: &Site) -> Option<Diagnostic> {
     let start = phrase_starts(site).next()?;
-    // In a body, `FOR (` is only in the wrong case.
-    let mut words = site
-        .recent(2)
-        .filter(|&at| at >= start && (site.input.spelling(at), site.input.spelling(at + 1)) != ("FOR", "("));
-    words.find_map(|at| {
+    site.recent(2).filter(|&at| at >= start).find_map(|at| {
         let (_, construct) = UNSUPPORTED.iter().find(|(word, _)| *word == site.input.spelling(at))?;
         Some(wording::unsupported(construct, site.input.span(at)))
     })
@@ -55,6 +37,10 @@ fn expectation(site: &Site) -> String {
         _ if expects("while") => "a statement",
         _ if expects("SMACHINE") && !expects(",") => "a declaration such as `SMACHINE` or `FUNCTION`",
         _ if expects("TRANSITION") && !expects(",") => "a section such as `STATES` or `TRANSITION`",
+        _ if expects("skipped") && !expects("word") && expects("SENSORS") => "`ATTRIBUTES`, `SENSORS`, `SITUATION` or `RUNS`",
+        _ if expects("skipped") && !expects("word") && expects("REACT") => "`WHEN`, `SCORE`, `REACT` or `QUEUE`",
+        _ if expects("skipped") && !expects("word") && expects("MEMBER") => "`DEFAULT`, `EVERY` or `MEMBER`",
+        _ if expects("word") && expects("{{") && !expects("skipped") => "an agent type or a body",
         _ if expects("integer") && expects("skipped") => "a guard or a clause such as `ORIGIN`",
         _ if expects("integer") => "an expression",
         _ if expects("*") && expects("word") => "`;`",
@@ -103,6 +89,15 @@ fn help(site: &Site) -> Option<&'static str> {
         {
             "this declaration belongs at the top level, outside any braces"
         }
+        ("RESOURCES" | "ABSTRACT" | "AGENT" | "PATTERN", 0) => "this declaration belongs at the top level, outside any braces",
+        ("PERSISTENT" | "VOLATILE", _) if !site.expects("integer") && site.at <= start + 2 => QUALIFIERS,
+        ("SMACHINE", 4) if found == Kind::Comma => "a machine has one `EXTENDS` and one `FOR`, each with one name",
+        ("USES", 0) => "`USES` follows the name of a state: `smoking USES hand;`",
+        ("ATTRIBUTES" | "SENSORS" | "SITUATION", 0) => "this section belongs to an `AGENT`",
+        ("WHEN" | "SCORE" | "REACT" | "QUEUE", 0) => "this line belongs to a `SITUATION`",
+        ("DEFAULT" | "EVERY" | "MEMBER", 0) => "this line belongs to a `PATTERN`",
+        ("VARIABLES", 0) if site.expects("SENSORS") => "the variables of an agent type are its `ATTRIBUTES`",
+        _ if site.at > 1 && input.is_one_of(site.at - 2, &["WITH"]) && site.expects("=") => "write `WITH input = value`",
         ("SMACHINE", 2) if found == Kind::OpenParen => {
             "parameters go inside its braces: `PARAMS float speed;`"
         }

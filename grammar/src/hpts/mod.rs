@@ -1,8 +1,9 @@
 //! The `.hpts` language: what one agent does.
 
+mod agent;
 mod bodies;
 mod builder;
-pub(crate) mod condition;
+pub(crate) mod embedded;
 mod keywords;
 mod machine;
 mod messages;

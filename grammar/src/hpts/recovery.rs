@@ -217,8 +217,11 @@ fn phrase_end(site: &Site, start: usize) -> usize {
 }
 
 fn starts_item(input: Input, at: usize, braces: i32) -> bool {
-    let items =
-        ["TRANSITION", "IMPORT", "CONST", "GLOBAL", "ENUM", "FUNCTION", "ACTION", "STATES", "VARIABLES"];
+    #[rustfmt::skip]
+    let items = [
+        "TRANSITION", "IMPORT", "CONST", "GLOBAL", "ENUM", "FUNCTION", "ACTION", "STATES", "VARIABLES",
+        "RESOURCES", "ABSTRACT", "AGENT", "PATTERN", "ATTRIBUTES", "SENSORS", "SITUATION",
+    ];
     input.starts_line(at)
         && (input.is_one_of(at, &["SMACHINE"]) || braces == 0 && input.is_one_of(at, &items))
 }

@@ -1,6 +1,6 @@
 //! The syntax tree of a `.hpts` file.
 
-use crate::expression::{ExprId, Expressions, FilePath, MachineCall};
+use crate::expression::{Binding, ExprId, Expressions, FilePath, MachineCall};
 use crate::{Name, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,9 @@ pub enum Item {
     Function(Function),
     Action(Action),
     Machine(Box<Machine>),
+    Resources(Vec<Name>),
+    AgentType(AgentType),
+    Pattern(Pattern),
 }
 
 /// `type name[length] = initial`: a constant, global, parameter or variable.
@@ -32,6 +35,10 @@ pub struct Variable {
     pub name: Name,
     pub length: Option<ExprId>,
     pub initial: Option<Initial>,
+    /// `PERSISTENT`, which only a machine's `VARIABLES` can be.
+    pub is_persistent: bool,
+    /// `VOLATILE`, which only `ATTRIBUTES` can be.
+    pub is_volatile: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +60,8 @@ pub struct Function {
     pub result: Name,
     pub name: Name,
     pub parameters: Vec<Variable>,
+    /// `FOR Type`, after the parameters.
+    pub owner: Option<Name>,
     pub body: Body,
 }
 
@@ -61,6 +70,8 @@ pub struct Function {
 pub struct Action {
     pub name: Name,
     pub parameters: Vec<Variable>,
+    /// `FOR Type`, after the parameters.
+    pub owner: Option<Name>,
     pub pre: Option<ExprId>,
     pub post: Option<ExprId>,
     pub duration: Option<ExprId>,
@@ -74,7 +85,15 @@ pub struct Action {
 #[derive(Clone, Debug)]
 pub struct Machine {
     pub name: Name,
+    /// `EXTENDS`
+    pub base: Option<Name>,
+    /// `FOR Type`, before or after `EXTENDS`.
+    pub owner: Option<Name>,
     pub parameters: Vec<Variable>,
+    /// `IN`
+    pub inputs: Vec<Variable>,
+    pub frequency: Option<ExprId>,
+    pub priority: Option<ExprId>,
     pub variables: Vec<Variable>,
     pub outputs: Vec<Name>,
     pub initial: Option<Name>,
@@ -101,6 +120,7 @@ pub struct State {
     pub name: Name,
     pub stay: Option<Stay>,
     pub random: bool,
+    pub uses: Vec<Name>,
     pub runs: Vec<Child>,
     /// The body that runs in every step.
     pub act: Option<Body>,
@@ -117,11 +137,87 @@ pub struct Stay {
     pub max: Option<ExprId>,
 }
 
-/// `Machine(args) AS name`
+/// `Machine(args) AS name WITH input = value, …`
 #[derive(Clone, Debug)]
 pub struct Child {
     pub call: MachineCall,
     pub alias: Option<Name>,
+    pub bindings: Vec<Binding>,
+}
+
+/// `[ABSTRACT] AGENT Name EXTENDS A, B * 2; { … }`
+#[derive(Clone, Debug)]
+pub struct AgentType {
+    pub name: Name,
+    pub is_abstract: bool,
+    pub parents: Vec<Parent>,
+    pub attributes: Vec<Variable>,
+    pub sensors: Vec<Variable>,
+    pub situations: Vec<Situation>,
+    pub runs: Vec<Child>,
+    /// Words in the parts of it that did not parse; see [`Module::skipped_words`].
+    pub skipped_words: Vec<String>,
+    /// A part did not parse, so what it lacks is not reported.
+    pub broken: bool,
+    pub span: Span,
+}
+
+/// `Type` or `Type * weight`
+#[derive(Clone, Debug)]
+pub struct Parent {
+    pub name: Name,
+    pub weight: Option<ExprId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Situation {
+    pub name: Name,
+    pub when: Option<ExprId>,
+    pub score: Option<ExprId>,
+    pub responses: Vec<Response>,
+}
+
+/// `REACT action(args) [SCORE s];` or `QUEUE …;`
+#[derive(Clone, Debug)]
+pub struct Response {
+    /// `REACT`
+    pub interrupts: bool,
+    /// It names an action.
+    pub call: MachineCall,
+    pub score: Option<ExprId>,
+}
+
+/// `PATTERN Name EXTENDS A, B * 2; { … }`
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub name: Name,
+    pub parents: Vec<Parent>,
+    /// In the order written.
+    pub castings: Vec<Casting>,
+    /// Words in the parts of it that did not parse; see [`Module::skipped_words`].
+    pub skipped_words: Vec<String>,
+    /// A part did not parse, so what it lacks is not reported.
+    pub broken: bool,
+    pub span: Span,
+}
+
+/// One line of a pattern, which ends in `;` or in a body.
+#[derive(Clone, Debug)]
+pub struct Casting {
+    pub members: Members,
+    /// Agent types and patterns. Only a line with a body may have none.
+    pub types: Vec<Parent>,
+    pub body: Option<Body>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Members {
+    Default,
+    /// `EVERY period [FROM first]`
+    Every { period: ExprId, first: Option<ExprId> },
+    /// `MEMBER number [AS role]`
+    One { number: ExprId, role: Option<Name> },
 }
 
 #[derive(Clone, Debug)]

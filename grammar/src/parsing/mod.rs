@@ -5,6 +5,7 @@
 //! mistake is parsed once, and a tree is only ever built by a grammar.
 
 pub mod builder;
+mod geometry;
 pub mod input;
 pub mod lexer;
 pub mod recovery;
@@ -27,7 +28,9 @@ pub trait Language {
     fn attempt(input: Input) -> Attempt<Self::Module>;
 
     /// The error, if the parser stopped at something that this version leaves out.
-    fn unsupported(site: &Site) -> Option<Diagnostic>;
+    fn unsupported(_: &Site) -> Option<Diagnostic> {
+ None
+ }
 
     /// Small edits that might be what the author meant, the likeliest first.
     fn repairs(site: &Site) -> Vec<Repair>;

@@ -1,10 +1,10 @@
-//! Builds a `.vic` file's settings, places and points from their clauses.
+//! Builds a `.vic` file's settings and places from their clauses.
 
 use super::tree::*;
-use crate::expression::{ExprId, ExprKind};
+use crate::expression::ExprId;
 use crate::parsing::builder::{Builder, Once};
 use crate::parsing::input::Input;
-use crate::parsing::wording::{decimal_comma, quoted, unsupported};
+use crate::parsing::wording::quoted;
 use crate::parsing::{Attempt, Failure};
 use crate::token::Kind;
 use crate::{Diagnostic, Name};
@@ -49,14 +49,6 @@ impl<'a> ModuleBuilder<'a> {
         self.module.skipped_words.extend(self.base.words(at));
     }
 
-    /// Tokens `from..to` are the keywords that give the construct away.
-    pub fn unsupported(&mut self, construct: &str, from: usize, to: usize) {
-        let input = self.base.input;
-        let words: Vec<_> = (from..to).map(|at| input.spelling(at).to_uppercase()).collect();
-        let construct = format!("{construct} (`{}`)", words.join(" "));
-        self.base.report.add(unsupported(&construct, input.span_of(from, to)));
-    }
-
     /// After skipped text, a repeated clause may belong to an item whose beginning was in that text.
     pub fn set<T>(&mut self, part: &mut Once<T>, value: T, at: usize, broken: bool) {
         if !broken || part.span().is_none() {
@@ -65,16 +57,7 @@ impl<'a> ModuleBuilder<'a> {
     }
 
     pub fn units(&mut self, at: usize, unit: Name) -> Option<Item> {
-        let per_metre = match unit.text.to_uppercase().as_str() {
-            "METERS" | "METRES" | "M" => 1.0,
-            "CM" => 100.0,
-            "MM" => 1000.0,
-            _ => {
-                let message = format!("expected `METERS`, `CM` or `MM`, found {}", quoted(&unit.text));
-                self.base.report.add(Diagnostic::error("syntax", unit.span, message));
-                return None;
-            }
-        };
+        let per_metre = self.base.per_metre(&unit)?;
         Some(Item::Units { per_metre, span: self.base.input.span(at).to(unit.span) })
     }
 
@@ -167,36 +150,5 @@ impl<'a> ModuleBuilder<'a> {
             self.base.report.add(error.help("correct the count, or write `REGION`, which needs none"));
         }
         points
-    }
-
-    pub fn point(&mut self, from: usize, coordinates: Vec<ExprId>, to: usize) -> ExprId {
-        let input = self.base.input;
-        let span = |id: ExprId| self.base.expressions[id].span;
-        let gap = |pair: &[ExprId]| &input.text[span(pair[0]).end as usize..span(pair[1]).start as usize];
-        // `(1,5 2)` is not `(1 5 2)`: a comma among spaces, with a digit on each side, is a decimal one.
-        let is_number = |id| matches!(self.base.expressions[id].kind, ExprKind::Integer(_));
-        let is_tight = |pair: &&[ExprId]| gap(pair) == "," && is_number(pair[0]) && is_number(pair[1]);
-        let is_mixed = coordinates.len() > 3 || coordinates.windows(2).any(|pair| gap(pair) != ",");
-        let decimal = coordinates.windows(2).find(is_tight).filter(|_| is_mixed);
-        let kind = match (decimal, coordinates.as_slice()) {
-            (Some(pair), _) => {
-                let number = span(pair[0]).to(span(pair[1]));
-                self.base
-                    .report
-                    .add(decimal_comma(&input.text[number.start as usize..number.end as usize], number));
-                ExprKind::Invalid
-            }
-            (_, &[x, y]) => ExprKind::Point { x, height: None, y },
-            (_, &[x, height, y]) => ExprKind::Point { x, height: Some(height), y },
-            (_, all) => {
-                if !all.iter().any(|&id| matches!(self.base.expressions[id].kind, ExprKind::Invalid)) {
-                    let message = format!("a point has 2 or 3 coordinates, but this one has {}", all.len());
-                    let error = Diagnostic::error("bad-point", input.span_of(from, to), message);
-                    self.base.report.add(error.help("write `(x y)` or `(x height y)`"));
-                }
-                ExprKind::Invalid
-            }
-        };
-        self.base.expression(from, kind, to)
     }
 }

@@ -3,7 +3,7 @@
 use super::behaviour::Written;
 use super::builder::ModuleBuilder;
 use super::tree::*;
-use crate::expression::{ExprId, MachineCall};
+use crate::expression::{Binding, ExprId, MachineCall};
 use crate::parsing::builder::Once;
 use crate::{Diagnostic, Name, Span};
 
@@ -19,6 +19,8 @@ pub enum GroupClause {
     Speed(ExprId),
     Radius(ExprId),
     Runs(MachineCall),
+    Of(Name),
+    With(Vec<Binding>),
     Groups(ExprId),
     Parties(ExprId),
     Emotion(Name),
@@ -36,12 +38,12 @@ impl ModuleBuilder<'_> {
     pub fn group(&mut self, name: Name, is_crowd: bool, clauses: Vec<(usize, GroupClause)>) {
         let [mut size, mut rate, mut from, mut until, mut speed, mut radius]: [Once<ExprId>; 6] =
             Default::default();
-        let [mut place, mut on]: [Once<Name>; 2] = Default::default();
+        let [mut place, mut on, mut of]: [Once<Name>; 3] = Default::default();
         let (mut points, mut poisson, mut runs) = (Once::default(), Once::default(), Once::default());
         let [mut groups, mut parties, mut domination, mut memory]: [Once<ExprId>; 4] = Default::default();
         let [mut emotion, mut status, mut leader]: [Once<Trait>; 3] = Default::default();
         let (mut traits, mut goals, mut relationships) = (Vec::new(), Vec::new(), Vec::new());
-        let mut broken = false;
+        let (mut with, mut broken) = (Vec::new(), false);
         for (at, clause) in clauses {
             match clause {
                 GroupClause::Size(value) => self.set(&mut size, value, at, broken),
@@ -55,6 +57,8 @@ impl ModuleBuilder<'_> {
                 GroupClause::Speed(value) => self.set(&mut speed, value, at, broken),
                 GroupClause::Radius(value) => self.set(&mut radius, value, at, broken),
                 GroupClause::Runs(call) => self.set(&mut runs, call, at, broken),
+                GroupClause::Of(name) => self.set(&mut of, name, at, broken),
+                GroupClause::With(more) => with.extend(more),
                 GroupClause::Groups(value) if is_crowd => self.set(&mut groups, value, at, broken),
                 GroupClause::Groups(_) if broken => {}
                 GroupClause::Groups(_) => {
@@ -120,6 +124,8 @@ impl ModuleBuilder<'_> {
             speed,
             radius,
             runs,
+            of: of.take(),
+            with,
             broken,
         })));
     }

@@ -23,7 +23,7 @@ pub const CONTEXTUAL: &[&str] = &[
     "EVENT", "WHO", "WHEN", "AND", "OR", "NOT", "ALL_GROUPS", "NEAR", "WITHIN", "GROUP_STATUS", "REMEMBERS",
     "TIME", "EVERY", "RANDOM", "CONDITION", "MATCHED",
     "REACTION", "MOTION", "GO", "LEAVE", "POSTURE", "CHANGE_EMOTION", "ACTIVATE",
-    "SOBJ", "STAIRS", "INTERACTION", "ATTACH", "DETACH",
+    "SOBJ", "STAIRS", "INTERACTION", "ATTACH", "DETACH", "HEIGHT", "WIDTH", "SPEED_FACTOR", "BELT",
 ];
 
 /// The keywords that begin an item. A place begins with its name.
@@ -39,6 +39,19 @@ pub const BEHAVIOURS: &[&str] = &[
     "FLOCKING", "FOLLOWING", "GOAL_CHANGING", "ATTRACTION", "REPULSION", "SPLIT", "ADAPTABILITY",
     "SAFE_WANDERING", "FORMATION",
 ];
+
+pub const GOALS: &[&str] = &["GOES", "APPLIES", "INTERACTS", "WAITS", "DOES", "LEAVES", "REPEATS"];
+
+/// The keywords that begin a clause of a group, besides goals and behaviours.
+#[rustfmt::skip]
+pub const GROUP_CLAUSES: &[&str] = &[
+    "SIZE", "IN", "AT", "RATE", "POISSON", "FROM", "UNTIL", "ON", "SPEED", "RADIUS", "RUNS", "GROUPS", "PARTIES",
+    "EMOTION", "STATUS", "LEADER", "DOMINATION", "RELATIONSHIP", "MEMORY", "OF", "WITH",
+];
+
+/// The keywords that begin a line of a reaction, besides behaviours.
+pub const LINES: &[&str] =
+    &["MOTION", "ACTION", "POSTURE", "ACTIVATE", "CHANGE_EMOTION", "GROUP_STATUS", "STATUS"];
 
 pub const BEHAVIOUR_PARTS: &[&str] = &["ON", "OFF", "TARGET", "LOOK_AT", "TEMPORARY"];
 
@@ -61,7 +74,7 @@ pub const TAKE_OPERAND: &[&str] = &[
     "STATUS", "LEADER", "DOMINATION", "RELATIONSHIP", "MEMORY", "OF", "WITH", "TO", "APPLIES", "WAITS",
     "INTERACTS", "TARGET", "LOOK_AT", "GROUPS", "EMOTIONS", "PERCENTAGE", "FOR", "EVENT", "NEAR", "WITHIN",
     "GROUP_STATUS", "REMEMBERS", "TIME", "EVERY", "RANDOM", "REACTION", "POSTURE", "CHANGE_EMOTION",
-    "ACTIVATE", "SOBJ", "STAIRS", "ATTACH",
+    "ACTIVATE", "SOBJ", "STAIRS", "ATTACH", "HEIGHT", "WIDTH", "SPEED_FACTOR", "BELT",
 ];
 
 pub fn all() -> impl Iterator<Item = &'static str> {
@@ -87,6 +100,11 @@ pub fn names_place(input: Input, at: usize) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether a `(` touches the word at `at`.
+pub fn is_called(input: Input, at: usize) -> bool {
+    input.kind(at + 1) == Some(Kind::OpenParen) && input.touches_next(at)
 }
 
 pub fn is_spelt(input: Input, at: usize, words: &[&str]) -> bool {

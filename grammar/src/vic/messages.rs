@@ -1,15 +1,11 @@
 //! Says in words why the `.vic` parser stopped.
 
-use super::keywords::{self, BEHAVIOURS, TAKE_OPERAND, is_spelt};
+use super::keywords::{self, BEHAVIOURS, GOALS, TAKE_OPERAND};
 use super::recovery::lost_line;
 use crate::Diagnostic;
 use crate::parsing::repair::{Edit, Site};
-use crate::parsing::wording::{self, alternatives, quoted};
+use crate::parsing::wording::{alternatives, quoted};
 use crate::token::Kind;
-
-/// The words that begin an item which is still to come, and what to call it.
-const UNSUPPORTED: &[(&[&str], &str)] =
-    &[(&["SOBJ"], "a smart object"), (&["STAIRS", "HEIGHT"], "a second floor")];
 
 /// Keywords that begin a clause, and where to put one that stands elsewhere.
 #[rustfmt::skip]
@@ -17,13 +13,18 @@ const HOMES: &[(&[&str], &str)] = &[
     (&["SIZE", "IN", "AT", "RATE", "SPEED", "RADIUS", "RUNS", "PARTIES",
         "DOMINATION", "RELATIONSHIP", "MEMORY"],
         "this clause belongs to a `GROUP`"),
-    (&["GOES", "APPLIES", "WAITS", "DOES", "LEAVES", "REPEATS"],
+    (GOALS,
         "a goal belongs to a `GROUP` or an `INTENTION`; a reaction has `MOTION GO TO` and `MOTION LEAVE`"),
     (&["EMOTION", "STATUS", "LEADER"],
         "this belongs to a `GROUP` or to `BELIEFS`; a reaction has `CHANGE_EMOTION`"),
     (BEHAVIOURS, "a behaviour belongs to a `GROUP`, a reaction or `GROUP_BEHAVIORS`"),
     (&["TARGET", "LOOK_AT", "TEMPORARY", "OFF"],
         "this follows a behaviour: `FOLLOWING TARGET guides TEMPORARY`"),
+    (&["OF", "WITH"], "this clause belongs to a `GROUP` or a `SOBJ`"),
+    (&["WIDTH", "SPEED_FACTOR", "BELT"], "this clause belongs to `STAIRS`"),
+    (&["HEIGHT"], "a height comes before the points: `WALKABLE HEIGHT 4 (0 0) (8 5)`"),
+    (&["ATTACH", "DETACH"], "a reaction has `MOTION ATTACH` and `MOTION DETACH`"),
+    (&["INTERACTION"], "a reaction has `ACTION INTERACTION SOBJ`; a group has `INTERACTS`"),
     (&["STEP", "SEED"], "this clause belongs to `SIMULATION`"),
     (&["DURATION"], "this clause belongs to `SIMULATION`, or follows `KEYFRAME` and its name"),
     (&["POSITION", "REGION", "ORIENTATION", "TAG", "TYPE"],
@@ -39,19 +40,6 @@ const HOMES: &[(&[&str], &str)] = &[
     (&["GO", "LEAVE"],
         "a reaction has `MOTION GO TO` and `MOTION LEAVE`; a group has `GOES TO` and `LEAVES`"),
 ];
-
-/// The word that gives away an item which is still to come, and what to call that.
-pub fn unsupported_word(site: &Site) -> Option<(usize, &'static str)> {
-    let at = stray_word(site).unwrap_or(site.at);
-    let &(_, construct) = UNSUPPORTED.iter().find(|(words, _)| is_spelt(site.input, at, words))?;
-    Some((at, construct))
-}
-
-pub fn unsupported(site: &Site) -> Option<Diagnostic> {
-    let (at, construct) = unsupported_word(site)?;
-    let construct = format!("{construct} (`{}`)", site.input.spelling(at).to_uppercase());
-    Some(wording::unsupported(&construct, site.input.span(at)))
-}
 
 /// A word that the parser took for the name of a new place, though no clause of a place follows.
 pub fn stray_word(site: &Site) -> Option<usize> {
@@ -110,6 +98,7 @@ fn stray_help(site: &Site, at: usize) -> &'static str {
         Some(Kind::Keyword("REACTION")) => {
             "a reaction's lines begin with words such as `MOTION` and `ACTION`"
         }
+        Some(Kind::Keyword("SOBJ")) if !site.input.starts_line(at) => "write `SOBJ name OF type POSITION (0 0)`",
         Some(Kind::Keyword("WHEN")) => "a test begins with a word such as `TIME`, `CONDITION` or `EVENT`",
         _ => "a place is a name followed by `POSITION` or `REGION`",
     }
@@ -170,6 +159,8 @@ fn expectation(site: &Site) -> String {
     let expects = |terminal| site.expects(terminal);
     let phrase = match () {
         _ if expects("skipped") && expects("SIZE") => "a clause of the group, such as `SIZE` or `RUNS`",
+        _ if expects("skipped") && expects("OF") => "a clause of the object, such as `OF` or `POSITION`",
+        _ if expects("skipped") && expects("WIDTH") => "a clause of the stairs, such as `FROM` or `WIDTH`",
         _ if expects("skipped") && expects("TAG") => "a clause of the place, such as `REGION` or `TAG`",
         _ if expects("skipped")
             && expects("(")
@@ -190,9 +181,11 @@ fn expectation(site: &Site) -> String {
         _ if expects("test EVENT") && expects(")") => "another test or `)`",
         _ if expects("test EVENT") => "a test such as `TIME 30` or `NEAR door`",
         _ if expects("condition") => "`(`",
-        _ if expects("GO") && !expects("word") => "`GO TO` or `LEAVE`",
+        _ if expects("GO") && !expects("word") => "`GO TO`, `LEAVE`, `ATTACH` or `DETACH`",
+        _ if expects("KEYFRAME") && expects("INTERACTION") && !expects("word") => "`KEYFRAME` or `INTERACTION`",
         _ if expects("KEYFRAME") && !expects("word") => "`KEYFRAME`",
         _ if expects("integer") && expects("string") => "a value",
+        _ if expects("float") && expects("label") => "a height",
         _ if expects("float") && expects(")") => "a coordinate or `)`",
         _ if expects("float") => "a coordinate",
         _ if expects("integer") => "the number of points",

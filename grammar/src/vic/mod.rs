@@ -3,6 +3,7 @@
 mod behaviour;
 mod builder;
 mod crowd;
+mod fixture;
 mod group;
 mod keywords;
 mod marking;
@@ -53,10 +54,6 @@ impl Language for Vic {
         let mut builder = builder::ModuleBuilder::new(input);
         let result = grammar::ModuleParser::new().parse(&mut builder, input.stream());
         builder.finish(result.err().map(Into::into))
-    }
-
-    fn unsupported(site: &Site) -> Option<Diagnostic> {
-        messages::unsupported(site)
     }
 
     fn repairs(site: &Site) -> Vec<Repair> {

@@ -1,7 +1,7 @@
 //! How the `.vic` parser gets past a mistake: what might have been meant, and what to skip.
 
 use super::keywords::{self, ITEMS, RESERVED, TAKE_OPERAND, names_place};
-use super::messages::{stray_word, unsupported_word};
+use super::messages::stray_word;
 use crate::Diagnostic;
 use crate::parsing::input::Input;
 use crate::parsing::repair::{Edit, Repair, Site};
@@ -52,16 +52,14 @@ fn unfinished_line(site: &Site) -> Option<Vec<Repair>> {
 
 pub fn skips(site: &Site) -> Vec<Edit> {
     let input = site.input;
-    let unsupported = unsupported_word(site);
-    let culprit = unsupported.map(|(at, _)| at).or(stray_word(site));
     // Keywords that were read as names are among these; the grammar refuses to skip from there.
     let keywords = (site.floor..site.at).rev().filter(|&at| matches!(input.kind(at), Some(Keyword(_))));
     let here = (input.is_word(site.at) || input.starts_line(site.at) && site.found() != Some(OpenParen))
         .then_some(site.at)
         .filter(|&at| !starts_item(input, at));
     let mut skips = Vec::new();
-    for start in culprit.or(here).into_iter().chain(keywords.take(8)).chain([site.at, site.floor]) {
-        let is_item = input.is_one_of(start, ITEMS) || unsupported.is_some();
+    for start in stray_word(site).or(here).into_iter().chain(keywords.take(8)).chain([site.at, site.floor]) {
+        let is_item = input.is_one_of(start, ITEMS);
         let from = lost_line(site, start).unwrap_or(site.at.max(start + 1));
         let item =
             (from..input.tokens.len()).find(|&at| starts_item(input, at)).unwrap_or(input.tokens.len());

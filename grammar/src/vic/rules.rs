@@ -4,7 +4,7 @@ use super::builder::ModuleBuilder;
 use super::tree::*;
 use crate::diagnostic::Report;
 use crate::expression::ExprId;
-use crate::hpts::condition;
+use crate::hpts::embedded;
 use crate::parsing::input::Input;
 use crate::{Name, Span};
 
@@ -89,7 +89,7 @@ pub fn read_conditions(module: &mut Module, lexed: Input, report: &mut Report) {
         Input { tokens: &lexed.tokens[index(start)..index(end)], ..lexed }
     };
     let conditions: Vec<Input> = slots.iter().map(|slot| tokens_of(**slot)).collect();
-    for (slot, root) in slots.into_iter().zip(condition::parse(&conditions, &mut module.expressions, report))
+    for (slot, root) in slots.into_iter().zip(embedded::conditions(&conditions, &mut module.expressions, report))
     {
         *slot = root.unwrap_or(*slot);
     }

@@ -3,7 +3,8 @@
 //! A value is a number (with its sign), string, truth value, name, point or call. Where the tree
 //! says "point", it is an `ExprKind::Point` or `Invalid`.
 
-use crate::expression::{ExprId, Expressions, FilePath, MachineCall};
+use crate::expression::{Binding, ExprId, Expressions, FilePath, MachineCall};
+use crate::sobj::tree::BehaviorCall;
 use crate::{Name, Span};
 
 #[derive(Clone, Debug, Default)]
@@ -34,8 +35,12 @@ pub enum Item {
         per_metre: f64,
         span: Span,
     },
-    Walkable(Shape),
-    Obstacle(Shape),
+    /// With its `HEIGHT`.
+    Walkable(Shape, Option<ExprId>),
+    /// With its `HEIGHT`.
+    Obstacle(Shape, Option<ExprId>),
+    Stairs(Stairs),
+    Object(Object),
     Place(Place),
     Group(Group),
     Scenario(MachineCall),
@@ -81,6 +86,40 @@ pub struct Place {
     pub broken: bool,
 }
 
+/// `STAIRS name FROM point TO point WIDTH w [SPEED_FACTOR f] [BELT v]`, with its parts in any order.
+#[derive(Clone, Debug)]
+pub struct Stairs {
+    pub name: Name,
+    pub from: Option<ExprId>,
+    pub to: Option<ExprId>,
+    pub width: Option<ExprId>,
+    pub speed_factor: Option<ExprId>,
+    pub belt: Option<ExprId>,
+    /// Part of it did not parse, so what it lacks is not reported.
+    pub broken: bool,
+}
+
+/// `SOBJ name OF type POSITION point [ORIENTATION point] [TAG t] [WITH variable = value]`, with its parts in
+/// any order.
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub name: Name,
+    pub of: Option<Name>,
+    pub position: Option<ExprId>,
+    pub orientation: Option<ExprId>,
+    pub tags: Vec<Name>,
+    pub with: Vec<Binding>,
+    /// Part of it did not parse, so what it lacks is not reported.
+    pub broken: bool,
+}
+
+/// `object [behavior[(values)]]`
+#[derive(Clone, Debug)]
+pub struct Interaction {
+    pub object: Name,
+    pub behavior: Option<BehaviorCall>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Group {
     /// For a `CROWD`, that word.
@@ -103,6 +142,9 @@ pub struct Group {
     pub speed: Option<ExprId>,
     pub radius: Option<ExprId>,
     pub runs: Option<MachineCall>,
+    /// An agent type or a pattern.
+    pub of: Option<Name>,
+    pub with: Vec<Binding>,
     /// Part of it did not parse, so what it lacks is not reported.
     pub broken: bool,
 }
@@ -147,6 +189,7 @@ pub enum TraitKind {
 pub enum Goal {
     GoesTo(Name),
     Applies(Name),
+    Interacts(Interaction),
     Waits(ExprId),
     DoesNothing,
     Leaves,
@@ -215,6 +258,8 @@ pub enum Test {
     Condition(ExprId),
     EventMatched(Name),
     ReactionMatched(Name),
+    /// `INTERACTION SOBJ o MATCHED`
+    InteractionMatched(Name),
 }
 
 #[derive(Clone, Debug)]
@@ -230,7 +275,10 @@ pub struct Reaction {
 pub enum Line {
     GoTo(Name),
     Leave,
+    Attach(Name),
+    Detach,
     Keyframe(Keyframe),
+    Interact(Interaction),
     Posture(Name),
     Activate(Name),
     /// `CHANGE_EMOTION`, `GROUP_STATUS` or a behaviour.

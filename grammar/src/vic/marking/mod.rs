@@ -118,7 +118,8 @@ impl Marker<'_> {
         }
         match kind {
             OpenParen if self.opens_test(at) => kind = OpenTest,
-            OpenParen => self.depth += 1,
+            // A point is a value too.
+            OpenParen => (self.owed, self.depth) = (0, self.depth + 1),
             CloseParen if self.depth > 0 => self.depth -= 1,
             _ if self.depth > 0 => return Some(kind),
             Keyword("OF") if self.follows(at, &["PARTIES"]) => return None,
@@ -128,6 +129,7 @@ impl Marker<'_> {
                 return None;
             }
             Comma | Assign => self.owed = 1,
+            Word | Keyword(_) if self.follows(at, &["HEIGHT"]) && is_called(input, at) => (kind, self.owed) = (Label, 0),
             Word | Keyword(_) if self.owed == 0 || kind.is_one_of(&["ALL", "PERCENTAGE"]) => {
                 kind = self.classify(at, kind);
                 self.note(at, kind);

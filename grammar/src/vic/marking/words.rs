@@ -7,14 +7,10 @@ use crate::vic::keywords::*;
 impl Marker<'_> {
     pub(super) fn classify(&self, at: usize, kind: Kind) -> Kind {
         use Context::*;
-        let is_object_behaviour = kind == Word
-            && self.last.0.is_one_of(&["INTERACTS", "SOBJ"])
-            && self.last.1 + 2 == at
-            && !self.input.starts_line(at);
         match self.context {
             _ if kind.is_one_of(RESERVED) => kind,
             Who | When => self.test(at, kind),
-            _ if is_object_behaviour => Label,
+            _ if self.is_object_behaviour(at, kind) => Label,
             Deals | Intention | Beliefs | Behaviours if self.is_perc(at) => Keyword("PERCENTAGE"),
             Deals if self.is_first_deal(at) && self.is_portion(at + 1) => Label,
             _ if begins_item(self.input, at) => kind,
@@ -24,6 +20,29 @@ impl Marker<'_> {
             _ if kind == Keyword("ON") && self.is_switch(at) => SwitchOn,
             _ => kind,
         }
+    }
+
+    /// Whether the word is the behaviour that may follow the object of an interaction.
+    fn is_object_behaviour(&self, at: usize, kind: Kind) -> bool {
+        let (input, next) = (self.input, at + 1);
+        let is_line = self.last.0 == Keyword("SOBJ") && input.kind_before(self.last.1) == Some(Keyword("INTERACTION"));
+        if self.last.1 + 2 != at || !is_line && self.last.0 != Keyword("INTERACTS") {
+            return false;
+        }
+        if is_called(input, at) && !kind.is_one_of(&["AT", "WALKABLE", "OBSTACLE"]) {
+            return true;
+        }
+        let clauses: &[&[&str]] = match self.context {
+            _ if is_line => &[LINES, BEHAVIOURS],
+            Context::Intention => &[GOALS, &["FOR"]],
+            _ => &[GOALS, GROUP_CLAUSES, BEHAVIOURS],
+        };
+        let is_clause = clauses.iter().any(|words| kind.is_one_of(words))
+            || self.context == Context::Intention && self.is_perc(at);
+        let is_place = input.is_one_of(next, &["TAG", "TYPE", "LINE"]) || !is_line && input.is_one_of(next, &["ACTION"]);
+        // On a line of its own, a word with an operand is more likely a misspelt keyword.
+        let is_alone = !input.starts_line(at) || input.starts_line(next) || matches!(input.kind(next), Some(Keyword(_)));
+        is_alone && !is_clause && !is_place && !kind.is_one_of(ITEMS)
     }
 
     fn is_perc(&self, at: usize) -> bool {

@@ -1,0 +1,1 @@
+pub mod shape; pub mod tree;

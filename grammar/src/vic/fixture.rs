@@ -1,0 +1,61 @@
+//! Puts stairs and smart objects together from their clauses.
+
+use super::builder::ModuleBuilder;
+use super::tree::*;
+use crate::Name;
+use crate::expression::{Binding, ExprId};
+use crate::parsing::builder::Once;
+
+pub enum StairsClause {
+    From(ExprId),
+    To(ExprId),
+    Width(ExprId),
+    SpeedFactor(ExprId),
+    Belt(ExprId),
+    Skipped,
+}
+
+pub enum ObjectClause {
+    Of(Name),
+    Position(ExprId),
+    Orientation(ExprId),
+    Tags(Vec<Name>),
+    With(Vec<Binding>),
+    Skipped,
+}
+
+impl ModuleBuilder<'_> {
+    pub fn stairs(&mut self, name: Name, clauses: Vec<(usize, StairsClause)>) {
+        let [mut from, mut to, mut width, mut speed_factor, mut belt]: [Once<ExprId>; 5] = Default::default();
+        let mut broken = false;
+        for (at, clause) in clauses {
+            match clause {
+                StairsClause::From(point) => self.set(&mut from, point, at, broken),
+                StairsClause::To(point) => self.set(&mut to, point, at, broken),
+                StairsClause::Width(value) => self.set(&mut width, value, at, broken),
+                StairsClause::SpeedFactor(value) => self.set(&mut speed_factor, value, at, broken),
+                StairsClause::Belt(value) => self.set(&mut belt, value, at, broken),
+                StairsClause::Skipped => broken = true,
+            }
+        }
+        let [from, to, width, speed_factor, belt] = [from, to, width, speed_factor, belt].map(Once::take);
+        self.add(Some(Item::Stairs(Stairs { name, from, to, width, speed_factor, belt, broken })));
+    }
+
+    pub fn object(&mut self, name: Name, clauses: Vec<(usize, ObjectClause)>) {
+        let [mut position, mut orientation]: [Once<ExprId>; 2] = Default::default();
+        let (mut of, mut tags, mut with, mut broken) = (Once::default(), Vec::new(), Vec::new(), false);
+        for (at, clause) in clauses {
+            match clause {
+                ObjectClause::Of(ty) => self.set(&mut of, ty, at, broken),
+                ObjectClause::Position(point) => self.set(&mut position, point, at, broken),
+                ObjectClause::Orientation(point) => self.set(&mut orientation, point, at, broken),
+                ObjectClause::Tags(more) => tags.extend(more),
+                ObjectClause::With(more) => with.extend(more),
+                ObjectClause::Skipped => broken = true,
+            }
+        }
+        let (of, position, orientation) = (of.take(), position.take(), orientation.take());
+        self.add(Some(Item::Object(Object { name, of, position, orientation, tags, with, broken })));
+    }
+}
