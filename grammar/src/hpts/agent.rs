@@ -22,7 +22,15 @@ pub enum SituationPart {
 }
 
 impl ModuleBuilder<'_> {
-    pub fn agent_type(&mut self, from: usize, is_abstract: bool, name: Name, parents: Vec<Parent>, parts: Vec<AgentPart>, to: usize) {
+    pub fn agent_type(
+        &mut self,
+        from: usize,
+        is_abstract: bool,
+        name: Name,
+        parents: Vec<Parent>,
+        parts: Vec<AgentPart>,
+        to: usize,
+    ) {
         let (mut attributes, mut sensors, mut situations, mut runs) = (vec![], vec![], vec![], vec![]);
         for part in parts {
             match part {
@@ -34,7 +42,13 @@ impl ModuleBuilder<'_> {
             }
         }
         self.add(Item::AgentType(AgentType {
-            name, is_abstract, parents, attributes, sensors, situations, runs,
+            name,
+            is_abstract,
+            parents,
+            attributes,
+            sensors,
+            situations,
+            runs,
             skipped_words: Vec::new(),
             broken: false,
             span: self.base.input.span_of(from, to),
@@ -55,7 +69,14 @@ impl ModuleBuilder<'_> {
         Situation { name, when: when.take(), score: score.take(), responses }
     }
 
-    pub fn pattern(&mut self, from: usize, name: Name, parents: Vec<Parent>, castings: Vec<Option<Casting>>, to: usize) {
+    pub fn pattern(
+        &mut self,
+        from: usize,
+        name: Name,
+        parents: Vec<Parent>,
+        castings: Vec<Option<Casting>>,
+        to: usize,
+    ) {
         self.add(Item::Pattern(Pattern {
             name,
             parents,

@@ -62,7 +62,9 @@ pub fn mark(input: Input) -> Vec<Token> {
             Kind::Comma if binding_depth == Some(0) && starts_binding(input, at + 1) => Kind::Keyword("WITH"),
             Kind::Keyword("IS") if !tests_type(input, at) => Kind::Word,
             Kind::Keyword("WANTED") if !tests_resource(input, at) => Kind::Word,
-            Kind::Keyword("PERSISTENT" | "VOLATILE") if !(input.is_word(at + 1) && input.is_word(at + 2)) => Kind::Word,
+            Kind::Keyword("PERSISTENT" | "VOLATILE") if !(input.is_word(at + 1) && input.is_word(at + 2)) => {
+                Kind::Word
+            }
             // As a plain word, it is offered the right case.
             Kind::Keyword("FOR") if in_body => Kind::Word,
             Kind::Slash if !in_body && starts_writes(input, at + 1) => Kind::WriteSlash,
@@ -88,7 +90,9 @@ fn tests_type(input: Input, at: usize) -> bool {
         Some(Kind::Keyword(word)) if CONTEXTUAL.contains(&word) => {
             !WRITES.contains(&word) && is_operand(input, at - 1)
         }
-        before => matches!(before, Some(Kind::Word | Kind::CloseParen | Kind::CloseBracket | Kind::Keyword("none"))),
+        before => {
+            matches!(before, Some(Kind::Word | Kind::CloseParen | Kind::CloseBracket | Kind::Keyword("none")))
+        }
     };
     follows_operand && is_name(input, at + 1)
 }

@@ -56,7 +56,14 @@ pub enum StateOption {
 }
 
 impl ModuleBuilder<'_> {
-    pub fn machine(&mut self, from: usize, name: Name, headings: Vec<(usize, Heading)>, sections: Vec<(usize, Section)>, to: usize) {
+    pub fn machine(
+        &mut self,
+        from: usize,
+        name: Name,
+        headings: Vec<(usize, Heading)>,
+        sections: Vec<(usize, Section)>,
+        to: usize,
+    ) {
         let [mut base, mut owner, mut initial]: [Once<Name>; 3] = Default::default();
         for (at, heading) in headings {
             match heading {
@@ -91,7 +98,12 @@ impl ModuleBuilder<'_> {
         let [on_start, on_suspend, on_resume, on_terminate, integrate] = hooks.map(Once::take);
         self.add(Item::Machine(Box::new(Machine {
             name,
-base: base.take(), owner: owner.take(), parameters, inputs, frequency: frequency.take(), priority: priority.take(),
+            base: base.take(),
+            owner: owner.take(),
+            parameters,
+            inputs,
+            frequency: frequency.take(),
+            priority: priority.take(),
             variables,
             outputs,
             initial: initial.take(),

@@ -37,8 +37,12 @@ fn expectation(site: &Site) -> String {
         _ if expects("while") => "a statement",
         _ if expects("SMACHINE") && !expects(",") => "a declaration such as `SMACHINE` or `FUNCTION`",
         _ if expects("TRANSITION") && !expects(",") => "a section such as `STATES` or `TRANSITION`",
-        _ if expects("skipped") && !expects("word") && expects("SENSORS") => "`ATTRIBUTES`, `SENSORS`, `SITUATION` or `RUNS`",
-        _ if expects("skipped") && !expects("word") && expects("REACT") => "`WHEN`, `SCORE`, `REACT` or `QUEUE`",
+        _ if expects("skipped") && !expects("word") && expects("SENSORS") => {
+            "`ATTRIBUTES`, `SENSORS`, `SITUATION` or `RUNS`"
+        }
+        _ if expects("skipped") && !expects("word") && expects("REACT") => {
+            "`WHEN`, `SCORE`, `REACT` or `QUEUE`"
+        }
         _ if expects("skipped") && !expects("word") && expects("MEMBER") => "`DEFAULT`, `EVERY` or `MEMBER`",
         _ if expects("word") && expects("{{") && !expects("skipped") => "an agent type or a body",
         _ if expects("integer") && expects("skipped") => "a guard or a clause such as `ORIGIN`",
@@ -89,15 +93,21 @@ fn help(site: &Site) -> Option<&'static str> {
         {
             "this declaration belongs at the top level, outside any braces"
         }
-        ("RESOURCES" | "ABSTRACT" | "AGENT" | "PATTERN", 0) => "this declaration belongs at the top level, outside any braces",
+        ("RESOURCES" | "ABSTRACT" | "AGENT" | "PATTERN", 0) => {
+            "this declaration belongs at the top level, outside any braces"
+        }
         ("PERSISTENT" | "VOLATILE", _) if !site.expects("integer") && site.at <= start + 2 => QUALIFIERS,
-        ("SMACHINE", 4) if found == Kind::Comma => "a machine has one `EXTENDS` and one `FOR`, each with one name",
+        ("SMACHINE", 4) if found == Kind::Comma => {
+            "a machine has one `EXTENDS` and one `FOR`, each with one name"
+        }
         ("USES", 0) => "`USES` follows the name of a state: `smoking USES hand;`",
         ("ATTRIBUTES" | "SENSORS" | "SITUATION", 0) => "this section belongs to an `AGENT`",
         ("WHEN" | "SCORE" | "REACT" | "QUEUE", 0) => "this line belongs to a `SITUATION`",
         ("DEFAULT" | "EVERY" | "MEMBER", 0) => "this line belongs to a `PATTERN`",
         ("VARIABLES", 0) if site.expects("SENSORS") => "the variables of an agent type are its `ATTRIBUTES`",
-        _ if site.at > 1 && input.is_one_of(site.at - 2, &["WITH"]) && site.expects("=") => "write `WITH input = value`",
+        _ if site.at > 1 && input.is_one_of(site.at - 2, &["WITH"]) && site.expects("=") => {
+            "write `WITH input = value`"
+        }
         ("SMACHINE", 2) if found == Kind::OpenParen => {
             "parameters go inside its braces: `PARAMS float speed;`"
         }

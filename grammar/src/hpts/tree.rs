@@ -215,9 +215,15 @@ pub struct Casting {
 pub enum Members {
     Default,
     /// `EVERY period [FROM first]`
-    Every { period: ExprId, first: Option<ExprId> },
+    Every {
+        period: ExprId,
+        first: Option<ExprId>,
+    },
     /// `MEMBER number [AS role]`
-    One { number: ExprId, role: Option<Name> },
+    One {
+        number: ExprId,
+        role: Option<Name>,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -63,6 +63,21 @@ impl<'a> Input<'a> {
         self.tokens.get(at + 1).is_some_and(|&next| self.tokens[at].touches(next))
     }
 
+    /// Whether a `(` touches the word at `at`.
+    pub fn is_called(self, at: usize) -> bool {
+        self.kind(at + 1) == Some(Kind::OpenParen) && self.touches_next(at)
+    }
+
+    /// Whether the token is the sign of a number: `(10-2)` is a sum, and not the point `(10 -2)`.
+    pub fn is_sign(self, at: usize) -> bool {
+        use Kind::*;
+        let follows_value = self.kind_before(at).is_some_and(|kind| {
+            matches!(kind, Word | CloseParen | CloseBracket | Integer | Float) && self.touches_next(at - 1)
+        });
+        let precedes_number = self.touches_next(at) && self.kind(at + 1).is_some_and(Kind::is_number);
+        matches!(self.kind(at), Some(Minus | Plus)) && precedes_number && !follows_value
+    }
+
     /// Whether the tokens from `at` are like `1,5`.
     pub fn is_decimal_comma(self, at: usize) -> bool {
         [0, 1, 2].map(|ahead| self.kind(at + ahead)) == [Kind::Integer, Kind::Comma, Kind::Integer].map(Some)

@@ -29,8 +29,8 @@ pub trait Language {
 
     /// The error, if the parser stopped at something that this version leaves out.
     fn unsupported(_: &Site) -> Option<Diagnostic> {
- None
- }
+        None
+    }
 
     /// Small edits that might be what the author meant, the likeliest first.
     fn repairs(site: &Site) -> Vec<Repair>;

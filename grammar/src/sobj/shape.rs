@@ -1,7 +1,83 @@
 //! Shape files: a recorded deformation, as `{"frames": [[[x, y, z], …], …]}`.
 
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+use crate::{Diagnostic, FileId, Span};
+
 /// At least one frame, and as many vertices in each: one or more, all finite.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Shape {
     pub frames: Vec<Vec<[f64; 3]>>,
 }
+
+/// Reads a shape file, up to its first mistake. Keys other than `frames` are ignored.
+pub fn parse(file: FileId, text: &str) -> Result<Shape, Diagnostic> {
+    let json = Json { file, text };
+    let root: &RawValue = serde_json::from_str(text).map_err(|error| json.malformed(&error))?;
+    let keys: BTreeMap<String, &RawValue> = serde_json::from_str(root.get()).unwrap_or_default();
+    let frames = keys.get("frames").ok_or_else(|| json.error(root, "this shape has no `frames`"))?;
+    let frames = json.list(frames, "`frames` must be a list of one frame or more")?;
+    let mut shape = Shape::default();
+    for (index, frame) in frames.iter().enumerate() {
+        let vertices = json.list(frame, "a frame must be a list of one vertex or more")?;
+        if let Some(first) = shape.frames.first().filter(|first| first.len() != vertices.len()) {
+            let (number, count, expected) = (index + 1, vertices.len(), first.len());
+            let message = format!("the count of vertices in frame {number} is {count}, not {expected}");
+            let error = json.error(frame, &message).related(json.span(frames[0]), "the first frame");
+            return Err(error.help("list the same vertices in every frame"));
+        }
+        shape.frames.push(vertices.into_iter().map(|vertex| json.vertex(vertex)).collect::<Result<_, _>>()?);
+    }
+    Ok(shape)
+}
+
+/// Raw values are slices of `text`, which is how a mistake is located.
+struct Json<'a> {
+    file: FileId,
+    text: &'a str,
+}
+
+impl<'a> Json<'a> {
+    fn list(&self, value: &'a RawValue, message: &str) -> Result<Vec<&'a RawValue>, Diagnostic> {
+        let members: Vec<&RawValue> = serde_json::from_str(value.get()).unwrap_or_default();
+        if members.is_empty() { Err(self.error(value, message)) } else { Ok(members) }
+    }
+
+    fn vertex(&self, value: &RawValue) -> Result<[f64; 3], Diagnostic> {
+        // The standard library rounds exactly, which `serde_json` does only with one of its features.
+        let number = |raw: &RawValue| raw.get().parse().ok().filter(|number: &f64| number.is_finite());
+        match serde_json::from_str::<[&RawValue; 3]>(value.get()).map(|all| all.map(number)) {
+            Ok([Some(x), Some(y), Some(z)]) => Ok([x, y, z]),
+            _ => Err(self.error(value, "a vertex must be three finite numbers")),
+        }
+    }
+
+    /// No more than its first line, since a value may fill the file.
+    fn span(&self, value: &RawValue) -> Span {
+        let start = value.get().as_ptr().addr() - self.text.as_ptr().addr();
+        let line = value.get().lines().next().unwrap_or_default();
+        Span { file: self.file, start: start as u32, end: (start + line.floor_char_boundary(80)) as u32 }
+    }
+
+    fn error(&self, value: &RawValue, message: &str) -> Diagnostic {
+        Diagnostic::error("bad-shape", self.span(value), message).help(FORM)
+    }
+
+    fn malformed(&self, error: &serde_json::Error) -> Diagnostic {
+        let line: usize =
+            self.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+        let start = self.text.floor_char_boundary((line + error.column()).saturating_sub(1));
+        let span = Span {
+            file: self.file,
+            start: start as u32,
+            end: self.text.ceil_char_boundary(start + 1) as u32,
+        };
+        let cause = error.to_string();
+        let cause = cause.split(" at line ").next().unwrap_or_default().replace("EOF", "the file ends");
+        Diagnostic::error("bad-shape", span, format!("this is not JSON: {cause}")).help(FORM)
+    }
+}
+
+const FORM: &str = r#"write `{"frames": [[[x, y, z], …], …]}`"#;

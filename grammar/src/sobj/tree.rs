@@ -22,7 +22,10 @@ pub struct Module {
 pub enum Item {
     Import(FilePath),
     /// `UNITS`: how many make a metre (1, 100 or 1000).
-    Units { per_metre: f64, span: Span },
+    Units {
+        per_metre: f64,
+        span: Span,
+    },
     Object(Object),
     Template(Object),
 }
@@ -66,27 +69,68 @@ pub enum Member {
     /// `TAG a b …`
     Tags(Vec<Name>),
     /// `BLOCKS points [FIXED] [WHILE thing]`
-    Blocks { points: Points, is_fixed: bool, condition: Option<ExprId> },
+    Blocks {
+        points: Points,
+        is_fixed: bool,
+        condition: Option<ExprId>,
+    },
     /// `VAR name value …`, with one value or more.
-    Variable { declared: Declared, values: Vec<ExprId> },
+    Variable {
+        declared: Declared,
+        values: Vec<ExprId>,
+    },
     /// `SENSOR name points [FIXED]`
-    Sensor { name: Name, points: Points, is_fixed: bool },
+    Sensor {
+        name: Name,
+        points: Points,
+        is_fixed: bool,
+    },
     /// `LINE points [FOR thing]`
-    Line { points: Points, thing: Option<ExprId> },
+    Line {
+        points: Points,
+        thing: Option<ExprId>,
+    },
     /// `POS name points [FIXED]`
-    Position { declared: Declared, points: Points, is_fixed: bool },
+    Position {
+        declared: Declared,
+        points: Points,
+        is_fixed: bool,
+    },
     /// `PART name [points]`. The points are its outline, for those who draw it.
-    Part { declared: Declared, outline: Option<Points> },
+    Part {
+        declared: Declared,
+        outline: Option<Points>,
+    },
     /// `GESTURE name [DURATION seconds]`
-    Gesture { declared: Declared, seconds: Option<ExprId> },
+    Gesture {
+        declared: Declared,
+        seconds: Option<ExprId>,
+    },
     /// `COMMAND name PART thing TRANSLATE point|ROTATE degrees [DURATION seconds]`
-    Command { declared: Declared, part: ExprId, movement: Movement, seconds: Option<ExprId> },
+    Command {
+        declared: Declared,
+        part: ExprId,
+        movement: Movement,
+        seconds: Option<ExprId>,
+    },
     /// `SHAPE name FILE "path"`
-    Shape { name: Name, file: FilePath },
+    Shape {
+        name: Name,
+        file: FilePath,
+    },
     /// `USE template[(values)] [AS prefix]`
-    Use { template: Name, arguments: Vec<ExprId>, prefix: Option<Name> },
+    Use {
+        template: Name,
+        arguments: Vec<ExprId>,
+        prefix: Option<Name>,
+    },
     /// `PASSAGE thing thing BEHAVIOR b[(values)] [COST seconds]`
-    Passage { from: ExprId, to: ExprId, behavior: BehaviorCall, cost: Option<ExprId> },
+    Passage {
+        from: ExprId,
+        to: ExprId,
+        behavior: BehaviorCall,
+        cost: Option<ExprId>,
+    },
     Behavior(Behavior),
 }
 
@@ -142,22 +186,46 @@ pub enum Command {
     /// A thing and a value.
     SetVar(ExprId, ExprId),
     /// `IncreaseVar` is `Add` and `DecreaseVar` is `Subtract`. The amount is optional.
-    StepVar { variable: ExprId, operator: Operator, amount: Option<ExprId> },
+    StepVar {
+        variable: ExprId,
+        operator: Operator,
+        amount: Option<ExprId>,
+    },
     /// A thing and a point.
     ChangePos(ExprId, ExprId),
     /// Two things.
     ChangeAllPos(ExprId, ExprId),
-    GetNearestPos { variable: ExprId, positions: ExprId },
+    GetNearestPos {
+        variable: ExprId,
+        positions: ExprId,
+    },
     /// `ShowPart`, `HidePart`, `ShowAllParts` or `HideAllParts`. Only the last two may lack the thing.
-    Show { parts: Option<ExprId>, is_shown: bool, is_all: bool },
-    ChangeCmdInterpIncrem { command: ExprId, rate: Option<ExprId> },
+    Show {
+        parts: Option<ExprId>,
+        is_shown: bool,
+        is_all: bool,
+    },
+    ChangeCmdInterpIncrem {
+        command: ExprId,
+        rate: Option<ExprId>,
+    },
     DoBehavior(BehaviorCall),
-    If { test: Test, then: Vec<Line>, otherwise: Vec<Line> },
-    While { test: Test, body: Vec<Line> },
+    If {
+        test: Test,
+        then: Vec<Line>,
+        otherwise: Vec<Line>,
+    },
+    While {
+        test: Test,
+        body: Vec<Line>,
+    },
     /// `ON_CANCEL`, its lines, and `END`.
     OnCancel(Vec<Line>),
-    /// `Send event [TO ALL]`
-    Send { event: Name, is_to_all: bool },
+    /// `Send event [TO ALL|SELF]`: to all, unless to the agent itself.
+    Send {
+        event: Name,
+        is_to_self: bool,
+    },
     Print(Vec<ExprId>),
     Attach,
     Detach,
@@ -165,16 +233,32 @@ pub enum Command {
     Release(Vec<ExprId>),
     /// One thing or more.
     Acquire(Vec<ExprId>),
-    AcquireAny { variable: ExprId, things: ExprId },
+    AcquireAny {
+        variable: ExprId,
+        things: ExprId,
+    },
     GotoPos(ExprId),
     /// `GotoLine [thing]`
     GotoLine(Option<ExprId>),
     /// A thing and a hand, which is a `Name`.
-    DoGesture { gesture: ExprId, hand: ExprId },
+    DoGesture {
+        gesture: ExprId,
+        hand: ExprId,
+    },
     /// A value and a hand, which is a `Name`.
-    MoveHand { target: ExprId, hand: ExprId },
+    MoveHand {
+        target: ExprId,
+        hand: ExprId,
+    },
     DoCommand(ExprId),
-    ChangeShape { shape: ExprId, value: ExprId, seconds: Option<ExprId> },
+    ChangeShape {
+        shape: ExprId,
+        value: ExprId,
+        seconds: Option<ExprId>,
+    },
     Wait(ExprId),
-    MoveTo { target: ExprId, seconds: ExprId },
+    MoveTo {
+        target: ExprId,
+        seconds: ExprId,
+    },
 }

@@ -102,11 +102,6 @@ pub fn names_place(input: Input, at: usize) -> bool {
     }
 }
 
-/// Whether a `(` touches the word at `at`.
-pub fn is_called(input: Input, at: usize) -> bool {
-    input.kind(at + 1) == Some(Kind::OpenParen) && input.touches_next(at)
-}
-
 pub fn is_spelt(input: Input, at: usize, words: &[&str]) -> bool {
     words.iter().any(|word| input.spelling(at).eq_ignore_ascii_case(word))
 }

@@ -98,7 +98,9 @@ fn stray_help(site: &Site, at: usize) -> &'static str {
         Some(Kind::Keyword("REACTION")) => {
             "a reaction's lines begin with words such as `MOTION` and `ACTION`"
         }
-        Some(Kind::Keyword("SOBJ")) if !site.input.starts_line(at) => "write `SOBJ name OF type POSITION (0 0)`",
+        Some(Kind::Keyword("SOBJ")) if !site.input.starts_line(at) => {
+            "write `SOBJ name OF type POSITION (0 0)`"
+        }
         Some(Kind::Keyword("WHEN")) => "a test begins with a word such as `TIME`, `CONDITION` or `EVENT`",
         _ => "a place is a name followed by `POSITION` or `REGION`",
     }
@@ -182,7 +184,9 @@ fn expectation(site: &Site) -> String {
         _ if expects("test EVENT") => "a test such as `TIME 30` or `NEAR door`",
         _ if expects("condition") => "`(`",
         _ if expects("GO") && !expects("word") => "`GO TO`, `LEAVE`, `ATTACH` or `DETACH`",
-        _ if expects("KEYFRAME") && expects("INTERACTION") && !expects("word") => "`KEYFRAME` or `INTERACTION`",
+        _ if expects("KEYFRAME") && expects("INTERACTION") && !expects("word") => {
+            "`KEYFRAME` or `INTERACTION`"
+        }
         _ if expects("KEYFRAME") && !expects("word") => "`KEYFRAME`",
         _ if expects("integer") && expects("string") => "a value",
         _ if expects("float") && expects("label") => "a height",

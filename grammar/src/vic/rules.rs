@@ -89,7 +89,8 @@ pub fn read_conditions(module: &mut Module, lexed: Input, report: &mut Report) {
         Input { tokens: &lexed.tokens[index(start)..index(end)], ..lexed }
     };
     let conditions: Vec<Input> = slots.iter().map(|slot| tokens_of(**slot)).collect();
-    for (slot, root) in slots.into_iter().zip(embedded::conditions(&conditions, &mut module.expressions, report))
+    for (slot, root) in
+        slots.into_iter().zip(embedded::conditions(&conditions, &mut module.expressions, report))
     {
         *slot = root.unwrap_or(*slot);
     }

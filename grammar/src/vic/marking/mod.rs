@@ -55,7 +55,7 @@ pub fn mark(input: Input, report: &mut Report) -> Vec<Token> {
     let mut at = 0;
     while let Some(&token) = input.tokens.get(at) {
         let mut end = at + 1;
-        let kind = if is_sign(input, at) {
+        let kind = if input.is_sign(at) {
             end += 1;
             marker.read(at + 1)
         } else if token.kind == OpenParen && marker.follows(at, &["CONDITION"]) {
@@ -69,15 +69,6 @@ pub fn mark(input: Input, report: &mut Report) -> Vec<Token> {
         at = end;
     }
     marked
-}
-
-/// `(10-2)` is a sum, which is refused, and not the point `(10 -2)`.
-fn is_sign(input: Input, at: usize) -> bool {
-    let follows_value = input.kind_before(at).is_some_and(|kind| {
-        (kind == Word || kind == CloseParen || kind.is_number()) && input.touches_next(at - 1)
-    });
-    let precedes_number = input.touches_next(at) && input.kind(at + 1).is_some_and(Kind::is_number);
-    matches!(input.kind(at), Some(Minus | Plus)) && precedes_number && !follows_value
 }
 
 /// The one token for a condition that opens at `open`, and where it ends.
@@ -129,7 +120,9 @@ impl Marker<'_> {
                 return None;
             }
             Comma | Assign => self.owed = 1,
-            Word | Keyword(_) if self.follows(at, &["HEIGHT"]) && is_called(input, at) => (kind, self.owed) = (Label, 0),
+            Word | Keyword(_) if self.follows(at, &["HEIGHT"]) && input.is_called(at) => {
+                (kind, self.owed) = (Label, 0)
+            }
             Word | Keyword(_) if self.owed == 0 || kind.is_one_of(&["ALL", "PERCENTAGE"]) => {
                 kind = self.classify(at, kind);
                 self.note(at, kind);

@@ -25,11 +25,12 @@ impl Marker<'_> {
     /// Whether the word is the behaviour that may follow the object of an interaction.
     fn is_object_behaviour(&self, at: usize, kind: Kind) -> bool {
         let (input, next) = (self.input, at + 1);
-        let is_line = self.last.0 == Keyword("SOBJ") && input.kind_before(self.last.1) == Some(Keyword("INTERACTION"));
+        let is_line =
+            self.last.0 == Keyword("SOBJ") && input.kind_before(self.last.1) == Some(Keyword("INTERACTION"));
         if self.last.1 + 2 != at || !is_line && self.last.0 != Keyword("INTERACTS") {
             return false;
         }
-        if is_called(input, at) && !kind.is_one_of(&["AT", "WALKABLE", "OBSTACLE"]) {
+        if input.is_called(at) && !kind.is_one_of(&["AT", "WALKABLE", "OBSTACLE"]) {
             return true;
         }
         let clauses: &[&[&str]] = match self.context {
@@ -39,9 +40,11 @@ impl Marker<'_> {
         };
         let is_clause = clauses.iter().any(|words| kind.is_one_of(words))
             || self.context == Context::Intention && self.is_perc(at);
-        let is_place = input.is_one_of(next, &["TAG", "TYPE", "LINE"]) || !is_line && input.is_one_of(next, &["ACTION"]);
+        let is_place =
+            input.is_one_of(next, &["TAG", "TYPE", "LINE"]) || !is_line && input.is_one_of(next, &["ACTION"]);
         // On a line of its own, a word with an operand is more likely a misspelt keyword.
-        let is_alone = !input.starts_line(at) || input.starts_line(next) || matches!(input.kind(next), Some(Keyword(_)));
+        let is_alone =
+            !input.starts_line(at) || input.starts_line(next) || matches!(input.kind(next), Some(Keyword(_)));
         is_alone && !is_clause && !is_place && !kind.is_one_of(ITEMS)
     }
 

@@ -1,0 +1,73 @@
+//! Reads the declarations of an object that take one line.
+
+use super::reader::{Read, Reader};
+use super::tree::{Declared, Length, Member, Movement};
+use crate::token::Kind;
+
+impl Reader<'_> {
+    /// What follows the name of any declaration but `BEHAVIOR`.
+    pub fn member(&mut self, name: &str) -> Read<Member> {
+        use Member::*;
+        Ok(match name {
+            "TAG" => Tags(self.several(Self::name)?),
+            "BLOCKS" => {
+                let points = self.points(&["FIXED", "WHILE"])?;
+                let (is_fixed, condition) = (self.take_keyword("FIXED"), self.clause("WHILE", Self::thing)?);
+                let is_fixed = is_fixed || condition.is_some() && self.take_keyword("FIXED");
+                Blocks { points, is_fixed, condition }
+            }
+            "VAR" => Variable { declared: self.declared()?, values: self.several(Self::value)? },
+            "SENSOR" => Sensor {
+                name: self.name()?,
+                points: self.points(&["FIXED"])?,
+                is_fixed: self.take_keyword("FIXED"),
+            },
+            "LINE" => Line { points: self.points(&["FOR"])?, thing: self.clause("FOR", Self::thing)? },
+            "POS" => Position {
+                declared: self.declared()?,
+                points: self.points(&["FIXED"])?,
+                is_fixed: self.take_keyword("FIXED"),
+            },
+            "PART" => {
+                Part { declared: self.declared()?, outline: self.optional(|reader| reader.points(&[]))? }
+            }
+            "GESTURE" => {
+                Gesture { declared: self.declared()?, seconds: self.clause("DURATION", Self::value)? }
+            }
+            "COMMAND" => Command {
+                declared: self.declared()?,
+                part: self.keyword(&["PART"]).and_then(|_| self.thing())?,
+                movement: match self.keyword(&["TRANSLATE", "ROTATE"])? {
+                    "TRANSLATE" => Movement::Translate(self.point()?),
+                    _ => Movement::Rotate(self.value()?),
+                },
+                seconds: self.clause("DURATION", Self::value)?,
+            },
+            "SHAPE" => Shape { name: self.name()?, file: self.keyword(&["FILE"]).and_then(|_| self.path())? },
+            "USE" => Use {
+                template: self.name()?,
+                arguments: self.arguments()?,
+                prefix: self.clause("AS", Self::name)?,
+            },
+            "PASSAGE" => Passage {
+                from: self.thing()?,
+                to: self.thing()?,
+                behavior: self.keyword(&["BEHAVIOR"]).and_then(|_| self.behavior_call())?,
+                cost: self.clause("COST", Self::value)?,
+            },
+            _ => unreachable!("`{name}` is in the table of commands, but has no reader"),
+        })
+    }
+
+    fn declared(&mut self) -> Read<Declared> {
+        let (name, open) = (self.name()?, self.at);
+        let length = if !self.take(Kind::OpenBracket) {
+            Length::Single
+        } else if self.take(Kind::CloseBracket) {
+            Length::Counted
+        } else {
+            Length::Given(self.expression(open, self.closers[open]))
+        };
+        Ok(Declared { name, length })
+    }
+}
