@@ -4,9 +4,9 @@
 //! not on the number of threads, the processor, what is cached, or how slots are numbered.
 
 mod crowd;
+mod fixtures;
 mod geometry;
 mod layout;
-mod links;
 mod motion;
 mod order;
 mod placing;
@@ -16,8 +16,10 @@ mod spots;
 mod way;
 
 pub use crowd::Instructions;
-pub use layout::{Floor, Layout, PLAN_LIMIT, Place, PlaceId, PlanError, Polygon, WORLD_LIMIT};
-pub use links::{Journey, Link};
+pub use layout::{
+    Area, Floor, Footprint, Layout, Location, PLAN_LIMIT, Passage, Place, PlaceId, PlanError, Polygon,
+    Stairs, Subject, WORLD_LIMIT,
+};
 pub use motion::Motion;
 pub use order::{Body, Order, Outcome, Slot, Target};
 pub use plan::clearance::{MAX_RADIUS, MIN_RADIUS};

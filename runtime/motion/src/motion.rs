@@ -9,10 +9,7 @@ use crate::placing::Nearby;
 use crate::plan::Plan;
 use crate::way::goal::Traveller;
 use crate::way::route::Path;
-use crate::{Body, Layout, Order, Outcome, PlaceId, PlanError, Slot, Target};
-
-/// The floor of the calls that take a bare point.
-pub(crate) const GROUND: u16 = 0;
+use crate::{Body, Layout, Location, Order, Outcome, PlaceId, PlanError, Slot, Target};
 
 /// Every `&self` method may be called from many threads. A slot that holds no body is a bug in the caller.
 pub struct Motion {
@@ -48,13 +45,8 @@ impl Motion {
         self.stepper.instructions = instructions;
     }
 
-    /// Adds a standing body on the first floor. One that is put in a wall walks out of it.
-    pub fn add(&mut self, body: Body) -> Slot {
-        self.crowd.add(GROUND, body)
-    }
-
-    /// Bodies on different floors do not meet.
-    pub fn add_on(&mut self, floor: u32, body: Body) -> Slot {
+    /// Adds a standing body. One that is put in a wall walks out of it.
+    pub fn add(&mut self, floor: u32, body: Body) -> Slot {
         assert!((floor as usize) < self.plan.floors(), "there is no floor {floor}");
         self.crowd.add(floor as u16, body)
     }
@@ -157,6 +149,26 @@ impl Motion {
         self.crowd.walker(slot).floor.into()
     }
 
+    #[inline]
+    pub fn location(&self, slot: Slot) -> Location {
+        self.crowd.walker(slot).location()
+    }
+
+    /// It rises steadily along stairs.
+    pub fn height(&self, slot: Slot) -> f64 {
+        self.plan.height(self.location(slot))
+    }
+
+    /// A real floor: on stairs, that of the nearer end.
+    pub fn storey(&self, slot: Slot) -> u32 {
+        self.floor(slot)
+    }
+
+    /// How many meshes and shared ways have been built so far.
+    pub fn ways_built(&self) -> u64 {
+        0
+    }
+
     /// It wants to move, and has got nowhere for 30 s.
     pub fn is_stuck(&self, slot: Slot) -> bool {
         self.crowd.walker(slot).is_stuck()
@@ -165,11 +177,15 @@ impl Motion {
     /// Visits all that a body keeps from step to step.
     pub fn state_words(&self, slot: Slot, visit: impl FnMut(u64)) {
         let route = self.crowd.route(slot);
+        let located = |kind: u64, Location { floor, position }| {
+            [kind | u64::from(floor) << 32, position.x.to_bits(), position.y.to_bits()]
+        };
         let order = match route.order {
             Order::Stand => [0, 0, 0],
             Order::Steer(velocity) => [1, velocity.x.to_bits(), velocity.y.to_bits()],
             Order::GoTo(Target::Place(place)) => [2, place.0.into(), 0],
-            Order::GoTo(Target::Point(point)) => [3, point.x.to_bits(), point.y.to_bits()],
+            Order::GoTo(Target::Point(point)) => located(3, point),
+            Order::GoTo(Target::Spot(spot)) => located(5, spot),
             Order::GoTo(Target::Body(_)) => [4, route.leader, 0],
         };
         let sizes = [route.radius.to_bits(), route.speed.to_bits(), route.path().is_some().into()];

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::PlaceId;
+use crate::{Location, PlaceId};
 
 /// A body's handle: stable while it lives, dense, and reused afterwards.
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
@@ -21,7 +21,9 @@ pub struct Body {
 #[derive(Copy, Clone, Debug, PartialEq)]
 pub enum Target {
     Place(PlaceId),
-    Point(DVec2),
+    Point(Location),
+    /// A point that the body comes to within 0.1 m, if it can.
+    Spot(Location),
     Body(Slot),
 }
 
@@ -37,4 +39,6 @@ pub enum Order {
 pub enum Outcome {
     Arrived,
     Unreachable,
+    /// Its way leads through this passage, and it has come up to it or to the line before it.
+    AtPassage(u32),
 }

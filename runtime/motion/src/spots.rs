@@ -3,11 +3,10 @@
 use glam::DVec2;
 
 use crate::layout::confine;
-use crate::motion::GROUND;
 use crate::placing::{Patch, scatter, scatter_about};
 use crate::plan::clearance::{MAX_RADIUS, MIN_RADIUS};
 use crate::plan::terrain::Terrain;
-use crate::{Motion, PlaceId};
+use crate::{Location, Motion, PlaceId};
 
 const TRIES_FOR_A_POINT: usize = 200;
 const TRIES_FOR_ROOM: usize = 24;
@@ -26,9 +25,16 @@ impl Motion {
 
     /// The point itself if it is free of walls and bodies, else the nearest free spot that can be walked to
     /// from it.
-    pub fn free_spot_near(&self, point: DVec2, radius: f64) -> Option<DVec2> {
-        let is_free = |spot, radius| self.crowd.is_free(GROUND, spot, radius);
-        self.nearby.find(self.plan.terrain(GROUND), GROUND, confine(point), body_radius(radius), is_free)
+    pub fn free_spot_near(&self, point: Location, radius: f64) -> Option<DVec2> {
+        let floor = point.floor as u16;
+        let is_free = |spot, radius| self.crowd.is_free(floor, spot, radius);
+        self.nearby.find(
+            self.plan.terrain(floor),
+            floor,
+            confine(point.position),
+            body_radius(radius),
+            is_free,
+        )
     }
 
     /// Nothing, if a few tries find no room.
@@ -53,7 +59,7 @@ impl Motion {
             .find(|&spot| terrain.fits(spot, radius) && terrain.sees(centre, spot) && is_free(spot))
     }
 
-    /// A spot for each radius, spread at random over a place or the whole plan. The error is how many would
+    /// A spot for each radius, spread at random over a place or the first floor. The error is how many would
     /// fit.
     pub fn scatter(
         &self,
@@ -65,7 +71,7 @@ impl Motion {
             return Ok(Vec::new());
         }
         let radii: Vec<f64> = radii.iter().copied().map(body_radius).collect();
-        let floor = place.map_or(GROUND, |place| self.plan.site(place).floor);
+        let floor = place.map_or(0, |place| self.plan.site(place).floor);
         let terrain = self.plan.terrain(floor);
         let is_free = |spot, radius| self.crowd.is_free(floor, spot, radius);
         match place {

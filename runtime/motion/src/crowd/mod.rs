@@ -30,7 +30,7 @@ use crate::plan::Plan;
 use crate::plan::clearance::{MAX_RADIUS, MIN_RADIUS};
 use crate::way::goal::{Goal, Traveller};
 use crate::way::route::Route;
-use crate::{Body, Order, Outcome, Slot, Target};
+use crate::{Body, Location, Order, Outcome, Slot, Target};
 use grid::{Key, Rows};
 pub use lanes::Instructions;
 use newcomers::Newcomers;
@@ -147,7 +147,8 @@ impl Crowd {
 
     pub fn order(&mut self, slot: Slot, order: Order) {
         let (order, leader) = match order {
-            Order::GoTo(Target::Point(point)) => (Order::GoTo(Target::Point(confine(point))), 0),
+            Order::GoTo(Target::Point(point)) => (Order::GoTo(Target::Point(point.confined())), 0),
+            Order::GoTo(Target::Spot(spot)) => (Order::GoTo(Target::Spot(spot.confined())), 0),
             Order::GoTo(Target::Body(leader)) => {
                 (order, self.living(leader).map_or(u64::MAX, |leader| leader.id))
             }
@@ -168,7 +169,9 @@ impl Crowd {
         if let Order::GoTo(target) = order {
             let digest = match target {
                 Target::Place(place) => place.0.into(),
-                Target::Point(point) => point.x.to_bits() ^ point.y.to_bits().rotate_left(29),
+                Target::Point(Location { floor, position }) | Target::Spot(Location { floor, position }) => {
+                    position.x.to_bits() ^ position.y.to_bits().rotate_left(29) ^ u64::from(floor)
+                }
                 Target::Body(_) => !leader,
             };
             walker.errand = ((digest ^ digest >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32;
@@ -191,7 +194,7 @@ impl Crowd {
                 };
                 walker.heading = site.orientation.map_or(walker.heading, |orientation| orientation.as_vec2());
             }
-            Goal::Point(position) | Goal::Body { position, .. } => {
+            Goal::Point(Location { position, .. }) | Goal::Body { position, .. } => {
                 (walker.retreat, walker.aim) = (Retreat::Outward, position)
             }
         }
@@ -223,7 +226,7 @@ impl Crowd {
     pub fn goal(&self, target: Target) -> Option<Goal> {
         Some(match target {
             Target::Place(place) => Goal::Place(place),
-            Target::Point(point) => Goal::Point(confine(point)),
+            Target::Point(point) | Target::Spot(point) => Goal::Point(point.confined()),
             Target::Body(slot) => {
                 let walker = self.living(slot)?;
                 Goal::Body { floor: walker.floor, position: walker.position, radius: walker.radius() }

@@ -7,7 +7,7 @@ use crate::layout::WORLD_LIMIT;
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
 use crate::way::goal::Traveller;
-use crate::{Body, Order, Slot, Target};
+use crate::{Body, Location, Order, Slot, Target};
 
 /// Far beyond what strides can cover, and small enough to square.
 pub const TOP_SPEED: f64 = 1e6;
@@ -117,6 +117,11 @@ impl Walker {
             is_heedless: false,
             is_gone: false,
         }
+    }
+
+    #[inline]
+    pub fn location(&self) -> Location {
+        Location::new(self.floor.into(), self.position)
     }
 
     pub fn radius(&self) -> f64 {

@@ -20,7 +20,7 @@ use glam::DVec2;
 
 use crate::geometry::Bounds;
 use crate::layout::{PLAN_LIMIT, check_points};
-use crate::{Floor, Layout, PlaceId, PlanError, Polygon, Slot};
+use crate::{Floor, Layout, Location, PlaceId, PlanError, Polygon, Slot};
 use outline::Outline;
 use shunning::{Shunned, Shunning};
 use site::Site;
@@ -34,6 +34,7 @@ pub struct Plan {
 }
 
 struct Storey {
+    height: f64,
     outline: Outline,
     all_open: Terrain,
     /// In rising order.
@@ -57,6 +58,10 @@ impl Plan {
 
     pub fn floors(&self) -> usize {
         self.storeys.len()
+    }
+
+    pub fn height(&self, at: Location) -> f64 {
+        self.storeys[at.floor as usize].height
     }
 
     pub fn site(&self, place: PlaceId) -> &Site {
@@ -168,6 +173,12 @@ impl Storey {
             }));
         }
         let all_open = Terrain::new(&outline, places)?;
-        Ok(Storey { outline, all_open, closed: Vec::new(), variants: Variants::default() })
+        Ok(Storey {
+            height: floor.height,
+            outline,
+            all_open,
+            closed: Vec::new(),
+            variants: Variants::default(),
+        })
     }
 }

@@ -8,18 +8,18 @@ use super::search::Search;
 use super::shared::SharedWay;
 use super::shore::{self, ARRIVAL};
 use super::window::Window;
-use crate::PlaceId;
 use crate::geometry::Segment;
 use crate::plan::Plan;
 use crate::plan::clearance::{Clearance, TOLERANCE};
 use crate::plan::shunning::Shunned;
 use crate::plan::terrain::Terrain;
+use crate::{Location, PlaceId};
 
 /// A target, as it stands now.
 #[derive(Copy, Clone)]
 pub enum Goal {
     Place(PlaceId),
-    Point(DVec2),
+    Point(Location),
     Body { floor: u16, position: DVec2, radius: f64 },
 }
 
@@ -46,7 +46,7 @@ impl<'a> Traveller<'a> {
     pub fn shares_floor(&self, goal: Goal) -> bool {
         match goal {
             Goal::Place(place) => self.plan.site(place).floor == self.floor,
-            Goal::Point(_) => true,
+            Goal::Point(point) => point.floor == u32::from(self.floor),
             Goal::Body { floor, .. } => floor == self.floor,
         }
     }
@@ -193,7 +193,7 @@ impl<'a> Traveller<'a> {
     pub fn centre(&self, goal: Goal) -> DVec2 {
         match goal {
             Goal::Place(place) => self.plan.site(place).position,
-            Goal::Point(position) | Goal::Body { position, .. } => position,
+            Goal::Point(Location { position, .. }) | Goal::Body { position, .. } => position,
         }
     }
 

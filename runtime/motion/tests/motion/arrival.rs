@@ -2,7 +2,7 @@
 
 use crowdc_motion::{Order, Outcome, Place, PlaceId, Target};
 
-use crate::plans::{at, boxes, region, spot};
+use crate::plans::{at, boxes, ground, region, spot};
 use crate::scene::Scene;
 
 #[test]
@@ -23,7 +23,7 @@ fn one_who_arrives_stands_still_and_faces_as_the_place_says() {
 #[test]
 fn nobody_arrives_through_a_wall() {
     let mut scene = Scene::new(boxes(&[[0.0, 0.0, 10.0, 10.0]], &[[5.0, 0.0, 5.02, 8.0]]), &[], 0);
-    let (slot, target) = (scene.person(4.78, 1.0), Target::Point(at(5.25, 1.0)));
+    let (slot, target) = (scene.person(4.78, 1.0), Target::Point(ground(at(5.25, 1.0))));
     assert!(!scene.motion.is_at(slot, target));
     scene.send(slot, target);
     assert!(scene.all_arrive(20.0) > 10.0);
@@ -39,7 +39,7 @@ fn a_point_in_a_wall_is_reached_only_if_a_body_can_stand_near_it() {
         (deep, 0.2, Outcome::Unreachable),
         (at(-3.0, 5.0), 0.2, Outcome::Unreachable),
     ] {
-        for target in [Target::Point(point), Target::Place(PlaceId(0))] {
+        for target in [Target::Point(ground(point)), Target::Place(PlaceId(0))] {
             let floor = boxes(&[[0.0, 0.0, 10.0, 10.0]], &[[4.0, 4.0, 6.0, 6.0]]);
             let mut scene = Scene::new(floor, &[spot(point.x, point.y)], 0);
             let slot = scene.add(at(8.0, 2.0), radius, 1.34);
@@ -77,7 +77,7 @@ fn those_who_stand_in_a_door_give_way() {
     let bystander = scene.person(1.0, 4.5);
     (0..4).for_each(|i| _ = scene.person(5.2 + 0.6 * f64::from(i), 2.3));
     let slot = scene.person(1.0, 1.0);
-    scene.send(slot, Target::Point(at(12.0, 1.0)));
+    scene.send(slot, Target::Point(ground(at(12.0, 1.0))));
     scene.all_arrive(40.0);
     assert_eq!(scene.motion.position(bystander), at(1.0, 4.5));
 }
@@ -104,7 +104,7 @@ fn a_follower_catches_up_round_a_wall_or_gives_up_when_its_leader_leaves() {
 fn steering_slides_along_a_wall_and_is_stuck_in_a_corner() {
     let mut scene = Scene::new(boxes(&[[0.0, 0.0, 6.0, 3.0]], &[]), &[], 0);
     let (slot, idler) = (scene.person(1.0, 1.0), scene.add(at(1.0, 2.7), 0.2, 0.0));
-    scene.send(idler, Target::Point(at(3.0, 1.0)));
+    scene.send(idler, Target::Point(ground(at(3.0, 1.0))));
     scene.motion.order(slot, Order::Steer(at(0.8, -0.6)));
     scene.run(1.0);
     assert!(scene.motion.velocity(slot).distance(at(0.8, -0.6)) < 0.01);

@@ -2,7 +2,7 @@
 
 use crowdc_motion::{Outcome, PlaceId, Target};
 
-use crate::plans::{at, boxes, region};
+use crate::plans::{at, boxes, ground, region};
 use crate::scene::Scene;
 
 fn two_doors() -> Scene {
@@ -14,7 +14,8 @@ fn two_doors() -> Scene {
 #[test]
 fn ways_bend_round_a_closed_door_and_back() {
     let mut scene = two_doors();
-    let length = |scene: &Scene| scene.motion.path_length(at(1.0, 1.0), 0.2, Target::Place(PlaceId(1)));
+    let length =
+        |scene: &Scene| scene.motion.path_length(ground(at(1.0, 1.0)), 0.2, Target::Place(PlaceId(1)));
     let direct = length(&scene).unwrap();
     scene.stream(20, 0, 1);
     scene.run(1.0);
@@ -32,7 +33,7 @@ fn a_walk_that_becomes_impossible_ends_at_once() {
     let mut scene = two_doors();
     let slots = [scene.person(1.0, 1.0), scene.person(1.0, 3.0)];
     scene.send(slots[0], Target::Place(PlaceId(1)));
-    scene.send(slots[1], Target::Point(at(19.0, 9.0)));
+    scene.send(slots[1], Target::Point(ground(at(19.0, 9.0))));
     scene.run(1.0);
     [2, 3].into_iter().for_each(|door| scene.motion.set_closed(PlaceId(door), true));
     scene.step();
@@ -47,7 +48,11 @@ fn those_inside_a_closed_room_walk_out_by_its_door() {
     scene.motion.set_closed(PlaceId(0), true);
     scene.run(60.0);
     for slot in slots {
-        assert!(scene.motion.fits(scene.motion.position(slot), 0.18), "{}", scene.motion.position(slot));
+        assert!(
+            scene.motion.fits(ground(scene.motion.position(slot)), 0.18),
+            "{}",
+            scene.motion.position(slot)
+        );
     }
 }
 
@@ -57,10 +62,10 @@ fn a_closed_place_on_the_open_plane_is_walked_round() {
     scene.motion.set_closed(PlaceId(0), true);
     let slot = scene.person(-3000.0, 0.0);
     assert!(
-        scene.motion.can_reach(slot, Target::Point(at(1e9, 0.0)))
+        scene.motion.can_reach(slot, Target::Point(ground(at(1e9, 0.0))))
             && !scene.motion.can_reach(slot, Target::Place(PlaceId(0)))
     );
     let slot = scene.person(0.0, 0.0);
-    scene.send(slot, Target::Point(at(10.0, 0.0)));
+    scene.send(slot, Target::Point(ground(at(10.0, 0.0))));
     assert!(scene.all_arrive(20.0) > 10.0);
 }

@@ -3,7 +3,7 @@
 use crowdc_motion::{Order, PlaceId, Target};
 use fastrand::Rng;
 
-use crate::plans::{at, boxes, clutter, direction, region};
+use crate::plans::{at, boxes, clutter, direction, ground, region};
 use crate::scene::Scene;
 
 fn gate(width: f64, seed: u64, dt: f64) -> f64 {
@@ -58,8 +58,8 @@ fn opposed_crowds_pass_in_a_corridor_a_door_and_a_tunnel_for_one() {
 fn two_who_meet_exactly_head_on_pass() {
     let mut scene = Scene::new(boxes(&[], &[]), &[], 0);
     let (west, east) = (scene.person(0.0, 0.0), scene.person(10.0, 0.0));
-    scene.send(west, Target::Point(at(10.0, 0.0)));
-    scene.send(east, Target::Point(at(0.0, 0.0)));
+    scene.send(west, Target::Point(ground(at(10.0, 0.0))));
+    scene.send(east, Target::Point(ground(at(0.0, 0.0))));
     assert!(scene.all_arrive(20.0) < 8.5);
 }
 
@@ -70,7 +70,7 @@ fn a_crossing_crowd_gets_on() {
     for i in 0..900 {
         let slot = scene.person(f64::from(i % 30), f64::from(i / 30));
         goals.push((slot, scene.motion.position(slot) + direction(2.399963 * f64::from(i)) * 100.0));
-        scene.motion.order(slot, Order::GoTo(Target::Point(goals[i as usize].1)));
+        scene.motion.order(slot, Order::GoTo(Target::Point(ground(goals[i as usize].1))));
     }
     scene.run(6.0);
     let made: f64 =
@@ -88,7 +88,7 @@ fn bodies_of_many_sizes_cross_cluttered_plans() {
         let radii: Vec<f64> = (0..60).map(|_| 0.12 + 0.2 * scene.rng.f64()).collect();
         for (i, slot) in scene.group(0, &radii).into_iter().enumerate() {
             let point = origin + at(scene.rng.f64(), scene.rng.f64()) * 24.0;
-            let target = if i % 2 == 0 { Target::Place(PlaceId(1)) } else { Target::Point(point) };
+            let target = if i % 2 == 0 { Target::Place(PlaceId(1)) } else { Target::Point(ground(point)) };
             scene.motion.set_speed(slot, 0.8 + 1.6 * scene.rng.f64());
             if scene.motion.can_reach(slot, target) {
                 scene.send(slot, target);

@@ -4,13 +4,16 @@ use crowdc_motion::{Floor, Layout, Motion, Order, Place, PlaceId, Target};
 use fastrand::Rng;
 use glam::DVec2;
 
-use crate::plans::{at, boxes, direction, polygon, region};
+use crate::plans::{at, boxes, direction, ground, polygon, region};
 use crate::scene::Scene;
 
 #[test]
 fn a_plan_that_cannot_be_used_says_why() {
-    let refusal =
-        |floor| Motion::new(&Layout { floors: vec![floor], places: Vec::new() }, 0.1).err().unwrap();
+    let refusal = |floor| {
+        Motion::new(&Layout { floors: vec![floor], places: Vec::new(), ..Layout::default() }, 0.1)
+            .err()
+            .unwrap()
+    };
     let room = [0.0, 0.0, 5.0, 5.0];
     assert!(refusal(boxes(&[room], &[[-1e9, -1e9, 1e9, 1e9]])).to_string().contains("once the obstacles"));
     assert!(refusal(boxes(&[[0.0, 0.0, 5.0, 0.0]], &[])).to_string().contains("encloses nothing"));
@@ -34,7 +37,7 @@ fn one_who_is_put_in_a_wall_walks_out() {
     };
     for (x, y) in [(4.0, 4.5), (-2.0, 1.0), (0.0, 8.0), (9.0, 9.0)] {
         let slot = scene.person(x, y);
-        scene.send(slot, Target::Point(at(8.0, 1.0)));
+        scene.send(slot, Target::Point(ground(at(8.0, 1.0))));
     }
     scene.all_arrive(20.0);
 }
@@ -58,7 +61,7 @@ fn fast_bodies_cross_no_thin_wall_and_nobody() {
 fn a_fast_body_on_its_own_keeps_its_speed() {
     let mut scene = Scene::new(boxes(&[], &[]), &[], 0);
     let slot = scene.add(at(0.0, 0.0), 0.2, 30.0);
-    scene.send(slot, Target::Point(at(300.0, 0.0)));
+    scene.send(slot, Target::Point(ground(at(300.0, 0.0))));
     assert!((scene.all_arrive(20.0) - 10.0).abs() < 0.4);
 }
 
@@ -83,7 +86,7 @@ fn wild_layout(rng: &mut Rng) -> Layout {
     let floors = vec![Floor { height: 0.0, walkable: polygons(rng), obstacles: polygons(rng) }];
     let place =
         |_| Place { position: Some(point(rng)), region: rng.bool().then(|| ring(rng)), ..Place::default() };
-    Layout { floors, places: (0..3).map(place).collect() }
+    Layout { floors, places: (0..3).map(place).collect(), ..Layout::default() }
 }
 
 #[test]
@@ -98,21 +101,22 @@ fn wild_calls_on_wild_plans_give_finite_answers() {
                 (PlaceId(rng.u32(..3)), wild_point(rng), [0.05, 0.2, 0.33, 2.0][rng.usize(..4)]);
             let slot = scene.add(wild_point(rng), radius, wild_number(rng).abs());
             let other = scene.bodies[rng.usize(..scene.bodies.len())];
-            let target = [Target::Place(place), Target::Point(point), Target::Body(other)][rng.usize(..3)];
+            let target =
+                [Target::Place(place), Target::Point(ground(point)), Target::Body(other)][rng.usize(..3)];
             let motion = &mut scene.motion;
             motion.order(slot, if rng.u8(..4) == 0 { Order::Steer(point) } else { Order::GoTo(target) });
             motion.set_closed(place, rng.u8(..4) == 0);
             motion.face(other, point);
-            _ = (motion.can_reach(slot, target), motion.is_clear(point, wild_point(rng), radius));
+            _ = (motion.can_reach(slot, target), motion.is_clear(ground(point), wild_point(rng), radius));
             assert!(
                 motion
-                    .path_length(wild_point(rng), radius, target)
+                    .path_length(ground(wild_point(rng)), radius, target)
                     .is_none_or(|length| length >= 0.0 && length.is_finite())
             );
             let random = &mut || scene.rng.f64();
             let spots = [
-                motion.nearest_wall(point),
-                motion.free_spot_near(point, radius),
+                motion.nearest_wall(ground(point)),
+                motion.free_spot_near(ground(point), radius),
                 motion.free_spot_in(place, radius, random),
             ];
             let group = motion.scatter(rng.bool().then_some(place), &[radius; 5], random).unwrap_or_default();

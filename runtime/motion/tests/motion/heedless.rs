@@ -3,7 +3,7 @@
 use crowdc_motion::{Order, PlaceId, Target};
 use glam::DVec2;
 
-use crate::plans::{at, boxes, region};
+use crate::plans::{at, boxes, ground, region};
 use crate::scene::Scene;
 
 /// One body walks against a stream. Returns how far it got, and where the others are.
@@ -15,7 +15,7 @@ fn against_a_stream(heedless: Option<bool>) -> (f64, Vec<DVec2>) {
     let slot = heedless.map(|heedless| {
         let slot = scene.person(0.0, 1.5);
         scene.motion.set_heedless(slot, heedless);
-        scene.send(slot, Target::Point(at(29.0, 1.5)));
+        scene.send(slot, Target::Point(ground(at(29.0, 1.5))));
         slot
     });
     (0..100).for_each(|_| _ = scene.motion.step());
@@ -41,9 +41,9 @@ fn walls_hold_the_heedless_queries_see_them_and_they_part_again() {
     }
     (0..100).for_each(|_| _ = scene.motion.step());
     let (corner, mut seen) = (at(5.8, 5.8), 0);
-    scene.motion.within(corner, 0.1, |_, _| seen += 1);
+    scene.motion.within(ground(corner), 0.1, |_, _| seen += 1);
     scene.motion.in_place(PlaceId(0), |_| seen += 1);
-    assert!(seen == 24 && scene.motion.free_spot_near(corner, 0.2).unwrap().distance(corner) > 0.3);
+    assert!(seen == 24 && scene.motion.free_spot_near(ground(corner), 0.2).unwrap().distance(corner) > 0.3);
 
     for &slot in &slots {
         scene.motion.set_heedless(slot, false);

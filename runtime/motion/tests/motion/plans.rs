@@ -1,11 +1,15 @@
 //! Plans for the tests: boxes, and seeded clutter with thin walls, slivers and slits.
 
-use crowdc_motion::{Floor, Place, Polygon};
+use crowdc_motion::{Floor, Location, Place, Polygon};
 use fastrand::Rng;
 use glam::DVec2;
 
 pub fn at(x: f64, y: f64) -> DVec2 {
     DVec2::new(x, y)
+}
+
+pub fn ground(position: DVec2) -> Location {
+    Location::new(0, position)
 }
 
 pub fn ring([west, south, east, north]: [f64; 4]) -> Vec<DVec2> {

@@ -2,7 +2,7 @@
 
 use crowdc_motion::{Body, Layout, Motion, Order, Place, PlaceId, Target};
 
-use crate::plans::{at, boxes, direction, region, spot};
+use crate::plans::{at, boxes, direction, ground, region, spot};
 use crate::scene::Scene;
 
 #[test]
@@ -31,37 +31,40 @@ fn neighbours_are_found_while_bodies_come_go_and_move() {
         };
         for range in [0.0, 1.0, 5.0, 1e5, f64::INFINITY] {
             let (centre, mut found) = (at(scene.rng.i8(-9..9).into(), 0.0), Vec::new());
-            motion.within(centre, range, |slot, _| found.push(slot));
+            motion.within(ground(centre), range, |slot, _| found.push(slot));
             found.sort_by_key(|slot| slot.0);
             assert_eq!(found, those(&|position| position.distance(centre) <= range));
         }
         let mut found = Vec::new();
         motion.in_place(PlaceId(0), |slot| found.push(slot));
         found.sort_by_key(|slot| slot.0);
-        assert_eq!(found, those(&|position| motion.contains(PlaceId(0), position)));
+        assert_eq!(found, those(&|position| motion.contains(PlaceId(0), ground(position))));
     }
 }
 
 #[test]
 fn walls_block_rays_and_bodies() {
     let motion = Scene::new(boxes(&[[0.0, 0.0, 20.0, 10.0]], &[[8.0, 4.0, 10.0, 6.0]]), &[], 0).motion;
-    assert_eq!(motion.nearest_wall(at(7.0, 5.0)), Some(at(8.0, 5.0)));
-    assert_eq!(motion.nearest_wall(at(500.0, 5.0)), Some(at(20.0, 5.0)));
+    assert_eq!(motion.nearest_wall(ground(at(7.0, 5.0))), Some(at(8.0, 5.0)));
+    assert_eq!(motion.nearest_wall(ground(at(500.0, 5.0))), Some(at(20.0, 5.0)));
     assert!(
-        !motion.is_clear(at(1.0, 5.0), at(19.0, 5.0), 0.0)
-            && !motion.is_clear(at(7.0, 3.0), at(11.0, 7.0), 0.0)
+        !motion.is_clear(ground(at(1.0, 5.0)), at(19.0, 5.0), 0.0)
+            && !motion.is_clear(ground(at(7.0, 3.0)), at(11.0, 7.0), 0.0)
     );
     assert!(
-        motion.is_clear(at(1.0, 6.1), at(19.0, 6.1), 0.0)
-            && !motion.is_clear(at(1.0, 6.1), at(19.0, 6.1), 0.2)
+        motion.is_clear(ground(at(1.0, 6.1)), at(19.0, 6.1), 0.0)
+            && !motion.is_clear(ground(at(1.0, 6.1)), at(19.0, 6.1), 0.2)
     );
     assert!(
-        motion.is_clear(at(1.0, 5.0), at(8.0, 5.0), 0.0) && !motion.is_clear(at(8.5, 5.0), at(9.5, 5.0), 0.0)
+        motion.is_clear(ground(at(1.0, 5.0)), at(8.0, 5.0), 0.0)
+            && !motion.is_clear(ground(at(8.5, 5.0)), at(9.5, 5.0), 0.0)
     );
     assert!(
-        motion.fits(at(0.2, 0.2), 0.2) && !motion.fits(at(0.19, 5.0), 0.2) && !motion.fits(at(9.0, 5.0), 0.2)
+        motion.fits(ground(at(0.2, 0.2)), 0.2)
+            && !motion.fits(ground(at(0.19, 5.0)), 0.2)
+            && !motion.fits(ground(at(9.0, 5.0)), 0.2)
     );
-    assert_eq!(Scene::new(boxes(&[], &[]), &[], 0).motion.nearest_wall(at(1.0, 1.0)), None);
+    assert_eq!(Scene::new(boxes(&[], &[]), &[], 0).motion.nearest_wall(ground(at(1.0, 1.0))), None);
 }
 
 #[test]
@@ -72,19 +75,22 @@ fn a_place_without_a_position_has_one_inside_its_region() {
     let motion = Scene::new(boxes(&[], &[]), &places, 0).motion;
     assert!(motion.place_position(PlaceId(0)).distance(at(2.1, 1.0)) < 1e-12);
     assert!(
-        motion.contains(PlaceId(1), motion.place_position(PlaceId(1)))
-            && !motion.contains(PlaceId(1), at(3.0, 3.0))
+        motion.contains(PlaceId(1), ground(motion.place_position(PlaceId(1))))
+            && !motion.contains(PlaceId(1), ground(at(3.0, 3.0)))
     );
 }
 
 #[test]
 fn bodies_on_different_floors_do_not_meet() {
     let floors = vec![boxes(&[[0.0, 0.0, 9.0, 9.0]], &[]); 2];
-    let mut motion =
-        Motion::new(&Layout { floors, places: vec![Place { floor: 1, ..spot(8.0, 4.0) }] }, 0.1).unwrap();
+    let mut motion = Motion::new(
+        &Layout { floors, places: vec![Place { floor: 1, ..spot(8.0, 4.0) }], ..Layout::default() },
+        0.1,
+    )
+    .unwrap();
     let body = |id, x| Body { id, position: at(x, 4.0), radius: 0.2, speed: 1.34 };
     let (below, above, goal) =
-        (motion.add(body(1, 4.0)), motion.add_on(1, body(2, 1.0)), Target::Place(PlaceId(0)));
+        (motion.add(0, body(1, 4.0)), motion.add(1, body(2, 1.0)), Target::Place(PlaceId(0)));
     motion.order(above, Order::GoTo(goal));
     (0..60).for_each(|_| _ = motion.step());
     assert!(motion.is_at(above, goal) && !motion.can_reach(below, goal));

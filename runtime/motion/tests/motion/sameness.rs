@@ -4,7 +4,7 @@ use crowdc_motion::{Body, Instructions, Order, PlaceId, Target};
 use fastrand::Rng;
 use glam::DVec2;
 
-use crate::plans::{at, clutter, direction, region};
+use crate::plans::{at, clutter, direction, ground, region};
 use crate::scene::Scene;
 
 fn outcome(threads: usize, instructions: Instructions, is_shuffled: bool) -> Vec<u64> {
@@ -31,19 +31,19 @@ fn outcome(threads: usize, instructions: Instructions, is_shuffled: bool) -> Vec
     if is_shuffled {
         Rng::with_seed(2).shuffle(&mut order);
         scene.motion.prepare(&[PlaceId(1)], 0.2);
-        let giant = scene.motion.add(Body { radius: 2.0, id: 9999, ..body(0) });
+        let giant = scene.motion.add(0, Body { radius: 2.0, id: 9999, ..body(0) });
         scene.motion.set_shunned(giant, &[PlaceId(4)]);
         scene.motion.step();
         scene.motion.remove(giant);
     }
-    let mut slots: Vec<_> = order.into_iter().map(|i| (i, scene.motion.add(body(i)))).collect();
+    let mut slots: Vec<_> = order.into_iter().map(|i| (i, scene.motion.add(0, body(i)))).collect();
     slots.sort_by_key(|&(i, _)| i);
     scene.bodies = slots.iter().map(|&(_, slot)| slot).collect();
     for (i, slot) in slots {
         let order = match i % 5 {
             0 => Order::Stand,
             1 => Order::Steer(direction(i as f64)),
-            2 => Order::GoTo(Target::Point(at(scene.rng.f64(), scene.rng.f64()) * 40.0)),
+            2 => Order::GoTo(Target::Point(ground(at(scene.rng.f64(), scene.rng.f64()) * 40.0))),
             3 => Order::GoTo(Target::Body(scene.bodies[i / 2])),
             _ => Order::GoTo(Target::Place(PlaceId(1))),
         };
@@ -77,7 +77,7 @@ fn repeating_an_order_changes_nothing() {
         let slots = scene.group(0, &[0.2; 30]);
         for step in 0..40 {
             for &slot in slots.iter().filter(|_| repeats || step == 0) {
-                scene.motion.order(slot, Order::GoTo(Target::Point(at(0.5, 0.5))));
+                scene.motion.order(slot, Order::GoTo(Target::Point(ground(at(0.5, 0.5)))));
             }
             scene.motion.step();
         }

@@ -4,6 +4,8 @@ use crowdc_motion::{Body, Floor, Layout, Motion, Order, Outcome, Place, PlaceId,
 use fastrand::Rng;
 use glam::DVec2;
 
+use crate::plans::ground;
+
 pub struct Scene {
     pub motion: Motion,
     pub bodies: Vec<Slot>,
@@ -25,7 +27,11 @@ impl Scene {
 
     pub fn with_step(floor: Floor, places: &[Place], seed: u64, dt: f64) -> Scene {
         Scene {
-            motion: Motion::new(&Layout { floors: vec![floor], places: places.to_vec() }, dt).unwrap(),
+            motion: Motion::new(
+                &Layout { floors: vec![floor], places: places.to_vec(), ..Layout::default() },
+                dt,
+            )
+            .unwrap(),
             bodies: Vec::new(),
             rng: Rng::with_seed(seed),
             dt,
@@ -39,7 +45,7 @@ impl Scene {
 
     pub fn add(&mut self, position: DVec2, radius: f64, speed: f64) -> Slot {
         self.last_id += 1;
-        let slot = self.motion.add(Body { id: self.last_id, position, radius, speed });
+        let slot = self.motion.add(0, Body { id: self.last_id, position, radius, speed });
         self.bodies.push(slot);
         slot
     }
@@ -74,8 +80,11 @@ impl Scene {
                 position.distance(before) <= 1.11 * motion.speed(slot).max(1.0) * self.dt,
                 "a jump to {position}"
             );
-            assert!(!self.checks_walls || motion.fits(position, radius - 0.036), "in a wall at {position}");
-            motion.within(position, radius + 2.0, |other, squared| {
+            assert!(
+                !self.checks_walls || motion.fits(ground(position), radius - 0.036),
+                "in a wall at {position}"
+            );
+            motion.within(ground(position), radius + 2.0, |other, squared| {
                 let apart = radius + motion.radius(other) - 0.065;
                 assert!(other == slot || squared >= apart * apart, "an overlap at {position}");
             });

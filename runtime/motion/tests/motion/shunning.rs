@@ -4,7 +4,7 @@ use crowdc_motion::{Order, Outcome, PlaceId, Slot, Target};
 use fastrand::Rng;
 use glam::DVec2;
 
-use crate::plans::{at, boxes, clutter, direction, region, spot};
+use crate::plans::{at, boxes, clutter, direction, ground, region, spot};
 use crate::scene::Scene;
 use crate::seeds;
 
@@ -83,7 +83,7 @@ fn the_way_out_leads_through_no_wall_and_no_closed_door() {
     let slot = scene.person(5.0, 1.7);
     scene.motion.set_closed(PlaceId(1), true);
     scene.motion.set_shunned(slot, &[PlaceId(0)]);
-    let goals = [at(1.0, 1.0), at(5.0, 3.0), at(18.0, 1.0)].map(Target::Point);
+    let goals = [at(1.0, 1.0), at(5.0, 3.0), at(18.0, 1.0)].map(ground).map(Target::Point);
     assert_eq!(goals.map(|goal| scene.motion.can_reach(slot, goal)), [false, false, true]);
     scene.send(slot, goals[2]);
     scene.all_arrive(12.0);

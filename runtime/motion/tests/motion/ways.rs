@@ -1,10 +1,10 @@
 //! Ways are the shortest, and lead only through gaps that admit the body.
 
-use crowdc_motion::{Body, Floor, Journey, Layout, Link, Motion, Order, Place, PlaceId, Polygon, Target};
+use crowdc_motion::{Floor, Layout, Motion, PlaceId, Polygon, Target};
 use fastrand::Rng;
 use glam::DVec2;
 
-use crate::plans::{at, boxes, clutter, direction, polygon, region, ring, spot};
+use crate::plans::{at, boxes, clutter, direction, ground, polygon, region, ring, spot};
 use crate::scene::Scene;
 
 /// The shortest distances from the first point to all, by straight lines between them.
@@ -17,7 +17,7 @@ fn by_lines_of_sight(motion: &Motion, points: &[DVec2]) -> Vec<f64> {
         let nearest = open.pop().unwrap();
         for &other in &open {
             let distance = distances[nearest] + points[nearest].distance(points[other]);
-            if distance < distances[other] && motion.is_clear(points[nearest], points[other], 0.0) {
+            if distance < distances[other] && motion.is_clear(ground(points[nearest]), points[other], 0.0) {
                 distances[other] = distance;
             }
         }
@@ -37,21 +37,24 @@ fn lengths_among_blocks_match_a_search_of_all_lines_of_sight() {
         let blocks: Vec<[f64; 4]> = (0..30).map(|_| block()).collect();
         let floor = boxes(if seed % 2 == 0 { &[[-2.0, -2.0, 35.0, 35.0]] } else { &[] }, &blocks);
         let goal = at(-1.0, f64::from(rng.u8(..30)));
-        let motion =
-            Motion::new(&Layout { floors: vec![floor], places: vec![spot(goal.x, goal.y)] }, 0.1).unwrap();
+        let motion = Motion::new(
+            &Layout { floors: vec![floor], places: vec![spot(goal.x, goal.y)], ..Layout::default() },
+            0.1,
+        )
+        .unwrap();
         let mut points = vec![goal];
         points.extend(
             (0..60)
                 .map(|_| at(rng.u8(..66).into(), rng.u8(..66).into()) / 2.0)
-                .filter(|&point| motion.fits(point, 0.2)),
+                .filter(|&point| motion.fits(ground(point), 0.2)),
         );
         let starts = points.len();
         let corners =
             blocks.iter().flat_map(|[w, s, e, n]| ring([w - 1e-3, s - 1.1e-3, e + 1.2e-3, n + 1.3e-3]));
-        points.extend(corners.filter(|&corner| motion.fits(corner, 5e-4)));
+        points.extend(corners.filter(|&corner| motion.fits(ground(corner), 5e-4)));
         for (&start, expected) in points.iter().zip(by_lines_of_sight(&motion, &points)).take(starts) {
-            for target in [Target::Point(goal), Target::Place(PlaceId(0))] {
-                let length = motion.path_length(start, 0.2, target).unwrap_or(f64::INFINITY);
+            for target in [Target::Point(ground(goal)), Target::Place(PlaceId(0))] {
+                let length = motion.path_length(ground(start), 0.2, target).unwrap_or(f64::INFINITY);
                 assert!(
                     length == expected || (length - expected).abs() < 0.03,
                     "from {start}: {length}, not {expected}"
@@ -67,13 +70,16 @@ fn shared_ways_and_own_paths_agree_on_what_can_be_reached() {
         let mut rng = Rng::with_seed(seed);
         let floor = clutter(&mut rng, DVec2::ZERO, 30.0, 130);
         let goal = at(rng.f64(), rng.f64()) * 30.0;
-        let motion =
-            Motion::new(&Layout { floors: vec![floor], places: vec![spot(goal.x, goal.y)] }, 0.1).unwrap();
+        let motion = Motion::new(
+            &Layout { floors: vec![floor], places: vec![spot(goal.x, goal.y)], ..Layout::default() },
+            0.1,
+        )
+        .unwrap();
         for _ in 0..100 {
             let (start, radius) = (at(rng.f64(), rng.f64()) * 30.0, [0.05, 0.2, 0.5][rng.usize(..3)]);
-            if motion.fits(start, radius) && motion.fits(goal, radius) {
-                let [own, shared] = [Target::Point(goal), Target::Place(PlaceId(0))]
-                    .map(|to| motion.path_length(start, radius, to));
+            if motion.fits(ground(start), radius) && motion.fits(ground(goal), radius) {
+                let [own, shared] = [Target::Point(ground(goal)), Target::Place(PlaceId(0))]
+                    .map(|to| motion.path_length(ground(start), radius, to));
                 assert_eq!(own.is_some(), shared.is_some(), "from {start}");
                 assert!(
                     own.unwrap_or(0.0) <= shared.unwrap_or(0.0) + 1e-3,
@@ -92,7 +98,7 @@ fn the_way_to_a_region_ends_at_its_nearest_edge() {
         for (from, expected) in
             [(at(10.0, 10.0), 30.0), (at(16.0, 23.0), 25.0), (at(48.0, 49.0), 5.0), (at(41.0, 6.0), 0.0)]
         {
-            let length = scene.motion.path_length(from, 0.2, Target::Place(PlaceId(0))).unwrap();
+            let length = scene.motion.path_length(ground(from), 0.2, Target::Place(PlaceId(0))).unwrap();
             assert!((length - expected).abs() < 0.02, "{length} from {from}");
         }
     }
@@ -106,7 +112,7 @@ fn the_gap_between_a_spike_and_a_long_wall_admits_only_what_fits() {
     let (slim, wide, target) = (
         scene.add(at(2.0, 5.0), 0.25, 1.34),
         scene.add(at(2.0, 8.0), 0.28, 1.34),
-        Target::Point(at(18.0, 5.0)),
+        Target::Point(ground(at(18.0, 5.0))),
     );
     assert!(scene.motion.can_reach(slim, target) && !scene.motion.can_reach(wide, target));
     scene.send(slim, target);
@@ -118,29 +124,10 @@ fn polygons_that_nearly_touch_are_one_floor() {
     let west = polygon(vec![at(0.0, 0.0), at(10.0, 0.0), at(13.0, 9.0), at(0.0, 9.0)]);
     let east = polygon(vec![at(11.000_002, 3.0), at(20.0, 3.0), at(20.0, 7.0), at(12.333_335, 7.0)]);
     let scene = Scene::new(Floor { walkable: vec![west, east], ..Floor::default() }, &[], 0);
-    assert_eq!(scene.motion.path_length(at(1.0, 5.0), 0.2, Target::Point(at(19.0, 5.0))), Some(18.0));
-}
-
-#[test]
-fn a_journey_takes_the_cheapest_open_links_between_floors() {
-    let on = |floor, x| Place { floor, ..spot(x, 2.0) };
-    let places = vec![on(0, 5.0), on(1, 5.0), on(0, 25.0), on(1, 25.0), on(1, 10.0), on(2, 10.0), on(2, 1.0)];
-    let floors = vec![boxes(&[[0.0, 0.0, 30.0, 4.0]], &[]); 3];
-    let mut motion = Motion::new(&Layout { floors, places }, 0.1).unwrap();
-    let slot = motion.add(Body { id: 1, position: at(1.0, 2.0), radius: 0.2, speed: 1.34 });
-    let mut links = [0, 2, 4].map(|from| Link { from: PlaceId(from), to: PlaceId(from + 1), cost: 10.0 });
-    let goal = PlaceId(6);
-    assert_eq!(motion.journey(slot, goal, &links), Some(Journey { first_link: Some(0), cost: 38.0 }));
-    links[0].cost = f64::INFINITY;
-    assert_eq!(motion.journey(slot, goal, &links), Some(Journey { first_link: Some(1), cost: 68.0 }));
-    assert_eq!(motion.journey(slot, goal, &links[..2]), None);
-
-    motion.step();
-    assert!(motion.relocate(slot, PlaceId(5)));
-    assert_eq!(motion.journey(slot, goal, &links), Some(Journey { first_link: None, cost: 9.0 }));
-    motion.order(slot, Order::GoTo(Target::Place(goal)));
-    (0..70).for_each(|_| _ = motion.step());
-    assert!(motion.floor(slot) == 2 && motion.is_at(slot, Target::Place(goal)));
+    assert_eq!(
+        scene.motion.path_length(ground(at(1.0, 5.0)), 0.2, Target::Point(ground(at(19.0, 5.0)))),
+        Some(18.0)
+    );
 }
 
 #[test]
@@ -152,9 +139,9 @@ fn a_finely_drawn_curve_is_followed_and_stays_a_wall_however_thin() {
     let floor =
         Floor { height: 0.0, walkable: vec![annulus(12.0, 6.0)], obstacles: vec![annulus(9.0005, 9.0)] };
     let mut scene = Scene::new(floor, &[], 0);
-    let (slot, target) = (scene.person(7.0, 0.0), Target::Point(at(-7.0, 0.0)));
-    assert!(!scene.motion.can_reach(slot, Target::Point(at(11.0, 0.0))));
-    let length = scene.motion.path_length(at(7.0, 0.0), 0.2, target).unwrap();
+    let (slot, target) = (scene.person(7.0, 0.0), Target::Point(ground(at(-7.0, 0.0))));
+    assert!(!scene.motion.can_reach(slot, Target::Point(ground(at(11.0, 0.0)))));
+    let length = scene.motion.path_length(ground(at(7.0, 0.0)), 0.2, target).unwrap();
     assert!((length - 19.567).abs() < 0.02, "{length}");
     scene.send(slot, target);
     scene.all_arrive(17.0);
