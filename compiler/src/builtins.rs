@@ -20,12 +20,14 @@ pub enum Parameter {
     Optional(f64),
     /// An integer or a float.
     Number,
-    /// A place, vec or agent.
+    /// A place, vec, agent or object.
     Target,
     /// Any number of values of any type.
     Values,
     /// `Machine(arguments)`
     Machine,
+    /// A behaviour's name and its arguments, or nothing.
+    Behavior,
     /// A place, group or event.
     Thing,
     /// An array or a list.
@@ -69,6 +71,9 @@ pub(crate) enum Form {
     Size,
     Remembers,
     Spawn,
+    Operate,
+    Offers,
+    LineLength,
     Send(Audience),
     Print,
     Assert,
@@ -99,6 +104,7 @@ pub(crate) enum Long {
     Wait,
     WaitUntil,
     Play,
+    Interact,
 }
 
 /// One row: `name(parameter: kind, …) -> result, effect, form, "about";`
@@ -118,9 +124,9 @@ macro_rules! table {
 pub const BUILTINS: &[Builtin] = {
     use Form::{Host as H, Long as L, Maths as M};
     use Outcome::{List, Of as Gives};
-    use Parameter::{Machine, Number, Of, Optional, Sequence, Target, Thing, Values};
+    use Parameter::{Behavior, Machine, Number, Of, Optional, Sequence, Target, Thing, Values};
     use Type::{
-        Agent, Boolean, Emotion, Event, Float, Group, Integer, Place, Status, String, Tag, Vec, Void,
+        Agent, Boolean, Emotion, Event, Float, Group, Integer, Object, Place, Status, String, Tag, Vec, Void,
     };
     table! {
         step() -> Gives(Integer), Reads, Form::Step, "The number of this step, from 0.";
@@ -177,6 +183,12 @@ pub const BUILTINS: &[Builtin] = {
         clear_path(to: Target) -> Gives(Boolean), Reads, H(Host::ClearPath), "Whether this agent's body can go there in a straight line.";
         can_see(to: Target, range: Optional(f64::INFINITY), degrees: Optional(360.0)) -> Gives(Boolean), Reads, H(Host::CanSee), "Whether it is in range, in a field of view that wide, and behind no wall.";
 
+        objects(t: Of(Tag)) -> List(Object), Reads, H(Host::Objects), "The objects with the tag, in the order written.";
+        nearest_object(t: Of(Tag)) -> Gives(Object), Reads, H(Host::NearestObject), "The nearest one by walking; `none` if none can be reached.";
+        offers(o: Of(Object), behavior: Behavior) -> Gives(Boolean), Reads, Form::Offers, "Whether `interact` would begin now. Arguments that are left out count as 0.";
+        line_length(o: Of(Object)) -> Gives(Integer), Reads, Form::LineLength, "How many wait for something of the object.";
+        operate(o: Of(Object), behavior: Behavior) -> Gives(Void), Acts, Form::Operate, "Starts a behaviour that moves no agent.";
+
         emotion() -> Gives(Emotion), Reads, H(Host::Emotion), "The emotion of this agent's group.";
         status() -> Gives(Status), Reads, H(Host::Status), "The status of this agent's group, or `none`.";
         group_leader() -> Gives(Agent), Reads, H(Host::Leader), "The leader of this agent's group, or `none`.";
@@ -209,6 +221,7 @@ pub const BUILTINS: &[Builtin] = {
         wait(seconds: Of(Float)) -> Gives(Void), Long, L(Long::Wait), "Goes on that much later, and no sooner than the next step.";
         wait_until(condition: Of(Boolean)) -> Gives(Void), Long, L(Long::WaitUntil), "Goes on when the condition holds; at once if it does now.";
         play(name: Of(String), seconds: Of(Float)) -> Gives(Void), Long, L(Long::Play), "Waits, with that action in the trace.";
+        interact(o: Of(Object), behavior: Behavior) -> Gives(Boolean), Long, L(Long::Interact), "Lets the object lead this agent through the behaviour, or its first on offer. False if that fails, or another motion call takes over.";
     }
 };
 
@@ -225,6 +238,7 @@ impl Builtin {
             Parameter::Number => format!("number {name}"),
             Parameter::Target => format!("target {name}"),
             Parameter::Values => format!("{name}…"),
+            Parameter::Behavior => format!("{name}, arguments…"),
             Parameter::Machine => "Machine(…)".into(),
             Parameter::Sequence | Parameter::Thing => name.to_string(),
         });

@@ -120,6 +120,10 @@ pub struct Service {
 pub enum Task {
     GoTo(u32),
     Apply(u32),
+    /// An index into `Objects::interactions`.
+    Interact(u32),
+    /// An object, or none to step off.
+    Attach(Option<u32>),
     Wait(Amount),
     Play(Keyframe),
     Leave,

@@ -11,6 +11,7 @@ pub mod ir;
 pub mod limits;
 mod load;
 mod lower;
+pub mod objects;
 pub mod program;
 pub mod scene;
 mod types;

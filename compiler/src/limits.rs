@@ -30,6 +30,16 @@ pub const GROUPS: u64 = 1_000_000;
 pub const MEMORY: u64 = 1000;
 /// For the frames of all agents together.
 pub const CROWD_BYTES: u64 = 8 << 30;
+/// Of a scene.
+pub const OBJECTS: usize = 1_000_000;
+/// For the states of all objects together.
+pub const OBJECT_WORDS: usize = 1 << 26;
+/// Declarations and behaviours of one object, with those of its templates.
+pub const MEMBERS: usize = 100_000;
+/// Underway at once.
+pub const PROCESSES: usize = AGENTS as usize;
+pub const FLOORS: usize = 1000;
+pub const STAIRS: usize = 10_000;
 /// In metres from the origin.
 pub const COORDINATE: f64 = 1e9;
 /// In metres.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crowdc_grammar::expression::{Expressions, FilePath};
 use crowdc_grammar::plan::Polygon;
-use crowdc_grammar::{Diagnostic, FileId, Source, Span, hpts, plan, source, vic};
+use crowdc_grammar::{Diagnostic, FileId, Source, Span, hpts, plan, sobj, source, vic};
 use rustc_hash::FxHashSet;
 
 use crate::limits;
@@ -44,6 +44,7 @@ impl Files for Texts<'_> {
 pub enum Language {
     Hpts,
     Vic,
+    Sobj,
 }
 
 impl Language {
@@ -51,6 +52,7 @@ impl Language {
         match path.extension()?.to_str()?.to_lowercase().as_str() {
             "hpts" => Some(Language::Hpts),
             "vic" => Some(Language::Vic),
+            "sobj" => Some(Language::Sobj),
             _ => None,
         }
     }
@@ -59,6 +61,7 @@ impl Language {
 pub(crate) enum Tree {
     Hpts(hpts::tree::Module),
     Vic(vic::tree::Module),
+    Sobj(sobj::tree::Module),
 }
 
 impl Tree {
@@ -66,6 +69,7 @@ impl Tree {
         match language {
             Language::Hpts => Tree::Hpts(hpts::parse(file, text, diagnostics)),
             Language::Vic => Tree::Vic(vic::parse(file, text, diagnostics)),
+            Language::Sobj => Tree::Sobj(sobj::parse(file, text, diagnostics)),
         }
     }
 
@@ -73,11 +77,20 @@ impl Tree {
         match self {
             Tree::Hpts(module) => &module.expressions,
             Tree::Vic(module) => &module.expressions,
+            Tree::Sobj(module) => &module.expressions,
+        }
+    }
+
+    pub fn skipped_words(&self) -> &[String] {
+        match self {
+            Tree::Hpts(module) => &module.skipped_words,
+            Tree::Vic(module) => &module.skipped_words,
+            Tree::Sobj(module) => &module.skipped_words,
         }
     }
 
     fn imports(&self) -> Vec<FilePath> {
-        use {hpts::tree::Item as H, vic::tree::Item as V};
+        use {hpts::tree::Item as H, sobj::tree::Item as S, vic::tree::Item as V};
         match self {
             Tree::Hpts(module) => module
                 .items
@@ -88,6 +101,11 @@ impl Tree {
                 .items
                 .iter()
                 .filter_map(|item| if let V::Import(path) = item { Some(path.clone()) } else { None })
+                .collect(),
+            Tree::Sobj(module) => module
+                .items
+                .iter()
+                .filter_map(|item| if let S::Import(path) = item { Some(path.clone()) } else { None })
                 .collect(),
         }
     }
@@ -106,6 +124,8 @@ pub(crate) struct Scripts {
     pub list: Vec<Script>,
     /// By the span of the path that names them.
     pub plans: BTreeMap<Span, Vec<Polygon>>,
+    /// By the span of the path that names them.
+    pub shapes: BTreeMap<Span, sobj::shape::Shape>,
     /// An import could not be read, so any unknown name may be one of its names.
     pub incomplete: bool,
     /// Whether any text failed to parse.
@@ -210,7 +230,7 @@ impl Loader<'_> {
     }
 
     fn open_file(&mut self, path: &Path) -> Result<Option<Open>, String> {
-        let language = Language::of(path).ok_or("a script's name ends in .hpts or .vic")?;
+        let language = Language::of(path).ok_or("a script's name ends in .hpts, .vic or .sobj")?;
         let identity = (self.files.identity(path), false);
         if self.seen.contains(&identity) {
             return Ok(None);
@@ -250,32 +270,63 @@ impl Loader<'_> {
     fn parse(&mut self, language: Language, file: FileId, folder: PathBuf, in_library: bool) -> Open {
         let text = &self.loaded.sources[file.0 as usize].text;
         let tree = Tree::parse(language, file, text, &mut self.loaded.diagnostics);
-        let mut per_metre = 1.0;
-        if let Tree::Vic(module) = &tree {
-            use vic::tree::{Item, Shape};
-            for item in &module.items {
-                match item {
-                    Item::Walkable(Shape::File(path)) | Item::Obstacle(Shape::File(path)) => {
-                        self.read_plan(&folder, path)
-                    }
-                    Item::Units { per_metre: units, .. } => per_metre = *units,
-                    _ => {}
+        let per_metre = match &tree {
+            Tree::Hpts(_) => None,
+            Tree::Vic(module) => self.read_plans(&folder, module),
+            Tree::Sobj(module) => self.read_shapes(&folder, module),
+        };
+        let imports = tree.imports().into_iter();
+        Open { imports, script: Script { tree, in_library, per_metre: per_metre.unwrap_or(1.0) }, folder }
+    }
+
+    /// Gives the file's units.
+    fn read_plans(&mut self, folder: &Path, module: &vic::tree::Module) -> Option<f64> {
+        use vic::tree::{Item, Shape};
+        let mut units = None;
+        for item in &module.items {
+            match item {
+                Item::Walkable(Shape::File(path), _) | Item::Obstacle(Shape::File(path), _) => {
+                    let Some(file) = self.read_data(folder, path) else { continue };
+                    let text = &self.loaded.sources[file.0 as usize].text;
+                    let polygons = plan::parse(file, text, &mut self.loaded.diagnostics);
+                    self.loaded.scripts.plans.insert(path.span, polygons);
+                }
+                Item::Units { per_metre, .. } => units = Some(*per_metre),
+                _ => {}
+            }
+        }
+        units
+    }
+
+    /// Gives the file's units.
+    fn read_shapes(&mut self, folder: &Path, module: &sobj::tree::Module) -> Option<f64> {
+        use sobj::tree::{Item, Member};
+        let mut units = None;
+        for item in &module.items {
+            let members = match item {
+                Item::Object(object) | Item::Template(object) => &object.members,
+                Item::Import(_) => continue,
+                Item::Units { per_metre, .. } => {
+                    units = Some(*per_metre);
+                    continue;
+                }
+            };
+            for (member, _) in members {
+                let Member::Shape { file: path, .. } = member else { continue };
+                let Some(file) = self.read_data(folder, path) else { continue };
+                match sobj::shape::parse(file, &self.loaded.sources[file.0 as usize].text) {
+                    Ok(shape) => _ = self.loaded.scripts.shapes.insert(path.span, shape),
+                    Err(error) => self.loaded.diagnostics.push(error),
                 }
             }
         }
-        Open { imports: tree.imports().into_iter(), script: Script { tree, in_library, per_metre }, folder }
+        units
     }
 
-    fn read_plan(&mut self, folder: &Path, written: &FilePath) {
-        match self.read(&folder.join(with_slashes(written))) {
-            Ok(Some(file)) => {
-                let text = &self.loaded.sources[file.0 as usize].text;
-                let polygons = plan::parse(file, text, &mut self.loaded.diagnostics);
-                self.loaded.scripts.plans.insert(written.span, polygons);
-            }
-            Ok(None) => {}
-            Err(why) => self.loaded.diagnostics.push(unreadable(written, &why)),
-        }
+    /// `None` has been reported.
+    fn read_data(&mut self, folder: &Path, written: &FilePath) -> Option<FileId> {
+        let read = self.read(&folder.join(with_slashes(written)));
+        read.map_err(|why| self.loaded.diagnostics.push(unreadable(written, &why))).ok()?
     }
 }
 

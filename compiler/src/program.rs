@@ -3,6 +3,7 @@
 use crate::crowd::Crowd;
 use crate::frame::{Layout, LayoutId, header};
 use crate::ir::{Function, FunctionId};
+use crate::objects::{Objects, process};
 use crate::scene::Scene;
 use crate::{Span, Type};
 
@@ -29,6 +30,7 @@ pub struct Program {
     pub globals_span: Span,
     pub scene: Scene,
     pub crowd: Crowd,
+    pub objects: Objects,
 }
 
 impl Program {
@@ -41,7 +43,11 @@ impl Program {
     }
 
     pub fn frame_size(&self, id: MachineId) -> usize {
-        self.layouts[self.machine(id).layout.0 as usize].size as usize
+        self.size_of(self.machine(id).layout)
+    }
+
+    pub fn size_of(&self, layout: LayoutId) -> usize {
+        self.layouts[layout.0 as usize].size as usize
     }
 
     pub fn type_name(&self, ty: Type) -> &str {
@@ -72,7 +78,10 @@ impl Program {
             .chain(bodies)
             .chain(shared_tests)
             .chain(crowd.draws.iter().copied());
-        let group_size = self.layouts[crowd.layout.0 as usize].size as usize;
+        let (group_size, objects) = (self.size_of(crowd.layout), &self.objects);
+        let routines = objects.routines.iter().filter(|routine| routine.is_root);
+        let interactions = objects.interactions.iter().filter_map(|interaction| interaction.arguments);
+        let first_values = objects.placed.iter().filter_map(|object| object.initialise);
         loose
             .map(|function| (function, header::SIZE as usize))
             .chain(roots.flat_map(|(id, machine)| {
@@ -80,6 +89,11 @@ impl Program {
             }))
             .chain(launches.map(|launch| (launch.arguments, self.frame_size(launch.machine))))
             .chain(crowd.chapters.iter().map(move |chapter| (chapter.each, group_size)))
+            .chain(routines.flat_map(|routine| {
+                [routine.run, routine.cancel].map(|it| (it, self.size_of(routine.layout)))
+            }))
+            .chain(interactions.map(|(function, words)| (function, (header::SIZE + words) as usize)))
+            .chain(first_values.map(|function| (function, process::SIZE as usize)))
     }
 }
 

@@ -15,10 +15,9 @@ pub struct Scene {
     pub dt: f64,
     pub duration: f64,
     pub seed: u64,
-    pub walkable: Vec<Polygon>,
-    pub obstacles: Vec<Polygon>,
-    /// Where to report a problem with the plan as a whole.
-    pub plan_span: Span,
+    /// At least one. The first is the ground: the one nearest to height 0.
+    pub floors: Vec<Floor>,
+    pub stairs: Vec<Stairs>,
     /// A script's value for a place, tag or group is its index here, plus 1.
     pub places: Vec<Place>,
     pub tags: Vec<Tag>,
@@ -32,9 +31,8 @@ impl Default for Scene {
             dt: 0.1,
             duration: 600.0,
             seed: 1,
-            walkable: Vec::new(),
-            obstacles: Vec::new(),
-            plan_span: Span::default(),
+            floors: vec![Floor::default()],
+            stairs: Vec::new(),
             places: Vec::new(),
             tags: Vec::new(),
             groups: Vec::new(),
@@ -53,11 +51,53 @@ impl Scene {
     pub fn steps(&self, seconds: f64) -> u64 {
         (seconds / self.dt - Scene::STEP_TOLERANCE).ceil().clamp(0.0, limits::STEPS as f64) as u64
     }
+
+    /// Whether everyone is on one floor.
+    pub fn is_flat(&self) -> bool {
+        self.floors.len() == 1 && self.stairs.is_empty()
+    }
+
+    /// The floor that a height picks: the nearest, and of two the one nearer to the ground.
+    pub fn floor_at(&self, height: f64) -> u32 {
+        let gap = |index: &usize| (self.floors[*index].height - height).abs();
+        (0..self.floors.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0) as u32
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Floor {
+    pub height: f64,
+    /// As scripts see it: 0 is the ground, and those below it are negative.
+    pub number: i64,
+    pub walkable: Vec<Polygon>,
+    pub obstacles: Vec<Polygon>,
+    /// Where to report a problem with its plan as a whole.
+    pub span: Span,
+}
+
+#[derive(Copy, Clone, Debug, Default, PartialEq)]
+pub struct Location {
+    /// An index into `Scene::floors`.
+    pub floor: u32,
+    pub point: Point,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stairs {
+    pub name: String,
+    pub span: Span,
+    pub ends: [Location; 2],
+    pub width: f64,
+    pub speed_factor: f64,
+    /// The speed of an escalator.
+    pub belt: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Place {
     pub name: String,
+    /// An index into `Scene::floors`.
+    pub floor: u32,
     pub position: Option<Point>,
     pub region: Option<Vec<Point>>,
     pub orientation: Option<Point>,
@@ -91,6 +131,8 @@ pub struct Tag {
     pub name: String,
     /// Indices into `Scene::places`.
     pub places: Vec<u32>,
+    /// Indices into `Objects::placed`.
+    pub objects: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -122,7 +164,7 @@ pub enum Origin {
     Anywhere,
     /// An index into `Scene::places`.
     Place(u32),
-    Points(Vec<(Point, Span)>),
+    Points(Vec<(Location, Span)>),
 }
 
 #[derive(Clone, Debug)]

@@ -21,6 +21,7 @@ pub enum Type {
     Vec,
     Agent,
     Place,
+    Object,
     Group,
     Event,
     Tag,
@@ -31,7 +32,7 @@ pub enum Type {
 }
 
 /// The built-in types by name; the first name of each is the one that messages use.
-pub(crate) const NAMED: [(&str, Type); 15] = [
+pub(crate) const NAMED: [(&str, Type); 16] = [
     ("integer", Type::Integer),
     ("int", Type::Integer),
     ("float", Type::Float),
@@ -42,6 +43,7 @@ pub(crate) const NAMED: [(&str, Type); 15] = [
     ("vec", Type::Vec),
     ("agent", Type::Agent),
     ("place", Type::Place),
+    ("object", Type::Object),
     ("group", Type::Group),
     ("event", Type::Event),
     ("tag", Type::Tag),
@@ -76,7 +78,12 @@ impl Type {
     }
 
     pub(crate) fn has_none(self) -> bool {
-        matches!(self, Type::Agent | Type::Place | Type::Group | Type::Event | Type::Tag | Type::Status)
+        self.is_located() || matches!(self, Type::Event | Type::Tag | Type::Status)
+    }
+
+    /// Whether it has a `.position`.
+    pub(crate) fn is_located(self) -> bool {
+        matches!(self, Type::Agent | Type::Place | Type::Object | Type::Group)
     }
 
     /// Whether a value of this type converts to `wanted` by itself.

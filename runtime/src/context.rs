@@ -25,16 +25,19 @@ pub struct Desk {
     pub cycle: Vec<u32>,
 }
 
-/// Native code reads the first two fields by their offsets.
+/// Native code reads the first three fields by their offsets.
 #[repr(C)]
 pub struct Context<'a> {
     pub registers: [u64; Register::COUNT],
     pub globals: *const AtomicU64,
+    pub objects: *const AtomicU64,
     pub stage: &'a Stage,
     pub mind: &'a mut Mind,
     pub desk: &'a mut Desk,
     /// The group that a rule tests.
     pub tested_group: Option<u32>,
+    /// The object whose process runs.
+    pub object: Option<u32>,
 }
 
 impl<'a> Context<'a> {
@@ -45,7 +48,9 @@ impl<'a> Context<'a> {
             stage,
             mind,
             desk,
+            objects: stage.objects.as_ptr(),
             tested_group: None,
+            object: None,
         };
         context.set(Register::Step, stage.step);
         context.set(Register::Agent, context.mind.agent.0);

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crowdc_compiler::ir::{Audience, GlobalWrite, Site};
+use crowdc_compiler::ir::{Ask, Audience, GlobalWrite, Site};
+use crowdc_compiler::objects::RoutineId;
 use crowdc_compiler::program::MachineId;
 use crowdc_motion::{PlaceId, Slot, Target};
 use glam::DVec2;
@@ -44,6 +45,20 @@ pub enum Happening {
         group: GroupName,
         is_reacting: bool,
     },
+    /// `behavior` is a string.
+    Interaction {
+        object: u32,
+        behavior: u32,
+        phase: Phase,
+    },
+}
+
+/// How far an interaction has come.
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Begin,
+    End,
+    Fail,
 }
 
 /// Where in the code something was asked for.
@@ -78,6 +93,15 @@ pub enum Effect {
         at: Target,
         origin: Origin,
     },
+    /// `arguments` is a range of `Effects::words`.
+    Operate {
+        object: u32,
+        request: u32,
+        arguments: Range<usize>,
+        origin: Origin,
+    },
+    /// What a process wants of its object, with a range of `Effects::words`.
+    Ask(Ask, Range<usize>),
     Leave,
     Membership(Membership),
     SetClosed(PlaceId, bool),
@@ -111,9 +135,11 @@ pub enum Author {
     Herd(u32),
     /// A rule's test, for that group or for all.
     Rule(Option<u32>),
+    /// A process of that object.
+    Process(u32, RoutineId),
 }
 
-/// The effects of one agent, scenario or test in one step.
+/// The effects of one agent, scenario, test or process in one step.
 #[derive(Clone)]
 pub struct Batch {
     pub agent: Handle,

@@ -13,9 +13,11 @@ mod mind;
 mod orders;
 mod random;
 mod stage;
+mod things;
 mod world;
 
-pub use effects::Happening;
+pub use effects::{Happening, Phase};
 pub use engine::Backend;
 pub use groups::GroupName;
+pub use things::{ObjectState, PartState};
 pub use world::{AgentState, Fault, GroupState, Settings, StartError, Tally, World};

@@ -4,9 +4,9 @@ use crowdc_compiler::ir::{FunctionId, Progress};
 use crowdc_motion as motion;
 
 use crate::mail::{Heard, Letter};
-use crate::orders::{Orders, Wish};
+use crate::orders::{Orders, Use, Wish};
 use crate::random::Stream;
-use crate::stage::{Handle, Stage};
+use crate::stage::{Destination, Handle, Stage};
 
 pub struct Mind {
     /// `Handle::NONE` for a scenario.
@@ -23,7 +23,18 @@ pub struct Mind {
     pub orders: Orders,
     /// What its body is doing, so that an order that is repeated costs nothing.
     pub body_order: motion::Order,
+    /// Whether an object leads or carries its body, so that its orders must wait.
+    pub is_ushered: bool,
+    pub uses: Option<Box<Uses>>,
     pub heard: Heard,
+}
+
+/// What goes with an agent's wishes to use objects.
+#[derive(Default)]
+pub struct Uses {
+    last_ticket: u32,
+    /// By ticket.
+    pub arguments: Vec<(u32, Vec<u64>)>,
 }
 
 impl Mind {
@@ -37,12 +48,17 @@ impl Mind {
             speed: 0.0,
             orders: Orders::default(),
             body_order: motion::Order::Stand,
+            is_ushered: false,
+            uses: None,
             heard: Heard::default(),
         }
     }
 
     /// What its body must be told, if that is not what it was last told.
     pub fn new_body_order(&mut self, stage: &Stage) -> Option<motion::Order> {
+        if self.is_ushered {
+            return None;
+        }
         let order = match self.orders.current().map(|order| order.wish) {
             Some(Wish::Steer(velocity)) => motion::Order::Steer(velocity),
             Some(Wish::Reach(destination)) => match stage.target(destination) {
@@ -52,9 +68,42 @@ impl Mind {
                     return self.orders.conclude(Progress::Failed).and_then(|_| self.new_body_order(stage));
                 }
             },
-            Some(Wish::Stand) | None => motion::Order::Stand,
+            Some(Wish::Stand | Wish::Use(_)) | None => motion::Order::Stand,
         };
         (std::mem::replace(&mut self.body_order, order) != order).then_some(order)
+    }
+
+    /// Whether a change of its orders may begin or end a process.
+    pub fn concerns_objects(&self) -> bool {
+        self.is_ushered
+            || self.uses.is_some()
+                && matches!(self.orders.current().map(|order| order.wish), Some(Wish::Use(_)))
+    }
+
+    pub fn wish_to_use(&mut self, object: u32, request: u32, arguments: &[u64]) -> Wish {
+        let (uses, orders) = (self.uses.get_or_insert_default(), self.orders.all());
+        let is_wanted =
+            |ticket| orders.iter().any(|order| matches!(order.wish, Wish::Use(old) if old.ticket == ticket));
+        uses.arguments.retain(|&(ticket, _)| is_wanted(ticket));
+        uses.last_ticket = uses.last_ticket.wrapping_add(1);
+        uses.arguments.extend((!arguments.is_empty()).then(|| (uses.last_ticket, arguments.to_vec())));
+        Wish::Use(Use { object, request, ticket: uses.last_ticket })
+    }
+
+    pub fn arguments_of(&self, wish: Use) -> &[u64] {
+        let mut all = self.uses.iter().flat_map(|uses| &uses.arguments);
+        all.find(|(ticket, _)| *ticket == wish.ticket).map_or(&[], |(_, arguments)| arguments)
+    }
+
+    /// How a walk there would stand if it began now.
+    pub fn progress_toward(&self, stage: &Stage, destination: Destination) -> Progress {
+        let body = self.agent.slot();
+        match stage.target(destination) {
+            Some(target) if stage.motion.is_at(body, target) => Progress::Arrived,
+            // Whether there is a way shows when the object has set it down.
+            Some(target) if self.is_ushered || stage.motion.can_reach(body, target) => Progress::Walking,
+            _ => Progress::Failed,
+        }
     }
 
     pub fn receive(&mut self, letter: Letter) {

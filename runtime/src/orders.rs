@@ -25,6 +25,17 @@ pub enum Wish {
     Stand,
     Steer(DVec2),
     Reach(Destination),
+    Use(Use),
+}
+
+/// A wish to be led by an object.
+#[derive(Copy, Clone, Debug, PartialEq)]
+pub struct Use {
+    pub object: u32,
+    /// An index into `Objects::requests`.
+    pub request: u32,
+    /// Tells it from the agent's other such wishes.
+    pub ticket: u32,
 }
 
 #[derive(Copy, Clone, Debug, PartialEq)]
@@ -92,6 +103,11 @@ impl Orders {
         let order = self.0.iter_mut().filter(|order| order.is_underway()).max_by_key(|order| order.level)?;
         order.progress = progress;
         Some(*order)
+    }
+
+    /// Ends the order with that wish, if it is still there, even if it is paused.
+    pub fn conclude_wish(&mut self, wish: Wish, progress: Progress) {
+        self.0.iter_mut().filter(|order| order.wish == wish).for_each(|order| order.progress = progress);
     }
 
     /// Takes up the patient orders that had found no way. Gives whether there were any.

@@ -24,6 +24,8 @@ pub enum Drawer {
     Group(usize),
     /// The body of a group's member, which is drawn before it has an id.
     Member(usize, u64),
+    /// The first values of that object, and its processes that have no agent.
+    Object(usize),
 }
 
 #[derive(Copy, Clone, Default)]
@@ -55,6 +57,7 @@ impl Stream {
             Drawer::Conduct(group) => [8, group, 0],
             Drawer::Errands(id) => [9, id, 0],
             Drawer::Liking(id, group) => [10, id, group],
+            Drawer::Object(index) => [11, index as u64, 0],
         };
         let key = [seed, kind, first, second]
             .iter()

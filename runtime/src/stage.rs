@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crowdc_compiler::ir::{Checked, GlobalWrite, Progress};
+use crowdc_compiler::ir::{Checked, GlobalWrite};
 use crowdc_compiler::{Program, limits};
-use crowdc_motion::{Motion, PlaceId, Slot, Target};
+use crowdc_motion::{Location, Motion, PlaceId, Slot, Target};
 use glam::DVec2;
 
 use crate::groups::Groups;
@@ -38,7 +38,7 @@ impl Handle {
 pub enum Destination {
     Nowhere,
     Place(PlaceId),
-    Point(DVec2),
+    Point(Location),
     Agent(Handle),
 }
 
@@ -60,6 +60,8 @@ pub struct Stage {
     pub place_bounds: Vec<[DVec2; 2]>,
     /// Written only by scenarios and by landing effects, when nothing else runs.
     pub globals: Vec<AtomicU64>,
+    /// The states of the smart objects. They are written only while nothing else runs.
+    pub objects: Vec<AtomicU64>,
     /// By slot.
     pub residents: Vec<Resident>,
     pub population: usize,
@@ -96,7 +98,7 @@ impl Stage {
     /// Visits the others within `range` of an agent, in any order, with their squared distances.
     pub fn others_within(&self, own: Handle, range: f64, mut visit: impl FnMut(f64, Handle)) {
         if range >= 0.0 {
-            self.motion.within(self.motion.position(own.slot()), range, |slot, squared| {
+            self.motion.within(self.motion.location(own.slot()), range, |slot, squared| {
                 if slot != own.slot() {
                     visit(squared, self.agent_in(slot));
                 }
@@ -113,28 +115,37 @@ impl Stage {
         }
     }
 
-    pub fn position_of(&self, target: Target) -> DVec2 {
+    pub fn location_of(&self, target: Target) -> Location {
         match target {
-            Target::Place(place) => self.motion.place_position(place),
-            Target::Point(point) => point,
-            Target::Body(slot) => self.motion.position(slot),
+            Target::Place(place) => self.motion.place_location(place),
+            Target::Point(location) | Target::Spot(location) => location,
+            Target::Body(slot) => self.motion.location(slot),
         }
     }
 
-    /// How a walk there would stand if it began now.
-    pub fn progress_toward(&self, body: Slot, destination: Destination) -> Progress {
-        match self.target(destination) {
-            Some(target) if self.motion.is_at(body, target) => Progress::Arrived,
-            Some(target) if self.motion.can_reach(body, target) => Progress::Walking,
-            _ => Progress::Failed,
+    /// As `location_of`, but one who is on stairs counts as on the floor at their nearer end.
+    pub fn storey_location_of(&self, target: Target) -> Location {
+        match target {
+            Target::Body(slot) => Location::new(self.motion.storey(slot), self.motion.position(slot)),
+            _ => self.location_of(target),
         }
     }
 
-    /// In a straight line to its region, or to its position if it has none.
+    /// A point on the floor of that place.
+    pub fn beside(&self, place: u32, point: DVec2) -> Location {
+        Location::new(self.program.scene.places[place as usize].floor, point)
+    }
+
+    /// A floor as scripts see it.
+    pub fn floor_number(&self, floor: u32) -> u64 {
+        self.program.scene.floors[floor as usize].number as u64
+    }
+
+    /// In a straight line to its region, or to its position if it has none, whatever the floors.
     pub fn distance_to_place(&self, point: DVec2, place: u32) -> f64 {
         match &self.program.scene.places[place as usize].region {
             None => point.distance(self.motion.place_position(PlaceId(place))),
-            Some(_) if self.motion.contains(PlaceId(place), point) => 0.0,
+            Some(_) if self.motion.contains(PlaceId(place), self.beside(place, point)) => 0.0,
             Some(corners) => {
                 let edges = corners
                     .iter()
@@ -154,8 +165,10 @@ impl Stage {
         (least - point).max(point - most).max_element() <= range
     }
 
-    pub fn is_near_place(&self, point: DVec2, place: u32, range: f64) -> bool {
-        self.is_by_place(point, place, range) && self.distance_to_place(point, place) <= range
+    pub fn is_near_place(&self, from: Location, place: u32, range: f64) -> bool {
+        self.is_by_place(from.position, place, range)
+            && from == self.beside(place, from.position)
+            && self.distance_to_place(from.position, place) <= range
     }
 
     /// Fails with the reason if an integer overflows.

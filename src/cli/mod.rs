@@ -43,7 +43,7 @@ enum Command {
 
 #[derive(Args)]
 struct Scripts {
-    /// `.hpts` and `.vic` files, or a folder of them
+    /// `.hpts`, `.vic` and `.sobj` files, or a folder of them
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// Give a CONST another value
@@ -115,7 +115,10 @@ impl Scripts {
             }
             let scripts = disk::scripts_in(path).map_err(|error| Failure::file("read", path, &error))?;
             if scripts.is_empty() {
-                return Err(Failure::Call(format!("there is no .hpts or .vic file in {}", path.display())));
+                return Err(Failure::Call(format!(
+                    "there is no .hpts, .vic or .sobj file in {}",
+                    path.display()
+                )));
             }
             entries.extend(scripts);
         }

@@ -101,6 +101,19 @@ impl Expr {
         }
     }
 
+    /// The sum of two offsets.
+    pub(crate) fn plus(self, other: impl Into<Expr>) -> Expr {
+        match (self, other.into()) {
+            (Expr::Integer(0), only) | (only, Expr::Integer(0)) => only,
+            (left, right) => left.binary(Binary::Add, right),
+        }
+    }
+
+    /// An index as an offset. The stride is a power of two.
+    pub(crate) fn times(self, stride: u32) -> Expr {
+        if stride <= 1 { self } else { self.binary(Binary::ShiftLeft, i64::from(stride.ilog2())) }
+    }
+
     pub(crate) fn equals(self, other: impl Into<Expr>) -> Expr {
         self.binary(Binary::Equal, other)
     }

@@ -52,6 +52,22 @@ pub enum Host {
     Join,
     LeaveGroup,
     Lead,
+    Objects,
+    NearestObject,
+    /// `(object, request, arguments…)`: gives the owner an order to use the object.
+    Interact,
+    /// `(object, request, arguments…)`
+    Operate,
+    /// `(object)`: where its state begins, and the index of its type.
+    ObjectState,
+    ObjectPosition,
+    ObjectFloor,
+    /// `(target)`: its position. For a process, `none` is its object.
+    Whereabouts,
+    /// `(target)`: its height. For a process, a vec and `none` have that of its object.
+    Height,
+    /// `(ask, words…)`: a process asks the runtime for something.
+    Ask,
     /// `(target, target, range)`, where a target may be a group too.
     Near,
     /// As `GoTo`, but the order ends for good when there is no way.
@@ -108,6 +124,10 @@ pub enum Host {
     FailOperation,
     /// As `Print`.
     FailAssertion,
+    /// `(object, name)`
+    FailVariable,
+    /// `(what, value)`, where the first is a string that says what the value must be.
+    FailValue,
     FailFuel,
     FailDepth,
     /// `(machine)`
@@ -122,16 +142,19 @@ impl Host {
 
     pub fn always_fails(self) -> bool {
         use Host::*;
-        matches!(self, FailOperation | FailAssertion | FailFuel | FailDepth | FailCycle)
+        matches!(
+            self,
+            FailOperation | FailAssertion | FailVariable | FailValue | FailFuel | FailDepth | FailCycle
+        )
     }
 }
 
 /// Declares an enum that crosses between the code and the runtime as an integer.
 macro_rules! codes {
-    ($(#[$about:meta])* $name:ident { $first:ident, $($variant:ident),* }) => {
+    ($(#[$about:meta])* $name:ident { $(#[$first_about:meta])* $first:ident, $($(#[$each:meta])* $variant:ident),* }) => {
         $(#[$about])*
         #[derive(Copy, Clone, Debug, PartialEq, Eq)]
-        pub enum $name { $first, $($variant),* }
+        pub enum $name { $(#[$first_about])* $first, $($(#[$each])* $variant),* }
 
         impl $name {
             pub fn from_code(code: u64) -> $name {
@@ -150,7 +173,7 @@ macro_rules! codes {
 
 codes! {
     /// What the two words after it are.
-    TargetKind { Place, Point, Agent, Group }
+    TargetKind { Place, Point, Agent, Group, Object }
 }
 codes! {
     /// The kinds of things that a group remembers.
@@ -167,4 +190,44 @@ codes! {
 codes! {
     /// How far a motion order has come.
     Progress { Walking, Arrived, Failed }
+}
+codes! {
+    /// What a process asks for. *Things* are three words each: an offset, a stride and a count.
+    Ask {
+        /// `(steps)`
+        Wait,
+        /// `(whether it is restless)`: to go on when its object's state has changed.
+        Watch,
+        /// `(name, steps)`
+        Gesture,
+        /// `(spot)`
+        GoTo,
+        /// `(the offset of a thing, or 0)`
+        GoToLine,
+        /// `(things…)`
+        Acquire,
+        /// `(things)`
+        AcquireAny,
+        /// `(offset, steps)`
+        Command,
+        /// `(offset, value, steps)`
+        Deform,
+        /// `(spot, steps)`, where the spot is a shift.
+        MoveTo,
+        /// `(things…)`. This and the rest are short.
+        Release,
+        Attach,
+        Detach,
+        Uninterrupted
+    }
+}
+codes! {
+    /// How far a routine has come.
+    Ending {
+        Underway,
+        Done,
+        Failed,
+        /// It is not on offer.
+        Refused
+    }
 }

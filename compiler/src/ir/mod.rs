@@ -8,7 +8,7 @@ mod host;
 mod operation;
 mod text;
 
-pub use host::{Audience, GlobalWrite, Host, Progress, Recollection, TargetKind};
+pub use host::{Ask, Audience, Ending, GlobalWrite, Host, Progress, Recollection, TargetKind};
 pub use operation::{Binary, Checked, Unary};
 
 /// The type of one word. Truth values are the integers 0 and 1.
@@ -66,6 +66,8 @@ pub enum Area {
     /// The whole frame of the agent or scenario.
     Root,
     Globals,
+    /// The states of all smart objects. Only processes, which run alone, store to it.
+    Objects,
     /// This call's arrays.
     Scratch,
 }

@@ -113,6 +113,7 @@ impl Display for Area {
             Area::Frame => "frame",
             Area::Root => "root",
             Area::Globals => "globals",
+            Area::Objects => "objects",
             Area::Scratch => "scratch",
         })
     }

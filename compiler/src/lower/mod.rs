@@ -4,17 +4,19 @@ mod actions;
 mod code;
 mod functions;
 mod machine;
+mod object;
 mod scene;
 mod symbols;
 mod top_values;
 
 use crowdc_grammar::diagnostic::nearest;
+use crowdc_grammar::sobj::tree as sobj;
 use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Expr, Function, FunctionId, Site};
-use crate::load::Scripts;
+use crate::load::{Script, Scripts};
 use crate::{Options, Program, Reference, limits};
 
 pub(crate) struct Lowered {
@@ -52,6 +54,12 @@ struct Unit<'a> {
     functions: Vec<functions::Declared<'a>>,
     actions: Vec<actions::Declared<'a>>,
     machines: Vec<machine::Declared<'a>>,
+    object_types: Vec<object::Declared<'a>>,
+    templates: Vec<(&'a Script, &'a sobj::Object)>,
+    /// One for each of the program's.
+    routines: Vec<object::Lowered>,
+    /// The parameters of templates that code has named, for blaming their arguments.
+    named_parameters: Vec<(Span, Span)>,
     /// In the order of the scene's groups.
     group_names: Vec<String>,
     strings: FxHashMap<String, usize>,
@@ -95,6 +103,10 @@ impl<'a> Unit<'a> {
             functions: Vec::new(),
             actions: Vec::new(),
             machines: Vec::new(),
+            object_types: Vec::new(),
+            templates: Vec::new(),
+            routines: Vec::new(),
+            named_parameters: Vec::new(),
             group_names: Vec::new(),
             strings: FxHashMap::default(),
             events: FxHashMap::default(),
@@ -115,7 +127,9 @@ impl<'a> Unit<'a> {
     fn lower(mut self) -> Lowered {
         self.declare_all();
         self.lower_settings();
+        self.lay_out_objects();
         self.lower_top_values();
+        self.lower_behaviors();
         self.lower_functions();
         self.lower_actions();
         self.lower_machines();

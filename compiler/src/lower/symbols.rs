@@ -81,6 +81,11 @@ impl SceneNames {
     }
 }
 
+/// What a word means in a namespace where a script's own names hide the library's, and where that is declared.
+pub(super) fn in_tiers(tiers: &[SceneNames; 2], from: &Script, word: &str) -> Option<(usize, Span)> {
+    tiers[usize::from(from.in_library)..].iter().find_map(|names| names.get(word).zip(names.span(word)))
+}
+
 pub(super) enum ValueSymbol {
     /// An index into `Unit::top_values`.
     Top(usize),
@@ -110,6 +115,12 @@ pub(super) struct Symbols<'a> {
     /// Only those that are declared.
     pub events: SceneNames,
     pub reactions: SceneNames,
+    pub objects: SceneNames,
+    pub stairs: SceneNames,
+    /// The scripts', then the library's.
+    pub object_types: [SceneNames; 2],
+    /// The scripts', then the library's.
+    pub templates: [SceneNames; 2],
 }
 
 /// A checked parameter of a function, action or machine.
@@ -122,13 +133,7 @@ pub(super) struct Parameter<'a> {
 impl<'a> Unit<'a> {
     pub(super) fn declare_all(&mut self) {
         let scripts = &self.scripts.list;
-        for script in scripts {
-            let skipped = match &script.tree {
-                Tree::Hpts(module) => &module.skipped_words,
-                Tree::Vic(module) => &module.skipped_words,
-            };
-            skipped.iter().for_each(|word| self.excuse(word));
-        }
+        scripts.iter().flat_map(|script| script.tree.skipped_words()).for_each(|word| self.excuse(word));
         // Signatures name enums, so those come first.
         for (script, item) in hpts_items(scripts) {
             if let Item::Enum(declaration) = item {
@@ -138,12 +143,15 @@ impl<'a> Unit<'a> {
         for (script, item) in hpts_items(scripts) {
             self.declare_item(script, item);
         }
+        self.declare_object_types();
         self.declare_scene();
     }
 
     fn declare_item(&mut self, script: &'a Script, item: &'a Item) {
         let (what, name, taken) = match item {
-            Item::Import(_) | Item::Enum(_) => return,
+            Item::Import(_) | Item::Enum(_) | Item::Resources(_) | Item::AgentType(_) | Item::Pattern(_) => {
+                return;
+            }
             Item::Const(variable) | Item::Global(variable) => {
                 let declaration = match item {
                     Item::Const(_) => Declaration::Const(variable),
@@ -210,7 +218,7 @@ impl<'a> Unit<'a> {
             return ty;
         }
         let error = Diagnostic::error("unknown-type", name.span, format!("there is no type `{}`", name.text))
-            .help("the types are integer, float, boolean, string, vec, agent, place, group, event, tag, emotion, status and enums");
+            .help("the types are integer, float, boolean, string, vec, agent, place, object, group, event, tag, emotion, status and enums");
         self.report_unknown(&name.text, error, |unit| {
             types::NAMED.iter().map(|(word, _)| word.to_string()).chain(unit.symbols.enums.words()).collect()
         });

@@ -172,6 +172,7 @@ impl<'a> Unit<'a> {
             Type::Status => Expr::number(self.status(word)),
             Type::Emotion => Expr::Float(self.program.crowd.level(self.emotion(word)?)),
             Type::Place => from_one(self.symbols.places.get(word))?,
+            Type::Object => from_one(self.symbols.objects.get(word))?,
             Type::Group => from_one(self.symbols.groups.get(word))?,
             Type::Tag => from_one(self.symbols.tags.get(word))?,
             Type::Enum(id) => Expr::number(

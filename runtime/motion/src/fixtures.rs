@@ -33,3 +33,7 @@ impl Motion {
         &[]
     }
 }
+impl Motion {
+    pub fn shun_passage(&mut self, _s: Slot, _i: u32) {}
+    pub fn count_zones(&mut self) {}
+}

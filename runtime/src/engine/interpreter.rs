@@ -142,6 +142,7 @@ impl Walker<'_, '_> {
             Area::Frame => self.root[self.call.frame + at] = word,
             Area::Root => self.root[at] = word,
             Area::Globals => self.context.stage.globals[at].store(word, Ordering::Relaxed),
+            Area::Objects => self.context.stage.objects[at].store(word, Ordering::Relaxed),
             Area::Scratch => self.scratch[self.call.scratch + at] = word,
         }
     }
@@ -189,6 +190,7 @@ impl Walker<'_, '_> {
                     Area::Frame => self.root[self.call.frame + at],
                     Area::Root => self.root[at],
                     Area::Globals => self.context.stage.globals[at].load(Ordering::Relaxed),
+                    Area::Objects => self.context.stage.objects[at].load(Ordering::Relaxed),
                     Area::Scratch => self.scratch[self.call.scratch + at],
                 }
             }

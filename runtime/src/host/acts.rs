@@ -1,5 +1,7 @@
 //! The calls that change the world, by leaving an effect.
 
+use std::ops::Range;
+
 use crowdc_compiler::ir::{Audience, GlobalWrite, Site};
 use crowdc_compiler::program::MachineId;
 use crowdc_motion::PlaceId;
@@ -13,6 +15,13 @@ impl Context<'_> {
     pub(super) fn act(&mut self, effect: Effect) -> Answer {
         self.effect(effect);
         NOTHING
+    }
+
+    /// Puts words aside for an effect.
+    pub(super) fn keep_words(&mut self, words: &[u64]) -> Range<usize> {
+        let kept = &mut self.desk.effects.words;
+        kept.extend(words);
+        kept.len() - words.len()..kept.len()
     }
 
     pub(super) fn set_closed(&mut self, place: PlaceId, closed: bool) -> Answer {
@@ -29,12 +38,11 @@ impl Context<'_> {
 
     pub(super) fn spawn(&mut self, given: Given, site: Site) -> Answer {
         let target = given.0.len() - 3;
-        let at =
-            self.stage.target(given.destination(target)?).ok_or("an agent cannot be spawned at `none`")?;
-        let words = &mut self.desk.effects.words;
-        let start = words.len();
-        words.extend(&given.0[1..target]);
-        let arguments = start..words.len();
+        let at = self
+            .stage
+            .target(self.destination(given, target)?)
+            .ok_or("an agent cannot be spawned at `none`")?;
+        let arguments = self.keep_words(&given.0[1..target]);
         self.act(Effect::Spawn {
             machine: MachineId(given.small(0)),
             arguments,

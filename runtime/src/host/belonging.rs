@@ -1,7 +1,8 @@
 //! The calls that read and change groups.
 
 use crowdc_compiler::ir::{Host, Recollection, TargetKind};
-use crowdc_motion::Target;
+use crowdc_motion::{Location, PlaceId, Target};
+use glam::DVec2;
 
 use super::{Answer, Given, float, vec, whole};
 use crate::context::Context;
@@ -15,7 +16,10 @@ const FEW_PARTIES: usize = 16;
 #[derive(Copy, Clone)]
 enum Landmark {
     Nothing,
-    Thing(Target),
+    /// A vec, which is on any floor.
+    Point(DVec2),
+    At(Location),
+    Place(u32),
     Group(u32),
 }
 
@@ -55,8 +59,7 @@ impl Context<'_> {
             Host::GroupLeader => whole(speaker.leader.map_or(0, |leader| leader.0)),
             Host::GroupEmotion => float(stage.program.crowd.level(speaker.emotion)),
             Host::GroupStatus => whole(speaker.status),
-            // A scene has one floor.
-            _ => whole(0u64),
+            _ => whole(speaker.head().map_or(0, |head| stage.floor_number(stage.motion.storey(head.slot())))),
         }
     }
 
@@ -82,12 +85,21 @@ impl Context<'_> {
     }
 
     fn landmark(&self, given: Given, index: usize) -> Result<Landmark, String> {
-        Ok(match TargetKind::from_code(given.word(index)) {
-            TargetKind::Group => {
-                self.stage.groups.slot_of(given.word(index + 1)).map_or(Landmark::Nothing, Landmark::Group)
+        let (stage, value) = (self.stage, index + 1);
+        let landmark = match given.kind(index) {
+            TargetKind::Point => Some(Landmark::Point(given.point(value)?)),
+            TargetKind::Place => given.place(value).map(|place| Landmark::Place(place.0)),
+            TargetKind::Group => stage.groups.slot_of(given.word(value)).map(Landmark::Group),
+            TargetKind::Object => {
+                given.object(value).map(|object| Landmark::At(stage.object_location(object)))
             }
-            _ => self.stage.target(given.destination(index)?).map_or(Landmark::Nothing, Landmark::Thing),
-        })
+            TargetKind::Agent => stage.resident(given.agent(value)).map(|it| self.landmark_of(it.agent)),
+        };
+        Ok(landmark.unwrap_or(Landmark::Nothing))
+    }
+
+    fn landmark_of(&self, agent: Handle) -> Landmark {
+        Landmark::At(self.stage.storey_location_of(Target::Body(agent.slot())))
     }
 
     pub(super) fn near(&self, given: Given) -> Answer {
@@ -101,12 +113,12 @@ impl Context<'_> {
             (Landmark::Nothing, _) | (_, Landmark::Nothing) => false,
             _ if range.is_nan() || range < 0.0 => false,
             // Among many parties, it is quicker to look around than to ask each.
-            (Landmark::Group(slot), Landmark::Thing(other @ (Target::Body(_) | Target::Point(_))))
-            | (Landmark::Thing(other @ (Target::Body(_) | Target::Point(_))), Landmark::Group(slot))
-                if stage.groups[slot].parties.len() > FEW_PARTIES =>
+            (Landmark::Group(slot), Landmark::At(Location { position, .. }) | Landmark::Point(position))
+            | (Landmark::At(Location { position, .. }) | Landmark::Point(position), Landmark::Group(slot))
+                if stage.groups[slot].parties.len() > FEW_PARTIES && stage.program.scene.is_flat() =>
             {
                 let mut is_near = false;
-                stage.motion.within(stage.position_of(other), range, |body, _| {
+                stage.motion.within(Location::new(0, position), range, |body, _| {
                     let resident = stage.resident_in(body);
                     let party = resident
                         .group
@@ -118,15 +130,23 @@ impl Context<'_> {
             }
             (Landmark::Group(slot), other) | (other, Landmark::Group(slot)) => {
                 let mut heads = stage.groups.kin(slot).filter_map(|kin| stage.groups[kin].head());
-                heads.any(|head| self.are_near(Landmark::Thing(Target::Body(head.slot())), other, range))
+                heads.any(|head| self.are_near(self.landmark_of(head), other, range))
             }
-            (Landmark::Thing(other), Landmark::Thing(Target::Place(place)))
-            | (Landmark::Thing(Target::Place(place)), Landmark::Thing(other)) => {
-                stage.is_near_place(stage.position_of(other), place.0, range)
+            (Landmark::Place(other), Landmark::Place(place)) => {
+                stage.is_near_place(stage.motion.place_location(PlaceId(other)), place, range)
             }
-            (Landmark::Thing(a), Landmark::Thing(b)) => {
-                stage.position_of(a).distance(stage.position_of(b)) <= range
+            (Landmark::At(other), Landmark::Place(place)) | (Landmark::Place(place), Landmark::At(other)) => {
+                stage.is_near_place(other, place, range)
             }
+            (Landmark::Point(point), Landmark::Place(place))
+            | (Landmark::Place(place), Landmark::Point(point)) => {
+                stage.is_near_place(stage.beside(place, point), place, range)
+            }
+            (Landmark::At(a), Landmark::At(b)) if a.floor != b.floor => false,
+            (
+                Landmark::At(Location { position: a, .. }) | Landmark::Point(a),
+                Landmark::At(Location { position: b, .. }) | Landmark::Point(b),
+            ) => a.distance(b) <= range,
         }
     }
 }

@@ -2,13 +2,14 @@
 
 mod acts;
 mod belonging;
+mod objects;
 mod senses;
 mod text;
 mod walking;
 
 use crowdc_compiler::ir::{Checked, Host, Register, Site, TargetKind};
 use crowdc_compiler::limits;
-use crowdc_motion::{PlaceId, Slot};
+use crowdc_motion::{Location, PlaceId, Slot};
 use glam::DVec2;
 pub use text::Decimal;
 
@@ -85,13 +86,12 @@ impl Given<'_> {
         }
     }
 
-    fn destination(self, index: usize) -> Result<Destination, String> {
-        Ok(match TargetKind::from_code(self.word(index)) {
-            TargetKind::Place => self.place(index + 1).map_or(Destination::Nowhere, Destination::Place),
-            TargetKind::Point => Destination::Point(self.point(index + 1)?),
-            TargetKind::Agent => Destination::Agent(self.agent(index + 1)),
-            TargetKind::Group => Destination::Nowhere,
-        })
+    fn object(self, index: usize) -> Option<u32> {
+        self.small(index).checked_sub(1)
+    }
+
+    fn kind(self, index: usize) -> TargetKind {
+        TargetKind::from_code(self.word(index))
     }
 }
 
@@ -121,6 +121,30 @@ impl Context<'_> {
             ),
             agent => Ok(agent.slot()),
         }
+    }
+
+    /// Where the code runs: at its agent, or else at its object, or else on the ground floor.
+    fn standpoint(&self) -> Location {
+        match (self.mind.agent, self.object) {
+            (Handle::NONE, Some(object)) => self.stage.object_location(object),
+            (Handle::NONE, None) => Location::default(),
+            (agent, _) => self.stage.motion.location(agent.slot()),
+        }
+    }
+
+    /// The target whose three words begin at `index`.
+    fn destination(&self, given: Given, index: usize) -> Result<Destination, String> {
+        Ok(match given.kind(index) {
+            TargetKind::Place => given.place(index + 1).map_or(Destination::Nowhere, Destination::Place),
+            TargetKind::Point => {
+                Destination::Point(self.stage.motion.locate(self.standpoint(), given.point(index + 1)?))
+            }
+            TargetKind::Agent => Destination::Agent(given.agent(index + 1)),
+            TargetKind::Object => {
+                given.object(index + 1).map_or(Destination::Nowhere, |object| self.approach(object))
+            }
+            TargetKind::Group => Destination::Nowhere,
+        })
     }
 
     #[inline]
@@ -174,14 +198,14 @@ impl Context<'_> {
             Host::Happened => whole(self.last_letter(given.small(0)).is_some()),
             Host::Sender => whole(self.last_letter(given.small(0)).map_or(0, |letter| letter.sender.0)),
             Host::Inside => {
-                let position = self.position()?;
-                whole(given.place(0).is_some_and(|place| motion.contains(place, position)))
+                let location = self.location()?;
+                whole(given.place(0).is_some_and(|place| motion.contains(place, location)))
             }
             Host::NearestPlace => self.nearest_place(given.small(0)),
-            Host::PathLength => float(self.path_length(given.destination(0)?)?),
-            Host::NearestWall => vec(motion.nearest_wall(self.position()?).unwrap_or(DVec2::INFINITY)),
-            Host::ClearPath => self.clear_path(given.destination(0)?),
-            Host::CanSee => self.can_see(given.destination(0)?, given.float(3), given.float(4)),
+            Host::PathLength => float(self.path_length(self.destination(given, 0)?)?),
+            Host::NearestWall => vec(motion.nearest_wall(self.location()?).unwrap_or(DVec2::INFINITY)),
+            Host::ClearPath => self.clear_path(self.destination(given, 0)?),
+            Host::CanSee => self.can_see(self.destination(given, 0)?, given.float(3), given.float(4)),
 
             Host::Present => whole(stage.resident(given.agent(0)).map_or(0, |resident| resident.agent.0)),
             Host::AgentId => body_of(given.agent(0)).and(whole(given.agent(0).id())),
@@ -198,9 +222,26 @@ impl Context<'_> {
                     .group
                     .map_or(0, |group| stage.groups[group].value),
             ),
-            // A scene has one floor.
-            Host::AgentFloor => body_of(given.agent(0)).and(whole(0u64)),
-            Host::PlaceFloor => needed(given.place(0)).map_err(String::from).and(whole(0u64)),
+            Host::AgentFloor => whole(stage.floor_number(motion.storey(body_of(given.agent(0))?))),
+            Host::PlaceFloor => {
+                whole(stage.floor_number(motion.place_location(needed(given.place(0))?).floor))
+            }
+            Host::Objects
+            | Host::NearestObject
+            | Host::ObjectState
+            | Host::ObjectPosition
+            | Host::ObjectFloor => self.read_objects(host, given),
+            Host::Whereabouts => self.whereabouts(given).and_then(|spot| vec(spot.truncate())),
+            Host::Height => self.whereabouts(given).and_then(|spot| float(spot.z)),
+            Host::Interact => self.interact(given),
+            Host::Operate => self.operate(given, site),
+            Host::Ask => self.ask(given),
+            Host::FailVariable => Err(self.variable_failure(given)),
+            Host::FailValue => Err(format!(
+                "{}, not {}",
+                stage.program.strings[given.word(0) as usize],
+                Decimal(given.float(1))
+            )),
             Host::PlacePosition => vec(motion.place_position(needed(given.place(0))?)),
 
             Host::Emotion | Host::Status | Host::Leader | Host::Remembers => self.read_own_group(host, given),
@@ -220,13 +261,15 @@ impl Context<'_> {
             Host::Join => self.change_membership(Membership::Join(given.word(0))),
             Host::LeaveGroup => self.change_membership(Membership::Leave),
 
-            Host::GoTo | Host::MoveTo => self.order(Wish::Reach(given.destination(0)?), host == Host::GoTo),
+            Host::GoTo | Host::MoveTo => {
+                self.order(Wish::Reach(self.destination(given, 0)?), host == Host::GoTo)
+            }
             Host::Steer => {
                 self.order(Wish::Steer(given.point(0)?.clamp_length_max(*limits::SPEED.end())), false)
             }
             Host::Stop => self.order(Wish::Stand, false),
             Host::SetSpeed => self.set_speed(given.float(0)),
-            Host::Face => self.face(given.destination(0)?),
+            Host::Face => self.face(given),
             Host::Arrived => self.arrived(),
             Host::WalkProgress => self.walk_progress(given),
             Host::CancelWalk => self.change_orders(|orders, _| orders.cancel(given.small(0)..given.small(1))),

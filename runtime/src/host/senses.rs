@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use crowdc_compiler::scene::Scene;
-use crowdc_motion::PlaceId;
+use crowdc_motion::{Location, PlaceId};
 use glam::DVec2;
 
 use super::{Answer, float, place_value, whole};
@@ -21,8 +21,8 @@ fn by_distance(a: &(f64, Handle), b: &(f64, Handle)) -> std::cmp::Ordering {
 }
 
 impl Context<'_> {
-    pub(super) fn position(&self) -> Result<DVec2, String> {
-        Ok(self.stage.motion.position(self.body()?))
+    pub(super) fn location(&self) -> Result<Location, String> {
+        Ok(self.stage.motion.location(self.body()?))
     }
 
     /// A scenario asks on behalf of an ordinary body.
@@ -101,7 +101,7 @@ impl Context<'_> {
     }
 
     pub(super) fn path_length(&self, to: Destination) -> Result<f64, String> {
-        let from = self.position()?;
+        let from = self.location()?;
         let length = self
             .stage
             .target(to)
@@ -121,10 +121,11 @@ impl Context<'_> {
         place_value(best.1)
     }
 
-    /// Where the agent is, and where a destination is, if anywhere.
-    pub(super) fn line_to(&self, to: Destination) -> Result<Option<(DVec2, DVec2)>, String> {
-        let from = self.position()?;
-        Ok(self.stage.target(to).map(|target| (from, self.stage.position_of(target))))
+    /// Where the agent is, and where a destination is, if that is on its floor.
+    fn line_to(&self, to: Destination) -> Result<Option<(Location, DVec2)>, String> {
+        let from = self.location()?;
+        let to = self.stage.target(to).map(|target| self.stage.location_of(target));
+        Ok(to.filter(|to| to.floor == from.floor).map(|to| (from, to.position)))
     }
 
     pub(super) fn clear_path(&self, to: Destination) -> Answer {
@@ -133,7 +134,7 @@ impl Context<'_> {
 
     pub(super) fn can_see(&self, to: Destination, range: f64, degrees: f64) -> Answer {
         let Some((from, to)) = self.line_to(to)? else { return whole(false) };
-        let (heading, offset) = (self.stage.motion.heading(self.body()?), to - from);
+        let (heading, offset) = (self.stage.motion.heading(self.body()?), to - from.position);
         let off_axis = || libm::atan2(heading.perp_dot(offset).abs(), heading.dot(offset)).to_degrees();
         let in_view = degrees >= 360.0 || offset == DVec2::ZERO || off_axis() <= degrees / 2.0;
         whole(offset.length() <= range && in_view && self.stage.motion.is_clear(from, to, 0.0))

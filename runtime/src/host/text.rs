@@ -40,6 +40,7 @@ fn write_values(text: &mut String, stage: &Stage, given: Given) -> fmt::Result {
             Type::Vec => write!(text, "({} {})", Decimal(given.float(at)), Decimal(given.float(at + 1))),
             Type::Enum(id) => text.write_str(&program.enums[id.0 as usize].variants[word as usize]),
             Type::Agent if stage.resident(Handle(word)).is_some() => write!(text, "#{}", Handle(word).id()),
+            Type::Object if word != 0 => text.write_str(&program.objects.placed[index].name),
             Type::Place if word != 0 => text.write_str(&program.scene.places[index].name),
             Type::Group => text.write_str(
                 &stage

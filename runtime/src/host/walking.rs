@@ -1,6 +1,6 @@
 //! Motion calls. They change the agent's own orders at once, and its body when effects land.
 
-use crowdc_compiler::ir::{Progress, Register};
+use crowdc_compiler::ir::{Progress, Register, TargetKind};
 use crowdc_compiler::limits;
 use glam::DVec2;
 
@@ -23,7 +23,7 @@ impl Context<'_> {
     }
 
     fn give(&mut self, mut order: Order) -> Answer {
-        let body = self.body()?;
+        self.body()?;
         if let Wish::Reach(destination) = order.wish {
             let before = self
                 .mind
@@ -31,7 +31,7 @@ impl Context<'_> {
                 .at(Level::Scripted)
                 .filter(|old| old.wish == order.wish)
                 .map(|old| old.progress);
-            order.progress = self.stage.progress_toward(body, destination);
+            order.progress = self.mind.progress_toward(self.stage, destination);
             if let (Destination::Place(place), Progress::Arrived) = (destination, order.progress)
                 && before != Some(Progress::Arrived)
             {
@@ -72,7 +72,7 @@ impl Context<'_> {
     pub(super) fn walk_progress(&self, given: Given) -> Answer {
         let progress = match self.mind.orders.of_owner(self.get(Register::Owner) as u32) {
             Some(order) => order.progress,
-            None => match self.stage.progress_toward(self.body()?, given.destination(0)?) {
+            None => match self.mind.progress_toward(self.stage, self.destination(given, 0)?) {
                 Progress::Arrived => Progress::Arrived,
                 Progress::Walking | Progress::Failed => Progress::Failed,
             },
@@ -88,15 +88,20 @@ impl Context<'_> {
         self.steer_body(Steering::Speed)
     }
 
-    pub(super) fn face(&mut self, to: Destination) -> Answer {
-        let direction = self.line_to(to)?.and_then(|(from, to)| DVec2::try_normalize(to - from));
+    pub(super) fn face(&mut self, given: Given) -> Answer {
+        let (stage, from) = (self.stage, self.location()?.position);
+        let to = match given.kind(0) {
+            TargetKind::Object => given.object(1).map(|object| stage.object_location(object)),
+            _ => stage.target(self.destination(given, 0)?).map(|target| stage.location_of(target)),
+        };
+        let direction = to.and_then(|to| DVec2::try_normalize(to.position - from));
         direction.map_or(NOTHING, |direction| self.steer_body(Steering::Face(direction)))
     }
 
     /// Tells the body of its order, if that is new. The agent's last motion call in a step wins.
     pub fn pass_on_orders(&mut self) {
         self.mind.orders_changed = false;
-        if self.mind.new_body_order(self.stage).is_some() {
+        if self.mind.new_body_order(self.stage).is_some() || self.mind.concerns_objects() {
             self.desk.effects.steerings.push((self.mind.agent.slot(), Steering::Order));
         }
     }

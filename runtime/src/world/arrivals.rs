@@ -4,8 +4,7 @@ use crowdc_compiler::ir::FunctionId;
 use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::scene::Scene;
-use crowdc_motion::{Body, PlaceId, Target};
-use glam::DVec2;
+use crowdc_motion::{Body, Location, PlaceId, Target};
 
 use super::{Fault, World};
 use crate::effects::Happening;
@@ -17,7 +16,7 @@ use crate::stage::{Handle, Resident, Stage};
 pub struct Newcomer {
     pub machine: MachineId,
     pub arguments: Vec<u64>,
-    pub point: DVec2,
+    pub point: Location,
     /// The place to appear in, of which `point` is the position.
     pub place: Option<PlaceId>,
 }
@@ -25,7 +24,7 @@ pub struct Newcomer {
 impl Newcomer {
     pub fn new(stage: &Stage, machine: MachineId, arguments: &[u64], at: Target) -> Newcomer {
         let place = if let Target::Place(place) = at { Some(place) } else { None };
-        Newcomer { machine, arguments: arguments.to_vec(), point: stage.position_of(at), place }
+        Newcomer { machine, arguments: arguments.to_vec(), point: stage.location_of(at), place }
     }
 }
 
@@ -88,8 +87,13 @@ impl World {
                 return true;
             };
             let launch = Some((newcomer.machine, None));
-            admitted =
-                self.add_agent(Body { id, position, radius, speed }, None, launch, &newcomer.arguments);
+            admitted = self.add_agent(
+                newcomer.point.floor,
+                Body { id, position, radius, speed },
+                None,
+                launch,
+                &newcomer.arguments,
+            );
             false
         });
         self.newcomers = newcomers;
@@ -116,14 +120,15 @@ impl World {
         family: usize,
         group: u32,
         id: u64,
-        position: DVec2,
+        at: Location,
         build: Build,
     ) -> Result<(), Fault> {
         let runs = self.stage.program.scene.groups[family]
             .runs
             .map(|launch| (launch.machine, Some(launch.arguments)));
         self.add_agent(
-            Body { id, position, radius: build.radius, speed: build.speed },
+            at.floor,
+            Body { id, position: at.position, radius: build.radius, speed: build.speed },
             Some(group),
             runs,
             &[],
@@ -133,13 +138,14 @@ impl World {
     /// Its machine's arguments are given, or come from a function in its first step.
     fn add_agent(
         &mut self,
+        floor: u32,
         body: Body,
         group: Option<u32>,
         runs: Option<(MachineId, Option<FunctionId>)>,
         arguments: &[u64],
     ) -> Result<(), Fault> {
         let (id, speed, herd) = (body.id, body.speed, self.herd_of(runs.map(|(machine, _)| machine)));
-        let slot = self.stage.motion.add(body);
+        let slot = self.stage.motion.add(floor, body);
         let agent = Handle::new(id, slot);
         let mind = Mind {
             speed,
@@ -156,11 +162,13 @@ impl World {
         self.enrol(agent, group)
     }
 
-    pub(super) fn remove_leavers(&mut self) {
+    pub(super) fn remove_leavers(&mut self) -> Result<(), Fault> {
+        self.dismiss_leavers()?;
         let mut leavers = std::mem::take(&mut self.crowd.leavers);
         leavers.sort_unstable();
         leavers.drain(..).for_each(|agent| self.remove_agent(agent));
         self.crowd.leavers = leavers;
+        Ok(())
     }
 
     fn remove_agent(&mut self, agent: Handle) {

@@ -20,13 +20,15 @@ pub struct Fault {
     pub agent: Option<u64>,
     /// The running machine and its state; `None` for code of the scene.
     pub machine: Option<(String, String)>,
+    /// For a process: its object and its behaviour.
+    pub behavior: Option<(String, String)>,
 }
 
 impl World {
     pub(super) fn fault_of(&self, culprit: &Batch, origin: Origin, message: String) -> Fault {
         let program = &self.stage.program;
         let machine = match culprit.author {
-            Author::Rule(_) => None,
+            Author::Rule(_) | Author::Process(..) => None,
             Author::Herd(herd) => {
                 let herd = &self.herds[herd as usize];
                 let frame = herd.frame(self.stage.resident(culprit.agent).map_or(0, |resident| resident.row));
@@ -40,12 +42,34 @@ impl World {
                 })
             }
         };
+        let behavior = if let Author::Process(object, routine) = culprit.author {
+            Some((
+                self.stage.object(object).name.clone(),
+                program.strings[program.objects.routine(routine).name as usize].clone(),
+            ))
+        } else {
+            None
+        };
         let agent = (culprit.agent != Handle::NONE).then(|| culprit.agent.id());
-        Fault { message, span: program.sites[origin.site.0 as usize], step: self.stage.step, agent, machine }
+        Fault {
+            message,
+            span: program.sites[origin.site.0 as usize],
+            step: self.stage.step,
+            agent,
+            machine,
+            behavior,
+        }
     }
 
     pub(super) fn scene_fault(&self, message: impl Into<String>, span: Span) -> Fault {
-        Fault { message: message.into(), span, step: self.stage.step, agent: None, machine: None }
+        Fault {
+            message: message.into(),
+            span,
+            step: self.stage.step,
+            agent: None,
+            machine: None,
+            behavior: None,
+        }
     }
 
     /// Runs code of the scene that belongs to no machine, and gives its two results. It can draw,
@@ -56,17 +80,21 @@ impl World {
         random: &mut Stream,
         span: Span,
     ) -> Result<[f64; 2], Fault> {
+        self.evaluate_on(function, &mut [0; header::SIZE as usize], random, span)
+    }
+
+    pub(super) fn evaluate_on(
+        &mut self,
+        function: FunctionId,
+        frame: &mut [u64],
+        random: &mut Stream,
+        span: Span,
+    ) -> Result<[f64; 2], Fault> {
         let worker = &mut self.scribe;
         let mut mind = Mind::new(Handle::NONE, *random);
         let mut context = Context::new(&self.stage, &mut mind, &mut worker.desk);
         // A fault is among the effects.
-        _ = self.engine.run(
-            function,
-            None,
-            &mut [0; header::SIZE as usize],
-            &mut worker.stacks,
-            &mut context,
-        );
+        _ = self.engine.run(function, None, frame, &mut worker.stacks, &mut context);
         let results =
             [Register::First, Register::Second].map(|register| f64::from_bits(context.get(register)));
         *random = mind.random;
@@ -80,7 +108,8 @@ impl World {
                 Err((message.clone(), self.stage.program.sites[origin.site.0 as usize]))
             }
             _ => Err((
-                "a value in the scene cannot send, spawn, close or finish: do that in a scenario".into(),
+                "a value in the scene cannot send, spawn, operate, close or finish: do that in a scenario"
+                    .into(),
                 span,
             )),
         });

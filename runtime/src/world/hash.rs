@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 
 use crowdc_compiler::frame::{Content, LayoutId, header};
 use crowdc_compiler::{Program, Type};
+use crowdc_motion::Location;
 use glam::DVec2;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -31,6 +32,7 @@ impl World {
         digest.words(stage.closed_places().map(|place| place.0.into()));
         digest.heard(&stage.mail.to_all);
         self.digest_groups(&mut digest);
+        self.digest_objects(&mut digest);
         for source in &self.sources {
             let gate = if let Gate::Open(since) = source.gate {
                 since.to_bits()
@@ -44,13 +46,13 @@ impl World {
                 source.next.to_bits(),
                 source.random.drawn,
             ]);
-            source.coming.into_iter().for_each(|(first, _)| digest.point(first));
+            source.coming.into_iter().for_each(|(first, _)| digest.location(first));
         }
         for newcomer in &self.newcomers {
             let mut frame = vec![0; program.frame_size(newcomer.machine)];
             frame[header::SIZE as usize..][..newcomer.arguments.len()].copy_from_slice(&newcomer.arguments);
             digest.frame(program.machine(newcomer.machine).layout, &frame);
-            digest.point(newcomer.point);
+            digest.location(newcomer.point);
         }
         self.herds[..program.scene.scenarios.len()].iter().for_each(|scenario| digest.mind(scenario, 0));
 
@@ -77,6 +79,11 @@ impl Digest<'_> {
 
     pub fn point(&mut self, point: DVec2) {
         self.words(point.to_array().map(f64::to_bits));
+    }
+
+    pub fn location(&mut self, location: Location) {
+        self.words((location.floor > 0).then_some(location.floor.into()));
+        self.point(location.position);
     }
 
     /// By name, since its number depends on where it was first written.
@@ -133,7 +140,8 @@ impl Digest<'_> {
                 Wish::Steer(velocity) => (1, 0, velocity),
                 Wish::Reach(Destination::Nowhere) => (2, 0, DVec2::ZERO),
                 Wish::Reach(Destination::Place(place)) => (3, place.0.into(), DVec2::ZERO),
-                Wish::Reach(Destination::Point(point)) => (4, 0, point),
+                Wish::Reach(Destination::Point(point)) => (4, point.floor.into(), point.position),
+                Wish::Use(wish) => (6, wish.object.into(), DVec2::ZERO),
                 Wish::Reach(Destination::Agent(agent)) => (5, agent.id(), DVec2::ZERO),
             };
             self.words([kind, number]);

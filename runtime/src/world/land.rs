@@ -1,7 +1,7 @@
 //! Phase 4: effects land, in the order of ids.
 
 use super::arrivals::Newcomer;
-use super::{Fault, World};
+use super::{Fault, World, follow_orders};
 use crate::effects::{Batch, Effect, Effects, Steering};
 
 /// Buffers that are used again in each step.
@@ -28,53 +28,54 @@ impl World {
         self.call_sources();
         self.tell_scenarios();
 
-        let mut has_opened = false;
         for (batch, worker) in landing.batches.drain(..) {
             let effects = &landing.effects[worker];
             for effect in &effects.list[batch.effects.clone()] {
-                has_opened |=
-                    matches!(*effect, Effect::SetClosed(place, false) if self.stage.motion.is_closed(place));
                 self.land_one(effect, &batch, effects)?;
             }
         }
         directed?;
-        for &(slot, steering) in landing.effects.iter().flat_map(|effects| &effects.steerings) {
-            match steering {
-                Steering::Order => {
-                    let order = self.mind(self.stage.agent_in(slot)).body_order;
-                    self.stage.motion.order(slot, order)
-                }
-                Steering::Speed => {
-                    let speed = self.mind(self.stage.agent_in(slot)).speed;
-                    self.stage.motion.set_speed(slot, speed)
-                }
-                Steering::Face(direction) => self.stage.motion.face(slot, direction),
-            }
-        }
+        landing.effects.iter().for_each(|effects| self.land_steerings(effects));
         self.landing = landing;
-        if has_opened {
+        self.run_objects()?;
+        if std::mem::take(&mut self.has_opened) {
             self.retry_walks();
         }
         self.update_groups();
         self.tell_groups();
         // Who comes and goes changes last, so that all else lands on the world that was seen.
-        self.remove_leavers();
+        self.remove_leavers()?;
         self.run_sources()?;
         self.admit_newcomers()?;
         self.update_groups();
         Ok(())
     }
 
-    /// Those whose `go_to` had found no way try again.
-    fn retry_walks(&mut self) {
-        for mind in self.herds.iter_mut().flat_map(|herd| &mut herd.minds) {
-            if let Some(order) = mind.orders.retry().then(|| mind.new_body_order(&self.stage)).flatten() {
-                self.stage.motion.order(mind.agent.slot(), order);
+    pub(super) fn land_steerings(&mut self, effects: &Effects) {
+        for &(slot, steering) in &effects.steerings {
+            let mind = self.mind(self.stage.agent_in(slot));
+            match steering {
+                Steering::Order => {
+                    let (order, concerned) = (mind.body_order, mind.concerns_objects().then_some(mind.agent));
+                    self.objects.unsettled.extend(concerned);
+                    self.stage.motion.order(slot, order);
+                }
+                Steering::Speed => self.stage.motion.set_speed(slot, mind.speed),
+                Steering::Face(direction) => self.stage.motion.face(slot, direction),
             }
         }
     }
 
-    fn land_one(&mut self, effect: &Effect, from: &Batch, effects: &Effects) -> Result<(), Fault> {
+    /// Those whose `go_to` had found no way try again.
+    fn retry_walks(&mut self) {
+        for mind in self.herds.iter_mut().flat_map(|herd| &mut herd.minds) {
+            if mind.orders.retry() {
+                follow_orders(mind, &mut self.stage, &mut self.objects);
+            }
+        }
+    }
+
+    pub(super) fn land_one(&mut self, effect: &Effect, from: &Batch, effects: &Effects) -> Result<(), Fault> {
         match *effect {
             Effect::Print(ref line) => self.printed.push_str(&effects.text[line.clone()]),
             Effect::Trace(happening) => self.record(from.agent.id(), happening),
@@ -90,7 +91,15 @@ impl World {
             }
             Effect::Leave => self.crowd.leavers.push(from.agent),
             Effect::Membership(change) => self.change_membership(from.agent, from.tested_group(), change),
-            Effect::SetClosed(place, closed) => self.stage.motion.set_closed(place, closed),
+            Effect::SetClosed(place, closed) => {
+                self.has_opened |= !closed && self.stage.motion.is_closed(place);
+                self.stage.motion.set_closed(place, closed);
+            }
+            Effect::Operate { object, request, ref arguments, origin } => {
+                self.operate(from.agent, object, request, &effects.words[arguments.clone()])
+                    .map_err(|why| self.fault_of(from, origin, why))?;
+            }
+            Effect::Ask(..) => unreachable!("a process lands what it asks for itself"),
             Effect::Finish => self.is_finished = true,
             Effect::Fault(ref why, origin) => return Err(self.fault_of(from, origin, why.clone())),
         }

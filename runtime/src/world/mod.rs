@@ -7,6 +7,8 @@ mod fault;
 mod hash;
 mod herd;
 mod land;
+mod line;
+mod objects;
 mod populate;
 mod post;
 mod sources;
@@ -27,6 +29,7 @@ use crate::groups::{Group, GroupName};
 use crate::mind::Mind;
 use crate::orders::{Level, Order, Wish};
 use crate::stage::{Destination, Handle, Stage};
+use crate::things::ObjectState;
 
 /// How to run a program. Only `seed` changes a result.
 #[derive(Clone, Debug)]
@@ -65,7 +68,7 @@ pub struct Tally {
     pub spawned: u64,
     pub left: u64,
     pub agent_steps: u64,
-    /// How often a member has found no way to a goal of its group.
+    /// How often a member has found no way to a goal of its group, or an object has refused it.
     pub skipped_goals: u64,
     /// On the clock, with the landing of effects.
     pub deciding: Duration,
@@ -76,6 +79,7 @@ pub struct Tally {
 pub struct AgentState {
     pub id: u64,
     pub position: [f64; 2],
+    pub height: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -101,6 +105,9 @@ pub struct World {
     /// What the tests of rules draw from.
     rule_mind: Mind,
     crowd: crowd::Crowd,
+    objects: objects::Objects,
+    /// Whether a wall has gone in this step.
+    has_opened: bool,
     landing: land::Landing,
     sources: Vec<sources::Source>,
     /// Spawns that have found no room yet.
@@ -114,6 +121,15 @@ pub struct World {
     warnings: Vec<Diagnostic>,
     printed: String,
     trace: Vec<(u64, u64, Happening)>,
+}
+
+/// Tells a body, and the objects that it concerns, that its orders have changed.
+#[inline]
+fn follow_orders(mind: &mut Mind, stage: &mut Stage, objects: &mut objects::Objects) {
+    if let Some(order) = mind.new_body_order(stage) {
+        stage.motion.order(mind.agent.slot(), order);
+    }
+    objects.unsettled.extend(mind.concerns_objects().then_some(mind.agent));
 }
 
 impl World {
@@ -145,7 +161,14 @@ impl World {
         stage.present().map(|it| AgentState {
             id: it.agent.id(),
             position: stage.motion.position(it.agent.slot()).into(),
+            height: stage.motion.height(it.agent.slot()),
         })
+    }
+
+    /// In the order written.
+    pub fn objects(&self) -> impl Iterator<Item = ObjectState<'_>> {
+        (0..self.stage.program.objects.placed.len() as u32)
+            .map(|index| ObjectState { stage: &self.stage, index })
     }
 
     /// The declared groups, but for those that come as parties, and then the others that have members.
@@ -213,6 +236,7 @@ impl World {
         self.land(directed)?;
         let landed = Instant::now();
         self.move_bodies();
+        self.read_sensors();
         self.stage.step += 1;
         self.tally.agent_steps += population as u64;
         self.tally.deciding += landed - began;
@@ -226,13 +250,14 @@ impl World {
         outcomes.sort_unstable_by_key(|&(slot, _)| self.stage.agent_in(slot));
         for (slot, outcome) in outcomes.drain(..) {
             let resident = self.stage.resident_in(slot);
+            if self.takes_outcome(resident.agent, outcome) {
+                continue;
+            }
             let mind = self.herds[resident.herd as usize].wake(resident.row);
             mind.body_order = motion::Order::Stand;
             let arrived = outcome == Outcome::Arrived;
             let ended = mind.orders.conclude(if arrived { Progress::Arrived } else { Progress::Failed });
-            if let Some(order) = mind.new_body_order(&self.stage) {
-                self.stage.motion.order(slot, order);
-            }
+            follow_orders(mind, &mut self.stage, &mut self.objects);
             match (ended, resident.group) {
                 (
                     Some(Order {

@@ -1,12 +1,13 @@
 //! Places those who are there at step 0.
 
-use crowdc_compiler::scene::{Origin, Point};
+use crowdc_compiler::scene::Origin;
 use crowdc_compiler::{Diagnostic, Span};
-use crowdc_motion::PlaceId;
+use crowdc_motion::{Location, PlaceId};
 use glam::DVec2;
 
 use super::arrivals::Build;
 use super::sources::Source;
+use super::start::location_of;
 use super::{Fault, StartError, World};
 use crate::host::Decimal;
 use crate::random::{Drawer, Stream};
@@ -117,7 +118,7 @@ impl World {
                 for ((id, (family, slot)), (&(point, span), &build)) in
                     (cohort.first_id..).zip(members()).zip(points.zip(&builds))
                 {
-                    match self.spot_at(point, span, id, build) {
+                    match self.spot_at(location_of(point), span, id, build) {
                         Some(spot) => self.add_member(family, slot, id, spot, build)?,
                         None => refused.push(span),
                     }
@@ -131,6 +132,7 @@ impl World {
                 }));
             }
         };
+        let floor = place.map_or(0, |place| self.stage.motion.place_location(place).floor);
         let radii: Vec<_> = builds.iter().map(|build| build.radius).collect();
         let mut random = Stream::new(self.seed, Drawer::Group(cohort.first));
         match self.stage.motion.scatter(place, &radii, &mut || random.unit()) {
@@ -143,11 +145,11 @@ impl World {
                     for (id, (spot, build)) in placed.by_ref().take(size) {
                         let first = *first.get_or_insert(spot);
                         let spot = if cohort.groups.len() > 1 {
-                            self.drawn_together(spot, first, size, place, build)
+                            self.drawn_together(Location::new(floor, spot), first, size, place, build)
                         } else {
                             spot
                         };
-                        self.add_member(family, slot, id, spot, build)?;
+                        self.add_member(family, slot, id, Location::new(floor, spot), build)?;
                     }
                 }
                 Ok(None)
@@ -167,26 +169,29 @@ impl World {
     /// In a sparse crowd even the nearest spots are far apart, so each member moves toward its group's first.
     fn drawn_together(
         &self,
-        spot: DVec2,
+        spot: Location,
         first: DVec2,
         size: usize,
         place: Option<PlaceId>,
         build: Build,
     ) -> DVec2 {
         let motion = &self.stage.motion;
-        let is_inside =
-            |point| place.is_none_or(|place| motion.contains(place, point) || !motion.contains(place, spot));
-        let nearer = first + (spot - first).clamp_length_max(0.8 * (size as f64).sqrt());
-        let wanted = if motion.is_clear(first, nearer, 0.0) && is_inside(nearer) { nearer } else { first };
-        let free = motion.free_spot_near(wanted, build.radius).filter(|&free| is_inside(free));
+        let on_floor = |point| Location::new(spot.floor, point);
+        let is_inside = |point| {
+            place.is_none_or(|place| motion.contains(place, on_floor(point)) || !motion.contains(place, spot))
+        };
+        let nearer = first + (spot.position - first).clamp_length_max(0.8 * (size as f64).sqrt());
+        let wanted =
+            if motion.is_clear(on_floor(first), nearer, 0.0) && is_inside(nearer) { nearer } else { first };
+        let free = motion.free_spot_near(on_floor(wanted), build.radius).filter(|&free| is_inside(free));
         // Its own spot may have been taken by one who moved.
-        free.or_else(|| motion.free_spot_near(spot, build.radius)).unwrap_or(spot)
+        free.or_else(|| motion.free_spot_near(spot, build.radius)).unwrap_or(spot.position)
     }
 
     /// Warns if it is not the point itself.
-    fn spot_at(&mut self, point: Point, span: Span, id: u64, build: Build) -> Option<DVec2> {
-        let spot = self.spot_for(point.into(), build.radius)?;
-        if spot.distance(point.into()) > 1e-3 {
+    fn spot_at(&mut self, point: Location, span: Span, id: u64, build: Build) -> Option<Location> {
+        let spot = self.spot_for(point, build.radius)?;
+        if spot.distance(point.position) > 1e-3 {
             let [x, y] = spot.to_array().map(|part| Decimal((part * 100.0).round() / 100.0));
             let warning = Diagnostic::warning(
                 "moved",
@@ -197,15 +202,15 @@ impl World {
                 warning.help(format!("keep {} m from walls and from other bodies", Decimal(build.radius))),
             );
         }
-        Some(spot)
+        Some(Location::new(point.floor, spot))
     }
 
     /// The nearest free spot, unless the point lies outside the walkable area.
-    fn spot_for(&self, point: DVec2, radius: f64) -> Option<DVec2> {
+    fn spot_for(&self, point: Location, radius: f64) -> Option<DVec2> {
         let motion = &self.stage.motion;
         motion
             .free_spot_near(point, radius)
-            .filter(|spot| motion.fits(point, 0.0) || spot.distance(point) <= 1.5 * radius)
+            .filter(|spot| motion.fits(point, 0.0) || spot.distance(point.position) <= 1.5 * radius)
     }
 
     /// A source at which nobody could ever appear would wait for ever.
@@ -215,7 +220,7 @@ impl World {
         let mut has_room = |place| self.stage.motion.scatter(place, &[radius], &mut || random.unit()).is_ok();
         let span = match &group.origin {
             Origin::Points(points) => {
-                points.iter().find(|(point, _)| self.room_at((*point).into(), radius).is_none())?.1
+                points.iter().find(|(point, _)| self.room_at(location_of(*point), radius).is_none())?.1
             }
             Origin::Place(place) if !has_room(Some(PlaceId(*place))) => group.span,
             Origin::Anywhere if !has_room(None) => group.span,

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use crowdc_compiler::scene::{Origin, Rate, Scene};
-use crowdc_motion::PlaceId;
-use glam::DVec2;
+use crowdc_motion::{Location, PlaceId};
 
+use super::start::location_of;
 use super::{Fault, World};
 use crate::random::Stream;
 
@@ -27,7 +27,7 @@ pub struct Source {
     /// The groups that its members are to be in, with their sizes. When it has none, it makes a party.
     pub parties: VecDeque<(u32, Option<u64>)>,
     /// Where the first of the party that is coming in appeared, and how many of it are there.
-    pub coming: Option<(DVec2, u64)>,
+    pub coming: Option<(Location, u64)>,
 }
 
 #[derive(Copy, Clone, PartialEq)]
@@ -125,26 +125,28 @@ impl World {
         }
     }
 
-    fn room_for(&self, source: &mut Source, radius: f64) -> Option<DVec2> {
+    fn room_for(&self, source: &mut Source, radius: f64) -> Option<Location> {
         let (motion, random) = (&self.stage.motion, &mut || source.random.unit());
         if let Some((first, count)) = source.coming {
-            let range = PARTY_RANGE.max((count as f64).sqrt());
-            return motion.free_spot_near(first, radius).filter(|spot| spot.distance(first) <= range);
+            return self.room_within(first, radius, PARTY_RANGE.max((count as f64).sqrt()));
         }
         match &self.stage.program.scene.groups[source.group].origin {
-            Origin::Anywhere => motion.scatter(None, &[radius], random).ok()?.pop(),
-            Origin::Place(place) => motion.free_spot_in(PlaceId(*place), radius, random),
+            Origin::Anywhere => Some(Location::new(0, motion.scatter(None, &[radius], random).ok()?.pop()?)),
+            Origin::Place(place) => {
+                Some(self.stage.beside(*place, motion.free_spot_in(PlaceId(*place), radius, random)?))
+            }
             Origin::Points(points) => {
-                let point = DVec2::from(points[(source.made % points.len() as u64) as usize].0);
-                self.room_at(point, radius)
+                self.room_at(location_of(points[(source.made % points.len() as u64) as usize].0), radius)
             }
         }
     }
 
-    pub(super) fn room_at(&self, point: DVec2, radius: f64) -> Option<DVec2> {
-        self.stage
-            .motion
-            .free_spot_near(point, radius)
-            .filter(|spot| spot.distance(point) <= LEEWAY.max(1.5 * radius))
+    pub(super) fn room_at(&self, point: Location, radius: f64) -> Option<Location> {
+        self.room_within(point, radius, LEEWAY.max(1.5 * radius))
+    }
+
+    fn room_within(&self, point: Location, radius: f64, range: f64) -> Option<Location> {
+        let spot = self.stage.motion.free_spot_near(point, radius)?;
+        (spot.distance(point.position) <= range).then_some(Location::new(point.floor, spot))
     }
 }

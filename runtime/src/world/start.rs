@@ -6,13 +6,14 @@ use std::sync::atomic::AtomicU64;
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::scene::{self, Point, Scene};
 use crowdc_compiler::{Diagnostic, Program};
-use crowdc_motion::{Floor, Layout, Motion, Place, PlaceId, Polygon};
+use crowdc_motion::{Floor, Layout, Location, Motion, Place, PlaceId, PlanError, Polygon, Stairs, Subject};
 use glam::DVec2;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::crowd::Crowd;
 use super::decide::Worker;
 use super::herd::Herd;
+use super::objects::{self, Objects};
 use super::{Settings, StartError, World};
 use crate::engine::Engine;
 use crate::mind::Mind;
@@ -22,24 +23,53 @@ use crate::stage::{Handle, Stage};
 /// Enough for the deepest calls in the deepest statements, on either engine.
 const STACK_BYTES: usize = 48 << 20;
 
-fn layout_of(scene: &Scene) -> Layout {
+pub(super) fn location_of(location: scene::Location) -> Location {
+    Location::new(location.floor, location.point.into())
+}
+
+fn layout_of(program: &Program) -> Layout {
     let ring = |points: &Vec<Point>| points.iter().copied().map(DVec2::from).collect();
     let polygon = |it: &scene::Polygon| Polygon {
         outline: ring(&it.outline),
         holes: it.holes.iter().map(ring).collect(),
     };
-    let [walkable, obstacles] =
-        [&scene.walkable, &scene.obstacles].map(|list| list.iter().map(polygon).collect());
+    let floor = |it: &scene::Floor| {
+        let [walkable, obstacles] =
+            [&it.walkable, &it.obstacles].map(|list| list.iter().map(polygon).collect());
+        Floor { height: it.height, walkable, obstacles }
+    };
     let place = |it: &scene::Place| Place {
-        floor: 0,
+        floor: it.floor,
         position: it.position.map(DVec2::from),
         region: it.region.as_ref().map(ring),
         orientation: it.orientation.map(DVec2::from),
     };
+    let stairs = |it: &scene::Stairs| {
+        let [from, to] = it.ends.map(location_of);
+        Stairs { from, to, width: it.width, speed_factor: it.speed_factor, belt: it.belt }
+    };
+    let scene = &program.scene;
     Layout {
-        floors: vec![Floor { height: 0.0, walkable, obstacles }],
+        floors: scene.floors.iter().map(floor).collect(),
         places: scene.places.iter().map(place).collect(),
+        stairs: scene.stairs.iter().map(stairs).collect(),
+        ..objects::layout_of(program)
     }
+}
+
+fn plan_problem(program: &Program, layout: &Layout, error: &PlanError) -> Diagnostic {
+    let (scene, placed) = (&program.scene, &program.objects.placed);
+    let object = |index: u32| (Some(&placed[index as usize].name), placed[index as usize].span);
+    let (name, span) = match error.subject {
+        Some(Subject::Stairs(index)) => {
+            (Some(&scene.stairs[index as usize].name), scene.stairs[index as usize].span)
+        }
+        Some(Subject::Footprint(index)) => object(layout.footprints[index as usize].owner),
+        Some(Subject::Passage(index)) => object(layout.passages[index as usize].owner),
+        Some(Subject::Floor(index)) => (None, scene.floors[index as usize].span),
+        None => (None, scene.floors[0].span),
+    };
+    Diagnostic::error("bad-plan", span, name.map_or(error.to_string(), |name| format!("`{name}`: {error}")))
 }
 
 impl World {
@@ -53,7 +83,9 @@ impl World {
             world
                 .evaluate(Program::INITIALISE, &mut Stream::new(world.seed, Drawer::Globals), span)
                 .map_err(StartError::Fault)?;
+            world.start_objects().map_err(StartError::Fault)?;
             world.populate()?;
+            world.read_first_sensors();
             Ok(world)
         })
     }
@@ -63,13 +95,11 @@ impl World {
         settings: &Settings,
         threads: Arc<ThreadPool>,
     ) -> Result<World, StartError> {
-        let scene = &program.scene;
-        let (engine, motion) = rayon::join(
-            || Engine::new(&program, settings.backend),
-            || Motion::new(&layout_of(scene), scene.dt),
-        );
-        let broken = |error| StartError::Scene(vec![Diagnostic::error("bad-plan", scene.plan_span, error)]);
-        let motion = motion.map_err(|error| broken(error.to_string()))?;
+        let (scene, layout) = (&program.scene, layout_of(&program));
+        let (engine, motion) =
+            rayon::join(|| Engine::new(&program, settings.backend), || Motion::new(&layout, scene.dt));
+        let motion =
+            motion.map_err(|error| StartError::Scene(vec![plan_problem(&program, &layout, &error)]))?;
         let engine = engine.map_err(|why| {
             StartError::System(format!("cannot compile to native code: {why}; try `--backend interp`"))
         })?;
@@ -88,6 +118,7 @@ impl World {
             globals: (0..program.layouts[Program::GLOBALS.0 as usize].size)
                 .map(|_| AtomicU64::new(0))
                 .collect(),
+            objects: program.objects.words.iter().copied().map(AtomicU64::new).collect(),
             residents: Vec::new(),
             population: 0,
             place_bounds: scene.places.iter().map(|place| place.bounds().map(DVec2::from)).collect(),
@@ -101,6 +132,8 @@ impl World {
             scribe: Worker::new(&program),
             rule_mind: Mind::new(Handle::NONE, Stream::new(seed, Drawer::Rules)),
             crowd: Crowd::new(&program),
+            objects: Objects::new(&program, &layout, seed),
+            has_opened: false,
 
             threads,
             stage,

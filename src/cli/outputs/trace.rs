@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crowdc_compiler::Program;
-use crowdc_runtime::{GroupName, Happening, World};
+use crowdc_runtime::{GroupName, Happening, Phase, World};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -24,6 +24,7 @@ enum Kind<'a> {
     Event { name: &'a str, group: String },
     Reaction { name: &'a str, group: String },
     Control { group: String, mode: &'static str },
+    Interaction { agent: u64, object: &'a str, behavior: &'a str, phase: &'static str },
 }
 
 fn named(program: &Program, agent: u64, happening: Happening) -> Kind<'_> {
@@ -46,6 +47,16 @@ fn named(program: &Program, agent: u64, happening: Happening) -> Kind<'_> {
         Happening::Control { group, is_reacting } => Kind::Control {
             group: group.text(program),
             mode: if is_reacting { "reactive" } else { "scripted" },
+        },
+        Happening::Interaction { object, behavior, phase } => Kind::Interaction {
+            agent,
+            object: &program.objects.placed[object as usize].name,
+            behavior: &program.strings[behavior as usize],
+            phase: match phase {
+                Phase::Begin => "begin",
+                Phase::End => "end",
+                Phase::Fail => "fail",
+            },
         },
         Happening::Arrive { place } => {
             Kind::Arrive { agent, place: &program.scene.places[place as usize].name }

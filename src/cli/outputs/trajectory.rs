@@ -21,11 +21,16 @@ impl Rows {
         self.agents.sort_by_key(|agent| agent.id);
         self.text.clear();
         let frame = format!(" {}", world.steps());
-        for AgentState { id, position, .. } in self.agents.drain(..) {
+        for AgentState { id, position, height } in self.agents.drain(..) {
             self.text.extend(itoa::Buffer::new().format(id).as_bytes());
             self.text.extend(frame.as_bytes());
             position.into_iter().for_each(|part| push_metres(&mut self.text, part));
-            self.text.extend(b" 0\n");
+            if height == 0.0 {
+                self.text.extend(b" 0")
+            } else {
+                push_metres(&mut self.text, height)
+            }
+            self.text.push(b'\n');
         }
         writer.write_all(&self.text)
     }

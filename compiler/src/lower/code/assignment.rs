@@ -122,17 +122,30 @@ impl<'a> Code<'_, 'a> {
             ExprKind::Increment { target, operator, prefix } => (target, Some(operator), None, !prefix),
             _ => return self.expression(id, Want::Any),
         };
+        let (old, new) = self.change(target, operator, source, needed, span);
+        if gives_old { old } else { new }
+    }
+
+    /// Gives the target's old and new values, if those are `needed`. With no `source`, it changes by 1.
+    pub fn change(
+        &mut self,
+        target: ExprId,
+        operator: Option<Operator>,
+        source: Option<ExprId>,
+        needed: bool,
+        span: Span,
+    ) -> (Value, Value) {
         self.restless = true;
         let Some(target) = self.assignable(target) else {
             source.map(|source| self.expression(source, Want::Type(Type::Invalid)));
-            return Value::invalid();
+            return (Value::invalid(), Value::invalid());
         };
         let want = Want::Type(target.ty);
         let Some(operator) = operator else {
             let value = source.map_or_else(Value::invalid, |source| self.value(source, want));
             let value = if needed { self.keep(value) } else { value };
             self.assign(&target, value.clone(), span);
-            return value;
+            return (value.clone(), value);
         };
 
         let mut operands = Operands::default();
@@ -151,12 +164,24 @@ impl<'a> Code<'_, 'a> {
         } else {
             self.assign(&target, new.clone(), span);
         }
-        if gives_old { old } else { new }
+        (old, new)
+    }
+
+    /// Gives a value to what an expression names.
+    pub fn set(&mut self, target: ExprId, value: Value, span: Span) {
+        if let Some(assignable) = self.assignable(target) {
+            let value = self.convert(value, Want::Type(assignable.ty), self.syntax(target).span);
+            self.assign(&assignable, value, span);
+        }
     }
 
     fn assign(&mut self, target: &Assignable, value: Value, span: Span) {
         if !target.is_global {
-            return self.write(target.slots.clone(), value);
+            self.write(target.slots.clone(), value);
+            if let Some(Slot::Memory { area: Area::Objects, .. }) = target.slots.first() {
+                self.note_change();
+            }
+            return;
         }
         let value = self.keep(value);
         for (slot, word) in target.slots.iter().zip(value.words) {
@@ -192,7 +217,11 @@ impl<'a> Code<'_, 'a> {
     fn assignable(&mut self, id: ExprId) -> Option<Assignable> {
         let syntax = self.syntax(id);
         let (variable, mut slots) = match &syntax.kind {
-            ExprKind::Index { base, index } => self.item(*base, *index, syntax.span)?,
+            ExprKind::Index { base, index } => {
+                let (array, index) = self.item(*base, *index, syntax.span)?;
+                let slots = array.item(index);
+                (array, slots)
+            }
             kind => {
                 match (self.designated(id), kind) {
                     (Some(Meaning::Variable(variable)), _) if variable.length().is_none() => {
@@ -231,6 +260,7 @@ impl<'a> Code<'_, 'a> {
                 Home::Memory { area: Area::Globals, .. } => {
                     "it is a CONST; write GLOBAL for an array that changes"
                 }
+                Home::Object { .. } => self.how_to_change(&variable),
                 _ => "only the child can change its output; send it an event",
             };
             return self.unassignable(id, help);

@@ -55,6 +55,9 @@ impl Code<'_, '_> {
             (Form::TimeInState, _) => return self.seconds(self.steps_in_state(), span),
             (Form::Size, _) => return self.size(given[0], span),
             (Form::Remembers, _) => return self.call_remembers(given[0]),
+            (Form::Offers, _) => return self.offers(given, span),
+            (Form::LineLength, _) => return self.line_length(given[0], span),
+            (Form::Operate, _) => self.operate_object(given, span),
             (Form::Spawn, _) => self.spawn(given[0], given[1], span),
             (Form::Send(audience), _) => {
                 let event = self.word(given[0], Type::Event);
@@ -76,12 +79,10 @@ impl Code<'_, '_> {
 
     fn count_fits(&mut self, builtin: &Builtin, given: &[ExprId], span: Span) -> bool {
         let kinds = || builtin.parameters.iter().map(|(_, kind)| kind);
-        let least =
-            kinds().filter(|kind| !matches!(kind, Parameter::Optional(_) | Parameter::Values)).count();
+        let is_open = |kind: &Parameter| matches!(kind, Parameter::Values | Parameter::Behavior);
+        let least = kinds().filter(|kind| !is_open(kind) && !matches!(kind, Parameter::Optional(_))).count();
         let (most, wanted) = match builtin.parameters.len() {
-            _ if kinds().any(|kind| *kind == Parameter::Values) => {
-                (limits::VALUES, format!("{least} to {}", limits::VALUES))
-            }
+            _ if kinds().any(is_open) => (limits::VALUES, format!("{least} to {}", limits::VALUES)),
             most if most == least => (most, most.to_string()),
             most => (most, format!("{least} to {most}")),
         };
@@ -119,7 +120,7 @@ impl Code<'_, '_> {
         values.flat_map(words).collect()
     }
 
-    fn formatted(&mut self, host: Host, values: Vec<Value>, span: Span) {
+    pub fn formatted(&mut self, host: Host, values: Vec<Value>, span: Span) {
         let format = Expr::number(self.unit.program.formats.len());
         self.unit.program.formats.push(values.iter().map(|value| value.ty).collect());
         let words: Vec<_> =
@@ -203,11 +204,12 @@ impl Code<'_, '_> {
 }
 
 /// A target as the runtime takes it: its kind and two words.
-pub(super) fn target_words(target: Value) -> Vec<Expr> {
+pub fn target_words(target: Value) -> Vec<Expr> {
     let kind = match target.ty {
         Type::Vec => TargetKind::Point,
         Type::Agent => TargetKind::Agent,
         Type::Group => TargetKind::Group,
+        Type::Object => TargetKind::Object,
         _ => TargetKind::Place,
     };
     std::iter::once(kind.into()).chain(target.words).chain([Expr::Integer(0)]).take(3).collect()

@@ -5,7 +5,7 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::{Code, Value, Want};
 use crate::builtins::{BUILTINS, Builtin};
-use crate::ir::{Binary, Expr, Host, Register, Stmt};
+use crate::ir::{Binary, Expr, FunctionId, Host, Register, Stmt};
 use crate::load::Tree;
 use crate::lower::symbols::{Callable, Parameter};
 use crate::{Type, limits};
@@ -27,7 +27,7 @@ impl<'a> Code<'_, 'a> {
     pub(super) fn builtin(&self, callee: &Name) -> Option<&'static Builtin> {
         match self.script.tree {
             _ if self.unit.symbols.callables.get(self.script, &callee.text).is_some() => None,
-            Tree::Vic(_) => Builtin::named(&callee.text.to_lowercase()),
+            Tree::Vic(_) | Tree::Sobj(_) => Builtin::named(&callee.text.to_lowercase()),
             Tree::Hpts(_) => Builtin::named(&callee.text),
         }
     }
@@ -91,7 +91,7 @@ impl<'a> Code<'_, 'a> {
         Some(values.into_iter().flat_map(|value| value.words).collect())
     }
 
-    pub(super) fn wrong_count(
+    pub fn wrong_count(
         &mut self,
         name: &str,
         wanted: &str,
@@ -112,14 +112,19 @@ impl<'a> Code<'_, 'a> {
         };
         // An argument that fails does so before the call is counted.
         let arguments = words.into_iter().map(|word| self.shared(Type::of(word.kind()), word)).collect();
+        self.counted_call(declared.id, arguments, span);
+        self.result(declared.result)
+    }
+
+    /// A call that may come round to itself. Its arguments must not be able to fail.
+    pub(super) fn counted_call(&mut self, function: FunctionId, arguments: Vec<Expr>, span: Span) {
         self.restless = true;
         self.burn_fuel(span);
         let depth = || Register::Depth.integer();
         let too_deep = depth().binary(Binary::GreaterOrEqual, limits::CALL_DEPTH);
         self.when(too_deep, |code| code.host(Host::FailDepth, [], span));
         self.store(Register::Depth, depth().binary(Binary::Add, 1));
-        self.emit(Stmt::Call { function: declared.id, frame: 0, arguments });
+        self.emit(Stmt::Call { function, frame: 0, arguments });
         self.store(Register::Depth, depth().binary(Binary::Subtract, 1));
-        self.result(declared.result)
     }
 }

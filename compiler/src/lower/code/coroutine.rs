@@ -39,6 +39,15 @@ impl Work {
     }
 }
 
+pub struct Resumable {
+    /// Goes on from the point that the frame holds, or from the start if that is 0.
+    pub body: Block,
+    /// The offset of that word.
+    pub point: u32,
+    on_cancel: Vec<Block>,
+    depth: u32,
+}
+
 pub(super) struct Coroutine {
     layout: Layout,
     /// The offset of the word that says where it is.
@@ -183,7 +192,7 @@ impl Coroutine {
 
 impl<'a> Code<'_, 'a> {
     /// Where a later step goes on. `on_cancel` runs instead if the `DO` is cancelled while it waits here.
-    pub(super) fn resume_point(&mut self, on_cancel: Block) {
+    pub fn resume_point(&mut self, on_cancel: Block) {
         if let Some(coroutine) = &mut self.coroutine {
             coroutine.on_cancel.push(on_cancel);
             let (slot, number) = (Slot::frame(coroutine.point), coroutine.points());
@@ -191,10 +200,10 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// Lowers a `DO` body, and adds its words to `layout`. They must be zero before it first runs.
-    pub fn work(mut self, body: &'a Body, layout: &mut Layout, name: String) -> Work {
+    /// Lowers code that can span steps, and adds its words to `layout`. They must be zero before it first runs.
+    pub fn resumable(&mut self, layout: &mut Layout, lower: impl FnOnce(&mut Self)) -> Resumable {
         let point = layout.push_values("DO", Type::Integer, 1);
-        let [sought, outer_owner] = [(); 2].map(|()| Slot::Local(self.new_local(Kind::Integer)));
+        let sought = Slot::Local(self.new_local(Kind::Integer));
         let (on_cancel, homes) = Default::default();
         let layout_so_far = std::mem::take(layout);
         self.coroutine = Some(Coroutine {
@@ -205,15 +214,28 @@ impl<'a> Code<'_, 'a> {
             depth: 0,
             in_awaited_condition: false,
         });
-        let mut lowered = self.block(|code| _ = code.body_with_result(body, Type::Void));
+        let mut body = self.block(lower);
         let Some(mut coroutine) = self.coroutine.take() else { unreachable!("it was set above") };
         let mut on_cancel = std::mem::take(&mut coroutine.on_cancel);
-        on_cancel.iter_mut().chain([&mut lowered]).for_each(|block| coroutine.rehome_block(block));
-        coroutine.make_resumable(&mut lowered, &sought);
+        on_cancel.iter_mut().chain([&mut body]).for_each(|block| coroutine.rehome_block(block));
+        coroutine.make_resumable(&mut body, &sought);
+        body.insert(0, Stmt::Store(sought, Slot::frame(point).integer()));
         *layout = coroutine.layout;
+        Resumable { body, point, on_cancel, depth: coroutine.depth }
+    }
 
+    /// The layout that resumable code is adding to.
+    pub fn open_layout(&mut self) -> Option<&mut Layout> {
+        self.coroutine.as_mut().map(|coroutine| &mut coroutine.layout)
+    }
+
+    /// Lowers a `DO` body, as `resumable` does.
+    pub fn work(mut self, body: &'a Body, layout: &mut Layout, name: String) -> Work {
+        let outer_owner = Slot::Local(self.new_local(Kind::Integer));
+        let Resumable { body: lowered, point, on_cancel, depth } =
+            self.resumable(layout, |code| _ = code.body_with_result(body, Type::Void));
         let [run, cancel] = [(); 2].map(|()| self.unit.reserve_function());
-        let work = Work { run, cancel, depth: coroutine.depth, point };
+        let work = Work { run, cancel, depth, point };
         let owner_at = |offset: u32| Expr::FrameOffset.binary(Binary::Add, i64::from(offset));
 
         let mut cancelling = Code::new(self.unit, self.script);
@@ -225,8 +247,7 @@ impl<'a> Code<'_, 'a> {
         cancelling.finish(cancel, format!("{name}.cancel"));
 
         self.when(work.is_done(), |code| code.emit(Stmt::Return));
-        self.store(sought.clone(), Slot::frame(point).integer());
-        self.when(sought.integer().equals_zero(), Code::wake_next_step);
+        self.when(Slot::frame(point).integer().equals_zero(), Code::wake_next_step);
         self.store(outer_owner.clone(), Register::Owner.integer());
         self.store(Register::Owner, owner_at(point));
         self.append(lowered);

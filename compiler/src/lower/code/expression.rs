@@ -47,7 +47,7 @@ impl Code<'_, '_> {
     }
 
     /// An expression of whatever type it has. `hint` only settles what bare words mean.
-    pub(super) fn expression(&mut self, id: ExprId, hint: Want) -> Value {
+    pub fn expression(&mut self, id: ExprId, hint: Want) -> Value {
         let syntax = self.syntax(id);
         let span = syntax.span;
         match &syntax.kind {
@@ -72,6 +72,9 @@ impl Code<'_, '_> {
             }
             ExprKind::Near { left, right, range } => self.near(*left, *right, *range, span),
             ExprKind::Assign { .. } | ExprKind::Increment { .. } => self.assignment(id, true),
+            ExprKind::Wanted(_) | ExprKind::Is { .. } => {
+                self.fail(Diagnostic::error("unsupported", span, "this is not supported"))
+            }
             ExprKind::Timeout
             | ExprKind::Done
             | ExprKind::Event(_)

@@ -3,12 +3,12 @@
 use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::{Diagnostic, Name, Span};
 
-use super::{Code, Meaning, Value, Variable, Want};
+use super::{Code, Home, Meaning, Value, Variable, Want};
 use crate::Type;
 use crate::ir::{Area, Checked, Expr, Host, Slot};
 
 /// The fields that are read from the world: whose, its name, its type, and who knows it.
-const WORLD_FIELDS: [(Type, &str, Type, Host); 16] = [
+const WORLD_FIELDS: [(Type, &str, Type, Host); 18] = [
     (Type::Agent, "id", Type::Integer, Host::AgentId),
     (Type::Agent, "position", Type::Vec, Host::AgentPosition),
     (Type::Agent, "velocity", Type::Vec, Host::AgentVelocity),
@@ -19,6 +19,8 @@ const WORLD_FIELDS: [(Type, &str, Type, Host); 16] = [
     (Type::Agent, "group", Type::Group, Host::AgentGroup),
     (Type::Place, "position", Type::Vec, Host::PlacePosition),
     (Type::Place, "floor", Type::Integer, Host::PlaceFloor),
+    (Type::Object, "position", Type::Vec, Host::ObjectPosition),
+    (Type::Object, "floor", Type::Integer, Host::ObjectFloor),
     (Type::Group, "position", Type::Vec, Host::GroupPosition),
     (Type::Group, "floor", Type::Integer, Host::GroupFloor),
     (Type::Group, "size", Type::Integer, Host::GroupSize),
@@ -38,6 +40,12 @@ impl Code<'_, '_> {
         let hint = match &self.syntax(base).kind {
             ExprKind::Name(word) if self.is_variable_or_constant(word) => Want::Any,
             _ if ["position", "floor"].contains(&field.text.as_str()) => Want::Located,
+            ExprKind::Name(word)
+                if self.unit.symbols.groups.get(word).is_none()
+                    && self.unit.symbols.objects.get(word).is_some() =>
+            {
+                Want::Type(Type::Object)
+            }
             _ => Want::Type(Type::Group),
         };
         let mut value = self.expression(base, hint);
@@ -49,6 +57,10 @@ impl Code<'_, '_> {
                 self.restless |= of != Type::Place;
                 self.host(host, value.words, span);
                 self.result(ty)
+            }
+            None if value.ty == Type::Object => {
+                let variable = self.object_variable(value, field);
+                self.read(variable, span)
             }
             None => self.unknown_field(value.ty, field),
         }
@@ -68,16 +80,18 @@ impl Code<'_, '_> {
         self.fail(if field.text.len() > 1 { error.suggest(&field.text, known) } else { error })
     }
 
-    /// `child.output` or `Enum.value`, if that is what it is.
+    /// `child.output`, `Enum.value` or a variable of an object that the scene names, if that is what it is.
     fn qualified(&mut self, base: ExprId, field: &Name) -> Option<Meaning> {
         let ExprKind::Name(word) = &self.syntax(base).kind else { return None };
-        if self.variable(word).is_some_and(|variable| {
-            matches!(variable.ty, Type::Vec | Type::Agent | Type::Place | Type::Group)
-        }) {
+        if self.variable(word).is_some_and(|variable| variable.ty == Type::Vec || variable.ty.is_located()) {
             return None;
         }
         if let Some(output) = self.child_output(word, self.syntax(base).span, field) {
             return Some(output);
+        }
+        if self.names_object_with(word, &field.text) {
+            let object = self.expression(base, Want::Type(Type::Object));
+            return Some(self.object_variable(object, field));
         }
         let id = *self.unit.symbols.enums.get(self.script, word)?;
         let variants = &self.unit.program.enums[id.0 as usize].variants;
@@ -99,12 +113,28 @@ impl Code<'_, '_> {
         }))
     }
 
-    /// What a word or a child's output stands for, without reading it. `None` for any other expression.
+    /// `base.field`, if the field can only be a variable of another.
+    fn far_variable(&mut self, base: ExprId, field: &Name) -> Option<Meaning> {
+        let is_built_in =
+            WORLD_FIELDS.iter().map(|(_, name, ..)| name).chain(&VEC_FIELDS).any(|name| *name == field.text);
+        if is_built_in {
+            return None;
+        }
+        let owner = self.expression(base, Want::Located);
+        Some(match owner.ty {
+            Type::Object => self.object_variable(owner, field),
+            ty => Meaning::Constant(self.unknown_field(ty, field)),
+        })
+    }
+
+    /// What a word or a field stands for, without reading it. `None` for any other expression.
     pub(super) fn designated(&mut self, id: ExprId) -> Option<Meaning> {
         let syntax = self.syntax(id);
         match &syntax.kind {
             ExprKind::Name(word) => Some(self.meaning(word, syntax.span, Want::Any)),
-            ExprKind::Field { base, field } => self.qualified(*base, field),
+            ExprKind::Field { base, field } => {
+                self.qualified(*base, field).or_else(|| self.far_variable(*base, field))
+            }
             _ => None,
         }
     }
@@ -128,8 +158,12 @@ impl Code<'_, '_> {
     }
 
     pub(super) fn indexed(&mut self, base: ExprId, index: ExprId, span: Span) -> Value {
-        let Some((array, slots)) = self.item(base, index, span) else { return Value::invalid() };
+        let Some((array, index)) = self.item(base, index, span) else { return Value::invalid() };
+        if let Home::Object { .. } = array.home {
+            return array.load(index);
+        }
         self.restless |= array.is_global();
+        let slots = array.item(index);
         let kind = array.ty.kind();
         let word = |slot| match slot {
             Slot::Memory { area: Area::Globals, offset, index: None } if !array.writable => {
@@ -140,14 +174,13 @@ impl Code<'_, '_> {
         Value { ty: array.ty, words: slots.into_iter().map(word).collect() }
     }
 
-    /// An array and the words of one item. `None` has been reported.
-    pub(super) fn item(&mut self, base: ExprId, index: ExprId, span: Span) -> Option<(Variable, Vec<Slot>)> {
+    /// An array and the index of one item. `None` has been reported.
+    pub(super) fn item(&mut self, base: ExprId, index: ExprId, span: Span) -> Option<(Variable, Expr)> {
         let array = self.array(base, "an array");
         let index = self.word(index, Type::Integer);
         let (array, length) = array?;
         let index = index.checked(Checked::Index, i64::from(length), self.unit.site(span));
         let index = if array.ty == Type::Vec { self.shared(Type::Integer, index) } else { index };
-        let slots = array.item(index);
-        Some((array, slots))
+        Some((array, index))
     }
 }

@@ -20,7 +20,7 @@ impl Code<'_, '_> {
         let place = other.words[0].constant().filter(|&value| other.ty == Type::Place && value > 0);
         let place = place
             .map(|value| &self.unit.program.scene.places[value as usize - 1])
-            .map(|it| (it.bounds(), it.is_box()));
+            .map(|it| (it.bounds(), it.is_box() && self.unit.program.scene.floors.len() == 1));
         let own = Value::load(Type::Group, [Slot::frame(words::GROUP)]);
         let ask = |code: &mut Self| code.is_near(own, other, Expr::Float(range), name.span);
         let Some(([least, most], is_box)) = place else { return ask(self).word() };

@@ -14,6 +14,10 @@ impl Code<'_, '_> {
     /// Reports a long call that stands where none can.
     fn may_wait(&mut self, name: &str, span: Span) -> bool {
         let (problem, help) = match &self.coroutine {
+            _ if self.object.is_some() => (
+                "so it cannot be part of a value",
+                "a behaviour has `GotoPos`, `Wait`, `WaitVar` and `DoGesture`",
+            ),
             None => ("so it belongs in a DO body", "put it in `DO {{ … }}` of a state or an ACTION"),
             Some(coroutine) if coroutine.in_awaited_condition => {
                 ("so it cannot be in the condition of `wait_until`", "call it before, or use a `while` loop")
@@ -25,7 +29,7 @@ impl Code<'_, '_> {
             Some(_) => return true,
         };
         let message = format!("`{name}` can take many steps, {problem}");
-        let help = if name == "move_to" && self.coroutine.is_none() {
+        let help = if name == "move_to" && self.coroutine.is_none() && self.object.is_none() {
             format!("{help}, or call `go_to`")
         } else {
             help.into()
@@ -41,7 +45,16 @@ impl Code<'_, '_> {
     }
 
     pub(super) fn long_call(&mut self, long: Long, builtin: &Builtin, given: &[ExprId], span: Span) -> Value {
-        if !self.may_wait(builtin.name, span) {
+        let may_wait = self.may_wait(builtin.name, span);
+        if long == Long::Interact {
+            self.begin_interaction(given, span);
+            return if may_wait {
+                self.await_order(target_words(Value::zero(Type::None)), span)
+            } else {
+                Value::invalid()
+            };
+        }
+        if !may_wait {
             self.builtin_values(builtin, given);
             return Value::invalid();
         }
@@ -55,7 +68,7 @@ impl Code<'_, '_> {
         match long {
             Long::MoveTo => return self.move_to(last, span),
             Long::Play => self.wait(last.word(), values.pop().map(Value::word), span),
-            Long::Wait | Long::WaitUntil => self.wait(last.word(), None, span),
+            _ => self.wait(last.word(), None, span),
         }
         Value::void()
     }
@@ -63,6 +76,11 @@ impl Code<'_, '_> {
     fn move_to(&mut self, target: Value, span: Span) -> Value {
         let target = target_words(target);
         self.host(Host::MoveTo, target.clone(), span);
+        self.await_order(target, span)
+    }
+
+    /// Gives whether the order that has just been given succeeds. If another takes over, it has if the agent is at `target`.
+    fn await_order(&mut self, target: Vec<Expr>, span: Span) -> Value {
         self.resume_point(Block::new());
         self.host(Host::WalkProgress, target, span);
         self.wait_unless(Register::First.integer().binary(Binary::NotEqual, Progress::Walking));

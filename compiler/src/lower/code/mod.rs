@@ -11,12 +11,14 @@ mod landmarks;
 mod long_calls;
 mod maths;
 mod names;
+mod object_calls;
 mod operators;
 mod statement;
 mod value;
 
 use std::rc::Rc;
 
+pub(super) use builtin_calls::target_words;
 pub(super) use coroutine::Work;
 use crowdc_grammar::expression::{self as syntax, ExprId};
 use crowdc_grammar::{Diagnostic, Name, Span};
@@ -25,6 +27,7 @@ pub(super) use value::{Home, Meaning, Value, Variable, Want};
 
 use super::Unit;
 use super::machine::{GuardUses, Shape};
+use super::object::Inside;
 use crate::Type;
 use crate::ir::{Block, Expr, Function, FunctionId, Host, Kind, Label, LocalId, Register, Slot, Stmt};
 use crate::load::Script;
@@ -34,6 +37,8 @@ pub(super) struct Code<'u, 'a> {
     pub script: &'a Script,
     /// The machine whose frame the function runs on.
     pub machine: Option<Rc<Shape<'a>>>,
+    /// The object whose names the code sees.
+    pub object: Option<Inside<'a>>,
     /// Whether the function runs on a group's frame.
     pub tests_group: bool,
     /// Present while a guard is lowered.
@@ -67,6 +72,7 @@ impl<'u, 'a> Code<'u, 'a> {
             unit,
             script,
             machine: None,
+            object: None,
             tests_group: false,
             guard: None,
             unset: FxHashSet::default(),
@@ -118,7 +124,7 @@ impl<'u, 'a> Code<'u, 'a> {
     }
 
     /// Returns one integer.
-    pub fn give(&mut self, result: i64) {
+    pub fn give(&mut self, result: impl Into<Expr>) {
         self.store(Register::First, result);
         self.emit(Stmt::Return);
     }

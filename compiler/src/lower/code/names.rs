@@ -30,9 +30,19 @@ impl Code<'_, '_> {
 
     pub fn meaning(&mut self, word: &str, span: Span, want: Want) -> Meaning {
         let mut misfit = None;
+        if let Some(meaning) = self.in_object(word, span, want) {
+            if want.accepts(meaning.ty()) {
+                return self.if_set(meaning, word, span);
+            }
+            misfit = Some(meaning);
+        }
         for tier in TIERS {
             let (mut fitting, others): (Vec<_>, Vec<_>) =
                 self.meanings_in(tier, word).into_iter().partition(|meaning| want.accepts(meaning.ty()));
+            // One walks to the place of a name, rather than to the object.
+            if want == Want::Target && fitting.len() > 1 {
+                fitting.retain(|meaning| meaning.ty() != Type::Object);
+            }
             match fitting.len() {
                 0 => misfit = misfit.or(others.into_iter().next()),
                 1 => {
@@ -70,6 +80,7 @@ impl Code<'_, '_> {
             }
             (Tier::SceneConstants, ..) => symbols.scene_constants.span(word),
             (Tier::Scene, Type::Place, _) => symbols.places.span(word),
+            (Tier::Scene, Type::Object, _) => symbols.objects.span(word),
             (Tier::Scene, Type::Group, _) => symbols.groups.span(word),
             (Tier::Scene, ..) => symbols.tags.span(word),
             _ => None,
@@ -80,7 +91,10 @@ impl Code<'_, '_> {
     pub(super) fn is_variable_or_constant(&self, word: &str) -> bool {
         let symbols = &self.unit.symbols;
         let top = matches!(symbols.values.get(self.script, word), Some(ValueSymbol::Top(_)));
-        top || word == "self" || self.variable(word).is_some() || symbols.scene_constants.get(word).is_some()
+        top || word == "self"
+            || self.is_in_object(word)
+            || self.variable(word).is_some()
+            || symbols.scene_constants.get(word).is_some()
     }
 
     fn meanings_in(&mut self, tier: Tier, word: &str) -> Vec<Meaning> {
@@ -98,11 +112,16 @@ impl Code<'_, '_> {
                     .into_iter()
                     .collect();
             }
-            Tier::Script | Tier::SceneConstants | Tier::Scene if self.script.in_library => None,
+            // The library's objects have tags, which its machines may ask for.
+            Tier::Scene if self.script.in_library => {
+                return symbols.tags.get(word).map(|tag| constant(Type::Tag, tag + 1)).into_iter().collect();
+            }
+            Tier::Script | Tier::SceneConstants if self.script.in_library => None,
             Tier::SceneConstants => symbols.scene_constants.get(word),
             Tier::Scene => {
                 let kinds = [
                     (Type::Place, &symbols.places),
+                    (Type::Object, &symbols.objects),
                     (Type::Group, &symbols.groups),
                     (Type::Tag, &symbols.tags),
                 ];
@@ -155,8 +174,12 @@ impl Code<'_, '_> {
                 "place or variable",
                 "a `.vic` file declares places, as in `name REGION (0 0) (4 2)`",
             ),
-            Want::Type(Type::Tag) => {
-                ("unknown-tag", "tag", "a place in a `.vic` file gets one with `TAG name`")
+            Want::Type(Type::Object) => {
+                ("unknown-object", "object or variable", "a `.vic` file places objects, with SOBJ")
+            }
+            Want::Type(Type::Tag) => ("unknown-tag", "tag", "a place or an object gets one with `TAG name`"),
+            _ if self.object.is_some() => {
+                ("unknown-name", "variable or constant", "declare it with VAR or `Local`")
             }
             _ => ("unknown-name", "variable or constant", "declare it before it is used"),
         };
@@ -174,14 +197,16 @@ impl Code<'_, '_> {
         }
         let error =
             Diagnostic::error(code, span, format!("there is no {what} `{word}`")).label("not declared");
-        let (locals, machine) = (&self.names, &self.machine);
+        let (own, locals, machine) = (self.object_words(), &self.names, &self.machine);
         self.unit.report_unknown(word, error.help(help), |unit| {
             let symbols = &unit.symbols;
             let locals = locals.iter().filter(|(_, meanings)| !meanings.is_empty()).map(|(name, _)| name);
             let variables = locals.chain(machine.iter().flat_map(|shape| shape.variables.keys()));
-            let scene = [&symbols.scene_constants, &symbols.places, &symbols.tags, &symbols.groups];
+            let scene =
+                [&symbols.scene_constants, &symbols.places, &symbols.objects, &symbols.tags, &symbols.groups];
             let words = variables.chain(&["self", "true", "false", "none"]).map(|name| name.to_string());
             words
+                .chain(own)
                 .chain(symbols.values.words())
                 .chain(scene.into_iter().flat_map(|names| names.words()))
                 .collect()

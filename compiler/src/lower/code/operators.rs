@@ -23,7 +23,7 @@ impl Code<'_, '_> {
         }
     }
 
-    pub(super) fn binary(&mut self, operator: Operator, left: ExprId, right: ExprId, span: Span) -> Value {
+    pub fn binary(&mut self, operator: Operator, left: ExprId, right: ExprId, span: Span) -> Value {
         match operator {
             Operator::And | Operator::Or => {
                 let condition = self.condition(left);
@@ -156,8 +156,12 @@ impl Code<'_, '_> {
             (Type::Vec, Type::Vec) if operator == Operator::Multiply => {
                 Some("for the dot product, call `dot`")
             }
-            (Type::Agent | Type::Place, Type::Vec | Type::Agent | Type::Place)
-            | (Type::Vec, Type::Agent | Type::Place) => Some("an agent or a place has a `.position`"),
+            (a, b)
+                if [a, b].iter().all(|ty| ty.is_located() || *ty == Type::Vec)
+                    && [a, b] != [Type::Vec; 2] =>
+            {
+                Some("an agent, a place or an object has a `.position`")
+            }
             (Type::Boolean, number) if number.is_number() => {
                 Some("comparisons do not chain: write `a < b && b < c`")
             }

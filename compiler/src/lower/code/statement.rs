@@ -152,7 +152,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Counts one loop turn or call against the step's allowance.
-    pub(super) fn burn_fuel(&mut self, span: Span) {
+    pub fn burn_fuel(&mut self, span: Span) {
         self.store(Register::Fuel, Register::Fuel.integer().binary(Binary::Subtract, 1));
         self.when(Register::Fuel.integer().binary(Binary::Less, 0), |code| {
             code.host(Host::FailFuel, [], span)
@@ -160,7 +160,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// A loop. `test` gives whether to go on, and `advance` ends each turn. Gives whether it can end.
-    fn repeat(
+    pub fn repeat(
         &mut self,
         span: Span,
         test: impl FnOnce(&mut Self) -> Expr,
@@ -187,6 +187,18 @@ impl<'a> Code<'_, 'a> {
             code.emit(Stmt::Repeat(block));
             can_end
         })
+    }
+
+    /// A loop over the indices of an array.
+    pub fn count_up(&mut self, length: u32, span: Span, turn: impl FnOnce(&mut Self, Expr)) {
+        let index = self.local(Type::Integer);
+        self.store(index.clone(), 0);
+        self.repeat(
+            span,
+            |_| index.integer().binary(Binary::Less, i64::from(length)),
+            |code| turn(code, index.integer()),
+            |code| code.store(index.clone(), index.integer().plus(1)),
+        );
     }
 
     fn counted_loop(&mut self, condition: Option<ExprId>, next: &[ExprId], body: StmtId, span: Span) -> bool {
@@ -217,7 +229,7 @@ impl<'a> Code<'_, 'a> {
                     code.host(Host::ListItem, [position.integer()], span);
                     code.result(list.item)
                 }
-                (_, Some((array, _))) => Value::load(array.ty, array.item(position.integer())),
+                (_, Some((array, _))) => array.load(position.integer()),
                 _ => Value::invalid(),
             };
             let item = code.convert(item, Want::Type(ty), code.syntax(source).span);

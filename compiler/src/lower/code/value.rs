@@ -5,6 +5,8 @@ use crowdc_grammar::{Diagnostic, Span};
 use super::Code;
 use crate::Type;
 use crate::ir::{Area, Expr, Register, Slot, Unary};
+use crate::lower::object::present_spot;
+use crate::objects::state;
 
 /// A lowered expression, good until the next statement is emitted that may change what it reads.
 ///
@@ -69,11 +71,22 @@ pub enum Home {
         offset: u32,
         length: Option<u32>,
     },
+    /// In the state of an object. Both expressions are cheap to use twice, and cannot fail.
+    Object {
+        base: Expr,
+        offset: Expr,
+        length: Option<u32>,
+        /// A `POS` has words beyond its value, and is read as the object stands.
+        is_position: bool,
+    },
 }
 
 impl Variable {
     pub fn length(&self) -> Option<u32> {
-        if let Home::Memory { length, .. } = self.home { length } else { None }
+        match self.home {
+            Home::Memory { length, .. } | Home::Object { length, .. } => length,
+            Home::Locals(_) => None,
+        }
     }
 
     pub fn is_global(&self) -> bool {
@@ -86,7 +99,26 @@ impl Variable {
     }
 
     pub fn value(&self) -> Value {
-        Value::load(self.ty, self.slots())
+        self.load(Expr::Integer(0))
+    }
+
+    /// The words from one item to the next.
+    pub fn stride(&self) -> u32 {
+        match self.home {
+            Home::Object { is_position: true, .. } => state::POSITION_WORDS,
+            _ => self.ty.words(),
+        }
+    }
+
+    /// The value of an item. The index is as for `item`.
+    pub fn load(&self, index: Expr) -> Value {
+        match &self.home {
+            Home::Object { base, is_position: true, .. } => {
+                let [x, y, _] = present_spot(base, &self.item(index));
+                Value { ty: self.ty, words: vec![x, y] }
+            }
+            _ => Value::load(self.ty, self.item(index)),
+        }
     }
 
     /// The words of an item. The index must be in range, and for a vec safe to evaluate twice.
@@ -94,10 +126,14 @@ impl Variable {
         match self.home {
             Home::Locals(ref slots) => slots.clone(),
             Home::Memory { area, offset, .. } if self.ty == Type::Vec => {
-                let doubled = index.binary(crate::ir::Binary::ShiftLeft, 1);
+                let doubled = index.times(2);
                 vec![Slot::indexed(area, offset, doubled.clone()), Slot::indexed(area, offset + 1, doubled)]
             }
             Home::Memory { area, offset, .. } => vec![Slot::indexed(area, offset, index)],
+            Home::Object { ref base, ref offset, .. } => {
+                let first = base.clone().plus(offset.clone()).plus(index.times(self.stride()));
+                (0..self.stride()).map(|word| Slot::indexed(Area::Objects, word, first.clone())).collect()
+            }
         }
     }
 }
@@ -125,7 +161,7 @@ pub enum Want {
     Type(Type),
     /// An integer or a float.
     Number,
-    /// A place, vec or agent.
+    /// A place, vec, agent or object.
     Target,
     /// Whatever has a position.
     Located,
@@ -138,8 +174,8 @@ impl Want {
             Want::Any => ty != Type::Void,
             Want::Type(wanted) => ty.fits(wanted),
             Want::Number => ty.is_number(),
-            Want::Located => matches!(ty, Type::Place | Type::Agent | Type::Group),
-            Want::Target => matches!(ty, Type::Place | Type::Vec | Type::Agent | Type::None),
+            Want::Located => ty.is_located(),
+            Want::Target => matches!(ty, Type::Place | Type::Vec | Type::Agent | Type::Object | Type::None),
         }
     }
 }
@@ -202,8 +238,8 @@ impl Code<'_, '_> {
             Want::Any => "a value".into(),
             Want::Type(ty) => self.unit.a_type(ty),
             Want::Number => "a number".into(),
-            Want::Located => "a place, an agent or a group".into(),
-            Want::Target => "a place, a vec or an agent".into(),
+            Want::Located => "a place, an agent, an object or a group".into(),
+            Want::Target => "a place, a vec, an agent or an object".into(),
         };
         let help = match (found, want) {
             (Type::Void, _) => Some("this gives no result: make it a statement of its own"),
@@ -212,19 +248,19 @@ impl Code<'_, '_> {
             }
             (Type::Integer | Type::Float, Want::Type(Type::Boolean)) => Some("compare it, as in `… > 0`"),
             (ty, Want::Type(Type::Boolean)) if ty.has_none() => Some("compare it, as in `… != none`"),
-            (Type::Agent | Type::Place | Type::Group, Want::Type(Type::Vec) | Want::Target) => {
-                Some("take its `.position`")
-            }
+            (ty, Want::Type(Type::Vec) | Want::Target) if ty.is_located() => Some("take its `.position`"),
             (Type::Boolean, Want::Number | Want::Type(Type::Integer | Type::Float)) => {
                 Some("write `… ? 1 : 0`")
             }
             (Type::Tag, Want::Target | Want::Type(Type::Place)) => {
                 Some("pick one with `nearest_place` or `random_place`")
             }
+            (Type::Tag, Want::Type(Type::Object)) => Some("pick one with `nearest_object`"),
             (Type::Vec, Want::Number | Want::Type(Type::Float)) => Some("take its `length(…)`, `.x` or `.y`"),
-            (Type::String, Want::Target | Want::Type(Type::Event | Type::Place | Type::Tag)) => {
-                Some("write its name without quotes")
-            }
+            (
+                Type::String,
+                Want::Target | Want::Type(Type::Event | Type::Place | Type::Object | Type::Tag),
+            ) => Some("write its name without quotes"),
             _ => None,
         };
         let found = self.unit.a_type(found);

@@ -1,6 +1,6 @@
 //! Points, plans and places.
 
-use crowdc_grammar::expression::ExprId;
+use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::vic::tree::{self, Item, Points, Shape};
 use crowdc_grammar::{Diagnostic, Span};
 
@@ -41,25 +41,29 @@ impl Code<'_, '_> {
         }
     }
 
-    /// With one floor, a point's height picks nothing.
-    pub fn point(&mut self, x: ExprId, height: Option<ExprId>, y: ExprId) -> Value {
+    /// A point's x, y and height, in metres. `None` has been reported.
+    pub fn coordinates(&mut self, x: ExprId, height: Option<ExprId>, y: ExprId) -> Option<[Expr; 3]> {
         let parts = [Some(x), height, Some(y)].into_iter().flatten();
-        let mut values = self.values(parts.map(|id| (id, Want::Number)));
+        let values = self.values(parts.map(|id| (id, Want::Number)));
         if values.iter().any(|value| value.ty == Type::Invalid) {
-            return Value::invalid();
+            return None;
         }
-        if height.is_some() {
-            values.remove(1);
-        }
-        let words = values
-            .into_iter()
-            .map(|value| self.shared(Type::Float, value.widened(Type::Float).word()))
-            .collect();
-        in_metres(self.script, Value { ty: Type::Vec, words })
+        let words =
+            values.into_iter().map(|value| self.shared(Type::Float, value.widened(Type::Float).word()));
+        let point = Value { ty: Type::Vec, words: words.collect() };
+        let mut words = in_metres(self.script, point).words;
+        let height = if height.is_some() { words.remove(1) } else { Expr::Float(0.0) };
+        words.into_iter().chain([height]).collect::<Vec<_>>().try_into().ok()
+    }
+
+    /// A vec has no height.
+    pub fn point(&mut self, x: ExprId, height: Option<ExprId>, y: ExprId) -> Value {
+        self.coordinates(x, height, y)
+            .map_or_else(Value::invalid, |[x, y, _]| Value { ty: Type::Vec, words: vec![x, y] })
     }
 
     /// `None` has been reported.
-    pub(super) fn fixed_point(&mut self, id: ExprId) -> Option<Point> {
+    pub fn fixed_point(&mut self, id: ExprId) -> Option<Point> {
         let [Expr::Float(x), Expr::Float(y)] = self.constant(id, Want::Type(Type::Vec)).words[..] else {
             return None;
         };
@@ -67,8 +71,20 @@ impl Code<'_, '_> {
         [x, y].iter().all(|&part| self.check_range(id, part, "a coordinate", range.clone())).then_some([x, y])
     }
 
+    /// A point's x, y and height. `None` has been reported.
+    pub fn fixed_spot(&mut self, id: ExprId) -> Option<[f64; 3]> {
+        let [x, y] = self.fixed_point(id)?;
+        let height = self.as_written(id, |code, id| match code.syntax(id).kind {
+            ExprKind::Point { height: Some(id), .. } => code
+                .number_in(id, "a coordinate", -limits::COORDINATE..=limits::COORDINATE)
+                .map(|it| it / code.script.per_metre),
+            _ => Some(0.0),
+        });
+        Some([x, y, height?])
+    }
+
     /// Two points are a box, and more a polygon. `None` has been reported.
-    fn outline(&mut self, list: &Points) -> Option<Vec<Point>> {
+    pub fn outline(&mut self, list: &Points) -> Option<Vec<Point>> {
         let points: Vec<_> = list.points.iter().map(|&id| self.fixed_point(id)).collect();
         let mut points: Vec<_> = points.into_iter().collect::<Option<_>>()?;
         if let [one, opposite] = points[..] {
@@ -91,7 +107,7 @@ impl Code<'_, '_> {
         Some(points)
     }
 
-    pub(super) fn plan(&mut self, shape: &Shape, is_walkable: bool) {
+    pub(super) fn plan(&mut self, shape: &Shape, height: Option<ExprId>, is_walkable: bool) {
         let (span, polygons): (_, Vec<_>) = match shape {
             Shape::Points(list) => (
                 list.span,
@@ -114,11 +130,18 @@ impl Code<'_, '_> {
                 )
             }
         };
-        let scene = &mut self.unit.program.scene;
-        if scene.walkable.is_empty() && (is_walkable || scene.obstacles.is_empty()) {
-            scene.plan_span = span;
+        let floor = match (height, shape) {
+            (Some(id), _) => {
+                self.height(id).map_or(0, |height| self.floor_near(height, self.syntax(id).span))
+            }
+            (None, Shape::Points(list)) => self.common_floor(&list.points),
+            (None, Shape::File(_)) => 0,
+        };
+        let floor = &mut self.unit.program.scene.floors[floor as usize];
+        if floor.walkable.is_empty() && (is_walkable || floor.obstacles.is_empty()) {
+            floor.span = span;
         }
-        if is_walkable { &mut scene.walkable } else { &mut scene.obstacles }.extend(polygons);
+        if is_walkable { &mut floor.walkable } else { &mut floor.obstacles }.extend(polygons);
     }
 
     fn service(&mut self, tree: &tree::Place) -> Option<Service> {
@@ -154,8 +177,11 @@ impl Code<'_, '_> {
             tree.orientation.and_then(|id| self.fixed_point(id)).filter(|&direction| direction != [0.0; 2]);
         let region = tree.region.as_ref().and_then(|list| self.outline(list));
         let service = self.service(tree);
+        let points: Vec<_> =
+            tree.position.iter().chain(tree.region.iter().flat_map(|list| &list.points)).copied().collect();
+        let floor = self.common_floor(&points);
         let place = &mut self.unit.program.scene.places[index];
-        place.service = service;
+        (place.service, place.floor) = (service, floor);
         (place.position, place.orientation, place.region) = (position, orientation, region);
         // People would step over a thinner box, or be kept out of it by the wall that it lies on.
         if let (Some(_), true, [least, most]) = (&place.region, place.is_box(), place.bounds()) {

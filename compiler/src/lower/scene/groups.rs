@@ -140,7 +140,7 @@ impl<'a> Unit<'a> {
 
 impl Code<'_, '_> {
     /// A value that is drawn for each member.
-    pub(super) fn drawn(
+    pub fn drawn(
         &mut self,
         id: Option<ExprId>,
         default: f64,
@@ -163,7 +163,7 @@ impl Code<'_, '_> {
         match (&tree.place, &tree.at) {
             (None, None) => Origin::Anywhere,
             (None, Some(list)) => {
-                let point = |&id: &ExprId| Some((self.fixed_point(id)?, self.syntax(id).span));
+                let point = |&id: &ExprId| Some((self.location(id)?, self.syntax(id).span));
                 Origin::Points(list.points.iter().filter_map(point).collect())
             }
             (Some(place), None) => self.resolve_place(place).map_or(Origin::Anywhere, Origin::Place),

@@ -18,7 +18,7 @@ pub(super) struct Tester<'r, 'a> {
     layout: &'r mut Layout,
     /// The conditions that depend on the group, as they were first found in this step.
     own: FxHashMap<Span, Slot>,
-    /// The words that say that a reaction has finished, which a match clears.
+    /// The words that say that a reaction or an interaction has finished, which a match clears.
     used_up: Vec<u32>,
     has_pulses: bool,
 }
@@ -89,7 +89,11 @@ impl<'r, 'a> Tester<'r, 'a> {
     fn test(&mut self, code: &mut Code, test: &Test, pulses: bool) -> Expr {
         let is_pulse = matches!(
             test,
-            Test::Every(_) | Test::Random(_) | Test::EventMatched(_) | Test::ReactionMatched(_)
+            Test::Every(_)
+                | Test::Random(_)
+                | Test::EventMatched(_)
+                | Test::ReactionMatched(_)
+                | Test::InteractionMatched(_)
         );
         self.has_pulses |= is_pulse;
         let own = |word| Slot::frame(word).integer();
@@ -150,6 +154,13 @@ impl<'r, 'a> Tester<'r, 'a> {
                 is_in(code, EventSet::Matched, event)
             }
             Test::ReactionMatched(name) => self.has_finished(code, name),
+            Test::InteractionMatched(name) => {
+                let Some(object) = code.resolve_object(name) else { return Expr::Integer(0) };
+                let word = self.add_word(code, &format!("SOBJ#{}", name.text));
+                code.unit.program.objects.asked.push((object, word));
+                self.used_up.push(word);
+                own(word)
+            }
         }
     }
 

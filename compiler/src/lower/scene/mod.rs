@@ -1,5 +1,6 @@
 //! The scene: what the `.vic` files declare, and what runs when they give nothing to run.
 
+mod floors;
 mod geometry;
 mod groups;
 mod matching;
@@ -11,7 +12,7 @@ use std::ops::RangeInclusive;
 
 use crowdc_grammar::expression::{ExprId, MachineCall};
 use crowdc_grammar::vic::tree::{self, Item};
-use crowdc_grammar::{Diagnostic, Span};
+use crowdc_grammar::{Diagnostic, Name, Span};
 pub(super) use geometry::in_metres;
 
 use super::code::{Code, Want};
@@ -46,6 +47,10 @@ impl<'a> Unit<'a> {
                     )
                 }
                 Item::Place(place) => ("a place", &place.name, self.declare_place(place)),
+                Item::Object(object) => ("an object", &object.name, self.declare_object(script, object)),
+                Item::Stairs(stairs) => {
+                    ("a flight of stairs", &stairs.name, self.symbols.stairs.declare(&stairs.name, 0))
+                }
                 Item::Event(event) => {
                     let number = self.event(&event.name.text);
                     ("an event", &event.name, self.symbols.events.declare(&event.name, number))
@@ -77,6 +82,7 @@ impl<'a> Unit<'a> {
         let name = place.name.text.clone();
         scene.places.push(Place {
             name,
+            floor: 0,
             position: None,
             region: None,
             orientation: None,
@@ -84,15 +90,21 @@ impl<'a> Unit<'a> {
             named_in_code: false,
         });
         for tag in &place.tags {
-            let known = self.symbols.tags.get(&tag.text).unwrap_or_else(|| {
-                self.symbols.tags.declare(tag, scene.tags.len());
-                scene.tags.push(Tag { name: tag.text.clone(), places: Vec::new() });
-                scene.tags.len() - 1
-            });
-            scene.tags[known].places.push(index as u32);
-            scene.tags[known].places.dedup();
+            let tag = self.declare_tag(tag);
+            let places = &mut self.program.scene.tags[tag].places;
+            places.extend((places.last() != Some(&(index as u32))).then_some(index as u32));
         }
         self.symbols.places.declare(&place.name, index)
+    }
+
+    /// Gives its index. Places and objects may share one.
+    pub(super) fn declare_tag(&mut self, name: &Name) -> usize {
+        let tags = &mut self.program.scene.tags;
+        self.symbols.tags.get(&name.text).unwrap_or_else(|| {
+            self.symbols.tags.declare(name, tags.len());
+            tags.push(Tag { name: name.text.clone(), places: Vec::new(), objects: Vec::new() });
+            tags.len() - 1
+        })
     }
 
     /// The `SIMULATION` lines. Code is lowered for one length of step, so they come first.
@@ -127,12 +139,19 @@ impl<'a> Unit<'a> {
     }
 
     pub(super) fn lower_scene(&mut self) {
-        let mut places = 0;
+        self.declare_floors();
+        self.check_blueprints();
+        let (mut places, mut objects) = (0, 0);
         for (script, item) in self.scene_items() {
             let mut code = Code::new(self, script);
             match item {
-                Item::Walkable(shape) => code.plan(shape, true),
-                Item::Obstacle(shape) => code.plan(shape, false),
+                Item::Walkable(shape, height) => code.plan(shape, *height, true),
+                Item::Obstacle(shape, height) => code.plan(shape, *height, false),
+                Item::Stairs(stairs) => _ = code.stairs(stairs),
+                Item::Object(object) => {
+                    self.place_object(script, object, objects);
+                    objects += 1;
+                }
                 Item::Place(place) => {
                     code.place(place, places);
                     places += 1;
@@ -207,7 +226,7 @@ impl<'a> Unit<'a> {
 
 impl Code<'_, '_> {
     /// A constant number within a range. `None` has been reported.
-    fn number_in(&mut self, id: ExprId, what: &str, range: RangeInclusive<f64>) -> Option<f64> {
+    pub fn number_in(&mut self, id: ExprId, what: &str, range: RangeInclusive<f64>) -> Option<f64> {
         let Expr::Float(number) = self.constant(id, Want::Type(Type::Float)).word() else { return None };
         self.check_range(id, number, what, range).then_some(number)
     }
@@ -230,7 +249,7 @@ impl Code<'_, '_> {
     }
 
     /// A constant whole number within a range, which may be written as `1e6`. `None` has been reported.
-    fn count_in(&mut self, id: ExprId, what: &str, range: RangeInclusive<u64>) -> Option<u64> {
+    pub fn count_in(&mut self, id: ExprId, what: &str, range: RangeInclusive<u64>) -> Option<u64> {
         let value = self.constant(id, Want::Number);
         let (number, count) = match (value.ty, value.word()) {
             (Type::Integer, Expr::Integer(count)) => (count as f64, count as u64),

@@ -18,7 +18,7 @@ impl Unit<'_> {
         for (script, item) in self.scene_items() {
             match item {
                 Item::Reaction(tree) => {
-                    let lines = Code::new(self, script).lines(tree);
+                    let lines = Code::new(self, script).reaction_lines(tree);
                     self.program.crowd.reactions.push(Reaction {
                         name: tree.name.text.clone(),
                         lines,
@@ -89,12 +89,17 @@ impl Unit<'_> {
 
 impl Code<'_, '_> {
     /// Tasks in a row become one errand, so that nobody waits for the others between them.
-    fn lines(&mut self, reaction: &tree::Reaction) -> Vec<Line> {
+    fn reaction_lines(&mut self, reaction: &tree::Reaction) -> Vec<Line> {
         let mut lines = Vec::new();
-        for (line, _) in &reaction.lines {
+        for (line, span) in &reaction.lines {
             let task = match line {
                 tree::Line::GoTo(place) => self.resolve_goal(place).map(Task::GoTo),
                 tree::Line::Leave => Some(Task::Leave),
+                tree::Line::Attach(object) => {
+                    self.resolve_object(object).map(|object| Task::Attach(Some(object)))
+                }
+                tree::Line::Detach => Some(Task::Attach(None)),
+                tree::Line::Interact(tree) => self.interaction(tree, *span).map(Task::Interact),
                 tree::Line::Keyframe(keyframe) => Some(Task::Play(self.keyframe(keyframe))),
                 tree::Line::Posture(name) => {
                     lines.push(Line::Posture(self.unit.string(&name.text) as u32));

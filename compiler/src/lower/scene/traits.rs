@@ -209,6 +209,9 @@ impl Code<'_, '_> {
             match goal {
                 Goal::GoesTo(place) => errand.tasks.extend(self.resolve_goal(place).map(Task::GoTo)),
                 Goal::Applies(place) => errand.tasks.extend(self.action_point(place).map(Task::Apply)),
+                Goal::Interacts(tree) => {
+                    errand.tasks.extend(self.interaction(tree, *span).map(Task::Interact))
+                }
                 Goal::Waits(seconds) => {
                     errand.tasks.push(Task::Wait(self.amount(*seconds, "WAITS", 0.0..=f64::INFINITY)))
                 }

@@ -39,6 +39,7 @@ pub struct Native {
     entries: Vec<Option<Compiled>>,
     scratch_words: usize,
     global_words: usize,
+    object_words: usize,
 }
 
 // SAFETY: after `compile` the module is only dropped, and its code is never written again.
@@ -59,6 +60,7 @@ impl Native {
             module: ManuallyDrop::new(new_module()?),
             entries: vec![None; program.functions.len()],
             scratch_words: program.scratch_words,
+            object_words: program.objects.words.len(),
             global_words: program.layouts[Program::GLOBALS.0 as usize].size as usize,
         };
         native.define(program).map_err(|error| error.to_string())?;
@@ -104,10 +106,11 @@ impl Native {
         let compiled = self.entries[function.0 as usize].expect("only entries are run");
         assert!(frame.len() >= compiled.frame_words && compiled.parameters == u32::from(argument.is_some()));
         assert!(scratch.len() >= self.scratch_words && context.stage.globals.len() >= self.global_words);
+        assert!(context.stage.objects.len() >= self.object_words);
         let (frame, scratch) = (frame.as_mut_ptr(), scratch.as_mut_ptr());
         // SAFETY: the code was compiled with the signature that it is given here, and lives as long as
         // `self`. The areas are as large as the program needs, and are borrowed for the call; the
-        // globals are atomics, and only a call that runs alone stores to them.
+        // globals and objects are atomics, and only a call that runs alone stores to them.
         let faulted = unsafe {
             match argument {
                 None => std::mem::transmute::<*const u8, Entry>(compiled.code)(context, frame, 0, scratch),

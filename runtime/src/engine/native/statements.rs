@@ -287,10 +287,14 @@ impl Translator<'_> {
             Area::Frame => (self.frame_flags, self.frame),
             Area::Root => (self.frame_flags, self.root),
             Area::Scratch => (self.scratch_flags, self.scratch),
-            Area::Globals => {
-                let (fixed, at) =
-                    (MemFlagsData::trusted().with_readonly(), offset_of!(Context, globals) as i32);
-                (self.global_flags, self.builder.ins().load(I64, fixed, self.context, at))
+            Area::Globals | Area::Objects => {
+                let at = if *area == Area::Globals {
+                    offset_of!(Context, globals)
+                } else {
+                    offset_of!(Context, objects)
+                };
+                let fixed = MemFlagsData::trusted().with_readonly();
+                (self.global_flags, self.builder.ins().load(I64, fixed, self.context, at as i32))
             }
         };
         if let Some(index) = index {

@@ -1,6 +1,7 @@
 //! Walking together: flocks, leaders and formations.
 
 use crowdc_compiler::crowd::Formation;
+use crowdc_motion::Location;
 use glam::DVec2;
 use smallvec::SmallVec;
 
@@ -48,6 +49,7 @@ struct Flock {
 #[derive(Copy, Clone)]
 struct Leader {
     agent: Handle,
+    floor: u32,
     position: DVec2,
     velocity: DVec2,
     speed: f64,
@@ -59,6 +61,12 @@ struct Leader {
     disorder: f64,
     /// Whether no wall is near any member or slot, so that none need ask.
     is_in_the_open: bool,
+}
+
+impl Leader {
+    fn location(&self) -> Location {
+        Location::new(self.floor, self.position)
+    }
 }
 
 impl Company {
@@ -120,10 +128,11 @@ impl World {
             .map(|&(_, slot)| slot)
             .chain(group.members.iter().map(|member| motion.position(member.slot())));
         let reach = spots.map(|spot| spot.distance_squared(position)).fold(0.0, f64::max).sqrt() + spacing;
-        let is_in_the_open =
-            reach < OUT_OF_TOUCH && motion.is_clear(position, position + velocity * CATCHING_UP, reach);
+        let is_in_the_open = reach < OUT_OF_TOUCH
+            && motion.is_clear(motion.location(body), position + velocity * CATCHING_UP, reach);
         let leader = Leader {
             agent,
+            floor: motion.floor(body),
             position,
             velocity,
             speed,
@@ -189,12 +198,18 @@ impl World {
 
     fn wish_in_formation(&self, turn: &Turn, leader: &Leader) -> Option<Wish> {
         let (motion, body) = (&self.stage.motion, turn.agent.slot());
+        // Each takes stairs, doors and lifts by itself.
+        if motion.floor(body) != leader.floor
+            || [turn.agent, leader.agent].into_iter().any(|agent| self.objects.leads(agent))
+        {
+            return None;
+        }
         let (position, slot) = (motion.position(body), turn.company.slots[turn.index].1);
         let soon = slot + leader.velocity * CATCHING_UP;
         let is_free = leader.is_in_the_open
             || position.distance(slot) <= OUT_OF_TOUCH
-                && motion.is_clear(position, soon, motion.radius(body))
-                && motion.is_clear(leader.position, slot, 0.0);
+                && motion.is_clear(motion.location(body), soon, motion.radius(body))
+                && motion.is_clear(leader.location(), slot, 0.0);
         let catching_up = if leader.formation.is_some() { DRESSING } else { CATCHING_UP }
             .max(2.0 * self.stage.program.scene.dt);
         let velocity = leader.velocity + (slot - position) / catching_up;
@@ -220,9 +235,9 @@ impl World {
             self.wish_in_formation(turn, &leader).or(Some(behind))
         } else if leader.formation.is_some()
             && leader.walks_for.is_none()
-            && motion.is_clear(leader.position, slot, motion.radius(body))
+            && motion.is_clear(leader.location(), slot, motion.radius(body))
         {
-            self.wish_for_spot(turn.agent, slot)
+            self.wish_for_spot(turn.agent, Location::new(leader.floor, slot))
         } else {
             None
         };

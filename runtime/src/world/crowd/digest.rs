@@ -86,6 +86,7 @@ impl World {
             Doing::Called { place } => [4, place.into()],
             Doing::Timed { until, .. } => [5, until],
             Doing::Gathered => [6, 0],
+            Doing::Using => [8, 0],
             Doing::Idle { until } => [7, until],
         });
         for cursor in &member.cursors {

@@ -2,6 +2,9 @@
 
 use crowdc_compiler::crowd::{Amount, Task};
 
+use crowdc_compiler::frame::header;
+use crowdc_compiler::ir::Progress;
+use crowdc_compiler::objects::Interaction;
 use crowdc_motion::{PlaceId, Target};
 
 use super::company::Company;
@@ -31,7 +34,7 @@ pub(super) enum Outcome {
     /// To be looked at again in that step, or when its walk ends.
     Until(u64),
     Done,
-    /// There is no way.
+    /// There is no way, or the object has refused.
     Failed,
 }
 
@@ -176,6 +179,11 @@ impl World {
                     unfinished => unfinished,
                 }
             }
+            (Task::Interact(interaction), _) => self.use_object(turn, interaction)?,
+            (Task::Attach(object), _) => {
+                self.set_ride(turn.agent, object);
+                Outcome::Done
+            }
             (Task::Leave, _) => {
                 self.crowd.leavers.push(turn.agent);
                 Outcome::Until(NEVER)
@@ -187,6 +195,27 @@ impl World {
             }
             (Task::Gather { place, look_at }, _) => Outcome::Until(self.gather(turn, place, look_at)),
             (Task::Trail(group), _) => Outcome::Until(self.trail(turn, group)),
+        })
+    }
+
+    fn use_object(&mut self, turn: &Turn, index: u32) -> Result<Outcome, Fault> {
+        let agent = turn.agent;
+        if std::mem::replace(&mut self.crowd.member(agent).doing, Doing::Using) != Doing::Using {
+            let Interaction { object, request, arguments, span } =
+                self.stage.program.objects.interactions[index as usize];
+            let mut frame = vec![0; (header::SIZE + arguments.map_or(0, |(_, words)| words)) as usize];
+            if let Some((function, _)) = arguments {
+                let mut random = self.crowd.member(agent).random;
+                self.evaluate_on(function, &mut frame, &mut random, span)?;
+                self.crowd.member(agent).random = random;
+            }
+            let wish = self.mind_mut(agent).wish_to_use(object, request, &frame[header::SIZE as usize..]);
+            self.command(agent, turn.level, Some(wish));
+        }
+        Ok(match self.mind(agent).orders.at(turn.level).map(|order| order.progress) {
+            Some(Progress::Walking) => Outcome::Until(NEVER),
+            Some(Progress::Arrived) => Outcome::Done,
+            _ => Outcome::Failed,
         })
     }
 
@@ -278,7 +307,7 @@ impl World {
             }
             Doing::InLine { place, .. } | Doing::Called { place } => self.leave_line(agent, place),
             Doing::Walking => self.set_pace(agent, None),
-            Doing::Nothing | Doing::Lining | Doing::Gathered | Doing::Idle { .. } => {}
+            Doing::Nothing | Doing::Lining | Doing::Using | Doing::Gathered | Doing::Idle { .. } => {}
         }
     }
 

@@ -186,6 +186,7 @@ impl World {
         if let Some(family) = group.name.family {
             self.stage.groups[family].forget_centre();
         }
+        self.match_uses(slot);
     }
 
     /// Frees the slot of a group that was made during the run, once its last member has gone.

@@ -260,6 +260,8 @@ pub enum Doing {
         serves: Option<u32>,
     },
     Gathered,
+    /// An object leads it.
+    Using,
     /// It has no task, and next shows its emotion in that step.
     Idle {
         until: u64,
@@ -268,7 +270,7 @@ pub enum Doing {
 
 impl World {
     /// How many steps a duration is; at least one.
-    fn period(&self, seconds: f64) -> u64 {
+    pub(super) fn period(&self, seconds: f64) -> u64 {
         self.stage.program.scene.steps(seconds).max(1)
     }
 

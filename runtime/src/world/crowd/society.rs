@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crowdc_compiler::crowd::{Crowd, Errand, Task};
 use crowdc_compiler::ir::Recollection;
 
+use crowdc_motion::Location;
 use glam::DVec2;
 use smallvec::SmallVec;
 
@@ -65,7 +66,7 @@ impl World {
     /// The other groups that have a member near this one, each with its nearest.
     fn met_by(&self, agent: Handle, own: u32) -> Met {
         let mut met = Met::new();
-        self.stage.motion.within(self.stage.motion.position(agent.slot()), Crowd::NEAR, |slot, squared| {
+        self.stage.motion.within(self.stage.motion.location(agent.slot()), Crowd::NEAR, |slot, squared| {
             let resident = self.stage.resident_in(slot);
             let Some(group) = resident.group.filter(|&group| group != own) else { return };
             match met.iter_mut().find(|known| known.0 == group) {
@@ -124,11 +125,16 @@ impl World {
         if self.crowd.conduct(group).is_reacting {
             return Ok(());
         }
-        let mut looks = [(self.stage.motion.position(head.slot()), met_by_head), (DVec2::NAN, Met::new())];
+        let mut looks = [
+            (self.stage.motion.location(head.slot()), met_by_head),
+            (Location::new(0, DVec2::NAN), Met::new()),
+        ];
         for index in 0..self.stage.groups[group].members.len() {
             let agent = self.stage.groups[group].members[index];
-            let position = self.stage.motion.position(agent.slot());
-            let shared = looks.iter().position(|(from, _)| from.distance(position) <= Crowd::NEAR);
+            let position = self.stage.motion.location(agent.slot());
+            let shared = looks.iter().position(|(from, _)| {
+                from.floor == position.floor && from.position.distance(position.position) <= Crowd::NEAR
+            });
             if shared.is_none() {
                 looks[1] = (position, self.met_by(agent, group));
             }
@@ -178,7 +184,7 @@ impl World {
     }
 
     fn perceive(&mut self, group: u32, head: Handle, met: &Met) {
-        let (stage, position) = (&self.stage, self.stage.motion.position(head.slot()));
+        let (stage, position) = (&self.stage, self.stage.motion.location(head.slot()));
         // Scripts name a party by the group that it came as.
         let named = |group: &Group| group.name.family.map_or(group.value, |family| u64::from(family) + 1);
         let mut seen: SmallVec<[_; 32]> =

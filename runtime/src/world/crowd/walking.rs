@@ -2,7 +2,7 @@
 
 use crowdc_compiler::crowd::Task;
 use crowdc_compiler::ir::Progress;
-use crowdc_motion::{PlaceId, Target};
+use crowdc_motion::{Location, PlaceId, Target};
 use glam::DVec2;
 
 use super::company::BEAT;
@@ -11,7 +11,7 @@ use super::{Doing, NEVER};
 use crate::effects::Happening;
 use crate::orders::{Level, Order, Wish};
 use crate::stage::{Destination, Handle};
-use crate::world::World;
+use crate::world::{World, follow_orders};
 
 /// Within this many metres of a spot, one steers at it, which is more exact than finding a way.
 const STEERING_RANGE: f64 = 2.5;
@@ -35,16 +35,14 @@ impl World {
             (Some(wish), Some(old)) if old.wish == wish && old.progress == Progress::Walking => {
                 return Progress::Walking;
             }
-            (Some(Wish::Reach(destination)), _) => self.stage.progress_toward(agent.slot(), destination),
+            (Some(Wish::Reach(destination)), _) => mind.progress_toward(&self.stage, destination),
             _ => Progress::Walking,
         };
         match wish {
             Some(wish) => mind.orders.give(Order { progress, ..Order::unowned(wish, level) }),
             None => mind.orders.withdraw(level),
         }
-        if let Some(order) = mind.new_body_order(&self.stage) {
-            self.stage.motion.order(agent.slot(), order);
-        }
+        follow_orders(mind, &mut self.stage, &mut self.objects);
         progress
     }
 
@@ -53,7 +51,7 @@ impl World {
     }
 
     /// The first step in which a member can have come that many metres.
-    pub(super) fn soonest(&self, agent: Handle, metres: f64) -> u64 {
+    pub(in crate::world) fn soonest(&self, agent: Handle, metres: f64) -> u64 {
         let fastest = 1.5 * self.stage.motion.speed(agent.slot()).max(1.0);
         self.stage.step + ((metres / (fastest * self.stage.program.scene.dt)) as u64).max(1)
     }
@@ -77,7 +75,7 @@ impl World {
             return Outcome::Until(wake);
         }
         if let Some(aim) = turn.cursor.aim {
-            if self.head_for(turn, Destination::Point(aim)) == Progress::Walking {
+            if self.head_for(turn, Destination::Point(self.stage.beside(place, aim))) == Progress::Walking {
                 // It has arrived as soon as it is inside, which only asking can tell.
                 let distance = self.stage.distance_to_place(self.stage.motion.position(agent.slot()), place);
                 wake = wake.min(self.soonest(agent, distance));
@@ -98,8 +96,8 @@ impl World {
         let closed = self.stage.closed_places();
         let mut barriers =
             closed.chain(self.crowd.conducts[turn.group as usize].manners.shuns.iter().copied()).peekable();
-        let position = self.stage.motion.place_position(PlaceId(goal));
-        let is_cut_off = barriers.peek().is_some()
+        let position = self.stage.motion.place_location(PlaceId(goal));
+        let is_cut_off = (barriers.peek().is_some() || self.objects.has_walls_that_may_go())
             && !barriers.any(|barrier| self.stage.motion.contains(barrier, position));
         is_cut_off
             && self.stage.step
@@ -114,7 +112,9 @@ impl World {
         if self.crowd.conduct(turn.group).manners.adapts {
             return Some(self.random_point(turn.agent, place));
         }
-        position.filter(|&position| self.stage.motion.contains(PlaceId(place), position))
+        position.filter(|&position| {
+            self.stage.motion.contains(PlaceId(place), self.stage.beside(place, position))
+        })
     }
 
     fn random_point(&mut self, agent: Handle, place: u32) -> DVec2 {
@@ -126,12 +126,13 @@ impl World {
     fn point_around(&mut self, agent: Handle, group: u32, place: u32) -> DVec2 {
         let (motion, random) = (&self.stage.motion, &mut self.crowd.member(agent).random);
         let (centre, reach) = (
-            motion.place_position(PlaceId(place)),
+            motion.place_location(PlaceId(place)),
             0.6 * (self.stage.groups[group].members.len() as f64 - 1.0).sqrt(),
         );
         let drawn = (0..8).map(|_| DVec2::from([(); 2].map(|()| random.between([-1.0, 1.0]))));
-        let mut spots = drawn.filter(|offset| offset.length() <= 1.0).map(|offset| centre + offset * reach);
-        spots.find(|&spot| motion.is_clear(centre, spot, 0.0)).unwrap_or(centre)
+        let mut spots =
+            drawn.filter(|offset| offset.length() <= 1.0).map(|offset| centre.position + offset * reach);
+        spots.find(|&spot| motion.is_clear(centre, spot, 0.0)).unwrap_or(centre.position)
     }
 
     fn arrive(&mut self, agent: Handle, place: u32) -> Outcome {
@@ -146,14 +147,16 @@ impl World {
     }
 
     /// What to do to come to a spot and stay on it. It must be asked again on each beat.
-    pub(super) fn wish_for_spot(&self, agent: Handle, spot: DVec2) -> Option<Wish> {
+    pub(super) fn wish_for_spot(&self, agent: Handle, spot: Location) -> Option<Wish> {
         let (motion, body) = (&self.stage.motion, agent.slot());
-        let offset = spot - motion.position(body);
-        if offset.length() <= SPOT_TOLERANCE {
+        let from = motion.location(body);
+        let (offset, is_level) = (spot.position - from.position, spot.floor == from.floor);
+        if is_level && offset.length() <= SPOT_TOLERANCE {
             return None;
         }
-        if offset.length() > STEERING_RANGE
-            || !motion.is_clear(motion.position(body), spot, motion.radius(body))
+        if !is_level
+            || offset.length() > STEERING_RANGE
+            || !motion.is_clear(from, spot.position, motion.radius(body))
         {
             return Some(Wish::Reach(Destination::Point(spot)));
         }
@@ -161,7 +164,7 @@ impl World {
         Some(Wish::Steer((offset / (2.0 * beat)).clamp_length_max(motion.speed(body))))
     }
 
-    pub(super) fn face_toward(&mut self, agent: Handle, point: DVec2) {
+    pub(in crate::world) fn face_toward(&mut self, agent: Handle, point: DVec2) {
         if let Some(direction) = (point - self.stage.motion.position(agent.slot())).try_normalize() {
             self.stage.motion.face(agent.slot(), direction);
         }
@@ -180,19 +183,20 @@ impl World {
         };
         let aim = turn.cursor.aim.unwrap_or_else(|| draw(self));
         turn.cursor.aim = Some(aim);
-        let position = self.stage.motion.position(agent.slot());
+        let (location, spot) = (self.stage.motion.location(agent.slot()), self.stage.beside(place, aim));
+        let position = location.position;
         let has_strayed =
-            position.distance(aim) > STRAYED && !self.stage.is_near_place(position, place, STRAYED);
+            position.distance(aim) > STRAYED && !self.stage.is_near_place(location, place, STRAYED);
         if self.crowd.member(agent).doing != Doing::Gathered || has_strayed {
             let is_inside =
                 !has_region || self.stage.motion.is_at(agent.slot(), Target::Place(PlaceId(place)));
             let member = self.crowd.member(agent);
             (member.doing, member.visited) = (Doing::Walking, member.visited.filter(|_| is_inside));
-            match self.head_for(turn, Destination::Point(aim)) {
+            match self.head_for(turn, Destination::Point(spot)) {
                 Progress::Walking => return NEVER,
                 // The spot is near the region's edge, and one arrives a little short of a point.
                 Progress::Arrived if !is_inside && position.distance(aim) > SPOT_TOLERANCE => {
-                    self.command(agent, turn.level, self.wish_for_spot(agent, aim));
+                    self.command(agent, turn.level, self.wish_for_spot(agent, spot));
                     return self.next_beat(turn.group, BEAT);
                 }
                 Progress::Arrived => _ = self.arrive(agent, place),
@@ -215,8 +219,11 @@ impl World {
     pub(super) fn trail(&mut self, turn: &Turn, followed: u32) -> u64 {
         let (groups, motion) = (&self.stage.groups, &self.stage.motion);
         let gap = TRAILING_GAP.max(0.5 * (groups[turn.group].members.len() as f64).sqrt());
-        let is_far =
-            |head: &Handle| motion.position(head.slot()).distance(motion.position(turn.agent.slot())) > gap;
+        let own = motion.location(turn.agent.slot());
+        let is_far = |head: &Handle| {
+            motion.floor(head.slot()) != own.floor
+                || motion.position(head.slot()).distance(own.position) > gap
+        };
         match groups[groups.speaker(followed)].head().filter(is_far) {
             Some(head) => _ = self.head_for(turn, Destination::Agent(head)),
             None => self.stand(turn),

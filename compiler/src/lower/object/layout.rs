@@ -1,0 +1,197 @@
+//! Lays out the state of each object type.
+
+use crowdc_grammar::Diagnostic;
+use crowdc_grammar::expression::ExprId;
+use crowdc_grammar::sobj::tree::{self, Declared, Length, Member};
+
+use super::Written;
+use crate::frame::Layout;
+use crate::ir::Expr;
+use crate::lower::Unit;
+use crate::lower::code::{Code, Home, Variable, Want};
+use crate::objects::{Movement, Thing, ThingKind, state};
+use crate::{Type, limits};
+
+fn header_layout(name: &str) -> Layout {
+    let mut layout = Layout { name: name.into(), ..Layout::default() };
+    // In the order of `objects::state`.
+    for (key, ty, count) in [
+        ("#origin", Type::Float, 3),
+        ("#shift", Type::Float, 3),
+        ("#axis", Type::Vec, 1),
+        ("#waiting", Type::Integer, 1),
+    ] {
+        layout.push_values(key, ty, count);
+    }
+    debug_assert_eq!(layout.size, state::SIZE);
+    layout
+}
+
+impl Unit<'_> {
+    pub(in crate::lower) fn lay_out_objects(&mut self) {
+        for ty in 0..self.object_types.len() {
+            let (tree, count) = (self.object_types[ty].tree, self.object_types[ty].things.len());
+            let mut layout = header_layout(&tree.name.text);
+            let mut code = self.code_in(ty, 0);
+            (0..count).for_each(|index| code.lay_out(index, &mut layout));
+            (0..count).for_each(|index| code.add_movements(index));
+            self.check_frame_size(&tree.name, layout.size, "make its arrays shorter");
+            self.program.layouts[self.program.objects.types[ty].layout.0 as usize] = layout;
+        }
+    }
+}
+
+impl Code<'_, '_> {
+    fn lay_out(&mut self, index: usize, layout: &mut Layout) {
+        let ty = self.inside().ty;
+        let thing = &self.unit.object_types[ty].things[index];
+        let (name, kind, written) = (thing.name.clone(), thing.kind, thing.written[0]);
+        let (mut outline, mut shape) = (Vec::new(), None);
+        let (value_type, length) = self.in_declaration(written, |code| match written.member {
+            Member::Variable { declared, values } => {
+                (code.type_of_values(values), code.length(declared, values.len(), true))
+            }
+            Member::Position { declared, points, .. } => {
+                (Type::Vec, code.length(declared, points.points.len(), true))
+            }
+            Member::Part { declared, outline: points } => {
+                outline = points.as_ref().and_then(|points| code.outline(points)).unwrap_or_default();
+                (Type::Boolean, code.length(declared, 1, false))
+            }
+            Member::Gesture { declared, .. } => (Type::Boolean, code.length(declared, 1, false)),
+            Member::Command { declared, .. } => (Type::Float, code.length(declared, 1, false)),
+            Member::Shape { file, .. } => {
+                shape = code.unit.scripts.shapes.get(&file.span).cloned();
+                (Type::Float, None)
+            }
+            _ => (Type::Integer, None),
+        });
+        let (count, is_position) = (length.unwrap_or(1), kind == ThingKind::Position);
+        let offset = match kind {
+            ThingKind::Position => layout.push_values(&name.text, Type::Float, count * state::POSITION_WORDS),
+            _ => layout.push_values(&name.text, value_type, count),
+        };
+        if kind == ThingKind::Command {
+            layout.push_values(format!("{}#pace", name.text), Type::Float, count);
+        }
+        let home = Home::Object {
+            base: Expr::Integer(0),
+            offset: Expr::Integer(offset.into()),
+            length,
+            is_position,
+        };
+        let variable =
+            Variable { ty: value_type, span: name.span, writable: kind == ThingKind::Variable, home };
+        let stride = variable.stride();
+        self.unit.object_types[ty].things[index].variable = Some(variable);
+        self.unit.program.objects.types[ty].things.push(Thing {
+            name: name.text,
+            kind,
+            offset,
+            length,
+            stride,
+            outline,
+            shape,
+        });
+    }
+
+    /// Integers among floats are floats, and `none` by itself is an agent.
+    fn type_of_values(&mut self, values: &[ExprId]) -> Type {
+        let (_, types) =
+            self.captured(|code| values.iter().map(|&id| code.value(id, Want::Any).ty).collect::<Vec<_>>());
+        let widest =
+            types.into_iter().reduce(|ty, next| if ty.fits(next) && ty != Type::Invalid { next } else { ty });
+        widest.map_or(Type::Invalid, |ty| if ty == Type::None { Type::Agent } else { ty })
+    }
+
+    /// One value serves for all the items of an array.
+    fn length(&mut self, declared: &Declared, values: usize, has_values: bool) -> Option<u32> {
+        let name = &declared.name;
+        let (length, problem, help) = match declared.length {
+            Length::Single if values == 1 => return None,
+            Length::Counted if has_values && values <= limits::ARRAY_LENGTH as usize => {
+                return Some(values as u32);
+            }
+            Length::Given(id) => {
+                match self.count_in(id, "an array's length", 1..=limits::ARRAY_LENGTH.into()) {
+                    Some(length) if values == 1 || values == length as usize => return Some(length as u32),
+                    Some(length) => (
+                        length,
+                        format!("has {length} items, and {values} values"),
+                        "give one value for each, or one for all".into(),
+                    ),
+                    None => return Some(limits::ARRAY_LENGTH.min(1000)),
+                }
+            }
+            Length::Counted if has_values => {
+                (1, format!("has more than {} items", limits::ARRAY_LENGTH), "split it".into())
+            }
+            Length::Counted => (1000, "needs a length".into(), format!("write it as in `{}[3]`", name.text)),
+            Length::Single => (
+                values as u64,
+                format!("is not an array, and has {values} values"),
+                format!("write `{}[]`", name.text),
+            ),
+        };
+        self.fail(Diagnostic::error("bad-value", name.span, format!("`{}` {problem}", name.text)).help(help));
+        Some(length.min(limits::ARRAY_LENGTH.into()) as u32)
+    }
+
+    fn add_movements(&mut self, index: usize) {
+        let ty = self.inside().ty;
+        for (ordinal, written) in
+            self.unit.object_types[ty].things[index].written.clone().into_iter().enumerate()
+        {
+            self.in_declaration(written, |code| code.add_movement(index, ordinal == 0, written));
+        }
+    }
+
+    /// An array of commands moves an array of parts item by item, and one command moves them all.
+    fn add_movement(&mut self, index: usize, is_first: bool, written: Written) -> Option<()> {
+        let Member::Command { declared, part: id, movement, .. } = written.member else { return None };
+        let (command, part) = (self.whole(index, declared.name.span)?, self.pick(*id, Some(ThingKind::Part)));
+        let (translation, degrees) = match *movement {
+            tree::Movement::Translate(point) => (self.fixed_spot(point)?, 0.0),
+            tree::Movement::Rotate(angle) => ([0.0; 3], self.number_in(angle, "an angle", -1e6..=1e6)?),
+        };
+        let part = part?;
+        let problem = if !is_first && self.length(declared, 1, false) != command.variable.length() {
+            Some((declared.name.span, "commands of one name must have one length".into()))
+        } else if command.count() > 1 && part.count() > 1 && command.count() != part.count() {
+            Some((
+                self.syntax(*id).span,
+                format!("{} commands cannot move {} parts", command.count(), part.count()),
+            ))
+        } else {
+            None
+        };
+        if let Some((span, message)) = problem {
+            self.fail(Diagnostic::error("bad-value", span, message).help("make them equally long"));
+            return None;
+        }
+        let [first_command, first_part] = [self.fixed_offset(&command, *id)?, self.fixed_offset(&part, *id)?];
+        let movements = (0..command.count().max(part.count())).map(|item| Movement {
+            command: first_command + item % command.count(),
+            part: first_part + item % part.count(),
+            translation,
+            degrees,
+        });
+        let ty = self.inside().ty;
+        self.unit.program.objects.types[ty].movements.extend(movements);
+        Some(())
+    }
+
+    /// `None` has been reported.
+    pub(super) fn fixed_offset(&mut self, picked: &super::scope::Picked, id: ExprId) -> Option<u32> {
+        let offset = picked.offset.constant().map(|offset| offset as u32);
+        if offset.is_none() {
+            let error = Diagnostic::error(
+                "not-constant",
+                self.syntax(id).span,
+                "which item this is must be known before the run",
+            );
+            self.fail(error.help("index it with a number or a constant"));
+        }
+        offset
+    }
+}

@@ -1,0 +1,212 @@
+//! Smart objects: their types, those that a scene places, and their behaviours as routines.
+//!
+//! The states of all objects lie one after another in `Area::Objects`. A process has a frame of its own.
+
+pub use crowdc_grammar::sobj::shape::Shape;
+
+use crate::Span;
+use crate::frame::LayoutId;
+use crate::ir::FunctionId;
+use crate::scene::Point;
+
+/// The words at the start of each object's state. A *spot* is three floats: x, y and height.
+pub mod state {
+    /// A spot: where it was placed.
+    pub const ORIGIN: u32 = 0;
+    /// A spot: how far it has moved from there.
+    pub const SHIFT: u32 = 3;
+    /// A vec: where its x axis points.
+    pub const AXIS: u32 = 6;
+    /// How many processes wait in its `Acquire`s.
+    pub const WAITING: u32 = 8;
+    pub const SIZE: u32 = 9;
+
+    /// A `POS` is a spot as it was placed, and then a float: 1 if it moves with the object, else 0.
+    pub const POSITION_WORDS: u32 = 4;
+}
+
+/// The words at the start of each process's frame. A machine's header comes first, for functions that
+/// read a clock.
+pub mod process {
+    use crate::frame::header;
+
+    /// Where its object's state begins.
+    pub const BASE: u32 = header::SIZE;
+    /// Whether it has written to that state since the runtime last cleared this.
+    pub const CHANGED: u32 = BASE + 1;
+    /// Whether it has asked for something long since the runtime last cleared this.
+    pub const ASKED: u32 = BASE + 2;
+    /// The index that an `AcquireAny` has got.
+    pub const ANSWER: u32 = BASE + 3;
+    /// Its parameters follow.
+    pub const SIZE: u32 = BASE + 4;
+}
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub struct RoutineId(pub u32);
+
+#[derive(Clone, Debug, Default)]
+pub struct Objects {
+    pub types: Vec<ObjectType>,
+    /// A script's value for an object is its index here, plus 1.
+    pub placed: Vec<Object>,
+    pub routines: Vec<Routine>,
+    pub requests: Vec<Request>,
+    /// Those of goals and reactions.
+    pub interactions: Vec<Interaction>,
+    /// The objects that rules ask whether a group has used, each with the word of its frame that tells.
+    pub asked: Vec<(u32, u32)>,
+    /// The first values of `Area::Objects`.
+    pub words: Vec<u64>,
+}
+
+impl Objects {
+    pub fn routine(&self, id: RoutineId) -> &Routine {
+        &self.routines[id.0 as usize]
+    }
+
+    pub fn type_of(&self, object: u32) -> &ObjectType {
+        &self.types[self.placed[object as usize].ty as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ObjectType {
+    pub name: String,
+    pub layout: LayoutId,
+    /// In the order of their offsets.
+    pub things: Vec<Thing>,
+    pub movements: Vec<Movement>,
+    /// Those with `DoAlways`.
+    pub always: Vec<RoutineId>,
+    /// Whether it has a `MoveTo`.
+    pub moves: bool,
+}
+
+impl ObjectType {
+    /// The thing in which that word of its state lies.
+    pub fn thing_at(&self, offset: u32) -> &Thing {
+        &self.things[self.things.partition_point(|thing| thing.offset <= offset) - 1]
+    }
+}
+
+/// Something that an object declares, or an array of them.
+#[derive(Clone, Debug)]
+pub struct Thing {
+    pub name: String,
+    pub kind: ThingKind,
+    pub offset: u32,
+    pub length: Option<u32>,
+    /// The words of one item.
+    pub stride: u32,
+    /// A part's, in the object's own coordinates.
+    pub outline: Vec<Point>,
+    pub shape: Option<Shape>,
+}
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub enum ThingKind {
+    Variable,
+    Position,
+    /// Its word says whether it is shown.
+    Part,
+    Gesture,
+    /// Its word runs from 0 to 1.
+    Command,
+    /// Its word runs from 0 to 1.
+    Shape,
+    /// Its word is a count.
+    Sensor,
+}
+
+/// What a command does to a part as its value runs from 0 to 1. Both are given as offsets.
+#[derive(Copy, Clone, Debug)]
+pub struct Movement {
+    pub command: u32,
+    pub part: u32,
+    /// In the object's own coordinates: x, y and height.
+    pub translation: [f64; 3],
+    pub degrees: f64,
+}
+
+/// One object of the scene. Its points are the scene's.
+#[derive(Clone, Debug, Default)]
+pub struct Object {
+    pub name: String,
+    pub span: Span,
+    /// An index into `Objects::types`.
+    pub ty: u32,
+    /// Where its state begins.
+    pub base: u32,
+    /// On a process's frame, draws the first values that are not constant.
+    pub initialise: Option<FunctionId>,
+    pub footprints: Vec<Footprint>,
+    /// Each with the offset of its count.
+    pub sensors: Vec<(Outline, u32)>,
+    /// Each with the offset of the thing that it is for, unless it is for all.
+    pub lines: Vec<(Outline, Option<u32>)>,
+    pub passages: Vec<Passage>,
+}
+
+/// Points of an object, as it was placed.
+#[derive(Clone, Debug)]
+pub struct Outline {
+    pub points: Vec<Point>,
+    pub height: f64,
+    /// Whether they stay when it moves.
+    pub is_fixed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Footprint {
+    pub outline: Outline,
+    /// The offset of the truth value while which it is a wall.
+    pub condition: Option<u32>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Passage {
+    /// Spots.
+    pub ends: [[f64; 3]; 2],
+    pub routine: RoutineId,
+    pub arguments: Vec<u64>,
+    /// In seconds, for each one who is ahead.
+    pub cost: f64,
+}
+
+/// A behaviour, for arguments of certain types.
+#[derive(Clone, Debug)]
+pub struct Routine {
+    /// A string.
+    pub name: u32,
+    pub ty: u32,
+    pub layout: LayoutId,
+    /// Goes on as far as it can, and gives an `Ending`.
+    pub run: FunctionId,
+    /// Runs the `ON_CANCEL` blocks that are armed.
+    pub cancel: FunctionId,
+    /// Whether a process can begin with it.
+    pub is_root: bool,
+    /// Whether it can come to be on offer although its object's state stays the same.
+    pub is_restless: bool,
+}
+
+/// What a script asks of an object whose type it may not know.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// A string: the behaviour that it names, or the empty one.
+    pub name: u32,
+    /// To be tried in this order, as far as they are of the object's type.
+    pub routines: Vec<RoutineId>,
+}
+
+#[derive(Copy, Clone, Debug)]
+pub struct Interaction {
+    /// An index into `Objects::placed`.
+    pub object: u32,
+    /// An index into `Objects::requests`.
+    pub request: u32,
+    /// Leaves so many words of arguments after a machine's header.
+    pub arguments: Option<(FunctionId, u32)>,
+    pub span: Span,
+}

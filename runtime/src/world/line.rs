@@ -1,0 +1,82 @@
+//! Lays out where people stand in a line, at an action point or at an object.
+
+use crowdc_motion::{Location, Motion};
+use glam::DVec2;
+
+/// Between two people in a line, and between its head and the first, in metres.
+const SPACING: f64 = 0.75;
+const FIRST_GAP: f64 = 1.4;
+/// One is in the line when it has come this near its end.
+const JOINING: f64 = 1.5;
+/// Those who are further back share the last one.
+const MOST_SPOTS: usize = 4000;
+
+/// How a line runs.
+pub struct Course<'a> {
+    /// What they wait for.
+    pub head: Location,
+    /// Its `LINE`, if it has one.
+    pub drawn: &'a [[f64; 2]],
+    /// The way that it leaves its head, if it has none.
+    pub away: DVec2,
+}
+
+impl Course<'_> {
+    /// Adds to `spots` as far as is needed. Where there is no more room, a spot is the same as the one before.
+    pub fn spot(&self, motion: &Motion, spots: &mut Vec<DVec2>, rank: usize) -> Location {
+        let (rank, head) = (rank.min(MOST_SPOTS), self.head.position);
+        while spots.len() <= rank {
+            let (last, direction, gap) = match spots[..] {
+                [] => (head, self.away, FIRST_GAP),
+                [only] => (only, only - head, SPACING),
+                [.., before, last] => (last, last - before, SPACING),
+            };
+            let next = || {
+                next_spot(
+                    motion,
+                    spots,
+                    Location::new(self.head.floor, last),
+                    direction.normalize_or(DVec2::X),
+                    gap,
+                )
+            };
+            spots.push(spots_along(self.drawn).nth(spots.len()).unwrap_or_else(next));
+        }
+        Location::new(self.head.floor, spots[rank])
+    }
+}
+
+pub fn has_come_to(motion: &Motion, from: Location, end: Location) -> bool {
+    from.floor == end.floor
+        && from.position.distance(end.position) <= JOINING
+        && motion.is_clear(from, end.position, 0.0)
+}
+
+/// Points along a path, `SPACING` apart.
+fn spots_along(path: &[[f64; 2]]) -> impl Iterator<Item = DVec2> {
+    let legs = path.windows(2).flat_map(|leg| {
+        let (from, to) = (DVec2::from(leg[0]), DVec2::from(leg[1]));
+        let count = (from.distance(to) / SPACING).round() as usize;
+        (1..=count).map(move |index| from.lerp(to, index as f64 / count as f64))
+    });
+    path.first().copied().map(DVec2::from).into_iter().chain(legs)
+}
+
+/// The spot that goes on most nearly straight, clear of walls and of the line itself.
+fn next_spot(motion: &Motion, spots: &[DVec2], last: Location, direction: DVec2, gap: f64) -> DVec2 {
+    // A line that keeps well off the walls has room to turn in a corner.
+    const CLEARANCES: [f64; 2] = [0.9, 0.25];
+    let turns = (0..16).map(|index| {
+        f64::from((index + 1) / 2 * if index % 2 == 0 { 1 } else { -1 }) * std::f64::consts::FRAC_PI_8
+    });
+    let candidates = turns
+        .map(|angle| last.position + DVec2::new(libm::cos(angle), libm::sin(angle)).rotate(direction) * gap);
+    let is_free = |spot: &DVec2, clearance| {
+        motion.fits(Location::new(last.floor, *spot), clearance)
+            && motion.is_clear(last, *spot, 0.0)
+            && spots.iter().all(|other| other.distance(*spot) > 0.9 * SPACING)
+    };
+    // Only a turn of up to a right angle is worth the wider berth.
+    let within = |(clearance, turns)| candidates.clone().take(turns).find(|spot| is_free(spot, clearance));
+    CLEARANCES.into_iter().zip([9, 16]).find_map(within).unwrap_or(last.position)
+}

@@ -1,0 +1,187 @@
+//! Does what a process asks for, and undoes its waiting.
+
+use crowdc_compiler::ir::Ask;
+use crowdc_compiler::objects::{process as words, state};
+use crowdc_motion::{Location, Target};
+use glam::DVec3;
+
+use super::Serial;
+use super::locks::Things;
+use super::process::Awaiting;
+use crate::effects::Happening;
+use crate::stage::Handle;
+use crate::world::World;
+
+/// Within this many metres, one who cannot get to its spot for the others is in the end near enough.
+const CROWDED_OUT: f64 = 3.0;
+/// How much further off is near enough with each look, in metres, and how often it looks, in seconds.
+const GIVING_IN: f64 = 0.1;
+const LOOK: f64 = 1.0;
+
+impl World {
+    /// Gives whether it is over already.
+    pub(super) fn answer(&mut self, serial: Serial, ask: Ask, words: &[u64]) -> bool {
+        let process = self.objects.process(serial);
+        let (object, agent) = (process.object, process.agent);
+        let spot = || DVec3::from([0, 1, 2].map(|axis| f64::from_bits(words[axis])));
+        let steps = match ask {
+            Ask::Wait => words[0],
+            Ask::Gesture => {
+                if agent != Handle::NONE {
+                    let name = words[0] as u32;
+                    process.awaiting = Awaiting::Gesture(name);
+                    self.record(agent.id(), Happening::Action { name, begins: true });
+                    self.face_toward(agent, self.stage.object_location(object).position);
+                }
+                words[1]
+            }
+            Ask::Command => {
+                self.run_command(object, words[0] as u32, words[1]);
+                words[1]
+            }
+            Ask::Deform => {
+                self.glide(object, words[0] as u32, f64::from_bits(words[1]), words[2]);
+                words[2]
+            }
+            Ask::MoveTo => {
+                self.travel(object, spot(), words[3]);
+                words[3]
+            }
+            Ask::GoTo | Ask::GoToLine if agent == Handle::NONE => return true,
+            Ask::GoTo => return self.lead_to(serial, spot()),
+            Ask::GoToLine => {
+                let line = self.queue_for(serial, &[Things::one(words[0] as u32)]);
+                return self.come_to_queue(serial, line);
+            }
+            Ask::Acquire | Ask::AcquireAny => {
+                return self.acquire(serial, Things::list(words), ask == Ask::AcquireAny);
+            }
+            Ask::Watch => {
+                self.watch(serial, words[0] != 0);
+                return false;
+            }
+            Ask::Release => {
+                self.objects.sites[object as usize].locks.release(serial, &Things::list(words));
+                self.objects.to_serve.insert(object);
+                0
+            }
+            Ask::Attach | Ask::Detach => {
+                process.has_attached = ask == Ask::Attach;
+                self.set_ride(agent, (ask == Ask::Attach).then_some(object));
+                0
+            }
+            Ask::Uninterrupted => {
+                process.is_uninterrupted = true;
+                0
+            }
+        };
+        self.objects.schedule(serial, (steps > 0).then(|| self.stage.step + steps));
+        steps == 0
+    }
+
+    pub(super) fn watch(&mut self, serial: Serial, is_restless: bool) {
+        let process = self.objects.process(serial);
+        let object = process.object;
+        process.awaiting = Awaiting::Change;
+        if is_restless {
+            self.objects.schedule(serial, Some(self.stage.step + 1));
+        } else {
+            self.objects.sites[object as usize].watchers.insert(serial);
+        }
+    }
+
+    fn lead_to(&mut self, serial: Serial, spot: DVec3) -> bool {
+        let (process, to) = (self.objects.process(serial), self.stage.grounded(spot));
+        let (agent, object) = (process.agent, process.object);
+        match self.objects.moving.ride_of(agent) {
+            Some(ride) if ride == object => {
+                let steps = self.shift_rider(agent, spot);
+                self.objects.schedule(serial, (steps > 0).then(|| self.stage.step + steps));
+                steps == 0
+            }
+            Some(_) => {
+                self.objects.process(serial).awaiting = Awaiting::Cancelling;
+                self.wake_process(serial);
+                false
+            }
+            None => {
+                self.open_passage(serial);
+                self.objects.process(serial).walk = Some(Target::Spot(to));
+                self.look_at_walk(serial, to, 0)
+            }
+        }
+    }
+
+    /// Gives whether its agent is near enough.
+    pub(super) fn look_at_walk(&mut self, serial: Serial, spot: Location, looks: u32) -> bool {
+        let (agent, motion) = (self.objects.process(serial).agent, &self.stage.motion);
+        let from = motion.location(agent.slot());
+        let distance = from.position.distance(spot.position);
+        let is_near =
+            from.floor == spot.floor && distance <= CROWDED_OUT && motion.is_clear(from, spot.position, 0.0);
+        let looks = if is_near { looks + 1 } else { 0 };
+        self.objects.process(serial).awaiting = Awaiting::Walk(spot, looks);
+        let next = self.soonest(agent, distance - CROWDED_OUT).max(self.stage.step + self.period(LOOK));
+        self.objects.schedule(serial, Some(next));
+        is_near && distance <= GIVING_IN * f64::from(looks)
+    }
+
+    fn acquire(&mut self, serial: Serial, things: Vec<Things>, is_any: bool) -> bool {
+        let object = self.objects.process(serial).object;
+        let claim = self.objects.sites[object as usize].locks.claim(serial, things.clone(), is_any);
+        self.objects.process(serial).awaiting = Awaiting::Things(claim, None);
+        self.serve_at(object);
+        if self.objects.process(serial).awaiting == Awaiting::Nothing {
+            return true;
+        }
+        let line = self.queue_for(serial, &things);
+        self.objects.process(serial).awaiting = Awaiting::Things(claim, line);
+        line.into_iter().for_each(|line| self.join_queue(line, claim, serial));
+        false
+    }
+
+    pub(super) fn serve_waiting(&mut self) {
+        while let Some(object) = self.objects.to_serve.pop_first() {
+            self.serve_at(object);
+        }
+    }
+
+    fn serve_at(&mut self, object: u32) {
+        for (serial, index) in self.objects.sites[object as usize].locks.serve() {
+            self.stop_awaiting(serial);
+            self.objects.process(serial).frame[words::ANSWER as usize] = index.into();
+            self.wake_process(serial);
+        }
+        let waiting = self.objects.sites[object as usize].locks.waiting() as u64;
+        if self.stage.word(object, state::WAITING) != waiting {
+            self.stage.set_word(object, state::WAITING, waiting);
+            self.note_change(object);
+        }
+    }
+
+    pub(super) fn stop_awaiting(&mut self, serial: Serial) {
+        self.objects.schedule(serial, None);
+        let process = self.objects.process(serial);
+        let (object, agent) = (process.object, process.agent);
+        process.walk = None;
+        match std::mem::replace(&mut process.awaiting, Awaiting::Nothing) {
+            Awaiting::Gesture(name) => self.record(agent.id(), Happening::Action { name, begins: false }),
+            Awaiting::Change => _ = self.objects.sites[object as usize].watchers.remove(&serial),
+            Awaiting::Things(claim, line) => {
+                if self.objects.sites[object as usize].locks.withdraw(claim) {
+                    self.objects.to_serve.insert(object);
+                }
+                line.into_iter().for_each(|line| self.leave_queue(line, claim));
+            }
+            _ => {}
+        }
+    }
+
+    /// Frees all that a process holds.
+    pub(super) fn let_go(&mut self, serial: Serial) {
+        let object = self.objects.process(serial).object;
+        if self.objects.sites[object as usize].locks.release_all(serial) {
+            self.objects.to_serve.insert(object);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The objects' part of the world's hash.
+
+use super::process::Awaiting;
+use crate::world::World;
+use crate::world::hash::Digest;
+
+impl World {
+    pub(in crate::world) fn digest_objects(&self, digest: &mut Digest) {
+        let (program, objects) = (&self.stage.program, &self.objects);
+        for (index, site) in (0..).zip(&objects.sites) {
+            let layout = program.objects.type_of(index).layout;
+            let state: Vec<_> =
+                (0..program.size_of(layout) as u32).map(|at| self.stage.word(index, at)).collect();
+            digest.frame(layout, &state);
+            digest.words(site.locks.words().chain([site.random.drawn]));
+        }
+        let mut processes: Vec<_> = objects.processes.iter().collect();
+        processes.sort_unstable_by_key(|(serial, _)| **serial);
+        for (&serial, process) in processes {
+            let awaiting = match process.awaiting {
+                Awaiting::Nothing => 0,
+                Awaiting::Gesture(_) => 1,
+                Awaiting::Change => 2,
+                Awaiting::Lining(_) => 3,
+                Awaiting::Things(..) => 4,
+                Awaiting::Cancelling => 5,
+                Awaiting::Exit => 6,
+                Awaiting::Walk(_, looks) => 7 + u64::from(looks),
+            };
+            digest.words([
+                serial,
+                process.object.into(),
+                process.agent.id(),
+                process.due.unwrap_or(u64::MAX),
+                awaiting,
+            ]);
+            digest.words([process.is_uninterrupted, process.has_attached].map(u64::from));
+            if process.has_begun() {
+                let routine = program.objects.routine(process.routines[0]);
+                digest.words([digest.string(routine.name.into())]);
+                digest.frame(routine.layout, &process.frame);
+            }
+        }
+        for queue in objects.queues.values() {
+            digest.words(queue.members.values().flat_map(|&(serial, rank)| [serial, rank as u64]));
+            queue.spots.iter().for_each(|&spot| digest.point(spot));
+        }
+        for (agent, user) in &objects.users {
+            digest.words(user.has_used.iter().flat_map(|&object| [agent.id(), object.into()]));
+        }
+        objects.moving.digest(digest);
+    }
+}

@@ -1,0 +1,157 @@
+//! What changes evenly over time: commands, shapes, objects on their way, and those who ride on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crowdc_compiler::objects::state;
+use glam::DVec3;
+
+use crate::stage::Handle;
+use crate::world::World;
+use crate::world::hash::Digest;
+
+#[derive(Default)]
+pub struct Moving {
+    /// By the object and the offset of the value. Only x counts.
+    values: BTreeMap<(u32, u32), Glide>,
+    /// The shifts of objects.
+    travels: BTreeMap<u32, Glide>,
+    /// Each with its object, and where it is from that one's position.
+    riders: BTreeMap<Handle, (u32, Glide)>,
+}
+
+#[derive(Copy, Clone)]
+struct Glide {
+    from: DVec3,
+    to: DVec3,
+    began: u64,
+    steps: u64,
+}
+
+impl Glide {
+    fn is_over(&self, step: u64) -> bool {
+        step - self.began >= self.steps
+    }
+
+    fn at(&self, step: u64) -> DVec3 {
+        if self.is_over(step) {
+            self.to
+        } else {
+            self.from.lerp(self.to, (step - self.began) as f64 / self.steps as f64)
+        }
+    }
+
+    fn words(&self) -> impl Iterator<Item = u64> + use<> {
+        [self.from, self.to]
+            .into_iter()
+            .flat_map(|end| end.to_array().map(f64::to_bits))
+            .chain([self.began, self.steps])
+    }
+}
+
+impl Moving {
+    pub fn ride_of(&self, agent: Handle) -> Option<u32> {
+        self.riders.get(&agent).map(|&(object, _)| object)
+    }
+
+    pub fn is_travelling(&self, object: u32) -> bool {
+        self.travels.contains_key(&object)
+    }
+
+    pub fn digest(&self, digest: &mut Digest) {
+        digest.words(self.values.values().chain(self.travels.values()).flat_map(Glide::words));
+        for (rider, (object, offset)) in &self.riders {
+            digest.words([rider.id(), (*object).into()].into_iter().chain(offset.words()));
+        }
+    }
+}
+
+impl World {
+    /// A command runs from 0 to 1. When one that has run runs again, so has the whole round that it is part
+    /// of, as of opening and shutting: the other commands of its parts go back to 0.
+    pub(super) fn run_command(&mut self, object: u32, command: u32, steps: u64) {
+        let (stage, values) = (&self.stage, &self.objects.moving.values);
+        if !values.contains_key(&(object, command)) && stage.float(object, command) > 0.0 {
+            let movements = &stage.program.objects.type_of(object).movements;
+            let parts: BTreeSet<_> =
+                movements.iter().filter(|it| it.command == command).map(|it| it.part).collect();
+            let round = movements.iter().filter(|it| parts.contains(&it.part));
+            for movement in round.filter(|it| !values.contains_key(&(object, it.command))) {
+                stage.set_word(object, movement.command, 0f64.to_bits());
+            }
+        }
+        self.glide(object, command, 1.0, steps);
+    }
+
+    pub(super) fn glide(&mut self, object: u32, offset: u32, value: f64, steps: u64) {
+        let [from, to] = [self.stage.float(object, offset), value].map(DVec3::splat);
+        let glide = Glide { from, to, began: self.stage.step, steps };
+        self.stage.set_word(object, offset, glide.at(self.stage.step).x.to_bits());
+        self.objects.moving.values.insert((object, offset), glide);
+        self.note_change(object);
+    }
+
+    /// It takes the place of any travel that the object is on.
+    pub(super) fn travel(&mut self, object: u32, shift: DVec3, steps: u64) {
+        let glide = Glide { from: self.stage.shift(object), to: shift, began: self.stage.step, steps };
+        self.objects.moving.travels.insert(object, glide);
+        self.note_change(object);
+    }
+
+    pub(super) fn move_things(&mut self) {
+        let (stage, moving) = (&self.stage, &mut self.objects.moving);
+        let (mut changed, mut moved) = (Vec::new(), Vec::new());
+        moving.values.retain(|&(object, offset), glide| {
+            stage.set_word(object, offset, glide.at(stage.step).x.to_bits());
+            changed.push(object);
+            !glide.is_over(stage.step)
+        });
+        moving.travels.retain(|&object, glide| {
+            let shift = (state::SHIFT..).zip(glide.at(stage.step).to_array());
+            shift.for_each(|(offset, part)| stage.set_word(object, offset, part.to_bits()));
+            moved.push(object);
+            !glide.is_over(stage.step)
+        });
+        moved.iter().for_each(|&object| self.move_sensors(object));
+        changed.into_iter().chain(moved).for_each(|object| self.note_change(object));
+    }
+
+    /// An agent rides on an object from where it stands, or with none steps off.
+    pub(in crate::world) fn set_ride(&mut self, agent: Handle, object: Option<u32>) {
+        if self.stage.resident(agent).is_none() || self.objects.moving.ride_of(agent) == object {
+            return;
+        }
+        let (body, step) = (agent.slot(), self.stage.step);
+        let spot = match self.objects.moving.riders.remove(&agent) {
+            Some((old, offset)) => self.stage.object_spot(old) + offset.at(step),
+            None => self.stage.motion.position(body).extend(self.stage.motion.height(body)),
+        };
+        if let Some(object) = object {
+            let offset = spot - self.stage.object_spot(object);
+            self.objects
+                .moving
+                .riders
+                .insert(agent, (object, Glide { from: offset, to: offset, began: step, steps: 0 }));
+        } else {
+            self.stage.motion.carry(body, self.stage.grounded(spot), spot.z);
+        }
+        self.stage.motion.set_carried(body, object.is_some());
+        self.lead_body(agent);
+    }
+
+    /// A rider goes straight to a spot of its object. Gives how many steps that takes.
+    pub(super) fn shift_rider(&mut self, agent: Handle, spot: DVec3) -> u64 {
+        let (stage, speed) = (&self.stage, self.mind(agent).speed);
+        let Some((object, offset)) = self.objects.moving.riders.get_mut(&agent) else { return 0 };
+        let (from, to) = (offset.at(stage.step), spot - stage.object_spot(*object));
+        let steps = if from == to { 0 } else { stage.program.scene.steps(from.distance(to) / speed) };
+        *offset = Glide { from, to, began: stage.step, steps };
+        steps
+    }
+
+    pub(super) fn carry_riders(&mut self) {
+        for (rider, (object, offset)) in &self.objects.moving.riders {
+            let spot = self.stage.object_spot(*object) + offset.at(self.stage.step);
+            self.stage.motion.carry(rider.slot(), self.stage.grounded(spot), spot.z);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Passages: processes that an agent's way begins, with no word in its script.
+
+use std::collections::BTreeSet;
+
+use crowdc_compiler::Program;
+use crowdc_motion::{self as motion, Location, Target};
+
+use super::process::{Awaiting, Cause, Process};
+use super::{Serial, queues};
+use crate::stage::Handle;
+use crate::world::World;
+
+/// One of all objects' passages.
+struct Gate {
+    object: u32,
+    /// Among those of its object.
+    ordinal: usize,
+    /// How many are in it or wait for it.
+    underway: u32,
+    /// The line that they last stood in.
+    line: Option<queues::Key>,
+}
+
+#[derive(Default)]
+pub struct Gates {
+    /// In the order of their objects.
+    all: Vec<Gate>,
+    /// Those that motion must be told of.
+    changed: BTreeSet<usize>,
+}
+
+impl Gates {
+    pub fn new(program: &Program) -> Gates {
+        let all = (0..).zip(&program.objects.placed).flat_map(|(object, placed)| {
+            (0..placed.passages.len()).map(move |ordinal| Gate { object, ordinal, underway: 0, line: None })
+        });
+        Gates { all: all.collect(), changed: BTreeSet::new() }
+    }
+
+    pub fn note_change_at(&mut self, object: u32) {
+        let [first, end] =
+            [object, object + 1].map(|bound| self.all.partition_point(|gate| gate.object < bound));
+        self.changed.extend(first..end);
+    }
+}
+
+impl World {
+    fn ends_of(&self, index: u32) -> [Location; 2] {
+        let gate = &self.objects.gates.all[index as usize];
+        self.stage.object(gate.object).passages[gate.ordinal].ends.map(|end| self.stage.grounded(end.into()))
+    }
+
+    /// Gives whether the walk goes on by it. One who is in a passage already cannot take another.
+    pub(super) fn enters_passage(&mut self, agent: Handle, index: u32, foremost: Option<Serial>) -> bool {
+        let Gate { object, ordinal, .. } = self.objects.gates.all[index as usize];
+        let motion::Order::GoTo(target) = self.mind(agent).body_order else { return false };
+        match foremost.map(|serial| self.objects.process(serial)) {
+            Some(Process { cause: Cause::Passage(..), .. }) => return false,
+            // It is the object itself that leads it through.
+            Some(process) if process.object == object && !process.is_passing => {
+                process.is_passing = true;
+                self.stage.motion.set_passing(agent.slot(), Some(object));
+            }
+            Some(process) if process.object == object => return false,
+            _ => {
+                let passage = &self.stage.object(object).passages[ordinal];
+                let (routines, arguments) = (vec![passage.routine], passage.arguments.clone());
+                let serial = self.add_process(Process::new(
+                    object,
+                    agent,
+                    Cause::Passage(index, target),
+                    routines,
+                    arguments,
+                ));
+                self.objects.users.entry(agent).or_default().passage = Some(serial);
+                self.objects.gates.all[index as usize].underway += 1;
+                self.objects.gates.changed.insert(index as usize);
+            }
+        }
+        self.lead_body(agent);
+        true
+    }
+
+    /// From its first walk on, the object's footprints do not hold the agent of a passage.
+    pub(super) fn open_passage(&mut self, serial: Serial) {
+        if let Process { cause: Cause::Passage(..), agent, object, .. } = *self.objects.process(serial) {
+            self.stage.motion.set_passing(agent.slot(), Some(object));
+        }
+    }
+
+    /// Whether a passage that was taken for one target is of use for this one too.
+    pub(super) fn still_helps(&mut self, serial: Serial, target: Target) -> bool {
+        let Process { cause: Cause::Passage(index, old), agent, .. } = *self.objects.process(serial) else {
+            return false;
+        };
+        let motion = &self.stage.motion;
+        let length =
+            |from| motion.path_length(from, motion.radius(agent.slot()), target).unwrap_or(f64::INFINITY);
+        let [from, to] = self.ends_of(index);
+        let helps = old == target || length(to) < length(from);
+        self.objects.process(serial).cause = Cause::Passage(index, target);
+        helps
+    }
+
+    /// Gives whether a passage's behaviour has left its agent short of the far side, to which it now walks.
+    pub(super) fn leads_out(&mut self, serial: Serial) -> bool {
+        let Process { cause: Cause::Passage(index, _), agent, .. } = *self.objects.process(serial) else {
+            return false;
+        };
+        self.set_ride(agent, None);
+        let ([from, to], motion) = (self.ends_of(index), &self.stage.motion);
+        let here = motion.location(agent.slot());
+        let is_across = from.floor != to.floor
+            || here.position.distance(to.position) < here.position.distance(from.position);
+        if here.floor == to.floor && is_across && motion.is_clear(here, to.position, 0.0) {
+            return false;
+        }
+        self.open_passage(serial);
+        let process = self.objects.process(serial);
+        (process.awaiting, process.walk) = (Awaiting::Exit, Some(Target::Spot(to)));
+        self.lead_body(agent);
+        true
+    }
+
+    /// One for whom it `has_failed` looks for another way.
+    pub(super) fn leave_passage(&mut self, agent: Handle, index: u32, has_failed: bool) {
+        self.objects.gates.all[index as usize].underway -= 1;
+        self.objects.gates.changed.insert(index as usize);
+        if has_failed {
+            self.stage.motion.shun_passage(agent.slot(), index);
+        }
+    }
+
+    pub(super) fn note_gate_line(&mut self, serial: Serial, line: queues::Key) {
+        if let Cause::Passage(index, _) = self.objects.process(serial).cause {
+            self.objects.gates.all[index as usize].line = Some(line);
+        }
+    }
+
+    /// Tells motion how many are at each passage, and where their line ends.
+    pub(super) fn update_gates(&mut self) {
+        while let Some(index) = self.objects.gates.changed.pop_first() {
+            let Gate { underway, line, .. } = self.objects.gates.all[index];
+            let floor = self.ends_of(index as u32)[0].floor;
+            let end = line
+                .filter(|_| underway > 0)
+                .map(|line| self.end_of_queue(line))
+                .filter(|end| end.floor == floor);
+            self.stage.motion.set_passage_line(index as u32, underway, end.map(|end| end.position));
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The lines in which agents stand while their processes wait for things.
+
+use std::collections::BTreeMap;
+
+use crowdc_compiler::objects::ThingKind;
+use crowdc_motion::{Location, Target};
+use glam::{DVec2, DVec3};
+
+use super::Serial;
+use super::locks::Things;
+use super::process::Awaiting;
+use crate::stage::Handle;
+use crate::world::World;
+use crate::world::line::{Course, has_come_to};
+
+/// How long after the one in front one steps forward, in seconds.
+const REACTION: f64 = 0.3;
+/// How often one who walks to a line looks where it ends, in seconds.
+const LOOK: f64 = 0.5;
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    object: u32,
+    kind: Kind,
+}
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    /// Along that one of the object's `LINE`s.
+    Drawn(usize),
+    /// Behind the `POS` at that offset.
+    Behind(u32),
+}
+
+#[derive(Default)]
+pub struct Queue {
+    head: Location,
+    away: DVec2,
+    pub spots: Vec<DVec2>,
+    /// By the numbers of their claims, each with the rank of the spot that it stands on or walks to.
+    pub members: BTreeMap<u64, (Serial, usize)>,
+}
+
+impl World {
+    /// The `LINE` for one of the things, else the one for all, else one behind the first if that is a `POS`.
+    pub(super) fn queue_for(&mut self, serial: Serial, things: &[Things]) -> Option<Key> {
+        let (stage, process) = (&self.stage, &self.objects.processes[&serial]);
+        let (object, body) = (process.object, stage.resident(process.agent)?.agent.slot());
+        let (ty, lines) = (stage.program.objects.type_of(object), &stage.object(object).lines);
+        let named = || things.iter().map(|things| things.first).filter(|&first| first > 0);
+        let mut wanted = named().flat_map(|first| [first, ty.thing_at(first).offset]).map(Some).chain([None]);
+        let centre = stage.object_spot(object);
+        let (kind, head) = match wanted.find_map(|thing| lines.iter().position(|(_, of)| *of == thing)) {
+            Some(index) => (Kind::Drawn(index), centre.with_z(lines[index].0.height)),
+            None => {
+                named().next().filter(|&first| ty.thing_at(first).kind == ThingKind::Position)?;
+                let spots = things[0].offsets().map(|offset| stage.position_spot(object, offset));
+                (Kind::Behind(things[0].first), spots.clone().sum::<DVec3>() / spots.count() as f64)
+            }
+        };
+        let (key, head) = (Key { object, kind }, stage.grounded(head));
+        let queue = self.objects.queues.entry(key).or_default();
+        if queue.members.is_empty() && (queue.head != head || queue.spots.is_empty()) {
+            let toward_comer = stage.motion.position(body) - head.position;
+            let away = (head.position - centre.truncate()).try_normalize().unwrap_or(toward_comer);
+            *queue = Queue { head, away, ..Queue::default() };
+        }
+        Some(key)
+    }
+
+    fn queue(&mut self, key: Key) -> &mut Queue {
+        self.objects.queues.entry(key).or_default()
+    }
+
+    fn spot_in_queue(&mut self, key: Key, rank: usize) -> Location {
+        let queue = self.objects.queues.entry(key).or_default();
+        let drawn = match key.kind {
+            Kind::Drawn(index) => &self.stage.object(key.object).lines[index].0.points[..],
+            Kind::Behind(_) => &[],
+        };
+        Course { head: queue.head, drawn, away: queue.away }.spot(&self.stage.motion, &mut queue.spots, rank)
+    }
+
+    /// Where the next to come would stand.
+    pub(super) fn end_of_queue(&mut self, key: Key) -> Location {
+        let rank = self.queue(key).members.values().next_back().map_or(0, |&(_, rank)| rank + 1);
+        self.spot_in_queue(key, rank)
+    }
+
+    /// Gives whether its agent has come to the line's end, or with no line to the object.
+    pub(super) fn come_to_queue(&mut self, serial: Serial, line: Option<Key>) -> bool {
+        let process = self.objects.process(serial);
+        let (agent, object, is_new) = (process.agent, process.object, process.awaiting == Awaiting::Nothing);
+        let (from, radius) =
+            (self.stage.motion.location(agent.slot()), self.stage.motion.radius(agent.slot()));
+        let end = match line {
+            Some(line) => self.end_of_queue(line),
+            None => self.stage.approach(object, from.position, radius),
+        };
+        if has_come_to(&self.stage.motion, from, end) || self.objects.moving.ride_of(agent).is_some() {
+            return true;
+        }
+        let process = self.objects.process(serial);
+        (process.awaiting, process.walk) = (Awaiting::Lining(line), Some(Target::Point(end)));
+        if !is_new {
+            self.lead_body(agent);
+        }
+        // From afar it matters little where the line ends just now.
+        let next = self.soonest(agent, from.position.distance(end.position) / 2.0);
+        self.objects.schedule(serial, Some(next.max(self.stage.step + self.period(LOOK))));
+        false
+    }
+
+    pub(super) fn join_queue(&mut self, key: Key, claim: u64, serial: Serial) {
+        self.queue(key).members.insert(claim, (serial, usize::MAX));
+        self.note_gate_line(serial, key);
+        self.close_up(key, claim);
+    }
+
+    pub(super) fn leave_queue(&mut self, key: Key, claim: u64) {
+        self.queue(key).members.remove(&claim);
+        self.stir_next(key, claim);
+    }
+
+    /// A member takes the spot behind the one in front of it. So a line moves up in a wave.
+    pub(super) fn close_up(&mut self, key: Key, claim: u64) {
+        let members = &mut self.queue(key).members;
+        let rank = members.range(..claim).next_back().map_or(0, |(_, &(_, rank))| rank + 1);
+        let Some((serial, old)) = members.get_mut(&claim).filter(|(_, old)| *old != rank) else { return };
+        let serial = *serial;
+        *old = rank;
+        let spot = self.spot_in_queue(key, rank);
+        let has_room = rank == 0 || self.spot_in_queue(key, rank - 1) != spot;
+        let process = self.objects.process(serial);
+        process.walk = has_room.then_some(Target::Spot(spot));
+        let agent = process.agent;
+        self.lead_body(agent);
+        self.stir_next(key, claim);
+    }
+
+    fn stir_next(&mut self, key: Key, claim: u64) {
+        match self.queue(key).members.range(claim + 1..).next().map(|(_, &(next, _))| next) {
+            Some(next) if self.objects.process(next).due.is_none() => {
+                self.objects.schedule(next, Some(self.stage.step + self.period(REACTION)));
+            }
+            Some(_) => {}
+            None => self.objects.gates.note_change_at(key.object),
+        }
+    }
+
+    /// For a member who has come to its spot.
+    pub(super) fn face_along(&mut self, key: Key, claim: u64, agent: Handle) {
+        let queue = self.queue(key);
+        let ahead = queue.members.get(&claim).and_then(|&(_, rank)| queue.spots.get(rank.checked_sub(1)?));
+        let ahead = ahead.copied().unwrap_or(queue.head.position);
+        self.face_toward(agent, ahead);
+    }
+}
