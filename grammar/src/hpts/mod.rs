@@ -6,6 +6,7 @@ mod builder;
 pub(crate) mod embedded;
 mod keywords;
 mod machine;
+mod marking;
 mod messages;
 mod recovery;
 mod transition;
@@ -36,7 +37,7 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tre
         report.add(error.help("write `//`"));
     }
     let tokens = bodies::mark(Input { file, text, tokens: &tokens }, &mut report);
-    let tokens = keywords::mark(Input { file, text, tokens: &tokens });
+    let tokens = marking::mark(Input { file, text, tokens: &tokens });
     let (mut module, unread) = parsing::parse::<Hpts>(Input { file, text, tokens: &tokens }, &mut report);
     module.comments = comments;
     module.skipped_words.extend(unread);

@@ -54,6 +54,7 @@ impl Reader<'_> {
                 self.closers[from + 1]
             }
             Word | Integer | Float | String | Invalid | Keyword("true" | "false" | "none") => from,
+            Keyword("IS") if !input.is_word(from + 1) => from,
             _ => return None,
         };
         Some(last + 1)

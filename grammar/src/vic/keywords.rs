@@ -23,8 +23,12 @@ pub const CONTEXTUAL: &[&str] = &[
     "EVENT", "WHO", "WHEN", "AND", "OR", "NOT", "ALL_GROUPS", "NEAR", "WITHIN", "GROUP_STATUS", "REMEMBERS",
     "TIME", "EVERY", "RANDOM", "CONDITION", "MATCHED",
     "REACTION", "MOTION", "GO", "LEAVE", "POSTURE", "CHANGE_EMOTION", "ACTIVATE",
-    "SOBJ", "STAIRS", "INTERACTION", "ATTACH", "DETACH", "HEIGHT", "WIDTH", "SPEED_FACTOR", "BELT",
+    "SOBJ", "STAIRS", "INTERACTION", "ATTACH", "DETACH",
 ];
+
+/// Keywords only in one kind of item, where `marking` finds them. Elsewhere they are plain words, which much of
+/// `marking` tells from keywords, so a word that a release adds belongs here.
+pub const LOCAL: &[&str] = &["HEIGHT", "WIDTH", "SPEED_FACTOR", "BELT"];
 
 /// The keywords that begin an item. A place begins with its name.
 #[rustfmt::skip]
@@ -78,11 +82,16 @@ pub const TAKE_OPERAND: &[&str] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static str> {
-    RESERVED.iter().chain(CONTEXTUAL).copied()
+    RESERVED.iter().chain(CONTEXTUAL).chain(LOCAL).copied()
 }
 
 pub fn find(word: &str) -> Option<&'static str> {
     all().find(|keyword| keyword.eq_ignore_ascii_case(word))
+}
+
+/// Like [`find`], for the keywords that are not [`LOCAL`].
+pub fn find_general(word: &str) -> Option<&'static str> {
+    find(word).filter(|keyword| !LOCAL.contains(keyword))
 }
 
 /// Whether the word at `at` comes before the first clause of a place.

@@ -81,6 +81,9 @@ pub fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
 
 /// What was probably meant by a word where the item before it could have gone on.
 fn stray_help(site: &Site, at: usize) -> &'static str {
+    if let Some((_, home)) = HOMES.iter().find(|(words, _)| keywords::is_spelt(site.input, at, words)) {
+        return home;
+    }
     match site.input.kind_before(at) {
         Some(Kind::Keyword("FORMATION")) => {
             return "the formations are `LINE`, `COLUMN`, `WEDGE` and `CIRCLE`";

@@ -28,7 +28,7 @@ use crate::{Diagnostic, FileId};
 /// Parses one file. Its mistakes are added to `diagnostics`.
 pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tree::Module {
     let mut report = Report::default();
-    let mut tokens = lexer::lex(file, text, keywords::find, &mut report);
+    let mut tokens = lexer::lex(file, text, keywords::find_general, &mut report);
     let comments = parsing::take_comments(file, &mut tokens);
     let lexed = Input { file, text, tokens: &tokens };
     let tokens = marking::mark(lexed, &mut report);

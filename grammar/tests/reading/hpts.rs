@@ -8,7 +8,7 @@ use crate::{outline, read, show};
 
 pub const SAMPLE: &str = include_str!("samples/library.hpts");
 
-fn files(texts: &[&str]) -> String {
+pub fn files(texts: &[&str]) -> String {
     show(hpts::parse, outline::hpts, texts)
 }
 
@@ -17,7 +17,7 @@ fn bodies(bodies: &[&str]) -> String {
     show(hpts::parse, outline::hpts, &texts)
 }
 
-fn sections(sections: &[&str]) -> String {
+pub fn sections(sections: &[&str]) -> String {
     let texts: Vec<_> = sections.iter().map(|section| format!("SMACHINE M {{ {section} }}")).collect();
     show(hpts::parse, outline::hpts, &texts)
 }
@@ -157,9 +157,7 @@ fn mistakes_in_declarations() {
 #[test]
 fn unsupported() {
     assert_snapshot!(files(&[
-        "EXTERN EVENT e;\nRESOURCES hand;\nABSTRACT AGENT A; { SITUATION S; { WHEN x; } }\nENUM E { a }",
-        "SMACHINE B EXTENDS A; { STATES { a; } }\nTRANSITION a -> a;",
-        "SMACHINE M {\nIN float x;\nVARIABLES { PERSISTENT int n; }\nON FINISH {{ }}\nSTATES { a USES r; {{ }} } }",
-        "SMACHINE M {}\nTRANSITION a -> b: / START C WITH x = 1;\nTRANSITION a -> b: WANTED r;",
+        "EXTERN EVENT e;\nEXTERN FUNCTION float tide();\nENUM E { a }",
+        "SMACHINE M {\nON FINISH {{ }}\nSTATES { a; } }",
     ]));
 }

@@ -2,7 +2,7 @@
 
 use crowdc_grammar::diagnostic::MAX_ERRORS;
 use crowdc_grammar::expression::MAX_DEPTH;
-use crowdc_grammar::{MAX_NAME_LENGTH, hpts, plan, vic};
+use crowdc_grammar::{MAX_NAME_LENGTH, hpts, plan, sobj, vic};
 
 use crate::{Parser, outline, read};
 
@@ -32,24 +32,42 @@ fn scene(text: &str) -> Vec<&'static str> {
     codes(vic::parse, outline::vic, text)
 }
 
+fn object(text: &str) -> Vec<&'static str> {
+    codes(sobj::parse, outline::sobj, text)
+}
+
+fn process(lines: &str) -> Vec<&'static str> {
+    object(&format!("OBJECT o\nBEHAVIOR b\n{lines}\nEND\nEND"))
+}
+
+fn shape(text: &str) -> Vec<&'static str> {
+    codes(crate::shapes::parse, |_| String::new(), text)
+}
+
 fn floor(text: &str) -> Vec<&'static str> {
     codes(plan::parse, |_| String::new(), text)
 }
 
 type Reader = fn(&str) -> Vec<&'static str>;
 
-const SAMPLES: [(Reader, &str); 4] = [
+const SAMPLES: [(Reader, &str); 8] = [
     (behaviour, crate::hpts::SAMPLE),
     (scene, crate::vic::SAMPLE),
     (scene, crate::crowds::SAMPLE),
     (floor, crate::plans::SAMPLE),
+    (behaviour, crate::agents::SAMPLE),
+    (scene, crate::vic::FLOORS),
+    (object, crate::sobj::SAMPLE),
+    (shape, crate::shapes::SAMPLE),
 ];
 
 #[test]
 fn a_file_that_breaks_off_gives_few_errors() {
     for (reader, sample) in SAMPLES {
         for (end, _) in sample.char_indices() {
-            assert!(reader(&sample[..end]).len() <= 3, "{}", &sample[..end]);
+            // Each block of a `.sobj` file that is left open is a mistake of its own.
+            let most = if sample == crate::sobj::SAMPLE { 5 } else { 3 };
+            assert!(reader(&sample[..end]).len() <= most, "{}", &sample[..end]);
         }
     }
 }
@@ -57,7 +75,7 @@ fn a_file_that_breaks_off_gives_few_errors() {
 #[test]
 fn mutations_are_survived() {
     let extras: Vec<&str> =
-        "{ } {{ }} ( ) ; , \" “ /* \\ \n é 😀 \0 \u{A0} - 1,5 else ANY IN GOES ON NOT WHO ALL PERC SOBJ"
+        "{ } {{ }} ( ) ; , \" “ /* \\ \n é 😀 \0 \u{A0} - 1,5 else ANY IN GOES ON NOT WHO ALL PERC SOBJ [ ] END If Else"
             .split(' ')
             .collect();
     let mut random = fastrand::Rng::with_seed(1);
@@ -78,7 +96,8 @@ fn mutations_are_survived() {
 
 #[test]
 fn any_white_space_will_do() {
-    for (reader, sample) in SAMPLES {
+    // JSON has its own idea of white space.
+    for (reader, sample) in SAMPLES.into_iter().filter(|&(_, sample)| sample != crate::shapes::SAMPLE) {
         for space in ["\u{A0}", "\u{202F}", "\u{3000}", "\t"] {
             assert_eq!(reader(&sample.replace(' ', space)), [""; 0]);
         }
@@ -87,7 +106,7 @@ fn any_white_space_will_do() {
 
 #[test]
 fn deep_nesting_is_one_error() {
-    let nests: [(Reader, [&str; 5]); 12] = [
+    let nests: [(Reader, [&str; 5]); 17] = [
         (body, ["x = ", "(", "1", ")", ";"]),
         (body, ["x = ", "!", "true", "", ";"]),
         (body, ["x = ", "f() + ", "1", "", ";"]),
@@ -99,6 +118,11 @@ fn deep_nesting_is_one_error() {
         (scene, ["event e WHO ", "NOT ", "g", "", ""]),
         (scene, ["event e WHEN ", "(TIME 1 OR ", "TIME 2", ")", ""]),
         (scene, ["event e WHEN CONDITION (", "(", "a NEAR b", ")", ")"]),
+        (process, ["Wait ", "(", "1", ")", ""]),
+        (process, ["Wait ", "f(", "1", ")", ""]),
+        (process, ["GotoPos ", "(0 ", "1", ")", ""]),
+        (process, ["", "If a\n", "Attach\n", "EndIf\n", ""]),
+        (process, ["", "ON_CANCEL\nWhile a\n", "Attach\n", "EndWhile\nEND\n", ""]),
         (floor, ["", "GEOMETRYCOLLECTION (", crate::plans::SAMPLE, ")", ""]),
     ];
     for (reader, [before, open, inside, close, after]) in nests {
@@ -115,6 +139,11 @@ fn statements_and_expressions_share_one_depth() {
         |blocks, signs| format!("{}{}x;{}", "{ ".repeat(blocks), "!".repeat(signs), " }".repeat(blocks));
     assert_eq!(body(&nest(127, 127)), [""; 0]);
     assert_eq!(body(&nest(127, 128)), ["too-deep"]);
+    let nest = |blocks, signs| {
+        format!("{}Wait ({}x)\n{}", "If a\n".repeat(blocks), "!".repeat(signs), "EndIf\n".repeat(blocks))
+    };
+    assert_eq!(process(&nest(127, 126)), [""; 0]);
+    assert_eq!(process(&nest(127, 127)), ["too-deep"]);
 }
 
 #[test]
@@ -147,6 +176,24 @@ fn long_runs_of_one_token_are_survived() {
         {
             assert!(!reader(&token.repeat(50_001)).is_empty(), "{token}");
         }
+    }
+}
+
+#[test]
+fn long_runs_of_one_line_are_survived() {
+    for line in [
+        "If a",
+        "Else",
+        "EndWhile",
+        "END",
+        "ON_CANCEL",
+        "If a\nEndWhile",
+        "While a\n END",
+        "OBJECT",
+        "Wiat",
+        "(",
+    ] {
+        assert!(!process(&format!("{line}\n").repeat(50_000)).is_empty(), "{line}");
     }
 }
 

@@ -1,11 +1,15 @@
 //! Text goes in; trees and messages come out.
 
+mod agents;
+mod compatibility;
 mod crowds;
 mod decoding;
 mod hpts;
 mod limits;
 mod outline;
 mod plans;
+mod shapes;
+mod sobj;
 mod vic;
 
 use std::fmt::Write;

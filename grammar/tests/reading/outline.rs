@@ -1,11 +1,15 @@
 //! Writes trees compactly, with parentheses that show how they nest. `?` is an invalid node.
 
+mod agents;
+mod objects;
 mod scene;
 
 use crowdc_grammar::Name;
-use crowdc_grammar::expression::{ExprId, ExprKind, Expressions, MachineCall};
+use crowdc_grammar::expression::{Binding, ExprId, ExprKind, Expressions, MachineCall};
 use crowdc_grammar::hpts::tree::*;
+use crowdc_grammar::sobj::tree::BehaviorCall;
 
+pub use objects::sobj;
 pub use scene::vic;
 
 fn join<T>(all: &[T], separator: &str, one: impl Fn(&T) -> String) -> String {
@@ -71,8 +75,18 @@ fn expression(all: &Expressions, id: ExprId) -> String {
         }
         ExprKind::Event(event) => format!("Event({})", event.text),
         ExprKind::Ended(child) => format!("Ended({})", child.text),
+        ExprKind::Wanted(resource) => format!("Wanted({})", resource.text),
+        ExprKind::Is { agent, ty } => format!("({} is {})", show(agent), ty.text),
         plain => format!("{plain:?}"),
     }
+}
+
+fn bindings(all: &Expressions, with: &[Binding]) -> String {
+    join(with, "", |binding| format!(" with({})={}", binding.name.text, expression(all, binding.value)))
+}
+
+fn behavior_call(all: &Expressions, call: &BehaviorCall) -> String {
+    format!("{}({})", call.name.text, join(&call.arguments, ", ", |&id| expression(all, id)))
 }
 
 fn call(all: &Expressions, call: &MachineCall) -> String {
@@ -102,7 +116,8 @@ impl Outline<'_> {
                 Initial::Value(id) => format!(" = {}", self.value(*id)),
                 Initial::List(ids, _) => format!(" = {{{}}}", self.values(ids)),
             });
-            format!("{} {}{length}{initial}", variable.ty.text, variable.name.text)
+            let flags = flag("persistent", variable.is_persistent) + &flag("volatile", variable.is_volatile);
+            format!("{} {}{length}{initial}{flags}", variable.ty.text, variable.name.text)
         })
     }
 
@@ -156,7 +171,9 @@ impl Outline<'_> {
     }
 
     fn child(&self, child: &Child) -> String {
-        call(&self.0.expressions, &child.call) + &part("as", names(child.alias.as_slice()))
+        call(&self.0.expressions, &child.call)
+            + &part("as", names(child.alias.as_slice()))
+            + &bindings(&self.0.expressions, &child.bindings)
     }
 
     fn item(&self, item: &Item) -> String {
@@ -165,25 +182,35 @@ impl Outline<'_> {
             Item::Const(constant) => format!("const {}", self.variables(std::slice::from_ref(constant))),
             Item::Global(global) => format!("global {}", self.variables(std::slice::from_ref(global))),
             Item::Enum(Enum { name, variants }) => format!("enum {} {}", name.text, names(variants)),
-            Item::Function(Function { result, name, parameters, body }) => {
+            Item::Function(Function { result, name, parameters, owner, body }) => {
                 format!(
-                    "{} {}({}) {}",
+                    "{} {}({}){} {}",
                     result.text,
                     name.text,
                     self.variables(parameters),
+                    part("for", names(owner.as_slice())),
                     self.block(&body.statements)
                 )
             }
             Item::Action(action) => [
                 format!("action {}({})", action.name.text, self.variables(&action.parameters)),
+                part("for", names(action.owner.as_slice())),
                 part("pre", self.values(action.pre.as_slice())),
                 part("post", self.values(action.post.as_slice())),
                 part("duration", self.values(action.duration.as_slice())),
                 self.bodies(&[("entry", &action.entry), ("do", &action.work), ("exit", &action.exit)]),
             ]
             .concat(),
+            Item::Resources(all) => format!("resources {}", names(all)),
+            Item::AgentType(agent) => self.agent_type(agent),
+            Item::Pattern(pattern) => self.pattern(pattern),
             Item::Machine(machine) => [
                 format!("machine {}({})", machine.name.text, self.variables(&machine.parameters)),
+                part("extends", names(machine.base.as_slice())),
+                part("for", names(machine.owner.as_slice())),
+                part("in", self.variables(&machine.inputs)),
+                part("frequency", self.values(machine.frequency.as_slice())),
+                part("priority", self.values(machine.priority.as_slice())),
                 part("variables", self.variables(&machine.variables)),
                 part("out", names(&machine.outputs)),
                 part("initial", names(machine.initial.as_slice())),
@@ -206,6 +233,7 @@ impl Outline<'_> {
             part("min", state.stay.map(|stay| self.value(stay.min))),
             part("max", state.stay.map(|stay| self.values(stay.max.as_slice()))),
             flag("random", state.random),
+            part("uses", names(&state.uses)),
             part("runs", join(&state.runs, ", ", |child| self.child(child))),
             self.bodies(&[
                 ("act", &state.act),

@@ -7,6 +7,7 @@ use insta::assert_snapshot;
 use crate::{outline, read, show};
 
 pub const SAMPLE: &str = include_str!("samples/library.vic");
+pub const FLOORS: &str = include_str!("samples/museum.vic");
 
 pub fn files(texts: &[&str]) -> String {
     show(vic::parse, outline::vic, texts)
@@ -76,12 +77,29 @@ fn mistakes_in_items() {
 }
 
 #[test]
-fn unsupported() {
+fn floors_and_objects() {
+    let (module, errors) = read(vic::parse, FLOORS);
+    assert_eq!(errors, []);
+    assert_snapshot!(outline::vic(&module));
+}
+
+#[test]
+fn what_follows_an_object_is_its_behaviour_or_a_clause() {
     assert_snapshot!(files(&[
-        "GROUP g OF Pupil WITH age = 9, keen = true INTERACTS tap drink(2) INTERACTS door LEAVES",
-        "WALKABLE HEIGHT 3 (0 0) (1 1)\nGROUP g\nSOBJ t OF table POSITION (1 1)\nSOBJ u OF line POSITION (2 1)",
-        "event e WHO g\nSTAIRS up FROM (0 0) TO (0 3 5) WIDTH 2\nGROUP g",
-        "event e WHEN INTERACTION SOBJ tap MATCHED OR TIME 9",
-        "reaction e MOTION ATTACH tram MOTION DETACH ACTION INTERACTION SOBJ tap drink POSTURE sit",
+        "GROUP g INTERACTS tap drink(2) INTERACTS door LEAVES INTERACTS door leave INTERACTS pump speed()",
+        "GROUP g INTERACTS tap\n  drink\nhall REGION (0 0) (1 1) GROUP h INTERACTS tap yard TAG open",
+        "INTENTION ALL INTERACTS tap PERC 5 INTERACTS tap drink FOR g INTERACTS tap",
+        "reaction e ACTION INTERACTION SOBJ tap ACTION INTERACTION SOBJ tap go POSTURE sit SOBJ tap OF tap",
+    ]));
+}
+
+#[test]
+fn mistakes_in_floors_and_objects() {
+    assert_snapshot!(files(&[
+        "WALKABLE HEIGHT (0 0) (1 1)\nGROUP g",
+        "WALKABLE (0 0) (1 1) HEIGHT 3\nOBSTACLE HIEGHT 3 (0 0) (1 1)",
+        "STAIRS up FROM (0 0) TO (0 3 5) WIDHT 2 BELT 1 BELT 2\nGROUP g WIDTH 2",
+        "SOBJ t table POSITION (1 1)\nSOBJ u OF table WITH legs 4\nSOBJ v OF table SIZE 3",
+        "event e WHEN INTERACTION tap MATCHED\nreaction e ATTACH tram MOTION DETATCH",
     ]));
 }

@@ -16,6 +16,7 @@ use crate::token::Token;
 enum Context {
     Other,
     Group,
+    Stairs,
     /// `CROWD_EMOTION` or `CROWD_STATUS`
     Deals,
     Intention,
@@ -109,8 +110,11 @@ impl Marker<'_> {
         }
         match kind {
             OpenParen if self.opens_test(at) => kind = OpenTest,
-            // A point is a value too.
-            OpenParen => (self.owed, self.depth) = (0, self.depth + 1),
+            // A point is the value that was due.
+            OpenParen if self.last.0.is_one_of(&["WITH", "HEIGHT"]) => {
+                (self.owed, self.depth) = (0, self.depth + 1)
+            }
+            OpenParen => self.depth += 1,
             CloseParen if self.depth > 0 => self.depth -= 1,
             _ if self.depth > 0 => return Some(kind),
             Keyword("OF") if self.follows(at, &["PARTIES"]) => return None,
@@ -178,6 +182,7 @@ impl Marker<'_> {
         self.context = match kind {
             Keyword("GROUP" | "CROWD") => Context::Group,
             Keyword("CROWD_EMOTION" | "CROWD_STATUS") => Context::Deals,
+            Keyword("STAIRS") => Context::Stairs,
             Keyword("INTENTION") => Context::Intention,
             Keyword("BELIEFS") => Context::Beliefs,
             Keyword("GROUP_BEHAVIORS" | "GROUP_BEHAVIOURS") => Context::Behaviours,

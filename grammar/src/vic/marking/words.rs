@@ -9,6 +9,9 @@ impl Marker<'_> {
         use Context::*;
         match self.context {
             _ if kind.is_one_of(RESERVED) => kind,
+            _ if kind == Word && self.is_local_keyword(at) => {
+                find(self.input.spelling(at)).map_or(kind, Keyword)
+            }
             Who | When => self.test(at, kind),
             _ if self.is_object_behaviour(at, kind) => Label,
             Deals | Intention | Beliefs | Behaviours if self.is_perc(at) => Keyword("PERCENTAGE"),
@@ -19,6 +22,17 @@ impl Marker<'_> {
             Behaviours if self.is_behaver(at, kind) => GroupName,
             _ if kind == Keyword("ON") && self.is_switch(at) => SwitchOn,
             _ => kind,
+        }
+    }
+
+    fn is_local_keyword(&self, at: usize) -> bool {
+        match self.follows(at, &["WALKABLE", "OBSTACLE"]) {
+            _ if self.input.is_one_of(at + 1, &["TAG", "TYPE", "LINE", "ACTION"]) => false,
+            true => is_spelt(self.input, at, &["HEIGHT"]),
+            false => {
+                self.context == Context::Stairs
+                    && is_spelt(self.input, at, &["WIDTH", "SPEED_FACTOR", "BELT"])
+            }
         }
     }
 

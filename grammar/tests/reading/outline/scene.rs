@@ -4,7 +4,7 @@ use crowdc_grammar::Name;
 use crowdc_grammar::expression::ExprId;
 use crowdc_grammar::vic::tree::*;
 
-use super::{call, expression, flag, join, names, part, skipped};
+use super::{behavior_call, bindings, call, expression, flag, join, names, part, skipped};
 
 pub fn vic(module: &Module) -> String {
     join(&module.items, "", |item| Outline(module).item(item) + "\n")
@@ -46,8 +46,14 @@ impl Outline<'_> {
                 format!("simulation{}", join(&parts, "", |&(label, &id)| self.option(label, id)))
             }
             Item::Units { per_metre, .. } => format!("units {per_metre}"),
-            Item::Walkable(area) => format!("walkable {}", self.shape(area)),
-            Item::Obstacle(area) => format!("obstacle {}", self.shape(area)),
+            Item::Walkable(area, height) => {
+                format!("walkable {}{}", self.shape(area), self.option("height", *height))
+            }
+            Item::Obstacle(area, height) => {
+                format!("obstacle {}{}", self.shape(area), self.option("height", *height))
+            }
+            Item::Stairs(stairs) => self.stairs(stairs),
+            Item::Object(object) => self.object(object),
             Item::Scenario(machine) => format!("scenario {}", call(&self.0.expressions, machine)),
             Item::Place(place) => self.place(place),
             Item::Group(group) => self.group(group),
@@ -88,6 +94,37 @@ impl Outline<'_> {
         .concat()
     }
 
+    fn stairs(&self, stairs: &Stairs) -> String {
+        [
+            format!("stairs {}", stairs.name.text),
+            self.option("from", stairs.from),
+            self.option("to", stairs.to),
+            self.option("width", stairs.width),
+            self.option("factor", stairs.speed_factor),
+            self.option("belt", stairs.belt),
+            flag("broken", stairs.broken),
+        ]
+        .concat()
+    }
+
+    fn object(&self, object: &Object) -> String {
+        [
+            format!("object {}", object.name.text),
+            part("of", text(&object.of)),
+            self.option("position", object.position),
+            self.option("orientation", object.orientation),
+            part("tags", names(&object.tags)),
+            bindings(&self.0.expressions, &object.with),
+            flag("broken", object.broken),
+        ]
+        .concat()
+    }
+
+    fn interaction(&self, interaction: &Interaction) -> String {
+        let behavior = interaction.behavior.as_ref().map(|call| behavior_call(&self.0.expressions, call));
+        format!("Interact({}{})", interaction.object.text, part("behavior", behavior))
+    }
+
     fn keyframe(&self, keyframe: &Keyframe) -> String {
         keyframe.name.text.clone() + &self.option("duration", keyframe.duration)
     }
@@ -110,6 +147,8 @@ impl Outline<'_> {
             self.option("speed", group.speed),
             self.option("radius", group.radius),
             part("runs", group.runs.as_ref().map(|machine| call(&self.0.expressions, machine))),
+            part("of", text(&group.of)),
+            bindings(&self.0.expressions, &group.with),
             self.option("domination", group.domination),
             join(&group.relationships, "", |(other, id)| {
                 format!(" likes({})={}", other.text, self.value(*id))
@@ -129,6 +168,7 @@ impl Outline<'_> {
             TraitKind::Goals(goals) => join(goals, ", ", |(goal, _)| match goal {
                 Goal::GoesTo(place) => format!("GoesTo({})", place.text),
                 Goal::Applies(place) => format!("Applies({})", place.text),
+                Goal::Interacts(interaction) => self.interaction(interaction),
                 Goal::Waits(id) => format!("Waits({})", self.value(*id)),
                 plain => format!("{plain:?}"),
             }),
@@ -168,6 +208,7 @@ impl Outline<'_> {
             Test::Random(id) => format!("Random({})", self.value(*id)),
             Test::Condition(id) => format!("{{{}}}", self.value(*id)),
             Test::EventMatched(name) => format!("Event({})", name.text),
+            Test::InteractionMatched(name) => format!("Interaction({})", name.text),
             Test::ReactionMatched(name) => format!("Reaction({})", name.text),
         }
     }
@@ -176,6 +217,9 @@ impl Outline<'_> {
         match line {
             Line::GoTo(place) => format!("GoTo({})", place.text),
             Line::Leave => "Leave".to_string(),
+            Line::Attach(object) => format!("Attach({})", object.text),
+            Line::Detach => "Detach".to_string(),
+            Line::Interact(interaction) => self.interaction(interaction),
             Line::Keyframe(keyframe) => format!("Keyframe({})", self.keyframe(keyframe)),
             Line::Posture(name) => format!("Posture({})", name.text),
             Line::Activate(event) => format!("Activate({})", event.text),
