@@ -1,4 +1,5 @@
 //! Shape files: a recorded deformation, as `{"frames": [[[x, y, z], …], …]}`.
+#![expect(clippy::result_large_err, reason = "a file gives one error at most")]
 
 use std::collections::BTreeMap;
 

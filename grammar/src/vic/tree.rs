@@ -18,6 +18,7 @@ pub struct Module {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a file has few items")]
 pub enum Item {
     Import(FilePath),
     Const {

@@ -48,6 +48,7 @@ fn in_vic() {
         "event @ WHO @ @ OR NOT (@ NEAR @) @ WHEN EVENT @ MATCHED CONDITION (@ NEAR @ WITHIN @ OR @)",
     ];
     are_names(vic::parse, outline::vic, &["height", "WIDTH", "speed_factor", "belt", "is"], &scripts);
+    are_names(vic::parse, outline::vic, &["interacts"], &["CONST p (1 2) GROUP @ FLOCKING OFF"]);
 }
 
 #[test]

@@ -44,6 +44,9 @@ impl Marker<'_> {
         if self.last.1 + 2 != at || !is_line && self.last.0 != Keyword("INTERACTS") {
             return false;
         }
+        if !is_line && kind != Word && !matches!(self.context, Context::Group | Context::Intention) {
+            return false;
+        }
         if input.is_called(at) && !kind.is_one_of(&["AT", "WALKABLE", "OBSTACLE"]) {
             return true;
         }
