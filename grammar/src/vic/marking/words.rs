@@ -9,6 +9,9 @@ impl Marker<'_> {
         use Context::*;
         match self.context {
             _ if kind.is_one_of(RESERVED) => kind,
+            _ if kind == Word && self.is_local_keyword(at) => {
+                find(self.input.spelling(at)).map_or(kind, Keyword)
+            }
             Who | When => self.test(at, kind),
             _ if self.is_object_behaviour(at, kind) => Label,
             Deals | Intention | Beliefs | Behaviours if self.is_perc(at) => Keyword("PERCENTAGE"),
@@ -22,12 +25,26 @@ impl Marker<'_> {
         }
     }
 
+    fn is_local_keyword(&self, at: usize) -> bool {
+        match self.follows(at, &["WALKABLE", "OBSTACLE"]) {
+            _ if self.input.is_one_of(at + 1, &["TAG", "TYPE", "LINE", "ACTION"]) => false,
+            true => is_spelt(self.input, at, &["HEIGHT"]),
+            false => {
+                self.context == Context::Stairs
+                    && is_spelt(self.input, at, &["WIDTH", "SPEED_FACTOR", "BELT"])
+            }
+        }
+    }
+
     /// Whether the word is the behaviour that may follow the object of an interaction.
     fn is_object_behaviour(&self, at: usize, kind: Kind) -> bool {
         let (input, next) = (self.input, at + 1);
         let is_line =
             self.last.0 == Keyword("SOBJ") && input.kind_before(self.last.1) == Some(Keyword("INTERACTION"));
         if self.last.1 + 2 != at || !is_line && self.last.0 != Keyword("INTERACTS") {
+            return false;
+        }
+        if !is_line && kind != Word && !matches!(self.context, Context::Group | Context::Intention) {
             return false;
         }
         if input.is_called(at) && !kind.is_one_of(&["AT", "WALKABLE", "OBSTACLE"]) {
