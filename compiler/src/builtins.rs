@@ -28,7 +28,7 @@ pub enum Parameter {
     Machine,
     /// A behaviour's name and its arguments, or nothing.
     Behavior,
-    /// A place, group or event.
+    /// A place, group or event, or an attribute.
     Thing,
     /// An array or a list.
     Sequence,
@@ -71,6 +71,8 @@ pub(crate) enum Form {
     Size,
     Remembers,
     Spawn,
+    Direct,
+    Redraw,
     Operate,
     Offers,
     LineLength,
@@ -208,7 +210,12 @@ pub const BUILTINS: &[Builtin] = {
         face(to: Target) -> Gives(Void), Acts, H(Host::Face), "Turns toward it.";
         leave() -> Gives(Void), Acts, H(Host::Leave), "Takes this agent out of the world when the step's effects land.";
 
-        spawn(machine: Machine, at: Target) -> Gives(Void), Acts, Form::Spawn, "Adds an agent at the nearest free spot. It first decides in the next step.";
+        spawn(machine: Machine, at: Target) -> Gives(Void), Acts, Form::Spawn, "Adds an agent that runs the machine, or one of an agent type, at the nearest free spot. It first decides in the next step.";
+        direct(actor: Of(Agent), machine: Machine) -> Gives(Void), Acts, Form::Direct, "From the next step the actor runs that machine. Its own are suspended until that one ends.";
+        directed(actor: Of(Agent)) -> Gives(Boolean), Reads, H(Host::Directed), "Whether the actor has a machine from `direct` that has not ended.";
+        redraw(attribute: Thing) -> Gives(Void), Acts, Form::Redraw, "Works out this agent's attribute afresh.";
+        focus(on: Target, range: Of(Float)) -> Gives(Void), Acts, H(Host::Focus), "Makes it a point of interest. Agents beyond the range of all of them decide less often.";
+        unfocus(on: Target) -> Gives(Void), Acts, H(Host::Unfocus), "Undoes `focus`.";
         send(e: Of(Event)) -> Gives(Void), Acts, Form::Send(Audience::Own), "`SEND e`.";
         broadcast(e: Of(Event)) -> Gives(Void), Acts, Form::Send(Audience::All), "`SEND e TO ALL`.";
         close(p: Of(Place)) -> Gives(Void), Acts, H(Host::Close), "Its region becomes wall. Ways bend at once, and those inside walk out.";
@@ -242,12 +249,17 @@ impl Builtin {
             Parameter::Machine => "Machine(…)".into(),
             Parameter::Sequence | Parameter::Thing => name.to_string(),
         });
+        let only = matches!(self.form, Form::Host(host) if host.takes_type()).then(|| "[Type]".to_string());
         let result = match self.result {
             Outcome::Of(Type::Void) => String::new(),
             Outcome::Of(ty) => format!("{} ", ty.built_in_name()),
             Outcome::Number => "number ".into(),
             Outcome::List(ty) => format!("{}[] ", ty.built_in_name()),
         };
-        format!("{result}{}({})", self.name, parameters.collect::<Vec<_>>().join(", "))
+        format!(
+            "{result}{}({})",
+            self.name,
+            only.into_iter().chain(parameters).collect::<Vec<_>>().join(", ")
+        )
     }
 }

@@ -27,6 +27,8 @@ pub mod header {
     pub const FROZEN: u32 = 8;
     /// Whether its own parent suspended it, rather than one further up.
     pub const HELD: u32 = 9;
+    /// In place of a state, while it waits for the resources of its first.
+    pub const NO_STATE: i64 = -1;
     /// Its parameters follow.
     pub const SIZE: u32 = 10;
 }

@@ -4,6 +4,7 @@
 //! over a flat frame. The crate reads files only through [`Files`], and never prints.
 #![forbid(unsafe_code)]
 
+pub mod agents;
 pub mod builtins;
 pub mod crowd;
 pub mod frame;

@@ -50,3 +50,12 @@ pub const SPEED: RangeInclusive<f64> = 0.0..=1000.0;
 pub const DT: RangeInclusive<f64> = 1e-6..=3600.0;
 /// A duration of more steps than this never ends.
 pub const STEPS: i64 = 1 << 53;
+/// With the patterns.
+pub const AGENT_TYPES: usize = 2000;
+/// The mixes of types that the patterns of a scene make.
+pub const BREEDS: usize = 10_000;
+/// A pattern's `MEMBER`, `EVERY` and `FROM`, and the members after which its lines repeat.
+pub const PATTERN_LENGTH: u64 = 100_000;
+pub const RESOURCES: usize = 64;
+/// Points of interest at once.
+pub const FOCI: usize = 1000;

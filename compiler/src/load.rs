@@ -112,6 +112,7 @@ impl Tree {
 }
 
 pub(crate) struct Script {
+    pub file: FileId,
     pub tree: Tree,
     pub in_library: bool,
     /// How many of the units of its points make a metre.
@@ -126,6 +127,8 @@ pub(crate) struct Scripts {
     pub plans: BTreeMap<Span, Vec<Polygon>>,
     /// By the span of the path that names them.
     pub shapes: BTreeMap<Span, sobj::shape::Shape>,
+    /// The `RUNS` of each group that is `OF` a type, as a child of its breeds. By the span of the call.
+    pub runs: BTreeMap<Span, hpts::tree::Child>,
     /// An import could not be read, so any unknown name may be one of its names.
     pub incomplete: bool,
     /// Whether any text failed to parse.
@@ -272,15 +275,19 @@ impl Loader<'_> {
         let tree = Tree::parse(language, file, text, &mut self.loaded.diagnostics);
         let per_metre = match &tree {
             Tree::Hpts(_) => None,
-            Tree::Vic(module) => self.read_plans(&folder, module),
+            Tree::Vic(module) => self.read_scene(&folder, module),
             Tree::Sobj(module) => self.read_shapes(&folder, module),
         };
         let imports = tree.imports().into_iter();
-        Open { imports, script: Script { tree, in_library, per_metre: per_metre.unwrap_or(1.0) }, folder }
+        Open {
+            imports,
+            script: Script { file, tree, in_library, per_metre: per_metre.unwrap_or(1.0) },
+            folder,
+        }
     }
 
     /// Gives the file's units.
-    fn read_plans(&mut self, folder: &Path, module: &vic::tree::Module) -> Option<f64> {
+    fn read_scene(&mut self, folder: &Path, module: &vic::tree::Module) -> Option<f64> {
         use vic::tree::{Item, Shape};
         let mut units = None;
         for item in &module.items {
@@ -292,6 +299,10 @@ impl Loader<'_> {
                     self.loaded.scripts.plans.insert(path.span, polygons);
                 }
                 Item::Units { per_metre, .. } => units = Some(*per_metre),
+                Item::Group(vic::tree::Group { of: Some(_), runs: Some(call), .. }) => {
+                    let child = hpts::tree::Child { call: call.clone(), alias: None, bindings: Vec::new() };
+                    self.loaded.scripts.runs.insert(call.span, child);
+                }
                 _ => {}
             }
         }

@@ -1,5 +1,6 @@
 //! A compiled program: the IR, and the tables of names that stand beside it.
 
+use crate::agents::{Agents, Breed};
 use crate::crowd::Crowd;
 use crate::frame::{Layout, LayoutId, header};
 use crate::ir::{Function, FunctionId};
@@ -31,6 +32,7 @@ pub struct Program {
     pub scene: Scene,
     pub crowd: Crowd,
     pub objects: Objects,
+    pub agents: Agents,
 }
 
 impl Program {
@@ -84,9 +86,14 @@ impl Program {
         let first_values = objects.placed.iter().filter_map(|object| object.initialise);
         loose
             .map(|function| (function, header::SIZE as usize))
-            .chain(roots.flat_map(|(id, machine)| {
-                [machine.step, machine.deliver].map(|it| (it, self.frame_size(id)))
+            .chain(roots.flat_map(move |(id, machine)| {
+                let controls = [machine.stop, machine.suspend, machine.resume]
+                    .into_iter()
+                    .filter(|_| self.agents.directs);
+                let functions = controls.chain(machine.breed.iter().map(|breed| breed.initialise));
+                functions.chain([machine.step, machine.deliver]).map(move |it| (it, self.frame_size(id)))
             }))
+            .chain(self.agents.bodies.iter().copied())
             .chain(launches.map(|launch| (launch.arguments, self.frame_size(launch.machine))))
             .chain(crowd.chapters.iter().map(move |chapter| (chapter.each, group_size)))
             .chain(routines.flat_map(|routine| {
@@ -111,6 +118,13 @@ pub struct Machine {
     pub step: FunctionId,
     /// `(event)`: makes it pending for the machine and those below it.
     pub deliver: FunctionId,
+    /// Terminates or kills it, if it is alive.
+    pub stop: FunctionId,
+    /// `(whether its own parent asks)`
+    pub suspend: FunctionId,
+    /// `(whether its own parent asks)`
+    pub resume: FunctionId,
+    pub breed: Option<Breed>,
 }
 
 #[derive(Clone, Debug)]

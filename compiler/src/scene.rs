@@ -2,6 +2,7 @@
 
 pub use crowdc_grammar::plan::Polygon;
 
+use crate::agents::Kind;
 use crate::crowd::{Amount, Service, Trait};
 use crate::ir::FunctionId;
 use crate::program::MachineId;
@@ -145,7 +146,9 @@ pub struct Group {
     pub rate: Option<Rate>,
     /// Draws one member's speed and radius, into the two result registers.
     pub draw_body: FunctionId,
+    /// With `kind`, this is part of the breeds instead.
     pub runs: Option<Launch>,
+    pub kind: Option<Kind>,
     /// The index of the first group of its `CROWD`, all of which are placed together; else its own.
     pub cohort: usize,
     /// The size of the small groups that it comes as.

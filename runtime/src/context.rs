@@ -7,6 +7,7 @@ use crowdc_compiler::limits;
 
 use crate::effects::{Effect, Effects, Origin};
 use crate::mind::Mind;
+use crate::orders::Level;
 use crate::stage::{Handle, Stage};
 
 /// The code has stopped on a fault, which is the last of its effects.
@@ -23,6 +24,8 @@ pub struct Desk {
     pub neighbors: Vec<(f64, Handle)>,
     /// The states that a machine in timegate mode keeps passing through.
     pub cycle: Vec<u32>,
+    /// For the body of a pattern's line: who has each role.
+    pub roles: Vec<Handle>,
 }
 
 /// Native code reads the first three fields by their offsets.
@@ -38,6 +41,12 @@ pub struct Context<'a> {
     pub tested_group: Option<u32>,
     /// The object whose process runs.
     pub object: Option<u32>,
+    /// The agent type that the next query is for.
+    pub only: Option<u32>,
+    /// `Direction::BASE` while a machine from `direct` runs, else 0.
+    pub base: u32,
+    /// Where its own effects begin in the desk's list.
+    pub first_effect: usize,
 }
 
 impl<'a> Context<'a> {
@@ -45,6 +54,9 @@ impl<'a> Context<'a> {
         let mut context = Context {
             registers: [0; Register::COUNT],
             globals: stage.globals.as_ptr(),
+            only: None,
+            base: 0,
+            first_effect: desk.effects.list.len(),
             stage,
             mind,
             desk,
@@ -69,7 +81,17 @@ impl<'a> Context<'a> {
     }
 
     pub fn origin(&self, site: Site) -> Origin {
-        Origin { site, machine: self.get(Register::Machine) as u32 }
+        Origin { site, machine: self.offset(Register::Machine) }
+    }
+
+    /// `Register::Machine` or `Register::Owner`, as orders and effects have them.
+    pub fn offset(&self, register: Register) -> u32 {
+        self.base + self.get(register) as u32
+    }
+
+    /// That of the orders which the code gives.
+    pub fn level(&self) -> Level {
+        if self.base == 0 { Level::Scripted } else { Level::Directed }
     }
 
     pub fn effect(&mut self, effect: Effect) {

@@ -8,6 +8,7 @@ use crowdc_compiler::program::MachineId;
 use crowdc_motion::{PlaceId, Slot, Target};
 use glam::DVec2;
 
+use crate::focus::Focus;
 use crate::groups::GroupName;
 use crate::stage::Handle;
 
@@ -102,6 +103,25 @@ pub enum Effect {
     },
     /// What a process wants of its object, with a range of `Effects::words`.
     Ask(Ask, Range<usize>),
+    /// `word` counts from the attribute's first.
+    WriteAttribute {
+        agent: Handle,
+        attribute: u32,
+        word: u32,
+        how: GlobalWrite,
+        value: u64,
+        origin: Origin,
+    },
+    /// `arguments` is a range of `Effects::words`.
+    Direct {
+        agent: Handle,
+        machine: MachineId,
+        arguments: Range<usize>,
+    },
+    /// Its machine from `direct` has ended.
+    Released,
+    /// With no range, it is a point of interest no more.
+    Focus(Focus, Option<f64>, Origin),
     Leave,
     Membership(Membership),
     SetClosed(PlaceId, bool),
@@ -160,6 +180,8 @@ pub struct Effects {
     pub list: Vec<Effect>,
     pub batches: Vec<Batch>,
     pub steerings: Vec<(Slot, Steering)>,
+    /// Attributes that have changed: each with its herd, and its place among the words of that one's roster.
+    pub publications: Vec<(u32, usize, u64)>,
     pub text: String,
     pub words: Vec<u64>,
 }
@@ -169,6 +191,7 @@ impl Effects {
         self.list.clear();
         self.batches.clear();
         self.steerings.clear();
+        self.publications.clear();
         self.text.clear();
         self.words.clear();
     }

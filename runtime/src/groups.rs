@@ -36,6 +36,8 @@ pub struct Group {
     pub parties: Vec<u32>,
     pub party_of: Option<u32>,
     pub leader: Option<Handle>,
+    /// Its own, if it is of a pattern.
+    pub agent: Option<Handle>,
     pub emotion: u32,
     pub status: u32,
     /// Oldest first.
@@ -54,6 +56,7 @@ impl Group {
             parties,
             party_of: None,
             leader: None,
+            agent: None,
             emotion,
             status: 0,
             memory,

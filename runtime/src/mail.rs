@@ -42,6 +42,8 @@ pub struct Mail {
     pub to_all: Heard,
     /// Of those, the events that arrive in this step.
     pub arriving: Vec<u32>,
+    /// The step after the one in which the last arrives, or 0.
+    pub quiet_from: u64,
 
     sent: u64,
 }
@@ -54,6 +56,7 @@ impl Mail {
 
     pub fn send_to_all(&mut self, letter: Letter) {
         self.to_all.add(letter);
+        self.quiet_from = letter.step + 1;
         if !self.arriving.contains(&letter.event) {
             self.arriving.push(letter.event);
         }

@@ -1,11 +1,14 @@
 //! What an agent or scenario has of its own, apart from its frame and its body.
 
 use crowdc_compiler::ir::{FunctionId, Progress};
+use crowdc_compiler::limits;
+use crowdc_compiler::program::MachineId;
 use crowdc_motion as motion;
 
 use crate::mail::{Heard, Letter};
 use crate::orders::{Orders, Use, Wish};
 use crate::random::Stream;
+use crate::resources::Resources;
 use crate::stage::{Destination, Handle, Stage};
 
 pub struct Mind {
@@ -14,8 +17,10 @@ pub struct Mind {
     pub random: Stream,
     /// Evaluates its machine's arguments, before its first step.
     pub arguments: Option<FunctionId>,
-    /// The step in which its last letter arrives.
-    pub mail_step: u64,
+    /// The step after the one in which its last letter arrives, or 0.
+    pub quiet_from: u64,
+    /// The first step whose letters its machines have not been given.
+    pub unread_from: u64,
     /// Whether its orders may have changed since its body was last told.
     pub orders_changed: bool,
     /// The speed that it wishes for, which follows its group's emotion. Its body follows when the step's effects land.
@@ -26,7 +31,25 @@ pub struct Mind {
     /// Whether an object leads or carries its body, so that its orders must wait.
     pub is_ushered: bool,
     pub uses: Option<Box<Uses>>,
+    pub resources: Option<Box<Resources>>,
+    pub direction: Option<Box<Direction>>,
     pub heard: Heard,
+}
+
+/// What `direct` has given an agent.
+#[derive(Default)]
+pub struct Direction {
+    /// The machine and its frame.
+    pub running: Option<(MachineId, Vec<u64>)>,
+    /// What takes its place in the agent's next step.
+    pub next: Option<(MachineId, Vec<u64>)>,
+    /// Those of the running machine, apart from the agent's own.
+    pub resources: Option<Box<Resources>>,
+}
+
+impl Direction {
+    /// Is added to the offsets in its frame, to tell them from those in the agent's own.
+    pub const BASE: u32 = 2 * limits::FRAME_WORDS;
 }
 
 /// What goes with an agent's wishes to use objects.
@@ -43,7 +66,10 @@ impl Mind {
             agent,
             random,
             arguments: None,
-            mail_step: u64::MAX,
+            quiet_from: 0,
+            unread_from: 0,
+            resources: None,
+            direction: None,
             orders_changed: false,
             speed: 0.0,
             orders: Orders::default(),
@@ -108,6 +134,6 @@ impl Mind {
 
     pub fn receive(&mut self, letter: Letter) {
         self.heard.add(letter);
-        self.mail_step = letter.step;
+        self.quiet_from = letter.step + 1;
     }
 }

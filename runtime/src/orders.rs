@@ -17,6 +17,10 @@ pub enum Level {
     Goals,
     /// The agent's machines.
     Scripted,
+    /// Standing, while a machine from `direct` has no order of its own.
+    Held,
+    /// That machine.
+    Directed,
     Reactive,
 }
 

@@ -1,14 +1,17 @@
 //! The part of the world that stands still while agents decide, and that all of them read.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crowdc_compiler::ir::{Checked, GlobalWrite};
+use crowdc_compiler::program::MachineId;
 use crowdc_compiler::{Program, limits};
 use crowdc_motion::{Location, Motion, PlaceId, Slot, Target};
 use glam::DVec2;
 
 use crate::groups::Groups;
+use crate::kin::{Kin, Roster};
 use crate::mail::Mail;
 
 /// A script's reference to an agent: its id, and the slot of its body. Ids are never used again,
@@ -64,6 +67,13 @@ pub struct Stage {
     pub objects: Vec<AtomicU64>,
     /// By slot.
     pub residents: Vec<Resident>,
+    /// By herd.
+    pub rosters: Vec<Roster>,
+    /// By slot, as far as any agent is in a pattern.
+    pub kin: Vec<Kin>,
+    /// Those who have a machine from `direct`.
+    pub directed: BTreeSet<Handle>,
+    /// Those with a body.
     pub population: usize,
     pub groups: Groups,
     pub mail: Mail,
@@ -87,12 +97,26 @@ impl Stage {
         self.resident_in(slot).agent
     }
 
+    /// There is a herd for each scenario, then one for each machine, then one for agents with no machine.
+    pub fn machine_of(&self, herd: u32) -> Option<MachineId> {
+        let scenarios = &self.program.scene.scenarios;
+        match scenarios.get(herd as usize) {
+            Some(launch) => Some(launch.machine),
+            None => Some(MachineId(herd - scenarios.len() as u32))
+                .filter(|id| (id.0 as usize) < self.program.machines.len()),
+        }
+    }
+
     pub fn closed_places(&self) -> impl Iterator<Item = PlaceId> {
         (0..self.program.scene.places.len() as u32).map(PlaceId).filter(|&place| self.motion.is_closed(place))
     }
 
     pub fn present(&self) -> impl Iterator<Item = &Resident> {
         self.residents.iter().filter(|resident| resident.agent != Handle::NONE)
+    }
+
+    pub fn embodied(&self) -> impl Iterator<Item = &Resident> {
+        self.present().filter(|resident| !self.is_bodiless(resident.agent))
     }
 
     /// Visits the others within `range` of an agent, in any order, with their squared distances.
@@ -174,16 +198,19 @@ impl Stage {
     /// Fails with the reason if an integer overflows.
     pub fn write_global(&self, offset: usize, how: GlobalWrite, value: u64) -> Result<(), String> {
         let global = &self.globals[offset];
-        let old = global.load(Ordering::Relaxed);
-        let checked =
-            |operation: Checked| operation.apply(old, value).ok_or_else(|| operation.failure(old, value));
-        let new = match how {
-            GlobalWrite::Set => value,
-            GlobalWrite::AddInteger => checked(Checked::Add)? as u64,
-            GlobalWrite::SubtractInteger => checked(Checked::Subtract)? as u64,
-            GlobalWrite::AddFloat => (f64::from_bits(old) + f64::from_bits(value)).to_bits(),
-        };
-        global.store(new, Ordering::Relaxed);
+        global.store(written(global.load(Ordering::Relaxed), how, value)?, Ordering::Relaxed);
         Ok(())
     }
+}
+
+/// What a shared word becomes. Fails with the reason if an integer overflows.
+pub fn written(old: u64, how: GlobalWrite, value: u64) -> Result<u64, String> {
+    let checked =
+        |operation: Checked| operation.apply(old, value).ok_or_else(|| operation.failure(old, value));
+    Ok(match how {
+        GlobalWrite::Set => value,
+        GlobalWrite::AddInteger => checked(Checked::Add)? as u64,
+        GlobalWrite::SubtractInteger => checked(Checked::Subtract)? as u64,
+        GlobalWrite::AddFloat => (f64::from_bits(old) + f64::from_bits(value)).to_bits(),
+    })
 }

@@ -51,7 +51,7 @@ fn pace(simulated: f64, taken: Duration) -> String {
     }
 }
 
-pub fn closing_lines(summary: &Summary, taken: Duration) {
+pub fn closing_lines(summary: &Summary, taken: Duration, has_budget: bool) {
     let Summary { steps, time, spawned, left, alive, stuck, seconds, agent_steps, .. } = summary;
     tell(format_args!(
         "{}, {time} s, in {:.2} s: {}",
@@ -73,5 +73,8 @@ pub fn closing_lines(summary: &Summary, taken: Duration) {
         "  time    {:.2} s compiling, {:.2} s deciding, {:.2} s moving{each}",
         seconds.compile, seconds.decide, seconds.moving
     ));
+    if has_budget {
+        tell(format_args!("  budget  no agent went without a turn for more than {} s", summary.longest_wait));
+    }
     tell(format_args!("  hash    {}", summary.hash));
 }

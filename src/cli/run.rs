@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use crowdc_compiler::{Options, Source, limits};
-use crowdc_runtime::{Backend, Fault, Settings, StartError, World};
+use crowdc_runtime::{Backend, Budget, Fault, Settings, StartError, World};
 
 use super::outputs::{self, Outputs, Summary};
 use super::progress::{self, Progress};
@@ -38,6 +38,12 @@ pub struct Arguments {
     /// How many threads to use; it changes no result [default: one on each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
     threads: Option<u16>,
+    /// Cap the deciding of each step at this time, round robin; it makes the run depend on the clock
+    #[arg(long, value_name = "X", allow_negative_numbers = true, value_parser = milliseconds)]
+    budget_ms: Option<Duration>,
+    /// Let only this many agents decide in each step, round robin
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    budget_agents: Option<u64>,
     #[command(flatten)]
     outputs: outputs::Paths,
 }
@@ -54,6 +60,13 @@ enum Engine {
 fn seconds(text: &str, least: f64, most: f64) -> Result<f64, String> {
     let seconds = text.parse().ok().filter(|seconds| (least..=most).contains(seconds));
     seconds.ok_or_else(|| format!("expected a number of seconds from {least} to {most}"))
+}
+
+fn milliseconds(text: &str) -> Result<Duration, &'static str> {
+    let given = text.parse::<f64>().ok().filter(|given| (0.001..=1e9).contains(given));
+    given
+        .map(|given| Duration::from_secs_f64(given / 1e3))
+        .ok_or("expected a number of milliseconds from 0.001 to 1000000000")
 }
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -106,7 +119,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             counted(skipped, "walk")
         ));
     }
-    progress::closing_lines(&summary, taken);
+    progress::closing_lines(&summary, taken, arguments.settings().budget != Budget::default());
     Ok(())
 }
 
@@ -117,6 +130,7 @@ impl Arguments {
             backend: if let Engine::Jit = self.backend { Backend::Jit } else { Backend::Interpreter },
             threads: self.threads.map_or(0, usize::from),
             tracing: self.outputs.trace.is_some(),
+            budget: Budget { agents: self.budget_agents, time: self.budget_ms },
             ..Settings::default()
         }
     }

@@ -19,6 +19,12 @@ impl Slot {
         }
     }
 
+    /// How many words after `start` it lies in its area.
+    pub(crate) fn position(&self, start: u32) -> Expr {
+        let Slot::Memory { offset, index, .. } = self else { return Expr::Integer(0) };
+        index.as_deref().cloned().unwrap_or(Expr::Integer(0)).plus(i64::from(offset - start))
+    }
+
     pub(crate) fn integer(&self) -> Expr {
         Expr::Load(Kind::Integer, self.clone())
     }

@@ -54,6 +54,30 @@ pub enum Host {
     Lead,
     Objects,
     NearestObject,
+    Directed,
+    Focus,
+    Unfocus,
+    /// `(agent, machine, its arguments…)`
+    Direct,
+    /// `(type)`: the next call counts only agents of that type.
+    Only,
+    /// `(agent, type)`
+    Is,
+    /// `(agent, attribute, word)`: that word of it, and the next.
+    Attribute,
+    /// `(agent, attribute, word, how, value)`
+    WriteAttribute,
+    /// `(role)`: its member, for the body of a pattern's line.
+    Role,
+    /// `(uses, claim, priority, parts…)`: whether the running machine can have those resources. If not, it
+    /// waits for them. Each part is the first and the end of a child in its frame that would be killed.
+    Request,
+    /// `(uses, claim)`: the running machine has just those resources, and waits for none.
+    Hold,
+    /// The running machine waits for no resource.
+    Withdraw,
+    /// `(resources, priority)`
+    Wanted,
     /// `(object, request, arguments…)`: gives the owner an order to use the object.
     Interact,
     /// `(object, request, arguments…)`
@@ -96,6 +120,7 @@ pub enum Host {
     AgentRadius,
     AgentFloor,
     AgentGroup,
+    AgentParent,
     PlacePosition,
     PlaceFloor,
     GroupPosition,
@@ -138,6 +163,12 @@ impl Host {
     pub(crate) fn needs_own_group(self) -> bool {
         use Host::*;
         matches!(self, Emotion | Status | Leader | SetEmotion | SetStatus | Remembers)
+    }
+
+    /// Whether it takes an agent type before its arguments.
+    pub(crate) fn takes_type(self) -> bool {
+        use Host::*;
+        matches!(self, Population | Count | Nearest | Neighbors | Density | CountIn | AgentsIn)
     }
 
     pub fn always_fails(self) -> bool {

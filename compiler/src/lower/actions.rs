@@ -13,7 +13,7 @@ use crate::{Type, limits};
 
 pub(super) struct Declared<'a> {
     script: &'a Script,
-    tree: &'a tree::Action,
+    pub tree: &'a tree::Action,
     pub parameters: Vec<Parameter<'a>>,
     lowered: Lazy<Option<Action>>,
 }
@@ -32,7 +32,7 @@ pub(super) struct Action {
 
 impl<'a> Unit<'a> {
     pub(super) fn declare_action(&mut self, script: &'a Script, tree: &'a tree::Action) -> usize {
-        let parameters = self.resolve_parameters(script, &tree.parameters);
+        let parameters = self.resolve_parameters(&tree.parameters);
         self.actions.push(Declared { script, tree, parameters, lowered: Lazy::Waiting });
         self.actions.len() - 1
     }
@@ -114,7 +114,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn code<'u>(&self, unit: &'u mut Unit<'a>) -> Code<'u, 'a> {
+        let owner = unit.owner(self.tree.owner.as_ref());
         let mut code = Code::new(unit, self.script);
+        code.owner = owner;
         self.parameters.iter().for_each(|(name, variable)| code.bind(name, variable.clone()));
         code
     }

@@ -23,7 +23,7 @@ impl<'a> Unit<'a> {
     pub(super) fn declare_function(&mut self, script: &'a Script, tree: &'a tree::Function) -> usize {
         let result =
             if tree.result.text == "void" { Type::Void } else { self.resolve_type(script, &tree.result) };
-        let parameters = self.resolve_parameters(script, &tree.parameters);
+        let parameters = self.resolve_parameters(&tree.parameters);
         let id = self.reserve_function();
         self.functions.push(Declared { script, tree, parameters, result, id });
         self.functions.len() - 1
@@ -31,7 +31,9 @@ impl<'a> Unit<'a> {
 
     pub(super) fn lower_functions(&mut self) {
         for Declared { script, tree, parameters, result, id } in self.functions.clone() {
+            let owner = self.owner(tree.owner.as_ref());
             let mut code = Code::new(self, script);
+            code.owner = owner;
             for parameter in parameters {
                 let variable = code.parameter(parameter.ty, parameter.name.span);
                 code.bind(parameter.name, variable);

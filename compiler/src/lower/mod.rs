@@ -1,6 +1,7 @@
 //! Checks syntax trees and lowers them to a [`Program`], in one walk that goes on past errors.
 
 mod actions;
+mod agent;
 mod code;
 mod functions;
 mod machine;
@@ -17,7 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Expr, Function, FunctionId, Site};
 use crate::load::{Script, Scripts};
-use crate::{Options, Program, Reference, limits};
+use crate::{FileId, Options, Program, Reference, limits};
 
 pub(crate) struct Lowered {
     pub program: Program,
@@ -42,6 +43,7 @@ const MOST_DIAGNOSTICS: usize = 1000;
 /// All the scripts of a program, and what has been made of them so far.
 struct Unit<'a> {
     scripts: &'a Scripts,
+    files: FxHashMap<FileId, &'a Script>,
     options: &'a Options,
     program: Program,
     diagnostics: Vec<Diagnostic>,
@@ -54,6 +56,8 @@ struct Unit<'a> {
     functions: Vec<functions::Declared<'a>>,
     actions: Vec<actions::Declared<'a>>,
     machines: Vec<machine::Declared<'a>>,
+    agents: agent::Types<'a>,
+    resources: Vec<&'a Name>,
     object_types: Vec<object::Declared<'a>>,
     templates: Vec<(&'a Script, &'a sobj::Object)>,
     /// One for each of the program's.
@@ -92,6 +96,7 @@ impl<'a> Unit<'a> {
     fn new(scripts: &'a Scripts, options: &'a Options, event_words: u32) -> Unit<'a> {
         let mut unit = Unit {
             scripts,
+            files: scripts.list.iter().map(|script| (script.file, script)).collect(),
             options,
             program: Program::default(),
             diagnostics: Vec::new(),
@@ -103,6 +108,8 @@ impl<'a> Unit<'a> {
             functions: Vec::new(),
             actions: Vec::new(),
             machines: Vec::new(),
+            agents: agent::Types::default(),
+            resources: Vec::new(),
             object_types: Vec::new(),
             templates: Vec::new(),
             routines: Vec::new(),
@@ -127,13 +134,16 @@ impl<'a> Unit<'a> {
     fn lower(mut self) -> Lowered {
         self.declare_all();
         self.lower_settings();
+        self.lay_out_attributes();
         self.lay_out_objects();
         self.lower_top_values();
         self.lower_behaviors();
         self.lower_functions();
         self.lower_actions();
         self.lower_machines();
+        self.lower_agent_types();
         self.lower_scene();
+        self.finish_breeds();
         self.size_scratch();
         Lowered {
             program: self.program,
@@ -141,6 +151,11 @@ impl<'a> Unit<'a> {
             references: self.references,
             refusals: self.refusals,
         }
+    }
+
+    /// The script in which some text stands.
+    fn script_of(&self, text: Span) -> &'a Script {
+        self.files[&text.file]
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

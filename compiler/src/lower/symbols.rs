@@ -10,7 +10,7 @@ use super::top_values::{Declaration, TopValue};
 use super::{Lazy, Unit};
 use crate::load::{Script, Tree};
 use crate::program::{Enum, MachineId};
-use crate::{EnumId, Type, types};
+use crate::{EnumId, Type, limits, types};
 
 /// One namespace of `.hpts` names. A script's own hide the library's, which never sees them.
 pub(super) struct Names<'a, T> {
@@ -107,6 +107,9 @@ pub(super) struct Symbols<'a> {
     pub enums: Names<'a, EnumId>,
     pub callables: Names<'a, Callable>,
     pub machines: Names<'a, MachineId>,
+    /// Patterns too.
+    pub agent_types: Names<'a, usize>,
+    pub resources: Names<'a, usize>,
     /// Indices into `Unit::top_values`.
     pub scene_constants: SceneNames,
     pub places: SceneNames,
@@ -143,14 +146,24 @@ impl<'a> Unit<'a> {
         for (script, item) in hpts_items(scripts) {
             self.declare_item(script, item);
         }
+        self.complete_machines();
         self.declare_object_types();
         self.declare_scene();
     }
 
     fn declare_item(&mut self, script: &'a Script, item: &'a Item) {
         let (what, name, taken) = match item {
-            Item::Import(_) | Item::Enum(_) | Item::Resources(_) | Item::AgentType(_) | Item::Pattern(_) => {
-                return;
+            Item::Import(_) | Item::Enum(_) => return,
+            Item::Resources(names) => {
+                return names.iter().for_each(|name| self.declare_resource(script, name));
+            }
+            Item::AgentType(tree::AgentType { name, .. }) | Item::Pattern(tree::Pattern { name, .. }) => {
+                let Some(index) = self.declare_agent_type(item) else { return };
+                (
+                    "an agent type or pattern",
+                    name,
+                    self.symbols.agent_types.declare(script, name, index).map(|first| first.1),
+                )
             }
             Item::Const(variable) | Item::Global(variable) => {
                 let declaration = match item {
@@ -173,7 +186,7 @@ impl<'a> Unit<'a> {
                 ("a function or action", &action.name, taken.map(|first| first.1))
             }
             Item::Machine(machine) => {
-                let id = self.declare_machine(script, machine);
+                let id = self.declare_machine(machine);
                 let taken = self.symbols.machines.declare(script, &machine.name, id);
                 ("a machine", &machine.name, taken.map(|first| first.1))
             }
@@ -181,6 +194,21 @@ impl<'a> Unit<'a> {
         if let Some(first) = taken {
             self.report_duplicate(what, name, first);
         }
+    }
+
+    /// Declaring one twice is harmless, as two files may both speak of the hands.
+    fn declare_resource(&mut self, script: &Script, name: &'a Name) {
+        let known = self.resources.iter().position(|known| known.text == name.text);
+        if known.is_none() && self.resources.len() == limits::RESOURCES {
+            self.excuse(&name.text);
+            return self.report(Diagnostic::error(
+                "too-large",
+                name.span,
+                format!("there are more than {} resources", limits::RESOURCES),
+            ));
+        }
+        self.symbols.resources.declare(script, name, known.unwrap_or(self.resources.len()));
+        self.resources.extend(known.is_none().then_some(name));
     }
 
     fn declare_enum(&mut self, script: &'a Script, declaration: &'a tree::Enum) {
@@ -227,12 +255,11 @@ impl<'a> Unit<'a> {
 
     pub(super) fn resolve_parameters(
         &mut self,
-        script: &Script,
-        list: &'a [tree::Variable],
+        list: impl IntoIterator<Item = &'a tree::Variable>,
     ) -> Vec<Parameter<'a>> {
         let resolve = |variable: &'a tree::Variable| {
             let name = &variable.name;
-            let mut ty = self.resolve_type(script, &variable.ty);
+            let mut ty = self.resolve_type(self.script_of(name.span), &variable.ty);
             if variable.length.is_some() {
                 let error = Diagnostic::error("misplaced", name.span, "a parameter cannot be an array");
                 self.report(error.help("pass one item, or keep the array in a GLOBAL or CONST"));
@@ -240,10 +267,11 @@ impl<'a> Unit<'a> {
             }
             Parameter { name, ty }
         };
-        list.iter().map(resolve).collect()
+        list.into_iter().map(resolve).collect()
     }
 
-    pub(super) fn resolve_machine(&mut self, script: &Script, name: &Name) -> Option<MachineId> {
+    pub(super) fn resolve_machine(&mut self, name: &Name) -> Option<MachineId> {
+        let script = self.script_of(name.span);
         let found = self.symbols.machines.get(script, &name.text).copied();
         self.refer(name.span, self.symbols.machines.span(script, &name.text));
         if found.is_none() {
@@ -252,7 +280,10 @@ impl<'a> Unit<'a> {
                 name.span,
                 format!("there is no machine `{}`", name.text),
             )
-            .help("declare it with SMACHINE, or IMPORT the file that does");
+            .help(match self.symbols.agent_types.get(script, &name.text) {
+                Some(_) => format!("that is an agent type or a pattern: write `OF {}` in a GROUP", name.text),
+                None => "declare it with SMACHINE, or IMPORT the file that does".into(),
+            });
             self.report_unknown(&name.text, error, |unit| unit.symbols.machines.words().collect());
         }
         found

@@ -53,12 +53,12 @@ impl<'a> Unit<'a> {
             if let (Declaration::Const(tree) | Declaration::Global(tree), Meaning::Variable(variable)) =
                 (top.declaration, meaning)
             {
-                all.push((top.script, variable, tree));
+                all.push((variable, tree, None));
             }
         }
         // Constant arrays come first, so that any global can use them.
-        all.sort_by_key(|(_, variable, _)| variable.writable);
-        self.program.globals_span = all.last().map(|(_, variable, _)| variable.span).unwrap_or_default();
+        all.sort_by_key(|(variable, ..)| variable.writable);
+        self.program.globals_span = all.last().map(|(variable, ..)| variable.span).unwrap_or_default();
         let mut code = Code::new(self, first);
         code.initialise_all(&all);
         code.finish(Program::INITIALISE, "GLOBAL.initialise".into());

@@ -25,7 +25,7 @@ enum Landmark {
 
 impl Context<'_> {
     fn own_group(&self) -> Option<&Group> {
-        let of_agent = || self.stage.resident(self.mind.agent)?.group;
+        let of_agent = || self.stage.group_of(self.mind.agent);
         self.tested_group.or_else(of_agent).map(|slot| &self.stage.groups[slot])
     }
 

@@ -1,6 +1,7 @@
 //! The functions by which code reaches the world. Both engines come through `Context::call`.
 
 mod acts;
+mod agents;
 mod belonging;
 mod objects;
 mod senses;
@@ -180,13 +181,36 @@ impl Context<'_> {
                 vec(motion.random_point(needed(given.place(0))?, radius, &mut || self.mind.random.unit()))
             }
 
-            Host::Population => whole(stage.population as u64),
-            Host::Count => whole(self.count(given.float(0))?),
-            Host::Density => self.density(given.float(0)),
-            Host::Nearest => self.nearest(given.float(0)),
-            Host::Neighbors => self.neighbors(given.float(0)),
-            Host::CountIn => self.count_in(given.place(0)),
-            Host::AgentsIn => self.agents_in(given.place(0)),
+            Host::Population
+            | Host::Count
+            | Host::Density
+            | Host::Nearest
+            | Host::Neighbors
+            | Host::CountIn
+            | Host::AgentsIn => {
+                let answer = self.look(host, given);
+                self.only = None;
+                answer
+            }
+            Host::Only => {
+                self.only = Some(given.small(0));
+                NOTHING
+            }
+            Host::Is => whole(
+                stage.resident(given.agent(0)).is_some_and(|resident| stage.is_of(resident, given.small(1))),
+            ),
+            Host::AgentParent => body_of(given.agent(0)).map(|_| [stage.parent_of(given.agent(0)).0, 0]),
+            Host::Attribute | Host::WriteAttribute => {
+                body_of(given.agent(0))?;
+                self.attribute(host, given, site)
+            }
+            Host::Role => whole(self.desk.roles[given.word(0) as usize].0),
+            Host::Direct => self.direct(given),
+            Host::Directed => self.is_directed(given.agent(0)),
+            Host::Focus | Host::Unfocus => {
+                self.focus(given, (host == Host::Focus).then(|| given.float(3)), site)
+            }
+            Host::Request | Host::Hold | Host::Withdraw | Host::Wanted => self.share_resources(host, given),
             Host::Places => {
                 self.list(senses::tagged(stage, given.small(0)).iter().map(|&place| u64::from(place) + 1))
             }
@@ -217,11 +241,8 @@ impl Context<'_> {
                 let body = body_of(given.agent(0))?;
                 float(if given.agent(0) == self.mind.agent { self.mind.speed } else { motion.speed(body) })
             }
-            Host::AgentGroup => whole(
-                stage.residents[body_of(given.agent(0))?.0 as usize]
-                    .group
-                    .map_or(0, |group| stage.groups[group].value),
-            ),
+            Host::AgentGroup => body_of(given.agent(0))
+                .and(whole(stage.group_of(given.agent(0)).map_or(0, |group| stage.groups[group].value))),
             Host::AgentFloor => whole(stage.floor_number(motion.storey(body_of(given.agent(0))?))),
             Host::PlaceFloor => {
                 whole(stage.floor_number(motion.place_location(needed(given.place(0))?).floor))
@@ -272,13 +293,16 @@ impl Context<'_> {
             Host::Face => self.face(given),
             Host::Arrived => self.arrived(),
             Host::WalkProgress => self.walk_progress(given),
-            Host::CancelWalk => self.change_orders(|orders, _| orders.cancel(given.small(0)..given.small(1))),
+            Host::CancelWalk => {
+                let owners = self.base + given.small(0)..self.base + given.small(1);
+                self.change_orders(|orders, _| orders.cancel(owners))
+            }
             Host::PauseWalk => self.change_orders(|orders, machine| orders.pause(machine)),
             Host::DropPausedWalk => self.change_orders(|orders, machine| _ = orders.take_paused(machine)),
             Host::ResumeWalk => self.resume_walk(),
             Host::InheritWalk => {
-                let heir = self.get(Register::Owner) as u32;
-                self.mind.orders.hand_over(given.small(0), heir);
+                let heir = self.offset(Register::Owner);
+                self.mind.orders.hand_over(self.base + given.small(0), heir);
                 NOTHING
             }
 

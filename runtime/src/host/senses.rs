@@ -2,14 +2,17 @@
 
 use std::f64::consts::PI;
 
+use crowdc_compiler::ir::Host;
 use crowdc_compiler::scene::Scene;
 use crowdc_motion::{Location, PlaceId};
 use glam::DVec2;
 
-use super::{Answer, float, place_value, whole};
+use super::{Answer, Given, float, place_value, whole};
 use crate::context::Context;
 use crate::mail::Letter;
 use crate::stage::{Destination, Handle, Stage};
+
+const FEW: usize = 16;
 
 /// The places with a tag; none for `none`.
 pub fn tagged(stage: &Stage, tag: u32) -> &[u32] {
@@ -33,32 +36,83 @@ impl Context<'_> {
         }
     }
 
-    pub(super) fn count(&self, range: f64) -> Result<u64, String> {
+    /// The queries that can be for one agent type.
+    pub(super) fn look(&mut self, host: Host, given: Given) -> Answer {
+        match host {
+            Host::Count => whole(self.count(given.float(0))?),
+            Host::Density => self.density(given.float(0)),
+            Host::Nearest => self.nearest(given.float(0)),
+            Host::Neighbors => self.neighbors(given.float(0)),
+            Host::CountIn => self.count_in(given.place(0)),
+            Host::AgentsIn => self.agents_in(given.place(0)),
+            _ => whole(
+                self.only
+                    .map_or(self.stage.population, |ty| self.stage.rosters_of(ty).map(|it| it.embodied).sum())
+                    as u64,
+            ),
+        }
+    }
+
+    fn counts(&self, agent: Handle) -> bool {
+        self.only.is_none_or(|ty| self.stage.is_of(&self.stage.resident_in(agent.slot()), ty))
+    }
+
+    /// The type that is asked for, if it has so few agents that looking at each is quicker than looking around.
+    fn rare_type(&self) -> Option<u32> {
+        self.only
+            .filter(|&ty| self.stage.rosters_of(ty).map(|roster| roster.agents.len()).sum::<usize>() <= FEW)
+    }
+
+    /// Visits the others that count, in any order, with their squared distances.
+    fn others_within(&self, range: f64, mut visit: impl FnMut(f64, Handle)) {
+        let (stage, own) = (self.stage, self.mind.agent);
+        match (self.only, self.rare_type()) {
+            (None, _) => stage.others_within(own, range, visit),
+            (_, None) => stage.others_within(own, range, |squared, other| {
+                if self.counts(other) {
+                    visit(squared, other)
+                }
+            }),
+            (_, Some(ty)) => {
+                let from = stage.motion.location(own.slot());
+                for &other in stage
+                    .rosters_of(ty)
+                    .flat_map(|roster| &roster.agents)
+                    .filter(|&&it| it != own && !stage.is_bodiless(it))
+                {
+                    let to = stage.motion.location(other.slot());
+                    let squared = to.position.distance_squared(from.position);
+                    if range >= 0.0 && squared <= range * range && to.floor == from.floor {
+                        visit(squared, other);
+                    }
+                }
+            }
+        }
+    }
+
+    fn count(&self, range: f64) -> Result<u64, String> {
         self.body()?;
         let mut count = 0;
-        self.stage.others_within(self.mind.agent, range, |_, _| count += 1);
+        self.others_within(range, |_, _| count += 1);
         Ok(count)
     }
 
-    pub(super) fn density(&self, range: f64) -> Answer {
+    fn density(&self, range: f64) -> Answer {
         let count = self.count(range)?;
         float(if count == 0 { 0.0 } else { count as f64 / (PI * range * range) })
     }
 
-    pub(super) fn nearest(&self, range: f64) -> Answer {
+    fn nearest(&self, range: f64) -> Answer {
         self.body()?;
         // Whoever is nearest within a short range is nearest within a long one, and is found sooner.
         let mut tried = 0.0;
         let mut best = None;
         while best.is_none() && (tried == 0.0 || tried < range) {
-            tried = if tried > 1000.0 { f64::INFINITY } else { 4.0 * tried + 2.0 };
-            self.stage.others_within(
-                self.mind.agent,
-                if tried < range { tried } else { range },
-                |squared, other| {
-                    best = best.into_iter().chain([(squared, other)]).min_by(by_distance);
-                },
-            );
+            tried =
+                if tried > 1000.0 || self.rare_type().is_some() { f64::INFINITY } else { 4.0 * tried + 2.0 };
+            self.others_within(if tried < range { tried } else { range }, |squared, other| {
+                best = best.into_iter().chain([(squared, other)]).min_by(by_distance);
+            });
         }
         whole(best.map_or(0, |(_, agent)| agent.0))
     }
@@ -69,30 +123,35 @@ impl Context<'_> {
         Ok([start as u64, self.desk.lists.len() as u64])
     }
 
-    pub(super) fn neighbors(&mut self, range: f64) -> Answer {
+    fn neighbors(&mut self, range: f64) -> Answer {
         self.body()?;
         let mut found = std::mem::take(&mut self.desk.neighbors);
-        self.stage.others_within(self.mind.agent, range, |squared, other| found.push((squared, other)));
+        self.others_within(range, |squared, other| found.push((squared, other)));
         found.sort_unstable_by(by_distance);
         let list = self.list(found.drain(..).map(|(_, agent)| agent.0));
         self.desk.neighbors = found;
         list
     }
 
-    pub(super) fn count_in(&self, place: Option<PlaceId>) -> Answer {
+    fn count_in(&self, place: Option<PlaceId>) -> Answer {
         let mut count = 0u64;
-        place.into_iter().for_each(|place| self.stage.motion.in_place(place, |_| count += 1));
+        place.into_iter().for_each(|place| {
+            self.stage.motion.in_place(place, |slot| {
+                count += u64::from(self.only.is_none() || self.counts(self.stage.agent_in(slot)))
+            })
+        });
         whole(count)
     }
 
-    pub(super) fn agents_in(&mut self, place: Option<PlaceId>) -> Answer {
-        let (stage, lists) = (self.stage, &mut self.desk.lists);
+    fn agents_in(&mut self, place: Option<PlaceId>) -> Answer {
+        let (stage, mut lists) = (self.stage, std::mem::take(&mut self.desk.lists));
         let start = lists.len();
-        place
-            .into_iter()
-            .for_each(|place| stage.motion.in_place(place, |slot| lists.push(stage.agent_in(slot).0)));
+        let mut add =
+            |slot| lists.extend(Some(stage.agent_in(slot)).filter(|&it| self.counts(it)).map(|it| it.0));
+        place.into_iter().for_each(|place| stage.motion.in_place(place, &mut add));
         lists[start..].sort_unstable();
-        Ok([start as u64, lists.len() as u64])
+        self.desk.lists = lists;
+        Ok([start as u64, self.desk.lists.len() as u64])
     }
 
     pub(super) fn last_letter(&self, event: u32) -> Option<&Letter> {

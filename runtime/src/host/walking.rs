@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::{Answer, Decimal, Given, NOTHING, whole};
 use crate::context::Context;
 use crate::effects::{Effect, Happening, Steering};
-use crate::orders::{Level, Order, Orders, Wish};
+use crate::orders::{Order, Orders, Wish};
 use crate::stage::Destination;
 
 impl Context<'_> {
@@ -18,8 +18,8 @@ impl Context<'_> {
     }
 
     pub(super) fn order(&mut self, wish: Wish, is_patient: bool) -> Answer {
-        let [machine, owner] = [Register::Machine, Register::Owner].map(|register| self.get(register) as u32);
-        self.give(Order { machine, owner, is_patient, ..Order::unowned(wish, Level::Scripted) })
+        let [machine, owner] = [Register::Machine, Register::Owner].map(|register| self.offset(register));
+        self.give(Order { machine, owner, is_patient, ..Order::unowned(wish, self.level()) })
     }
 
     fn give(&mut self, mut order: Order) -> Answer {
@@ -28,7 +28,7 @@ impl Context<'_> {
             let before = self
                 .mind
                 .orders
-                .at(Level::Scripted)
+                .at(self.level())
                 .filter(|old| old.wish == order.wish)
                 .map(|old| old.progress);
             order.progress = self.mind.progress_toward(self.stage, destination);
@@ -52,25 +52,26 @@ impl Context<'_> {
 
     /// `change` is also given where the running machine lies.
     pub(super) fn change_orders(&mut self, change: impl FnOnce(&mut Orders, u32)) -> Answer {
-        let machine = self.get(Register::Machine) as u32;
+        let machine = self.offset(Register::Machine);
         change(&mut self.mind.orders, machine);
         self.mind.orders_changed = true;
         NOTHING
     }
 
     pub(super) fn resume_walk(&mut self) -> Answer {
-        let paused = self.mind.orders.take_paused(self.get(Register::Machine) as u32);
+        let machine = self.offset(Register::Machine);
+        let paused = self.mind.orders.take_paused(machine);
         paused.map_or(NOTHING, |order| self.give(order))
     }
 
     pub(super) fn arrived(&self) -> Answer {
         self.body()?;
-        whole(self.mind.orders.at(Level::Scripted).is_some_and(|order| order.progress == Progress::Arrived))
+        whole(self.mind.orders.at(self.level()).is_some_and(|order| order.progress == Progress::Arrived))
     }
 
     /// A walk that another order has replaced is over, and has succeeded only if it had got there.
     pub(super) fn walk_progress(&self, given: Given) -> Answer {
-        let progress = match self.mind.orders.of_owner(self.get(Register::Owner) as u32) {
+        let progress = match self.mind.orders.of_owner(self.offset(Register::Owner)) {
             Some(order) => order.progress,
             None => match self.mind.progress_toward(self.stage, self.destination(given, 0)?) {
                 Progress::Arrived => Progress::Arrived,

@@ -1,5 +1,6 @@
 //! Agents who come into the world, and those who leave it.
 
+use crowdc_compiler::agents::Kind;
 use crowdc_compiler::ir::FunctionId;
 use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
@@ -8,6 +9,7 @@ use crowdc_motion::{Body, Location, PlaceId, Target};
 
 use super::{Fault, World};
 use crate::effects::Happening;
+use crate::kin::Kin;
 use crate::mind::Mind;
 use crate::random::{Drawer, Stream};
 use crate::stage::{Handle, Resident, Stage};
@@ -35,6 +37,18 @@ pub struct Build {
     pub radius: f64,
 }
 
+/// What a new agent is, apart from its body.
+#[derive(Copy, Clone, Default)]
+struct Birth<'a> {
+    group: Option<u32>,
+    machine: Option<MachineId>,
+    arguments: &'a [u64],
+    /// Works the arguments out in its first step instead.
+    launch: Option<FunctionId>,
+    /// With no head, it is one.
+    kin: Option<Kin>,
+}
+
 impl World {
     fn herd_of(&self, machine: Option<MachineId>) -> usize {
         let program = &self.stage.program;
@@ -46,9 +60,9 @@ impl World {
     }
 
     /// Counts one more agent against the limits, or says which it would pass.
-    pub(super) fn reserve(&mut self, machine: Option<MachineId>) -> Result<(), String> {
+    fn reserve(&mut self, machine: Option<MachineId>) -> Result<(), String> {
         let bytes = self.frame_bytes + self.frame_bytes_of(machine);
-        if (self.stage.population + self.newcomers.len()) as u64 >= limits::AGENTS {
+        if (self.stage.population + self.casting.heads() + self.newcomers.len()) as u64 >= limits::AGENTS {
             return Err(format!("there would be more than {} agents", limits::AGENTS));
         }
         if bytes > limits::CROWD_BYTES {
@@ -73,10 +87,10 @@ impl World {
         let (speed, radius) = (Scene::DEFAULT_SPEED, Scene::DEFAULT_RADIUS);
         let (mut full_at, mut admitted) = (None, Ok(()));
         newcomers.retain(|newcomer| {
-            if full_at == Some(newcomer.point) {
+            if full_at == Some(newcomer.point) || admitted.is_err() {
                 return true;
             }
-            let (motion, id) = (&self.stage.motion, self.tally.spawned + 1);
+            let (motion, id) = (&self.stage.motion, self.last_id + 1);
             let region = newcomer
                 .place
                 .filter(|place| self.stage.program.scene.places[place.0 as usize].region.is_some());
@@ -86,17 +100,15 @@ impl World {
                 full_at = Some(newcomer.point);
                 return true;
             };
-            let launch = Some((newcomer.machine, None));
-            admitted = self.add_agent(
-                newcomer.point.floor,
-                Body { id, position, radius, speed },
-                None,
-                launch,
-                &newcomer.arguments,
-            );
+            let birth =
+                Birth { machine: Some(newcomer.machine), arguments: &newcomer.arguments, ..Birth::default() };
+            admitted = self
+                .add_agent(Location::new(newcomer.point.floor, position), Build { speed, radius }, birth)
+                .map(drop);
             false
         });
-        self.newcomers = newcomers;
+        // Working out an attribute may have spawned more.
+        self.newcomers.splice(..0, newcomers);
         admitted
     }
 
@@ -114,76 +126,152 @@ impl World {
         Ok(Build { speed: within(speed, limits::SPEED), radius: within(radius, limits::RADIUS) })
     }
 
+    /// Whether a group is of a pattern, and its own agent must come before the next member.
+    pub(super) fn lacks_head(&self, family: usize, group: u32) -> bool {
+        matches!(self.stage.program.scene.groups[family].kind, Some(Kind::Pattern(..)))
+            && self.stage.groups[group].agent.is_none()
+    }
+
     /// `group` is the slot of the declared group `family`, or of one of its parties.
     pub(super) fn add_member(
         &mut self,
         family: usize,
         group: u32,
-        id: u64,
         at: Location,
         build: Build,
     ) -> Result<(), Fault> {
-        let runs = self.stage.program.scene.groups[family]
-            .runs
-            .map(|launch| (launch.machine, Some(launch.arguments)));
-        self.add_agent(
-            at.floor,
-            Body { id, position: at.position, radius: build.radius, speed: build.speed },
-            Some(group),
-            runs,
-            &[],
-        )
-    }
-
-    /// Its machine's arguments are given, or come from a function in its first step.
-    fn add_agent(
-        &mut self,
-        floor: u32,
-        body: Body,
-        group: Option<u32>,
-        runs: Option<(MachineId, Option<FunctionId>)>,
-        arguments: &[u64],
-    ) -> Result<(), Fault> {
-        let (id, speed, herd) = (body.id, body.speed, self.herd_of(runs.map(|(machine, _)| machine)));
-        let slot = self.stage.motion.add(floor, body);
-        let agent = Handle::new(id, slot);
-        let mind = Mind {
-            speed,
-            arguments: runs.and_then(|(_, function)| function),
-            ..Mind::new(agent, Stream::new(self.seed, Drawer::Agent(id)))
+        let program = self.stage.program.clone();
+        let declared = &program.scene.groups[family];
+        let add = |world: &mut World, birth: Birth| {
+            world.reserve(birth.machine).map_err(|message| world.scene_fault(message, declared.span))?;
+            world.add_agent(at, build, birth)
         };
-        let row = self.herds[herd].push(mind, arguments);
-        let residents = &mut self.stage.residents;
-        residents.resize(residents.len().max(slot.0 as usize + 1), Resident::default());
-        residents[slot.0 as usize] = Resident { agent, group: None, herd: herd as u32, row };
-        self.stage.population += 1;
-        self.tally.spawned += 1;
-        self.record(id, Happening::Spawn { group: group.map(|group| self.stage.groups[group].name) });
-        self.enrol(agent, group)
-    }
-
-    pub(super) fn remove_leavers(&mut self) -> Result<(), Fault> {
-        self.dismiss_leavers()?;
-        let mut leavers = std::mem::take(&mut self.crowd.leavers);
-        leavers.sort_unstable();
-        leavers.drain(..).for_each(|agent| self.remove_agent(agent));
-        self.crowd.leavers = leavers;
+        let member = Birth { group: Some(group), ..Birth::default() };
+        let (head, pattern) = match (declared.kind, declared.runs) {
+            (Some(Kind::Pattern(head, pattern)), _) => (head, pattern),
+            (Some(Kind::Breed(breed)), _) => {
+                return add(self, Birth { machine: Some(breed), ..member }).map(drop);
+            }
+            (None, runs) => {
+                return add(
+                    self,
+                    Birth {
+                        machine: runs.map(|it| it.machine),
+                        launch: runs.map(|it| it.arguments),
+                        ..member
+                    },
+                )
+                .map(drop);
+            }
+        };
+        let head = match self.stage.groups[group].agent {
+            Some(head) => head,
+            None => {
+                let kin = Some(Kin { group: self.stage.groups[group].value, ..Kin::default() });
+                let head = add(self, Birth { machine: Some(head), kin, ..Birth::default() })?;
+                self.casting.found(head, pattern);
+                *self.stage.groups[group].agent.insert(head)
+            }
+        };
+        let seat = self.casting.next_seat(head, &program.agents.patterns);
+        let kin = Some(Kin { parent: seat.parent, head, ..Kin::default() });
+        let agent = add(self, Birth { machine: Some(seat.breed), kin, ..member })?;
+        self.stage.kin[head.slot().0 as usize].members += 1;
+        self.casting.take_seat(agent, seat, &program.agents.patterns);
         Ok(())
     }
 
+    fn add_agent(
+        &mut self,
+        at: Location,
+        Build { speed, radius }: Build,
+        birth: Birth,
+    ) -> Result<Handle, Fault> {
+        self.last_id += 1;
+        let (id, herd) = (self.last_id, self.herd_of(birth.machine));
+        let slot = self.stage.motion.add(at.floor, Body { id, position: at.position, radius, speed });
+        let (agent, index) = (Handle::new(id, slot), slot.0 as usize);
+        let unread_from = self.next_step();
+        let mind = Mind {
+            speed,
+            arguments: birth.launch,
+            unread_from,
+            ..Mind::new(agent, Stream::new(self.seed, Drawer::Agent(id)))
+        };
+        let resident = Resident {
+            agent,
+            group: None,
+            herd: herd as u32,
+            row: self.herds[herd].push(mind, birth.arguments),
+        };
+        let stage = &mut self.stage;
+        stage.residents.resize(stage.residents.len().max(index + 1), Resident::default());
+        stage.residents[index] = resident;
+        if let Some(kin) = birth.kin {
+            stage.kin.resize(stage.kin.len().max(index + 1), Kin::default());
+            stage.kin[index] = Kin { head: if kin.head == Handle::NONE { agent } else { kin.head }, ..kin };
+        }
+        let has_body = !stage.is_bodiless(agent);
+        if has_body {
+            stage.population += 1;
+            self.tally.spawned += 1;
+            self.record(
+                id,
+                Happening::Spawn { group: birth.group.map(|group| self.stage.groups[group].name) },
+            );
+        } else {
+            stage.motion.set_ghost(slot, true);
+        }
+        self.rota.enrol(agent);
+        self.enrol(agent, birth.group)?;
+        if let Some((initialise, size)) =
+            self.stage.breed_of(&resident).map(|breed| (breed.initialise, breed.published.len()))
+        {
+            let roster = &mut self.stage.rosters[herd];
+            roster.agents.push(agent);
+            roster.words.resize(roster.words.len() + size, 0);
+            roster.embodied += usize::from(has_body);
+            self.run_for(agent, initialise)?;
+        }
+        Ok(agent)
+    }
+
+    pub(super) fn remove_leavers(&mut self) -> Result<(), Fault> {
+        loop {
+            self.dismiss_leavers()?;
+            let mut leavers = std::mem::take(&mut self.crowd.leavers);
+            leavers.sort_unstable();
+            leavers.drain(..).for_each(|agent| self.remove_agent(agent));
+            self.crowd.leavers = leavers;
+            self.dismiss_heads();
+            if self.crowd.leavers.is_empty() {
+                return Ok(());
+            }
+        }
+    }
+
     fn remove_agent(&mut self, agent: Handle) {
-        let Some(&Resident { group, herd, row, .. }) = self.stage.resident(agent) else { return };
-        let group = group.map(|group| self.stage.groups[group].name);
+        let Some(&resident @ Resident { group, herd, row, .. }) = self.stage.resident(agent) else { return };
+        let (group, has_body) =
+            (group.map(|group| self.stage.groups[group].name), !self.stage.is_bodiless(agent));
         self.set_group(agent, None);
+        self.leave_kin(agent);
+        if self.stage.breed_of(&resident).is_some() {
+            self.stage.rosters[herd as usize].remove(row as usize);
+            self.stage.rosters[herd as usize].embodied -= usize::from(has_body);
+        }
         let herd = &mut self.herds[herd as usize];
         self.frame_bytes -= 8 * herd.frame_size as u64;
         if let Some(moved) = herd.remove(row) {
             self.stage.residents[moved.agent.slot().0 as usize].row = row;
         }
         self.stage.residents[agent.slot().0 as usize] = Resident::default();
+        self.stage.directed.remove(&agent);
         self.stage.motion.remove(agent.slot());
-        self.stage.population -= 1;
-        self.tally.left += 1;
-        self.record(agent.id(), Happening::Leave { group });
+        if has_body {
+            self.stage.population -= 1;
+            self.tally.left += 1;
+            self.record(agent.id(), Happening::Leave { group });
+        }
     }
 }

@@ -7,7 +7,7 @@ use crowdc_compiler::ir::{FunctionId, Register};
 use super::World;
 use crate::context::Context;
 use crate::effects::{Author, Batch, Effect, Origin};
-use crate::mind::Mind;
+use crate::mind::{Direction, Mind};
 use crate::random::Stream;
 use crate::stage::Handle;
 
@@ -30,15 +30,20 @@ impl World {
         let machine = match culprit.author {
             Author::Rule(_) | Author::Process(..) => None,
             Author::Herd(herd) => {
-                let herd = &self.herds[herd as usize];
-                let frame = herd.frame(self.stage.resident(culprit.agent).map_or(0, |resident| resident.row));
-                let machine =
-                    herd.machine.map(|root| program.machine(program.machine_at(root, origin.machine)));
-                machine.map(|it| {
-                    (
-                        it.name.clone(),
-                        it.states[frame[(origin.machine + header::STATE) as usize] as usize].clone(),
-                    )
+                let (herd, row) =
+                    (&self.herds[herd as usize], self.stage.resident(culprit.agent).map_or(0, |it| it.row));
+                let directed = herd.minds[row as usize]
+                    .direction
+                    .as_ref()
+                    .and_then(|direction| direction.running.as_ref());
+                let (root, frame, offset) = match (origin.machine.checked_sub(Direction::BASE), directed) {
+                    (Some(offset), Some((root, frame))) => (Some(*root), &frame[..], offset),
+                    (Some(_), None) => (None, &[][..], 0),
+                    (None, _) => (herd.machine, herd.frame(row), origin.machine),
+                };
+                root.map(|root| program.machine(program.machine_at(root, offset))).map(|machine| {
+                    let state = machine.states.get(frame[(offset + header::STATE) as usize] as usize);
+                    (machine.name.clone(), state.map_or("none".into(), String::clone))
                 })
             }
         };

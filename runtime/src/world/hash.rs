@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::World;
 use super::herd::Herd;
 use super::sources::Gate;
+use crate::focus::Focus;
 use crate::mail::Heard;
 use crate::orders::Wish;
 use crate::stage::{Destination, Handle};
@@ -26,13 +27,24 @@ impl World {
         let stage = &self.stage;
         let program = &*stage.program;
         let mut digest = Digest { program, state: Xxh3::new() };
-        digest.words([self.seed, stage.step, self.tally.spawned, self.is_finished.into()]);
+        digest.words([self.seed, stage.step, self.last_id, self.is_finished.into()]);
         let globals: Vec<_> = stage.globals.iter().map(|global| global.load(Ordering::Relaxed)).collect();
         digest.frame(Program::GLOBALS, &globals);
         digest.words(stage.closed_places().map(|place| place.0.into()));
         digest.heard(&stage.mail.to_all);
         self.digest_groups(&mut digest);
         self.digest_objects(&mut digest);
+        self.casting.digest(&mut digest);
+        digest.words((self.rota.last != Handle::NONE).then(|| self.rota.last.id()));
+        for &(focus, range) in &self.foci.all {
+            digest.words(match focus {
+                Focus::Point(point) => [0, point.x.to_bits(), point.y.to_bits()],
+                Focus::Place(place) => [1, place.0.into(), 0],
+                Focus::Agent(agent) => [2, agent.id(), 0],
+                Focus::Object(object) => [3, object.into(), 0],
+            });
+            digest.words([range.to_bits()]);
+        }
         for source in &self.sources {
             let gate = if let Gate::Open(since) = source.gate {
                 since.to_bits()
@@ -148,6 +160,16 @@ impl Digest<'_> {
             self.point(point);
         }
         self.heard(&mind.heard);
+        let direction = mind.direction.as_deref();
+        for (machine, frame) in direction.into_iter().flat_map(|it| it.running.iter().chain(&it.next)) {
+            self.frame(self.program.machine(*machine).layout, frame);
+        }
+        self.words(
+            mind.resources
+                .iter()
+                .chain(direction.and_then(|it| it.resources.as_ref()))
+                .flat_map(|it| it.words()),
+        );
         if let Some(machine) = herd.machine {
             self.frame(self.program.machine(machine).layout, herd.frame(row));
         }

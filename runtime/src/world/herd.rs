@@ -13,16 +13,34 @@ pub struct Herd {
     pub minds: Vec<Mind>,
     /// The first step in which each must run. It is apart, since for a sleeper it is all that is read.
     pub wakes: Vec<u64>,
+    /// Under a budget: the first step since its last turn.
+    pub unserved_from: Vec<u64>,
 }
 
 pub fn is_alive(frame: &[u64]) -> bool {
     frame[header::STATUS as usize] >= Status::Fresh as u64
 }
 
+/// Adds the frame of a machine that is yet to take its first step.
+pub fn push_frame(frames: &mut Vec<u64>, size: usize, arguments: &[u64]) {
+    let start = frames.len();
+    frames.resize(start + size, 0);
+    frames[start + header::STATUS as usize] = Status::Fresh as u64;
+    frames[start + header::SIZE as usize..][..arguments.len()].copy_from_slice(arguments);
+}
+
 impl Herd {
     pub fn new(program: &Program, machine: Option<MachineId>) -> Herd {
-        let frame_size = machine.map_or(0, |machine| program.frame_size(machine));
-        Herd { machine, frame_size, frames: Vec::new(), minds: Vec::new(), wakes: Vec::new() }
+        // With no machine, a frame is just the word that says that it has not started.
+        let frame_size = machine.map_or(1, |machine| program.frame_size(machine));
+        Herd {
+            machine,
+            frame_size,
+            frames: Vec::new(),
+            minds: Vec::new(),
+            wakes: Vec::new(),
+            unserved_from: Vec::new(),
+        }
     }
 
     pub fn frame(&self, row: u32) -> &[u64] {
@@ -30,18 +48,25 @@ impl Herd {
     }
 
     pub fn is_alive(&self, row: u32) -> bool {
-        self.machine.is_some() && is_alive(self.frame(row))
+        is_alive(self.frame(row))
+    }
+
+    /// Whether it has a machine to run, its own or one from `direct`.
+    pub fn has_work(&self, row: u32) -> bool {
+        self.is_alive(row) || self.minds[row as usize].direction.is_some()
+    }
+
+    pub fn parts(&mut self, row: u32) -> (&mut [u64], &mut Mind) {
+        (&mut self.frames[row as usize * self.frame_size..][..self.frame_size], &mut self.minds[row as usize])
     }
 
     /// Adds one whose machine is yet to take its first step, and gives its row.
     pub fn push(&mut self, mind: Mind, arguments: &[u64]) -> u32 {
-        let start = self.frames.len();
-        self.frames.resize(start + self.frame_size, 0);
-        if self.machine.is_some() {
-            let frame = &mut self.frames[start..];
-            frame[header::STATUS as usize] = Status::Fresh as u64;
-            frame[header::SIZE as usize..][..arguments.len()].copy_from_slice(arguments);
+        match self.machine {
+            Some(_) => push_frame(&mut self.frames, self.frame_size, arguments),
+            None => self.frames.push(Status::Unstarted as u64),
         }
+        self.unserved_from.push(mind.unread_from);
         self.minds.push(mind);
         self.wakes.push(0);
         self.minds.len() as u32 - 1
@@ -54,6 +79,7 @@ impl Herd {
         self.frames.truncate(last);
         self.minds.swap_remove(row as usize);
         self.wakes.swap_remove(row as usize);
+        self.unserved_from.swap_remove(row as usize);
         self.minds.get(row as usize)
     }
 

@@ -1,6 +1,7 @@
 //! Phase 4: effects land, in the order of ids.
 
 use super::arrivals::Newcomer;
+use super::herd::push_frame;
 use super::{Fault, World, follow_orders};
 use crate::effects::{Batch, Effect, Effects, Steering};
 
@@ -24,6 +25,9 @@ impl World {
             landing.batches.extend(effects.batches.drain(..).map(|batch| (batch, index)));
         }
         landing.batches.sort_unstable_by_key(|(batch, _)| (batch.agent, batch.effects.start));
+        for &(herd, at, word) in landing.effects.iter().flat_map(|effects| &effects.publications) {
+            self.stage.rosters[herd as usize].words[at] = word;
+        }
         self.stage.mail.arriving.clear();
         self.call_sources();
         self.tell_scenarios();
@@ -47,6 +51,8 @@ impl World {
         self.remove_leavers()?;
         self.run_sources()?;
         self.admit_newcomers()?;
+        self.update_groups();
+        self.finish_casting()?;
         self.update_groups();
         Ok(())
     }
@@ -88,6 +94,35 @@ impl World {
             Effect::Spawn { machine, ref arguments, at, origin } => {
                 let newcomer = Newcomer::new(&self.stage, machine, &effects.words[arguments.clone()], at);
                 self.announce(newcomer).map_err(|why| self.fault_of(from, origin, why))?;
+            }
+            Effect::WriteAttribute { agent, attribute, word, how, value, origin } => {
+                self.write_attribute(agent, attribute, word, how, value)
+                    .map_err(|why| self.fault_of(from, origin, why))?;
+            }
+            Effect::Direct { agent, machine, ref arguments } => {
+                if let Some(&resident) = self.stage.resident(agent) {
+                    let (mut frame, next_step) = (Vec::new(), self.next_step());
+                    push_frame(
+                        &mut frame,
+                        self.stage.program.frame_size(machine),
+                        &effects.words[arguments.clone()],
+                    );
+                    let herd = &mut self.herds[resident.herd as usize];
+                    if !herd.has_work(resident.row) {
+                        herd.unserved_from[resident.row as usize] = next_step;
+                        herd.wake(resident.row).unread_from = next_step;
+                    }
+                    herd.wake(resident.row).direction.get_or_insert_default().next = Some((machine, frame));
+                    self.stage.directed.insert(agent);
+                }
+            }
+            Effect::Released => {
+                if self.mind(from.agent).direction.as_ref().is_none_or(|direction| direction.next.is_none()) {
+                    self.stage.directed.remove(&from.agent);
+                }
+            }
+            Effect::Focus(focus, range, origin) => {
+                self.foci.set(focus, range).map_err(|why| self.fault_of(from, origin, why))?
             }
             Effect::Leave => self.crowd.leavers.push(from.agent),
             Effect::Membership(change) => self.change_membership(from.agent, from.tested_group(), change),

@@ -1,6 +1,8 @@
 //! The world, and the phases of its step.
 
 mod arrivals;
+mod budget;
+mod casting;
 mod crowd;
 mod decide;
 mod fault;
@@ -11,12 +13,15 @@ mod line;
 mod objects;
 mod populate;
 mod post;
+mod round;
+mod share;
 mod sources;
 mod start;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use budget::Budget;
 use crowdc_compiler::ir::Progress;
 use crowdc_compiler::{Diagnostic, Program};
 use crowdc_motion::{self as motion, Outcome, Slot};
@@ -25,13 +30,14 @@ use rayon::ThreadPool;
 
 use crate::effects::Happening;
 use crate::engine::{Backend, Engine};
+use crate::focus::Foci;
 use crate::groups::{Group, GroupName};
 use crate::mind::Mind;
 use crate::orders::{Level, Order, Wish};
 use crate::stage::{Destination, Handle, Stage};
 use crate::things::ObjectState;
 
-/// How to run a program. Only `seed` changes a result.
+/// How to run a program. Only `seed` and `budget` change a result.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// In place of the scene's.
@@ -43,11 +49,19 @@ pub struct Settings {
     pub tracing: bool,
     /// Whether a machine that only waits is left alone until it has something to do.
     pub sleep: bool,
+    pub budget: Budget,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { seed: None, backend: Backend::Jit, threads: 0, tracing: false, sleep: true }
+        Settings {
+            seed: None,
+            backend: Backend::Jit,
+            threads: 0,
+            tracing: false,
+            sleep: true,
+            budget: Budget::default(),
+        }
     }
 }
 
@@ -68,6 +82,8 @@ pub struct Tally {
     pub spawned: u64,
     pub left: u64,
     pub agent_steps: u64,
+    /// How many turns a budget has given to agents.
+    pub turns: u64,
     /// How often a member has found no way to a goal of its group, or an object has refused it.
     pub skipped_goals: u64,
     /// On the clock, with the landing of effects.
@@ -97,7 +113,7 @@ pub struct World {
     engine: Engine,
     seed: u64,
     sleep: bool,
-    /// One for each scenario, then one for each machine, then one for agents with no machine.
+    /// As `Stage::machine_of` has them.
     herds: Vec<herd::Herd>,
     workers: Vec<decide::Worker>,
     /// For the values of the scene, whose effects must not mix with those that are yet to land.
@@ -108,6 +124,12 @@ pub struct World {
     objects: objects::Objects,
     /// Whether a wall has gone in this step.
     has_opened: bool,
+    casting: casting::Casting,
+    rota: budget::Rota,
+    foci: Foci,
+    last_id: u64,
+    /// Whether those of step 0 are there.
+    has_started: bool,
     landing: land::Landing,
     sources: Vec<sources::Source>,
     /// Spawns that have found no room yet.
@@ -143,7 +165,18 @@ impl World {
     }
 
     pub fn tally(&self) -> Tally {
-        self.tally
+        let turns = self.workers.iter().map(|worker| worker.turns).sum();
+        Tally { turns, ..self.tally }
+    }
+
+    /// The most steps that an agent has gone without a turn, for the budget.
+    pub fn longest_wait(&self) -> u64 {
+        let herds =
+            self.herds[self.stage.program.scene.scenarios.len()..].iter().filter(|_| self.rota.is_capped());
+        let waiting =
+            herds.flat_map(|herd| (0..).zip(&herd.unserved_from).filter(|&(row, _)| herd.has_work(row)));
+        let waits = waiting.map(|(_, &from)| self.stage.step.saturating_sub(from));
+        waits.chain(self.workers.iter().map(|worker| worker.longest_wait)).max().unwrap_or(0)
     }
 
     pub fn population(&self) -> usize {
@@ -158,7 +191,7 @@ impl World {
     /// In no particular order.
     pub fn agents(&self) -> impl Iterator<Item = AgentState> {
         let stage = &self.stage;
-        stage.present().map(|it| AgentState {
+        stage.embodied().map(|it| AgentState {
             id: it.agent.id(),
             position: stage.motion.position(it.agent.slot()).into(),
             height: stage.motion.height(it.agent.slot()),
@@ -193,7 +226,8 @@ impl World {
 
     /// The ids of those who want to move and have not for 30 s, in order.
     pub fn stuck(&self) -> Vec<u64> {
-        let stuck = self.stage.present().filter(|resident| self.stage.motion.is_stuck(resident.agent.slot()));
+        let stuck =
+            self.stage.embodied().filter(|resident| self.stage.motion.is_stuck(resident.agent.slot()));
         let mut ids: Vec<_> = stuck.map(|resident| resident.agent.id()).collect();
         ids.sort_unstable();
         ids
@@ -232,9 +266,11 @@ impl World {
     fn take_step(&mut self) -> Result<(), Fault> {
         let (began, population) = (Instant::now(), self.stage.population);
         self.stage.motion.settle();
-        let directed = self.decide();
-        self.land(directed)?;
+        let directed = self.decide(began);
+        let (decided, agents) = (Instant::now(), directed.clone().unwrap_or_default());
+        self.land(directed.map(drop))?;
         let landed = Instant::now();
+        self.rota.note_landing(agents, landed - decided);
         self.move_bodies();
         self.read_sensors();
         self.stage.step += 1;
@@ -261,7 +297,9 @@ impl World {
             match (ended, resident.group) {
                 (
                     Some(Order {
-                        level: Level::Scripted, wish: Wish::Reach(Destination::Place(place)), ..
+                        level: Level::Scripted | Level::Directed,
+                        wish: Wish::Reach(Destination::Place(place)),
+                        ..
                     }),
                     _,
                 ) if arrived => {
@@ -274,6 +312,11 @@ impl World {
             }
         }
         self.outcomes = outcomes;
+    }
+
+    /// The step in which what lands now is first seen.
+    fn next_step(&self) -> u64 {
+        self.stage.step + u64::from(self.has_started)
     }
 
     fn mind(&self, agent: Handle) -> &Mind {

@@ -16,7 +16,8 @@ use crate::random::{Drawer, Stream};
 struct Cohort {
     /// The first of its declared groups.
     first: usize,
-    first_id: u64,
+    /// The id before its first.
+    last_id: u64,
     /// Each group's declaration, slot and size.
     groups: Vec<(usize, u32, usize)>,
 }
@@ -42,7 +43,7 @@ impl World {
     pub(super) fn populate(&mut self) -> Result<(), StartError> {
         let program = self.stage.program.clone();
         self.declare_groups();
-        let (mut cohorts, mut all, mut next_id) = (Vec::<Cohort>::new(), Vec::new(), 1);
+        let (mut cohorts, mut all, mut ids) = (Vec::<Cohort>::new(), Vec::new(), 0);
         for (index, declared) in program.scene.groups.iter().enumerate() {
             let groups = self.form_groups(index as u32);
             all.extend(&groups);
@@ -56,11 +57,13 @@ impl World {
                 continue;
             }
             if cohorts.last().is_none_or(|cohort| cohort.first != declared.cohort) {
-                cohorts.push(Cohort { first: index, first_id: next_id, groups: Vec::new() });
+                cohorts.push(Cohort { first: index, last_id: ids, groups: Vec::new() });
             }
             let sized = groups.into_iter().map(|(slot, size)| (index, slot, size.unwrap_or(0) as usize));
             cohorts.last_mut().into_iter().for_each(|cohort| cohort.groups.extend(sized.clone()));
-            next_id += declared.size.unwrap_or(0);
+            ids += sized
+                .map(|(_, slot, size)| size as u64 + u64::from(size > 0 && self.lacks_head(index, slot)))
+                .sum::<u64>();
         }
         self.deal(&all);
         self.sources.retain(|source| !source.is_spent(&program.scene, 0));
@@ -73,9 +76,15 @@ impl World {
         // Those with points of their own go first, so that the others are spread around them.
         cohorts.sort_by_key(|cohort| !matches!(program.scene.groups[cohort.first].origin, Origin::Points(_)));
         for cohort in cohorts {
+            self.last_id = cohort.last_id;
             problems.extend(self.place(&cohort).map_err(StartError::Fault)?);
         }
+        self.last_id = ids;
+        self.rota.everyone.sort_unstable();
         self.update_groups();
+        self.finish_casting().map_err(StartError::Fault)?;
+        self.update_groups();
+        self.has_started = true;
         self.trace.sort_by_key(|&(_, agent, _)| agent);
         problems.sort_by_key(|problem| problem.span);
         problems.dedup_by_key(|problem| problem.span);
@@ -92,8 +101,7 @@ impl World {
         let builds: Vec<_> = (0..members().count() as u64)
             .map(|ordinal| self.draw_build(cohort.first, ordinal))
             .collect::<Result<_, _>>()?;
-        // The compiler has held the groups against the limits.
-        builds.iter().for_each(|_| _ = self.reserve(declared.runs.map(|launch| launch.machine)));
+
         let is_crowd = cohort.groups.iter().any(|&(family, ..)| family != cohort.first);
         let whose = if is_crowd { "the CROWD".into() } else { format!("`{}`", declared.name) };
         let shortfall = |fitting, span, room: &str| {
@@ -115,11 +123,10 @@ impl World {
                     if let Origin::Points(points) = &group.origin { &points[..] } else { &[] }
                 });
                 let mut refused = Vec::new();
-                for ((id, (family, slot)), (&(point, span), &build)) in
-                    (cohort.first_id..).zip(members()).zip(points.zip(&builds))
-                {
+                for ((family, slot), (&(point, span), &build)) in members().zip(points.zip(&builds)) {
+                    let id = self.last_id + 1 + u64::from(self.lacks_head(family, slot));
                     match self.spot_at(location_of(point), span, id, build) {
-                        Some(spot) => self.add_member(family, slot, id, spot, build)?,
+                        Some(spot) => self.add_member(family, slot, spot, build)?,
                         None => refused.push(span),
                     }
                 }
@@ -139,17 +146,17 @@ impl World {
             Ok(positions) => {
                 let mut spots: Vec<_> = positions.into_iter().zip(builds).collect();
                 cluster(&mut spots, &cohort.groups);
-                let mut placed = (cohort.first_id..).zip(spots);
+                let mut placed = spots.into_iter();
                 for &(family, slot, size) in &cohort.groups {
                     let mut first = None;
-                    for (id, (spot, build)) in placed.by_ref().take(size) {
+                    for (spot, build) in placed.by_ref().take(size) {
                         let first = *first.get_or_insert(spot);
                         let spot = if cohort.groups.len() > 1 {
                             self.drawn_together(Location::new(floor, spot), first, size, place, build)
                         } else {
                             spot
                         };
-                        self.add_member(family, slot, id, Location::new(floor, spot), build)?;
+                        self.add_member(family, slot, Location::new(floor, spot), build)?;
                     }
                 }
                 Ok(None)

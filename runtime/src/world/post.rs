@@ -9,9 +9,9 @@ use crate::stage::Handle;
 
 impl World {
     pub(super) fn send(&mut self, from: &Batch, event: u32, audience: Audience, detail: u64) {
-        let letter = self.stage.mail.letter(event, from.agent, self.stage.step + 1);
+        let letter = self.stage.mail.letter(event, from.agent, self.next_step());
         self.sources.iter_mut().for_each(|source| source.hear(event));
-        let group = from.tested_group().or_else(|| self.stage.resident(from.agent)?.group);
+        let group = from.tested_group().or_else(|| self.stage.group_of(from.agent));
         match (audience, group, from.author) {
             (Audience::All, ..) => self.stage.mail.send_to_all(letter),
             (Audience::Group, Some(group), _) | (Audience::Own, Some(group), Author::Rule(_)) => {
@@ -56,10 +56,10 @@ impl World {
             .sort_unstable_by_key(|(group, letter)| (*group, letter.event, std::cmp::Reverse(letter.number)));
         letters.dedup_by_key(|(group, letter)| (*group, letter.event));
         for (group, letter) in letters.drain(..) {
-            for member in &self.stage.groups[group].members {
+            for member in self.stage.groups[group].members.iter().chain(&self.stage.groups[group].agent) {
                 let resident = self.stage.resident_in(member.slot());
                 let herd = &mut self.herds[resident.herd as usize];
-                if herd.machine.is_some() {
+                if herd.machine.is_some() || self.stage.directed.contains(member) {
                     herd.wake(resident.row).receive(letter);
                 }
             }

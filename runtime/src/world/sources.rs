@@ -101,17 +101,15 @@ impl World {
             if source.is_spent(scene, step) || source.due().is_none_or(|due| scene.steps(due) > step) {
                 return Ok(());
             }
-            let machine = scene.groups[source.group].runs.map(|launch| launch.machine);
+
             let build = self.draw_build(source.group, source.made)?;
             let Some(position) = self.room_for(source, build.radius) else { return Ok(()) };
-            let declared = &self.stage.program.scene.groups[source.group];
-            let (span, each) = (declared.span, declared.parties);
-            self.reserve(machine).map_err(|message| self.scene_fault(message, span))?;
+            let each = self.stage.program.scene.groups[source.group].parties;
             if source.parties.is_empty() {
                 source.parties.push_back((self.form_late_party(source.group as u32), each));
             }
             let (group, size) = source.parties[0];
-            self.add_member(source.group, group, self.tally.spawned + 1, position, build)?;
+            self.add_member(source.group, group, position, build)?;
             source.made += 1;
             // A party comes at once, and the gap after it is as long as it is large.
             let (first, count) =

@@ -10,6 +10,7 @@ use crowdc_motion::{Floor, Layout, Location, Motion, Place, PlaceId, PlanError, 
 use glam::DVec2;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::budget::Rota;
 use super::crowd::Crowd;
 use super::decide::Worker;
 use super::herd::Herd;
@@ -120,6 +121,11 @@ impl World {
                 .collect(),
             objects: program.objects.words.iter().copied().map(AtomicU64::new).collect(),
             residents: Vec::new(),
+            rosters: (0..=scene.scenarios.len() + program.machines.len())
+                .map(|_| Default::default())
+                .collect(),
+            kin: Vec::new(),
+            directed: Default::default(),
             population: 0,
             place_bounds: scene.places.iter().map(|place| place.bounds().map(DVec2::from)).collect(),
             groups: Default::default(),
@@ -140,6 +146,11 @@ impl World {
             engine,
             seed,
             sleep: settings.sleep,
+            casting: Default::default(),
+            rota: Rota::new(settings.budget),
+            foci: Default::default(),
+            last_id: 0,
+            has_started: false,
             landing: Default::default(),
             sources: Vec::new(),
             newcomers: Vec::new(),

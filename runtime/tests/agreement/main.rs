@@ -40,9 +40,11 @@ struct Outcome {
 }
 
 fn run(program: &Arc<Program>, steps: u64, backend: Backend, threads: usize, sleep: bool) -> Outcome {
-    let mut world =
-        World::new(program.clone(), &Settings { seed: None, backend, threads, tracing: true, sleep })
-            .unwrap();
+    let mut world = World::new(
+        program.clone(),
+        &Settings { seed: None, backend, threads, tracing: true, sleep, ..Settings::default() },
+    )
+    .unwrap();
     world.on_own_thread(|world| {
         let mut outcome = Outcome::default();
         while world.steps() < steps && outcome.fault.is_none() && !world.is_over() {

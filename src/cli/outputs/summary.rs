@@ -16,6 +16,7 @@ pub struct Summary {
     pub stuck: Vec<u64>,
     pub hash: String,
     pub agent_steps: u64,
+    pub longest_wait: f64,
     pub seconds: Seconds,
     groups: Vec<Group>,
     /// No built-in records a figure yet.
@@ -42,6 +43,8 @@ struct Group {
 impl Summary {
     pub fn new(world: &World, compiling: Duration) -> Summary {
         let (scene, tally) = (&world.program().scene, world.tally());
+        // To the nanosecond, so that three steps of 0.1 s are 0.3 s.
+        let seconds = |steps: u64| (steps as f64 * scene.dt * 1e9).round() / 1e9;
         let groups = world.groups().map(|GroupState { name, size, leader, emotion, status }| Group {
             name,
             size,
@@ -51,8 +54,8 @@ impl Summary {
         });
         Summary {
             steps: world.steps(),
-            // To the nanosecond, so that three steps of 0.1 s are 0.3 s.
-            time: (world.steps() as f64 * scene.dt * 1e9).round() / 1e9,
+            time: seconds(world.steps()),
+            longest_wait: seconds(world.longest_wait()),
             spawned: tally.spawned,
             left: tally.left,
             alive: world.population() as u64,

@@ -7,8 +7,8 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 use super::expression::Operands;
 use super::fields::VEC_FIELDS;
 use super::{Code, Home, Meaning, Value, Variable, Want};
-use crate::ir::{Area, Binary, Expr, GlobalWrite, Host, Slot, Stmt, Unary};
-use crate::load::Script;
+use crate::ir::{Area, Expr, GlobalWrite, Host, Slot, Stmt, Unary};
+
 use crate::{Type, limits};
 
 /// Something that can be assigned to. Its indices have been evaluated.
@@ -16,6 +16,15 @@ struct Assignable {
     ty: Type,
     slots: Vec<Slot>,
     is_global: bool,
+    /// Another agent, and which of its attributes it is.
+    remote: Option<(Expr, usize)>,
+}
+
+impl Assignable {
+    /// Whether the world makes the write, when the step's effects land.
+    fn is_shared(&self) -> bool {
+        self.is_global || self.remote.is_some()
+    }
 }
 
 impl<'a> Code<'_, 'a> {
@@ -59,19 +68,25 @@ impl<'a> Code<'_, 'a> {
         self.bind(&tree.name, variable);
     }
 
-    /// Gives variables that are all zero their first values, in order.
-    pub fn initialise_all(&mut self, all: &[(&'a Script, &Variable, &tree::Variable)]) {
-        let valued = || all.iter().filter(|(.., tree)| tree.initial.is_some());
-        self.unset.extend(valued().map(|(_, variable, _)| variable.span));
-        for &(script, variable, tree) in valued() {
-            self.script = script;
-            self.scoped(|code| code.initialise(variable, tree));
+    /// Gives variables that are all zero their first values, in order. One with a condition keeps its value
+    /// unless that holds.
+    pub fn initialise_all(&mut self, all: &[(&Variable, &tree::Variable, Option<Expr>)]) {
+        let valued = || all.iter().filter(|(_, tree, _)| tree.initial.is_some());
+        self.unset.extend(valued().map(|(variable, ..)| variable.span));
+        for (variable, tree, condition) in valued() {
+            let block = self.block(|code| {
+                code.at(tree.name.span, |code| code.scoped(|code| code.initialise(variable, tree)))
+            });
+            match condition {
+                Some(condition) => self.emit(Stmt::If(condition.clone(), block, Vec::new())),
+                None => self.append(block),
+            }
             self.unset.remove(&variable.span);
         }
     }
 
     /// Gives a variable the value that its declaration says, or zero.
-    fn initialise(&mut self, variable: &Variable, tree: &tree::Variable) {
+    pub fn initialise(&mut self, variable: &Variable, tree: &tree::Variable) {
         let want = Want::Type(variable.ty);
         let name = &tree.name.text;
         if let Home::Memory { area, offset, length: Some(length) } = variable.home {
@@ -149,18 +164,21 @@ impl<'a> Code<'_, 'a> {
         };
 
         let mut operands = Operands::default();
-        let old = Value::load(target.ty, target.slots.clone());
+        let old = match &target.remote {
+            Some((agent, attribute)) => self.fetch(agent, *attribute, target.ty, &target.slots[0], span),
+            None => Value::load(target.ty, target.slots.clone()),
+        };
         operands.values.push(if needed { self.keep(old) } else { old });
         let one = Value::new(Type::Integer, 1);
         self.push_operand(&mut operands, |code| source.map_or(one, |source| code.value(source, Want::Any)));
         let (old, change) = operands.pair();
-        let adds_up = target.is_global && matches!(operator, Operator::Add | Operator::Subtract);
+        let adds_up = target.is_shared() && matches!(operator, Operator::Add | Operator::Subtract);
         let change = if adds_up { self.keep(change) } else { change };
         let new = self.operate(operator, old.clone(), change.clone(), span);
         let new = self.convert(new, want, source.map_or(span, |source| self.syntax(source).span));
         let new = if needed { self.keep(new) } else { new };
         if adds_up && change.ty.fits(target.ty) {
-            self.add_to_global(&target, operator, change.widened(target.ty), span);
+            self.add_to_shared(&target, operator, change.widened(target.ty), span);
         } else {
             self.assign(&target, new.clone(), span);
         }
@@ -176,7 +194,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn assign(&mut self, target: &Assignable, value: Value, span: Span) {
-        if !target.is_global {
+        if !target.is_shared() {
             self.write(target.slots.clone(), value);
             if let Some(Slot::Memory { area: Area::Objects, .. }) = target.slots.first() {
                 self.note_change();
@@ -185,11 +203,11 @@ impl<'a> Code<'_, 'a> {
         }
         let value = self.keep(value);
         for (slot, word) in target.slots.iter().zip(value.words) {
-            self.write_global(slot, GlobalWrite::Set, word, span);
+            self.write_shared(target, slot, GlobalWrite::Set, word, span);
         }
     }
 
-    fn add_to_global(&mut self, target: &Assignable, operator: Operator, change: Value, span: Span) {
+    fn add_to_shared(&mut self, target: &Assignable, operator: Operator, change: Value, span: Span) {
         for (slot, word) in target.slots.iter().zip(change.words) {
             let (how, word) = match (target.ty, operator) {
                 (Type::Integer, Operator::Add) => (GlobalWrite::AddInteger, word),
@@ -197,19 +215,17 @@ impl<'a> Code<'_, 'a> {
                 (_, Operator::Add) => (GlobalWrite::AddFloat, word),
                 _ => (GlobalWrite::AddFloat, word.unary(Unary::Negate)),
             };
-            self.write_global(slot, how, word, span);
+            self.write_shared(target, slot, how, word, span);
         }
     }
 
-    /// An agent's write lands later than a scenario's, so the world makes it.
-    fn write_global(&mut self, slot: &Slot, how: GlobalWrite, word: Expr, span: Span) {
-        if let Slot::Memory { offset, index, .. } = slot {
-            let index = index.as_deref().cloned().unwrap_or(Expr::Integer(0));
-            self.host(
-                Host::WriteGlobal,
-                [index.binary(Binary::Add, i64::from(*offset)), how.into(), word],
-                span,
-            );
+    fn write_shared(&mut self, target: &Assignable, slot: &Slot, how: GlobalWrite, word: Expr, span: Span) {
+        match &target.remote {
+            None => self.host(Host::WriteGlobal, [slot.position(0), how.into(), word], span),
+            Some((agent, attribute)) => {
+                let at = self.word_of_attribute(agent, *attribute, slot);
+                self.host(Host::WriteAttribute, [&at[..], &[how.into(), word]].concat(), span);
+            }
         }
     }
 
@@ -261,6 +277,14 @@ impl<'a> Code<'_, 'a> {
                     "it is a CONST; write GLOBAL for an array that changes"
                 }
                 Home::Object { .. } => self.how_to_change(&variable),
+                Home::Attribute { .. } => {
+                    "a sensor, or a VOLATILE attribute, is worked out afresh; use a plain attribute"
+                }
+                Home::Memory { .. }
+                    if self.machine.as_ref().is_some_and(|shape| shape.is_input(&variable)) =>
+                {
+                    "the parent gives an IN its value, by WITH; copy it to a variable"
+                }
                 _ => "only the child can change its output; send it an event",
             };
             return self.unassignable(id, help);
@@ -270,7 +294,11 @@ impl<'a> Code<'_, 'a> {
                 **index = self.kept(Type::Integer, (**index).clone());
             }
         }
-        Some(Assignable { ty: variable.ty, slots, is_global: variable.is_global() })
+        let remote = match &variable.home {
+            Home::Attribute { agent: Some(agent), attribute, .. } => Some((agent.clone(), *attribute)),
+            _ => None,
+        };
+        Some(Assignable { ty: variable.ty, slots, is_global: variable.is_global(), remote })
     }
 
     fn unassignable(&mut self, id: ExprId, help: &str) -> Option<Assignable> {

@@ -1,6 +1,6 @@
 //! Checks and lowers calls of built-ins, as their table says.
 
-use crowdc_grammar::expression::{ExprId, ExprKind, MachineCall};
+use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::hpts::tree::{self, Sending};
 use crowdc_grammar::{Diagnostic, Name, Span};
 
@@ -20,6 +20,7 @@ pub(super) struct List {
 
 impl Code<'_, '_> {
     pub(super) fn call_builtin(&mut self, builtin: &Builtin, given: &[ExprId], span: Span) -> Value {
+        let (only, given) = self.split_type(builtin, given);
         if !self.count_fits(builtin, given, span) {
             return Value::invalid();
         }
@@ -33,7 +34,7 @@ impl Code<'_, '_> {
             }
             (Form::Host(host), Outcome::Of(result)) => {
                 let words = self.builtin_words(builtin, given);
-                self.host(host, words, span);
+                self.host_among(only, host, words, span);
                 return self.result(result);
             }
             (Form::Host(_), _) => {
@@ -58,6 +59,8 @@ impl Code<'_, '_> {
             (Form::Offers, _) => return self.offers(given, span),
             (Form::LineLength, _) => return self.line_length(given[0], span),
             (Form::Operate, _) => self.operate_object(given, span),
+            (Form::Direct, _) => self.direct(given[0], given[1], span),
+            (Form::Redraw, _) => self.redraw(given[0]),
             (Form::Spawn, _) => self.spawn(given[0], given[1], span),
             (Form::Send(audience), _) => {
                 let event = self.word(given[0], Type::Event);
@@ -134,9 +137,10 @@ impl Code<'_, '_> {
         let ExprKind::Call { callee, arguments } = &syntax.kind else { return None };
         let builtin = self.builtin(callee)?;
         let (Form::Host(host), Outcome::List(item)) = (builtin.form, builtin.result) else { return None };
+        let (only, arguments) = self.split_type(builtin, arguments);
         if self.count_fits(builtin, arguments, syntax.span) {
             let words = self.builtin_words(builtin, arguments);
-            self.host(host, words, syntax.span);
+            self.host_among(only, host, words, syntax.span);
         }
         self.restless = true;
         let [start, end] =
@@ -151,32 +155,6 @@ impl Code<'_, '_> {
         }
         let array = self.array(id, "an array or a list");
         array.map_or_else(Value::invalid, |(_, length)| Value::new(Type::Integer, i64::from(length)))
-    }
-
-    fn spawn(&mut self, what: ExprId, at: ExprId, span: Span) {
-        let syntax = self.syntax(what);
-        let (machine, arguments) = match &syntax.kind {
-            ExprKind::Call { callee, arguments } => (callee.clone(), arguments.clone()),
-            ExprKind::Name(word) => (Name { text: word.clone(), span: syntax.span }, Vec::new()),
-            ExprKind::Invalid => return,
-            _ => {
-                let error = Diagnostic::error("type-mismatch", syntax.span, "expected a machine");
-                self.fail(error.help("write `spawn(Machine(arguments), where)`"));
-                return;
-            }
-        };
-        let mut operands = Operands::default();
-        let launched = self.launch(&MachineCall { machine, arguments, span: syntax.span });
-        let words = launched.iter().flat_map(|(_, words)| words);
-        operands.values.extend(words.map(|word| Value::new(Type::of(word.kind()), word.clone())));
-        self.push_operand(&mut operands, |code| code.value(at, Want::Target));
-        let target = operands.values.pop().map(target_words).unwrap_or_default();
-        if let Some((id, _)) = launched {
-            let arguments = operands.values.into_iter().map(Value::word);
-            let words: Vec<_> =
-                std::iter::once(Expr::Integer(id.0.into())).chain(arguments).chain(target).collect();
-            self.host(Host::Spawn, words, span);
-        }
     }
 
     pub fn sending(&mut self, sending: &Sending) {

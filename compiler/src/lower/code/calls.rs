@@ -107,6 +107,7 @@ impl<'a> Code<'_, 'a> {
 
     fn call_function(&mut self, index: usize, callee: &Name, given: &[ExprId], span: Span) -> Value {
         let declared = self.unit.functions[index].clone();
+        self.check_owner(declared.tree.owner.as_ref(), callee);
         let Some(words) = self.arguments(callee, &declared.parameters, given, span) else {
             return Value::invalid();
         };
@@ -117,7 +118,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// A call that may come round to itself. Its arguments must not be able to fail.
-    pub(super) fn counted_call(&mut self, function: FunctionId, arguments: Vec<Expr>, span: Span) {
+    pub fn counted_call(&mut self, function: FunctionId, arguments: Vec<Expr>, span: Span) {
         self.restless = true;
         self.burn_fuel(span);
         let depth = || Register::Depth.integer();

@@ -72,10 +72,9 @@ impl Code<'_, '_> {
             }
             ExprKind::Near { left, right, range } => self.near(*left, *right, *range, span),
             ExprKind::Assign { .. } | ExprKind::Increment { .. } => self.assignment(id, true),
-            ExprKind::Wanted(_) | ExprKind::Is { .. } => {
-                self.fail(Diagnostic::error("unsupported", span, "this is not supported"))
-            }
-            ExprKind::Timeout
+            ExprKind::Is { agent, ty } => self.is_of_type(*agent, ty, span),
+            ExprKind::Wanted(_)
+            | ExprKind::Timeout
             | ExprKind::Done
             | ExprKind::Event(_)
             | ExprKind::Ended(_)

@@ -8,7 +8,7 @@ use crate::Type;
 use crate::ir::{Area, Checked, Expr, Host, Slot};
 
 /// The fields that are read from the world: whose, its name, its type, and who knows it.
-const WORLD_FIELDS: [(Type, &str, Type, Host); 18] = [
+const WORLD_FIELDS: [(Type, &str, Type, Host); 19] = [
     (Type::Agent, "id", Type::Integer, Host::AgentId),
     (Type::Agent, "position", Type::Vec, Host::AgentPosition),
     (Type::Agent, "velocity", Type::Vec, Host::AgentVelocity),
@@ -17,6 +17,7 @@ const WORLD_FIELDS: [(Type, &str, Type, Host); 18] = [
     (Type::Agent, "radius", Type::Float, Host::AgentRadius),
     (Type::Agent, "floor", Type::Integer, Host::AgentFloor),
     (Type::Agent, "group", Type::Group, Host::AgentGroup),
+    (Type::Agent, "parent", Type::Agent, Host::AgentParent),
     (Type::Place, "position", Type::Vec, Host::PlacePosition),
     (Type::Place, "floor", Type::Integer, Host::PlaceFloor),
     (Type::Object, "position", Type::Vec, Host::ObjectPosition),
@@ -30,6 +31,10 @@ const WORLD_FIELDS: [(Type, &str, Type, Host); 18] = [
 ];
 
 pub(super) const VEC_FIELDS: [&str; 2] = ["x", "y"];
+
+fn is_field_of(ty: Type, field: &Name) -> bool {
+    WORLD_FIELDS.iter().any(|(of, name, ..)| *of == ty && *name == field.text)
+}
 
 impl Code<'_, '_> {
     pub(super) fn field(&mut self, whole: ExprId, base: ExprId, field: &Name) -> Value {
@@ -62,27 +67,43 @@ impl Code<'_, '_> {
                 let variable = self.object_variable(value, field);
                 self.read(variable, span)
             }
+            None if value.ty == Type::Agent => {
+                let variable = self.attribute_of(value, field);
+                self.read(variable, span)
+            }
             None => self.unknown_field(value.ty, field),
         }
     }
 
-    fn unknown_field(&mut self, ty: Type, field: &Name) -> Value {
+    pub(super) fn unknown_field(&mut self, ty: Type, field: &Name) -> Value {
         if ty == Type::Invalid {
             return Value::invalid();
         }
         let of_world = WORLD_FIELDS.iter().filter(|(of, ..)| *of == ty).map(|(_, name, ..)| *name);
-        let known: Vec<_> = if ty == Type::Vec { VEC_FIELDS.to_vec() } else { of_world.collect() };
+        let mut known: Vec<_> = if ty == Type::Vec { VEC_FIELDS.to_vec() } else { of_world.collect() };
+        if ty == Type::Agent && self.unit.is_excused(&field.text) {
+            return Value::invalid();
+        }
         let message = format!("{} has no field `{}`", self.unit.a_type(ty), field.text);
         let mut error = Diagnostic::error("unknown-field", field.span, message);
         if !known.is_empty() {
             error = error.help(format!("it has `.{}`", known.join("`, `.")));
         }
+        known.extend(self.unit.attribute_names().filter(|_| ty == Type::Agent));
         self.fail(if field.text.len() > 1 { error.suggest(&field.text, known) } else { error })
     }
 
     /// `child.output`, `Enum.value` or a variable of an object that the scene names, if that is what it is.
     fn qualified(&mut self, base: ExprId, field: &Name) -> Option<Meaning> {
         let ExprKind::Name(word) = &self.syntax(base).kind else { return None };
+        if word == "self"
+            && !is_field_of(Type::Agent, field)
+            && self.variable(word).is_none()
+            && let Some(own) = self.own_attribute(&field.text)
+        {
+            self.unit.refer(field.span, Some(own.span));
+            return Some(Meaning::Variable(own));
+        }
         if self.variable(word).is_some_and(|variable| variable.ty == Type::Vec || variable.ty.is_located()) {
             return None;
         }
@@ -117,12 +138,19 @@ impl Code<'_, '_> {
     fn far_variable(&mut self, base: ExprId, field: &Name) -> Option<Meaning> {
         let is_built_in =
             WORLD_FIELDS.iter().map(|(_, name, ..)| name).chain(&VEC_FIELDS).any(|name| *name == field.text);
-        if is_built_in {
+        // An attribute may be named like a field of something else.
+        let mut is_of_agent = || {
+            self.unit.attribute_names().any(|name| name == field.text)
+                && !is_field_of(Type::Agent, field)
+                && self.captured(|code| code.expression(base, Want::Located).ty).1 == Type::Agent
+        };
+        if is_built_in && !is_of_agent() {
             return None;
         }
         let owner = self.expression(base, Want::Located);
         Some(match owner.ty {
             Type::Object => self.object_variable(owner, field),
+            Type::Agent => self.attribute_of(owner, field),
             ty => Meaning::Constant(self.unknown_field(ty, field)),
         })
     }
@@ -159,8 +187,8 @@ impl Code<'_, '_> {
 
     pub(super) fn indexed(&mut self, base: ExprId, index: ExprId, span: Span) -> Value {
         let Some((array, index)) = self.item(base, index, span) else { return Value::invalid() };
-        if let Home::Object { .. } = array.home {
-            return array.load(index);
+        if let Home::Object { .. } | Home::Attribute { .. } = array.home {
+            return self.load_item(&array, index, span);
         }
         self.restless |= array.is_global();
         let slots = array.item(index);

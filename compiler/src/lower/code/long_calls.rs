@@ -122,6 +122,7 @@ impl Code<'_, '_> {
     /// Gives whether its `PRE` held.
     pub(super) fn call_action(&mut self, index: usize, callee: &Name, given: &[ExprId], span: Span) -> Value {
         let parameters = self.unit.actions[index].parameters.clone();
+        self.check_owner(self.unit.actions[index].tree.owner.as_ref(), callee);
         let arguments = self.arguments(callee, &parameters, given, span);
         let action = if self.may_wait(&callee.text, span) { self.unit.action(index, span) } else { None };
         let (Some(arguments), Some(action), Some(coroutine)) = (arguments, action, &mut self.coroutine)

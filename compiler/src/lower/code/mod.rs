@@ -1,6 +1,8 @@
 //! Builds one IR function from script code: its blocks, scopes and locals.
 
+mod agent_calls;
 mod assignment;
+mod attributes;
 mod builtin_calls;
 mod calls;
 mod clock;
@@ -26,6 +28,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use value::{Home, Meaning, Value, Variable, Want};
 
 use super::Unit;
+use super::agent::Lineage;
 use super::machine::{GuardUses, Shape};
 use super::object::Inside;
 use crate::Type;
@@ -37,6 +40,12 @@ pub(super) struct Code<'u, 'a> {
     pub script: &'a Script,
     /// The machine whose frame the function runs on.
     pub machine: Option<Rc<Shape<'a>>>,
+    /// The agent types that the code is `FOR`.
+    pub owner: Option<Rc<Lineage<'a>>>,
+    /// The attributes of its own agent that the code has read.
+    pub needs: Vec<usize>,
+    /// Whether the code works out a machine's `PRIORITY`.
+    pub is_priority: bool,
     /// The object whose names the code sees.
     pub object: Option<Inside<'a>>,
     /// Whether the function runs on a group's frame.
@@ -72,6 +81,9 @@ impl<'u, 'a> Code<'u, 'a> {
             unit,
             script,
             machine: None,
+            owner: None,
+            needs: Vec::new(),
+            is_priority: false,
             object: None,
             tests_group: false,
             guard: None,
@@ -90,6 +102,14 @@ impl<'u, 'a> Code<'u, 'a> {
 
     pub fn finish(self, id: FunctionId, name: String) {
         self.unit.program.functions[id.0 as usize] = Function { name, body: self.block, ..self.function };
+    }
+
+    /// Lowers something that may stand in another file, as inherited text does.
+    pub fn at<T>(&mut self, text: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.script, self.unit.script_of(text));
+        let result = lower(self);
+        self.script = outer;
+        result
     }
 
     pub fn syntax(&self, id: ExprId) -> &'a syntax::Expr {

@@ -22,10 +22,13 @@ const TIERS: [Tier; 6] =
     [Tier::Variables, Tier::Script, Tier::SceneConstants, Tier::Scene, Tier::Library, Tier::BuiltIn];
 
 impl Code<'_, '_> {
-    /// A local, a parameter or one of the machine's variables.
+    /// A local, a parameter, one of the machine's variables or one of the agent's attributes.
     pub(super) fn variable(&self, word: &str) -> Option<Variable> {
         let local = self.names.get(word).and_then(|meanings| meanings.last()).map(|(variable, _)| variable);
-        local.or_else(|| self.machine.as_ref()?.variables.get(word)).cloned()
+        local
+            .or_else(|| self.machine.as_ref()?.variables.get(word))
+            .cloned()
+            .or_else(|| self.own_attribute(word))
     }
 
     pub fn meaning(&mut self, word: &str, span: Span, want: Want) -> Meaning {
@@ -190,6 +193,10 @@ impl Code<'_, '_> {
             let error = Diagnostic::error(code, span, format!("`{word}` is an event, not a condition"));
             return self.fail(error.help(format!("write `EVENT {word}`")));
         }
+        if let Some(help) = self.misplaced_attribute(word).filter(|_| !self.unit.is_excused(word)) {
+            return self
+                .fail(Diagnostic::error(code, span, format!("there is no {what} `{word}` here")).help(help));
+        }
         let is_callable = self.unit.symbols.callables.get(self.script, word).is_some();
         if is_callable || crate::builtins::Builtin::named(word).is_some() && !self.unit.is_excused(word) {
             let error = Diagnostic::error(code, span, format!("there is no {what} `{word}`"));
@@ -197,7 +204,8 @@ impl Code<'_, '_> {
         }
         let error =
             Diagnostic::error(code, span, format!("there is no {what} `{word}`")).label("not declared");
-        let (own, locals, machine) = (self.object_words(), &self.names, &self.machine);
+        let (own, locals, machine) =
+            ([self.object_words(), self.attribute_words()].concat(), &self.names, &self.machine);
         self.unit.report_unknown(word, error.help(help), |unit| {
             let symbols = &unit.symbols;
             let locals = locals.iter().filter(|(_, meanings)| !meanings.is_empty()).map(|(name, _)| name);
@@ -234,7 +242,7 @@ impl Code<'_, '_> {
             }
             Meaning::Variable(variable) => {
                 self.restless |= variable.is_global();
-                variable.value()
+                self.load_item(&variable, Expr::Integer(0), span)
             }
         }
     }

@@ -32,11 +32,15 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    pub fn bodies(&mut self, bodies: &[&'a Body]) {
+        bodies.iter().for_each(|body| _ = self.body_with_result(body, Type::Void));
+    }
+
     /// Gives whether it can run to its end.
     pub fn body_with_result(&mut self, body: &'a Body, result: Type) -> bool {
         self.labelled(|code, end| {
             code.flow.body = Some((end, result));
-            code.statements(&body.statements)
+            code.at(body.span, |code| code.statements(&body.statements))
         })
     }
 
@@ -229,7 +233,7 @@ impl<'a> Code<'_, 'a> {
                     code.host(Host::ListItem, [position.integer()], span);
                     code.result(list.item)
                 }
-                (_, Some((array, _))) => array.load(position.integer()),
+                (_, Some((array, _))) => code.load_item(array, position.integer(), span),
                 _ => Value::invalid(),
             };
             let item = code.convert(item, Want::Type(ty), code.syntax(source).span);

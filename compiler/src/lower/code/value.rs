@@ -79,12 +79,22 @@ pub enum Home {
         /// A `POS` has words beyond its value, and is read as the object stands.
         is_position: bool,
     },
+    /// In the frame of an agent. Only the agent's own can be loaded and stored as it stands.
+    Attribute {
+        /// Another agent. It is cheap to use twice, and cannot fail.
+        agent: Option<Expr>,
+        attribute: usize,
+        offset: u32,
+        length: Option<u32>,
+    },
 }
 
 impl Variable {
     pub fn length(&self) -> Option<u32> {
         match self.home {
-            Home::Memory { length, .. } | Home::Object { length, .. } => length,
+            Home::Memory { length, .. } | Home::Object { length, .. } | Home::Attribute { length, .. } => {
+                length
+            }
             Home::Locals(_) => None,
         }
     }
@@ -130,6 +140,9 @@ impl Variable {
                 vec![Slot::indexed(area, offset, doubled.clone()), Slot::indexed(area, offset + 1, doubled)]
             }
             Home::Memory { area, offset, .. } => vec![Slot::indexed(area, offset, index)],
+            Home::Attribute { offset, length, .. } => {
+                Variable { home: Home::Memory { area: Area::Root, offset, length }, ..*self }.item(index)
+            }
             Home::Object { ref base, ref offset, .. } => {
                 let first = base.clone().plus(offset.clone()).plus(index.times(self.stride()));
                 (0..self.stride()).map(|word| Slot::indexed(Area::Objects, word, first.clone())).collect()

@@ -1,4 +1,4 @@
-//! Guards, and the tests that only a machine can make: `TIMEOUT`, `DONE`, `EVENT` and `ENDED`.
+//! Guards, and the tests that only a machine can make: `TIMEOUT`, `DONE`, `EVENT`, `ENDED` and `WANTED`.
 
 use crowdc_grammar::Diagnostic;
 use crowdc_grammar::expression::{self as syntax, ExprId, ExprKind};
@@ -74,6 +74,7 @@ impl<'a> Code<'_, 'a> {
                 self.guard.iter_mut().for_each(|uses| uses.events.push(event.clone()));
                 slot.integer().binary(Binary::And, bit).not_zero()
             }
+            (ExprKind::Wanted(name), _) => return self.is_wanted(&shape, name, syntax.span),
             (ExprKind::Ended(name), _) => any(&self.resolve_child(&shape, name), &has_ended),
             (ExprKind::EndedAny, _) => any(&all_children(&shape), &has_ended),
             (ExprKind::EndedAll, _) => {

@@ -4,7 +4,7 @@
 use crowdc_grammar::hpts::tree::{Body, Control};
 
 use super::guards::event_bit;
-use super::shape::Instance;
+use super::shape::{Instance, Shape};
 use super::{Lowering, is_alive, word};
 use crate::Type;
 use crate::frame::{Status, header};
@@ -13,20 +13,20 @@ use crate::lower::Unit;
 use crate::lower::code::Code;
 
 /// `FROZEN` counts from 1, so that 0 can mean "not suspended".
-fn frozen_now() -> Expr {
+pub fn frozen_now() -> Expr {
     Register::Step.integer().binary(Binary::Add, 1)
 }
 
 /// Sets the clock back by the steps for which it stood still.
-fn thaw(code: &mut Code) {
+pub fn thaw(code: &mut Code) {
     let lost = frozen_now().binary(Binary::Subtract, word(header::FROZEN));
     code.store(Slot::frame(header::LAG), word(header::LAG).binary(Binary::Add, lost));
     code.store(Slot::frame(header::FROZEN), 0);
 }
 
 /// A machine that has not taken its first step runs nothing.
-fn if_running<'a>(code: &mut Code<'_, 'a>, body: &'a Option<Body>) {
-    code.when(word(header::STATUS).equals(Status::Running), |code| code.optional_body(body));
+fn if_running<'a>(code: &mut Code<'_, 'a>, bodies: &[&'a Body]) {
+    code.when(word(header::STATUS).equals(Status::Running), |code| code.bodies(bodies));
 }
 
 impl<'a> Lowering<'a> {
@@ -42,7 +42,10 @@ impl<'a> Lowering<'a> {
         code.when(word(header::STATUS).equals(Status::Running), |code| {
             code.control(Control::Kill, &shape.children, true);
             code.call(shape.functions.exit, 0);
-            code.optional_body(&shape.tree.on_terminate);
+            code.bodies(&shape.tree.on_terminate);
+            if shape.needs.holds_ever() {
+                self.hold(code, None);
+            }
         });
         code.store(Slot::frame(header::STATUS), Status::Ended);
         code.store(Slot::frame(header::HELD), 0);
@@ -57,7 +60,8 @@ impl<'a> Lowering<'a> {
         code.store(Slot::frame(header::HELD), word(header::HELD).binary(Binary::Or, directly));
         code.when(word(header::FROZEN).equals_zero(), |code| {
             code.take_over();
-            code.control(Control::Suspend, &shape.children, false);
+            code.control_all(Control::Suspend, shape);
+            self.withdraw(code);
             code.store(Slot::frame(header::FROZEN), frozen_now());
             code.host(Host::PauseWalk, [], shape.tree.name.span);
             if_running(code, &shape.tree.on_suspend);
@@ -73,30 +77,30 @@ impl<'a> Lowering<'a> {
         code.when(directly, |code| code.store(Slot::frame(header::HELD), 0));
         code.when(word(header::FROZEN).not_zero().and(word(header::HELD).equals_zero()), |code| {
             code.take_over();
-            code.control(Control::Resume, &shape.children, false);
+            code.control_all(Control::Resume, shape);
             thaw(code);
             code.host(Host::ResumeWalk, [], shape.tree.name.span);
             if_running(code, &shape.tree.on_resume);
         });
         code.finish(shape.functions.resume, self.name("resume"));
     }
+}
 
-    /// `hears` says whether any guard of this machine names an event.
-    pub(super) fn deliver(&self, unit: &mut Unit<'a>, hears: bool) {
-        let shape = &self.shape;
-        let mut code = self.code(unit);
-        let event = code.parameter(Type::Event, shape.tree.name.span).value().word();
+impl Code<'_, '_> {
+    /// Makes the function that gives a machine an event. `hears` says whether any of its guards names one.
+    pub fn deliver(mut self, shape: &Shape, hears: bool) {
+        let event = self.parameter(Type::Event, shape.tree.name.span).value().word();
         if hears {
             let (slot, bit) = event_bit(shape.pending, &event);
-            code.store(slot.clone(), slot.integer().binary(Binary::Or, bit));
+            self.store(slot.clone(), slot.integer().binary(Binary::Or, bit));
         }
         for Instance { shape, offset, .. } in &shape.children {
             let function = shape.functions.deliver;
-            if !code.unit.program.functions[function.0 as usize].body.is_empty() {
+            if !self.unit.program.functions[function.0 as usize].body.is_empty() {
                 let call = Stmt::Call { function, frame: *offset, arguments: vec![event.clone()] };
-                code.when(is_alive(*offset), |code| code.emit(call));
+                self.when(is_alive(*offset), |code| code.emit(call));
             }
         }
-        code.finish(shape.functions.deliver, self.name("deliver"));
+        self.finish(shape.functions.deliver, format!("{}.deliver", shape.tree.name.text));
     }
 }

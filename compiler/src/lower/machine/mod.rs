@@ -4,16 +4,21 @@ mod children;
 mod guards;
 mod lifecycle;
 mod moving;
+mod pace;
+mod resources;
 mod shape;
 mod states;
+mod text;
 mod transitions;
 
 use std::rc::Rc;
 
 use crowdc_grammar::hpts::tree;
-use crowdc_grammar::{Diagnostic, Span};
+use crowdc_grammar::{Diagnostic, Name, Span};
 pub(super) use guards::{GuardUses, event_bit};
-pub(super) use shape::Shape;
+pub(super) use lifecycle::{frozen_now, thaw};
+pub(super) use shape::{Shape, child_name, header_layout};
+pub(super) use text::Text;
 
 use super::code::{Code, Work};
 use super::symbols::Parameter;
@@ -21,35 +26,64 @@ use super::{Lazy, Unit};
 use crate::frame::{Content, Field, Layout, Status, header};
 use crate::ir::{Binary, Expr, Register, Slot};
 use crate::limits;
-use crate::load::Script;
+
 use crate::program::{Machine, MachineId};
 
 pub(super) struct Declared<'a> {
-    pub script: &'a Script,
     pub tree: &'a tree::Machine,
+    text: Lazy<Rc<Text<'a>>>,
     pub parameters: Vec<Parameter<'a>>,
-    /// Whether any machine starts or spawns it.
+    /// Whether any machine starts, spawns or extends it.
     pub is_started: bool,
     lowered: Lazy<Option<Rc<Shape<'a>>>>,
 }
 
 impl<'a> Unit<'a> {
-    pub(super) fn declare_machine(&mut self, script: &'a Script, tree: &'a tree::Machine) -> MachineId {
+    pub(super) fn declare_machine(&mut self, tree: &'a tree::Machine) -> MachineId {
         tree.skipped_words.iter().for_each(|word| self.excuse(word));
-        let parameters = self.resolve_parameters(script, &tree.parameters);
-        self.machines.push(Declared { script, tree, parameters, is_started: false, lowered: Lazy::Waiting });
-        let machine = Machine {
-            name: tree.name.text.clone(),
-            states: tree.states.iter().map(|state| state.name.text.clone()).collect(),
-            transitions: self.transition_names(tree),
-            children: Vec::new(),
-            layout: self.add_layout(Layout::default()),
-            is_root: false,
-            step: self.reserve_function(),
-            deliver: self.reserve_function(),
-        };
-        self.program.machines.push(machine);
-        MachineId(self.machines.len() as u32 - 1)
+        let (text, lowered) = (Lazy::Waiting, Lazy::Waiting);
+        self.machines.push(Declared { tree, text, parameters: Vec::new(), is_started: false, lowered });
+        self.reserve_machine(&tree.name)
+    }
+
+    pub(super) fn reserve_machine(&mut self, name: &Name) -> MachineId {
+        let [step, deliver, stop, suspend, resume] = [(); 5].map(|()| self.reserve_function());
+        let (name, layout) = (name.text.clone(), self.add_layout(Layout::default()));
+        let (states, transitions, children, is_root, breed) = Default::default();
+        self.program.machines.push(Machine {
+            name,
+            states,
+            transitions,
+            children,
+            layout,
+            is_root,
+            step,
+            deliver,
+            stop,
+            suspend,
+            resume,
+            breed,
+        });
+        MachineId(self.program.machines.len() as u32 - 1)
+    }
+
+    /// Gives each machine what it inherits, now that all have their names.
+    pub(super) fn complete_machines(&mut self) {
+        for index in 0..self.machines.len() {
+            let Some(text) = self.machine_text(MachineId(index as u32), self.machines[index].tree.name.span)
+            else {
+                continue;
+            };
+            self.machines[index].parameters = self.resolve_parameters(text.parameters.iter().copied());
+            let machine = &mut self.program.machines[index];
+            machine.states = text.states.iter().map(|state| state.name.text.clone()).collect();
+            machine.transitions = text.transitions.iter().map(|(name, _)| name.clone()).collect();
+        }
+    }
+
+    /// The type that a machine is `FOR`.
+    pub(super) fn owner_of(&self, id: MachineId) -> Option<&'a Name> {
+        if let Lazy::Done(text) = &self.machines[id.0 as usize].text { text.owner } else { None }
     }
 
     pub(super) fn lower_machines(&mut self) {
@@ -79,8 +113,11 @@ impl<'a> Unit<'a> {
     }
 
     fn lower_machine(&mut self, id: MachineId) -> Option<Rc<Shape<'a>>> {
-        let (shape, mut layout) = self.shape(id);
+        let text = self.machine_text(id, self.machines[id.0 as usize].tree.name.span)?;
+        let (shape, mut layout) = self.shape(id, text);
         let mut lowering = Lowering { shape: Rc::new(shape), works: Vec::new() };
+        lowering.check_base(self);
+        lowering.priority(self);
         lowering.lower_works(self, &mut layout);
         let hears = lowering.step(self);
         lowering.enter(self);
@@ -88,14 +125,14 @@ impl<'a> Unit<'a> {
         lowering.stop(self);
         lowering.suspend(self);
         lowering.resume(self);
-        lowering.deliver(self, hears);
+        lowering.code(self).deliver(&lowering.shape, hears);
 
         let (shape, size) = (lowering.shape, layout.size);
         self.program.layouts[self.program.machines[id.0 as usize].layout.0 as usize] = layout;
         let help = "each child has room of its own in its parent; start fewer, or make the arrays shorter";
-        self.check_frame_size(&shape.tree.name, size, help);
+        self.check_frame_size(shape.tree.name, size, help);
         if shape.depth > limits::NESTING {
-            self.report_nesting(&shape.tree.name);
+            self.report_nesting(shape.tree.name);
         }
         (size <= limits::FRAME_WORDS && shape.depth <= limits::NESTING).then_some(shape)
     }
@@ -110,9 +147,18 @@ struct Lowering<'a> {
 
 impl<'a> Lowering<'a> {
     fn code<'u>(&self, unit: &'u mut Unit<'a>) -> Code<'u, 'a> {
-        let mut code = Code::new(unit, self.shape.script);
-        code.machine = Some(self.shape.clone());
+        let (script, owner) = (unit.script_of(self.shape.tree.name.span), unit.owner(self.shape.tree.owner));
+        let mut code = Code::new(unit, script);
+        (code.machine, code.owner) = (Some(self.shape.clone()), owner);
         code
+    }
+
+    fn check_base(&self, unit: &mut Unit<'a>) {
+        let name = unit.machines[self.shape.id.0 as usize].tree.base.as_ref();
+        if let Some((name, base)) = name.and_then(|name| Some((name, unit.resolve_machine(name)?))) {
+            let needed = unit.owner_of(base);
+            self.code(unit).check_owner(needed, name);
+        }
     }
 
     fn name(&self, part: &str) -> String {
@@ -146,18 +192,18 @@ impl From<Status> for Expr {
 }
 
 /// An integer in the frame.
-fn word(offset: u32) -> Expr {
+pub(super) fn word(offset: u32) -> Expr {
     Slot::frame(offset).integer()
 }
 
 /// Whether the machine whose frame lies at `offset` is alive.
-fn is_alive(offset: u32) -> Expr {
+pub(super) fn is_alive(offset: u32) -> Expr {
     word(offset + header::STATUS).binary(Binary::GreaterOrEqual, Status::Fresh)
 }
 
 impl Code<'_, '_> {
     /// Marks this machine as the one that runs: at its functions' start, and after a child's.
-    fn take_over(&mut self) {
+    pub fn take_over(&mut self) {
         self.store(Register::Machine, Expr::FrameOffset);
         self.store(Register::Owner, Expr::FrameOffset);
     }

@@ -1,10 +1,12 @@
 //! The *move* of a machine's step: its start, or the choice of a transition.
 
+use crowdc_grammar::hpts::tree;
+
 use super::transitions::Transition;
 use super::{Lowering, word};
 use crate::frame::{Status, header};
 use crate::ir::{Area, Binary, Expr, Host, Label, Slot, Stmt};
-use crate::lower::code::{Code, Home};
+use crate::lower::code::Code;
 use crate::{Type, limits};
 
 /// The locals and labels of one move.
@@ -24,19 +26,33 @@ struct Choice {
 impl<'a> Lowering<'a> {
     /// Gives whether any guard names an event.
     pub(super) fn moves(&self, code: &mut Code<'_, 'a>) -> bool {
-        let tree = self.shape.tree;
-        let repeats = tree.timegate || tree.transitions.iter().any(|transition| transition.timegate);
+        let tree = &self.shape.tree;
+        let repeats = tree.timegate || tree.transitions.iter().any(|(_, transition)| transition.timegate);
         let [chosen, is_due, fired] = [(); 3].map(|()| code.local(Type::Integer));
         let total_weight = code.local(Type::Float);
         let transitions = self.transitions(code);
         let hears = transitions.iter().any(|transition| !transition.guard.events.is_empty());
         code.labelled(|code, moved| {
-            code.when(word(header::STATUS).equals(Status::Fresh), |code| {
-                self.begin(code);
+            let enter = |code: &mut Code| {
+                let arguments = vec![Expr::number(self.shape.initial)];
+                code.emit(Stmt::Call { function: self.shape.functions.enter, frame: 0, arguments });
                 if !repeats {
                     code.emit(Stmt::Leave(moved));
                 }
+            };
+            let may_wait = self.shape.needs.holds_in(self.shape.initial);
+            code.when(word(header::STATUS).equals(Status::Fresh), |code| {
+                self.begin(code);
+                if may_wait { code.store(Slot::frame(header::STATE), header::NO_STATE) } else { enter(code) }
             });
+            if may_wait {
+                code.when(word(header::STATE).equals(header::NO_STATE), |code| {
+                    code.wake_next_step();
+                    let is_granted = self.request(code, self.shape.initial, None);
+                    code.when(is_granted.equals_zero(), |code| code.emit(Stmt::Leave(moved)));
+                    enter(code);
+                });
+            }
             let choice = Choice { chosen, is_due, total_weight, hears, moved };
             let one_move = code.block(|code| self.one_move(code, &transitions, &choice));
             if repeats {
@@ -56,23 +72,27 @@ impl<'a> Lowering<'a> {
         code.store(Slot::frame(header::STATE), Expr::number(shape.initial));
         code.store(Slot::frame(header::ENTERED_AT), code.now());
         // Nothing of an earlier run shows: not a later variable, a child that has ended, or a `DO`.
-        if let Some(Home::Memory { offset, .. }) = shape.own_variables.first().map(|first| &first.home) {
-            code.emit(Stmt::Clear { area: Area::Frame, offset: *offset, length: shape.pending - offset });
+        if !shape.fleeting.is_empty() {
+            code.emit(Stmt::Clear {
+                area: Area::Frame,
+                offset: shape.fleeting.start,
+                length: shape.fleeting.len() as u32,
+            });
         }
         for child in &shape.children {
             code.store(Slot::frame(child.offset + header::STATUS), Status::Unstarted);
         }
         code.store(Slot::frame(shape.work), 0);
+        let is_first_run = |tree: &tree::Variable| {
+            shape.has_run.filter(|_| tree.is_persistent).map(|at| word(at).equals_zero())
+        };
         let variables = shape.own_variables.iter().zip(&shape.tree.variables);
         code.initialise_all(
-            &variables.map(|(variable, tree)| (shape.script, variable, tree)).collect::<Vec<_>>(),
+            &variables.map(|(variable, &tree)| (variable, tree, is_first_run(tree))).collect::<Vec<_>>(),
         );
-        code.optional_body(&shape.tree.on_start);
-        code.emit(Stmt::Call {
-            function: shape.functions.enter,
-            frame: 0,
-            arguments: vec![Expr::number(shape.initial)],
-        });
+        shape.has_run.into_iter().for_each(|at| code.store(Slot::frame(at), 1));
+        self.set_pace(code);
+        code.bodies(&shape.tree.on_start);
     }
 
     fn one_move(&self, code: &mut Code<'_, 'a>, transitions: &[Transition<'a>], choice: &Choice) {
@@ -92,7 +112,9 @@ impl<'a> Lowering<'a> {
         });
         code.wake_next_step();
         code.switch(choice.chosen.integer().binary(Binary::Subtract, 1), transitions, |code, transition| {
-            code.scoped(|code| self.take(code, transition, &choice.is_due, choice.moved));
+            code.at(transition.tree.span, |code| {
+                code.scoped(|code| self.take(code, transition, &choice.is_due, choice.moved))
+            });
         });
     }
 
@@ -117,7 +139,7 @@ impl<'a> Lowering<'a> {
                 });
             }
         };
-        let is_delayed = |transition: &&&Transition| transition.tree.delay.is_some();
+        let is_delayed = |transition: &&&Transition| transition.may_wait;
 
         code.labelled(|code, tested| {
             for transition in urgent.iter().filter(is_delayed) {

@@ -1,29 +1,39 @@
 //! Lays out a machine's frame: its header, parameters, events, variables, children and `DO`.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use crowdc_grammar::hpts::tree::{self, Write};
+use crowdc_grammar::hpts::tree;
 use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Declared;
+use super::Text;
+use super::resources::Needs;
 use crate::Type;
 use crate::frame::{Content, Layout, header};
 use crate::ir::{Area, FunctionId};
-use crate::load::Script;
+
 use crate::lower::Unit;
 use crate::lower::code::{Code, Home, Variable};
-use crate::program::{Child, MachineId};
+use crate::program::{Child, Machine, MachineId};
 
 /// What code needs to know of a machine, its own or a child.
 pub struct Shape<'a> {
     pub(super) id: MachineId,
-    pub(super) script: &'a Script,
-    pub(super) tree: &'a tree::Machine,
-    /// Its parameters too.
+    pub tree: Rc<Text<'a>>,
+    /// Its parameters and inputs too.
     pub variables: FxHashMap<&'a str, Variable>,
     /// One for each of `tree.variables`.
     pub(super) own_variables: Vec<Variable>,
+    /// The words of its inputs.
+    pub(super) inputs: Range<u32>,
+    /// The words of the variables that are not `PERSISTENT`.
+    pub(super) fleeting: Range<u32>,
+    /// If any is: the offset of the word that says that it has run before.
+    pub(super) has_run: Option<u32>,
+    /// If it has a `FREQUENCY`: the offset of its period, which the step of its next turn follows.
+    pub(super) pace: Option<u32>,
+    pub(super) needs: Needs,
     pub(super) states: FxHashMap<&'a str, usize>,
     pub(super) initial: usize,
     pub(super) finals: FxHashSet<usize>,
@@ -36,7 +46,7 @@ pub struct Shape<'a> {
     /// The offset of the current state's `DO`.
     pub(super) work: u32,
     /// How deep machines nest, with this one.
-    pub(super) depth: u32,
+    pub depth: u32,
     pub(super) functions: Functions,
 }
 
@@ -45,6 +55,10 @@ pub(super) struct Instance<'a> {
     pub offset: u32,
     /// Of its name, where the text first starts it.
     pub span: Span,
+    /// Where it is started with a `WITH`.
+    pub bound: Vec<&'a tree::Child>,
+    /// If it is anywhere: the offset of the word that says which of those last started it, from 1.
+    pub binding: u32,
 }
 
 pub(super) struct Functions {
@@ -53,25 +67,28 @@ pub(super) struct Functions {
     /// `(state)`
     pub enter: FunctionId,
     pub exit: FunctionId,
-    /// Terminates or kills it, if it is alive.
     pub stop: FunctionId,
-    /// `(whether its own parent asks)`
     pub suspend: FunctionId,
-    /// `(whether its own parent asks)`
     pub resume: FunctionId,
+    /// Leaves a float.
+    pub priority: FunctionId,
 }
 
 impl<'a> Shape<'a> {
+    pub fn is_input(&self, variable: &Variable) -> bool {
+        matches!(variable.home, Home::Memory { area: Area::Frame, offset, .. } if self.inputs.contains(&offset))
+    }
+
     pub(super) fn children_named(&self, name: &str) -> impl Iterator<Item = &Instance<'a>> {
         self.child_names.get(name).into_iter().flatten().map(|&index| &self.children[index])
     }
 }
 
-pub(super) fn child_name(child: &tree::Child) -> &Name {
+pub fn child_name(child: &tree::Child) -> &Name {
     child.alias.as_ref().unwrap_or(&child.call.machine)
 }
 
-fn header_layout(id: MachineId, name: &str) -> Layout {
+pub fn header_layout(id: MachineId, name: &str) -> Layout {
     let mut layout = Layout { name: name.into(), ..Layout::default() };
     // In the order of `frame::header`. No script's name has a `#`.
     layout.push_values("#status", Type::Integer, 1);
@@ -88,17 +105,34 @@ fn header_layout(id: MachineId, name: &str) -> Layout {
 }
 
 impl<'a> Unit<'a> {
-    pub(super) fn shape(&mut self, id: MachineId) -> (Shape<'a>, Layout) {
-        let Declared { script, tree, .. } = self.machines[id.0 as usize];
-        let table = self.program.machine(id);
-        let (step, deliver) = (table.step, table.deliver);
-        let [enter, exit, stop, suspend, resume] = [(); 5].map(|()| self.reserve_function());
-        let mut shape = Shape {
+    pub(super) fn shape(&mut self, id: MachineId, text: Rc<Text<'a>>) -> (Shape<'a>, Layout) {
+        let mut layout = header_layout(id, &text.name.text);
+        let mut shape = self.bare_shape(id, text);
+        self.lay_out_variables(&mut shape, &mut layout);
+        shape.pending =
+            layout.push("#pending", Content::Events { words: self.event_words }, self.event_words);
+        shape.pace = shape.tree.frequency.map(|_| layout.push_values("#pace", Type::Integer, 2));
+        self.lay_out_children(&mut shape, &mut layout);
+        shape.work = layout.size;
+        self.name_states(&mut shape);
+        shape.needs = self.needs_of(&shape);
+        (shape, layout)
+    }
+
+    /// One with nothing laid out.
+    pub fn bare_shape(&mut self, id: MachineId, tree: Rc<Text<'a>>) -> Shape<'a> {
+        let &Machine { step, deliver, stop, suspend, resume, .. } = self.program.machine(id);
+        let [enter, exit, priority] = [(); 3].map(|()| self.reserve_function());
+        Shape {
             id,
-            script,
             tree,
             variables: FxHashMap::default(),
             own_variables: Vec::new(),
+            inputs: 0..0,
+            fleeting: 0..0,
+            has_run: None,
+            pace: None,
+            needs: Needs::default(),
             states: FxHashMap::default(),
             initial: 0,
             finals: FxHashSet::default(),
@@ -107,37 +141,58 @@ impl<'a> Unit<'a> {
             pending: 0,
             work: 0,
             depth: 1,
-            functions: Functions { step, deliver, enter, exit, stop, suspend, resume },
+            functions: Functions { step, deliver, enter, exit, stop, suspend, resume, priority },
+        }
+    }
+
+    fn add_variable(
+        &mut self,
+        shape: &mut Shape<'a>,
+        layout: &mut Layout,
+        name: &'a Name,
+        (ty, length): (Type, Option<u32>),
+        writable: bool,
+    ) -> Variable {
+        let home = Home::Memory {
+            area: Area::Frame,
+            offset: layout.push_values(&name.text, ty, length.unwrap_or(1)),
+            length,
         };
-        let mut layout = header_layout(id, &tree.name.text);
-        self.lay_out_variables(&mut shape, &mut layout);
-        shape.pending =
-            layout.push("#pending", Content::Events { words: self.event_words }, self.event_words);
-        self.lay_out_children(&mut shape, &mut layout);
-        shape.work = layout.size;
-        self.name_states(&mut shape);
-        (shape, layout)
+        let variable = Variable { ty, span: name.span, writable, home };
+        let first = shape.variables.entry(&name.text).or_insert(variable.clone()).span;
+        if first != name.span {
+            self.report_duplicate("a variable", name, first);
+        }
+        variable
     }
 
     fn lay_out_variables(&mut self, shape: &mut Shape<'a>, layout: &mut Layout) {
-        let parameters =
-            self.machines[shape.id.0 as usize].parameters.iter().map(|it| (it.name, it.ty, None));
-        let mut declared: Vec<_> = parameters.collect();
-        let first_own = declared.len();
-        for variable in &shape.tree.variables {
-            let (ty, length) = Code::new(self, shape.script).declared_type(variable);
-            declared.push((&variable.name, ty, length));
+        let text = shape.tree.clone();
+        for parameter in self.machines[shape.id.0 as usize].parameters.clone() {
+            self.add_variable(shape, layout, parameter.name, (parameter.ty, None), true);
         }
-        for (index, (name, ty, length)) in declared.into_iter().enumerate() {
-            let offset = layout.push_values(&name.text, ty, length.unwrap_or(1));
-            let home = Home::Memory { area: Area::Frame, offset, length };
-            let variable = Variable { ty, span: name.span, writable: true, home };
-            shape.own_variables.extend((index >= first_own).then(|| variable.clone()));
-            let first = shape.variables.entry(&name.text).or_insert(variable).span;
-            if first != name.span {
-                self.report_duplicate("a variable", name, first);
+        let first = layout.size;
+        for input in self.resolve_parameters(text.inputs.iter().copied()) {
+            self.add_variable(shape, layout, input.name, (input.ty, None), false);
+        }
+        shape.inputs = first..layout.size;
+        shape.has_run = text
+            .variables
+            .iter()
+            .any(|it| it.is_persistent)
+            .then(|| layout.push_values("#has_run", Type::Boolean, 1));
+        let mut own = vec![None; text.variables.len()];
+        for is_persistent in [true, false] {
+            let first = layout.size;
+            for (index, tree) in
+                text.variables.iter().enumerate().filter(|(_, it)| it.is_persistent == is_persistent)
+            {
+                let form = Code::new(self, self.script_of(tree.name.span)).declared_type(tree);
+                own[index] = Some(self.add_variable(shape, layout, &tree.name, form, true));
             }
+            shape.fleeting = first..layout.size;
         }
+        shape.own_variables = own.into_iter().flatten().collect();
         for output in &shape.tree.outputs {
             self.refer(output.span, shape.variables.get(output.text.as_str()).map(|variable| variable.span));
         }
@@ -153,22 +208,19 @@ impl<'a> Unit<'a> {
         }
     }
 
-    fn lay_out_children(&mut self, shape: &mut Shape<'a>, layout: &mut Layout) {
-        let started = shape.tree.transitions.iter().flat_map(|transition| &transition.writes);
-        let started =
-            started.filter_map(|write| if let Write::Start(child) = write { Some(child) } else { None });
-        let mut starts: Vec<_> =
-            shape.tree.states.iter().flat_map(|state| &state.runs).chain(started).collect();
-        starts.sort_by_key(|child| child.call.span);
-        for start in starts {
+    pub fn lay_out_children(&mut self, shape: &mut Shape<'a>, layout: &mut Layout) {
+        for start in shape.tree.starts.clone() {
             let name = child_name(start).text.as_str();
-            let id = self.resolve_machine(shape.script, &start.call.machine);
+            let id = self.resolve_machine(&start.call.machine);
             id.iter().for_each(|id| self.machines[id.0 as usize].is_started = true);
             let Some(child) = id.and_then(|id| self.lowered_machine(id, start.call.span)) else {
                 self.excuse(name);
                 continue;
             };
-            if shape.children_named(name).any(|known| known.shape.id == child.id) {
+            let bound = (!start.bindings.is_empty()).then_some(start);
+            let mut named = shape.child_names.get(name).into_iter().flatten();
+            if let Some(&index) = named.find(|&&index| shape.children[index].shape.id == child.id) {
+                shape.children[index].bound.extend(bound);
                 continue;
             }
             let table = self.program.machine(child.id);
@@ -186,19 +238,32 @@ impl<'a> Unit<'a> {
             });
             shape.depth = shape.depth.max(child.depth + 1);
             shape.child_names.entry(name).or_default().push(shape.children.len());
-            shape.children.push(Instance { shape: child, offset, span: child_name(start).span });
+            shape.children.push(Instance {
+                shape: child,
+                offset,
+                span: child_name(start).span,
+                bound: bound.into_iter().collect(),
+                binding: 0,
+            });
+        }
+        for (index, child) in
+            shape.children.iter_mut().enumerate().filter(|(_, child)| !child.bound.is_empty())
+        {
+            let name = &self.program.machine(shape.id).children[index].name;
+            child.binding =
+                layout.push_values(format!("{name}#{}#WITH", child.shape.tree.name.text), Type::Integer, 1);
         }
     }
 
     fn name_states(&mut self, shape: &mut Shape<'a>) {
-        let tree = shape.tree;
+        let tree = shape.tree.clone();
         for (index, state) in tree.states.iter().enumerate() {
             let first = *shape.states.entry(&state.name.text).or_insert(index);
             if first != index {
                 self.report_duplicate("a state", &state.name, tree.states[first].name.span);
             }
         }
-        let missing = match (tree.states.first(), &tree.initial) {
+        let missing = match (tree.states.first(), tree.initial) {
             (None, _) => Some(("states", "list them: `STATES { idle; }`".into())),
             (Some(first), None) => {
                 Some(("INITIAL state", format!("name one: `INITIAL {};`", first.name.text)))

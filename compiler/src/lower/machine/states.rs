@@ -2,8 +2,8 @@
 
 use crowdc_grammar::hpts::tree::{Control, State};
 
-use super::shape::{Instance, child_name};
-use super::{Lowering, is_alive, word};
+use super::shape::child_name;
+use super::{Lowering, word};
 use crate::Type;
 use crate::frame::header;
 use crate::ir::{Area, Slot, Stmt};
@@ -21,7 +21,9 @@ impl<'a> Lowering<'a> {
             word(header::STATE),
             self.shape.tree.states.iter().enumerate(),
             |code, (index, state)| {
-                code.scoped(|code| lower(code, index, state, self.works[index]));
+                code.at(state.name.span, |code| {
+                    code.scoped(|code| lower(code, index, state, self.works[index]))
+                });
             },
         );
     }
@@ -31,8 +33,31 @@ impl<'a> Lowering<'a> {
         let shape = &self.shape;
         let mut code = self.code(unit);
         code.take_over();
-        let hears = code.scoped(|code| self.moves(code));
-        self.by_state(&mut code, |code, index, state, work| {
+        let has_turn = self.has_turn(&mut code);
+        let in_its_turn = |code: &mut Code, block| match &has_turn {
+            Some(has_turn) => code.when(has_turn.clone(), |code| code.append(block)),
+            None => code.append(block),
+        };
+        let (moving, hears) = code.captured(|code| code.scoped(|code| self.moves(code)));
+        let acting = code.block(|code| self.act(code));
+        in_its_turn(&mut code, [moving, acting].concat());
+        self.await_next_turn(&mut code);
+        code.step_children(shape, |_, _| {});
+        if !shape.tree.integrate.is_empty() {
+            let integrating = code.block(|code| {
+                code.take_over();
+                code.wake_next_step();
+                code.bodies(&shape.tree.integrate);
+            });
+            in_its_turn(&mut code, integrating);
+        }
+        code.finish(shape.functions.step, self.name("step"));
+        hears
+    }
+
+    fn act(&self, code: &mut Code<'_, 'a>) {
+        let shape = &self.shape;
+        self.by_state(code, |code, index, state, work| {
             if state.act.as_ref().is_some_and(|body| !body.statements.is_empty()) {
                 code.wake_next_step();
                 code.optional_body(&state.act);
@@ -45,17 +70,6 @@ impl<'a> Lowering<'a> {
                 code.emit(Stmt::Return);
             }
         });
-        for Instance { shape, offset, .. } in &shape.children {
-            let runs = is_alive(*offset).and(word(offset + header::FROZEN).equals_zero());
-            code.when(runs, |code| code.call(shape.functions.step, *offset));
-        }
-        if shape.tree.integrate.is_some() {
-            code.take_over();
-            code.wake_next_step();
-            code.optional_body(&shape.tree.integrate);
-        }
-        code.finish(shape.functions.step, self.name("step"));
-        hears
     }
 
     pub(super) fn enter(&self, unit: &mut Unit<'a>) {
@@ -69,7 +83,11 @@ impl<'a> Lowering<'a> {
         for unset in [header::MIN_AT, header::WAITING, header::DUE_AT, shape.work] {
             code.store(Slot::frame(unset), 0);
         }
-        self.by_state(&mut code, |code, _, state, work| {
+        let holds_ever = shape.needs.holds_ever();
+        self.by_state(&mut code, |code, index, state, work| {
+            if holds_ever {
+                self.hold(code, Some(index));
+            }
             if let Some((_, end)) = work {
                 code.emit(Stmt::Clear {
                     area: Area::Frame,

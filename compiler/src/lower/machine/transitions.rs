@@ -2,13 +2,12 @@
 
 use crowdc_grammar::Diagnostic;
 use crowdc_grammar::hpts::tree::{self, Origin, Write};
-use rustc_hash::FxHashMap;
 
 use super::guards::{Guard, event_bit};
 use super::{Lowering, word};
 use crate::frame::header;
 use crate::ir::{Binary, Block, Expr, Host, Label, Register, Slot, Stmt};
-use crate::lower::Unit;
+
 use crate::lower::code::Code;
 use crate::{Type, limits};
 
@@ -18,37 +17,11 @@ pub(super) struct Transition<'a> {
     pub number: i64,
     pub origins: Vec<usize>,
     extremity: usize,
+    /// For a delay, or for resources.
+    pub may_wait: bool,
     pub guard: Guard,
     /// The statements that work out its weight, and the weight.
     pub weight: (Block, Expr),
-}
-
-impl Unit<'_> {
-    pub(super) fn transition_names(&mut self, machine: &tree::Machine) -> Vec<String> {
-        let mut named = FxHashMap::default();
-        for name in machine.transitions.iter().flat_map(|transition| &transition.name) {
-            if let Some(first) = named.insert(&name.text, name.span) {
-                self.report_duplicate("a transition", name, first);
-            }
-        }
-        let mut counts = FxHashMap::<String, u32>::default();
-        let name = |transition: &tree::Transition| {
-            if let Some(name) = &transition.name {
-                return name.text.clone();
-            }
-            let from = match &transition.origin {
-                Origin::Any => "ANY".into(),
-                Origin::States(states) => {
-                    states.iter().map(|state| state.text.as_str()).collect::<Vec<_>>().join("_")
-                }
-            };
-            let plain = format!("{from}_to_{}", transition.extremity.text);
-            let count = counts.entry(plain.clone()).or_default();
-            *count += 1;
-            if *count == 1 { plain } else { format!("{plain}_{count}") }
-        };
-        machine.transitions.iter().map(name).collect()
-    }
 }
 
 impl<'a> Lowering<'a> {
@@ -56,7 +29,7 @@ impl<'a> Lowering<'a> {
         let shape = &self.shape;
         let mut guards = 0;
         let mut transitions = Vec::new();
-        for (number, tree) in (1..).zip(&shape.tree.transitions) {
+        for (number, &(_, tree)) in (1..).zip(&shape.tree.transitions) {
             let extremity = code.unit.resolve_state(shape, &tree.extremity).unwrap_or(0);
             let mut origins: Vec<_> = match &tree.origin {
                 _ if guards > limits::GUARDS => Vec::new(),
@@ -68,13 +41,15 @@ impl<'a> Lowering<'a> {
             origins.sort_unstable();
             origins.dedup();
             guards += origins.len();
+            code.script = code.unit.script_of(tree.span);
             let guard = code.guard(tree.guard);
+            let may_wait = tree.delay.is_some() || shape.needs.holds_in(extremity);
             let weight = code.captured(|code| {
                 code.scoped(|code| {
                     tree.weight.map_or(Expr::Float(1.0), |weight| code.word(weight, Type::Float))
                 })
             });
-            transitions.push(Transition { tree, number, origins, extremity, guard, weight });
+            transitions.push(Transition { tree, number, origins, extremity, may_wait, guard, weight });
         }
         if guards > limits::GUARDS {
             let message = format!("`{}` has more than {} guards", shape.tree.name.text, limits::GUARDS);
@@ -100,6 +75,7 @@ impl<'a> Lowering<'a> {
                 let (slot, bit) = event_bit(self.shape.pending, event);
                 code.store(slot.clone(), slot.integer().binary(Binary::And, bit.binary(Binary::Xor, -1)));
             }
+            self.withdraw(code);
             if let Some(delay) = transition.tree.delay {
                 let due = code.deadline(delay);
                 code.store(Slot::frame(header::DUE_AT), due);
@@ -109,9 +85,18 @@ impl<'a> Lowering<'a> {
                 });
             }
         });
-        match transition.tree.delay {
-            Some(_) => code.when(is_due.integer().equals_zero(), |code| code.append(chosen_now)),
-            None => code.append(chosen_now),
+        match transition.may_wait {
+            true => code.when(is_due.integer().equals_zero(), |code| code.append(chosen_now)),
+            false => code.append(chosen_now),
+        }
+        if self.shape.needs.holds_in(transition.extremity) {
+            let is_granted =
+                self.request(code, transition.extremity, Some((transition.tree, &transition.origins)));
+            code.when(is_granted.equals_zero(), |code| {
+                code.store(Slot::frame(header::WAITING), transition.number);
+                code.store(Slot::frame(header::DUE_AT), 0);
+                code.emit(Stmt::Leave(moved));
+            });
         }
         self.fire(code, transition);
         if transition.tree.timegate {

@@ -274,7 +274,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Stops the run unless a test of a float holds.
-    pub(super) fn require(&mut self, holds: Expr, what: &str, value: Expr, span: Span) {
+    pub fn require(&mut self, holds: Expr, what: &str, value: Expr, span: Span) {
         let what = Expr::number(self.unit.string(what));
         self.when(holds.equals_zero(), |code| code.host(Host::FailValue, [what, value], span));
     }

@@ -6,6 +6,7 @@ use crowdc_grammar::expression::ExprId;
 use crowdc_grammar::vic::tree;
 use crowdc_grammar::{Diagnostic, Name};
 
+use crate::agents::Kind;
 use crate::crowd::{Crowd, Trait};
 use crate::ir::{Expr, Register};
 use crate::load::Script;
@@ -15,7 +16,7 @@ use crate::scene::{Group, Origin, Rate, Scene};
 use crate::{Type, limits};
 
 impl<'a> Unit<'a> {
-    pub(super) fn lower_group(&mut self, script: &'a Script, tree: &tree::Group) {
+    pub(super) fn lower_group(&mut self, script: &'a Script, tree: &'a tree::Group) {
         let draw_body = self.reserve_function();
         let mut code = Code::new(self, script);
         let speed = code.drawn(tree.speed, Scene::DEFAULT_SPEED, "SPEED", limits::SPEED);
@@ -38,7 +39,11 @@ impl<'a> Unit<'a> {
         let runs = tree
             .runs
             .as_ref()
+            .filter(|_| tree.of.is_none())
             .and_then(|call| self.lower_launch(script, call, format!("{}.RUNS", tree.name.text)));
+        let parties =
+            tree.parties.and_then(|id| Code::new(self, script).count_in(id, "PARTIES", 1..=limits::AGENTS));
+        let kind = self.kind_of_group(tree, parties.or(size));
         let mut code = Code::new(self, script);
         let share = || 0.0..=1.0;
         let relationships = tree.relationships.iter();
@@ -46,7 +51,8 @@ impl<'a> Unit<'a> {
             name: tree.name.text.clone(),
             span: tree.name.span,
             cohort: code.unit.program.scene.groups.len(),
-            parties: tree.parties.and_then(|id| code.count_in(id, "PARTIES", 1..=limits::AGENTS)),
+            parties,
+            kind,
             traits: tree.traits.iter().filter_map(|given| code.given_trait(given)).collect(),
             domination: tree.domination.map(|id| code.amount(id, "DOMINATION", share())),
             relationships: relationships
@@ -120,7 +126,13 @@ impl<'a> Unit<'a> {
         for group in self.program.scene.groups.iter().filter(|group| group.rate.is_none()) {
             let size = group.size.unwrap_or(0);
             agents += size;
-            bytes += size * 8 * group.runs.map_or(0, |launch| self.program.frame_size(launch.machine)) as u64;
+            bytes += size
+                * 8
+                * match group.kind {
+                    Some(Kind::Breed(breed)) => Some(breed),
+                    _ => group.runs.map(|launch| launch.machine),
+                }
+                .map_or(0, |machine| self.program.frame_size(machine)) as u64;
             let message = if agents > limits::AGENTS {
                 format!("with `{}` there are more than {} agents", group.name, limits::AGENTS)
             } else if bytes > limits::CROWD_BYTES {

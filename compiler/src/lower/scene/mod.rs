@@ -16,10 +16,12 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 pub(super) use geometry::in_metres;
 
 use super::code::{Code, Want};
+use super::machine::Declared;
 use super::top_values::{Declaration, TopValue};
 use super::{Lazy, Unit};
 use crate::ir::Expr;
 use crate::load::{Script, Tree};
+use crate::program::MachineId;
 use crate::scene::{Launch, Place, Tag};
 use crate::{Type, limits};
 
@@ -192,7 +194,10 @@ impl<'a> Unit<'a> {
 
     /// The machine named `Main`, or else the only one that nothing starts.
     fn run_default_machine(&mut self) {
-        let own = || self.machines.iter().filter(|machine| !machine.script.in_library);
+        let can_run = |(id, machine): &(u32, &Declared)| {
+            !self.script_of(machine.tree.name.span).in_library && self.owner_of(MachineId(*id)).is_none()
+        };
+        let own = || (0..).zip(&self.machines).filter(can_run).map(|(_, machine)| machine);
         let mut candidates: Vec<_> =
             own().filter(|machine| machine.tree.name.text == "Main").take(1).collect();
         if candidates.is_empty() {
@@ -202,7 +207,7 @@ impl<'a> Unit<'a> {
             [only] if only.parameters.is_empty() => {
                 let name = &only.tree.name;
                 let call = MachineCall { machine: name.clone(), arguments: Vec::new(), span: name.span };
-                return self.add_scenario(only.script, &call);
+                return self.add_scenario(self.script_of(name.span), &call);
             }
             [only] => {
                 (only.tree.name.span, format!("nothing gives `{}` its parameters", only.tree.name.text))

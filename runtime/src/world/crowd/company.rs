@@ -258,6 +258,9 @@ impl World {
 
     pub(super) fn is_driven(&self, agent: Handle) -> bool {
         let order = self.mind(agent).orders.current();
-        order.is_some_and(|order| order.level == Level::Scripted && order.wish != Wish::Stand)
+        order.is_some_and(|order| {
+            order.level == Level::Scripted && order.wish != Wish::Stand
+                || matches!(order.level, Level::Held | Level::Directed)
+        })
     }
 }

@@ -63,6 +63,7 @@ impl World {
         for &(slot, _) in groups {
             let layers = &self.crowd.conducts[slot as usize].layers;
             if declared(self, slot).1.runs.is_none()
+                && declared(self, slot).1.kind.is_none()
                 && !layers.iter().any(|layer| matches!(layer.kind, Kind::Goals | Kind::Leaning))
             {
                 self.draw_goals(slot);

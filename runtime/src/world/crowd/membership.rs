@@ -124,7 +124,7 @@ impl World {
         tested: Option<u32>,
         change: Membership,
     ) {
-        let own = |world: &mut World| match tested.or_else(|| world.stage.resident(agent)?.group) {
+        let own = |world: &mut World| match tested.or_else(|| world.stage.group_of(agent)) {
             Some(group) => group,
             None => {
                 let group = world.new_group(None);
@@ -133,6 +133,9 @@ impl World {
             }
         };
         match change {
+            // A group's own agent is no member, and never becomes one.
+            _ if self.stage.is_bodiless(agent) && self.stage.group_of(agent).is_none() => {}
+            Membership::Lead | Membership::Join(_) | Membership::Leave if self.stage.is_bodiless(agent) => {}
             Membership::SetEmotion(emotion) => {
                 let group = own(self);
                 self.give_trait(group, &Trait::Emotion(emotion), false);

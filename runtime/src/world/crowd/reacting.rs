@@ -139,7 +139,7 @@ impl World {
                         errand: errand.clone(),
                         first: 0,
                         slowest: 0,
-                        last_awaited: self.tally.spawned,
+                        last_awaited: self.last_id,
                     });
                 }
                 Line::Change(given) => {

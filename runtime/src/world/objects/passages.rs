@@ -54,7 +54,13 @@ impl World {
     pub(super) fn enters_passage(&mut self, agent: Handle, index: u32, foremost: Option<Serial>) -> bool {
         let Gate { object, ordinal, .. } = self.objects.gates.all[index as usize];
         let motion::Order::GoTo(target) = self.mind(agent).body_order else { return false };
+        let far_side = self.ends_of(index)[1];
         match foremost.map(|serial| self.objects.process(serial)) {
+            // A group's own agent has no body to bring through.
+            _ if self.stage.is_bodiless(agent) => {
+                self.mind_mut(agent).body_order = motion::Order::Stand;
+                self.set_down(agent, far_side);
+            }
             Some(Process { cause: Cause::Passage(..), .. }) => return false,
             // It is the object itself that leads it through.
             Some(process) if process.object == object && !process.is_passing => {

@@ -1,0 +1,101 @@
+//! Shares resources among the machines of one agent or scenario, with priorities and no deadlock.
+
+use std::ops::Range;
+
+/// Sets of resources, one bit each.
+#[derive(Copy, Clone, Default)]
+pub struct Need {
+    pub uses: u64,
+    /// All that it may come to use before it uses nothing.
+    pub claim: u64,
+}
+
+#[derive(Copy, Clone)]
+struct Waiter {
+    machine: u32,
+    need: Need,
+    priority: f64,
+}
+
+/// Machines go by where they lie in their root's frame.
+#[derive(Default)]
+pub struct Resources {
+    holders: Vec<(u32, Need)>,
+    /// The one that has waited longest is first.
+    waiters: Vec<Waiter>,
+}
+
+/// Whether the holders, with `changes` to them, share nothing and can all get their claims in some order.
+fn is_safe(holders: impl Iterator<Item = (u32, Need)>, changes: &[&Waiter]) -> bool {
+    let kept = holders.filter(|(machine, _)| changes.iter().all(|change| change.machine != *machine));
+    let mut left: smallvec::SmallVec<[_; 8]> =
+        kept.map(|(_, need)| need).chain(changes.iter().map(|it| it.need)).collect();
+    let Some(mut held) =
+        left.iter().try_fold(0, |held, need| (held & need.uses == 0).then_some(held | need.uses))
+    else {
+        return false;
+    };
+    while let Some(index) = left.iter().position(|need| need.claim & held & !need.uses == 0) {
+        held &= !left.swap_remove(index).uses;
+    }
+    left.is_empty()
+}
+
+impl Resources {
+    /// Gives whether a machine may take what it needs. If not, it waits. The machines in `killed` hold nothing then.
+    pub fn request(
+        &mut self,
+        machine: u32,
+        need: Need,
+        priority: f64,
+        killed: impl Iterator<Item = Range<u32>> + Clone,
+    ) -> bool {
+        let own =
+            Waiter { machine, need, priority: if priority.is_nan() { f64::NEG_INFINITY } else { priority } };
+        let place =
+            self.waiters.iter().position(|waiter| waiter.machine == machine).unwrap_or(self.waiters.len());
+        self.waiters.splice(place..(place + 1).min(self.waiters.len()), [own]);
+        let survives = |machine: u32| !killed.clone().any(|part| part.contains(&machine));
+        let survivors = || self.holders.iter().copied().filter(|&(holder, _)| survives(holder));
+        // It gives way only to one who can go on now, so the two never wait for each other.
+        let comes_first = |(index, other): (usize, &Waiter)| {
+            (other.priority > own.priority || other.priority == own.priority && index < place)
+                && survives(other.machine)
+                && is_safe(self.holders.iter().copied(), &[other])
+                && !is_safe(survivors(), &[&own, other])
+        };
+        is_safe(survivors(), &[&own]) && !self.waiters.iter().enumerate().any(comes_first)
+    }
+
+    pub fn hold(&mut self, machine: u32, need: Need) {
+        self.withdraw(machine);
+        self.holders.retain(|&(holder, _)| holder != machine);
+        self.holders.extend((need.uses != 0).then_some((machine, need)));
+    }
+
+    pub fn withdraw(&mut self, machine: u32) {
+        self.waiters.retain(|waiter| waiter.machine != machine);
+    }
+
+    /// One whose own resources are free may be waiting for one that it would need later.
+    pub fn is_wanted(&self, machine: u32, resources: u64, priority: f64) -> bool {
+        self.waiters.iter().filter(|waiter| waiter.machine != machine && waiter.priority > priority).any(
+            |waiter| {
+                let others = self.holders.iter().filter(|(holder, _)| *holder != waiter.machine);
+                let held = others.fold(0, |held, (_, need)| held | need.uses);
+                let awaited = match waiter.need.uses & held {
+                    0 if !is_safe(self.holders.iter().copied(), &[waiter]) => {
+                        waiter.need.uses | waiter.need.claim & held
+                    }
+                    _ => waiter.need.uses,
+                };
+                awaited & resources != 0
+            },
+        )
+    }
+
+    /// What is held follows from the machines' states.
+    pub fn words(&self) -> impl Iterator<Item = u64> {
+        self.waiters.iter().flat_map(|waiter| [waiter.machine.into(), waiter.priority.to_bits()])
+    }
+}
