@@ -1,35 +1,109 @@
 //! What objects do to the ground and to bodies: footprints, passages, carrying and zones.
+//!
+//! An index that the layout does not have is ignored.
 
 use glam::DVec2;
 
+use crate::crowd::walker::Manners;
+use crate::layout::confine;
+use crate::plan::clearance::MAX_RADIUS;
+use crate::plan::shape::Shape;
 use crate::{Area, Location, Motion, Slot};
 
 impl Motion {
-    pub fn set_footprint(&mut self, _index: u32, _area: Option<&Area>) {}
+    /// Makes a footprint that may change solid in this area, or not solid. Those who stand in it walk out.
+    pub fn set_footprint(&mut self, index: u32, area: Option<&Area>) {
+        let shape = area.map(|area| Shape::new(area, self.plan.real_floors()));
+        let Some(change) = self.plan.set_footprint(index, shape.filter(|shape| !shape.ring.is_empty()))
+        else {
+            return;
+        };
+        self.nearby.forget();
+        for floor in change.rebuilt.into_iter().flatten() {
+            self.crowd.note_new_walls(floor);
+        }
+        if let Some((floor, bounds)) = change.shut {
+            self.crowd.resurvey_near(floor, bounds.grown(MAX_RADIUS));
+        }
+    }
 
-    pub fn set_passing(&mut self, _slot: Slot, _owner: Option<u32>) {}
+    /// That owner's footprints do not hold this body, and it walks straight through them.
+    pub fn set_passing(&mut self, slot: Slot, owner: Option<u32>) {
+        if self.plan.footprints.set_passing(slot, owner) {
+            let walker = self.crowd.walker_mut(slot);
+            walker.manners.set(Manners::PASSING, owner.is_some());
+            walker.must_survey = true;
+        }
+    }
 
-    pub fn set_passage_line(&mut self, _index: u32, _waiting: u32, _tail: Option<DVec2>) {}
+    /// How many wait at a passage, and where the next to come should stop.
+    pub fn set_passage_line(&mut self, index: u32, waiting: u32, tail: Option<DVec2>) {
+        if let Some(line) = self.crowd.trips.lines.get_mut(index as usize) {
+            (line.waiting, line.tail) = (waiting, tail.map(confine));
+        }
+    }
 
+    /// The body's walk avoids this passage, also when it is given again, until it is given another target.
+    pub fn shun_passage(&mut self, slot: Slot, index: u32) {
+        if (index as usize) < self.crowd.trips.lines.len() {
+            self.crowd.trips.shun(slot, index);
+            self.crowd.look_again(slot);
+        }
+    }
+
+    /// A carried body stays where it is put, and neither pushes nor is pushed. Its order waits.
     pub fn set_carried(&mut self, slot: Slot, carried: bool) {
-        self.set_heedless(slot, carried);
+        if carried != self.crowd.walker(slot).manners.has(Manners::CARRIED) {
+            match carried {
+                true => self.heights.insert(slot.0, self.height(slot)),
+                false => self.heights.remove(&slot.0),
+            };
+            self.crowd.set_carried(slot, carried);
+        }
     }
 
-    pub fn carry(&mut self, slot: Slot, to: Location, _height: f64) {
-        self.crowd.relocate(slot, to.floor as u16, to.confined().position);
+    /// Puts a body anywhere. The height holds while it is carried. With no such floor, it keeps its own.
+    pub fn carry(&mut self, slot: Slot, to: Location, height: f64) {
+        let walker = self.crowd.walker(slot);
+        let (floor, position) = (self.plan.floor(to.floor).unwrap_or(walker.floor), confine(to.position));
+        if (floor, position) != (walker.floor, walker.position) {
+            self.crowd.relocate(slot, floor, position);
+            self.nearby.forget();
+        }
+        if let Some(kept) = self.heights.get_mut(&slot.0).filter(|_| height.is_finite()) {
+            *kept = height;
+        }
     }
 
+    /// A ghost walks and avoids walls, but nobody avoids, touches, senses or counts it.
     pub fn set_ghost(&mut self, slot: Slot, ghost: bool) {
-        self.set_heedless(slot, ghost);
+        self.nearby.forget();
+        self.crowd.set_ghost(slot, ghost);
     }
 
-    pub fn set_zone(&mut self, _index: u32, _area: &Area) {}
-
-    pub fn zone_count(&self, _index: u32) -> u32 {
-        0
+    /// Moves a zone. Its count follows in the next step.
+    pub fn set_zone(&mut self, index: u32, area: &Area) {
+        self.zones.set(index, Shape::new(area, self.plan.floors()));
     }
 
+    /// How many bodies had their centres in the zone after the last step.
+    pub fn zone_count(&self, index: u32) -> u32 {
+        self.zones.count(index)
+    }
+
+    /// The zones whose counts the last step changed, in rising order.
     pub fn changed_zones(&self) -> &[u32] {
-        &[]
+        self.zones.changed()
+    }
+
+    /// Visits the state that is no body's: of footprints that may change, of lines and of zones.
+    pub fn fixture_words(&self, visit: impl FnMut(u64)) {
+        let prints = self.plan.footprints.prints.iter().filter(|print| print.may_change);
+        let prints = prints.flat_map(|print| print.shape.words().chain([print.is_solid.into()]));
+        let lines = self.crowd.trips.lines.iter().flat_map(|line| {
+            let [x, y] = line.tail.unwrap_or_default().to_array().map(f64::to_bits);
+            [u64::from(line.waiting) << 1 | u64::from(line.tail.is_some()), x, y]
+        });
+        prints.chain(lines).chain(self.zones.words()).for_each(visit);
     }
 }

@@ -151,6 +151,10 @@ impl Bounds {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
     }
 
+    pub fn touches(self, other: Bounds) -> bool {
+        self.min.cmple(other.max).all() && other.min.cmple(self.max).all()
+    }
+
     pub fn distance(self, point: DVec2) -> f64 {
         (self.min - point).max(point - self.max).max(DVec2::ZERO).length()
     }

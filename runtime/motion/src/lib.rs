@@ -3,6 +3,7 @@
 //! [`Motion`] holds the ground and the bodies on it. Its results depend on nothing but the calls made to it:
 //! not on the number of threads, the processor, what is cached, or how slots are numbered.
 
+mod area_index;
 mod crowd;
 mod fixtures;
 mod geometry;

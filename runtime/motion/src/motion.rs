@@ -2,20 +2,26 @@
 
 use glam::DVec2;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use crate::crowd::trips::Trips;
 use crate::crowd::walker::Shuns;
+use crate::crowd::zones::Zones;
 use crate::crowd::{Crowd, Instructions, Stepper};
 use crate::placing::Nearby;
 use crate::plan::Plan;
 use crate::way::goal::Traveller;
 use crate::way::route::Path;
-use crate::{Body, Layout, Location, Order, Outcome, PlaceId, PlanError, Slot, Target};
+use crate::{Body, Layout, Location, Order, Outcome, PlaceId, PlanError, Slot};
 
 /// Every `&self` method may be called from many threads. A slot that holds no body is a bug in the caller.
 pub struct Motion {
     pub(crate) plan: Plan,
     pub(crate) crowd: Crowd,
     pub(crate) nearby: Nearby,
+    pub(crate) zones: Zones,
+    /// By slot, the heights of those who are carried.
+    pub(crate) heights: FxHashMap<u32, f64>,
     stepper: Stepper,
 }
 
@@ -24,9 +30,12 @@ impl Motion {
         if !(1e-9..=f64::MAX).contains(&dt) {
             return Err(PlanError::new(format!("the step is {dt:e} s, and must be at least 1e-9 s")));
         }
+        let plan = Plan::new(layout)?;
         Ok(Motion {
-            plan: Plan::new(layout)?,
-            crowd: Crowd::default(),
+            crowd: Crowd::new(Trips::new(plan.links.len(), layout.passages.len())),
+            zones: Zones::new(&layout.zones, plan.floors()),
+            plan,
+            heights: FxHashMap::default(),
             nearby: Nearby::default(),
             stepper: Stepper::new(dt),
         })
@@ -36,8 +45,7 @@ impl Motion {
     pub fn prepare(&self, places: &[PlaceId], radius: f64) {
         places.par_iter().for_each(|&place| {
             let site = self.plan.site(place);
-            Traveller { plan: &self.plan, floor: site.floor, position: site.position, radius, shunned: None }
-                .prepare(place);
+            Traveller::new(&self.plan, site.floor, site.position, radius).prepare(place);
         });
     }
 
@@ -55,11 +63,15 @@ impl Motion {
     pub fn remove(&mut self, slot: Slot) {
         self.nearby.forget();
         self.plan.set_shunned(slot, &[]);
+        self.plan.footprints.set_passing(slot, None);
+        self.heights.remove(&slot.0);
         self.crowd.remove(slot);
     }
 
     /// Repeating an order changes nothing.
     pub fn order(&mut self, slot: Slot, order: Order) {
+        let order =
+            if let Order::GoTo(target) = order { Order::GoTo(self.plan.resolve(target)) } else { order };
         self.crowd.order(slot, order);
     }
 
@@ -79,6 +91,7 @@ impl Motion {
         if self.plan.set_closed(place, closed) {
             self.nearby.forget();
             self.crowd.resurvey(self.plan.site(place).floor);
+            self.crowd.note_new_walls(self.plan.site(place).floor);
         }
     }
 
@@ -112,6 +125,7 @@ impl Motion {
         self.nearby.forget();
         self.plan.trim_ways();
         self.stepper.step(&mut self.crowd, &self.plan);
+        self.zones.recount(&self.crowd);
         &self.stepper.ended
     }
 
@@ -156,17 +170,23 @@ impl Motion {
 
     /// It rises steadily along stairs.
     pub fn height(&self, slot: Slot) -> f64 {
-        self.plan.height(self.location(slot))
+        let walker = self.crowd.walker(slot);
+        let carried = self.heights.get(&slot.0).copied();
+        carried.unwrap_or_else(|| self.plan.height(walker.floor, walker.position))
     }
 
     /// A real floor: on stairs, that of the nearer end.
     pub fn storey(&self, slot: Slot) -> u32 {
-        self.floor(slot)
+        let walker = self.crowd.walker(slot);
+        self.plan
+            .flight(walker.floor)
+            .map_or(walker.floor, |flight| flight.nearer_mouth(walker.position).floor)
+            .into()
     }
 
     /// How many meshes and shared ways have been built so far.
     pub fn ways_built(&self) -> u64 {
-        0
+        self.plan.ways_built()
     }
 
     /// It wants to move, and has got nowhere for 30 s.
@@ -175,18 +195,12 @@ impl Motion {
     }
 
     /// Visits all that a body keeps from step to step.
-    pub fn state_words(&self, slot: Slot, visit: impl FnMut(u64)) {
+    pub fn state_words(&self, slot: Slot, mut visit: impl FnMut(u64)) {
         let route = self.crowd.route(slot);
-        let located = |kind: u64, Location { floor, position }| {
-            [kind | u64::from(floor) << 32, position.x.to_bits(), position.y.to_bits()]
-        };
         let order = match route.order {
             Order::Stand => [0, 0, 0],
             Order::Steer(velocity) => [1, velocity.x.to_bits(), velocity.y.to_bits()],
-            Order::GoTo(Target::Place(place)) => [2, place.0.into(), 0],
-            Order::GoTo(Target::Point(point)) => located(3, point),
-            Order::GoTo(Target::Spot(spot)) => located(5, spot),
-            Order::GoTo(Target::Body(_)) => [4, route.leader, 0],
+            Order::GoTo(target) => target.words(route.leader),
         };
         let sizes = [route.radius.to_bits(), route.speed.to_bits(), route.path().is_some().into()];
         let path = route.path().into_iter().flat_map(Path::words);
@@ -194,6 +208,13 @@ impl Motion {
         let places = self.plan.shunning.places(slot);
         let shunned = std::iter::once(places.len() as u64).chain(places.iter().map(|&place| place.into()));
         let own = self.crowd.walker(slot).words().into_iter();
-        own.chain(order).chain(sizes).chain(shunned).chain(path).for_each(visit);
+        own.chain(order).chain(sizes).chain(shunned).chain(path).for_each(&mut visit);
+        // The walker's manners say which of these follow.
+        let owner = self.plan.footprints.passing(slot).map(u64::from);
+        owner
+            .into_iter()
+            .chain(self.heights.get(&slot.0).map(|height| height.to_bits()))
+            .for_each(&mut visit);
+        self.crowd.trips.words(slot, visit);
     }
 }

@@ -27,6 +27,21 @@ pub enum Target {
     Body(Slot),
 }
 
+impl Target {
+    /// As state. A body goes by its id, which is `leader`, and not by its slot.
+    pub(crate) fn words(self, leader: u64) -> [u64; 3] {
+        let located = |kind: u64, Location { floor, position }| {
+            [kind | u64::from(floor) << 32, position.x.to_bits(), position.y.to_bits()]
+        };
+        match self {
+            Target::Place(place) => [2, place.0.into(), 0],
+            Target::Point(point) => located(3, point),
+            Target::Body(_) => [4, leader, 0],
+            Target::Spot(spot) => located(5, spot),
+        }
+    }
+}
+
 #[derive(Copy, Clone, Debug, PartialEq)]
 pub enum Order {
     Stand,

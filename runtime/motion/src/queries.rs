@@ -2,40 +2,51 @@
 
 use glam::DVec2;
 
+use crate::crowd::walker::Manners;
 use crate::geometry::{Bounds, Segment};
 use crate::layout::confine;
 use crate::way::goal::{Goal, Traveller};
+use crate::way::prospects::Prospects;
 use crate::{Location, Motion, PlaceId, Slot, Target};
 
 impl Motion {
     /// The test that ends a walk.
     pub fn is_at(&self, slot: Slot, target: Target) -> bool {
-        self.crowd.goal(target).is_some_and(|goal| self.crowd.traveller(&self.plan, slot).is_at(goal))
+        let goal = self.crowd.goal(self.plan.resolve(target));
+        goal.is_some_and(|goal| self.crowd.walker(slot).seeker(&self.plan).is_at(goal))
     }
 
+    /// On foot, or by stairs and passages.
     pub fn can_reach(&self, slot: Slot, target: Target) -> bool {
-        self.crowd.goal(target).is_some_and(|goal| self.crowd.traveller(&self.plan, slot).can_reach(goal))
+        let (target, walker) = (self.plan.resolve(target), self.crowd.walker(slot));
+        let Some(goal) = self.crowd.goal(target) else { return false };
+        let is_on_belt = self.plan.flight(walker.floor).is_some_and(|flight| flight.belt.is_some());
+        let by_links = || {
+            let shunned = self.crowd.trips.shunned(slot, self.crowd.errand(target));
+            !Prospects::new(walker.traveller(&self.plan), goal, shunned).all.is_empty()
+        };
+        !is_on_belt && walker.seeker(&self.plan).can_reach(goal) || !self.plan.links.is_empty() && by_links()
     }
 
-    /// The length of the shortest way through gaps that admit the radius, to a point or the edge of a region.
+    /// The length on the plan of the shortest way through gaps that admit the radius, to a point or the edge of
+    /// a region. Where there are stairs or passages, it is that of the quickest way if nobody queues.
     pub fn path_length(&self, from: Location, radius: f64, target: Target) -> Option<f64> {
-        Traveller {
-            plan: &self.plan,
-            floor: from.floor as u16,
-            position: confine(from.position),
-            radius,
-            shunned: None,
+        let traveller =
+            Traveller::new(&self.plan, self.plan.floor(from.floor)?, confine(from.position), radius);
+        let goal = self.crowd.goal(self.plan.resolve(target))?;
+        if self.plan.links.is_empty() {
+            return traveller.path_length(goal);
         }
-        .path_length(self.crowd.goal(target)?)
+        Prospects::new(traveller, goal, &[]).quickest().map(|prospect| prospect.whole.length)
     }
 
     /// Visits each body whose centre is no further than `range`, with the square of its distance.
     #[inline]
     pub fn within(&self, centre: Location, range: f64, mut visit: impl FnMut(Slot, f64)) {
-        if range >= 0.0 {
-            self.crowd.visit(centre.floor as u16, Bounds::of(&[centre.position]).grown(range), |walker| {
+        if let Some(floor) = self.plan.floor(centre.floor).filter(|_| range >= 0.0) {
+            self.crowd.visit(floor, Bounds::of(&[centre.position]).grown(range), |walker| {
                 let squared = walker.position.distance_squared(centre.position);
-                if squared <= range * range {
+                if squared <= range * range && !walker.manners.has(Manners::GHOST) {
                     visit(walker.slot, squared);
                 }
             });
@@ -47,7 +58,7 @@ impl Motion {
         let site = self.plan.site(place);
         let bounds = if site.has_region() { site.bounds } else { Bounds::of(&[site.position]).grown(1.0) };
         self.crowd.visit(site.floor, bounds, |walker| {
-            if self.contains(place, walker.location()) {
+            if self.contains(place, walker.location()) && !walker.manners.has(Manners::GHOST) {
                 visit(walker.slot);
             }
         });
@@ -55,14 +66,8 @@ impl Motion {
 
     /// Whether a point is in a place's region, or within 0.5 m of a place that has none.
     pub fn contains(&self, place: PlaceId, point: Location) -> bool {
-        Traveller {
-            plan: &self.plan,
-            floor: point.floor as u16,
-            position: point.position,
-            radius: 0.0,
-            shunned: None,
-        }
-        .is_at(Goal::Place(place))
+        let traveller = |floor| Traveller::new(&self.plan, floor, point.position, 0.0);
+        self.plan.floor(point.floor).is_some_and(|floor| traveller(floor).is_at(Goal::Place(place)))
     }
 
     /// Its position, else a central point of its region.
@@ -76,23 +81,24 @@ impl Motion {
 
     /// What a bare point means to somebody at `near`.
     pub fn locate(&self, near: Location, point: DVec2) -> Location {
-        Location::new(near.floor, point)
+        self.plan.locate(near, point)
     }
 
     pub fn nearest_wall(&self, from: Location) -> Option<DVec2> {
-        self.plan.terrain(from.floor as u16).walls.nearest(confine(from.position))
+        self.plan.terrain(self.plan.floor(from.floor)?).walls.nearest(confine(from.position))
     }
 
     /// Whether a body, or with no radius a ray, can go straight from one point to the other.
     pub fn is_clear(&self, from: Location, to: DVec2, radius: f64) -> bool {
-        let (terrain, path) =
-            (self.plan.terrain(from.floor as u16), Segment::new(confine(from.position), confine(to)));
+        let Some(floor) = self.plan.floor(from.floor) else { return false };
+        let (terrain, path) = (self.plan.terrain(floor), Segment::new(confine(from.position), confine(to)));
         terrain.is_bare()
             || (terrain.walls.let_pass(path, radius) && terrain.mesh.locate(path.at(0.5)).is_some())
     }
 
     /// Whether a body here would be clear of the walls.
     pub fn fits(&self, point: Location, radius: f64) -> bool {
-        point == point.confined() && self.plan.terrain(point.floor as u16).fits(point.position, radius)
+        let floor = self.plan.floor(point.floor).filter(|_| point == point.confined());
+        floor.is_some_and(|floor| self.plan.terrain(floor).fits(point.position, radius))
     }
 }

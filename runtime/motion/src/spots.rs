@@ -5,6 +5,7 @@ use glam::DVec2;
 use crate::layout::confine;
 use crate::placing::{Patch, scatter, scatter_about};
 use crate::plan::clearance::{MAX_RADIUS, MIN_RADIUS};
+use crate::plan::stairs::Mouth;
 use crate::plan::terrain::Terrain;
 use crate::{Location, Motion, PlaceId};
 
@@ -26,8 +27,8 @@ impl Motion {
     /// The point itself if it is free of walls and bodies, else the nearest free spot that can be walked to
     /// from it.
     pub fn free_spot_near(&self, point: Location, radius: f64) -> Option<DVec2> {
-        let floor = point.floor as u16;
-        let is_free = |spot, radius| self.crowd.is_free(floor, spot, radius);
+        let floor = self.plan.floor(point.floor)?;
+        let is_free = |spot, radius| self.is_free(floor, spot, radius);
         self.nearby.find(
             self.plan.terrain(floor),
             floor,
@@ -46,7 +47,7 @@ impl Motion {
     ) -> Option<DVec2> {
         let (site, (terrain, patch), radius) =
             (self.plan.site(place), self.patch(place), body_radius(radius));
-        let is_free = |spot| self.crowd.is_free(site.floor, spot, radius);
+        let is_free = |spot| self.is_free(site.floor, spot, radius);
         if site.has_region() {
             let mut draws = (0..TRIES_FOR_ROOM).map_while(|_| patch.draw(random));
             return draws.find(|&spot| patch.admits(terrain, spot, radius) && is_free(spot));
@@ -73,7 +74,7 @@ impl Motion {
         let radii: Vec<f64> = radii.iter().copied().map(body_radius).collect();
         let floor = place.map_or(0, |place| self.plan.site(place).floor);
         let terrain = self.plan.terrain(floor);
-        let is_free = |spot, radius| self.crowd.is_free(floor, spot, radius);
+        let is_free = |spot, radius| self.is_free(floor, spot, radius);
         match place {
             Some(place) if self.plan.site(place).has_region() => {
                 scatter(terrain, self.patch(place).1, &radii, is_free, random)
@@ -82,6 +83,26 @@ impl Motion {
             None if terrain.is_open => scatter_about(terrain, DVec2::ZERO, &radii, is_free, random),
             None => scatter(terrain, &Patch::of_floor(terrain), &radii, is_free, random),
         }
+    }
+
+    /// Nobody is put on a threshold, or into somebody on the other side of a mouth.
+    #[inline]
+    fn is_free(&self, floor: u16, spot: DVec2, radius: f64) -> bool {
+        let is_free_across = |mouth: &Mouth, other: u16| {
+            !mouth.threshold_bounds().grown(2.0 * MAX_RADIUS).contains(spot)
+                || mouth.local(spot).x > mouth.depth + radius
+                || self.crowd.is_free(other, spot, radius)
+        };
+        self.crowd.is_free(floor, spot, radius)
+            && match self.plan.flight(floor) {
+                Some(flight) => {
+                    flight.covers(spot)
+                        && flight.mouths.iter().all(|mouth| is_free_across(mouth, mouth.floor))
+                }
+                None => (self.plan.mouths_on(floor)).all(|(flight, mouth)| {
+                    !mouth.is_on_threshold(spot) && is_free_across(mouth, flight.floor)
+                }),
+            }
     }
 
     fn patch(&self, place: PlaceId) -> (&Terrain, &Patch) {

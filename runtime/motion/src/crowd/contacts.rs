@@ -7,6 +7,8 @@ use super::walker::{Shuns, Walker};
 use crate::geometry::Segment;
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
+use crate::plan::fence::Fence;
+use crate::plan::stairs::Flight;
 use crate::plan::terrain::Terrain;
 
 /// A wall lies wholly beyond the line through its closest point, so a stride that keeps short of that cannot
@@ -26,30 +28,79 @@ impl Contacts {
     #[inline]
     pub fn find(&mut self, plan: &Plan, walker: &Walker, longest: f32) {
         self.0.clear();
-        let mut terrain = plan.terrain(walker.floor);
-        if walker.shuns == Shuns::Places && !walker.is_escaping {
-            terrain = own_terrain(plan, walker);
-        }
-        if walker.is_escaping && terrain.mesh.locate(walker.position).is_none() {
-            terrain = plan.all_open(walker.floor);
-            if terrain.mesh.locate(walker.position).is_none() {
-                return;
-            }
-        }
         let range = walker.radius() + f64::from(longest).max(WALL_FEEL);
+        if plan.is_plain {
+            self.add_mesh_walls(plan, walker, walker.floor, range);
+        } else {
+            self.find_among_fixtures(plan, walker, range);
+        }
+    }
+
+    #[inline]
+    fn find_among_fixtures(&mut self, plan: &Plan, walker: &Walker, range: f64) {
+        match plan.flight(walker.floor) {
+            None => self.add_walls(plan, walker, walker.floor, range),
+            Some(flight) => self.find_on_stairs(plan, walker, flight, range),
+        }
+    }
+
+    /// What stands before a mouth holds those who are about to step off.
+    #[inline(never)]
+    fn find_on_stairs(&mut self, plan: &Plan, walker: &Walker, flight: &Flight, range: f64) {
+        for mouth in flight.mouths.iter().filter(|mouth| mouth.local(walker.position).x < range) {
+            let mut beyond = Contacts::default();
+            beyond.add_walls(plan, walker, mouth.floor, range);
+            let is_before = |contact: &Contact| {
+                mouth.local(walker.position + contact.toward * contact.distance).x < 1e-3
+                    && contact.wall.side(walker.position) >= 0.0
+            };
+            self.0.extend(beyond.0.into_iter().filter(is_before));
+        }
+        self.add_mesh_walls(plan, walker, walker.floor, range);
+    }
+
+    #[inline(always)]
+    fn add_walls(&mut self, plan: &Plan, walker: &Walker, floor: u16, range: f64) {
+        match walker.fence(plan, floor, range) {
+            None => self.add_mesh_walls(plan, walker, floor, range),
+            Some(fence) => self.add_fence(fence, walker, range),
+        }
+    }
+
+    #[inline(never)]
+    fn add_fence(&mut self, fence: Fence, walker: &Walker, range: f64) {
+        let Fence { plan, floor, .. } = fence;
+        if walker.is_escaping && plan.terrain(floor).mesh.locate(walker.position).is_none() {
+            return self.add_mesh_walls(plan, walker, floor, range);
+        }
+        let shunned = fence.shunned.filter(|_| walker.shuns == Shuns::Places && !walker.is_escaping);
+        Fence { shunned, ..fence }
+            .walls_near(walker.position, range, |wall, closest| self.add(wall, closest - walker.position));
+    }
+
+    #[inline(always)]
+    fn add_mesh_walls(&mut self, plan: &Plan, walker: &Walker, floor: u16, range: f64) {
+        let mut terrain = plan.terrain(floor);
+        if walker.shuns == Shuns::Places && !walker.is_escaping {
+            terrain = own_terrain(plan, walker, floor);
+        }
+        if walker.is_escaping {
+            let Some(ground) = ground_under(plan, walker, floor) else { return };
+            terrain = ground;
+        }
         if terrain.walls.is_surely_clear(walker.position, range) {
             return;
         }
-        terrain.walls.near(walker.position, range).for_each(|(index, closest)| {
-            let offset = closest - walker.position;
-            let distance = offset.length();
-            let toward = if distance > 1e-9 {
-                offset / distance
-            } else {
-                -terrain.walls.segments[index].left_normal()
-            };
-            self.0.push(Contact { toward, distance, wall: terrain.walls.segments[index] });
-        });
+        (terrain.walls.near(walker.position, range))
+            .for_each(|(index, closest)| self.add(terrain.walls.segments[index], closest - walker.position));
+    }
+
+    /// `offset` leads to the wall's closest point.
+    #[inline(always)]
+    fn add(&mut self, wall: Segment, offset: DVec2) {
+        let distance = offset.length();
+        let toward = if distance > 1e-9 { offset / distance } else { -wall.left_normal() };
+        self.0.push(Contact { toward, distance, wall });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -124,6 +175,14 @@ impl Contacts {
 /// Out of line, so that those who shun nothing pay for one test and no more.
 #[cold]
 #[inline(never)]
-fn own_terrain<'a>(plan: &'a Plan, walker: &Walker) -> &'a Terrain {
-    walker.traveller(plan).terrain()
+fn own_terrain<'a>(plan: &'a Plan, walker: &Walker, floor: u16) -> &'a Terrain {
+    plan.terrain_for(floor, plan.shunning.of(walker.slot))
+}
+
+/// The terrain with the most walls of those in which a body is not inside one.
+#[cold]
+#[inline(never)]
+fn ground_under<'a>(plan: &'a Plan, walker: &Walker, floor: u16) -> Option<&'a Terrain> {
+    let grounds = [plan.terrain(floor), plan.all_open(floor), plan.drawn(floor)];
+    grounds.into_iter().find(|ground| ground.mesh.locate(walker.position).is_some())
 }

@@ -96,13 +96,24 @@ impl Rows {
     /// Visits the index of each walker in a box, and of some above and below it.
     #[inline]
     pub fn visit(&self, keys: &[Key], floor: u16, bounds: Bounds, mut visit: impl FnMut(usize)) {
+        self.scan(keys, floor, bounds, |_, key| visit(key.index()));
+    }
+
+    /// The same, by the positions of their keys.
+    pub fn visit_ranks(&self, keys: &[Key], floor: u16, bounds: Bounds, mut visit: impl FnMut(usize)) {
+        self.scan(keys, floor, bounds, |rank, _| visit(rank));
+    }
+
+    #[inline]
+    fn scan(&self, keys: &[Key], floor: u16, bounds: Bounds, mut visit: impl FnMut(usize, Key)) {
         let (min, max) = (confine(bounds.min) - 1e-4, confine(bounds.max) + 1e-4);
         let (west, east, south, north) = (fixed(min.x), fixed(max.x), row(floor, min.y), row(floor, max.y));
         let first = self.numbers.partition_point(|&number| number < south);
         for row in (first..self.numbers.len()).take_while(|&row| self.numbers[row] <= north) {
             let keys = &keys[self.starts[row] as usize..self.starts[row + 1] as usize];
-            let keys = &keys[keys.partition_point(|key| key.x() < west)..];
-            keys.iter().take_while(|key| key.x() <= east).for_each(|key| visit(key.index()));
+            let skipped = keys.partition_point(|key| key.x() < west);
+            let ranked = keys[skipped..].iter().zip(self.starts[row] as usize + skipped..);
+            ranked.take_while(|(key, _)| key.x() <= east).for_each(|(&key, rank)| visit(rank, key));
         }
     }
 }

@@ -4,12 +4,14 @@ use glam::{DVec2, Vec2};
 
 use super::Crowd;
 use super::model::{SHUFFLE, WALL_GIVE};
+use super::trips::Choice;
 use super::view::{View, Want};
-use super::walker::{Mode, Shuns, TOP_SPEED, Walker};
+use super::walker::{Manners, Mode, Shuns, TOP_SPEED, Walker};
 use super::yielding::{cast_about, own_urge};
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
-use crate::way::route::{aim_along_way_out, aim_out};
+use crate::way::goal::Goal;
+use crate::way::route::{Leg, Route, aim_along_way_out, aim_out};
 use crate::{Order, Outcome, Slot};
 
 /// The least speed at which a body leaves a closed place.
@@ -23,6 +25,10 @@ pub fn must_look(walker: &Walker) -> bool {
 /// Looks at the walls and the way. Walks that end are added to `ended`.
 #[inline(never)]
 pub fn look(walker: &mut Walker, crowd: &Crowd, plan: &Plan, ended: &mut Vec<(Slot, Outcome)>) {
+    if walker.manners.has(Manners::CARRIED) {
+        walker.must_survey = false;
+        return;
+    }
     if walker.must_survey | walker.is_escaping {
         survey(walker, crowd, plan);
     }
@@ -68,22 +74,57 @@ pub fn intent(walker: &Walker, per_second: f32) -> (View, Want) {
 }
 
 fn find_leg(walker: &mut Walker, crowd: &Crowd, plan: &Plan) -> Option<Outcome> {
-    let (traveller, mut route) = (walker.traveller(plan), crowd.route(walker.slot));
+    let (traveller, mut route) = (walker.seeker(plan), crowd.route(walker.slot));
     let Some(goal) = crowd.goal_of(&route) else { return Some(Outcome::Unreachable) };
     if traveller.is_at(goal) {
         return Some(Outcome::Arrived);
     }
     let shyness = f64::from(walker.quirk()) / f64::from(u32::MAX);
-    let Some(leg) = route.next_leg(traveller, goal, shyness) else { return Some(Outcome::Unreachable) };
+    let leg = if crowd.trips.is_in_use || walker.manners.has(Manners::PASSING) {
+        leg_of_trip(walker, crowd, plan, &mut route, goal, shyness)
+    } else {
+        route.next_leg(traveller, goal, shyness)
+    };
+    let Some(leg) = leg else { return Some(Outcome::Unreachable) };
     // Rounded down, so that the test for arrival is never put off.
     (walker.aim, walker.is_on_last_leg, walker.slack) = (leg.aim, leg.is_last, leg.slack as f32 * 0.999);
     None
 }
 
+#[inline(never)]
+fn leg_of_trip(
+    walker: &Walker,
+    crowd: &Crowd,
+    plan: &Plan,
+    route: &mut Route,
+    goal: Goal,
+    shyness: f64,
+) -> Option<Leg> {
+    let (trip, traveller) = (crowd.trips.of(walker.slot), walker.traveller(plan));
+    match (trip.choice, trip.link) {
+        (Choice::Lost, _) => None,
+        // It has just come out of a wall, and chooses before the next stride.
+        (Choice::Unmade, _) if crowd.trips.is_in_use => {
+            Some(Leg { aim: walker.position, is_last: true, slack: 0.0 })
+        }
+        (_, Some(link)) => {
+            let tail = crowd.trips.lines.get(link as usize).and_then(|line| line.tail);
+            route.leg_to_link(traveller, &plan.links[link as usize], (trip.distance.into(), tail), shyness)
+        }
+        _ => match walker.fence(plan, walker.floor, 0.0).filter(|fence| fence.passing.is_some()) {
+            Some(fence) => route.leg_through(traveller, fence, goal, shyness),
+            None => route.next_leg(traveller, goal, shyness),
+        },
+    }
+}
+
 fn survey(walker: &mut Walker, crowd: &Crowd, plan: &Plan) {
     let traveller = walker.traveller(plan);
     let least = Clearance::of(walker.radius()).radius() - 1.1 * WALL_GIVE;
-    let fits = traveller.terrain().fits(walker.position, least);
+    let fits = match walker.fence(plan, walker.floor, least) {
+        Some(fence) => fence.fits(walker.position, least),
+        None => traveller.terrain().fits(walker.position, least),
+    };
     if !fits && !walker.must_survey && walker.slack > 0.0 {
         return;
     }

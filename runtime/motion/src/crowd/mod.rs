@@ -3,21 +3,26 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod batch;
+mod choosing;
+mod climbing;
 mod contacts;
-mod grid;
+pub mod grid;
 mod intent;
 mod kernel;
 mod lanes;
 mod model;
+mod mouths;
 mod neighbours;
 mod newcomers;
 mod senses;
 mod sorting;
 mod step;
 mod stride;
+pub mod trips;
 mod view;
 pub mod walker;
 mod yielding;
+pub mod zones;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -28,14 +33,15 @@ use crate::geometry::Bounds;
 use crate::layout::confine;
 use crate::plan::Plan;
 use crate::plan::clearance::{MAX_RADIUS, MIN_RADIUS};
-use crate::way::goal::{Goal, Traveller};
+use crate::way::goal::Goal;
 use crate::way::route::Route;
 use crate::{Body, Location, Order, Outcome, Slot, Target};
 use grid::{Key, Rows};
 pub use lanes::Instructions;
 use newcomers::Newcomers;
 pub use step::Stepper;
-use walker::{Retreat, Walker};
+use trips::{Errand, Trip, Trips};
+use walker::{Manners, Retreat, Walker};
 
 const VACANT: u32 = u32::MAX;
 
@@ -59,9 +65,17 @@ pub struct Crowd {
     largest_radius: f64,
     /// Spares a crowd that never had a heedless body the search for them.
     may_have_heedless: bool,
+    may_have_ghosts: bool,
+    pub trips: Trips,
+    /// The floors whose walls have changed since the last step.
+    rebuilt: Vec<u16>,
 }
 
 impl Crowd {
+    pub fn new(trips: Trips) -> Crowd {
+        Crowd { trips, ..Crowd::default() }
+    }
+
     pub fn add(&mut self, floor: u16, body: Body) -> Slot {
         let radius =
             if body.radius.is_nan() { MIN_RADIUS } else { body.radius.clamp(MIN_RADIUS, MAX_RADIUS) };
@@ -89,6 +103,11 @@ impl Crowd {
     }
 
     pub fn remove(&mut self, slot: Slot) {
+        self.trips.forget(slot);
+        self.take_out(slot);
+    }
+
+    fn take_out(&mut self, slot: Slot) {
         let index = std::mem::replace(self.indices[slot.0 as usize].get_mut(), VACANT) as usize;
         let settled = self.settled();
         let Some(walker) = self.walkers.get_mut(index) else { return };
@@ -101,8 +120,9 @@ impl Crowd {
 
     pub fn relocate(&mut self, slot: Slot, floor: u16, position: DVec2) {
         let walker = Walker { floor, position, must_survey: true, ..*self.walker(slot) };
-        self.remove(slot);
+        self.take_out(slot);
         self.vacant.pop();
+        self.route_mut(slot).forget_path();
         *self.indices[slot.0 as usize].get_mut() = self.walkers.len() as u32;
         self.newcomers.push(position, walker.radius());
         self.walkers.push(walker);
@@ -145,15 +165,17 @@ impl Crowd {
         self.routes[slot.0 as usize].get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn errand(&self, target: Target) -> Errand {
+        match target {
+            Target::Body(leader) => (target, self.living(leader).map_or(u64::MAX, |leader| leader.id)),
+            _ => (target, 0),
+        }
+    }
+
+    /// The plan must have resolved its target.
     pub fn order(&mut self, slot: Slot, order: Order) {
-        let (order, leader) = match order {
-            Order::GoTo(Target::Point(point)) => (Order::GoTo(Target::Point(point.confined())), 0),
-            Order::GoTo(Target::Spot(spot)) => (Order::GoTo(Target::Spot(spot.confined())), 0),
-            Order::GoTo(Target::Body(leader)) => {
-                (order, self.living(leader).map_or(u64::MAX, |leader| leader.id))
-            }
-            _ => (order, 0),
-        };
+        let errand = if let Order::GoTo(target) = order { Some(self.errand(target)) } else { None };
+        let leader = errand.map_or(0, |(_, leader)| leader);
         let route = self.route_mut(slot);
         if (route.order, route.leader) == (order, leader) {
             return;
@@ -164,6 +186,7 @@ impl Crowd {
         }
         (route.order, route.leader) = (order, leader);
         let speed = route.speed;
+        self.trips.begin(slot, errand);
         let walker = self.walker_mut(slot);
         walker.obey(order, speed);
         if let Order::GoTo(target) = order {
@@ -194,9 +217,9 @@ impl Crowd {
                 };
                 walker.heading = site.orientation.map_or(walker.heading, |orientation| orientation.as_vec2());
             }
-            Goal::Point(Location { position, .. }) | Goal::Body { position, .. } => {
-                (walker.retreat, walker.aim) = (Retreat::Outward, position)
-            }
+            Goal::Point(Location { position, .. })
+            | Goal::Spot(Location { position, .. })
+            | Goal::Body { position, .. } => (walker.retreat, walker.aim) = (Retreat::Outward, position),
         }
     }
 
@@ -207,7 +230,58 @@ impl Crowd {
 
     pub fn set_heedless(&mut self, slot: Slot, is_heedless: bool) {
         self.may_have_heedless |= is_heedless;
-        self.walker_mut(slot).set_heedless(is_heedless);
+        self.walker_mut(slot).set_manner(Manners::HEEDLESS, is_heedless);
+    }
+
+    pub fn set_ghost(&mut self, slot: Slot, is_ghost: bool) {
+        self.may_have_heedless |= is_ghost;
+        self.may_have_ghosts |= is_ghost;
+        self.largest_radius = self.largest_radius.max(self.walker(slot).radius());
+        self.walker_mut(slot).set_manner(Manners::GHOST, is_ghost);
+        let trip = self.trips.of(slot);
+        self.trips.set(slot, Trip { is_counted: trip.link.is_some() && !is_ghost, ..trip });
+    }
+
+    pub fn set_carried(&mut self, slot: Slot, is_carried: bool) {
+        self.may_have_heedless |= is_carried;
+        self.trips.set(slot, Trip::default());
+        let &mut Route { order, speed, .. } = self.route_mut(slot);
+        let walker = self.walker_mut(slot);
+        walker.set_manner(Manners::CARRIED, is_carried);
+        walker.obey(order, speed);
+        (walker.must_survey, walker.is_escaping) = (true, false);
+    }
+
+    pub fn look_again(&mut self, slot: Slot) {
+        let walker = self.walker_mut(slot);
+        if walker.has_goal() {
+            walker.slack = 0.0;
+        }
+    }
+
+    /// However many changes there are, the next step goes through the crowd once for each floor.
+    pub fn note_new_walls(&mut self, floor: u16) {
+        if !self.rebuilt.contains(&floor) {
+            self.rebuilt.push(floor);
+        }
+    }
+
+    fn heed_new_walls(&mut self) {
+        if self.trips.is_in_use && !self.rebuilt.is_empty() {
+            // A journey may lead over any floor.
+            for walker in self.walkers.iter_mut().filter(|walker| walker.has_goal() && !walker.is_gone) {
+                walker.slack = 0.0;
+                self.trips.reopen(walker.slot);
+            }
+        }
+        while let Some(floor) = self.rebuilt.pop() {
+            self.resurvey(floor);
+        }
+    }
+
+    /// Those who are not settled have yet to look at the walls anyway.
+    pub fn resurvey_near(&mut self, floor: u16, bounds: Bounds) {
+        self.rows.visit(&self.keys, floor, bounds, |index| self.walkers[index].must_survey = true);
     }
 
     /// Makes everyone on a floor look at the walls and the way again.
@@ -218,15 +292,12 @@ impl Crowd {
             .for_each(|walker| walker.must_survey = true);
     }
 
-    pub fn traveller<'a>(&self, plan: &'a Plan, slot: Slot) -> Traveller<'a> {
-        self.walker(slot).traveller(plan)
-    }
-
     /// Nothing, if the target is a body that has gone.
     pub fn goal(&self, target: Target) -> Option<Goal> {
         Some(match target {
             Target::Place(place) => Goal::Place(place),
-            Target::Point(point) | Target::Spot(point) => Goal::Point(point.confined()),
+            Target::Point(point) => Goal::Point(point),
+            Target::Spot(spot) => Goal::Spot(spot),
             Target::Body(slot) => {
                 let walker = self.living(slot)?;
                 Goal::Body { floor: walker.floor, position: walker.position, radius: walker.radius() }
@@ -243,7 +314,7 @@ impl Crowd {
         }
     }
 
-    /// Visits the settled bodies in a box, and some beside it.
+    /// Visits the settled bodies in a box, ghosts too, and some beside it.
     #[inline]
     pub fn visit(&self, floor: u16, bounds: Bounds, mut visit: impl FnMut(&Walker)) {
         self.rows.visit(&self.keys, floor, bounds, |index| {
@@ -259,6 +330,7 @@ impl Crowd {
         let overlaps = |walker: &Walker| {
             let apart = radius + walker.radius() - 1e-6;
             !walker.is_gone
+                && !walker.manners.has(Manners::GHOST)
                 && walker.floor == floor
                 && walker.position.distance_squared(point) < apart * apart
         };

@@ -36,13 +36,28 @@ static SET_LANES: [[u32; WIDTH]; 256] = {
 
 /// How far ahead a body heeds others, between centres.
 #[inline(always)]
-fn sight(radii: f32) -> f32 {
+pub fn sight(radii: f32) -> f32 {
     if radii + LEAST_SIGHT_GAP > SIGHT { radii + LEAST_SIGHT_GAP } else { SIGHT }
+}
+
+/// The gap within which everybody heeds those behind. Two who are further apart cannot meet within one stride,
+/// even if neither heeds the other.
+fn rear_gap(scene: &Scene) -> f32 {
+    (2.0 * scene.longest_stride).max(LEAST_REAR_GAP)
+}
+
+/// The sweep's test, for one pair.
+pub fn heeds(scene: &Scene, body: usize, other: usize) -> bool {
+    let view = scene.views[body];
+    let radii = view.radius() + scene.largest_radius;
+    let (ahead, behind) = (sight(radii), radii + rear_gap(scene));
+    scene.views[other].offset_from(view).distance(view.wish() * ((ahead - behind) / 2.0))
+        < (ahead + behind) / 2.0
 }
 
 /// Shows the sweep each heedless body half the wrapped range to the north, where it is nobody's neighbour.
 pub fn hide_heedless(walkers: &[Walker], ys: &mut [u32]) {
-    walkers.iter().zip(ys).for_each(|(walker, y)| *y ^= u32::from(walker.is_heedless) << 31);
+    walkers.iter().zip(ys).for_each(|(walker, y)| *y ^= u32::from(!walker.manners.heeds()) << 31);
 }
 
 pub struct Sweep<'a> {
@@ -54,7 +69,6 @@ pub struct Sweep<'a> {
     /// The furthest that anybody sees, in the grid's units.
     reach: u64,
     largest_radius: f32,
-    /// The gap within which everybody heeds those behind.
     rear_gap: f32,
     may_have_heedless: bool,
     rows: usize,
@@ -68,11 +82,9 @@ pub struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     pub fn new(keys: &'a [Key], scene: &'a Scene) -> Self {
-        let Scene { ref views, ref xs, ref ys, largest_radius, longest_stride, .. } = *scene;
+        let Scene { ref views, ref xs, ref ys, largest_radius, .. } = *scene;
         let reach = (sight(2.0 * largest_radius) * UNITS_PER_METRE) as u64;
         let rows = 2 * reach.div_ceil(ROW_HEIGHT) as usize + 1;
-        // Two who are further apart cannot meet within one stride, even if neither heeds the other.
-        let rear_gap = (2.0 * longest_stride).max(LEAST_REAR_GAP);
         Sweep {
             keys,
             views,
@@ -80,7 +92,7 @@ impl<'a> Sweep<'a> {
             ys,
             reach,
             largest_radius,
-            rear_gap,
+            rear_gap: rear_gap(scene),
             may_have_heedless: scene.may_have_heedless,
             rows,
             spans: [(0, 0); MOST_ROWS],

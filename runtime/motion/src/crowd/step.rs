@@ -13,8 +13,8 @@ use super::model::{HURRY, LONGEST_STRIDE, MOST_STRIDES, Tick, USUAL_TICK, longes
 use super::neighbours::hide_heedless;
 use super::stride::Stride;
 use super::view::{Scene, View, Want};
-use super::walker::Walker;
-use super::{Crowd, sorting};
+use super::walker::{Manners, Walker};
+use super::{Crowd, choosing, climbing, mouths, sorting};
 use crate::plan::Plan;
 use crate::{Outcome, Slot};
 
@@ -73,6 +73,7 @@ impl Stepper {
     pub fn step(&mut self, crowd: &mut Crowd, plan: &Plan) {
         self.ended.clear();
         crowd.settle();
+        crowd.heed_new_walls();
         if crowd.keys.is_empty() {
             return crowd.walkers.clear();
         }
@@ -89,8 +90,13 @@ impl Stepper {
             self.scene.longest_stride = longest_stride(top_speed, tick);
             self.advance(crowd, plan, Tick { is_first: stride == 0, ..tick });
             self.conclude(crowd, plan);
+            if stride + 1 == strides || !plan.links.is_empty() {
+                crowd.rows.index(&crowd.keys);
+            }
+            if !plan.flights.is_empty() {
+                mouths::hand_over(crowd, plan);
+            }
         }
-        crowd.rows.index(&crowd.keys);
     }
 
     fn make_room(&mut self, crowd: &Crowd) {
@@ -119,6 +125,9 @@ impl Stepper {
 
     /// Puts the walkers in the grid's order and has each make its wish. Returns the highest speed wished for.
     fn gather(&mut self, crowd: &mut Crowd, plan: &Plan, seconds: f32) -> f32 {
+        if !plan.links.is_empty() {
+            choosing::choose(crowd, plan, &mut self.ended);
+        }
         let (bodies, run, scene) = (crowd.keys.len(), self.run, &mut self.scene);
         self.spare_walkers.resize(bodies, crowd.walkers[0]);
         let runs = (
@@ -151,6 +160,10 @@ impl Stepper {
             if before.may_have_heedless {
                 hide_heedless(walkers, ys);
             }
+            if before.may_have_ghosts {
+                let seen = walkers.iter().filter(|walker| !walker.manners.has(Manners::GHOST));
+                largest_radius = seen.map(|walker| walker.radius).fold(0.0, f32::max);
+            }
             (worker.largest_radius, worker.top_speed) = (largest_radius, top_speed);
         });
         std::mem::swap(&mut crowd.walkers, &mut self.spare_walkers);
@@ -158,13 +171,18 @@ impl Stepper {
         scene.largest_radius = workers.iter().map(|worker| worker.largest_radius).fold(0.0, f32::max);
         scene.may_have_heedless = crowd.may_have_heedless;
         crowd.largest_radius = f64::from(scene.largest_radius);
-        workers.iter().map(|worker| worker.top_speed).fold(0.0, f32::max)
+        let on_stairs = climbing::climb(&crowd.walkers, plan, scene);
+        workers.iter().map(|worker| worker.top_speed).fold(on_stairs, f32::max)
     }
 
     /// Moves everyone by one stride, and sorts the grid again.
     fn advance(&mut self, crowd: &mut Crowd, plan: &Plan, tick: Tick) {
+        if !plan.flights.is_empty() {
+            mouths::pair_up(crowd, plan, &mut self.scene);
+        }
         let (run, scene, keys, indices) = (self.run, &self.scene, &crowd.keys[..], &crowd.indices);
         let has_walls = plan.shunning.is_in_use()
+            || !plan.is_plain
             || (0..plan.floors()).any(|floor| !plan.terrain(floor as u16).is_bare());
         let runs = (
             self.workers.par_iter_mut(),
@@ -187,6 +205,7 @@ impl Stepper {
                 batch,
                 contacts,
                 due,
+                across: &scene.across[scene.across.partition_point(|pair| (pair.0 as usize) < first)..],
             }
             .run_on(self.instructions);
 
@@ -206,7 +225,7 @@ impl Stepper {
             for walker in worker.due.drain(..).map(|index| &moved.walkers[index as usize]) {
                 match moved.goal_of(&moved.route(walker.slot)) {
                     None => worker.ended.push((walker.slot, Outcome::Unreachable)),
-                    Some(goal) if walker.traveller(plan).is_at(goal) => {
+                    Some(goal) if walker.seeker(plan).is_at(goal) => {
                         worker.ended.push((walker.slot, Outcome::Arrived))
                     }
                     Some(_) => {}

@@ -28,6 +28,8 @@ pub struct Scene {
     pub largest_radius: f32,
     pub longest_stride: f32,
     pub may_have_heedless: bool,
+    /// Sorted. Each is a body and one that it heeds on the other side of a mouth.
+    pub across: Vec<(u32, u32)>,
 }
 
 /// What else a body wants, which is read too seldom to ride in its view.

@@ -6,6 +6,7 @@ use super::model::{CRAWL, IMPATIENCE_RATE, PROGRESS, STUCK_AFTER, Tick, WALL_GIV
 use crate::layout::WORLD_LIMIT;
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
+use crate::plan::fence::Fence;
 use crate::way::goal::Traveller;
 use crate::{Body, Location, Order, Slot, Target};
 
@@ -40,6 +41,33 @@ pub enum Shuns {
     Places,
     /// It is inside them, and no way leads out.
     InVain,
+}
+
+/// How a body differs from others in what holds it and what it holds up.
+#[derive(Copy, Clone, Default)]
+pub struct Manners(u8);
+
+impl Manners {
+    pub const HEEDLESS: Manners = Manners(1);
+    pub const CARRIED: Manners = Manners(2);
+    pub const GHOST: Manners = Manners(4);
+    /// The plan knows whose footprints.
+    pub const PASSING: Manners = Manners(8);
+
+    #[inline(always)]
+    pub fn has(self, manner: Manners) -> bool {
+        self.0 & manner.0 != 0
+    }
+
+    /// Whether it has neighbours, and is one.
+    #[inline(always)]
+    pub fn heeds(self) -> bool {
+        !self.has(Manners(Self::HEEDLESS.0 | Self::CARRIED.0 | Self::GHOST.0))
+    }
+
+    pub fn set(&mut self, manner: Manners, is_on: bool) {
+        self.0 = if is_on { self.0 | manner.0 } else { self.0 & !manner.0 };
+    }
 }
 
 #[derive(Copy, Clone)]
@@ -82,7 +110,7 @@ pub struct Walker {
     /// It is walking out of a wall, or a closed or shunned place.
     pub is_escaping: bool,
     pub shuns: Shuns,
-    pub is_heedless: bool,
+    pub manners: Manners,
     pub is_gone: bool,
 }
 
@@ -114,7 +142,7 @@ impl Walker {
             must_survey: true,
             is_escaping: false,
             shuns: Shuns::Nothing,
-            is_heedless: false,
+            manners: Manners::default(),
             is_gone: false,
         }
     }
@@ -140,13 +168,31 @@ impl Walker {
 
     pub fn traveller<'a>(&self, plan: &'a Plan) -> Traveller<'a> {
         let shunned = if self.shuns == Shuns::Nothing { None } else { plan.shunning.of(self.slot) };
-        Traveller { plan, floor: self.floor, position: self.position, radius: self.radius(), shunned }
+        Traveller { shunned, ..Traveller::new(plan, self.floor, self.position, self.radius()) }
+    }
+
+    /// As it looks for a goal on its own floor, which may lie in an object that it passes.
+    #[inline]
+    pub fn seeker<'a>(&self, plan: &'a Plan) -> Traveller<'a> {
+        let traveller = self.traveller(plan);
+        if self.manners.has(Manners::PASSING) { traveller.through_footprints() } else { traveller }
+    }
+
+    /// What holds it on a floor, if the walls of its mesh within `range` may not be just that.
+    #[inline]
+    pub fn fence<'a>(&self, plan: &'a Plan, floor: u16, range: f64) -> Option<Fence<'a>> {
+        let is_passing = self.manners.has(Manners::PASSING);
+        (is_passing || plan.footprints.has_open_gate_near(floor, self.position, range)).then(|| {
+            let shunned = self.traveller(plan).shunned;
+            Fence { plan, floor, passing: plan.footprints.passing(self.slot), shunned }
+        })
     }
 
     pub fn obey(&mut self, order: Order, speed: f64) {
         (self.aim, self.slack, self.is_on_last_leg) = (DVec2::ZERO, 0.0, false);
         self.retreat = Retreat::Anywhere;
         (self.mode, self.speed) = match order {
+            _ if self.manners.has(Manners::CARRIED) => (Mode::Stand, 0.0),
             Order::Steer(velocity) if velocity.is_finite() && velocity != DVec2::ZERO => {
                 let scale = velocity.abs().max_element();
                 self.aim = (velocity / scale).normalize();
@@ -167,9 +213,9 @@ impl Walker {
         }
     }
 
-    pub fn set_heedless(&mut self, is_heedless: bool) {
-        self.is_heedless = is_heedless;
-        if is_heedless {
+    pub fn set_manner(&mut self, manner: Manners, is_on: bool) {
+        self.manners.set(manner, is_on);
+        if !self.manners.heeds() {
             (self.nudge, self.pressure, self.insisting, self.seniority) = (Vec2::ZERO, 0, 0.0, 0.0);
         }
     }
@@ -228,7 +274,7 @@ impl Walker {
         let vector = |vector: Vec2| pair(vector.x, vector.y);
         let flags = [
             self.mode as u8 | (self.retreat as u8) << 4,
-            u8::from(self.is_on_last_leg) | u8::from(self.is_heedless) << 4,
+            u8::from(self.is_on_last_leg) | self.manners.0 << 4,
             self.must_survey.into(),
             u8::from(self.is_escaping) | (self.shuns as u8) << 4,
         ];

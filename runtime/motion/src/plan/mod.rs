@@ -1,78 +1,100 @@
 //! The ground: walls, the navigation mesh, places, and which of them are closed or shunned.
 
 mod buckets;
+mod build;
 mod cells;
 pub mod clearance;
+pub mod fence;
+pub mod footprints;
+mod levels;
+pub mod links;
 pub mod mesh;
 mod necks;
 mod outline;
 pub mod rooms;
+pub mod shape;
 pub mod shunning;
 mod simplify;
 pub mod site;
+pub mod stairs;
+mod storey;
 pub mod terrain;
 mod triangulate;
 mod variants;
 pub mod walls;
 mod weld;
 
-use glam::DVec2;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::geometry::Bounds;
-use crate::layout::{PLAN_LIMIT, check_points};
-use crate::{Floor, Layout, Location, PlaceId, PlanError, Polygon, Slot};
-use outline::Outline;
+use crate::way::Almanac;
+use crate::{PlaceId, PlanError, Slot};
+use footprints::Footprints;
+use links::{Kind, Link};
+use shape::Shape;
 use shunning::{Shunned, Shunning};
 use site::Site;
+use stairs::Flight;
+use storey::Storey;
 use terrain::Terrain;
-use variants::Variants;
+use variants::Barriers;
 
 pub struct Plan {
+    /// The real floors, then the flights.
     storeys: Vec<Storey>,
+    /// The places, then the ends of the links.
     sites: Vec<Site>,
     pub shunning: Shunning,
+    pub flights: Vec<Flight>,
+    pub links: Vec<Link>,
+    pub footprints: Footprints,
+    pub almanac: Almanac,
+    /// It has no stairs and no footprints, so the walls of a body's mesh are all that hold it.
+    pub is_plain: bool,
+    built: AtomicU64,
 }
 
-struct Storey {
-    height: f64,
-    outline: Outline,
-    all_open: Terrain,
-    /// In rising order.
-    closed: Vec<u32>,
-    variants: Variants,
+/// What the change of a footprint means to the bodies.
+pub struct Change {
+    /// The floors that have a new mesh.
+    pub rebuilt: [Option<u16>; 2],
+    /// Where something has become solid.
+    pub shut: Option<(u16, Bounds)>,
 }
 
 impl Plan {
-    pub fn new(layout: &Layout) -> Result<Plan, PlanError> {
-        let open_plane = [Floor::default()];
-        let floors = if layout.floors.is_empty() { &open_plane } else { &layout.floors[..] };
-        if floors.len() > usize::from(u16::MAX) {
-            return Err(PlanError::new(format!("a scene may have at most {} floors", u16::MAX)));
-        }
-        let storeys =
-            floors.iter().map(|floor| Storey::new(floor, layout.places.len())).collect::<Result<_, _>>()?;
-        let sites =
-            layout.places.iter().map(|place| Site::new(place, floors.len())).collect::<Result<_, _>>()?;
-        Ok(Plan { storeys, sites, shunning: Shunning::default() })
+    pub fn ways_built(&self) -> u64 {
+        self.built.load(Relaxed)
     }
 
-    pub fn floors(&self) -> usize {
-        self.storeys.len()
+    pub fn count_build(&self) {
+        self.built.fetch_add(1, Relaxed);
     }
 
-    pub fn height(&self, at: Location) -> f64 {
-        self.storeys[at.floor as usize].height
+    pub fn links_from(&self, floor: u16) -> impl Iterator<Item = &Link> {
+        self.storeys[usize::from(floor)].entries.iter().map(|&link| &self.links[link as usize])
+    }
+
+    pub fn links_to(&self, floor: u16) -> impl Iterator<Item = &Link> {
+        self.storeys[usize::from(floor)].exits.iter().map(|&link| &self.links[link as usize])
+    }
+
+    /// The link that enters a flight at one end. There is none against a belt.
+    pub fn link_into(&self, flight: &Flight, end: usize) -> Option<u32> {
+        let kind = Kind::Stairs { flight: usize::from(flight.floor) - self.real_floors(), end };
+        let entries = &self.storeys[usize::from(flight.mouths[end].floor)].entries;
+        entries.iter().rev().copied().find(|&link| self.links[link as usize].kind == kind)
     }
 
     pub fn site(&self, place: PlaceId) -> &Site {
         &self.sites[place.0 as usize]
     }
 
-    /// The floor with today's closed places as walls.
+    /// The floor with today's closed places and footprints as walls.
     #[inline]
     pub fn terrain(&self, floor: u16) -> &Terrain {
         let storey = &self.storeys[usize::from(floor)];
-        if storey.closed.is_empty() {
+        if storey.barriers.is_empty() {
             return &storey.all_open;
         }
         let built = storey.variants.today.get_or_init(|| self.build(floor, None));
@@ -93,11 +115,20 @@ impl Plan {
     }
 
     fn build(&self, floor: u16, shunned: Option<&Shunned>) -> Option<Terrain> {
-        let regions: Vec<_> = self.barred_sites(floor, shunned).map(Site::ring).collect();
+        self.count_build();
+        let prints = self.footprints.on(floor).filter(|print| print.is_wall_today());
+        let prints = prints.map(|print| &print.shape.ring[..]);
+        let regions: Vec<_> = self.barred_sites(floor, shunned).map(Site::ring).chain(prints).collect();
         Terrain::new(&self.storeys[usize::from(floor)].outline.without(&regions), self.sites.len()).ok()
     }
 
-    /// The floor as it was drawn.
+    /// The floor with no footprints.
+    pub fn drawn(&self, floor: u16) -> &Terrain {
+        let storey = &self.storeys[usize::from(floor)];
+        storey.drawn.as_ref().unwrap_or(&storey.all_open)
+    }
+
+    /// The floor with only the walls that never go.
     pub fn all_open(&self, floor: u16) -> &Terrain {
         &self.storeys[usize::from(floor)].all_open
     }
@@ -107,7 +138,7 @@ impl Plan {
         let site = |&place: &u32| self.site(PlaceId(place));
         let shunned = shunned.into_iter().flat_map(|shunned| &shunned.places).map(site);
         let shunned = shunned.filter(move |site| site.floor == floor).filter_map(Site::shunned_area);
-        self.storeys[usize::from(floor)].closed.iter().map(site).chain(shunned)
+        self.storeys[usize::from(floor)].barriers.closed.iter().map(site).chain(shunned)
     }
 
     /// Returns whether the body's set changed.
@@ -117,68 +148,69 @@ impl Plan {
     }
 
     pub fn is_closed(&self, place: PlaceId) -> bool {
-        self.storeys[usize::from(self.site(place).floor)].closed.binary_search(&place.0).is_ok()
+        self.storeys[usize::from(self.site(place).floor)].barriers.closed.binary_search(&place.0).is_ok()
     }
 
     /// Returns whether the walls changed.
     pub fn set_closed(&mut self, place: PlaceId, closed: bool) -> bool {
         let site = &self.sites[place.0 as usize];
         let storey = &mut self.storeys[usize::from(site.floor)];
-        let found = storey.closed.binary_search(&place.0);
+        let found = storey.barriers.closed.binary_search(&place.0);
         if found.is_ok() == closed || !site.has_region() {
             return false;
         }
-        let before = storey.closed.clone();
-        match found {
-            Err(index) => storey.closed.insert(index, place.0),
-            Ok(index) => _ = storey.closed.remove(index),
-        }
-        storey.variants.switch(&before, &storey.closed);
-        for (_, variants) in self.shunning.variants().filter(|(floor, _)| *floor == site.floor) {
-            variants.switch(&before, &storey.closed);
-        }
+        self.change_barriers(site.floor, |barriers| match found {
+            Err(index) => barriers.closed.insert(index, place.0),
+            Ok(index) => _ = barriers.closed.remove(index),
+        });
         true
+    }
+
+    /// Nothing, if it cannot change or is so already.
+    pub fn set_footprint(&mut self, index: u32, shape: Option<Shape>) -> Option<Change> {
+        let print = self.footprints.prints.get(index as usize).filter(|print| print.may_change)?;
+        if print.is_solid == shape.is_some() && shape.as_ref().is_none_or(|shape| shape.is_same(&print.shape))
+        {
+            return None;
+        }
+        let shut = shape.as_ref().map(|shape| (shape.floor, shape.bounds));
+        let part = |footprints: &Footprints| {
+            (footprints.prints[index as usize].shape.floor, footprints.digest(index))
+        };
+        let before = part(&self.footprints);
+        self.footprints.set(index, shape);
+        let now = part(&self.footprints);
+        let rebuilt = [before, now].map(|(floor, digest)| {
+            (before != now && digest != 0).then(|| {
+                self.change_barriers(floor, |barriers| barriers.footprints ^= digest);
+                floor
+            })
+        });
+        Some(Change { rebuilt, shut })
     }
 
     /// Keeps the stored ways under their memory cap.
     pub fn trim_ways(&mut self) {
-        for storey in &mut self.storeys {
-            storey.all_open.atlas.trim();
-            storey.variants.trim_ways();
-        }
+        self.storeys.iter_mut().for_each(Storey::trim_ways);
         self.shunning.variants().for_each(|(_, variants)| variants.trim_ways());
+    }
+
+    fn change_barriers(&mut self, floor: u16, change: impl FnOnce(&mut Barriers)) {
+        let storey = &mut self.storeys[usize::from(floor)];
+        let before = storey.barriers.clone();
+        change(&mut storey.barriers);
+        storey.variants.switch(&before, &storey.barriers);
+        for (_, variants) in self.shunning.variants().filter(|(own, _)| *own == floor) {
+            variants.switch(&before, &storey.barriers);
+        }
+        self.almanac.forget();
     }
 }
 
-impl Storey {
-    fn new(floor: &Floor, places: usize) -> Result<Storey, PlanError> {
-        fn points(polygons: &[Polygon]) -> impl Iterator<Item = &DVec2> {
-            polygons.iter().flat_map(Polygon::rings).flatten()
-        }
-        check_points(points(&floor.walkable).chain(points(&floor.obstacles)))?;
-        let bounds =
-            Bounds::of(points(if floor.walkable.is_empty() { &floor.obstacles } else { &floor.walkable }));
-        let side = bounds.size().max_element();
-        if side > PLAN_LIMIT {
-            return Err(PlanError::new(format!(
-                "the plan is {side:.0} m across, and the limit is {PLAN_LIMIT} m"
-            )));
-        }
-        let outline = Outline::new(floor, bounds);
-        if outline.rings.is_empty() && !outline.is_open {
-            return Err(PlanError::new(if floor.obstacles.is_empty() {
-                "the walkable area is empty: its outline encloses nothing"
-            } else {
-                "the walkable area is empty once the obstacles are taken out"
-            }));
-        }
-        let all_open = Terrain::new(&outline, places)?;
-        Ok(Storey {
-            height: floor.height,
-            outline,
-            all_open,
-            closed: Vec::new(),
-            variants: Variants::default(),
-        })
+/// `what` begins the message.
+fn check_floor(what: &str, floor: u32, floors: usize) -> Result<(), PlanError> {
+    if floor as usize >= floors {
+        return Err(PlanError::new(format!("{what} on floor {floor}, and there are {floors}")));
     }
+    Ok(())
 }

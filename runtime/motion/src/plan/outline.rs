@@ -52,6 +52,21 @@ impl Outline {
         Outline { rings: lattice.rings(subtract(&own, &solids)), is_open: false }
     }
 
+    /// The regions are walkable, whatever stood there.
+    pub fn with(&self, regions: &[&[DVec2]]) -> Outline {
+        let lattice =
+            Lattice::over(Bounds::of(self.rings.iter().flatten().chain(regions.iter().copied().flatten())));
+        let mut own: Vec<Contour> = self.rings.iter().map(|ring| lattice.contour(ring)).collect();
+        let mut ground: Vec<Contour> =
+            regions.iter().flat_map(|ring| subtract(&[lattice.contour(ring)], &[])).collect();
+        if self.is_open {
+            own.iter_mut().for_each(|contour| contour.reverse());
+            return Outline::around(lattice.rings(subtract(&own, &ground)));
+        }
+        ground.append(&mut own);
+        Outline { rings: lattice.rings(subtract(&ground, &[])), is_open: false }
+    }
+
     fn around(mut solids: Vec<Vec<DVec2>>) -> Outline {
         solids.iter_mut().for_each(|ring| ring.reverse());
         Outline { rings: solids, is_open: true }

@@ -33,12 +33,7 @@ impl Site {
     pub fn new(place: &Place, floors: usize) -> Result<Site, PlanError> {
         let ring = place.region.clone().unwrap_or_default();
         check_points(ring.iter().chain(&place.position))?;
-        if place.floor as usize >= floors {
-            return Err(PlanError::new(format!(
-                "a place lies on floor {}, and there are {floors}",
-                place.floor
-            )));
-        }
+        super::check_floor("a place lies", place.floor, floors)?;
         if ring.is_empty() && place.position.is_none() {
             return Err(PlanError::new("a place has neither a position nor a region"));
         }

@@ -1,4 +1,4 @@
-//! Whether a body is at a goal, can get there, and how far it is.
+//! Whether a body is at a goal, can walk there on its own floor, and how far it is.
 
 use glam::DVec2;
 
@@ -8,18 +8,22 @@ use super::search::Search;
 use super::shared::SharedWay;
 use super::shore::{self, ARRIVAL};
 use super::window::Window;
-use crate::geometry::Segment;
+use crate::geometry::{Bounds, Segment, edges};
 use crate::plan::Plan;
 use crate::plan::clearance::{Clearance, TOLERANCE};
 use crate::plan::shunning::Shunned;
 use crate::plan::terrain::Terrain;
 use crate::{Location, PlaceId};
 
+/// A body is at a spot within this distance, or within half of it of the nearest point where it can stand.
+const SPOT_REACH: f64 = 0.1;
+
 /// A target, as it stands now.
 #[derive(Copy, Clone)]
 pub enum Goal {
     Place(PlaceId),
     Point(Location),
+    Spot(Location),
     Body { floor: u16, position: DVec2, radius: f64 },
 }
 
@@ -31,11 +35,24 @@ pub struct Traveller<'a> {
     pub position: DVec2,
     pub radius: f64,
     pub shunned: Option<&'a Shunned>,
+    pub ignores_footprints: bool,
 }
 
 impl<'a> Traveller<'a> {
+    pub fn new(plan: &'a Plan, floor: u16, position: DVec2, radius: f64) -> Self {
+        Traveller { plan, floor, position, radius, shunned: None, ignores_footprints: false }
+    }
+
+    /// The same body, on the floor as it was drawn.
+    pub fn through_footprints(self) -> Self {
+        Traveller { shunned: None, ignores_footprints: true, ..self }
+    }
+
     #[inline]
     pub fn terrain(&self) -> &'a Terrain {
+        if self.ignores_footprints {
+            return self.plan.drawn(self.floor);
+        }
         self.plan.terrain_for(self.floor, self.shunned)
     }
 
@@ -46,7 +63,7 @@ impl<'a> Traveller<'a> {
     pub fn shares_floor(&self, goal: Goal) -> bool {
         match goal {
             Goal::Place(place) => self.plan.site(place).floor == self.floor,
-            Goal::Point(point) => point.floor == u32::from(self.floor),
+            Goal::Point(point) | Goal::Spot(point) => point.floor == u32::from(self.floor),
             Goal::Body { floor, .. } => floor == self.floor,
         }
     }
@@ -67,6 +84,15 @@ impl<'a> Traveller<'a> {
         distance <= self.widest_reach(goal) + slop
             && distance <= self.reach(goal) + slop
             && shore::is_beside(self.terrain(), self.position, point)
+            && (distance <= SPOT_REACH || !matches!(goal, Goal::Spot(_)) || self.can_get_no_nearer(goal))
+    }
+
+    #[cold]
+    fn can_get_no_nearer(&self, goal: Goal) -> bool {
+        let (terrain, point) = (self.terrain(), self.centre(goal));
+        let landing = terrain.mesh.locate(self.position).and_then(|here| self.landing(goal, here));
+        landing
+            .is_some_and(|(spot, _)| self.position.distance(point) <= spot.distance(point) + SPOT_REACH / 2.0)
     }
 
     /// The body must walk at least this far before it can have arrived.
@@ -126,6 +152,7 @@ impl<'a> Traveller<'a> {
     pub fn read_way<T>(&self, place: PlaceId, read: impl FnOnce(&SharedWay) -> T) -> T {
         let (terrain, clearance) = (self.terrain(), self.clearance());
         let build = || {
+            self.plan.count_build();
             SharedWay::new(
                 &terrain.mesh,
                 clearance,
@@ -154,8 +181,15 @@ impl<'a> Traveller<'a> {
         };
         let here = ground.mesh.locate(self.position)?;
         let build = || {
-            let barred = self.plan.barred_sites(self.floor, self.shunned);
-            SharedWay::new(&ground.mesh, clearance, shore::escape_seeds(ground, own, barred, clearance))
+            self.plan.count_build();
+            let barred = || self.plan.barred_sites(self.floor, self.shunned);
+            // A door in the border of a closed room is left on its far side.
+            let reach = 2.0 * clearance.radius() + ARRIVAL;
+            let doors = (self.plan.footprints.on(self.floor).filter(|print| print.is_wall_today()))
+                .filter(|print| barred().any(|site| site.bounds.grown(reach).touches(print.shape.bounds)));
+            let borders = (barred().flat_map(|site| site.border.iter().copied()))
+                .chain(doors.flat_map(|print| edges(&print.shape.ring)));
+            SharedWay::new(&ground.mesh, clearance, shore::escape_seeds(ground, own, borders, clearance))
         };
         own.atlas.read(way, clearance, build, |way| read(way, ground, here))
     }
@@ -167,13 +201,17 @@ impl<'a> Traveller<'a> {
 
     /// The spot nearest to a point or a body that this one can walk to and then be at it.
     pub(super) fn landing(&self, goal: Goal, here: u32) -> Option<(DVec2, u32)> {
+        let rooms = self.terrain().rooms(self.clearance());
+        self.landing_where(goal, |triangle| rooms.joins(here, triangle))
+    }
+
+    pub(super) fn landing_where(&self, goal: Goal, admits: impl Fn(u32) -> bool) -> Option<(DVec2, u32)> {
         let (terrain, point) = (self.terrain(), self.centre(goal));
-        let rooms = terrain.rooms(self.clearance());
         let mut best: Option<(DVec2, u32)> = None;
         shore::landings(terrain, point, self.clearance(), self.reach(goal), |spot, triangle| {
             let is_nearer =
                 best.is_none_or(|(best, _)| spot.distance_squared(point) < best.distance_squared(point));
-            if is_nearer && rooms.joins(here, triangle) {
+            if is_nearer && admits(triangle) {
                 best = Some((spot, triangle));
             }
         });
@@ -193,7 +231,9 @@ impl<'a> Traveller<'a> {
     pub fn centre(&self, goal: Goal) -> DVec2 {
         match goal {
             Goal::Place(place) => self.plan.site(place).position,
-            Goal::Point(Location { position, .. }) | Goal::Body { position, .. } => position,
+            Goal::Point(Location { position, .. })
+            | Goal::Spot(Location { position, .. })
+            | Goal::Body { position, .. } => position,
         }
     }
 
@@ -228,7 +268,7 @@ impl<'a> Traveller<'a> {
     }
 
     /// Where the walk begins: here, or for one who is in a wall, where it will come out.
-    fn start(&self) -> Option<(DVec2, u32)> {
+    pub(super) fn start(&self) -> Option<(DVec2, u32)> {
         let terrain = self.terrain();
         let common = || self.plan.terrain(self.floor).mesh.locate(self.position);
         if self.shuns_here() && terrain.mesh.locate(self.position).is_none() && common().is_some() {
@@ -237,7 +277,30 @@ impl<'a> Traveller<'a> {
             return Some((out, terrain.mesh.locate(out)?));
         }
         let here = terrain.mesh.locate(self.position).map(|triangle| (self.position, triangle));
-        here.or_else(|| terrain.nearest_footing(self.position, self.clearance().radius()))
+        (here.or_else(|| self.way_off_footprint()))
+            .or_else(|| terrain.nearest_footing(self.position, self.clearance().radius()))
+    }
+
+    /// For one who stands in a footprint, the nearest free ground that no lasting wall hides.
+    pub(super) fn way_off_footprint(&self) -> Option<(DVec2, u32)> {
+        let (plan, point, radius) = (self.plan, self.position, self.clearance().radius());
+        let mut prints = plan.footprints.near(self.floor, Bounds::of(&[point]).grown(0.01));
+        prints.find(|print| print.is_fixed_wall() || print.is_wall_today())?;
+        let grounds = [plan.all_open(self.floor), plan.drawn(self.floor)];
+        let ground = grounds.into_iter().find(|ground| ground.mesh.locate(point).is_some())?;
+        let terrain = plan.terrain(self.floor);
+        let wall = terrain.walls.nearest(point)?.distance(point);
+        [1.0, 4.0, 16.0].into_iter().find_map(|margins| {
+            let mut best: Option<(DVec2, u32)> = None;
+            terrain.footings_near(point, radius, wall + margins * (2.0 * radius + 0.5), |spot, triangle| {
+                let is_nearer = best.is_none_or(|(best, _)| spot.distance(point) < best.distance(point));
+                if is_nearer && ground.sees(point, spot) {
+                    best = Some((spot, triangle));
+                }
+            });
+            let (spot, _) = best?;
+            Some((spot, self.terrain().mesh.locate(spot)?))
+        })
     }
 
     fn reach(&self, goal: Goal) -> f64 {
@@ -247,7 +310,7 @@ impl<'a> Traveller<'a> {
         }
     }
 
-    fn widest_reach(&self, goal: Goal) -> f64 {
+    pub(super) fn widest_reach(&self, goal: Goal) -> f64 {
         match goal {
             Goal::Body { radius, .. } => ARRIVAL + self.radius + radius,
             _ => shore::reach_by_a_wall(self.clearance()),

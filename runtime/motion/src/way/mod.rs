@@ -1,14 +1,19 @@
-//! Finding the way: shared ways to places, own paths to points, and where to aim next.
+//! Finding the way: shared ways to places, own paths to points, journeys over links, and where to aim next.
 
+mod almanac;
+mod approach;
 mod atlas;
 mod channel;
 mod funnel;
 pub mod goal;
+pub mod onward;
+pub mod prospects;
 mod rivals;
 pub mod route;
 mod search;
 mod shared;
-mod shore;
+pub mod shore;
 mod window;
 
+pub use almanac::Almanac;
 pub use atlas::Atlas;

@@ -55,6 +55,7 @@ impl Route {
             **path = None;
         }
     }
+
     /// Nothing, if the goal cannot be reached.
     pub fn next_leg(&mut self, traveller: Traveller, goal: Goal, shyness: f64) -> Option<Leg> {
         if !traveller.shares_floor(goal) {
@@ -69,7 +70,11 @@ impl Route {
         if terrain.is_bare() && !has_region {
             return Some(Leg { aim: traveller.centre(goal), is_last: true, slack: bound });
         }
-        let here = terrain.mesh.locate(traveller.position)?;
+        let Some(here) = terrain.mesh.locate(traveller.position) else {
+            // An open gate holds nobody, but no way leads through it.
+            let (aim, _) = traveller.way_off_footprint()?;
+            return Some(Leg { aim, is_last: false, slack: 0.0 });
+        };
         let channel = match goal {
             Goal::Place(place) => traveller.read_way(place, |way| way.channel(here, traveller.position))?,
             _ => self.own_channel(traveller, goal, here)?,
@@ -97,7 +102,7 @@ impl Route {
     }
 }
 
-/// Where one who is inside a closed place or a wall should aim, to get out.
+/// Where one who is inside a closed place, a footprint or a wall should aim, to get out.
 pub fn aim_out(traveller: Traveller) -> Option<DVec2> {
     let (common, radius) = (traveller.plan.terrain(traveller.floor), traveller.clearance().radius());
     let nearest = || common.nearest_footing(traveller.position, radius).map(|(spot, _)| spot);
@@ -105,7 +110,15 @@ pub fn aim_out(traveller: Traveller) -> Option<DVec2> {
         return nearest();
     }
     let into_shunned = || aim_along_way_out(Traveller { shunned: None, ..traveller });
-    aim_along_way_out(traveller).or_else(into_shunned).or_else(nearest)
+    let off_footprint = || Traveller { shunned: None, ..traveller }.way_off_footprint().map(|(spot, _)| spot);
+    let mut closed = traveller.plan.barred_sites(traveller.floor, None);
+    let is_in_closed = closed.any(|site| site.region_contains(traveller.position));
+    let first = if is_in_closed { None } else { off_footprint() };
+    first
+        .or_else(|| aim_along_way_out(traveller))
+        .or_else(into_shunned)
+        .or_else(off_footprint)
+        .or_else(nearest)
 }
 
 /// Nothing, if no way leads out of the closed and shunned places.

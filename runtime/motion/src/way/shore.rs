@@ -68,15 +68,15 @@ pub fn site_seeds(terrain: &Terrain, site: &Site, clearance: Clearance) -> Vec<W
     seeds
 }
 
-/// Seeds on the mesh of `ground`, just outside the sites that are walls in `today`.
-pub fn escape_seeds<'a>(
+/// Seeds on the mesh of `ground`, just outside the borders of what is a wall in `today`.
+pub fn escape_seeds(
     ground: &Terrain,
     today: &Terrain,
-    closed: impl Iterator<Item = &'a Site>,
+    borders: impl Iterator<Item = Segment>,
     clearance: Clearance,
 ) -> Vec<Window> {
     let mut seeds = Vec::new();
-    for edge in closed.flat_map(|site| &site.border) {
+    for edge in borders {
         let outward = -edge.left_normal() * (clearance.radius() + OVERSHOOT);
         seed_line(ground, today, Segment::new(edge.to + outward, edge.from + outward), clearance, &mut seeds);
     }

@@ -1,0 +1,147 @@
+//! Before a stride, those who must look at their way choose a link, and those at a passage stop.
+//!
+//! The journeys are worked out for all at once. The choices are then made in turn, nearest first, so that each
+//! sees those before it and a crowd divides between gates rather than swing from one to the other.
+
+use glam::DVec2;
+use rayon::prelude::*;
+
+use super::Crowd;
+use super::trips::{Choice, Trip};
+use super::walker::{Manners, Mode, Walker};
+use crate::geometry::Bounds;
+use crate::plan::Plan;
+use crate::way::goal::Goal;
+use crate::way::onward::Rest;
+use crate::way::prospects::{Prospect, Prospects};
+use crate::way::shore::{ARRIVAL, is_beside};
+use crate::{Order, Outcome, Slot};
+
+/// A body changes its mind only to gain more than this many seconds.
+const LOYALTY: f64 = 1.0;
+/// Within this many metres of a line, and further for a long one, a body stops behind those who stand there.
+const CROWD_REACH: f64 = 4.0;
+/// Within this many, it stops if it has been held up for `HELD_UP` seconds.
+const JAM_REACH: f64 = 10.0;
+const HELD_UP: f32 = 2.0;
+/// Fewer journeys than this are not worth waking a thread for.
+const SHORTEST_RUN: usize = 64;
+
+struct Chooser {
+    slot: Slot,
+    id: u64,
+    /// To the first link of the quickest journey.
+    walk: f64,
+    prospects: Prospects,
+}
+
+pub fn choose(crowd: &mut Crowd, plan: &Plan, ended: &mut Vec<(Slot, Outcome)>) {
+    let is_due = |walker: &&Walker| {
+        walker.has_goal()
+            & ((walker.slack <= 0.0) | walker.must_survey | walker.is_escaping)
+            & !walker.is_gone
+            && (walker.must_survey | walker.is_escaping
+                || crowd.trips.of(walker.slot).choice != Choice::Settled)
+    };
+    let due: Vec<&Walker> = crowd.walkers.iter().filter(is_due).collect();
+    let mut choosers: Vec<Chooser> =
+        due.par_iter().with_min_len(SHORTEST_RUN).map(|walker| consider(walker, crowd, plan)).collect();
+    choosers.sort_unstable_by(|a, b| a.walk.total_cmp(&b.walk).then(a.id.cmp(&b.id)));
+    for Chooser { slot, prospects, .. } in choosers {
+        let before = crowd.trips.of(slot);
+        crowd.trips.set(slot, Trip::default());
+        let walker = crowd.walker(slot);
+        if walker.is_escaping {
+            continue;
+        }
+        let trip = decide(walker, before, &prospects, crowd, plan);
+        let passage = trip.link.filter(|&link| is_at_passage(walker, link, crowd, plan));
+        crowd.trips.set(slot, trip);
+        if trip.link != before.link {
+            crowd.route_mut(slot).forget_path();
+        }
+        if let Some(passage) = passage {
+            crowd.trips.stop_at(slot, passage);
+            crowd.order(slot, Order::Stand);
+            ended.push((slot, Outcome::AtPassage(passage)));
+        }
+    }
+}
+
+fn consider(walker: &Walker, crowd: &Crowd, plan: &Plan) -> Chooser {
+    let (route, mut prospects) = (crowd.route(walker.slot), Prospects::default());
+    if let (Order::GoTo(target), Some(goal), false) = (route.order, crowd.goal_of(&route), walker.is_escaping)
+    {
+        if needs_no_link(walker, plan, goal) {
+            let whole = Rest { effort: 0.0, length: 0.0, next: None };
+            prospects.all.push(Prospect { link: None, walk: 0.0, whole });
+        } else {
+            let shunned = crowd.trips.shunned(walker.slot, (target, route.leader));
+            prospects = Prospects::new(walker.traveller(plan), goal, shunned);
+        }
+    }
+    let walk = prospects.quickest().map_or(0.0, |prospect| prospect.walk);
+    Chooser { slot: walker.slot, id: walker.id, walk, prospects }
+}
+
+/// It has arrived, or is being brought through an object to a goal that it can walk to.
+fn needs_no_link(walker: &Walker, plan: &Plan, goal: Goal) -> bool {
+    let seeker = walker.seeker(plan);
+    seeker.is_at(goal) || walker.manners.has(Manners::PASSING) && seeker.can_reach(goal)
+}
+
+fn decide(walker: &Walker, before: Trip, prospects: &Prospects, crowd: &Crowd, plan: &Plan) -> Trip {
+    let speed = f64::from(walker.speed).max(0.01);
+    // Journeys are measured from the middle of a mouth, which must not turn back one who took its side.
+    let leeway = plan.flight(walker.floor).map_or(0.0, |flight| 2.0 * flight.mouths[0].half_width);
+    let has_chosen = before.link.is_some() || before.choice == Choice::Open;
+    let mut may_change = walker.mode == Mode::Chase;
+    let seconds = |prospect: &Prospect| {
+        let is_kept = has_chosen && prospect.link == before.link;
+        let mut seconds =
+            prospect.whole.effort / speed - if is_kept { LOYALTY + leeway / speed } else { 0.0 };
+        for (passage, cost, distance) in prospects.passages(plan, prospect) {
+            seconds += cost * crowd.trips.ahead(passage, distance);
+            may_change = true;
+        }
+        seconds
+    };
+    let best = prospects.all.iter().map(seconds).zip(&prospects.all).min_by(|a, b| a.0.total_cmp(&b.0));
+    best.map_or(Trip { choice: Choice::Lost, ..Trip::default() }, |(_, prospect)| Trip {
+        choice: if may_change { Choice::Open } else { Choice::Settled },
+        link: prospect.link,
+        distance: prospect.walk as f32,
+        is_counted: !walker.manners.has(Manners::GHOST),
+    })
+}
+
+fn is_at_passage(walker: &Walker, link: u32, crowd: &Crowd, plan: &Plan) -> bool {
+    let Some(line) = crowd.trips.lines.get(link as usize) else { return false };
+    let crowd_reach = CROWD_REACH + 0.5 * f64::from(line.waiting).sqrt();
+    let is_at = |point: DVec2| {
+        let distance = walker.position.distance(point);
+        (distance <= ARRIVAL + 1.5 * walker.radius()
+            || distance <= JAM_REACH && walker.stalled >= HELD_UP
+            || distance <= crowd_reach && is_behind_a_crowd(walker, point, crowd))
+            && is_beside(walker.traveller(plan).terrain(), walker.position, point)
+    };
+    line.tail.is_some_and(is_at) || is_at(plan.links[link as usize].from.position)
+}
+
+/// Whether several stand just ahead, or one who is at the point itself. A lone bystander is walked round.
+fn is_behind_a_crowd(walker: &Walker, point: DVec2, crowd: &Crowd) -> bool {
+    let (toward, reach) = ((point - walker.position).normalize_or_zero(), walker.radius() + 1.0);
+    let (mut standing, mut is_blocked) = (0, false);
+    crowd.visit(walker.floor, Bounds::of(&[walker.position]).grown(reach), |other| {
+        let offset = other.position - walker.position;
+        if other.mode == Mode::Stand
+            && other.manners.heeds()
+            && offset.length() <= reach
+            && toward.dot(offset) > 0.0
+        {
+            standing += 1 + u32::from(other.position.distance(point) <= ARRIVAL);
+            is_blocked |= toward.perp_dot(offset).abs() < walker.radius() + other.radius();
+        }
+    });
+    walker.manners.heeds() && is_blocked && standing >= 2
+}

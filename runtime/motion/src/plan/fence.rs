@@ -1,0 +1,57 @@
+//! The walls that hold a body where no mesh has just those: by an open gate, or while it passes an object.
+
+use glam::DVec2;
+
+use super::Plan;
+use super::shunning::Shunned;
+use crate::geometry::{Bounds, Segment, edges, ring_contains};
+
+/// How far along a line `bars` looks, in metres.
+const LOOKAHEAD: f64 = 5.0;
+
+#[derive(Copy, Clone)]
+pub struct Fence<'a> {
+    pub plan: &'a Plan,
+    pub floor: u16,
+    pub passing: Option<u32>,
+    pub shunned: Option<&'a Shunned>,
+}
+
+impl Fence<'_> {
+    /// Visits each wall nearer than `range`, with its closest point.
+    pub fn walls_near(&self, point: DVec2, range: f64, mut visit: impl FnMut(Segment, DVec2)) {
+        let drawn = &self.plan.drawn(self.floor).walls;
+        drawn.near(point, range).for_each(|(index, closest)| visit(drawn.segments[index], closest));
+        // A solid that has formed round the body must let it out.
+        for ring in self.solids(Bounds::of(&[point]).grown(range)).filter(|ring| !ring_contains(ring, point))
+        {
+            for edge in edges(ring).filter(|edge| edge.distance_squared(point) < range * range) {
+                visit(Segment::new(edge.to, edge.from), edge.closest(point));
+            }
+        }
+    }
+
+    pub fn fits(&self, point: DVec2, radius: f64) -> bool {
+        let touches = |ring: &[DVec2]| {
+            ring_contains(ring, point)
+                || edges(ring).any(|edge| edge.distance_squared(point) < radius * radius)
+        };
+        self.plan.drawn(self.floor).fits(point, radius)
+            && !self.solids(Bounds::of(&[point]).grown(radius)).any(touches)
+    }
+
+    /// Whether a footprint or a barred place stands in the first few metres of a line.
+    pub fn bars(&self, line: Segment, radius: f64) -> bool {
+        let line = Segment::new(line.from, line.from + line.along().clamp_length_max(LOOKAHEAD));
+        let mut walls = self.solids(Bounds::of(&[line.from, line.to]).grown(radius)).flat_map(edges);
+        line.along().length() > 1e-6 && walls.any(|wall| line.span_near(wall, radius).is_some())
+    }
+
+    fn solids(&self, bounds: Bounds) -> impl Iterator<Item = &[DVec2]> {
+        let prints = self.plan.footprints.near(self.floor, bounds);
+        let holding = prints.filter(|print| print.is_solid && Some(print.owner) != self.passing);
+        let sites = self.plan.barred_sites(self.floor, self.shunned);
+        let barred = sites.filter(move |site| site.bounds.touches(bounds));
+        holding.map(|print| &print.shape.ring[..]).chain(barred.map(|site| site.ring()))
+    }
+}

@@ -1,0 +1,42 @@
+//! An area as it is kept: on a floor that exists, inside the world, and measured.
+
+use glam::DVec2;
+
+use crate::Area;
+use crate::geometry::{Bounds, edges, ring_contains};
+use crate::layout::confine;
+
+#[derive(Clone)]
+pub struct Shape {
+    pub floor: u16,
+    /// Counter-clockwise. It is empty if the area has under three corners or lies on no floor.
+    pub ring: Vec<DVec2>,
+    pub bounds: Bounds,
+}
+
+impl Shape {
+    pub fn new(area: &Area, floors: usize) -> Shape {
+        if area.floor as usize >= floors || area.outline.len() < 3 {
+            return Shape { floor: 0, ring: Vec::new(), bounds: Bounds::EMPTY };
+        }
+        let mut ring: Vec<DVec2> = area.outline.iter().copied().map(confine).collect();
+        if edges(&ring).map(|edge| edge.side(ring[0])).sum::<f64>() < 0.0 {
+            ring.reverse();
+        }
+        Shape { floor: area.floor as u16, bounds: Bounds::of(&ring), ring }
+    }
+
+    #[inline]
+    pub fn contains(&self, point: DVec2) -> bool {
+        self.bounds.contains(point) && ring_contains(&self.ring, point)
+    }
+
+    pub fn is_same(&self, other: &Shape) -> bool {
+        self.floor == other.floor && self.ring == other.ring
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = u64> + '_ {
+        let corners = self.ring.iter().flat_map(|corner| corner.to_array().map(f64::to_bits));
+        std::iter::once(u64::from(self.floor) << 48 | self.ring.len() as u64).chain(corners)
+    }
+}

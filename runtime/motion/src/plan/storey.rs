@@ -1,0 +1,94 @@
+//! One floor, or one flight of stairs: its terrains, from the one as drawn to today's.
+
+use glam::DVec2;
+
+use super::footprints::Print;
+use super::outline::Outline;
+use super::stairs::{Flight, Mouth, cut_mouths};
+use super::terrain::Terrain;
+use super::variants::{Barriers, Variants};
+use crate::geometry::Bounds;
+use crate::layout::{PLAN_LIMIT, check_points};
+use crate::{Floor, PlanError, Polygon};
+
+pub struct Storey {
+    pub height: f64,
+    /// That of `all_open`.
+    pub outline: Outline,
+    /// With no footprints, if that differs from `all_open`.
+    pub drawn: Option<Terrain>,
+    /// With the footprints that are solid for good.
+    pub all_open: Terrain,
+    pub barriers: Barriers,
+    pub variants: Variants,
+    /// The flights that end here, each with that end.
+    pub mouths: Vec<(usize, usize)>,
+    /// The links that begin here, and those that end here.
+    pub entries: Vec<u32>,
+    pub exits: Vec<u32>,
+}
+
+impl Storey {
+    pub fn new<'a>(
+        floor: &Floor,
+        mouths: &[(&Flight, &Mouth)],
+        prints: impl Iterator<Item = &'a Print>,
+        sites: usize,
+    ) -> Result<Storey, PlanError> {
+        let mut outline = cut_mouths(drawn_outline(floor)?, mouths);
+        let mut all_open = Terrain::new(&outline, sites)?;
+        let mut drawn = None;
+        let fixed: Vec<&[DVec2]> =
+            prints.filter(|print| print.is_fixed_wall()).map(|print| &print.shape.ring[..]).collect();
+        if !fixed.is_empty() {
+            outline = outline.without(&fixed);
+            check_size(Bounds::of(outline.rings.iter().flatten()))?;
+            drawn = Some(std::mem::replace(&mut all_open, Terrain::new(&outline, sites)?));
+        }
+        Ok(Storey {
+            height: floor.height,
+            outline,
+            drawn,
+            all_open,
+            barriers: Barriers::default(),
+            variants: Variants::default(),
+            mouths: Vec::new(),
+            entries: Vec::new(),
+            exits: Vec::new(),
+        })
+    }
+
+    pub fn trim_ways(&mut self) {
+        self.drawn.iter_mut().chain([&mut self.all_open]).for_each(|terrain| terrain.atlas.trim());
+        self.variants.trim_ways();
+    }
+}
+
+fn drawn_outline(floor: &Floor) -> Result<Outline, PlanError> {
+    fn points(polygons: &[Polygon]) -> impl Iterator<Item = &DVec2> {
+        polygons.iter().flat_map(Polygon::rings).flatten()
+    }
+    check_points(points(&floor.walkable).chain(points(&floor.obstacles)))?;
+    let bounds =
+        Bounds::of(points(if floor.walkable.is_empty() { &floor.obstacles } else { &floor.walkable }));
+    check_size(bounds)?;
+    let outline = Outline::new(floor, bounds);
+    if outline.rings.is_empty() && !outline.is_open {
+        return Err(PlanError::new(if floor.obstacles.is_empty() {
+            "the walkable area is empty: its outline encloses nothing"
+        } else {
+            "the walkable area is empty once the obstacles are taken out"
+        }));
+    }
+    Ok(outline)
+}
+
+fn check_size(bounds: Bounds) -> Result<(), PlanError> {
+    let side = bounds.size().max_element();
+    if side > PLAN_LIMIT {
+        return Err(PlanError::new(format!(
+            "the plan is {side:.0} m across, and the limit is {PLAN_LIMIT} m"
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! The journeys that are open to one traveller: on foot all the way, or by way of each link near it.
+
+use super::almanac::Page;
+use super::goal::{Goal, Traveller};
+use super::onward::{Onward, Rest, least_walk, walk_to};
+use crate::plan::Plan;
+use crate::plan::links::Kind;
+use crate::plan::stairs::Flight;
+
+/// How many links a traveller weighs besides the best, in case there is a queue at that.
+const MOST_WEIGHED: usize = 32;
+
+#[derive(Copy, Clone)]
+pub struct Prospect {
+    /// The first link, or the stairs that it is on. With none, it walks straight to the goal.
+    pub link: Option<u32>,
+    /// To that link.
+    pub walk: f64,
+    /// The whole journey. Its next link is the one after the first.
+    pub whole: Rest,
+}
+
+#[derive(Default)]
+pub struct Prospects {
+    pub all: Vec<Prospect>,
+    page: Option<Page>,
+}
+
+impl Prospects {
+    /// The traveller takes none of the passages in `shunned`.
+    pub fn new(traveller: Traveller, goal: Goal, shunned: &[u32]) -> Prospects {
+        let flight = traveller.plan.flight(traveller.floor);
+        let is_against_belt = flight.is_some_and(|flight| {
+            let offset = traveller.centre(goal) - traveller.position;
+            flight.belt.is_some() && flight.mouths[0].inward.dot(offset) < 0.0 && !traveller.is_at(goal)
+        });
+        let mut prospects = Prospects::default();
+        if let Some(length) = traveller.path_length(goal).filter(|_| !is_against_belt) {
+            let whole = Rest { effort: length * flight.map_or(1.0, Flight::slowness), length, next: None };
+            prospects.all.push(Prospect { link: None, walk: length, whole });
+            if flight.is_some() || length <= least_by_links(traveller, goal) {
+                return prospects;
+            }
+        }
+        let page = traveller.plan.almanac.read(traveller, goal, shunned);
+        match (page.get(), flight) {
+            (Some(onward), Some(flight)) => prospects.add_ends(traveller, flight, onward),
+            (Some(onward), None) => prospects.add_links(traveller, onward),
+            (None, _) => {}
+        }
+        Prospects { page: Some(page), ..prospects }
+    }
+
+    pub fn quickest(&self) -> Option<&Prospect> {
+        self.all.iter().min_by(|a, b| a.whole.effort.total_cmp(&b.whole.effort))
+    }
+
+    /// Each passage on a journey, with its cost and how far off it is.
+    pub fn passages<'a>(
+        &'a self,
+        plan: &'a Plan,
+        prospect: &'a Prospect,
+    ) -> impl Iterator<Item = (u32, f64, f64)> + 'a {
+        let rest = |link: u32| Some(self.page.as_ref()?.get()?.from_entry[link as usize]);
+        let later = std::iter::successors(prospect.whole.next, move |&link| rest(link)?.next)
+            .filter_map(move |link| Some((link, prospect.whole.length - rest(link)?.length)));
+        let links = prospect.link.map(|link| (link, prospect.walk)).into_iter().chain(later);
+        links.filter_map(|(link, distance)| match plan.links[link as usize].kind {
+            Kind::Passage { cost } => Some((link, cost, distance)),
+            Kind::Stairs { .. } => None,
+        })
+    }
+
+    /// The ways off the stairs that the traveller is on.
+    fn add_ends(&mut self, traveller: Traveller, flight: &Flight, onward: &Onward) {
+        for (end, mouth) in flight.mouths.iter().enumerate() {
+            let Some(link) = traveller.plan.link_into(flight, end) else { continue };
+            let left = (flight.length - mouth.local(traveller.position).x).max(0.0);
+            let whole = onward.from_exit[link as usize].after(left * flight.slowness(), left);
+            if whole.effort.is_finite() {
+                self.all.push(Prospect { link: Some(link), walk: 0.0, whole });
+            }
+        }
+    }
+
+    fn add_links(&mut self, traveller: Traveller, onward: &Onward) {
+        let Some((_, here)) = traveller.start() else { return };
+        let room = (traveller.floor, traveller.terrain().rooms(traveller.clearance()).label(here));
+        let (links, rests) = (&traveller.plan.links, &onward.from_entry);
+        let on_foot = self.all.first().map_or(f64::INFINITY, |prospect| prospect.whole.effort);
+        let least = |link: usize| least_walk(traveller.position, &links[link]) + rests[link].effort;
+        let mut hopeful: Vec<(f64, u32)> = (onward.entries_in(room).map(|link| (least(link as usize), link)))
+            .filter(|&(least, _)| least < on_foot)
+            .collect();
+        hopeful.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        let mut best = on_foot;
+        for (least, link) in hopeful {
+            if self.all.len() > MOST_WEIGHED && least >= best {
+                break;
+            }
+            let Some(walk) = walk_to(traveller, &links[link as usize]) else { continue };
+            let whole = rests[link as usize].after(walk, walk);
+            if whole.effort < on_foot {
+                best = best.min(whole.effort);
+                self.all.push(Prospect { link: Some(link), walk, whole });
+            }
+        }
+    }
+}
+
+/// No more than any journey that leaves the traveller's floor by a link and comes back to it by one.
+fn least_by_links(traveller: Traveller, goal: Goal) -> f64 {
+    let plan = traveller.plan;
+    let to_entry =
+        plan.links_from(traveller.floor).map(|link| least_walk(traveller.position, link) + link.effort);
+    let from_exit = (plan.links_to(traveller.floor))
+        .map(|link| Traveller { position: link.to.position, ..traveller }.distance_bound(goal).max(0.0));
+    to_entry.fold(f64::INFINITY, f64::min) + from_exit.fold(f64::INFINITY, f64::min)
+}
