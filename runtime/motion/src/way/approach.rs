@@ -61,14 +61,26 @@ impl Route {
         let mut leg = self.next_leg(unhindered, goal, shyness)?;
         self.forget_path();
         if fence.bars(Segment::new(traveller.position, leg.aim), traveller.radius / 2.0)
-            && traveller.terrain().mesh.locate(traveller.position).is_some()
-            && let (Some(round), Some(through)) = (traveller.path_length(goal), unhindered.path_length(goal))
-            && round <= 1.5 * through + 2.0
+            && let Some(goal) = traveller.goal_round_footprints(goal)
         {
             leg = self.next_leg(traveller, goal, shyness).unwrap_or(leg);
             self.forget_path();
         }
         Some(Leg { slack: leg.slack.min(LONGEST_LEG), ..leg })
+    }
+}
+
+impl Traveller<'_> {
+    /// The goal, or the free ground beside it if it lies in a footprint. Nothing, if that is a long way round.
+    fn goal_round_footprints(&self, goal: Goal) -> Option<Goal> {
+        self.terrain().mesh.locate(self.position)?;
+        let beside = || {
+            let (spot, _) = Traveller { position: self.centre(goal), ..*self }.way_off_footprint()?;
+            Some(Goal::Point(Location::new(self.floor.into(), spot)))
+        };
+        let outside = if self.can_reach(goal) { goal } else { beside()? };
+        let through = self.through_footprints().path_length(goal)?;
+        (self.path_length(outside)? <= 1.5 * through + 2.0).then_some(outside)
     }
 }
 

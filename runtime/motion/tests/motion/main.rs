@@ -1,17 +1,23 @@
 //! Motion as its callers see it, on plans that the tests make.
 
 mod arrival;
+mod buildings;
+mod carrying;
 mod closing;
 mod crowds;
 mod extremes;
+mod footprints;
 mod heedless;
+mod passages;
 mod placing;
 mod plans;
 mod queries;
 mod sameness;
 mod scene;
 mod shunning;
+mod stairs;
 mod ways;
+mod zones;
 
 /// The seeds of a property test. `CROWDC_SEEDS=1000` makes it a search for rare failures.
 fn seeds(usual: u64) -> impl Iterator<Item = u64> {

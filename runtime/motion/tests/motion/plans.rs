@@ -1,6 +1,6 @@
 //! Plans for the tests: boxes, and seeded clutter with thin walls, slivers and slits.
 
-use crowdc_motion::{Floor, Location, Place, Polygon};
+use crowdc_motion::{Area, Floor, Footprint, Layout, Location, Passage, Place, Polygon, Stairs};
 use fastrand::Rng;
 use glam::DVec2;
 
@@ -31,6 +31,51 @@ pub fn region(corners: [f64; 4]) -> Place {
 
 pub fn spot(x: f64, y: f64) -> Place {
     Place { position: Some(at(x, y)), ..Place::default() }
+}
+
+pub fn on(floor: u32, x: f64, y: f64) -> Location {
+    Location::new(floor, at(x, y))
+}
+
+pub fn area(corners: [f64; 4]) -> Area {
+    Area { floor: 0, outline: ring(corners) }
+}
+
+/// It is solid, and may change.
+pub fn footprint(owner: u32, corners: [f64; 4]) -> Footprint {
+    Footprint { area: area(corners), owner, is_solid: true, may_change: true }
+}
+
+pub fn stairs(from: Location, to: Location, width: f64) -> Stairs {
+    Stairs { from, to, width, speed_factor: 0.5, belt: None }
+}
+
+/// Two halls, 4 m apart in height, with a place in each and stairs between their edges.
+pub fn two_halls(width: f64) -> Layout {
+    Layout {
+        floors: vec![
+            boxes(&[[0.0, 0.0, 20.0, 10.0]], &[]),
+            Floor { height: 4.0, ..boxes(&[[28.0, 0.0, 48.0, 10.0]], &[]) },
+        ],
+        places: vec![region([1.0, 1.0, 9.0, 9.0]), Place { floor: 1, ..region([39.0, 1.0, 47.0, 9.0]) }],
+        stairs: vec![stairs(on(0, 20.0, 5.0), on(1, 28.0, 5.0), width)],
+        ..Layout::default()
+    }
+}
+
+/// A hall with a place at each end, and between them a wall with gates at y = 3 and y = 9 that lead east.
+pub fn two_gates() -> Layout {
+    let wall = [[24.5, 0.0, 25.5, 2.5], [24.5, 3.5, 25.5, 8.5], [24.5, 9.5, 25.5, 12.0]];
+    let gates = [(0, 3.0), (1, 9.0)];
+    Layout {
+        floors: vec![boxes(&[[0.0, 0.0, 40.0, 12.0]], &wall)],
+        places: vec![region([1.0, 1.0, 8.0, 5.0]), region([38.0, 1.0, 40.0, 5.0])],
+        footprints: gates.map(|(owner, y)| footprint(owner, [24.5, y - 0.5, 25.5, y + 0.5])).to_vec(),
+        passages: gates
+            .map(|(owner, y)| Passage { from: on(0, 24.0, y), to: on(0, 26.0, y), owner, cost: 3.0 })
+            .to_vec(),
+        ..Layout::default()
+    }
 }
 
 pub fn direction(angle: f64) -> DVec2 {

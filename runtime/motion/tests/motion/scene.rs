@@ -1,6 +1,6 @@
 //! Runs a crowd, and checks at every step that nobody is in a wall or in somebody else, or jumps.
 
-use crowdc_motion::{Body, Floor, Layout, Motion, Order, Outcome, Place, PlaceId, Slot, Target};
+use crowdc_motion::{Body, Floor, Layout, Location, Motion, Order, Outcome, Place, PlaceId, Slot, Target};
 use fastrand::Rng;
 use glam::DVec2;
 
@@ -18,6 +18,7 @@ pub struct Scene {
     pub walking: usize,
     pub ended: Vec<Outcome>,
     pub last_id: u64,
+    pub has_stairs: bool,
 }
 
 impl Scene {
@@ -26,12 +27,13 @@ impl Scene {
     }
 
     pub fn with_step(floor: Floor, places: &[Place], seed: u64, dt: f64) -> Scene {
+        Scene::of(&Layout { floors: vec![floor], places: places.to_vec(), ..Layout::default() }, seed, dt)
+    }
+
+    pub fn of(layout: &Layout, seed: u64, dt: f64) -> Scene {
         Scene {
-            motion: Motion::new(
-                &Layout { floors: vec![floor], places: places.to_vec(), ..Layout::default() },
-                dt,
-            )
-            .unwrap(),
+            motion: Motion::new(layout, dt).unwrap(),
+            has_stairs: !layout.stairs.is_empty(),
             bodies: Vec::new(),
             rng: Rng::with_seed(seed),
             dt,
@@ -44,8 +46,12 @@ impl Scene {
     }
 
     pub fn add(&mut self, position: DVec2, radius: f64, speed: f64) -> Slot {
+        self.add_at(ground(position), radius, speed)
+    }
+
+    pub fn add_at(&mut self, Location { floor, position }: Location, radius: f64, speed: f64) -> Slot {
         self.last_id += 1;
-        let slot = self.motion.add(0, Body { id: self.last_id, position, radius, speed });
+        let slot = self.motion.add(floor, Body { id: self.last_id, position, radius, speed });
         self.bodies.push(slot);
         slot
     }
@@ -56,7 +62,12 @@ impl Scene {
 
     pub fn group(&mut self, place: u32, radii: &[f64]) -> Vec<Slot> {
         let spots = self.motion.scatter(Some(PlaceId(place)), radii, &mut || self.rng.f64()).unwrap();
-        spots.into_iter().zip(radii).map(|(spot, &radius)| self.add(spot, radius, 1.34)).collect()
+        let floor = self.motion.place_location(PlaceId(place)).floor;
+        spots
+            .into_iter()
+            .zip(radii)
+            .map(|(spot, &radius)| self.add_at(Location::new(floor, spot), radius, 1.34))
+            .collect()
     }
 
     pub fn send(&mut self, slot: Slot, target: Target) {
@@ -81,13 +92,16 @@ impl Scene {
                 "a jump to {position}"
             );
             assert!(
-                !self.checks_walls || motion.fits(ground(position), radius - 0.036),
+                !self.checks_walls || motion.fits(motion.location(slot), radius - 0.036),
                 "in a wall at {position}"
             );
-            motion.within(ground(position), radius + 2.0, |other, squared| {
+            motion.within(motion.location(slot), radius + 2.0, |other, squared| {
                 let apart = radius + motion.radius(other) - 0.065;
                 assert!(other == slot || squared >= apart * apart, "an overlap at {position}");
             });
+        }
+        if self.has_stairs {
+            self.check_mouths();
         }
         for (slot, outcome) in ended {
             self.walking -= 1;
@@ -95,6 +109,21 @@ impl Scene {
             if !self.keeps_arrivals {
                 self.motion.remove(slot);
                 self.bodies.retain(|&other| other != slot);
+            }
+        }
+    }
+
+    /// Nobody overlaps one who is at about the same height on another floor.
+    fn check_mouths(&self) {
+        let motion = &self.motion;
+        let placed = |&slot: &Slot| (motion.location(slot), motion.height(slot), motion.radius(slot));
+        let bodies: Vec<_> = self.bodies.iter().map(placed).collect();
+        for (index, (own, height, radius)) in bodies.iter().enumerate() {
+            for (other, _, other_radius) in
+                bodies[..index].iter().filter(|other| (other.1 - height).abs() < 0.5)
+            {
+                let gap = own.position.distance(other.position) - radius - other_radius;
+                assert!(own.floor == other.floor || gap >= -0.065, "an overlap of {own:?} and {other:?}");
             }
         }
     }
