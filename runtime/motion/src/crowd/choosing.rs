@@ -7,15 +7,15 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::Crowd;
+use super::intent::must_look;
 use super::trips::{Choice, Trip};
 use super::walker::{Manners, Mode, Walker};
 use crate::geometry::Bounds;
 use crate::plan::Plan;
 use crate::way::goal::Goal;
-use crate::way::onward::Rest;
 use crate::way::prospects::{Prospect, Prospects};
 use crate::way::shore::{ARRIVAL, is_beside};
-use crate::{Order, Outcome, Slot};
+use crate::{Location, Order, Outcome, Slot};
 
 /// A body changes its mind only to gain more than this many seconds.
 const LOYALTY: f64 = 1.0;
@@ -24,43 +24,38 @@ const CROWD_REACH: f64 = 4.0;
 /// Within this many, it stops if it has been held up for `HELD_UP` seconds.
 const JAM_REACH: f64 = 10.0;
 const HELD_UP: f32 = 2.0;
-/// Fewer journeys than this are not worth waking a thread for.
-const SHORTEST_RUN: usize = 64;
+/// A choice is made again once the body or its goal has moved by this share of the walk, or these metres.
+const DRIFT: f64 = 0.1;
+const LEAST_DRIFT: f64 = 0.5;
+/// Fewer bodies than this are not worth waking a thread for.
+const SHORTEST_RUN: usize = 512;
 
 struct Chooser {
     slot: Slot,
     id: u64,
     /// To the first link of the quickest journey.
     walk: f64,
-    prospects: Prospects,
+    /// With where the goal is. Nothing, if the last choice still stands.
+    prospects: Option<(Prospects, Location)>,
 }
 
 pub fn choose(crowd: &mut Crowd, plan: &Plan, ended: &mut Vec<(Slot, Outcome)>) {
-    let is_due = |walker: &&Walker| {
-        walker.has_goal()
-            & ((walker.slack <= 0.0) | walker.must_survey | walker.is_escaping)
-            & !walker.is_gone
-            && (walker.must_survey | walker.is_escaping
-                || crowd.trips.of(walker.slot).choice != Choice::Settled)
-    };
-    let due: Vec<&Walker> = crowd.walkers.iter().filter(is_due).collect();
-    let mut choosers: Vec<Chooser> =
-        due.par_iter().with_min_len(SHORTEST_RUN).map(|walker| consider(walker, crowd, plan)).collect();
+    let walkers = crowd.walkers.par_iter().with_min_len(SHORTEST_RUN);
+    let looking = walkers.filter(|walker| walker.has_goal() & must_look(walker) & !walker.is_gone);
+    let mut choosers: Vec<Chooser> = looking.filter_map(|walker| consider(walker, crowd, plan)).collect();
     choosers.sort_unstable_by(|a, b| a.walk.total_cmp(&b.walk).then(a.id.cmp(&b.id)));
     for Chooser { slot, prospects, .. } in choosers {
-        let before = crowd.trips.of(slot);
-        crowd.trips.set(slot, Trip::default());
-        let walker = crowd.walker(slot);
-        if walker.is_escaping {
-            continue;
+        if let Some((prospects, goal)) = prospects {
+            let before = crowd.trips.of(slot);
+            crowd.trips.set(slot, Trip::default());
+            let trip = decide(crowd.walker(slot), before, &prospects, crowd, plan);
+            crowd.trips.set(slot, Trip { goal, ..trip });
+            if trip.link != before.link {
+                crowd.route_mut(slot).forget_path();
+            }
         }
-        let trip = decide(walker, before, &prospects, crowd, plan);
-        let passage = trip.link.filter(|&link| is_at_passage(walker, link, crowd, plan));
-        crowd.trips.set(slot, trip);
-        if trip.link != before.link {
-            crowd.route_mut(slot).forget_path();
-        }
-        if let Some(passage) = passage {
+        let link = crowd.trips.of(slot).link;
+        if let Some(passage) = link.filter(|&link| is_at_passage(crowd.walker(slot), link, crowd, plan)) {
             crowd.trips.stop_at(slot, passage);
             crowd.order(slot, Order::Stand);
             ended.push((slot, Outcome::AtPassage(passage)));
@@ -68,20 +63,39 @@ pub fn choose(crowd: &mut Crowd, plan: &Plan, ended: &mut Vec<(Slot, Outcome)>) 
     }
 }
 
-fn consider(walker: &Walker, crowd: &Crowd, plan: &Plan) -> Chooser {
-    let (route, mut prospects) = (crowd.route(walker.slot), Prospects::default());
-    if let (Order::GoTo(target), Some(goal), false) = (route.order, crowd.goal_of(&route), walker.is_escaping)
-    {
-        if needs_no_link(walker, plan, goal) {
-            let whole = Rest { effort: 0.0, length: 0.0, next: None };
-            prospects.all.push(Prospect { link: None, walk: 0.0, whole });
-        } else {
-            let shunned = crowd.trips.shunned(walker.slot, (target, route.leader));
-            prospects = Prospects::new(walker.traveller(plan), goal, shunned);
-        }
+/// Nothing, if the body has nothing to choose and walks on.
+fn consider(walker: &Walker, crowd: &Crowd, plan: &Plan) -> Option<Chooser> {
+    let trip = crowd.trips.of(walker.slot);
+    let is_shaken = walker.must_survey | walker.is_escaping;
+    if trip.choice == Choice::Settled && !is_shaken {
+        return None;
     }
+    let (route, slot, id) = (crowd.route(walker.slot), walker.slot, walker.id);
+    let (Order::GoTo(target), Some(goal)) = (route.order, crowd.goal_of(&route)) else { return None };
+    let traveller = walker.traveller(plan);
+    let at = Location::new(traveller.floor_of(goal), traveller.centre(goal));
+    if trip.choice == Choice::Open && !is_shaken && still_stands(trip, walker, plan, goal, at) {
+        let stops = trip.link.is_some_and(|link| is_at_passage(walker, link, crowd, plan));
+        return stops.then_some(Chooser { slot, id, walk: trip.distance.into(), prospects: None });
+    }
+    let prospects = if walker.is_escaping {
+        Prospects::default()
+    } else if needs_no_link(walker, plan, goal) {
+        Prospects::on_foot()
+    } else {
+        Prospects::new(traveller, goal, crowd.trips.shunned(slot, (target, route.leader)))
+    };
     let walk = prospects.quickest().map_or(0.0, |prospect| prospect.walk);
-    Chooser { slot: walker.slot, id: walker.id, walk, prospects }
+    Some(Chooser { slot, id, walk, prospects: Some((prospects, at)) })
+}
+
+/// Whether little has changed since a choice was made. The goal is now `at`.
+fn still_stands(trip: Trip, walker: &Walker, plan: &Plan, goal: Goal, at: Location) -> bool {
+    let moved = walker.position.distance(trip.origin) + at.position.distance(trip.goal.position);
+    moved < (DRIFT * f64::from(trip.distance)).max(LEAST_DRIFT)
+        && at.floor == trip.goal.floor
+        && walker.stalled < HELD_UP
+        && (trip.link.is_some() || walker.seeker(plan).can_reach(goal))
 }
 
 /// It has arrived, or is being brought through an object to a goal that it can walk to.
@@ -91,6 +105,9 @@ fn needs_no_link(walker: &Walker, plan: &Plan, goal: Goal) -> bool {
 }
 
 fn decide(walker: &Walker, before: Trip, prospects: &Prospects, crowd: &Crowd, plan: &Plan) -> Trip {
+    if walker.is_escaping {
+        return Trip::default();
+    }
     let speed = f64::from(walker.speed).max(0.01);
     // Journeys are measured from the middle of a mouth, which must not turn back one who took its side.
     let leeway = plan.flight(walker.floor).map_or(0.0, |flight| 2.0 * flight.mouths[0].half_width);
@@ -111,6 +128,8 @@ fn decide(walker: &Walker, before: Trip, prospects: &Prospects, crowd: &Crowd, p
         choice: if may_change { Choice::Open } else { Choice::Settled },
         link: prospect.link,
         distance: prospect.walk as f32,
+        origin: walker.position,
+        goal: Location::default(),
         is_counted: !walker.manners.has(Manners::GHOST),
     })
 }

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use crate::{Slot, Target};
+use crate::{Location, Slot, Target};
 
 /// A target, with the id of the body that it names.
 pub type Errand = (Target, u64);
@@ -16,7 +16,7 @@ pub enum Choice {
     Lost,
     /// It holds until the walls change, or the body's floor.
     Settled,
-    /// It is made again at each look, since queues or the goal may change.
+    /// It is made again every so often, since queues or the goal may change.
     Open,
 }
 
@@ -27,6 +27,9 @@ pub struct Trip {
     pub link: Option<u32>,
     /// The walk to that link when it was last chosen.
     pub distance: f32,
+    /// Where the body and its goal then were.
+    pub origin: DVec2,
+    pub goal: Location,
     /// Whether others count the body as on its way there.
     pub is_counted: bool,
 }
@@ -157,6 +160,8 @@ impl Trips {
             u64::from(trip.distance.to_bits()) << 32 | (trip.choice as u64) << 1 | u64::from(trip.is_counted),
         );
         visit(index(trip.link) << 32 | index(stop.map(|(passage, _)| passage)));
+        let points = [trip.origin, trip.goal.position].into_iter().flat_map(|point| point.to_array());
+        points.map(f64::to_bits).chain([trip.goal.floor.into()]).for_each(&mut visit);
         let grudge = self.grudges.get(&slot.0);
         let errands = [errand, stop.map(|(_, errand)| errand)].into_iter();
         for errand in errands.chain(grudge.map_or([None; 2], |grudge| grudge.errands)) {

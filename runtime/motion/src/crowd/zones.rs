@@ -1,6 +1,7 @@
 //! Counts the bodies in areas. The work follows the bodies, so a zone with nobody near costs nothing.
 
 use super::Crowd;
+use super::grid::Key;
 use super::walker::{Manners, Walker};
 use crate::Area;
 use crate::area_index::AreaIndex;
@@ -61,9 +62,8 @@ impl Zones {
                 tallies[zone as usize] += 1;
             }
         };
-        index.look_up(&crowd.keys, |key, zones| {
-            zones.iter().for_each(|&zone| tally(zone, &crowd.walkers[key.index()]));
-        });
+        let walker = |key: Key| &crowd.walkers[key.index()];
+        index.look_up(&crowd.keys, |key| walker(key).position.y, |key, zone| tally(zone, walker(key)));
         for &zone in index.large() {
             let shape = &shapes[zone as usize];
             crowd.visit(shape.floor, shape.bounds, |walker| tally(zone, walker));

@@ -106,7 +106,7 @@ impl Footprints {
         };
         let mut is_found = self.open_gates.large().iter().any(is_near);
         let key = Key::new(floor, point, 0);
-        self.open_gates.look_up(&[key], |_, gates| is_found |= gates.iter().any(is_near));
+        self.open_gates.look_up(&[key], |_| point.y, |_, gate| is_found |= is_near(&gate));
         is_found
     }
 

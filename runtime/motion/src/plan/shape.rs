@@ -12,23 +12,27 @@ pub struct Shape {
     /// Counter-clockwise. It is empty if the area has under three corners or lies on no floor.
     pub ring: Vec<DVec2>,
     pub bounds: Bounds,
+    /// It fills its bounds.
+    is_box: bool,
 }
 
 impl Shape {
     pub fn new(area: &Area, floors: usize) -> Shape {
         if area.floor as usize >= floors || area.outline.len() < 3 {
-            return Shape { floor: 0, ring: Vec::new(), bounds: Bounds::EMPTY };
+            return Shape { floor: 0, ring: Vec::new(), bounds: Bounds::EMPTY, is_box: false };
         }
         let mut ring: Vec<DVec2> = area.outline.iter().copied().map(confine).collect();
         if edges(&ring).map(|edge| edge.side(ring[0])).sum::<f64>() < 0.0 {
             ring.reverse();
         }
-        Shape { floor: area.floor as u16, bounds: Bounds::of(&ring), ring }
+        let bounds = Bounds::of(&ring);
+        let is_box = (0..4).any(|first| ring.iter().eq(bounds.corners().iter().cycle().skip(first).take(4)));
+        Shape { floor: area.floor as u16, ring, bounds, is_box }
     }
 
     #[inline]
     pub fn contains(&self, point: DVec2) -> bool {
-        self.bounds.contains(point) && ring_contains(&self.ring, point)
+        self.bounds.contains(point) && (self.is_box || ring_contains(&self.ring, point))
     }
 
     pub fn is_same(&self, other: &Shape) -> bool {

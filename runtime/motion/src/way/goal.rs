@@ -60,12 +60,16 @@ impl<'a> Traveller<'a> {
         Clearance::of(self.radius)
     }
 
-    pub fn shares_floor(&self, goal: Goal) -> bool {
+    pub fn floor_of(&self, goal: Goal) -> u32 {
         match goal {
-            Goal::Place(place) => self.plan.site(place).floor == self.floor,
-            Goal::Point(point) | Goal::Spot(point) => point.floor == u32::from(self.floor),
-            Goal::Body { floor, .. } => floor == self.floor,
+            Goal::Place(place) => self.plan.site(place).floor.into(),
+            Goal::Point(point) | Goal::Spot(point) => point.floor,
+            Goal::Body { floor, .. } => floor.into(),
         }
+    }
+
+    pub fn shares_floor(&self, goal: Goal) -> bool {
+        self.floor_of(goal) == u32::from(self.floor)
     }
 
     pub fn is_at(&self, goal: Goal) -> bool {

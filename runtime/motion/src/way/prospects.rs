@@ -51,6 +51,12 @@ impl Prospects {
         Prospects { page: Some(page), ..prospects }
     }
 
+    /// For one who will walk to its goal whatever the links offer.
+    pub fn on_foot() -> Prospects {
+        let whole = Rest { effort: 0.0, length: 0.0, next: None };
+        Prospects { all: vec![Prospect { link: None, walk: 0.0, whole }], page: None }
+    }
+
     pub fn quickest(&self) -> Option<&Prospect> {
         self.all.iter().min_by(|a, b| a.whole.effort.total_cmp(&b.whole.effort))
     }
