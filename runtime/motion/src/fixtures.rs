@@ -29,7 +29,7 @@ impl Motion {
 
     /// That owner's footprints do not hold this body, and it walks straight through them.
     pub fn set_passing(&mut self, slot: Slot, owner: Option<u32>) {
-        if self.plan.footprints.set_passing(slot, owner) {
+        if !self.plan.footprints.prints.is_empty() && self.plan.footprints.set_passing(slot, owner) {
             let walker = self.crowd.walker_mut(slot);
             walker.manners.set(Manners::PASSING, owner.is_some());
             walker.must_survey = true;

@@ -29,63 +29,19 @@ impl Contacts {
     pub fn find(&mut self, plan: &Plan, walker: &Walker, longest: f32) {
         self.0.clear();
         let range = walker.radius() + f64::from(longest).max(WALL_FEEL);
-        if plan.is_plain {
-            self.add_mesh_walls(plan, walker, walker.floor, range);
-        } else {
-            self.find_among_fixtures(plan, walker, range);
+        if !plan.is_plain {
+            if let Some(flight) = plan.flight(walker.floor) {
+                self.add_beyond_mouths(plan, walker, flight, range);
+            } else if walker.is_fenced(plan, range) && self.add_fence(plan, walker, range) {
+                return;
+            }
         }
-    }
-
-    #[inline]
-    fn find_among_fixtures(&mut self, plan: &Plan, walker: &Walker, range: f64) {
-        match plan.flight(walker.floor) {
-            None => self.add_walls(plan, walker, walker.floor, range),
-            Some(flight) => self.find_on_stairs(plan, walker, flight, range),
-        }
-    }
-
-    /// What stands before a mouth holds those who are about to step off.
-    #[inline(never)]
-    fn find_on_stairs(&mut self, plan: &Plan, walker: &Walker, flight: &Flight, range: f64) {
-        for mouth in flight.mouths.iter().filter(|mouth| mouth.local(walker.position).x < range) {
-            let mut beyond = Contacts::default();
-            beyond.add_walls(plan, walker, mouth.floor, range);
-            let is_before = |contact: &Contact| {
-                mouth.local(walker.position + contact.toward * contact.distance).x < 1e-3
-                    && contact.wall.side(walker.position) >= 0.0
-            };
-            self.0.extend(beyond.0.into_iter().filter(is_before));
-        }
-        self.add_mesh_walls(plan, walker, walker.floor, range);
-    }
-
-    #[inline(always)]
-    fn add_walls(&mut self, plan: &Plan, walker: &Walker, floor: u16, range: f64) {
-        match walker.fence(plan, floor, range) {
-            None => self.add_mesh_walls(plan, walker, floor, range),
-            Some(fence) => self.add_fence(fence, walker, range),
-        }
-    }
-
-    #[inline(never)]
-    fn add_fence(&mut self, fence: Fence, walker: &Walker, range: f64) {
-        let Fence { plan, floor, .. } = fence;
-        if walker.is_escaping && plan.terrain(floor).mesh.locate(walker.position).is_none() {
-            return self.add_mesh_walls(plan, walker, floor, range);
-        }
-        let shunned = fence.shunned.filter(|_| walker.shuns == Shuns::Places && !walker.is_escaping);
-        Fence { shunned, ..fence }
-            .walls_near(walker.position, range, |wall, closest| self.add(wall, closest - walker.position));
-    }
-
-    #[inline(always)]
-    fn add_mesh_walls(&mut self, plan: &Plan, walker: &Walker, floor: u16, range: f64) {
-        let mut terrain = plan.terrain(floor);
+        let mut terrain = plan.terrain(walker.floor);
         if walker.shuns == Shuns::Places && !walker.is_escaping {
-            terrain = own_terrain(plan, walker, floor);
+            terrain = own_terrain(plan, walker);
         }
         if walker.is_escaping {
-            let Some(ground) = ground_under(plan, walker, floor) else { return };
+            let Some(ground) = ground_under(plan, walker) else { return };
             terrain = ground;
         }
         if terrain.walls.is_surely_clear(walker.position, range) {
@@ -93,6 +49,29 @@ impl Contacts {
         }
         (terrain.walls.near(walker.position, range))
             .for_each(|(index, closest)| self.add(terrain.walls.segments[index], closest - walker.position));
+    }
+
+    /// What stands before a mouth holds those who are about to step off.
+    #[inline(never)]
+    fn add_beyond_mouths(&mut self, plan: &Plan, walker: &Walker, flight: &Flight, range: f64) {
+        for mouth in flight.mouths.iter().filter(|mouth| mouth.local(walker.position).x < range) {
+            own_fence(plan, walker, mouth.floor).walls_near(walker.position, range, |wall, closest| {
+                if mouth.local(closest).x < 1e-3 {
+                    self.add(wall, closest - walker.position);
+                }
+            });
+        }
+    }
+
+    /// Returns false, having done nothing, for one who is walking out of a solid.
+    #[inline(never)]
+    fn add_fence(&mut self, plan: &Plan, walker: &Walker, range: f64) -> bool {
+        if walker.is_escaping && plan.terrain(walker.floor).mesh.locate(walker.position).is_none() {
+            return false;
+        }
+        own_fence(plan, walker, walker.floor)
+            .walls_near(walker.position, range, |wall, closest| self.add(wall, closest - walker.position));
+        true
     }
 
     /// `offset` leads to the wall's closest point.
@@ -175,14 +154,25 @@ impl Contacts {
 /// Out of line, so that those who shun nothing pay for one test and no more.
 #[cold]
 #[inline(never)]
-fn own_terrain<'a>(plan: &'a Plan, walker: &Walker, floor: u16) -> &'a Terrain {
-    plan.terrain_for(floor, plan.shunning.of(walker.slot))
+fn own_terrain<'a>(plan: &'a Plan, walker: &Walker) -> &'a Terrain {
+    walker.traveller(plan).terrain()
+}
+
+/// Shunned places do not hold one who is inside them.
+fn own_fence<'a>(plan: &'a Plan, walker: &Walker, floor: u16) -> Fence<'a> {
+    let fence = walker.fence(plan);
+    Fence {
+        floor,
+        shunned: fence.shunned.filter(|_| walker.shuns == Shuns::Places && !walker.is_escaping),
+        ..fence
+    }
 }
 
 /// The terrain with the most walls of those in which a body is not inside one.
 #[cold]
 #[inline(never)]
-fn ground_under<'a>(plan: &'a Plan, walker: &Walker, floor: u16) -> Option<&'a Terrain> {
+fn ground_under<'a>(plan: &'a Plan, walker: &Walker) -> Option<&'a Terrain> {
+    let floor = walker.floor;
     let grounds = [plan.terrain(floor), plan.all_open(floor), plan.drawn(floor)];
     grounds.into_iter().find(|ground| ground.mesh.locate(walker.position).is_some())
 }

@@ -111,19 +111,20 @@ fn leg_of_trip(
             let tail = crowd.trips.lines.get(link as usize).and_then(|line| line.tail);
             route.leg_to_link(traveller, &plan.links[link as usize], (trip.distance.into(), tail), shyness)
         }
-        _ => match walker.fence(plan, walker.floor, 0.0).filter(|fence| fence.passing.is_some()) {
-            Some(fence) => route.leg_through(traveller, fence, goal, shyness),
-            None => route.next_leg(traveller, goal, shyness),
-        },
+        _ if walker.manners.has(Manners::PASSING) => {
+            route.leg_through(traveller, walker.fence(plan), goal, shyness)
+        }
+        _ => route.next_leg(traveller, goal, shyness),
     }
 }
 
 fn survey(walker: &mut Walker, crowd: &Crowd, plan: &Plan) {
     let traveller = walker.traveller(plan);
     let least = Clearance::of(walker.radius()).radius() - 1.1 * WALL_GIVE;
-    let fits = match walker.fence(plan, walker.floor, least) {
-        Some(fence) => fence.fits(walker.position, least),
-        None => traveller.terrain().fits(walker.position, least),
+    let fits = if walker.is_fenced(plan, least) {
+        walker.fence(plan).fits(walker.position, least)
+    } else {
+        traveller.terrain().fits(walker.position, least)
     };
     if !fits && !walker.must_survey && walker.slack > 0.0 {
         return;

@@ -1,5 +1,7 @@
 //! The numbers of the walking model, in metres and seconds. `docs/motion.md` gives the reasons.
 
+use glam::Vec2;
+
 /// A body heeds others this far ahead, between centres. It is also the height of the grid's rows.
 pub const SIGHT: f32 = 1.25;
 /// It heeds at least those within these gaps, ahead and behind.
@@ -79,7 +81,9 @@ pub struct Tick {
     pub turning: f32,
     pub spring: f32,
     /// The share of a step that is one stride, over its length: it turns a stride into part of a velocity.
-    pub per_step: f32,
+    /// As a lone number it is multiplied along with the fields beside it, which is slow if they read as
+    /// subnormal.
+    pub per_step: Vec2,
     pub is_first: bool,
 }
 
@@ -90,7 +94,7 @@ impl Tick {
             seconds,
             turning: 1.0 - libm::exp2f(-seconds / TURNING),
             spring: (SPRING * seconds).min(0.3),
-            per_step: (1.0 / dt) as f32,
+            per_step: Vec2::splat((1.0 / dt) as f32),
             is_first: true,
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::grid::{Key, ROW_HEIGHT, UNITS_PER_METRE, seek};
-use super::lanes::{Lanes, WIDTH};
+use super::lanes::{Lanes, Portable, WIDTH};
 use super::model::{LEAST_REAR_GAP, LEAST_SIGHT_GAP, SIGHT};
 use super::view::{Scene, View};
 use super::walker::Walker;
@@ -74,14 +74,16 @@ pub struct Sweep<'a> {
     rows: usize,
     /// For each row in sight, the bodies that are not yet behind the sweep.
     spans: [(u32, u32); MOST_ROWS],
-    /// The bodies whose discs are worked out. None of them is heedless.
+    /// The scene's pairs across mouths, from the next body on.
+    across: &'a [(u32, u32)],
+    /// The bodies whose discs are worked out. None of them is heedless, or has such pairs left.
     focused: Range<usize>,
     centres: [[u32; DISCS]; 2],
     ranges_squared: [f32; DISCS],
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(keys: &'a [Key], scene: &'a Scene) -> Self {
+    pub fn new(keys: &'a [Key], scene: &'a Scene, first: usize) -> Self {
         let Scene { ref views, ref xs, ref ys, largest_radius, .. } = *scene;
         let reach = (sight(2.0 * largest_radius) * UNITS_PER_METRE) as u64;
         let rows = 2 * reach.div_ceil(ROW_HEIGHT) as usize + 1;
@@ -96,6 +98,7 @@ impl<'a> Sweep<'a> {
             may_have_heedless: scene.may_have_heedless,
             rows,
             spans: [(0, 0); MOST_ROWS],
+            across: &scene.across[scene.across.partition_point(|pair| (pair.0 as usize) < first)..],
             focused: 0..0,
             centres: [[0; DISCS]; 2],
             ranges_squared: [0.0; DISCS],
@@ -121,6 +124,9 @@ impl<'a> Sweep<'a> {
         if !self.focused.contains(&body) {
             if self.is_hidden(body) {
                 return 0;
+            }
+            if self.next_at_mouth() == body {
+                return self.list_at_mouth(body, list);
             }
             self.focus(body);
         }
@@ -163,6 +169,25 @@ impl<'a> Sweep<'a> {
         count
     }
 
+    fn next_at_mouth(&self) -> usize {
+        self.across.first().map_or(usize::MAX, |&(body, _)| body as usize)
+    }
+
+    /// Those on its own floor come first.
+    #[cold]
+    #[inline(never)]
+    fn list_at_mouth(&mut self, body: usize, list: &mut List) -> usize {
+        let own;
+        (own, self.across) =
+            self.across.split_at(self.across.partition_point(|pair| pair.0 as usize == body));
+        let mut count = self.list::<Portable>(body, list);
+        for &(_, other) in own {
+            list[count] = other;
+            count = (count + 1).min(MOST_NEIGHBOURS);
+        }
+        count
+    }
+
     fn is_hidden(&self, body: usize) -> bool {
         self.ys[body] != self.views[body].0[1]
     }
@@ -170,7 +195,7 @@ impl<'a> Sweep<'a> {
     /// Works out the discs that the next few bodies heed, each of which reaches further ahead than behind.
     #[inline(always)]
     fn focus(&mut self, first: usize) {
-        self.focused = first..self.views.len().min(first + DISCS);
+        self.focused = first..self.views.len().min(first + DISCS).min(self.next_at_mouth());
         if self.may_have_heedless {
             self.focused.end =
                 self.focused.clone().find(|&body| self.is_hidden(body)).unwrap_or(self.focused.end);

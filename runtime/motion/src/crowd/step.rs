@@ -205,7 +205,6 @@ impl Stepper {
                 batch,
                 contacts,
                 due,
-                across: &scene.across[scene.across.partition_point(|pair| (pair.0 as usize) < first)..],
             }
             .run_on(self.instructions);
 

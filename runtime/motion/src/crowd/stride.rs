@@ -9,7 +9,7 @@ use super::contacts::Contacts;
 use super::grid::Key;
 use super::lanes::{Instructions, Lanes, Portable, Vectors, WIDTH};
 use super::model::{Tick, longest_stride};
-use super::neighbours::{List, MOST_NEIGHBOURS, Sweep};
+use super::neighbours::Sweep;
 use super::view::Scene;
 use super::walker::{Mode, Walker};
 use super::yielding::{Encounter, contend, is_contending, is_disturbed};
@@ -31,8 +31,6 @@ pub struct Stride<'a> {
     pub contacts: &'a mut [Contacts; WIDTH],
     /// Collects those who may have arrived.
     pub due: &'a mut Vec<u32>,
-    /// The scene's pairs across mouths, from the next body on.
-    pub across: &'a [(u32, u32)],
 }
 
 impl Stride<'_> {
@@ -47,7 +45,7 @@ impl Stride<'_> {
 
     #[inline(always)]
     pub fn run<L: Lanes>(&mut self) {
-        let mut sweep = Sweep::new(self.keys, self.scene);
+        let mut sweep = Sweep::new(self.keys, self.scene, self.first);
         let (mut stretch_end, end) = (self.first, self.first + self.walkers.len());
         self.batch.length = 0;
         self.batch.wall = [[0.0; WIDTH]; 2];
@@ -68,10 +66,7 @@ impl Stride<'_> {
     fn enlist<L: Lanes>(&mut self, sweep: &mut Sweep, body: usize) {
         let (view, batch) = (self.scene.views[body], &mut *self.batch);
         let (walker, lane) = (&mut self.walkers[body - self.first], batch.length % WIDTH);
-        let mut count = sweep.list::<L>(body, &mut batch.lists[lane]);
-        if self.across.first().is_some_and(|&(next, _)| next as usize == body) {
-            count = list_across(&mut self.across, &mut batch.lists[lane], count);
-        }
+        let count = sweep.list::<L>(body, &mut batch.lists[lane]);
         if !view.has_wish() && !is_disturbed(view, &batch.lists[lane][..count], &self.scene.views) {
             walker.rest(self.tick);
             return self.finish(body);
@@ -160,16 +155,4 @@ impl Stride<'_> {
             self.due.push(body as u32);
         }
     }
-}
-
-/// Moves the first body's pairs to its list, and returns the list's new length.
-#[cold]
-fn list_across(across: &mut &[(u32, u32)], list: &mut List, mut count: usize) -> usize {
-    let own;
-    (own, *across) = across.split_at(across.partition_point(|pair| pair.0 == across[0].0));
-    for &(_, other) in own {
-        list[count] = other;
-        count = (count + 1).min(MOST_NEIGHBOURS);
-    }
-    count
 }

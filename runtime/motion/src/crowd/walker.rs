@@ -178,14 +178,16 @@ impl Walker {
         if self.manners.has(Manners::PASSING) { traveller.through_footprints() } else { traveller }
     }
 
-    /// What holds it on a floor, if the walls of its mesh within `range` may not be just that.
+    /// Whether, within `range`, the walls of its mesh may not be just those that hold it.
     #[inline]
-    pub fn fence<'a>(&self, plan: &'a Plan, floor: u16, range: f64) -> Option<Fence<'a>> {
-        let is_passing = self.manners.has(Manners::PASSING);
-        (is_passing || plan.footprints.has_open_gate_near(floor, self.position, range)).then(|| {
-            let shunned = self.traveller(plan).shunned;
-            Fence { plan, floor, passing: plan.footprints.passing(self.slot), shunned }
-        })
+    pub fn is_fenced(&self, plan: &Plan, range: f64) -> bool {
+        self.manners.has(Manners::PASSING)
+            || plan.footprints.has_open_gate_near(self.floor, self.position, range)
+    }
+
+    pub fn fence<'a>(&self, plan: &'a Plan) -> Fence<'a> {
+        let (passing, shunned) = (plan.footprints.passing(self.slot), self.traveller(plan).shunned);
+        Fence { plan, floor: self.floor, passing, shunned }
     }
 
     pub fn obey(&mut self, order: Order, speed: f64) {
