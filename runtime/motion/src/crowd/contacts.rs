@@ -26,10 +26,10 @@ pub struct Contacts(Vec<Contact>);
 
 impl Contacts {
     #[inline]
-    pub fn find(&mut self, plan: &Plan, walker: &Walker, longest: f32) {
+    pub fn find(&mut self, plan: &Plan, is_plain: bool, walker: &Walker, longest: f32) {
         self.0.clear();
         let range = walker.radius() + f64::from(longest).max(WALL_FEEL);
-        if !plan.is_plain {
+        if !is_plain {
             if let Some(flight) = plan.flight(walker.floor) {
                 self.add_beyond_mouths(plan, walker, flight, range);
             } else if walker.is_fenced(plan, range) && self.add_fence(plan, walker, range) {
@@ -47,8 +47,9 @@ impl Contacts {
         if terrain.walls.is_surely_clear(walker.position, range) {
             return;
         }
-        (terrain.walls.near(walker.position, range))
-            .for_each(|(index, closest)| self.add(terrain.walls.segments[index], closest - walker.position));
+        for (index, closest) in terrain.walls.near(walker.position, range) {
+            self.add(terrain.walls.segments[index], closest - walker.position);
+        }
     }
 
     /// What stands before a mouth holds those who are about to step off.

@@ -1,7 +1,5 @@
 //! The numbers of the walking model, in metres and seconds. `docs/motion.md` gives the reasons.
 
-use glam::Vec2;
-
 /// A body heeds others this far ahead, between centres. It is also the height of the grid's rows.
 pub const SIGHT: f32 = 1.25;
 /// It heeds at least those within these gaps, ahead and behind.
@@ -75,16 +73,19 @@ pub fn longest_stride(speed: f32, tick: Tick) -> f32 {
 }
 
 /// The rates above, for one stride.
+///
+/// All are floats, in a fixed order. The compiler loads several at once and multiplies the spare lanes too, and
+/// a flag among them reads as a subnormal number, which slows a step by a fifth.
 #[derive(Copy, Clone)]
+#[repr(C)]
 pub struct Tick {
+    /// The share of a step that is one stride, over its length: it turns a stride into part of a velocity.
+    pub per_step: f32,
     pub seconds: f32,
     pub turning: f32,
     pub spring: f32,
-    /// The share of a step that is one stride, over its length: it turns a stride into part of a velocity.
-    /// As a lone number it is multiplied along with the fields beside it, which is slow if they read as
-    /// subnormal.
-    pub per_step: Vec2,
-    pub is_first: bool,
+    /// How many strides of this step came before.
+    pub number: f32,
 }
 
 impl Tick {
@@ -94,8 +95,13 @@ impl Tick {
             seconds,
             turning: 1.0 - libm::exp2f(-seconds / TURNING),
             spring: (SPRING * seconds).min(0.3),
-            per_step: Vec2::splat((1.0 / dt) as f32),
-            is_first: true,
+            per_step: (1.0 / dt) as f32,
+            number: 0.0,
         }
+    }
+
+    #[inline(always)]
+    pub fn is_first(self) -> bool {
+        self.number == 0.0
     }
 }

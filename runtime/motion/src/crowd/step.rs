@@ -88,7 +88,7 @@ impl Stepper {
                 top_speed = self.gather(crowd, plan, tick.seconds);
             }
             self.scene.longest_stride = longest_stride(top_speed, tick);
-            self.advance(crowd, plan, Tick { is_first: stride == 0, ..tick });
+            self.advance(crowd, plan, Tick { number: stride as f32, ..tick });
             self.conclude(crowd, plan);
             if stride + 1 == strides || !plan.links.is_empty() {
                 crowd.rows.index(&crowd.keys);
@@ -182,7 +182,7 @@ impl Stepper {
         }
         let (run, scene, keys, indices) = (self.run, &self.scene, &crowd.keys[..], &crowd.indices);
         let has_walls = plan.shunning.is_in_use()
-            || !plan.is_plain
+            || !plan.is_plain()
             || (0..plan.floors()).any(|floor| !plan.terrain(floor as u16).is_bare());
         let runs = (
             self.workers.par_iter_mut(),

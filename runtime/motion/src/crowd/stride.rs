@@ -127,9 +127,10 @@ impl Stride<'_> {
 
     #[inline(never)]
     fn feel_walls(&mut self) {
+        let is_plain = self.plan.is_plain();
         for (lane, contacts) in self.contacts.iter_mut().enumerate().take(self.batch.length) {
             let walker = &self.walkers[self.batch.members[lane] as usize - self.first];
-            contacts.find(self.plan, walker, longest_stride(self.batch.speed[lane], self.tick));
+            contacts.find(self.plan, is_plain, walker, longest_stride(self.batch.speed[lane], self.tick));
             [self.batch.wall[0][lane], self.batch.wall[1][lane]] = contacts.nearest(walker).to_array();
         }
     }

@@ -234,7 +234,7 @@ impl Walker {
     #[inline(always)]
     pub fn rest(&mut self, tick: Tick) {
         (self.course, self.pressure) = (Vec2::ZERO, 0);
-        if tick.is_first {
+        if tick.is_first() {
             self.velocity = Vec2::ZERO;
         }
         self.calm_down();
@@ -246,7 +246,7 @@ impl Walker {
         let limit = |value: f64| if value.abs() <= WORLD_LIMIT { value } else { WORLD_LIMIT.copysign(value) };
         let position = self.position + stride.as_dvec2();
         self.position = DVec2::new(limit(position.x), limit(position.y));
-        self.velocity = if tick.is_first { Vec2::ZERO } else { self.velocity } + stride * tick.per_step;
+        self.velocity = if tick.is_first() { Vec2::ZERO } else { self.velocity } + stride * tick.per_step;
         self.slack -= length + IDLE_SPEED * tick.seconds;
 
         let change = IMPATIENCE_RATE * tick.seconds;

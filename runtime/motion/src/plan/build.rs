@@ -54,7 +54,6 @@ impl Plan {
         }
         let meshes = storeys.iter().map(|storey| 1 + u64::from(storey.drawn.is_some())).sum();
         let plan = Plan {
-            is_plain: flights.is_empty() && footprints.prints.is_empty(),
             storeys,
             sites,
             shunning: Shunning::default(),

@@ -81,6 +81,12 @@ impl Footprints {
         self.list(index, AreaIndex::insert);
     }
 
+    /// Whether no gate is open, and nobody passes an object.
+    #[inline]
+    pub fn hold_as_meshes_do(&self) -> bool {
+        self.open_gates.is_empty() & self.passing.is_empty()
+    }
+
     pub fn passing(&self, slot: Slot) -> Option<u32> {
         self.passing.get(&slot.0).copied()
     }

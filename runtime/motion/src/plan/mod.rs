@@ -49,8 +49,6 @@ pub struct Plan {
     pub links: Vec<Link>,
     pub footprints: Footprints,
     pub almanac: Almanac,
-    /// It has no stairs and no footprints, so the walls of a body's mesh are all that hold it.
-    pub is_plain: bool,
     built: AtomicU64,
 }
 
@@ -63,6 +61,12 @@ pub struct Change {
 }
 
 impl Plan {
+    /// Whether the walls of each body's mesh are just those that hold it.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.flights.is_empty() & self.footprints.hold_as_meshes_do()
+    }
+
     pub fn ways_built(&self) -> u64 {
         self.built.load(Relaxed)
     }
