@@ -7,6 +7,8 @@ use super::walker::{Shuns, Walker};
 use crate::geometry::Segment;
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
+use crate::plan::fence::Fence;
+use crate::plan::stairs::Flight;
 use crate::plan::terrain::Terrain;
 
 /// A wall lies wholly beyond the line through its closest point, so a stride that keeps short of that cannot
@@ -24,32 +26,61 @@ pub struct Contacts(Vec<Contact>);
 
 impl Contacts {
     #[inline]
-    pub fn find(&mut self, plan: &Plan, walker: &Walker, longest: f32) {
+    pub fn find(&mut self, plan: &Plan, is_plain: bool, walker: &Walker, longest: f32) {
         self.0.clear();
+        let range = walker.radius() + f64::from(longest).max(WALL_FEEL);
+        if !is_plain {
+            if let Some(flight) = plan.flight(walker.floor) {
+                self.add_beyond_mouths(plan, walker, flight, range);
+            } else if walker.is_fenced(plan, range) && self.add_fence(plan, walker, range) {
+                return;
+            }
+        }
         let mut terrain = plan.terrain(walker.floor);
         if walker.shuns == Shuns::Places && !walker.is_escaping {
             terrain = own_terrain(plan, walker);
         }
-        if walker.is_escaping && terrain.mesh.locate(walker.position).is_none() {
-            terrain = plan.all_open(walker.floor);
-            if terrain.mesh.locate(walker.position).is_none() {
-                return;
-            }
+        if walker.is_escaping {
+            let Some(ground) = ground_under(plan, walker) else { return };
+            terrain = ground;
         }
-        let range = walker.radius() + f64::from(longest).max(WALL_FEEL);
         if terrain.walls.is_surely_clear(walker.position, range) {
             return;
         }
-        terrain.walls.near(walker.position, range).for_each(|(index, closest)| {
-            let offset = closest - walker.position;
-            let distance = offset.length();
-            let toward = if distance > 1e-9 {
-                offset / distance
-            } else {
-                -terrain.walls.segments[index].left_normal()
-            };
-            self.0.push(Contact { toward, distance, wall: terrain.walls.segments[index] });
-        });
+        for (index, closest) in terrain.walls.near(walker.position, range) {
+            self.add(terrain.walls.segments[index], closest - walker.position);
+        }
+    }
+
+    /// What stands before a mouth holds those who are about to step off.
+    #[inline(never)]
+    fn add_beyond_mouths(&mut self, plan: &Plan, walker: &Walker, flight: &Flight, range: f64) {
+        for mouth in flight.mouths.iter().filter(|mouth| mouth.local(walker.position).x < range) {
+            own_fence(plan, walker, mouth.floor).walls_near(walker.position, range, |wall, closest| {
+                if mouth.local(closest).x < 1e-3 {
+                    self.add(wall, closest - walker.position);
+                }
+            });
+        }
+    }
+
+    /// Returns false, having done nothing, for one who is walking out of a solid.
+    #[inline(never)]
+    fn add_fence(&mut self, plan: &Plan, walker: &Walker, range: f64) -> bool {
+        if walker.is_escaping && plan.terrain(walker.floor).mesh.locate(walker.position).is_none() {
+            return false;
+        }
+        own_fence(plan, walker, walker.floor)
+            .walls_near(walker.position, range, |wall, closest| self.add(wall, closest - walker.position));
+        true
+    }
+
+    /// `offset` leads to the wall's closest point.
+    #[inline(always)]
+    fn add(&mut self, wall: Segment, offset: DVec2) {
+        let distance = offset.length();
+        let toward = if distance > 1e-9 { offset / distance } else { -wall.left_normal() };
+        self.0.push(Contact { toward, distance, wall });
     }
 
     pub fn is_empty(&self) -> bool {
@@ -126,4 +157,23 @@ impl Contacts {
 #[inline(never)]
 fn own_terrain<'a>(plan: &'a Plan, walker: &Walker) -> &'a Terrain {
     walker.traveller(plan).terrain()
+}
+
+/// Shunned places do not hold one who is inside them.
+fn own_fence<'a>(plan: &'a Plan, walker: &Walker, floor: u16) -> Fence<'a> {
+    let fence = walker.fence(plan);
+    Fence {
+        floor,
+        shunned: fence.shunned.filter(|_| walker.shuns == Shuns::Places && !walker.is_escaping),
+        ..fence
+    }
+}
+
+/// The terrain with the most walls of those in which a body is not inside one.
+#[cold]
+#[inline(never)]
+fn ground_under<'a>(plan: &'a Plan, walker: &Walker) -> Option<&'a Terrain> {
+    let floor = walker.floor;
+    let grounds = [plan.terrain(floor), plan.all_open(floor), plan.drawn(floor)];
+    grounds.into_iter().find(|ground| ground.mesh.locate(walker.position).is_some())
 }

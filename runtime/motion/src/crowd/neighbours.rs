@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::grid::{Key, ROW_HEIGHT, UNITS_PER_METRE, seek};
-use super::lanes::{Lanes, WIDTH};
+use super::lanes::{Lanes, Portable, WIDTH};
 use super::model::{LEAST_REAR_GAP, LEAST_SIGHT_GAP, SIGHT};
 use super::view::{Scene, View};
 use super::walker::Walker;
@@ -36,13 +36,28 @@ static SET_LANES: [[u32; WIDTH]; 256] = {
 
 /// How far ahead a body heeds others, between centres.
 #[inline(always)]
-fn sight(radii: f32) -> f32 {
+pub fn sight(radii: f32) -> f32 {
     if radii + LEAST_SIGHT_GAP > SIGHT { radii + LEAST_SIGHT_GAP } else { SIGHT }
+}
+
+/// The gap within which everybody heeds those behind. Two who are further apart cannot meet within one stride,
+/// even if neither heeds the other.
+fn rear_gap(scene: &Scene) -> f32 {
+    (2.0 * scene.longest_stride).max(LEAST_REAR_GAP)
+}
+
+/// The sweep's test, for one pair.
+pub fn heeds(scene: &Scene, body: usize, other: usize) -> bool {
+    let view = scene.views[body];
+    let radii = view.radius() + scene.largest_radius;
+    let (ahead, behind) = (sight(radii), radii + rear_gap(scene));
+    scene.views[other].offset_from(view).distance(view.wish() * ((ahead - behind) / 2.0))
+        < (ahead + behind) / 2.0
 }
 
 /// Shows the sweep each heedless body half the wrapped range to the north, where it is nobody's neighbour.
 pub fn hide_heedless(walkers: &[Walker], ys: &mut [u32]) {
-    walkers.iter().zip(ys).for_each(|(walker, y)| *y ^= u32::from(walker.is_heedless) << 31);
+    walkers.iter().zip(ys).for_each(|(walker, y)| *y ^= u32::from(!walker.manners.heeds()) << 31);
 }
 
 pub struct Sweep<'a> {
@@ -54,25 +69,24 @@ pub struct Sweep<'a> {
     /// The furthest that anybody sees, in the grid's units.
     reach: u64,
     largest_radius: f32,
-    /// The gap within which everybody heeds those behind.
     rear_gap: f32,
     may_have_heedless: bool,
     rows: usize,
     /// For each row in sight, the bodies that are not yet behind the sweep.
     spans: [(u32, u32); MOST_ROWS],
-    /// The bodies whose discs are worked out. None of them is heedless.
+    /// The scene's pairs across mouths, from the next body on.
+    across: &'a [(u32, u32)],
+    /// The bodies whose discs are worked out. None of them is heedless, or has such pairs left.
     focused: Range<usize>,
     centres: [[u32; DISCS]; 2],
     ranges_squared: [f32; DISCS],
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(keys: &'a [Key], scene: &'a Scene) -> Self {
-        let Scene { ref views, ref xs, ref ys, largest_radius, longest_stride, .. } = *scene;
+    pub fn new(keys: &'a [Key], scene: &'a Scene, first: usize) -> Self {
+        let Scene { ref views, ref xs, ref ys, largest_radius, .. } = *scene;
         let reach = (sight(2.0 * largest_radius) * UNITS_PER_METRE) as u64;
         let rows = 2 * reach.div_ceil(ROW_HEIGHT) as usize + 1;
-        // Two who are further apart cannot meet within one stride, even if neither heeds the other.
-        let rear_gap = (2.0 * longest_stride).max(LEAST_REAR_GAP);
         Sweep {
             keys,
             views,
@@ -80,10 +94,11 @@ impl<'a> Sweep<'a> {
             ys,
             reach,
             largest_radius,
-            rear_gap,
+            rear_gap: rear_gap(scene),
             may_have_heedless: scene.may_have_heedless,
             rows,
             spans: [(0, 0); MOST_ROWS],
+            across: &scene.across[scene.across.partition_point(|pair| (pair.0 as usize) < first)..],
             focused: 0..0,
             centres: [[0; DISCS]; 2],
             ranges_squared: [0.0; DISCS],
@@ -109,6 +124,9 @@ impl<'a> Sweep<'a> {
         if !self.focused.contains(&body) {
             if self.is_hidden(body) {
                 return 0;
+            }
+            if self.next_at_mouth() == body {
+                return self.list_at_mouth(body, list);
             }
             self.focus(body);
         }
@@ -151,6 +169,25 @@ impl<'a> Sweep<'a> {
         count
     }
 
+    fn next_at_mouth(&self) -> usize {
+        self.across.first().map_or(usize::MAX, |&(body, _)| body as usize)
+    }
+
+    /// Those on its own floor come first.
+    #[cold]
+    #[inline(never)]
+    fn list_at_mouth(&mut self, body: usize, list: &mut List) -> usize {
+        let own;
+        (own, self.across) =
+            self.across.split_at(self.across.partition_point(|pair| pair.0 as usize == body));
+        let mut count = self.list::<Portable>(body, list);
+        for &(_, other) in own {
+            list[count] = other;
+            count = (count + 1).min(MOST_NEIGHBOURS);
+        }
+        count
+    }
+
     fn is_hidden(&self, body: usize) -> bool {
         self.ys[body] != self.views[body].0[1]
     }
@@ -158,7 +195,7 @@ impl<'a> Sweep<'a> {
     /// Works out the discs that the next few bodies heed, each of which reaches further ahead than behind.
     #[inline(always)]
     fn focus(&mut self, first: usize) {
-        self.focused = first..self.views.len().min(first + DISCS);
+        self.focused = first..self.views.len().min(first + DISCS).min(self.next_at_mouth());
         if self.may_have_heedless {
             self.focused.end =
                 self.focused.clone().find(|&body| self.is_hidden(body)).unwrap_or(self.focused.end);

@@ -45,7 +45,7 @@ impl Stride<'_> {
 
     #[inline(always)]
     pub fn run<L: Lanes>(&mut self) {
-        let mut sweep = Sweep::new(self.keys, self.scene);
+        let mut sweep = Sweep::new(self.keys, self.scene, self.first);
         let (mut stretch_end, end) = (self.first, self.first + self.walkers.len());
         self.batch.length = 0;
         self.batch.wall = [[0.0; WIDTH]; 2];
@@ -127,9 +127,10 @@ impl Stride<'_> {
 
     #[inline(never)]
     fn feel_walls(&mut self) {
+        let is_plain = self.plan.is_plain();
         for (lane, contacts) in self.contacts.iter_mut().enumerate().take(self.batch.length) {
             let walker = &self.walkers[self.batch.members[lane] as usize - self.first];
-            contacts.find(self.plan, walker, longest_stride(self.batch.speed[lane], self.tick));
+            contacts.find(self.plan, is_plain, walker, longest_stride(self.batch.speed[lane], self.tick));
             [self.batch.wall[0][lane], self.batch.wall[1][lane]] = contacts.nearest(walker).to_array();
         }
     }
