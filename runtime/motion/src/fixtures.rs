@@ -86,6 +86,12 @@ impl Motion {
         self.zones.set(index, Shape::new(area, self.plan.floors()));
     }
 
+    /// Counts the zones without a step, as for the bodies that are there at first.
+    pub fn count_zones(&mut self) {
+        self.crowd.settle();
+        self.zones.recount(&self.crowd);
+    }
+
     /// How many bodies had their centres in the zone after the last step.
     pub fn zone_count(&self, index: u32) -> u32 {
         self.zones.count(index)
@@ -106,8 +112,4 @@ impl Motion {
         });
         prints.chain(lines).chain(self.zones.words()).for_each(visit);
     }
-}
-impl Motion {
-    pub fn shun_passage(&mut self, _s: Slot, _i: u32) {}
-    pub fn count_zones(&mut self) {}
 }
