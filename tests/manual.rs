@@ -25,7 +25,7 @@ fn the_examples_print_what_they_say() {
         for (language, text) in blocks(&fs::read_to_string(&page).unwrap()) {
             let (first, rest) = text.split_once('\n').unwrap();
             match language {
-                "hpts" | "vic" => {
+                "hpts" | "vic" | "sobj" => {
                     fs::write(folder.path().join(first.split_once(' ').unwrap().1), text).unwrap()
                 }
                 "console" => {
@@ -61,7 +61,7 @@ fn the_readme_shows_the_first_example() {
 #[test]
 fn the_page_of_built_ins_is_up_to_date() {
     let mut page = String::from(
-        "# Built-ins\n\nThis page is made from the compiler's table. A *target* is a place, a vec or an agent. A *number* is an\n\
+        "# Built-ins\n\nThis page is made from the compiler's table. A *target* is a place, a vec, an agent or an object. A *number* is an\n\
          integer or a float, and the result is an integer if all the arguments are. A list (`[]`) is for `for` and `size`.\n\
          Distances between agents are from centre to centre.\n",
     );

@@ -76,7 +76,6 @@ pub struct ObjectType {
     pub layout: LayoutId,
     /// In the order of their offsets.
     pub things: Vec<Thing>,
-    pub movements: Vec<Movement>,
     /// Those with `DoAlways`.
     pub always: Vec<RoutineId>,
     /// Whether it has a `MoveTo`.
@@ -99,8 +98,6 @@ pub struct Thing {
     pub length: Option<u32>,
     /// The words of one item.
     pub stride: u32,
-    /// A part's, in the object's own coordinates.
-    pub outline: Vec<Point>,
     pub shape: Option<Shape>,
 }
 
@@ -146,6 +143,9 @@ pub struct Object {
     /// Each with the offset of the thing that it is for, unless it is for all.
     pub lines: Vec<(Outline, Option<u32>)>,
     pub passages: Vec<Passage>,
+    /// One for each `PART`, in the object's own coordinates.
+    pub outlines: Vec<Vec<Point>>,
+    pub movements: Vec<Movement>,
 }
 
 /// Points of an object, as it was placed.

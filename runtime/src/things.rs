@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use crowdc_compiler::objects::{Object, ObjectType, Outline, Thing, ThingKind, state};
-use crowdc_motion::Location;
+use crowdc_motion::{Location, Order, Slot};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use crate::stage::Stage;
@@ -63,6 +63,15 @@ impl Stage {
         if outline.is_fixed { DVec3::ZERO } else { self.shift(object) }
     }
 
+    /// Passes on an agent's own order. A passage that has refused it is shunned only while that walk lasts.
+    #[inline]
+    pub fn order_body(&mut self, body: Slot, order: Order) {
+        self.motion.order(body, order);
+        if !matches!(order, Order::GoTo(_)) {
+            self.motion.forgive_passages(body);
+        }
+    }
+
     /// The points round an object's footprints at which a body of that radius would touch them.
     fn stands(&self, object: u32, radius: f64) -> impl Iterator<Item = Location> {
         self.object(object).footprints.iter().flat_map(move |footprint| {
@@ -118,6 +127,8 @@ pub struct PartState<'a> {
     pub name: &'a str,
     pub item: u32,
     pub is_shown: bool,
+    /// As declared, in the object's own coordinates. It may be empty.
+    pub outline: &'a [[f64; 2]],
     /// What the commands have done to it, in the object's own coordinates.
     pub translation: [f64; 3],
     pub degrees: f64,
@@ -133,6 +144,11 @@ impl<'a> ObjectState<'a> {
         self.stage.object_spot(self.index).into()
     }
 
+    /// Where its x axis points.
+    pub fn axis(self) -> [f64; 2] {
+        [0, 1].map(|axis| self.stage.float(self.index, state::AXIS + axis))
+    }
+
     fn ty(self) -> &'a ObjectType {
         self.stage.program.objects.type_of(self.index)
     }
@@ -142,8 +158,8 @@ impl<'a> ObjectState<'a> {
     }
 
     pub fn parts(self) -> Vec<PartState<'a>> {
-        let (mut offsets, mut parts) = (Vec::new(), Vec::new());
-        for part in self.things(ThingKind::Part) {
+        let (object, mut offsets, mut parts) = (self.stage.object(self.index), Vec::new(), Vec::new());
+        for (part, outline) in self.things(ThingKind::Part).zip(&object.outlines) {
             for item in 0..part.length.unwrap_or(1) {
                 let is_shown = self.stage.word(self.index, part.offset + item) != 0;
                 offsets.push(part.offset + item);
@@ -151,12 +167,13 @@ impl<'a> ObjectState<'a> {
                     name: &part.name,
                     item,
                     is_shown,
+                    outline,
                     translation: [0.0; 3],
                     degrees: 0.0,
                 });
             }
         }
-        for movement in &self.ty().movements {
+        for movement in &object.movements {
             let part = &mut parts[offsets.partition_point(|&offset| offset < movement.part)];
             let value = self.stage.float(self.index, movement.command);
             part.translation =

@@ -102,7 +102,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     }
     if let skipped @ 1.. = world.tally().skipped_goals {
         tell(format_args!(
-            "note: {} had no way, so the next came at once, even if that was to leave",
+            "note: {} had no way or met a refusal, so the next came at once, even if that was to leave",
             counted(skipped, "walk")
         ));
     }

@@ -24,6 +24,7 @@ pub struct Row {
     pub frame: u64,
     pub x: f64,
     pub y: f64,
+    pub z: f64,
 }
 
 impl Project {
@@ -79,11 +80,11 @@ impl Run {
 
 impl Row {
     fn parse(line: &str) -> Row {
-        let [id, frame, x, y, "0"] = line.split(' ').collect::<Vec<_>>()[..] else {
-            panic!("not `id frame x y z` on the ground: {line}")
+        let [id, frame, x, y, z] = line.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("not `id frame x y z`: {line}")
         };
         let (id, frame) = (id.parse().unwrap(), frame.parse().unwrap());
-        Row { id, frame, x: x.parse().unwrap(), y: y.parse().unwrap() }
+        Row { id, frame, x: x.parse().unwrap(), y: y.parse().unwrap(), z: z.parse().unwrap() }
     }
 
     pub fn distance_to(&self, other: &Row) -> f64 {

@@ -1,6 +1,6 @@
 //! One test for each script under `tests/scripts`, whose snapshot shows the source and the output together.
 //!
-//! A script is `name.hpts`, `name.vic`, or both, and then the scene is the one given to the command.
+//! A script is `name.vic`, `name.hpts`, `name.sobj` or several, of which the first is the one given to the command.
 //! A line `// options: …` adds to the call. What scripts import goes in a folder `parts`.
 
 use std::fs;
@@ -39,13 +39,18 @@ scripts! {
         default_scenario, drawn_per_agent, imports, poisson, source_waits_for_room, sources, units, words;
     groups are running:
         built_ins, events_both_ways, facing, leaving_in_a_reaction, who_walks;
+    objects are running:
+        by_themselves, cancelling, deadlock, floors, in_crowds, locks, offers, parts, passages, positions,
+        templates, variables, walls;
     faults are failing:
-        agent_that_left, cycle_of_transitions, deep_calls, in_a_guard, in_a_parent_after_its_child,
-        loop_that_never_waits, lowest_id, scenario_that_walks, sum_of_agents;
+        agent_that_left, behaviour_that_never_waits, cycle_of_transitions, deep_calls, in_a_cancel, in_a_guard,
+        in_a_parent_after_its_child, index_in_a_behaviour, loop_that_never_waits, lowest_id,
+        scenario_that_walks, sum_of_agents, variable_of_another_type;
     mistakes are refused:
-        acting_before_the_run, calls, constants, crowd_names, cycles, duplicates_and_gaps, group_parts,
-        misplaced, missing_files, no_room, no_room_for_parties, nothing_walkable, scene_items, shares, syntax,
-        types, unknown_names;
+        acting_before_the_run, behaviours, calls, constants, crowd_names, cycles, duplicates_and_gaps, floors,
+        group_parts, misplaced, missing_files, no_room, no_room_for_parties, nothing_walkable,
+        object_declarations, scene_items, shape_files, shares, stairs_to_nowhere, syntax, template_arguments,
+        types, unknown_names, using_objects;
 }
 
 fn running(project: &Project, arguments: &str) -> (&'static str, Reply) {
@@ -71,7 +76,7 @@ fn scripts_folder() -> PathBuf {
 
 fn snapshot(folder: &str, name: &str, outcome: fn(&Project, &str) -> (&'static str, Reply)) {
     let project = Project::copy_of(&scripts_folder().join(folder));
-    let files = ["vic", "hpts"].map(|extension| format!("{name}.{extension}"));
+    let files = ["vic", "hpts", "sobj"].map(|extension| format!("{name}.{extension}"));
     let files: Vec<_> = files.iter().filter(|file| project.path(file).exists()).collect();
     let sources: String = files.iter().map(|file| format!("=== {file}\n{}\n", project.read(file))).collect();
     let options = sources.lines().find_map(|line| line.strip_prefix("// options:")).unwrap_or_default();

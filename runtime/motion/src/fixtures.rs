@@ -51,6 +51,12 @@ impl Motion {
         }
     }
 
+    /// The body's walk is over, so its next may take any passage again.
+    #[inline]
+    pub fn forgive_passages(&mut self, slot: Slot) {
+        self.crowd.trips.forgive(slot);
+    }
+
     /// A carried body stays where it is put, and neither pushes nor is pushed. Its order waits.
     pub fn set_carried(&mut self, slot: Slot, carried: bool) {
         if carried != self.crowd.walker(slot).manners.has(Manners::CARRIED) {

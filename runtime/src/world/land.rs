@@ -58,7 +58,7 @@ impl World {
                 Steering::Order => {
                     let (order, concerned) = (mind.body_order, mind.concerns_objects().then_some(mind.agent));
                     self.objects.unsettled.extend(concerned);
-                    self.stage.motion.order(slot, order);
+                    self.stage.order_body(slot, order);
                 }
                 Steering::Speed => self.stage.motion.set_speed(slot, mind.speed),
                 Steering::Face(direction) => self.stage.motion.face(slot, direction),

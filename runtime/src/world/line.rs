@@ -40,7 +40,11 @@ impl Course<'_> {
                     gap,
                 )
             };
-            spots.push(spots_along(self.drawn).nth(spots.len()).unwrap_or_else(next));
+            // A drawn line ends where it runs into a wall.
+            let fits = |spot: &DVec2| motion.fits(Location::new(self.head.floor, *spot), 0.0);
+            let mut drawn = spots_along(self.drawn).skip(spots.len().saturating_sub(1));
+            let is_on_it = spots.is_empty() || drawn.next() == Some(last);
+            spots.push(drawn.next().filter(|spot| is_on_it && fits(spot)).unwrap_or_else(next));
         }
         Location::new(self.head.floor, spots[rank])
     }

@@ -127,7 +127,7 @@ pub struct World {
 #[inline]
 fn follow_orders(mind: &mut Mind, stage: &mut Stage, objects: &mut objects::Objects) {
     if let Some(order) = mind.new_body_order(stage) {
-        stage.motion.order(mind.agent.slot(), order);
+        stage.order_body(mind.agent.slot(), order);
     }
     objects.unsettled.extend(mind.concerns_objects().then_some(mind.agent));
 }
@@ -169,6 +169,11 @@ impl World {
     pub fn objects(&self) -> impl Iterator<Item = ObjectState<'_>> {
         (0..self.stage.program.objects.placed.len() as u32)
             .map(|index| ObjectState { stage: &self.stage, index })
+    }
+
+    /// How many meshes and shared ways have been built so far.
+    pub fn ways_built(&self) -> u64 {
+        self.stage.motion.ways_built()
     }
 
     /// The declared groups, but for those that come as parties, and then the others that have members.
@@ -253,6 +258,7 @@ impl World {
             if self.takes_outcome(resident.agent, outcome) {
                 continue;
             }
+            self.stage.motion.forgive_passages(slot);
             let mind = self.herds[resident.herd as usize].wake(resident.row);
             mind.body_order = motion::Order::Stand;
             let arrived = outcome == Outcome::Arrived;

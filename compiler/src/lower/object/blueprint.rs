@@ -2,7 +2,7 @@
 
 use crowdc_grammar::Diagnostic;
 use crowdc_grammar::expression::{Binding, ExprId};
-use crowdc_grammar::sobj::tree::Member;
+use crowdc_grammar::sobj::tree::{self, Member};
 use crowdc_grammar::vic::tree::Points;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +13,7 @@ use crate::ir::Expr;
 use crate::load::Script;
 use crate::lower::Unit;
 use crate::lower::code::{Code, Value, Want};
-use crate::objects::{Footprint, Object, Outline, Passage, ThingKind};
+use crate::objects::{Footprint, Movement, Object, Outline, Passage, ThingKind};
 
 const USUAL_COST: f64 = 3.0;
 
@@ -114,10 +114,18 @@ impl<'a> Code<'_, 'a> {
                     .flat_map(|spot| spot.iter().copied().chain([f64::from(!is_fixed)]));
                 blueprint.set(offset, words.map(f64::to_bits));
             }
-            Member::Part { .. } => blueprint.set(offset, std::iter::repeat_n(1, count)),
+            Member::Part { outline, .. } => {
+                let outline = self.in_declaration(written, |code| code.outline(outline.as_ref()?));
+                blueprint.object.outlines.push(outline.unwrap_or_default());
+                blueprint.set(offset, std::iter::repeat_n(1, count));
+            }
             Member::Gesture { .. } => self.check_durations(&thing),
             Member::Command { .. } => {
                 self.check_durations(&thing);
+                let all = self.unit.object_types[ty].things[index].written.clone();
+                for (ordinal, written) in all.into_iter().enumerate() {
+                    self.in_declaration(written, |code| code.add_movement(index, ordinal == 0, written, blueprint));
+                }
                 blueprint.set(offset + count as u32, std::iter::repeat_n(1f64.to_bits(), count));
             }
             Member::Sensor { points, is_fixed, .. } => {
@@ -126,6 +134,40 @@ impl<'a> Code<'_, 'a> {
             }
             _ => {}
         }
+        Some(())
+    }
+
+    /// An array of commands moves an array of parts item by item, and one command moves them all.
+    fn add_movement(&mut self, index: usize, is_first: bool, written: Written, blueprint: &mut Blueprint) -> Option<()> {
+        let Member::Command { declared, part: id, movement, .. } = written.member else { return None };
+        let (command, part) = (self.whole(index, declared.name.span)?, self.pick(*id, Some(ThingKind::Part)));
+        let (translation, degrees) = match *movement {
+            tree::Movement::Translate(point) => (self.fixed_spot(point)?, 0.0),
+            tree::Movement::Rotate(angle) => ([0.0; 3], self.number_in(angle, "an angle", -1e6..=1e6)?),
+        };
+        let part = part?;
+        let problem = if !is_first && self.length(declared, 1, false) != command.variable.length() {
+            Some((declared.name.span, "commands of one name must have one length".into()))
+        } else if command.count() > 1 && part.count() > 1 && command.count() != part.count() {
+            Some((
+                self.syntax(*id).span,
+                format!("{} commands cannot move {} parts", command.count(), part.count()),
+            ))
+        } else {
+            None
+        };
+        if let Some((span, message)) = problem {
+            self.fail(Diagnostic::error("bad-value", span, message).help("make them equally long"));
+            return None;
+        }
+        let [first_command, first_part] = [self.fixed_offset(&command, *id)?, self.fixed_offset(&part, *id)?];
+        let movements = (0..command.count().max(part.count())).map(|item| Movement {
+            command: first_command + item % command.count(),
+            part: first_part + item % part.count(),
+            translation,
+            degrees,
+        });
+        blueprint.object.movements.extend(movements);
         Some(())
     }
 

@@ -2,14 +2,13 @@
 
 use crowdc_grammar::Diagnostic;
 use crowdc_grammar::expression::ExprId;
-use crowdc_grammar::sobj::tree::{self, Declared, Length, Member};
+use crowdc_grammar::sobj::tree::{Declared, Length, Member};
 
-use super::Written;
 use crate::frame::Layout;
 use crate::ir::Expr;
 use crate::lower::Unit;
 use crate::lower::code::{Code, Home, Variable, Want};
-use crate::objects::{Movement, Thing, ThingKind, state};
+use crate::objects::{Thing, ThingKind, state};
 use crate::{Type, limits};
 
 fn header_layout(name: &str) -> Layout {
@@ -34,7 +33,6 @@ impl Unit<'_> {
             let mut layout = header_layout(&tree.name.text);
             let mut code = self.code_in(ty, 0);
             (0..count).for_each(|index| code.lay_out(index, &mut layout));
-            (0..count).for_each(|index| code.add_movements(index));
             self.check_frame_size(&tree.name, layout.size, "make its arrays shorter");
             self.program.layouts[self.program.objects.types[ty].layout.0 as usize] = layout;
         }
@@ -46,7 +44,7 @@ impl Code<'_, '_> {
         let ty = self.inside().ty;
         let thing = &self.unit.object_types[ty].things[index];
         let (name, kind, written) = (thing.name.clone(), thing.kind, thing.written[0]);
-        let (mut outline, mut shape) = (Vec::new(), None);
+        let mut shape = None;
         let (value_type, length) = self.in_declaration(written, |code| match written.member {
             Member::Variable { declared, values } => {
                 (code.type_of_values(values), code.length(declared, values.len(), true))
@@ -54,11 +52,7 @@ impl Code<'_, '_> {
             Member::Position { declared, points, .. } => {
                 (Type::Vec, code.length(declared, points.points.len(), true))
             }
-            Member::Part { declared, outline: points } => {
-                outline = points.as_ref().and_then(|points| code.outline(points)).unwrap_or_default();
-                (Type::Boolean, code.length(declared, 1, false))
-            }
-            Member::Gesture { declared, .. } => (Type::Boolean, code.length(declared, 1, false)),
+            Member::Part { declared, .. } | Member::Gesture { declared, .. } => (Type::Boolean, code.length(declared, 1, false)),
             Member::Command { declared, .. } => (Type::Float, code.length(declared, 1, false)),
             Member::Shape { file, .. } => {
                 shape = code.unit.scripts.shapes.get(&file.span).cloned();
@@ -90,7 +84,6 @@ impl Code<'_, '_> {
             offset,
             length,
             stride,
-            outline,
             shape,
         });
     }
@@ -105,7 +98,7 @@ impl Code<'_, '_> {
     }
 
     /// One value serves for all the items of an array.
-    fn length(&mut self, declared: &Declared, values: usize, has_values: bool) -> Option<u32> {
+    pub(super) fn length(&mut self, declared: &Declared, values: usize, has_values: bool) -> Option<u32> {
         let name = &declared.name;
         let (length, problem, help) = match declared.length {
             Length::Single if values == 1 => return None,
@@ -135,50 +128,6 @@ impl Code<'_, '_> {
         };
         self.fail(Diagnostic::error("bad-value", name.span, format!("`{}` {problem}", name.text)).help(help));
         Some(length.min(limits::ARRAY_LENGTH.into()) as u32)
-    }
-
-    fn add_movements(&mut self, index: usize) {
-        let ty = self.inside().ty;
-        for (ordinal, written) in
-            self.unit.object_types[ty].things[index].written.clone().into_iter().enumerate()
-        {
-            self.in_declaration(written, |code| code.add_movement(index, ordinal == 0, written));
-        }
-    }
-
-    /// An array of commands moves an array of parts item by item, and one command moves them all.
-    fn add_movement(&mut self, index: usize, is_first: bool, written: Written) -> Option<()> {
-        let Member::Command { declared, part: id, movement, .. } = written.member else { return None };
-        let (command, part) = (self.whole(index, declared.name.span)?, self.pick(*id, Some(ThingKind::Part)));
-        let (translation, degrees) = match *movement {
-            tree::Movement::Translate(point) => (self.fixed_spot(point)?, 0.0),
-            tree::Movement::Rotate(angle) => ([0.0; 3], self.number_in(angle, "an angle", -1e6..=1e6)?),
-        };
-        let part = part?;
-        let problem = if !is_first && self.length(declared, 1, false) != command.variable.length() {
-            Some((declared.name.span, "commands of one name must have one length".into()))
-        } else if command.count() > 1 && part.count() > 1 && command.count() != part.count() {
-            Some((
-                self.syntax(*id).span,
-                format!("{} commands cannot move {} parts", command.count(), part.count()),
-            ))
-        } else {
-            None
-        };
-        if let Some((span, message)) = problem {
-            self.fail(Diagnostic::error("bad-value", span, message).help("make them equally long"));
-            return None;
-        }
-        let [first_command, first_part] = [self.fixed_offset(&command, *id)?, self.fixed_offset(&part, *id)?];
-        let movements = (0..command.count().max(part.count())).map(|item| Movement {
-            command: first_command + item % command.count(),
-            part: first_part + item % part.count(),
-            translation,
-            degrees,
-        });
-        let ty = self.inside().ty;
-        self.unit.program.objects.types[ty].movements.extend(movements);
-        Some(())
     }
 
     /// `None` has been reported.

@@ -144,6 +144,13 @@ impl Trips {
         self.reopen(slot);
     }
 
+    #[inline]
+    pub fn forgive(&mut self, slot: Slot) {
+        if !self.grudges.is_empty() {
+            self.grudges.remove(&slot.0);
+        }
+    }
+
     /// The passages that a body shuns on an errand.
     pub fn shunned(&self, slot: Slot, errand: Errand) -> &[u32] {
         let grudge = self.grudges.get(&slot.0).filter(|grudge| grudge.errands.contains(&Some(errand)));

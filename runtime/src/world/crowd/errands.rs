@@ -180,10 +180,10 @@ impl World {
                 }
             }
             (Task::Interact(interaction), _) => self.use_object(turn, interaction)?,
-            (Task::Attach(object), _) => {
-                self.set_ride(turn.agent, object);
-                Outcome::Done
-            }
+            (Task::Attach(object), _) => match self.change_ride(turn.agent, object) {
+                true => Outcome::Done,
+                false => Outcome::Until(self.stage.step + 1),
+            },
             (Task::Leave, _) => {
                 self.crowd.leavers.push(turn.agent);
                 Outcome::Until(NEVER)

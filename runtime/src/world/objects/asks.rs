@@ -100,8 +100,7 @@ impl World {
                 steps == 0
             }
             Some(_) => {
-                self.objects.process(serial).awaiting = Awaiting::Cancelling;
-                self.wake_process(serial);
+                self.give_up(serial);
                 false
             }
             None => {

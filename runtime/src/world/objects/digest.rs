@@ -12,7 +12,7 @@ impl World {
             let state: Vec<_> =
                 (0..program.size_of(layout) as u32).map(|at| self.stage.word(index, at)).collect();
             digest.frame(layout, &state);
-            digest.words(site.locks.words().chain([site.random.drawn]));
+            digest.words(site.locks.words().chain([site.random.drawn, site.has_refused.into()]));
         }
         let mut processes: Vec<_> = objects.processes.iter().collect();
         processes.sort_unstable_by_key(|(serial, _)| **serial);
@@ -24,8 +24,8 @@ impl World {
                 Awaiting::Lining(_) => 3,
                 Awaiting::Things(..) => 4,
                 Awaiting::Cancelling => 5,
-                Awaiting::Exit => 6,
-                Awaiting::Walk(_, looks) => 7 + u64::from(looks),
+                Awaiting::Exit { has_arrived } => 6 + u64::from(has_arrived),
+                Awaiting::Walk(_, looks) => 8 + u64::from(looks),
             };
             digest.words([
                 serial,
@@ -49,5 +49,6 @@ impl World {
             digest.words(user.has_used.iter().flat_map(|&object| [agent.id(), object.into()]));
         }
         objects.moving.digest(digest);
+        self.stage.motion.fixture_words(|word| digest.words([word]));
     }
 }

@@ -72,7 +72,7 @@ impl Ground {
 
 impl Objects {
     pub fn has_walls_that_may_go(&self) -> bool {
-        self.ground.walls_that_may_go > 0
+        self.ground.walls_that_may_go + self.refusing > 0
     }
 }
 
@@ -82,6 +82,8 @@ impl World {
         let (stage, ground) = (&mut self.stage, &mut self.objects.ground);
         while let Some(object) = ground.changed.pop_first() {
             let placed = &stage.program.objects.placed[object as usize];
+            // It may have been unlocked.
+            self.has_opened |= self.objects.sites[object as usize].has_refused;
             for (index, footprint) in (ground.firsts[object as usize].0..).zip(&placed.footprints) {
                 let is_solid = footprint.condition.is_none_or(|offset| stage.word(object, offset) != 0)
                     && (footprint.outline.is_fixed || !self.objects.moving.is_travelling(object));

@@ -48,6 +48,8 @@ pub struct Objects {
     queues: BTreeMap<queues::Key, queues::Queue>,
     /// Objects whose locks may now be given to those who wait.
     to_serve: BTreeSet<u32>,
+    /// How many sites have refused the last who came.
+    refusing: usize,
     ground: ground::Ground,
     gates: passages::Gates,
     moving: moving::Moving,
@@ -60,6 +62,8 @@ struct Site {
     locks: locks::Locks,
     /// The processes that wait for its state to change.
     watchers: BTreeSet<Serial>,
+    /// Whether it has refused the last who came to a passage of it.
+    has_refused: bool,
 }
 
 impl Objects {

@@ -71,7 +71,7 @@ impl World {
     pub(super) fn run_command(&mut self, object: u32, command: u32, steps: u64) {
         let (stage, values) = (&self.stage, &self.objects.moving.values);
         if !values.contains_key(&(object, command)) && stage.float(object, command) > 0.0 {
-            let movements = &stage.program.objects.type_of(object).movements;
+            let movements = &stage.object(object).movements;
             let parts: BTreeSet<_> =
                 movements.iter().filter(|it| it.command == command).map(|it| it.part).collect();
             let round = movements.iter().filter(|it| parts.contains(&it.part));
@@ -115,8 +115,24 @@ impl World {
         changed.into_iter().chain(moved).for_each(|object| self.note_change(object));
     }
 
+    /// For a reaction. Gives whether it is done: what cannot be interrupted comes first.
+    pub(in crate::world) fn change_ride(&mut self, agent: Handle, object: Option<u32>) -> bool {
+        if self.objects.is_uninterrupted(agent) {
+            return false;
+        }
+        // A rider cannot walk on to another object.
+        for serial in self.objects.processes_of(agent) {
+            if object.is_some_and(|object| object != self.objects.process(serial).object) {
+                self.objects.process(serial).has_attached = false;
+                self.give_up(serial);
+            }
+        }
+        self.set_ride(agent, object);
+        true
+    }
+
     /// An agent rides on an object from where it stands, or with none steps off.
-    pub(in crate::world) fn set_ride(&mut self, agent: Handle, object: Option<u32>) {
+    pub(super) fn set_ride(&mut self, agent: Handle, object: Option<u32>) {
         if self.stage.resident(agent).is_none() || self.objects.moving.ride_of(agent) == object {
             return;
         }

@@ -3,12 +3,16 @@
 use std::collections::BTreeSet;
 
 use crowdc_compiler::Program;
+use crowdc_compiler::ir::Ending;
 use crowdc_motion::{self as motion, Location, Target};
 
 use super::process::{Awaiting, Cause, Process};
 use super::{Serial, queues};
 use crate::stage::Handle;
 use crate::world::World;
+
+/// How often one who is led out of a passage looks whether it is through, in seconds.
+const EXIT_LOOK: f64 = 0.2;
 
 /// One of all objects' passages.
 struct Gate {
@@ -108,24 +112,46 @@ impl World {
             return false;
         };
         self.set_ride(agent, None);
-        let ([from, to], motion) = (self.ends_of(index), &self.stage.motion);
-        let here = motion.location(agent.slot());
-        let is_across = from.floor != to.floor
-            || here.position.distance(to.position) < here.position.distance(from.position);
-        if here.floor == to.floor && is_across && motion.is_clear(here, to.position, 0.0) {
+        if self.look_at_exit(serial, false) {
             return false;
         }
         self.open_passage(serial);
-        let process = self.objects.process(serial);
-        (process.awaiting, process.walk) = (Awaiting::Exit, Some(Target::Spot(to)));
+        self.objects.process(serial).walk = Some(Target::Spot(self.ends_of(index)[1]));
         self.lead_body(agent);
         true
     }
 
-    /// One for whom it `has_failed` looks for another way.
-    pub(super) fn leave_passage(&mut self, agent: Handle, index: u32, has_failed: bool) {
-        self.objects.gates.all[index as usize].underway -= 1;
+    /// Gives whether its agent is out of the passage. It need not be on the very end, which a crowd could not.
+    pub(super) fn look_at_exit(&mut self, serial: Serial, has_arrived: bool) -> bool {
+        let Process { cause: Cause::Passage(index, _), agent, .. } = *self.objects.process(serial) else {
+            return true;
+        };
+        let ([from, to], motion) = (self.ends_of(index), &self.stage.motion);
+        let here = motion.location(agent.slot());
+        let is_across = from.floor != to.floor
+            || here.position.distance(to.position) <= here.position.distance(from.position);
+        let is_out = here.floor == to.floor
+            && is_across
+            && motion.fits(here, 0.9 * motion.radius(agent.slot()))
+            && motion.is_clear(here, to.position, 0.0);
+        self.objects.process(serial).awaiting = Awaiting::Exit { has_arrived };
+        self.objects.schedule(serial, Some(self.stage.step + self.period(EXIT_LOOK)));
+        is_out || has_arrived
+    }
+
+    /// One for whom it has failed looks for another way.
+    pub(super) fn leave_passage(&mut self, agent: Handle, index: u32, ending: Ending) {
+        let gate = &mut self.objects.gates.all[index as usize];
+        gate.underway -= 1;
         self.objects.gates.changed.insert(index as usize);
+        if ending == Ending::Underway {
+            return;
+        }
+        let has_failed = ending != Ending::Done;
+        let had_failed =
+            std::mem::replace(&mut self.objects.sites[gate.object as usize].has_refused, has_failed);
+        self.objects.refusing = self.objects.refusing + usize::from(has_failed) - usize::from(had_failed);
+        self.has_opened |= had_failed && !has_failed;
         if has_failed {
             self.stage.motion.shun_passage(agent.slot(), index);
         }

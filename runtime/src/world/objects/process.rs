@@ -13,6 +13,11 @@ use crate::orders::Use;
 use crate::stage::Handle;
 use crate::world::{Fault, World};
 
+/// How often a process looks whether its agent has come out of a passage, in seconds.
+const HELD_UP_LOOK: f64 = 0.5;
+/// How many loop turns a long command counts as when it is over at once.
+const ASKING_FUEL: u64 = 100;
+
 pub struct Process {
     pub object: u32,
     /// `Handle::NONE` if it has none, or that one has left.
@@ -62,7 +67,7 @@ pub enum Awaiting {
     /// Its cancelling, since its agent has found no way.
     Cancelling,
     /// Its behaviour has ended, but its agent is yet to come out of the passage.
-    Exit,
+    Exit { has_arrived: bool },
 }
 
 impl Process {
@@ -129,18 +134,24 @@ impl World {
     }
 
     pub(super) fn attend_process(&mut self, serial: Serial) -> Result<(), Fault> {
-        let process = self.objects.process(serial);
-        let goes_on = match process.awaiting {
-            Awaiting::Nothing | Awaiting::Change | Awaiting::Gesture(_) => true,
-            Awaiting::Walk(spot, looks) => self.look_at_walk(serial, spot, looks),
-            Awaiting::Lining(line) => self.come_to_queue(serial, line),
+        let is_held_up = self.objects.is_held_up(serial);
+        let goes_on = match self.objects.process(serial).awaiting {
             Awaiting::Things(claim, line) => {
                 line.into_iter().for_each(|line| self.close_up(line, claim));
                 false
             }
+            _ if is_held_up => {
+                self.objects.schedule(serial, Some(self.stage.step + self.period(HELD_UP_LOOK)));
+                false
+            }
+            Awaiting::Nothing | Awaiting::Change | Awaiting::Gesture(_) => true,
+            Awaiting::Walk(spot, looks) => self.look_at_walk(serial, spot, looks),
+            Awaiting::Lining(line) => self.come_to_queue(serial, line),
             Awaiting::Cancelling => return self.cancel_process(serial, true),
-            Awaiting::Exit => {
-                self.forget_process(serial, Ending::Done);
+            Awaiting::Exit { has_arrived } => {
+                if self.look_at_exit(serial, has_arrived) {
+                    self.forget_process(serial, Ending::Done);
+                }
                 false
             }
         };
@@ -159,7 +170,7 @@ impl World {
             let process = self.objects.process(serial);
             let (cause, began, agent) = (process.cause, process.began, process.agent);
             match (ending, cause) {
-                (Ending::Underway, _) if goes_on => {}
+                (Ending::Underway, _) if goes_on => fuel = fuel.saturating_sub(ASKING_FUEL),
                 (Ending::Underway, _) => {
                     self.lead_body(agent);
                     return Ok(());
@@ -299,6 +310,13 @@ impl World {
         if ending != Ending::Done || !self.leads_out(serial) {
             self.forget_process(serial, ending);
         }
+    }
+
+    /// Has a process fail in its next turn.
+    pub(super) fn give_up(&mut self, serial: Serial) {
+        self.stop_awaiting(serial);
+        self.objects.process(serial).awaiting = Awaiting::Cancelling;
+        self.wake_process(serial);
     }
 
     /// Runs the `ON_CANCEL` blocks that are armed. Unless it `has_failed`, its order may begin it again.

@@ -24,12 +24,21 @@ pub struct User {
 
 impl Objects {
     /// Its passage, and then its interaction.
-    fn processes_of(&self, agent: Handle) -> impl Iterator<Item = Serial> + use<> {
+    pub(super) fn processes_of(&self, agent: Handle) -> impl Iterator<Item = Serial> + use<> {
         self.users
             .get(&agent)
             .map_or([None; 2], |user| [user.passage, user.interaction])
             .into_iter()
             .flatten()
+    }
+
+    pub(super) fn is_uninterrupted(&self, agent: Handle) -> bool {
+        self.processes_of(agent).any(|serial| self.processes[&serial].is_uninterrupted)
+    }
+
+    /// Whether a process has led its agent into a passage, and must wait until it has come out.
+    pub(super) fn is_held_up(&self, serial: Serial) -> bool {
+        self.processes_of(self.processes[&serial].agent).next().is_some_and(|foremost| foremost != serial)
     }
 
     pub fn leads(&self, agent: Handle) -> bool {
@@ -59,7 +68,7 @@ impl World {
     }
 
     fn settle(&mut self, agent: Handle) -> Result<(), Fault> {
-        if self.objects.processes_of(agent).any(|serial| self.objects.processes[&serial].is_uninterrupted) {
+        if self.objects.is_uninterrupted(agent) {
             return Ok(());
         }
         let wish = self.mind(agent).orders.current().map(|order| order.wish);
@@ -101,7 +110,9 @@ impl World {
             mind.body_order = walk.map_or(motion::Order::Stand, motion::Order::GoTo);
             self.stage.motion.order(agent.slot(), mind.body_order);
         } else {
-            follow_orders(herd.wake(resident.row), &mut self.stage, &mut self.objects);
+            let mind = herd.wake(resident.row);
+            follow_orders(mind, &mut self.stage, &mut self.objects);
+            self.stage.order_body(agent.slot(), mind.body_order);
             resident.group.into_iter().for_each(|group| self.crowd.wake(agent, group));
         }
     }
@@ -121,7 +132,11 @@ impl World {
                 Awaiting::Things(claim, line) => {
                     line.into_iter().for_each(|line| self.face_along(line, claim, agent))
                 }
-                Awaiting::Exit if has_arrived => self.wake_process(serial),
+                Awaiting::Exit { .. } if has_arrived => {
+                    process.awaiting = Awaiting::Exit { has_arrived };
+                    self.wake_process(serial);
+                }
+                Awaiting::Cancelling => {}
                 _ => {
                     process.awaiting = if has_arrived { Awaiting::Nothing } else { Awaiting::Cancelling };
                     self.wake_process(serial);
@@ -139,10 +154,11 @@ impl World {
         match process.cause {
             Cause::Passage(index, _) => {
                 user.passage = None;
-                self.leave_passage(agent, index, matches!(ending, Ending::Failed | Ending::Refused));
+                self.leave_passage(agent, index, ending);
             }
             Cause::Order(wish) => {
                 user.interaction = None;
+                self.stage.motion.forgive_passages(agent.slot());
                 if ending != Ending::Underway {
                     let progress = if ending == Ending::Done { Progress::Arrived } else { Progress::Failed };
                     let resident = self.stage.resident_in(agent.slot());
@@ -222,7 +238,7 @@ impl World {
             .into_iter()
             .for_each(|process| (process.agent, process.cause) = (Handle::NONE, Cause::Abandoned));
         if let Cause::Passage(index, _) = cause {
-            self.leave_passage(agent, index, false);
+            self.leave_passage(agent, index, Ending::Underway);
         }
     }
 
