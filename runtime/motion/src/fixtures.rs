@@ -51,6 +51,12 @@ impl Motion {
         }
     }
 
+    /// The body's walk is over, so its next may take any passage again.
+    #[inline]
+    pub fn forgive_passages(&mut self, slot: Slot) {
+        self.crowd.trips.forgive(slot);
+    }
+
     /// A carried body stays where it is put, and neither pushes nor is pushed. Its order waits.
     pub fn set_carried(&mut self, slot: Slot, carried: bool) {
         if carried != self.crowd.walker(slot).manners.has(Manners::CARRIED) {
@@ -86,6 +92,12 @@ impl Motion {
         self.zones.set(index, Shape::new(area, self.plan.floors()));
     }
 
+    /// Counts the zones without a step, as for the bodies that are there at first.
+    pub fn count_zones(&mut self) {
+        self.crowd.settle();
+        self.zones.recount(&self.crowd);
+    }
+
     /// How many bodies had their centres in the zone after the last step.
     pub fn zone_count(&self, index: u32) -> u32 {
         self.zones.count(index)
@@ -106,8 +118,4 @@ impl Motion {
         });
         prints.chain(lines).chain(self.zones.words()).for_each(visit);
     }
-}
-impl Motion {
-    pub fn shun_passage(&mut self, _s: Slot, _i: u32) {}
-    pub fn count_zones(&mut self) {}
 }
