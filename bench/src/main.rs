@@ -1,9 +1,10 @@
 //! Measures crowdc against its targets, each as a ratio within one run. `docs/performance.md` has the method.
 //!
-//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [party]`
+//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [party] [objects]`
 
 mod crossing;
 mod deciding;
+mod objects;
 mod party;
 mod peer;
 mod station;
@@ -18,13 +19,14 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 6] = [
+const PARTS: [(&str, Part); 7] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
     ("engines", deciding::engines),
     ("station", station::compiling),
     ("party", party::against_loners),
+    ("objects", objects::against_walking),
 ];
 
 /// Each figure is the median of this many, taken in turn with those that it is compared to.

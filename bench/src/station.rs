@@ -4,18 +4,19 @@ use std::time::Instant;
 
 use crowdc_runtime::Backend;
 
+use crate::objects::LIBRARY;
 use crate::{load, medians, time_steps, verdict};
 
 macro_rules! station {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../examples/station/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 4] = station!("station.vic", "commuter.hpts", "timetable.hpts", "pillars.wkt");
+const FILES: [(&str, &str); 5] = station!("station.vic", "entrances.vic", "commuter.hpts", "timetable.hpts", "pillars.wkt");
 
-/// The seconds for loading, and for steps 300 to 900, in which it is full.
+/// The seconds for loading, and for steps 300 to 900, in which it fills.
 fn run(backend: Backend) -> [f64; 2] {
     let began = Instant::now();
-    let mut world = load(&FILES, backend, 0);
+    let mut world = load(&[&FILES[..], &LIBRARY].concat(), backend, 0);
     let loading = began.elapsed().as_secs_f64();
     time_steps(&mut world, 300);
     [loading, time_steps(&mut world, 600)]

@@ -30,6 +30,29 @@ fn every_traveller_in_the_station_gets_a_train() {
     let run = run_example("--example station", "--set travellers=200");
     assert_eq!(run.figures(["left"]), [200]);
     assert_eq!(run.reply.stdout.matches("the train to").count(), 8);
+    let passed = run.traced("interaction").filter(|line| line["phase"] == "end");
+    assert_eq!(passed.filter(|line| line["behavior"] == "go_through").count(), 50);
+    assert!(run.rows.iter().any(|row| row.z == 5.0), "nobody is on the gallery");
+}
+
+#[test]
+fn the_lift_takes_the_clerks_to_each_storey_four_at_a_time() {
+    let run = run_example("--example lift", "");
+    assert_eq!(["accounts", "canteen"].map(|place| run.arrivals(place).len()), [12, 12]);
+    assert_eq!(run.most_at_once(|row| row.z % 4.0 != 0.0), 4);
+}
+
+#[test]
+fn each_guest_eats_two_apples() {
+    assert_eq!(run_example("--example fruit", "").reply.stdout, "40 apples were eaten
+");
+}
+
+#[test]
+fn the_letters_end_up_in_the_drawers() {
+    let printed = run_example("--example desk", "").reply.stdout;
+    assert_eq!(printed, "6 letters were written, and 5 are in the drawers
+");
 }
 
 #[test]

@@ -28,7 +28,9 @@ impl<'a> Code<'_, 'a> {
 
     /// A `CheckVar` that does not hold ends the behaviour with `failure`.
     pub(super) fn line(&mut self, line: &'a Line, failure: Ending) {
+        let (before, named) = (self.unit.diagnostics.len(), self.unit.named_parameters.len());
         self.scoped(|code| code.short_command(line, failure));
+        self.unit.suspect_parameter(line.span, before, named);
     }
 
     pub(super) fn test(&mut self, test: &Test) -> Expr {

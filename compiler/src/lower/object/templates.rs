@@ -4,6 +4,7 @@
 use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::sobj::tree::{self, Member};
 use crowdc_grammar::{Diagnostic, Name, Span};
+use rustc_hash::FxHashSet;
 
 use super::{Behavior, Scope, Thing, Written};
 use crate::limits;
@@ -232,11 +233,24 @@ impl<'a> Unit<'a> {
         passed.unwrap_or_else(|| (name.clone(), scope))
     }
 
+    /// Types that do not fit on a line are put down to the first parameter that it names, if they involve no
+    /// other. The counts are of the diagnostics and the named parameters before that line.
+    pub(super) fn suspect_parameter(&mut self, line: Span, reported: usize, named: usize) {
+        let found = self.diagnostics.iter().skip(reported);
+        for found in found.filter(|found| found.code == "type-mismatch" && holds(line, found.span)) {
+            let own = || self.named_parameters[named..].iter().filter(|(used, _)| holds(line, *used));
+            let suspect = own().find(|(used, _)| holds(found.span, *used)).or(own().next());
+            let suspect = suspect.map(|&(_, declared)| (found.span, declared));
+            self.named_parameters.extend(suspect);
+        }
+    }
+
     /// Moves what has been reported since `first`, of text in that scope, to the `USE` that brought it in.
     pub(super) fn blame(&mut self, ty: usize, scope: usize, first: usize) {
         let scopes = &self.object_types[ty].scopes;
         let usages = || std::iter::successors(scopes[scope].usage, |usage| scopes[usage.outer].usage);
-        for found in self.diagnostics.iter_mut().skip(first) {
+        let mut blamed = FxHashSet::default();
+        for mut found in self.diagnostics.split_off(first.min(self.diagnostics.len())) {
             let mut asked = None;
             for usage in usages() {
                 let (template, expressions) = (usage.template, scopes[usage.outer].script.tree.expressions());
@@ -246,6 +260,8 @@ impl<'a> Unit<'a> {
                         template.parameters.iter().position(|it| it.name.span == *declared)
                     });
                     found.related.push((found.span, "it shows here, in the template".into()));
+                    // That was advice for the template's author.
+                    found.help = found.help.filter(|_| index.is_none());
                     found.span = index.map_or(usage.span, |index| expressions[usage.arguments[index]].span);
                 }
                 let argument = usage.arguments.iter().position(|&id| holds(expressions[id].span, found.span));
@@ -254,6 +270,10 @@ impl<'a> Unit<'a> {
             if let Some((template, parameter)) = asked.filter(|(_, it)| !found.message.contains(&it.prompt)) {
                 found.message += &format!("; `{}` asks \"{}\"", template.name.text, parameter.prompt);
                 found.label = Some(format!("this is its `{}`", parameter.name.text));
+            }
+            // A wrong argument shows on each line that uses it, and once is enough.
+            if asked.is_none() || blamed.insert((found.span.file.0, found.span.start)) {
+                self.diagnostics.push(found);
             }
         }
     }

@@ -1,0 +1,25 @@
+//! Smart objects as a host sees them, and a seeded property test of interruptions.
+//!
+//! `CROWDC_SEEDS=500 cargo test --test objects` tries more scenes than the usual run.
+
+mod interruptions;
+mod looks;
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use crowdc_compiler::{Options, Program, Texts, compile};
+
+/// The first file imports the others, and may import the library.
+fn program(files: &[(&str, &str)]) -> Arc<Program> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../stdlib");
+    let library: Vec<_> = (fs::read_dir(folder).unwrap().map(Result::unwrap))
+        .map(|file| (format!("std/{}", file.file_name().display()), fs::read_to_string(file.path()).unwrap()))
+        .collect();
+    let library = library.iter().map(|(name, text)| (name.as_str(), text.as_str()));
+    let all: Vec<_> = files.iter().copied().chain(library).collect();
+    let compiled = compile(&Texts(&all), &[files[0].0.into()], &Options::default());
+    assert!(compiled.diagnostics.is_empty(), "{:?}", compiled.diagnostics);
+    Arc::new(compiled.program.unwrap())
+}
