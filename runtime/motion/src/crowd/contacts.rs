@@ -47,9 +47,9 @@ impl Contacts {
         if terrain.walls.is_surely_clear(walker.position, range) {
             return;
         }
-        for (index, closest) in terrain.walls.near(walker.position, range) {
-            self.add(terrain.walls.segments[index], closest - walker.position);
-        }
+        terrain
+            .walls
+            .visit_near(walker.position, range, |wall, closest| self.add(wall, closest - walker.position));
     }
 
     /// What stands before a mouth holds those who are about to step off.

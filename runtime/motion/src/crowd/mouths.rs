@@ -1,9 +1,10 @@
 //! Where stairs meet floors: who heeds whom across a mouth, and who steps on or off.
 
 use super::Crowd;
-use super::neighbours::heeds;
+use super::neighbours::{heeds, sight};
 use super::view::Scene;
 use super::walker::{Manners, Mode, Walker};
+use crate::geometry::Bounds;
 use crate::plan::Plan;
 use crate::plan::stairs::Flight;
 
@@ -11,7 +12,7 @@ use crate::plan::stairs::Flight;
 pub fn pair_up(crowd: &Crowd, plan: &Plan, scene: &mut Scene) {
     let mut pairs = std::mem::take(&mut scene.across);
     pairs.clear();
-    let reach = f64::from(super::neighbours::sight(2.0 * scene.largest_radius));
+    let reach = f64::from(sight(2.0 * scene.largest_radius));
     for flight in &plan.flights {
         for mouth in &flight.mouths {
             let near_mouth = mouth.threshold_bounds().grown(reach);
@@ -20,7 +21,7 @@ pub fn pair_up(crowd: &Crowd, plan: &Plan, scene: &mut Scene) {
                 if !own.manners.heeds() || mouth.local(own.position).x > mouth.depth + reach {
                     return;
                 }
-                let around = crate::geometry::Bounds::of(&[own.position]).grown(reach);
+                let around = Bounds::of(&[own.position]).grown(reach);
                 crowd.rows.visit_ranks(&crowd.keys, mouth.floor, around, |rank| {
                     let other = &crowd.walkers[rank];
                     // Those beside the rails or under the strip are out of its way.

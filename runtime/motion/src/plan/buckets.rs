@@ -63,6 +63,16 @@ impl Buckets {
         self.cells.around(point, range).flat_map(|run| self.items_in(run)).copied()
     }
 
+    /// The same, as plain loops that are sure to be inlined.
+    #[inline(always)]
+    pub fn visit_near(&self, point: DVec2, range: f64, mut visit: impl FnMut(u32)) {
+        for run in self.cells.around(point, range) {
+            for &item in self.items_in(run) {
+                visit(item);
+            }
+        }
+    }
+
     /// Every shape within `range` of the segment, among others, and some more than once.
     pub fn along(&self, segment: Segment, range: f64) -> impl Iterator<Item = u32> + '_ {
         self.touching([segment.from, segment.to], range)

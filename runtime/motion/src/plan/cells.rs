@@ -43,7 +43,7 @@ impl Cells {
     }
 
     /// One run of cells for each row of a square.
-    #[inline]
+    #[inline(always)]
     pub fn around(&self, point: DVec2, range: f64) -> impl Iterator<Item = Range<usize>> + '_ {
         let (first, last) = (self.column(point.x - range), self.column(point.x + range));
         (self.row(point.y - range)..self.row(point.y + range) + 1)

@@ -20,8 +20,7 @@ pub struct Fence<'a> {
 impl Fence<'_> {
     /// Visits each wall nearer than `range`, with its closest point.
     pub fn walls_near(&self, point: DVec2, range: f64, mut visit: impl FnMut(Segment, DVec2)) {
-        let drawn = &self.plan.drawn(self.floor).walls;
-        drawn.near(point, range).for_each(|(index, closest)| visit(drawn.segments[index], closest));
+        self.plan.drawn(self.floor).walls.visit_near(point, range, &mut visit);
         // A solid that has formed round the body must let it out.
         for ring in self.solids(Bounds::of(&[point]).grown(range)).filter(|ring| !ring_contains(ring, point))
         {

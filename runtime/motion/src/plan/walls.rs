@@ -61,6 +61,18 @@ impl Walls {
             .filter(move |(_, closest)| closest.distance_squared(point) < range * range)
     }
 
+    /// Like `near`, for the step's inner loop.
+    #[inline(always)]
+    pub fn visit_near(&self, point: DVec2, range: f64, mut visit: impl FnMut(Segment, DVec2)) {
+        self.buckets.visit_near(point, range, |wall| {
+            let wall = self.segments[wall as usize];
+            let closest = wall.closest(point);
+            if closest.distance_squared(point) < range * range {
+                visit(wall, closest);
+            }
+        });
+    }
+
     /// Like `near`, for a range that may span far more cells than there are walls.
     pub fn within(&self, point: DVec2, range: f64) -> impl Iterator<Item = (usize, DVec2)> + '_ {
         let is_wide = range > 4.0 * self.buckets.cell_size()

@@ -48,7 +48,7 @@ impl<'a> Traveller<'a> {
         Traveller { shunned: None, ignores_footprints: true, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn terrain(&self) -> &'a Terrain {
         if self.ignores_footprints {
             return self.plan.drawn(self.floor);

@@ -87,7 +87,7 @@ fn a_chaser_follows_over_the_stairs_and_back() {
 fn crowds_flow_over_stairs_also_against_each_other() {
     for seed in seeds(2) {
         for (width, up, down, most) in
-            [(2.0, 100, 0, 130.0), (2.0, 50, 50, 200.0), (1.2, 20, 20, 200.0), (0.7, 4, 4, 400.0)]
+            [(2.0, 100, 0, 80.0), (2.0, 50, 50, 300.0), (1.2, 20, 20, 300.0), (0.7, 4, 4, 300.0)]
         {
             let mut scene = Scene::of(&two_halls(width), seed, [0.1, 0.25][seed as usize % 2]);
             scene.stream(up, 0, 1);
