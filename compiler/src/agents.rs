@@ -18,7 +18,7 @@ pub mod words {
 
 #[derive(Clone, Debug, Default)]
 pub struct Agents {
-    /// For each agent type or pattern, the breeds of it that something runs.
+    /// For each agent type or pattern, its breeds.
     pub breeds_of: Vec<Vec<MachineId>>,
     /// Sensors too. Each has a name and an offset.
     pub attributes: Vec<(String, u32)>,
@@ -52,6 +52,8 @@ pub enum Kind {
 /// A pattern, as one group of the scene uses it.
 #[derive(Clone, Debug, Default)]
 pub struct Pattern {
+    /// What it goes by from one edit to the next.
+    pub key: String,
     pub parts: Vec<Part>,
     /// An index into `parts` for each member from the first. The last `period` of them repeat.
     pub members: Vec<u32>,

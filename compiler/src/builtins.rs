@@ -166,6 +166,7 @@ pub const BUILTINS: &[Builtin] = {
         size(items: Sequence) -> Gives(Integer), Pure, Form::Size, "The number of items in an array or a list.";
 
         population() -> Gives(Integer), Reads, H(Host::Population), "How many agents there are.";
+        agent(id: Of(Integer)) -> Gives(Agent), Reads, H(Host::AgentById), "The agent with that id, or `none`. It looks through everyone.";
         count(r: Of(Float)) -> Gives(Integer), Reads, H(Host::Count), "How many others are within `r` metres.";
         nearest(r: Of(Float)) -> Gives(Agent), Reads, H(Host::Nearest), "The nearest other within `r` metres, or `none`.";
         neighbors(r: Of(Float)) -> List(Agent), Reads, H(Host::Neighbors), "The others within `r` metres, nearest first, ties by id.";

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-pub use crowdc_grammar::vic::tree::Formation;
+use serde::{Deserialize, Serialize};
 
 use crate::Span;
 use crate::frame::{LayoutId, header};
@@ -62,8 +62,8 @@ pub struct Crowd {
     pub layout: LayoutId,
     /// The size of a set of events.
     pub event_words: u32,
-    /// The functions of all `Amount`s.
-    pub draws: Vec<FunctionId>,
+    /// The functions of all `Amount`s, each with the mark and the place of its text.
+    pub draws: Vec<(FunctionId, u64, Span)>,
 }
 
 impl Crowd {
@@ -92,13 +92,13 @@ impl Crowd {
 }
 
 /// A value for each member.
-#[derive(Copy, Clone, Debug, PartialEq)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Amount {
     Fixed(f64),
-    Drawn(FunctionId, Span),
+    Drawn(FunctionId, #[serde(skip)] Span),
 }
 
-#[derive(Copy, Clone, Debug, PartialEq)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Keyframe {
     /// A string.
     pub name: u32,
@@ -116,7 +116,7 @@ pub struct Service {
 }
 
 /// Something that each member does for itself. Places and groups are indices into the scene's.
-#[derive(Copy, Clone, Debug, PartialEq)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
     GoTo(u32),
     Apply(u32),
@@ -136,14 +136,22 @@ pub enum Task {
     Trail(u32),
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Errand {
     pub tasks: Vec<Task>,
     pub repeats: bool,
 }
 
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Formation {
+    Line,
+    Column,
+    Wedge,
+    Circle,
+}
+
 /// Something that a group is given. `None` and `false` switch a behaviour off.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Trait {
     Emotion(u32),
     Status(u32),
@@ -186,7 +194,7 @@ pub struct Reaction {
     pub finished: Vec<u32>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Line {
     /// The next line waits until all members have done it.
     Errand(Arc<Errand>),

@@ -5,6 +5,8 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use crate::program::MachineId;
 use crate::{Program, Type};
 
@@ -27,7 +29,9 @@ pub mod header {
     pub const FROZEN: u32 = 8;
     /// Whether its own parent suspended it, rather than one further up.
     pub const HELD: u32 = 9;
-    /// In place of a state, while it waits for the resources of its first.
+    /// The `MAX_AT` of a state with no bounds.
+    pub const NEVER: i64 = i64::MAX / 2;
+    /// In place of a state, while it waits for the resources of its first, or after an edit has taken its own away.
     pub const NO_STATE: i64 = -1;
     /// Its parameters follow.
     pub const SIZE: u32 = 10;
@@ -43,18 +47,22 @@ pub enum Status {
     Running,
 }
 
-#[derive(Copy, Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LayoutId(pub u32);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Layout {
     pub name: String,
     /// The offset at which its last field ends.
     pub size: u32,
     pub fields: Vec<Field>,
+    /// Of the text of its `DO` or behaviour.
+    pub mark: u64,
+    /// Whether that keeps an index or an offset while it waits, which holds only for the scripts as they are.
+    pub is_fragile: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Field {
     pub key: String,
     pub offset: u32,
@@ -63,7 +71,7 @@ pub struct Field {
     pub live_while: Option<(u32, RangeInclusive<i64>)>,
 }
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Content {
     Values {
         ty: Type,

@@ -15,6 +15,7 @@ mod lower;
 pub mod objects;
 pub mod program;
 pub mod scene;
+pub mod typed;
 mod types;
 
 use std::path::PathBuf;
@@ -22,6 +23,7 @@ use std::path::PathBuf;
 pub use crowdc_grammar::{Diagnostic, FileId, Severity, Source, Span};
 pub use load::{Files, Language, Texts, imports_of};
 pub use program::Program;
+use typed::{Fate, Typed};
 pub use types::{EnumId, Type};
 
 /// What the caller may override or require.
@@ -33,6 +35,8 @@ pub struct Options {
     pub constants: Vec<(String, String)>,
     /// Whether having nothing to run is an error.
     pub must_run: bool,
+    /// In the order in which it was typed.
+    pub typed: Vec<Typed>,
 }
 
 /// A use of a name, and the declaration that it means. Events and statuses need none, and have no references.
@@ -54,6 +58,8 @@ pub struct Compilation {
     pub references: Vec<Reference>,
     /// What is wrong with the call rather than in a script: an unreadable file, an unknown constant.
     pub refusals: Vec<String>,
+    /// One for each of `Options::typed`.
+    pub fates: Vec<Fate>,
     /// Present when there is no error and no refusal.
     pub program: Option<Program>,
 }
@@ -63,19 +69,20 @@ const LOWERING_STACK: usize = 256 << 20;
 
 /// Compiles `entries` and all that they import.
 pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Compilation {
-    let load::Loaded { scripts, sources, paths, mut diagnostics, mut refusals } = load::load(files, entries);
+    let load::Loaded { scripts, sources, paths, mut diagnostics, mut refusals, fates } =
+        load::load(files, entries, &options.typed);
     let (mut program, mut references) = (None, Vec::new());
     if refusals.is_empty() {
         let lowered = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(LOWERING_STACK);
-            let lowering = thread.spawn_scoped(scope, || lower::lower(&scripts, options))?;
+            let lowering = thread.spawn_scoped(scope, || lower::lower(&scripts, &sources, options))?;
             Ok::<_, std::io::Error>(lowering.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
         });
         match lowered {
             Ok(lowered) => {
                 diagnostics.extend(lowered.diagnostics);
                 (refusals, references) = (lowered.refusals, lowered.references);
-                program = Some(lowered.program);
+                program = Some(Program { mark: mark_of(&scripts, &sources, options), ..lowered.program });
             }
             Err(error) => refusals.push(format!("cannot start a thread: {error}")),
         }
@@ -85,5 +92,32 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
     references.sort_unstable();
     references.dedup();
     let sound = refusals.is_empty() && diagnostics.iter().all(|found| found.severity != Severity::Error);
-    Compilation { sources, paths, diagnostics, references, refusals, program: program.filter(|_| sound) }
+    Compilation {
+        sources,
+        paths,
+        diagnostics,
+        references,
+        refusals,
+        fates,
+        program: program.filter(|_| sound),
+    }
+}
+
+fn mark_of(scripts: &load::Scripts, sources: &[Source], options: &Options) -> u64 {
+    let mut mark = xxhash_rust::xxh3::Xxh3::new();
+    let dropped: Vec<_> = options.typed.iter().filter(|typed| matches!(typed, Typed::Drop(_))).collect();
+    mark.update(
+        format!("{} {:?} {:?} {dropped:?}", env!("CARGO_PKG_VERSION"), options.dt, options.constants)
+            .as_bytes(),
+    );
+    for script in scripts.list.iter().filter(|script| !options.is_errand(script)) {
+        mark.update(sources[script.file.0 as usize].text.as_bytes());
+    }
+    mark.digest()
+}
+
+impl Options {
+    fn is_errand(&self, script: &load::Script) -> bool {
+        script.typed.is_some_and(|number| matches!(self.typed[number], Typed::Errand(..)))
+    }
 }

@@ -9,6 +9,7 @@ use crowdc_grammar::{Diagnostic, FileId, Source, Span, hpts, plan, sobj, source,
 use rustc_hash::FxHashSet;
 
 use crate::limits;
+use crate::typed::{self, Fate, Position, Typed};
 
 /// Where scripts come from: a disk, an editor's buffers, strings.
 pub trait Files {
@@ -81,6 +82,14 @@ impl Tree {
         }
     }
 
+    pub fn len(&self) -> usize {
+        match self {
+            Tree::Hpts(module) => module.items.len(),
+            Tree::Vic(module) => module.items.len(),
+            Tree::Sobj(module) => module.items.len(),
+        }
+    }
+
     pub fn skipped_words(&self) -> &[String] {
         match self {
             Tree::Hpts(module) => &module.skipped_words,
@@ -113,6 +122,8 @@ impl Tree {
 
 pub(crate) struct Script {
     pub file: FileId,
+    /// Its index in `Options::typed`.
+    pub typed: Option<usize>,
     pub tree: Tree,
     pub in_library: bool,
     /// How many of the units of its points make a metre.
@@ -123,6 +134,8 @@ pub(crate) struct Script {
 pub(crate) struct Scripts {
     /// Each comes after those that it imports.
     pub list: Vec<Script>,
+    /// Their items, but for those that typed text has replaced or taken out.
+    items: Vec<Position>,
     /// By the span of the path that names them.
     pub plans: BTreeMap<Span, Vec<Polygon>>,
     /// By the span of the path that names them.
@@ -135,8 +148,21 @@ pub(crate) struct Scripts {
     pub damaged: bool,
 }
 
+impl Scripts {
+    /// The items of one language, which `of` picks from a tree.
+    pub fn items<'a, T: 'a>(
+        &'a self,
+        of: fn(&'a Tree) -> Option<&'a [T]>,
+    ) -> impl Iterator<Item = (&'a Script, &'a T)> + Clone {
+        self.items.iter().filter_map(move |&(script, item)| {
+            Some((&self.list[script], &of(&self.list[script].tree)?[item]))
+        })
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Loaded {
+    pub fates: Vec<Fate>,
     pub scripts: Scripts,
     pub sources: Vec<Source>,
     pub paths: Vec<PathBuf>,
@@ -146,23 +172,28 @@ pub(crate) struct Loaded {
 
 const LIBRARY_PREFIX: &str = "std/";
 
-pub(crate) fn load(files: &dyn Files, entries: &[PathBuf]) -> Loaded {
+pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed]) -> Loaded {
     let mut loader = Loader { files, seen: FxHashSet::default(), loaded: Loaded::default() };
     for entry in entries {
-        // The scripts that are open, each with the imports that it has yet to follow.
-        let mut open: Vec<Open> = loader.open_entry(entry).into_iter().collect();
-        while let Some(last) = open.last_mut() {
-            match last.imports.next() {
-                Some(import) => {
-                    let next = loader.open_import(&last.folder, last.script.in_library, &import);
-                    open.extend(next);
-                }
-                None => loader.loaded.scripts.list.extend(open.pop().map(|done| done.script)),
-            }
-        }
+        let opened = loader.open_entry(entry);
+        loader.follow_imports(opened);
     }
-    loader.loaded.scripts.damaged = !loader.loaded.diagnostics.is_empty();
-    loader.loaded
+    for (number, text) in typed.iter().enumerate() {
+        let (Typed::Declarations(language, text) | Typed::Errand(language, text)) = text else { continue };
+        let file = loader.add_source("typed".into(), text.to_string());
+        let mut opened = loader.parse(
+            *language,
+            file,
+            entries.first().map(|first| folder_of(first)).unwrap_or_default(),
+            false,
+        );
+        opened.script.typed = Some(number);
+        loader.follow_imports(Some(opened));
+    }
+    let mut loaded = loader.loaded;
+    (loaded.scripts.items, loaded.fates) = typed::arrange(&loaded.scripts.list, typed);
+    loaded.scripts.damaged = !loaded.diagnostics.is_empty();
+    loaded
 }
 
 /// The files that a script imports directly, outside the library. None, if it cannot be read.
@@ -196,6 +227,20 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
+    fn follow_imports(&mut self, first: Option<Open>) {
+        // The scripts that are open, each with the imports that it has yet to follow.
+        let mut open: Vec<Open> = first.into_iter().collect();
+        while let Some(last) = open.last_mut() {
+            match last.imports.next() {
+                Some(import) => {
+                    let next = self.open_import(&last.folder, last.script.in_library, &import);
+                    open.extend(next);
+                }
+                None => self.loaded.scripts.list.extend(open.pop().map(|done| done.script)),
+            }
+        }
+    }
+
     fn open_entry(&mut self, path: &Path) -> Option<Open> {
         let opened = self.open_file(path);
         opened
@@ -281,7 +326,7 @@ impl Loader<'_> {
         let imports = tree.imports().into_iter();
         Open {
             imports,
-            script: Script { file, tree, in_library, per_metre: per_metre.unwrap_or(1.0) },
+            script: Script { file, typed: None, tree, in_library, per_metre: per_metre.unwrap_or(1.0) },
             folder,
         }
     }

@@ -3,11 +3,12 @@
 //! The states of all objects lie one after another in `Area::Objects`. A process has a frame of its own.
 
 pub use crowdc_grammar::sobj::shape::Shape;
+use serde::{Deserialize, Serialize};
 
-use crate::Span;
 use crate::frame::LayoutId;
 use crate::ir::FunctionId;
 use crate::scene::Point;
+use crate::{Span, Type};
 
 /// The words at the start of each object's state. A *spot* is three floats: x, y and height.
 pub mod state {
@@ -42,7 +43,7 @@ pub mod process {
     pub const SIZE: u32 = BASE + 4;
 }
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RoutineId(pub u32);
 
 #[derive(Clone, Debug, Default)]
@@ -180,6 +181,8 @@ pub struct Routine {
     /// A string.
     pub name: u32,
     pub ty: u32,
+    /// The types of its arguments.
+    pub given: Vec<Type>,
     pub layout: LayoutId,
     /// Goes on as far as it can, and gives an `Ending`.
     pub run: FunctionId,
@@ -192,7 +195,7 @@ pub struct Routine {
 }
 
 /// What a script asks of an object whose type it may not know.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
     /// A string: the behaviour that it names, or the empty one.
     pub name: u32,
@@ -208,5 +211,7 @@ pub struct Interaction {
     pub request: u32,
     /// Leaves so many words of arguments after a machine's header.
     pub arguments: Option<(FunctionId, u32)>,
+    /// Of its text.
+    pub mark: u64,
     pub span: Span,
 }

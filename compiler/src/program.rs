@@ -1,5 +1,7 @@
 //! A compiled program: the IR, and the tables of names that stand beside it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::agents::{Agents, Breed};
 use crate::crowd::Crowd;
 use crate::frame::{Layout, LayoutId, header};
@@ -8,7 +10,7 @@ use crate::objects::{Objects, process};
 use crate::scene::Scene;
 use crate::{Span, Type};
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MachineId(pub u32);
 
 #[derive(Clone, Debug, Default)]
@@ -33,12 +35,18 @@ pub struct Program {
     pub crowd: Crowd,
     pub objects: Objects,
     pub agents: Agents,
+    /// The globals and the constant arrays, each with whether it is constant.
+    pub globals: Vec<(String, bool)>,
+    /// Of all the scripts and options.
+    pub mark: u64,
 }
 
 impl Program {
     pub const GLOBALS: LayoutId = LayoutId(0);
     /// Gives the globals their first values.
     pub const INITIALISE: FunctionId = FunctionId(0);
+    /// `(index)`: gives one of `globals` its first value.
+    pub const RENEW: FunctionId = FunctionId(1);
 
     pub fn machine(&self, id: MachineId) -> &Machine {
         &self.machines[id.0 as usize]
@@ -79,7 +87,7 @@ impl Program {
             .into_iter()
             .chain(bodies)
             .chain(shared_tests)
-            .chain(crowd.draws.iter().copied());
+            .chain(crowd.draws.iter().map(|draw| draw.0));
         let (group_size, objects) = (self.size_of(crowd.layout), &self.objects);
         let routines = objects.routines.iter().filter(|routine| routine.is_root);
         let interactions = objects.interactions.iter().filter_map(|interaction| interaction.arguments);
@@ -125,6 +133,36 @@ pub struct Machine {
     /// `(whether its own parent asks)`
     pub resume: FunctionId,
     pub breed: Option<Breed>,
+    /// What it goes by from one edit to the next.
+    pub key: String,
+    pub live: Live,
+}
+
+/// What edits and questions need of a running machine. Only the interpreter runs these functions.
+#[derive(Clone, Debug, Default)]
+pub struct Live {
+    /// Its variables or attributes, in the order in which they get their first values.
+    pub variables: Vec<String>,
+    /// `(index)`: gives one of those its first value.
+    pub renew: Option<FunctionId>,
+    /// Starts, holds and sets what its state calls for, as far as that is missing.
+    pub adopt: Option<FunctionId>,
+    /// Works out the bounds of its state afresh.
+    pub retime: Option<FunctionId>,
+    /// `(transition)`: whether its guard holds.
+    pub test: Option<FunctionId>,
+    /// By state: the mark of its bounds, and the names of the children that it `RUNS`.
+    pub states: Vec<(u64, Vec<String>)>,
+    /// By transition.
+    pub guards: Vec<Guard>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Guard {
+    pub origins: Vec<usize>,
+    pub extremity: usize,
+    /// None if it has no guard of its own.
+    pub span: Option<Span>,
 }
 
 #[derive(Clone, Debug)]

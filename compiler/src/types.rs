@@ -1,13 +1,15 @@
 //! The types of script values.
 
+use serde::{Deserialize, Serialize};
+
 use crate::ir::Kind;
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EnumId(pub u32);
 
 /// A `vec` takes two words and any other value one. Zero bits are each type's default: `none` for
 /// references, events, tags and statuses, which count from 1.
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Type {
     /// Of something that has been reported. It fits anywhere, so one mistake gives one error.
     Invalid,

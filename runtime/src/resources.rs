@@ -68,7 +68,6 @@ impl Resources {
     }
 
     pub fn hold(&mut self, machine: u32, need: Need) {
-        self.withdraw(machine);
         self.holders.retain(|&(holder, _)| holder != machine);
         self.holders.extend((need.uses != 0).then_some((machine, need)));
     }

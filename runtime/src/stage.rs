@@ -115,6 +115,10 @@ impl Stage {
         self.residents.iter().filter(|resident| resident.agent != Handle::NONE)
     }
 
+    pub fn by_id(&self, id: u64) -> Option<&Resident> {
+        self.present().find(|resident| resident.agent.id() == id)
+    }
+
     pub fn embodied(&self) -> impl Iterator<Item = &Resident> {
         self.present().filter(|resident| !self.is_bodiless(resident.agent))
     }

@@ -72,7 +72,7 @@ pub enum Host {
     /// `(uses, claim, priority, parts…)`: whether the running machine can have those resources. If not, it
     /// waits for them. Each part is the first and the end of a child in its frame that would be killed.
     Request,
-    /// `(uses, claim)`: the running machine has just those resources, and waits for none.
+    /// `(uses, claim)`: the running machine has just those resources.
     Hold,
     /// The running machine waits for no resource.
     Withdraw,
@@ -121,6 +121,7 @@ pub enum Host {
     AgentFloor,
     AgentGroup,
     AgentParent,
+    AgentById,
     PlacePosition,
     PlaceFloor,
     GroupPosition,
@@ -184,7 +185,7 @@ impl Host {
 macro_rules! codes {
     ($(#[$about:meta])* $name:ident { $(#[$first_about:meta])* $first:ident, $($(#[$each:meta])* $variant:ident),* }) => {
         $(#[$about])*
-        #[derive(Copy, Clone, Debug, PartialEq, Eq)]
+        #[derive(Copy, Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         pub enum $name { $(#[$first_about])* $first, $($(#[$each])* $variant),* }
 
         impl $name {

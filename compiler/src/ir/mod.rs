@@ -10,6 +10,7 @@ mod text;
 
 pub use host::{Ask, Audience, Ending, GlobalWrite, Host, Progress, Recollection, TargetKind};
 pub use operation::{Binary, Checked, Unary};
+use serde::{Deserialize, Serialize};
 
 /// The type of one word. Truth values are the integers 0 and 1.
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub enum Kind {
     Float,
 }
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct FunctionId(pub u32);
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]

@@ -15,10 +15,12 @@ use crowdc_grammar::sobj::tree as sobj;
 use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Expr, Function, FunctionId, Site};
 use crate::load::{Script, Scripts};
-use crate::{FileId, Options, Program, Reference, limits};
+use crate::{FileId, Options, Program, Reference, Source, limits};
 
 pub(crate) struct Lowered {
     pub program: Program,
@@ -27,13 +29,13 @@ pub(crate) struct Lowered {
     pub refusals: Vec<String>,
 }
 
-pub(crate) fn lower(scripts: &Scripts, options: &Options) -> Lowered {
+pub(crate) fn lower(scripts: &Scripts, sources: &[Source], options: &Options) -> Lowered {
     // Events need no declaration, so their number is known only afterwards; frames depend on it.
     let words_for = |program: &Program| program.events.len() as u32 / 64 + 1;
-    let first = Unit::new(scripts, options, 1).lower();
+    let first = Unit::new(scripts, sources, options, 1).lower();
     match words_for(&first.program) {
         1 => first,
-        words => Unit::new(scripts, options, words).lower(),
+        words => Unit::new(scripts, sources, options, words).lower(),
     }
 }
 
@@ -43,6 +45,7 @@ const MOST_DIAGNOSTICS: usize = 1000;
 /// All the scripts of a program, and what has been made of them so far.
 struct Unit<'a> {
     scripts: &'a Scripts,
+    sources: &'a [Source],
     files: FxHashMap<FileId, &'a Script>,
     options: &'a Options,
     program: Program,
@@ -93,9 +96,10 @@ enum Lazy<T> {
 }
 
 impl<'a> Unit<'a> {
-    fn new(scripts: &'a Scripts, options: &'a Options, event_words: u32) -> Unit<'a> {
+    fn new(scripts: &'a Scripts, sources: &'a [Source], options: &'a Options, event_words: u32) -> Unit<'a> {
         let mut unit = Unit {
             scripts,
+            sources,
             files: scripts.list.iter().map(|script| (script.file, script)).collect(),
             options,
             program: Program::default(),
@@ -127,6 +131,7 @@ impl<'a> Unit<'a> {
         };
         unit.string("");
         unit.reserve_function();
+        unit.reserve_function();
         unit.add_layout(Layout { name: "GLOBAL".into(), ..Layout::default() });
         unit
     }
@@ -151,6 +156,14 @@ impl<'a> Unit<'a> {
             references: self.references,
             refusals: self.refusals,
         }
+    }
+
+    /// A number for some text, whatever its white space, by which edits tell whether it has changed.
+    fn mark(&self, spans: impl IntoIterator<Item = Span>) -> u64 {
+        let texts = spans
+            .into_iter()
+            .map(|span| &self.sources[span.file.0 as usize].text[span.start as usize..span.end as usize]);
+        xxh3_64(texts.flat_map(str::split_whitespace).collect::<String>().as_bytes())
     }
 
     /// The script in which some text stands.

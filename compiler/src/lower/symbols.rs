@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::top_values::{Declaration, TopValue};
 use super::{Lazy, Unit};
-use crate::load::{Script, Tree};
+use crate::load::{Script, Scripts, Tree};
 use crate::program::{Enum, MachineId};
 use crate::{EnumId, Type, limits, types};
 
@@ -135,8 +135,8 @@ pub(super) struct Parameter<'a> {
 
 impl<'a> Unit<'a> {
     pub(super) fn declare_all(&mut self) {
-        let scripts = &self.scripts.list;
-        scripts.iter().flat_map(|script| script.tree.skipped_words()).for_each(|word| self.excuse(word));
+        let scripts = self.scripts;
+        scripts.list.iter().flat_map(|script| script.tree.skipped_words()).for_each(|word| self.excuse(word));
         // Signatures name enums, so those come first.
         for (script, item) in hpts_items(scripts) {
             if let Item::Enum(declaration) = item {
@@ -290,9 +290,6 @@ impl<'a> Unit<'a> {
     }
 }
 
-fn hpts_items(scripts: &[Script]) -> impl Iterator<Item = (&Script, &Item)> {
-    scripts.iter().flat_map(|script| {
-        let items = if let Tree::Hpts(module) = &script.tree { &module.items[..] } else { &[] };
-        items.iter().map(move |item| (script, item))
-    })
+fn hpts_items(scripts: &Scripts) -> impl Iterator<Item = (&Script, &Item)> {
+    scripts.items(|tree| if let Tree::Hpts(module) = tree { Some(&module.items) } else { None })
 }

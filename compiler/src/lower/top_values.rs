@@ -62,6 +62,11 @@ impl<'a> Unit<'a> {
         let mut code = Code::new(self, first);
         code.initialise_all(&all);
         code.finish(Program::INITIALISE, "GLOBAL.initialise".into());
+        self.program.globals =
+            all.iter().map(|(variable, tree, _)| (tree.name.text.clone(), !variable.writable)).collect();
+        let mut code = Code::new(self, first);
+        code.initialise_one(all.iter().map(|&(variable, tree, _)| (variable, tree)));
+        code.finish(Program::RENEW, "GLOBAL.renew".into());
     }
 
     pub(super) fn top_value(&mut self, index: usize) -> Meaning {

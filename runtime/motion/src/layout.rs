@@ -3,6 +3,7 @@
 use std::fmt;
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 /// No coordinate may be larger, in metres. Bodies stop at this edge of the open plane.
 pub const WORLD_LIMIT: f64 = 2e9;
@@ -34,7 +35,7 @@ pub struct Place {
 }
 
 /// A point on a floor. The stairs count as floors, in their order, after the last real one.
-#[derive(Copy, Clone, Debug, Default, PartialEq)]
+#[derive(Copy, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Location {
     pub floor: u32,
     pub position: DVec2,
@@ -91,7 +92,7 @@ pub struct Layout {
 }
 
 /// An index in [`Layout::places`].
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlaceId(pub u32);
 
 /// A part of a layout, by its index there.

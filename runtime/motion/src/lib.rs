@@ -17,6 +17,7 @@ mod spots;
 mod way;
 
 pub use crowd::Instructions;
+pub use crowd::saving::Bodies;
 pub use layout::{
     Area, Floor, Footprint, Layout, Location, PLAN_LIMIT, Passage, Place, PlaceId, PlanError, Polygon,
     Stairs, Subject, WORLD_LIMIT,

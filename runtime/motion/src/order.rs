@@ -1,11 +1,12 @@
 //! Bodies, what they can be told to do, and how that ends.
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use crate::{Location, PlaceId};
 
 /// A body's handle: stable while it lives, dense, and reused afterwards.
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Slot(pub u32);
 
 #[derive(Copy, Clone, Debug, PartialEq)]
@@ -18,7 +19,7 @@ pub struct Body {
     pub speed: f64,
 }
 
-#[derive(Copy, Clone, Debug, PartialEq)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Target {
     Place(PlaceId),
     Point(Location),
@@ -42,7 +43,7 @@ impl Target {
     }
 }
 
-#[derive(Copy, Clone, Debug, PartialEq)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Order {
     Stand,
     /// A wished velocity, which neighbours and walls still bend.

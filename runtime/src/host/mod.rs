@@ -192,6 +192,7 @@ impl Context<'_> {
                 self.only = None;
                 answer
             }
+            Host::AgentById => whole(stage.by_id(given.word(0)).map_or(0, |resident| resident.agent.0)),
             Host::Only => {
                 self.only = Some(given.small(0));
                 NOTHING

@@ -243,9 +243,7 @@ impl<'a> Unit<'a> {
     /// Makes the functions that draw an attribute by the declaration that holds for the agent's breed.
     pub(super) fn lower_redrawing(&mut self) {
         let mut draws = vec![Vec::new(); self.agents.attributes.len()];
-        for (breed, declarations, _) in
-            self.agents.breeds.iter().filter(|(breed, ..)| self.program.machine(*breed).is_root)
-        {
+        for (breed, declarations, _) in &self.agents.breeds {
             for declaration in declarations.iter().map(|&index| &self.agents.declarations[index]) {
                 draws[declaration.attribute].push((
                     *breed,

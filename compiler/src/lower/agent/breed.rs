@@ -15,7 +15,7 @@ use crate::ir::{Area, Binary, Expr, Kind, Slot};
 use crate::lower::Unit;
 use crate::lower::code::Code;
 use crate::lower::machine::{Shape, Text, child_name, frozen_now, header_layout, thaw, word};
-use crate::program::MachineId;
+use crate::program::{Live, MachineId};
 use crate::{Type, limits};
 
 /// A situation of a breed, with the type that declares it and its weight.
@@ -26,14 +26,21 @@ impl<'a> Unit<'a> {
     pub(super) fn breed_of(&mut self, ty: usize) -> Option<MachineId> {
         if self.agents.declared[ty].breed.is_none() {
             let lineage = self.lineage(ty, self.agents.name(ty).span)?;
-            self.agents.declared[ty].breed = Some(self.add_breed(lineage, None));
+            self.agents.declared[ty].breed =
+                Some(self.add_breed(format!("AGENT {}", lineage.name.text), lineage, None));
         }
         self.agents.declared[ty].breed
     }
 
     /// With a group, it has that one's `WITH`, and unless it is a pattern's own agent its `RUNS`.
-    pub(super) fn add_breed(&mut self, lineage: Rc<Lineage<'a>>, group: Option<&'a Group>) -> MachineId {
+    pub(super) fn add_breed(
+        &mut self,
+        key: String,
+        lineage: Rc<Lineage<'a>>,
+        group: Option<&'a Group>,
+    ) -> MachineId {
         let id = self.reserve_machine(lineage.name);
+        self.program.machines[id.0 as usize].key = key;
         self.agents.unlowered.push((id, lineage, group));
         id
     }
@@ -44,14 +51,14 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// Fills in what depends on all the code: which breeds run, and what others read of them.
+    /// Fills in what depends on all the code: the breeds of each type, and what others read of them.
     pub(in crate::lower) fn finish_breeds(&mut self) {
         self.lower_breeds();
         self.lower_redrawing();
         self.program.agents.breeds_of = vec![Vec::new(); self.agents.declared.len()];
         for (id, declarations, lineage) in &self.agents.breeds {
             let machine = &mut self.program.machines[id.0 as usize];
-            let Some(breed) = machine.breed.as_mut().filter(|_| machine.is_root) else { continue };
+            let Some(breed) = machine.breed.as_mut() else { continue };
             breed.is_of = vec![false; self.agents.declared.len()];
             for &(ty, _) in &lineage.types {
                 breed.is_of[ty] = true;
@@ -110,6 +117,7 @@ impl<'a> Unit<'a> {
         lowering.initialise(self, id, &attributes);
         lowering.step(self, id, &sensors, &situations);
         lowering.suspend_and_resume(self, id);
+        self.program.machines[id.0 as usize].live = lowering.live(self, id, &attributes);
         lowering.code(self).deliver(&lowering.shape, false);
         self.check_frame_size(name, layout.size, "make its arrays shorter, or let it run less");
         if lowering.shape.depth > limits::NESTING {
@@ -234,6 +242,32 @@ impl<'a> Lowering<'a> {
         code.store(Slot::at(Area::Root, words::BREED), i64::from(id.0));
         attributes.iter().for_each(|&index| code.call(code.unit.agents.declarations[index].draw, 0));
         code.finish(initialise, format!("{}.initialise", self.name().text));
+    }
+
+    fn live(&self, unit: &mut Unit<'a>, id: MachineId, attributes: &[usize]) -> Live {
+        let ([renew, adopt], reported) = ([(); 2].map(|()| unit.reserve_function()), unit.diagnostics.len());
+        let mut code = self.code(unit);
+        let index = code.parameter(Type::Integer, self.name().span).value().word();
+        code.store(Slot::at(Area::Root, words::BREED), i64::from(id.0));
+        code.switch(index, attributes, |code, &index| {
+            code.call(code.unit.agents.declarations[index].draw, 0)
+        });
+        code.finish(renew, format!("{}.renew", self.name().text));
+        let mut code = self.code(unit);
+        code.take_over();
+        code.store(Slot::at(Area::Root, words::BREED), i64::from(id.0));
+        self.queue.renumber(&mut code);
+        code.when(word(header::STATUS).equals(Status::Running), |code| {
+            for child in &self.shape.tree.starts {
+                self.speak_for_child(code, child);
+                code.adopt(&self.shape, child);
+            }
+        });
+        code.finish(adopt, format!("{}.adopt", self.name().text));
+        unit.diagnostics.truncate(reported);
+        let variables =
+            attributes.iter().map(|&index| unit.agents.declarations[index].tree.name.text.clone()).collect();
+        Live { variables, renew: Some(renew), adopt: Some(adopt), ..Live::default() }
     }
 
     fn speak_for_child(&self, code: &mut Code<'_, 'a>, child: &tree::Child) {

@@ -184,13 +184,14 @@ impl<'a> Unit<'a> {
         };
         let ty = self.resolve_agent_type(name).filter(|&ty| self.check_real(ty, name, "make up a group"))?;
         let (first_breed, lineage) = (self.agents.breeds.len(), self.lineage(ty, name.span)?);
+        let key = format!("{} OF {}", tree.name.text, name.text);
         let kind = match self.agents.declared[ty].pattern {
             Some(_) => {
-                let head = self.add_breed(lineage, Some(tree));
+                let head = self.add_breed(key, lineage, Some(tree));
                 Kind::Pattern(head, self.instantiate(ty, tree, size)?)
             }
             None if tree.with.is_empty() && tree.runs.is_none() => Kind::Breed(self.breed_of(ty)?),
-            None => Kind::Breed(self.add_breed(lineage, Some(tree))),
+            None => Kind::Breed(self.add_breed(key, lineage, Some(tree))),
         };
         self.lower_breeds();
         let (Kind::Breed(root) | Kind::Pattern(root, _)) = kind;

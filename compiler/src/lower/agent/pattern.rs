@@ -198,6 +198,7 @@ impl<'a> Unit<'a> {
             }
             let roles = roles(&lines).map(|(_, number)| number as usize - 1).collect();
             let mut pattern = Pattern {
+                key: format!("{} OF {}", group.name.text, self.agents.name(ty).text),
                 period: period.min(count) as usize,
                 highest: highest(&lines) as usize,
                 roles,
@@ -243,7 +244,9 @@ impl<'a> Unit<'a> {
         let mut lineage = self.mix(self.agents.name(ty), &types, None, span);
         lineage.name =
             self.agents.name(types.iter().rfind(|it| it.weight.is_some()).map_or(ty, |last| last.ty));
-        let breed = self.add_breed(Rc::new(lineage), Some(group));
+        let names: Vec<_> = types.iter().map(|it| self.agents.name(it.ty).text.as_str()).collect();
+        let key = format!("{} OF {}: {}", group.name.text, self.agents.name(ty).text, names.join(", "));
+        let breed = self.add_breed(key, Rc::new(lineage), Some(group));
         self.program.machines[breed.0 as usize].is_root = true;
         Some(Part { breed, bodies: lines.iter().filter_map(|line| line.body).collect(), leads })
     }

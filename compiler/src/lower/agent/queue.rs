@@ -160,6 +160,31 @@ impl Queue {
         self.by_front(code, |code, job, offset| code.call(job.suspend, offset));
     }
 
+    fn find_front(&self, code: &mut Code) {
+        let least = code.local(Type::Integer);
+        code.store(Slot::frame(self.front), 0);
+        code.store(least.clone(), i64::MAX);
+        for (number, &(.., offset)) in (1..).zip(&self.jobs) {
+            code.when(
+                is_alive(offset).and(word(offset + RANK).binary(Binary::Less, least.integer())),
+                |code| {
+                    code.store(least.clone(), word(offset + RANK));
+                    code.store(Slot::frame(self.front), number);
+                },
+            );
+        }
+    }
+
+    /// After an edit, which may have added actions or taken some away.
+    pub fn renumber(&self, code: &mut Code) {
+        (1..)
+            .zip(&self.jobs)
+            .for_each(|(number, &(.., offset))| code.store(Slot::frame(offset + header::STATE), number));
+        if !self.jobs.is_empty() {
+            self.find_front(code);
+        }
+    }
+
     /// Unless it is in the queue already.
     pub fn insert(&self, code: &mut Code, response: &Response) {
         let call = &response.call;
@@ -201,7 +226,7 @@ impl Queue {
         if self.jobs.is_empty() {
             return;
         }
-        let (stage, least) = (code.local(Type::Integer), code.local(Type::Integer));
+        let stage = code.local(Type::Integer);
         code.labelled(|code, done| {
             let turn = code.block(|code| {
                 code.store(stage.clone(), Stage::Underway as i64);
@@ -216,17 +241,7 @@ impl Queue {
                     code.emit(Stmt::Leave(done))
                 });
                 code.wake_next_step();
-                code.store(Slot::frame(self.front), 0);
-                code.store(least.clone(), i64::MAX);
-                for (number, &(.., offset)) in (1..).zip(&self.jobs) {
-                    code.when(
-                        is_alive(offset).and(word(offset + RANK).binary(Binary::Less, least.integer())),
-                        |code| {
-                            code.store(least.clone(), word(offset + RANK));
-                            code.store(Slot::frame(self.front), number);
-                        },
-                    );
-                }
+                self.find_front(code);
                 code.when(stage.integer().equals(Stage::Ended as i64), |code| code.emit(Stmt::Leave(done)));
             });
             code.emit(Stmt::Repeat(turn));

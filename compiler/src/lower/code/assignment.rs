@@ -85,6 +85,17 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    /// Gives the variable whose index is the function's parameter its first value. Mistakes have been reported.
+    pub fn initialise_one<'v>(&mut self, all: impl IntoIterator<Item = (&'v Variable, &'v tree::Variable)>) {
+        let (index, reported) =
+            (self.parameter(Type::Integer, Span::default()).value().word(), self.unit.diagnostics.len());
+        self.take_over();
+        self.switch(index, all, |code, (variable, tree)| {
+            code.at(tree.name.span, |code| code.scoped(|code| code.initialise(variable, tree)))
+        });
+        self.unit.diagnostics.truncate(reported);
+    }
+
     /// Gives a variable the value that its declaration says, or zero.
     pub fn initialise(&mut self, variable: &Variable, tree: &tree::Variable) {
         let want = Want::Type(variable.ty);
@@ -137,7 +148,9 @@ impl<'a> Code<'_, 'a> {
             ExprKind::Increment { target, operator, prefix } => (target, Some(operator), None, !prefix),
             _ => return self.expression(id, Want::Any),
         };
-        let (old, new) = self.change(target, operator, source, needed, span);
+        let is_plain = matches!(self.syntax(target).kind, ExprKind::Name(_));
+        let change = |code: &mut Self| code.change(target, operator, source, needed, span);
+        let (old, new) = if is_plain { change(self) } else { self.keeping_index(change) };
         if gives_old { old } else { new }
     }
 

@@ -224,6 +224,16 @@ impl<'a> Code<'_, 'a> {
         Resumable { body, point, on_cancel, depth: coroutine.depth }
     }
 
+    /// Runs `lower`, for code that keeps an index or an offset meanwhile.
+    pub(super) fn keeping_index<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.coroutine.as_ref().map(Coroutine::points);
+        let result = lower(self);
+        if let Some(coroutine) = &mut self.coroutine {
+            coroutine.layout.is_fragile |= Some(coroutine.points()) != before;
+        }
+        result
+    }
+
     /// The layout that resumable code is adding to.
     pub fn open_layout(&mut self) -> Option<&mut Layout> {
         self.coroutine.as_mut().map(|coroutine| &mut coroutine.layout)
@@ -231,6 +241,7 @@ impl<'a> Code<'_, 'a> {
 
     /// Lowers a `DO` body, as `resumable` does.
     pub fn work(mut self, body: &'a Body, layout: &mut Layout, name: String) -> Work {
+        layout.mark = self.unit.mark([body.span]);
         let outer_owner = Slot::Local(self.new_local(Kind::Integer));
         let Resumable { body: lowered, point, on_cancel, depth } =
             self.resumable(layout, |code| _ = code.body_with_result(body, Type::Void));

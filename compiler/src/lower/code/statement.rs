@@ -244,7 +244,13 @@ impl<'a> Code<'_, 'a> {
         };
         let advance =
             |code: &mut Self| code.store(position.clone(), position.integer().binary(Binary::Add, 1));
-        self.repeat(span, |_| position.integer().binary(Binary::Less, end), turn, advance);
+        let repeat = |code: &mut Self| {
+            code.repeat(span, |_| position.integer().binary(Binary::Less, end), turn, advance)
+        };
+        match &array {
+            Some((Variable { home: Home::Object { .. }, .. }, _)) => self.keeping_index(repeat),
+            _ => repeat(self),
+        };
         if list.is_some() {
             self.flow.lists.pop();
             self.host(Host::DropList, [start], span);

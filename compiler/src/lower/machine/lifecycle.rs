@@ -44,6 +44,7 @@ impl<'a> Lowering<'a> {
             code.call(shape.functions.exit, 0);
             code.bodies(&shape.tree.on_terminate);
             if shape.needs.holds_ever() {
+                self.withdraw(code);
                 self.hold(code, None);
             }
         });

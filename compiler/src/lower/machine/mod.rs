@@ -3,6 +3,7 @@
 mod children;
 mod guards;
 mod lifecycle;
+mod live;
 mod moving;
 mod pace;
 mod resources;
@@ -49,8 +50,10 @@ impl<'a> Unit<'a> {
     pub(super) fn reserve_machine(&mut self, name: &Name) -> MachineId {
         let [step, deliver, stop, suspend, resume] = [(); 5].map(|()| self.reserve_function());
         let (name, layout) = (name.text.clone(), self.add_layout(Layout::default()));
-        let (states, transitions, children, is_root, breed) = Default::default();
+        let (states, transitions, children, is_root, breed, live) = Default::default();
         self.program.machines.push(Machine {
+            key: name.clone(),
+            live,
             name,
             states,
             transitions,
@@ -75,7 +78,11 @@ impl<'a> Unit<'a> {
                 continue;
             };
             self.machines[index].parameters = self.resolve_parameters(text.parameters.iter().copied());
+            let (script, name) = (self.script_of(text.name.span), &text.name.text);
             let machine = &mut self.program.machines[index];
+            if script.in_library && self.symbols.machines.in_tier(false, name).is_some() {
+                machine.key = format!("std/{name}");
+            }
             machine.states = text.states.iter().map(|state| state.name.text.clone()).collect();
             machine.transitions = text.transitions.iter().map(|(name, _)| name.clone()).collect();
         }
@@ -126,6 +133,7 @@ impl<'a> Unit<'a> {
         lowering.suspend(self);
         lowering.resume(self);
         lowering.code(self).deliver(&lowering.shape, hears);
+        self.program.machines[id.0 as usize].live = lowering.live(self);
 
         let (shape, size) = (lowering.shape, layout.size);
         self.program.layouts[self.program.machines[id.0 as usize].layout.0 as usize] = layout;
@@ -171,7 +179,7 @@ impl<'a> Lowering<'a> {
         for (index, state) in self.shape.tree.states.iter().enumerate() {
             let work = state.work.as_ref().map(|body| {
                 let name = self.name(&format!("{}.DO", state.name.text));
-                let mut own = Layout { name: name.clone(), size: self.shape.work, fields: Vec::new() };
+                let mut own = Layout { name: name.clone(), size: self.shape.work, ..Layout::default() };
                 let work = self.code(unit).work(body, &mut own, name);
                 let end = own.size;
                 layout.size = layout.size.max(end);

@@ -33,26 +33,19 @@ impl<'a> Lowering<'a> {
         let transitions = self.transitions(code);
         let hears = transitions.iter().any(|transition| !transition.guard.events.is_empty());
         code.labelled(|code, moved| {
-            let enter = |code: &mut Code| {
+            code.when(word(header::STATUS).equals(Status::Fresh), |code| self.begin(code));
+            code.when(word(header::STATE).equals(header::NO_STATE), |code| {
+                if self.shape.needs.holds_in(self.shape.initial) {
+                    code.wake_next_step();
+                    let is_granted = self.request(code, self.shape.initial, None);
+                    code.when(is_granted.equals_zero(), |code| code.emit(Stmt::Leave(moved)));
+                }
                 let arguments = vec![Expr::number(self.shape.initial)];
                 code.emit(Stmt::Call { function: self.shape.functions.enter, frame: 0, arguments });
                 if !repeats {
                     code.emit(Stmt::Leave(moved));
                 }
-            };
-            let may_wait = self.shape.needs.holds_in(self.shape.initial);
-            code.when(word(header::STATUS).equals(Status::Fresh), |code| {
-                self.begin(code);
-                if may_wait { code.store(Slot::frame(header::STATE), header::NO_STATE) } else { enter(code) }
             });
-            if may_wait {
-                code.when(word(header::STATE).equals(header::NO_STATE), |code| {
-                    code.wake_next_step();
-                    let is_granted = self.request(code, self.shape.initial, None);
-                    code.when(is_granted.equals_zero(), |code| code.emit(Stmt::Leave(moved)));
-                    enter(code);
-                });
-            }
             let choice = Choice { chosen, is_due, total_weight, hears, moved };
             let one_move = code.block(|code| self.one_move(code, &transitions, &choice));
             if repeats {
@@ -93,6 +86,7 @@ impl<'a> Lowering<'a> {
         shape.has_run.into_iter().for_each(|at| code.store(Slot::frame(at), 1));
         self.set_pace(code);
         code.bodies(&shape.tree.on_start);
+        code.store(Slot::frame(header::STATE), header::NO_STATE);
     }
 
     fn one_move(&self, code: &mut Code<'_, 'a>, transitions: &[Transition<'a>], choice: &Choice) {

@@ -111,7 +111,10 @@ impl<'a> Unit<'a> {
         self.lay_out_variables(&mut shape, &mut layout);
         shape.pending =
             layout.push("#pending", Content::Events { words: self.event_words }, self.event_words);
-        shape.pace = shape.tree.frequency.map(|_| layout.push_values("#pace", Type::Integer, 2));
+        shape.pace = shape.tree.frequency.map(|(id, text)| {
+            let mark = self.mark([self.script_of(text).tree.expressions()[id].span]);
+            layout.push_values(format!("#pace#{mark:x}"), Type::Integer, 2)
+        });
         self.lay_out_children(&mut shape, &mut layout);
         shape.work = layout.size;
         self.name_states(&mut shape);

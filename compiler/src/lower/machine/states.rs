@@ -12,7 +12,7 @@ use crate::lower::code::{Code, Work};
 
 impl<'a> Lowering<'a> {
     /// A switch on the current state. Each case gets its index and its `DO`.
-    fn by_state(
+    pub(super) fn by_state(
         &self,
         code: &mut Code<'_, 'a>,
         mut lower: impl FnMut(&mut Code<'_, 'a>, usize, &'a State, Option<(Work, u32)>),
@@ -79,13 +79,14 @@ impl<'a> Lowering<'a> {
         code.wake_next_step();
         code.store(Slot::frame(header::STATE), state.value().word());
         code.store(Slot::frame(header::ENTERED_AT), code.now());
-        code.store(Slot::frame(header::MAX_AT), i64::MAX / 2);
+        code.store(Slot::frame(header::MAX_AT), header::NEVER);
         for unset in [header::MIN_AT, header::WAITING, header::DUE_AT, shape.work] {
             code.store(Slot::frame(unset), 0);
         }
         let holds_ever = shape.needs.holds_ever();
         self.by_state(&mut code, |code, index, state, work| {
             if holds_ever {
+                self.withdraw(code);
                 self.hold(code, Some(index));
             }
             if let Some((_, end)) = work {

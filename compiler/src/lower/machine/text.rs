@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crowdc_grammar::expression::ExprId;
-use crowdc_grammar::hpts::tree::{self, Body, Origin, State, Transition, Variable, Write};
+use crowdc_grammar::hpts::tree::{self, Body, State, Transition, Variable, Write};
 use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::FxHashMap;
 
@@ -214,22 +214,6 @@ impl<'a> Unit<'a> {
                 self.report_duplicate("a transition", name, first);
             }
         }
-        let mut counts = FxHashMap::<String, u32>::default();
-        let name = |transition: &Transition| {
-            if let Some(name) = &transition.name {
-                return name.text.clone();
-            }
-            let from = match &transition.origin {
-                Origin::Any => "ANY".into(),
-                Origin::States(states) => {
-                    states.iter().map(|state| state.text.as_str()).collect::<Vec<_>>().join("_")
-                }
-            };
-            let plain = format!("{from}_to_{}", transition.extremity.text);
-            let count = counts.entry(plain.clone()).or_default();
-            *count += 1;
-            if *count == 1 { plain } else { format!("{plain}_{count}") }
-        };
-        machine.transitions.iter().map(name).collect()
+        crate::typed::transition_names(&machine.transitions)
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Transition<'a> {
     /// Its position in the machine, from 1.
     pub number: i64,
     pub origins: Vec<usize>,
-    extremity: usize,
+    pub extremity: usize,
     /// For a delay, or for resources.
     pub may_wait: bool,
     pub guard: Guard,

@@ -110,10 +110,8 @@ fn a_kind(kind: ThingKind) -> &'static str {
 
 impl<'a> Unit<'a> {
     pub(super) fn declare_object_types(&mut self) {
-        let items = self.scripts.list.iter().flat_map(|script| {
-            let items = if let Tree::Sobj(module) = &script.tree { &module.items[..] } else { &[] };
-            items.iter().map(move |item| (script, item))
-        });
+        let items =
+            self.scripts.items(|tree| if let Tree::Sobj(module) = tree { Some(&module.items) } else { None });
         for (script, item) in items.clone() {
             let Item::Template(tree) = item else { continue };
             let names = &mut self.symbols.templates[usize::from(script.in_library)];

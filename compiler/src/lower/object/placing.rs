@@ -223,8 +223,9 @@ impl Code<'_, '_> {
             code.store_parameters(0, called.arguments);
             code.finish(function, format!("INTERACTS.{}", tree.object.text));
         }
+        let mark = self.unit.mark([span]);
         let interactions = &mut self.unit.program.objects.interactions;
-        interactions.push(Interaction { object, request: called.request, arguments, span });
+        interactions.push(Interaction { object, request: called.request, arguments, mark, span });
         Some(interactions.len() as u32 - 1)
     }
 }

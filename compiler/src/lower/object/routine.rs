@@ -70,6 +70,19 @@ fn split_top(body: &[Line]) -> (&[Line], &[Line]) {
     body.split_at(last.map_or(0, |(index, _)| index + 1))
 }
 
+fn spans_of(lines: &[Line]) -> Vec<Span> {
+    let with_inner = |line: &Line| match &line.command {
+        Command::If { then, otherwise, .. } => {
+            [vec![line.span], spans_of(then), vec![line.span], spans_of(otherwise), vec![line.span]].concat()
+        }
+        Command::While { body, .. } | Command::OnCancel(body) => {
+            [vec![line.span], spans_of(body), vec![line.span]].concat()
+        }
+        _ => vec![line.span],
+    };
+    lines.iter().flat_map(with_inner).collect()
+}
+
 type Refusal = Option<Box<Diagnostic>>;
 
 impl<'a> Unit<'a> {
@@ -261,7 +274,12 @@ impl<'a> Unit<'a> {
         let name = format!("{}.{own_name}", self.object_types[ty].tree.name.text);
         let [run, cancel, offers] = [(); 3].map(|()| self.reserve_function());
         let (top, rest) = split_top(&tree.body);
-        let mut layout = Layout { name: name.clone(), size: process::SIZE, fields: Vec::new() };
+        let mut layout = Layout {
+            name: name.clone(),
+            size: process::SIZE,
+            mark: self.mark(spans_of(&tree.body)),
+            ..Layout::default()
+        };
 
         let mut code = self.code_in(ty, scope);
         let mut homes = Vec::new();
@@ -307,6 +325,7 @@ impl<'a> Unit<'a> {
         let (layout, name): (LayoutId, _) = (self.add_layout(layout), self.string(&own_name) as u32);
         self.program.objects.routines.push(Routine {
             name,
+            given: given.into(),
             ty: ty as u32,
             layout,
             run,

@@ -31,7 +31,7 @@ fn items_of(script: &Script) -> &[Item] {
 
 impl<'a> Unit<'a> {
     fn scene_items(&self) -> impl Iterator<Item = (&'a Script, &'a Item)> + use<'a> {
-        self.scripts.list.iter().flat_map(|script| items_of(script).iter().map(move |item| (script, item)))
+        self.scripts.items(|tree| if let Tree::Vic(module) = tree { Some(&module.items) } else { None })
     }
 
     pub(super) fn declare_scene(&mut self) {

@@ -46,8 +46,12 @@ impl Unit<'_> {
     fn answers(&mut self) -> Answers {
         let mut answers = Answers::default();
         let (mut above, mut index, mut by_position) = (None, 0, Vec::new());
-        for (_, item) in self.scene_items() {
+        for (script, item) in self.scene_items() {
             let reaction = match item {
+                Item::Reaction(_) if self.options.is_errand(script) => {
+                    index += 1;
+                    continue;
+                }
                 Item::Reaction(reaction) => reaction,
                 Item::Event(event) => {
                     above = Some(&event.name);
@@ -56,7 +60,10 @@ impl Unit<'_> {
                 _ => continue,
             };
             let has_namesake = self.events.contains_key(&reaction.name.text.to_lowercase());
-            let events = match above.filter(|event| event.span.file == reaction.name.span.file) {
+            let events = match above.filter(|event| {
+                event.span.file == reaction.name.span.file
+                    || script.typed.or(self.script_of(event.span).typed).is_some()
+            }) {
                 _ if !reaction.on.is_empty() => &reaction.on[..],
                 Some(event) if !has_namesake => {
                     by_position.push((&reaction.name, event, index));

@@ -30,7 +30,7 @@ impl<'a> Unit<'a> {
         self.events_are_known = true;
         let written = self.written_rules(&answers);
         written.iter().for_each(|rule| self.check_can_match(rule));
-        let mut layout = Layout { name: "GROUP".into(), size: words::GROUP, fields: Vec::new() };
+        let mut layout = Layout { name: "GROUP".into(), size: words::GROUP, ..Layout::default() };
         // In the order of `crowd::words` and `EventSet`.
         for (key, ty) in [
             ("#group", Type::Group),

@@ -7,7 +7,7 @@ use crowdc_grammar::expression::ExprId;
 use crowdc_grammar::vic::tree::{self, Behaviour, Goal, Item, TraitKind};
 use crowdc_grammar::{Diagnostic, Name, Span};
 
-use crate::crowd::{Amount, Crowd, Errand, Keyframe, Share, Task, Trait};
+use crate::crowd::{Amount, Crowd, Errand, Formation, Keyframe, Share, Task, Trait};
 use crate::ir::{Expr, Register};
 use crate::lower::Unit;
 use crate::lower::code::Code;
@@ -121,7 +121,8 @@ impl Code<'_, '_> {
             return Amount::Fixed(*fixed);
         }
         let function = code.unit.reserve_function();
-        code.unit.program.crowd.draws.push(function);
+        let mark = code.unit.mark([span]);
+        code.unit.program.crowd.draws.push((function, mark, span));
         code.append(effects);
         code.store(Register::First, value);
         code.finish(function, what.into());
@@ -169,7 +170,14 @@ impl Code<'_, '_> {
             Behaviour::Split => return Some(Trait::Split(true)),
             Behaviour::Adaptability => return Some(Trait::Adaptability(true)),
             Behaviour::SafeWandering => return Some(Trait::SafeWandering(true)),
-            Behaviour::Formation(Some(shape)) => return Some(Trait::Formation(Some(*shape))),
+            Behaviour::Formation(Some(shape)) => {
+                return Some(Trait::Formation(Some(match shape {
+                    tree::Formation::Line => Formation::Line,
+                    tree::Formation::Column => Formation::Column,
+                    tree::Formation::Wedge => Formation::Wedge,
+                    tree::Formation::Circle => Formation::Circle,
+                })));
+            }
             Behaviour::GoalChanging => {
                 if !self.unit.program.crowd.sociology {
                     let warning = Diagnostic::warning(

@@ -14,6 +14,7 @@ mod model;
 mod mouths;
 mod neighbours;
 mod newcomers;
+pub mod saving;
 mod senses;
 mod sorting;
 mod step;

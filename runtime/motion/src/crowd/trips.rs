@@ -2,13 +2,14 @@
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{Location, Slot, Target};
 
 /// A target, with the id of the body that it names.
 pub type Errand = (Target, u64);
 
-#[derive(Copy, Clone, Default, PartialEq, Eq)]
+#[derive(Copy, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Choice {
     #[default]
     Unmade,
@@ -20,7 +21,7 @@ pub enum Choice {
     Open,
 }
 
-#[derive(Copy, Clone, Default)]
+#[derive(Copy, Clone, Default, Serialize, Deserialize)]
 pub struct Trip {
     pub choice: Choice,
     /// With none, the body walks straight to its goal.
@@ -34,7 +35,7 @@ pub struct Trip {
     pub is_counted: bool,
 }
 
-#[derive(Copy, Clone, Default)]
+#[derive(Copy, Clone, Default, Serialize, Deserialize)]
 struct Record {
     trip: Trip,
     errand: Option<Errand>,
@@ -43,13 +44,14 @@ struct Record {
 }
 
 /// Passages that one body keeps away from, while it is given no other errand than these.
+#[derive(Clone, Serialize, Deserialize)]
 struct Grudge {
     errands: [Option<Errand>; 2],
     /// In rising order.
     passages: Vec<u32>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Line {
     pub waiting: u32,
     pub tail: Option<DVec2>,
@@ -58,7 +60,7 @@ pub struct Line {
 }
 
 /// It stays empty on a plan with no links.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Trips {
     pub is_in_use: bool,
     /// By passage.
@@ -148,6 +150,24 @@ impl Trips {
     pub fn forgive(&mut self, slot: Slot) {
         if !self.grudges.is_empty() {
             self.grudges.remove(&slot.0);
+        }
+    }
+
+    pub fn targets(&mut self) -> impl Iterator<Item = &mut Target> {
+        let own = self
+            .by_slot
+            .iter_mut()
+            .flat_map(|it| it.errand.iter_mut().chain(it.stop.iter_mut().map(|(_, errand)| errand)));
+        own.chain(self.grudges.values_mut().flat_map(|grudge| grudge.errands.iter_mut().flatten()))
+            .map(|(target, _)| target)
+    }
+
+    /// For the same plan, with nobody on it.
+    pub fn emptied(&self) -> Trips {
+        Trips {
+            is_in_use: self.is_in_use,
+            lines: vec![Line::default(); self.lines.len()],
+            ..Trips::default()
         }
     }
 

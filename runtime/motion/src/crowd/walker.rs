@@ -1,6 +1,7 @@
 //! What each step reads and writes of one body. With its route, this is all of a body's state.
 
 use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use super::model::{CRAWL, IMPATIENCE_RATE, PROGRESS, STUCK_AFTER, Tick, WALL_GIVE};
 use crate::layout::WORLD_LIMIT;
@@ -15,7 +16,7 @@ pub const TOP_SPEED: f64 = 1e6;
 /// A body that is held up still looks at its way again, as if it walked at this speed.
 const IDLE_SPEED: f32 = 0.15;
 
-#[derive(Copy, Clone, PartialEq, Eq)]
+#[derive(Copy, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
     Stand,
     Steer,
@@ -25,7 +26,7 @@ pub enum Mode {
 }
 
 /// One who has arrived makes room for those who come after it.
-#[derive(Copy, Clone, PartialEq, Eq)]
+#[derive(Copy, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Retreat {
     Anywhere,
     /// Further into a region, in the direction of its aim.
@@ -35,7 +36,7 @@ pub enum Retreat {
 }
 
 /// The plan knows which places.
-#[derive(Copy, Clone, PartialEq, Eq)]
+#[derive(Copy, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shuns {
     Nothing,
     Places,
@@ -44,7 +45,7 @@ pub enum Shuns {
 }
 
 /// How a body differs from others in what holds it and what it holds up.
-#[derive(Copy, Clone, Default)]
+#[derive(Copy, Clone, Default, Serialize, Deserialize)]
 pub struct Manners(u8);
 
 impl Manners {
@@ -70,7 +71,7 @@ impl Manners {
     }
 }
 
-#[derive(Copy, Clone)]
+#[derive(Copy, Clone, Serialize, Deserialize)]
 pub struct Walker {
     pub position: DVec2,
     /// The point that it walks toward, or the direction in which it steers.

@@ -81,7 +81,6 @@ impl Zones {
 
     pub fn words(&self) -> impl Iterator<Item = u64> + '_ {
         let zones = self.shapes.iter().zip(&self.counts);
-        let zones = zones.flat_map(|(shape, &count)| shape.words().chain([count.into()]));
-        zones.chain(self.changed.iter().map(|&zone| zone.into()))
+        zones.flat_map(|(shape, &count)| shape.words().chain([count.into()]))
     }
 }

@@ -1,6 +1,7 @@
 //! The triangles that a body means to walk through.
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use super::window::Window;
 use crate::geometry::Segment;
@@ -13,7 +14,7 @@ const FEWEST_AHEAD: u8 = 8;
 const MOST_STRAYS: u8 = 3;
 
 /// A chain of triangles, kept as the side by which each is left, so that it needs no heap.
-#[derive(Copy, Clone, Debug)]
+#[derive(Copy, Clone, Debug, Serialize, Deserialize)]
 pub struct Channel {
     /// Two bits for each portal, the nearest lowest.
     exits: [u64; 2],

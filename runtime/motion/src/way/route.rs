@@ -1,6 +1,7 @@
 //! A body's order, and the next point that it should walk toward to carry it out.
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use super::channel::Channel;
 use super::funnel::{Berth, aim};
@@ -13,6 +14,7 @@ const LONGEST_LEG: f64 = 3.0;
 const GOAL_DRIFT: f64 = 0.1;
 
 /// What the step needs only now and then. It stays in the body's slot.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Route {
     pub order: Order,
     /// The id of the body that the order names, since its slot may be reused.
@@ -23,7 +25,7 @@ pub struct Route {
     pub room_for_path: Option<Box<Option<Path>>>,
 }
 
-#[derive(Copy, Clone)]
+#[derive(Copy, Clone, Serialize, Deserialize)]
 pub struct Path {
     channel: Channel,
     /// The point that it was found for.
