@@ -1,21 +1,27 @@
 //! Keeps the ways onward to each goal, for all who head there. No result depends on what it holds.
 
-use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
 use super::goal::{Goal, Traveller};
+use super::network::Network;
 use super::onward::Onward;
 use crate::plan::clearance::Clearance;
 
-const MEMORY_CAP: usize = 32 << 20;
+const MEMORY_CAP: usize = 256 << 20;
+/// Goals that move leave a page at each spot, which must not fill the memory of a small plan.
+const MOST_PAGES: usize = 1 << 15;
+const MOST_NETWORKS: usize = 64;
+
+/// A size of body, and the places that it shuns.
+type Outlook = (Clearance, Vec<u32>);
 
 /// All that the ways depend on, besides the walls.
 #[derive(PartialEq, Eq, Hash)]
 struct Errand {
     goal: [u64; 4],
-    clearance: Clearance,
-    places: Vec<u32>,
+    outlook: Outlook,
     passages: Vec<u32>,
 }
 
@@ -30,7 +36,10 @@ impl Page {
 }
 
 #[derive(Default)]
-pub struct Almanac(RwLock<FxHashMap<Errand, Page>>);
+pub struct Almanac {
+    pages: RwLock<FxHashMap<Errand, Page>>,
+    networks: Mutex<FxHashMap<Outlook, Arc<Network>>>,
+}
 
 impl Almanac {
     pub fn read(&self, traveller: Traveller, goal: Goal, passages: &[u32]) -> Page {
@@ -44,14 +53,13 @@ impl Almanac {
                 Goal::Point(point) | Goal::Spot(point) => located(1, point.floor, 0.0),
                 Goal::Body { floor, .. } => located(2, floor.into(), traveller.widest_reach(goal)),
             },
-            clearance: traveller.clearance(),
-            places: traveller.shunned.map_or(Vec::new(), |shunned| shunned.places.clone()),
+            outlook: outlook(traveller),
             passages: passages.to_vec(),
         };
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&errand).cloned();
+        let known = self.pages.read().unwrap_or_else(PoisonError::into_inner).get(&errand).cloned();
         let page = known.unwrap_or_else(|| {
-            let mut pages = self.0.write().unwrap_or_else(PoisonError::into_inner);
-            let most = MEMORY_CAP / Onward::bytes(traveller.plan.links.len());
+            let mut pages = self.pages.write().unwrap_or_else(PoisonError::into_inner);
+            let most = (MEMORY_CAP / Onward::bytes(traveller.plan.links.len())).min(MOST_PAGES);
             if pages.len() > most {
                 // Points come and go, and places stay.
                 pages.retain(|errand, _| errand.goal[0] == 0);
@@ -61,12 +69,25 @@ impl Almanac {
             }
             pages.entry(errand).or_default().clone()
         });
-        page.0.get_or_init(|| Onward::new(traveller, goal, passages));
+        page.0.get_or_init(|| Onward::new(self.network(traveller), traveller, goal, passages));
         page
     }
 
     /// Must be called whenever walls change.
     pub fn forget(&mut self) {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
+        self.pages.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
+        self.networks.get_mut().unwrap_or_else(PoisonError::into_inner).clear();
     }
+
+    fn network(&self, traveller: Traveller) -> Arc<Network> {
+        let mut networks = self.networks.lock().unwrap_or_else(PoisonError::into_inner);
+        if networks.len() > MOST_NETWORKS {
+            networks.clear();
+        }
+        networks.entry(outlook(traveller)).or_insert_with(|| Arc::new(Network::new(traveller))).clone()
+    }
+}
+
+fn outlook(traveller: Traveller) -> Outlook {
+    (traveller.clearance(), traveller.shunned.map_or(Vec::new(), |shunned| shunned.places.clone()))
 }

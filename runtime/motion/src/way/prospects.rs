@@ -2,7 +2,8 @@
 
 use super::almanac::Page;
 use super::goal::{Goal, Traveller};
-use super::onward::{Onward, Rest, least_walk, walk_to};
+use super::network::{least_walk, walk_to};
+use super::onward::{Onward, Rest};
 use crate::plan::Plan;
 use crate::plan::links::Kind;
 use crate::plan::stairs::Flight;
