@@ -55,11 +55,16 @@ impl Foci {
     }
 
     /// Within a range one decides in every step, within twice that in every second, and so on. Agents take
-    /// their turns by their ids, so that each step has as many.
+    /// their turns by their ids, so that each step has as many. A turn from the step `since` on is still
+    /// open, as a budget may have passed the agent over then.
     #[inline]
-    pub fn lets_decide(&self, stage: &Stage, agent: Handle) -> bool {
-        let doublings = (stage.step + agent.id()).trailing_zeros();
-        if self.circles.is_empty() || agent == Handle::NONE || doublings >= self.most_doublings {
+    pub fn lets_decide(&self, stage: &Stage, agent: Handle, since: u64) -> bool {
+        if self.circles.is_empty() || agent == Handle::NONE {
+            return true;
+        }
+        // The most trailing zeros that a step plus the id has had in that time.
+        let doublings = (((since + agent.id() - 1) ^ (stage.step + agent.id())) | 1).ilog2();
+        if doublings >= self.most_doublings {
             return true;
         }
         let (position, factor) = (stage.motion.position(agent.slot()), (1u64 << (2 * doublings)) as f64);

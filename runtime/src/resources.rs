@@ -54,12 +54,14 @@ impl Resources {
             Waiter { machine, need, priority: if priority.is_nan() { f64::NEG_INFINITY } else { priority } };
         let place =
             self.waiters.iter().position(|waiter| waiter.machine == machine).unwrap_or(self.waiters.len());
+        // Others may have given way to its last priority, so a fall counts only from its next request.
+        let rank = self.waiters.get(place).map_or(own.priority, |old| old.priority.max(own.priority));
         self.waiters.splice(place..(place + 1).min(self.waiters.len()), [own]);
         let survives = |machine: u32| !killed.clone().any(|part| part.contains(&machine));
         let survivors = || self.holders.iter().copied().filter(|&(holder, _)| survives(holder));
         // It gives way only to one who can go on now, so the two never wait for each other.
         let comes_first = |(index, other): (usize, &Waiter)| {
-            (other.priority > own.priority || other.priority == own.priority && index < place)
+            (other.priority > rank || other.priority == rank && index < place)
                 && survives(other.machine)
                 && is_safe(self.holders.iter().copied(), &[other])
                 && !is_safe(survivors(), &[&own, other])

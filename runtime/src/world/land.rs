@@ -1,5 +1,7 @@
 //! Phase 4: effects land, in the order of ids.
 
+use crowdc_compiler::frame::header;
+
 use super::arrivals::Newcomer;
 use super::herd::push_frame;
 use super::{Fault, World, follow_orders};
@@ -107,6 +109,8 @@ impl World {
                         self.stage.program.frame_size(machine),
                         &effects.words[arguments.clone()],
                     );
+                    // It hears what arrives from this step on, however late its first turn comes.
+                    frame[header::ENTERED_AT as usize] = next_step;
                     let herd = &mut self.herds[resident.herd as usize];
                     if !herd.has_work(resident.row) {
                         herd.unserved_from[resident.row as usize] = next_step;

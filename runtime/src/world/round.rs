@@ -1,5 +1,6 @@
 //! One agent's or scenario's turn: its letters, its machine, and any machine from `direct`.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crowdc_compiler::frame::{Status, header};
@@ -28,6 +29,10 @@ pub struct Round<'a> {
     first_fault: AtomicU64,
 }
 
+fn is_fresh(frame: &[u64]) -> bool {
+    frame[header::STATUS as usize] == Status::Fresh as u64
+}
+
 impl<'a> Round<'a> {
     pub fn new(
         stage: &'a Stage,
@@ -46,23 +51,17 @@ impl<'a> Round<'a> {
     pub fn run(&self, share: Share, worker: &mut Worker) {
         let Share { herd, first_row, frame_size, frames, minds, wakes, unserved_from } = share;
         let (stage, step) = (self.stage, self.stage.step);
-        if self.is_capped {
-            worker.turns += minds.len() as u64;
-            for from in unserved_from {
-                worker.longest_wait = worker.longest_wait.max(step - std::mem::replace(from, step + 1));
-            }
-        }
         let machine = stage.machine_of(herd).map(|id| stage.program.machine(id));
         let published =
             machine.and_then(|machine| machine.breed.as_ref()).map_or(&[][..], |breed| &breed.published);
         let due = if self.sleep { step } else { u64::MAX };
         for (row, wake) in wakes.iter_mut().enumerate().filter(|(_, wake)| **wake <= due) {
             let (frame, mind) = (&mut frames[row * frame_size..][..frame_size], &mut minds[row]);
+            let since = if self.is_capped { unserved_from[row] } else { step };
             if !is_alive(frame) && mind.direction.is_none() {
                 *wake = u64::MAX;
             } else if mind.agent.0 <= self.first_fault.load(Ordering::Relaxed)
-                && (self.foci.lets_decide(stage, mind.agent)
-                    || frame[header::STATUS as usize] == Status::Fresh as u64)
+                && (self.foci.lets_decide(stage, mind.agent, since) || is_fresh(frame))
             {
                 *wake = self.decide(herd, machine, frame, mind, worker);
                 for (at, &offset) in ((first_row + row) * published.len()..).zip(published) {
@@ -70,6 +69,12 @@ impl<'a> Round<'a> {
                         worker.desk.effects.publications.push((herd, at, frame[offset as usize]));
                     }
                 }
+            }
+        }
+        if self.is_capped {
+            worker.turns += minds.len() as u64;
+            for from in unserved_from {
+                worker.longest_wait = worker.longest_wait.max(step - std::mem::replace(from, step + 1));
             }
         }
     }
@@ -122,32 +127,52 @@ impl<'a> Round<'a> {
         stacks: &mut Stacks,
         context: &mut Context,
     ) -> Result<(), Faulted> {
-        if let Some(arguments) = context.mind.arguments.filter(|_| context.base == 0) {
-            self.engine.run(arguments, None, frame, stacks, context)?;
-            context.mind.arguments = None;
+        if is_fresh(frame) {
+            return self.first_step(machine, frame, stacks, context);
         }
-        self.deliver(machine, frame, stacks, context)?;
+        self.deliver(machine, context.mind.unread_from..u64::MAX, frame, stacks, context)?;
         self.engine.run(machine.step, None, frame, stacks, context)
     }
 
-    /// Gives a machine the letters that have arrived since the agent last decided.
-    #[inline]
-    fn deliver(
+    /// Letters that came while it waited for its first turn are given after that, so that the children that it
+    /// starts have them too. A breed has no guards but its children's.
+    #[cold]
+    fn first_step(
         &self,
         machine: &Machine,
         frame: &mut [u64],
         stacks: &mut Stacks,
         context: &mut Context,
     ) -> Result<(), Faulted> {
-        let unread_from = context.mind.unread_from;
-        if unread_from >= self.stage.mail.quiet_from.max(context.mind.quiet_from) {
+        let is_own = context.base == 0;
+        if let Some(arguments) = context.mind.arguments.take_if(|_| is_own) {
+            self.engine.run(arguments, None, frame, stacks, context)?;
+        }
+        let due = if is_own { context.mind.unread_from } else { frame[header::ENTERED_AT as usize] };
+        let late = due + u64::from(machine.breed.is_none());
+        self.deliver(machine, due..late, frame, stacks, context)?;
+        self.engine.run(machine.step, None, frame, stacks, context)?;
+        if is_alive(frame) { self.deliver(machine, late..u64::MAX, frame, stacks, context) } else { Ok(()) }
+    }
+
+    /// Gives a machine the letters that have arrived in those steps.
+    #[inline]
+    fn deliver(
+        &self,
+        machine: &Machine,
+        steps: Range<u64>,
+        frame: &mut [u64],
+        stacks: &mut Stacks,
+        context: &mut Context,
+    ) -> Result<(), Faulted> {
+        if steps.start >= self.stage.mail.quiet_from.max(context.mind.quiet_from) {
             return Ok(());
         }
         let to_all = self.stage.mail.to_all.letters();
         for index in 0..to_all.len() + context.mind.heard.letters().len() {
             let letter =
                 *to_all.get(index).unwrap_or_else(|| &context.mind.heard.letters()[index - to_all.len()]);
-            if letter.step >= unread_from {
+            if steps.contains(&letter.step) {
                 self.engine.run(machine.deliver, Some(letter.event.into()), frame, stacks, context)?;
             }
         }
@@ -192,10 +217,15 @@ impl<'a> Round<'a> {
     ) -> Result<(), Faulted> {
         context.mind.orders.give(Order::unowned(Wish::Stand, Level::Held));
         let Some(own) = own else { return Ok(()) };
-        if frame[header::FROZEN as usize] == 0 {
+        if is_fresh(frame) {
+            self.first_step(own, frame, stacks, context)?;
+        } else {
+            self.deliver(own, context.mind.unread_from..u64::MAX, frame, stacks, context)?;
+        }
+        if is_alive(frame) && frame[header::FROZEN as usize] == 0 {
             self.engine.run(own.suspend, Some(1), frame, stacks, context)?;
         }
-        self.deliver(own, frame, stacks, context)
+        Ok(())
     }
 
     fn follow(
