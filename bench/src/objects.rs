@@ -19,7 +19,6 @@ pub const LIBRARY: [(&str, &str); 8] = library!(
     "turnstile.sobj"
 );
 
-const STEPS: usize = 300;
 /// Two worlds that are compared take turns of this many steps, so that both meet the same noise.
 const TURN: usize = 5;
 
@@ -34,14 +33,14 @@ fn world(scene: &str) -> World {
 }
 
 /// Nanoseconds per agent and step in each scene, after so many steps that are not timed.
-fn costs(scenes: [&str; 2], untimed: usize) -> [f64; 2] {
+fn costs(scenes: [&str; 2], untimed: usize, steps: usize) -> [f64; 2] {
     medians(|| {
         let (mut worlds, mut seconds) = (scenes.map(world), [0.0; 2]);
         let before = worlds.each_mut().map(|world| {
             time_steps(world, untimed);
             world.tally().agent_steps
         });
-        for turn in (0..2).cycle().take(2 * STEPS / TURN) {
+        for turn in (0..2).cycle().take(2 * steps / TURN) {
             seconds[turn] += time_steps(&mut worlds[turn], TURN);
         }
         [0, 1].map(|index| seconds[index] * 1e9 / (worlds[index].tally().agent_steps - before[index]) as f64)
@@ -70,7 +69,7 @@ fn idle() -> bool {
     println!("10,000 walkers on one thread, with 10,000 idle objects: ns per agent and step");
     println!("{:44}     with  without    ratio", "");
     let ratios = cases.map(|(name, with, without)| {
-        let [with, without] = costs([&format!("{WALKERS}{with}"), &format!("{WALKERS}{without}")], 10);
+        let [with, without] = costs([&format!("{WALKERS}{with}"), &format!("{WALKERS}{without}")], 10, 200);
         println!("  {name:42} {with:8.0} {without:8.0} {:8.3}", with / without);
         with / without
     });
@@ -102,10 +101,11 @@ fn line() -> bool {
     const HALL: &str = "IMPORT \"window.sobj\" WALKABLE (-10 -10) (900 30) start REGION (0 0) (100 20)";
     let queuing = format!(
         "{HALL} SOBJ till OF window POSITION (0 0) end REGION (-10 -10) (-8 30)
-        GROUP customers SIZE 1050 IN start INTERACTS till GOES TO end LEAVES"
+        GROUP customers SIZE 1070 IN start INTERACTS till GOES TO end LEAVES"
     );
     let walking = format!("{HALL} end REGION (898 -10) (900 30) GROUP walkers SIZE 1000 IN start GOES TO end");
-    let [queuing, walking] = costs([&queuing, &walking], 2400);
+    // By then the line has formed, and its moving up has reached the back.
+    let [queuing, walking] = costs([&queuing, &walking], 4200, 1200);
     println!("A line of 1,000 at one counter, on one thread: ns per agent and step");
     println!("  in line {queuing:.0}, walking {walking:.0}: a ratio of {:.2}", queuing / walking);
     verdict("a ratio of at most 1", queuing <= walking)

@@ -183,3 +183,15 @@ fn a_line_that_is_drawn_into_a_wall_bends() {
     let crowded = frame.iter().filter(|a| frame.iter().any(|b| a.id != b.id && a.distance_to(b) < 0.45));
     assert_eq!((run.reply.stdout.as_str(), crowded.count()), ("30\n", 0));
 }
+
+#[test]
+fn a_long_line_is_served_without_a_break() {
+    let scene = "WALKABLE (0 0) (150 12) start REGION (120 1) (125 11) exit REGION (0 0) (1 12)
+        GROUP a SIZE 130 IN start RATE 1 INTERACTS it GOES TO exit LEAVES
+        SOBJ it OF counter POSITION (3 6) WITH windows = 1 WITH seconds = 2";
+    let scene = format!("SIMULATION DURATION 2000 {scene}");
+    let run = run("counter", &scene, "wait_until(line_length(it) > 60); print(\"long\");", "it.served");
+    assert_eq!(run.reply.stdout, "long\n130\n");
+    let served = run.interactions("it", "end");
+    assert!(served.windows(2).all(|pair| pair[1].0 - pair[0].0 < 80), "{served:?}");
+}

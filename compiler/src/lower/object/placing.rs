@@ -5,14 +5,18 @@ use crowdc_grammar::vic::tree;
 use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::FxHashMap;
 
+use super::blueprint::Blueprint;
 use super::{Purpose, a_kind};
 use crate::ir::Expr;
 use crate::limits;
 use crate::load::Script;
 use crate::lower::Unit;
 use crate::lower::code::Code;
-use crate::objects::{Interaction, Object, Outline, ThingKind, state};
+use crate::objects::{Interaction, Object, Outline, Passage, ThingKind, state};
 use crate::scene::Point;
+
+/// How far the end of a passage may lie above or below its floor, in metres.
+const STEP_UP: f64 = 0.5;
 
 /// Where an object stands, and where its x axis points.
 struct Pose {
@@ -112,7 +116,7 @@ impl<'a> Unit<'a> {
                 _ => _ = variables.insert(thing, binding),
             }
         }
-        let mut blueprint = self.blueprint(ty, &variables, script);
+        let mut blueprint = self.own_blueprint(ty, &variables, script, &tree.name);
         let (words, object) = (&mut blueprint.words, &mut blueprint.object);
         put_floats(words, state::ORIGIN, &pose.origin);
         put_floats(words, state::AXIS, &pose.axis);
@@ -140,6 +144,7 @@ impl<'a> Unit<'a> {
         for (passage, ends) in object.passages.iter_mut().zip(&blueprint.ends) {
             passage.ends = ends.map(|offset| spot_in(words, offset));
         }
+        self.check_heights(&tree.name, &object.passages);
 
         let objects = &mut self.program.objects;
         let (base, name) = (objects.words.len(), tree.name.text.clone());
@@ -152,6 +157,42 @@ impl<'a> Unit<'a> {
             self.report(
                 Diagnostic::error("too-large", tree.name.span, message).help("make their arrays shorter"),
             );
+        }
+    }
+
+    /// A mistake that only its `WITH`s bring about is reported at the object, and not in its type.
+    fn own_blueprint(
+        &mut self,
+        ty: usize,
+        with: &FxHashMap<usize, &Binding>,
+        script: &'a Script,
+        name: &Name,
+    ) -> Blueprint {
+        let usual = self.blueprint(ty, &FxHashMap::default(), script);
+        if with.is_empty() {
+            return usual;
+        }
+        let before = self.diagnostics.len();
+        let blueprint = self.blueprint(ty, with, script);
+        let (known, own) = self.diagnostics.split_at_mut(before);
+        let is_new = |found: &&mut Diagnostic| {
+            found.span.file != name.span.file && known.iter().all(|known| known.span != found.span)
+        };
+        for found in own.iter_mut().filter(is_new) {
+            found.related.push((found.span, "it shows here, in its type".into()));
+            found.message = format!("with the values given to `{}`, {}", name.text, found.message);
+            (found.span, found.label) = (name.span, None);
+        }
+        blueprint
+    }
+
+    fn check_heights(&mut self, name: &Name, passages: &[Passage]) {
+        let scene = &self.program.scene;
+        let is_astray = |&height: &f64| (scene.floors[scene.floor_at(height) as usize].height - height).abs() > STEP_UP;
+        if let Some(height) = passages.iter().flat_map(|it| it.ends).map(|end| end[2]).find(is_astray) {
+            let message = format!("a passage of `{}` ends at a height of {height} m, where no floor is", name.text);
+            let warning = Diagnostic::warning("bad-value", name.span, message);
+            self.report(warning.help("make it fit the floors, or add one with `WALKABLE HEIGHT h …`"));
         }
     }
 

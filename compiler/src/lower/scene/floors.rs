@@ -108,14 +108,11 @@ impl Code<'_, '_> {
         let [from, to] = [tree.from, tree.to].map(|id| self.location(id?));
         let width =
             tree.width.and_then(|id| self.number_in(id, "WIDTH", 2.0 * limits::RADIUS.start()..=1000.0));
-        let speed_factor = tree
-            .speed_factor
-            .map_or(Some(USUAL_SPEED_FACTOR), |id| self.number_in(id, "SPEED_FACTOR", 0.01..=10.0));
+        // On a belt people stand, unless they are told to walk.
+        let (usual, least) = if tree.belt.is_some() { (0.0, 0.0) } else { (USUAL_SPEED_FACTOR, 0.01) };
+        let speed_factor =
+            tree.speed_factor.map_or(Some(usual), |id| self.number_in(id, "SPEED_FACTOR", least..=10.0));
         let belt = tree.belt.map_or(Some(None), |id| self.number_in(id, "BELT", 0.01..=10.0).map(Some));
-        if let (Some(id), Some(_)) = (tree.speed_factor, tree.belt) {
-            let warning = Diagnostic::warning("no-effect", self.syntax(id).span, "nobody walks on a BELT");
-            self.unit.report(warning.help("take out SPEED_FACTOR"));
-        }
         let [from_height, to_height] =
             [tree.from?, tree.to?].map(|id| self.fixed_spot(id).map(|spot| spot[2]));
         if from?.floor == to?.floor && (from_height? - to_height?).abs() > LEEWAY {

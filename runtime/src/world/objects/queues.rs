@@ -17,6 +17,9 @@ use crate::world::line::{Course, has_come_to};
 const REACTION: f64 = 0.3;
 /// How often one who walks to a line looks where it ends, in seconds.
 const LOOK: f64 = 0.5;
+/// Far back in a line people move up seldom: they leave a spot free for each so many ahead, up to so many.
+const RANKS_PER_GAP: usize = 24;
+const WIDEST_GAP: usize = 4;
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
@@ -126,7 +129,8 @@ impl World {
     pub(super) fn close_up(&mut self, key: Key, claim: u64) {
         let members = &mut self.queue(key).members;
         let rank = members.range(..claim).next_back().map_or(0, |(_, &(_, rank))| rank + 1);
-        let Some((serial, old)) = members.get_mut(&claim).filter(|(_, old)| *old != rank) else { return };
+        let near_enough = rank..=rank + (rank / RANKS_PER_GAP).min(WIDEST_GAP);
+        let Some((serial, old)) = members.get_mut(&claim).filter(|(_, old)| !near_enough.contains(old)) else { return };
         let serial = *serial;
         *old = rank;
         let spot = self.spot_in_queue(key, rank);
