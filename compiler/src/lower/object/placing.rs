@@ -188,9 +188,11 @@ impl<'a> Unit<'a> {
 
     fn check_heights(&mut self, name: &Name, passages: &[Passage]) {
         let scene = &self.program.scene;
-        let is_astray = |&height: &f64| (scene.floors[scene.floor_at(height) as usize].height - height).abs() > STEP_UP;
+        let is_astray =
+            |&height: &f64| (scene.floors[scene.floor_at(height) as usize].height - height).abs() > STEP_UP;
         if let Some(height) = passages.iter().flat_map(|it| it.ends).map(|end| end[2]).find(is_astray) {
-            let message = format!("a passage of `{}` ends at a height of {height} m, where no floor is", name.text);
+            let message =
+                format!("a passage of `{}` ends at a height of {height} m, where no floor is", name.text);
             let warning = Diagnostic::warning("bad-value", name.span, message);
             self.report(warning.help("make it fit the floors, or add one with `WALKABLE HEIGHT h …`"));
         }

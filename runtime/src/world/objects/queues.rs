@@ -130,7 +130,10 @@ impl World {
         let members = &mut self.queue(key).members;
         let rank = members.range(..claim).next_back().map_or(0, |(_, &(_, rank))| rank + 1);
         let near_enough = rank..=rank + (rank / RANKS_PER_GAP).min(WIDEST_GAP);
-        let Some((serial, old)) = members.get_mut(&claim).filter(|(_, old)| !near_enough.contains(old)) else { return };
+        let Some((serial, old)) = members.get_mut(&claim).filter(|(_, old)| !near_enough.contains(old))
+        else {
+            return;
+        };
         let serial = *serial;
         *old = rank;
         let spot = self.spot_in_queue(key, rank);
