@@ -53,7 +53,7 @@ fn lattice(line: impl Fn(usize, f64, f64) -> String) -> String {
 }
 
 fn idle() -> bool {
-    const WALKERS: &str = "IMPORT \"idle.sobj\" IMPORT \"std/ticket_machine.sobj\" WALKABLE (-2 -2) (420 300)
+    const WALKERS: &str = "IMPORT \"idle.sobj\" IMPORT \"std/door.sobj\" IMPORT \"std/ticket_machine.sobj\" WALKABLE (-2 -2) (420 300)
         start REGION (0 0) (200 200) end REGION (0 298) (200 300)
         GROUP walkers SIZE 10000 IN start RUNS Walker(end)\n";
     let objects = |ty: &str, shift: f64| {
@@ -64,6 +64,7 @@ fn idle() -> bool {
         ("buttons among them", objects("button", 0.0), ""),
         ("lamps with sensors, beside them", objects("lamp", 210.0), ""),
         ("ticket machines beside them", objects("ticket_machine", 210.0), ""),
+        ("doors beside them", objects("door", 210.0), ""),
         ("ticket machines among them, against walls", objects("ticket_machine", 0.0), &walls[..]),
     ];
     println!("10,000 walkers on one thread, with 10,000 idle objects: ns per agent and step");

@@ -5,11 +5,13 @@ use super::goal::{Goal, Traveller};
 use super::network::{least_walk, walk_to};
 use super::onward::{Onward, Rest};
 use crate::plan::Plan;
-use crate::plan::links::Kind;
+use crate::plan::links::{Kind, Link};
 use crate::plan::stairs::Flight;
 
 /// How many links a traveller weighs besides the best, in case there is a queue at that.
 const MOST_WEIGHED: usize = 32;
+/// No link is sought for a walk that is within this many metres of straight.
+const LEAST_GAIN: f64 = 0.5;
 
 #[derive(Copy, Clone)]
 pub struct Prospect {
@@ -39,7 +41,7 @@ impl Prospects {
         if let Some(length) = traveller.path_length(goal).filter(|_| !is_against_belt) {
             let whole = Rest { effort: length * flight.map_or(1.0, Flight::slowness), length, next: None };
             prospects.all.push(Prospect { link: None, walk: length, whole });
-            if flight.is_some() || length <= least_by_links(traveller, goal) {
+            if flight.is_some() || !may_gain_by_links(traveller, goal, length) {
                 return prospects;
             }
         }
@@ -113,6 +115,20 @@ impl Prospects {
             }
         }
     }
+}
+
+/// Whether any journey by links could take less than a walk of that length. It is judged by straight lines, so
+/// that links which lie aside cost no search.
+fn may_gain_by_links(traveller: Traveller, goal: Goal, length: f64) -> bool {
+    let plan = traveller.plan;
+    let slowness = plan.flights.iter().map(Flight::slowness).fold(1.0, f64::min);
+    let least_from = |position| slowness * Traveller { position, ..traveller }.distance_bound(goal).max(0.0);
+    let is_hopeful = |link: &Link| {
+        least_walk(traveller.position, link) + link.effort + least_from(link.to.position) < length
+    };
+    least_from(traveller.position) + LEAST_GAIN < length
+        && least_by_links(traveller, goal) < length
+        && plan.links_from(traveller.floor).any(is_hopeful)
 }
 
 /// No more than any journey that leaves the traveller's floor by a link and comes back to it by one.
