@@ -170,8 +170,7 @@ pub enum Origin {
     Points(Vec<(Location, Span)>),
 }
 
-#[derive(Clone, Debug)]
-pub struct Rate {
+#[derive(Clone, Debug, Default)] pub struct Rate {
     pub per_second: f64,
     pub poisson: bool,
     pub from: f64,

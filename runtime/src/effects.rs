@@ -6,7 +6,7 @@ use crowdc_compiler::ir::{Ask, Audience, GlobalWrite, Site};
 use crowdc_compiler::objects::RoutineId;
 use crowdc_compiler::program::MachineId;
 use crowdc_motion::{PlaceId, Slot, Target};
-use glam::DVec2;
+use glam::DVec2; use serde::{Deserialize, Serialize};
 
 use crate::focus::Focus;
 use crate::groups::GroupName;
@@ -44,8 +44,7 @@ pub enum Happening {
     },
     Control {
         group: GroupName,
-        is_reacting: bool,
-    },
+        mode: Control },
     /// `behavior` is a string.
     Interaction {
         object: u32,
@@ -53,6 +52,10 @@ pub enum Happening {
         phase: Phase,
     },
 }
+
+/// What a group obeys.
+#[derive(Copy, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Control { #[default] Scripted, Reactive, Guided }
 
 /// How far an interaction has come.
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]

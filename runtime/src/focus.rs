@@ -3,13 +3,14 @@
 use crowdc_compiler::limits;
 use crowdc_motion::PlaceId;
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use crate::stage::{Handle, Stage};
 
 /// However far off an agent is, it decides at least this often, in seconds.
 const LONGEST_GAP: f64 = 1.0;
 
-#[derive(Copy, Clone, PartialEq)]
+#[derive(Copy, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Focus {
     Point(DVec2),
     Place(PlaceId),

@@ -6,11 +6,12 @@ use crowdc_compiler::Program;
 use crowdc_compiler::ir::Recollection;
 use crowdc_motion::Motion;
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use crate::stage::Handle;
 
 /// A group's name, as the declared group that it came from and its number among those that did.
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GroupName {
     /// `None` for one that an agent with no group has made for itself.
     pub family: Option<u32>,
@@ -25,6 +26,7 @@ impl GroupName {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Group {
     /// What a script holds: its slot plus 1, and above that a count of the groups made during the
     /// run, since their slots are used again. 0 while the slot is free.
@@ -43,8 +45,12 @@ pub struct Group {
     /// Oldest first.
     pub memory: Vec<(Recollection, u64)>,
     /// With the step that it is for. All its members may ask, so it is worked out once.
-    centre: Mutex<Option<(u64, DVec2)>>,
-}
+    #[serde(skip)] centre: Centre, }
+
+#[derive(Default)]
+struct Centre(Mutex<Option<(u64, DVec2)>>);
+
+impl Clone for Centre { fn clone(&self) -> Centre { Centre::default() } }
 
 impl Group {
     pub fn new(value: u64, name: GroupName, emotion: u32) -> Group {
@@ -76,12 +82,12 @@ impl Group {
     }
 
     pub fn forget_centre(&mut self) {
-        self.centre = Mutex::default();
+        self.centre = Centre::default();
     }
 }
 
 /// The declared groups have the first slots, for good.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Groups(pub Vec<Group>);
 
 impl std::ops::Index<u32> for Groups {
@@ -105,7 +111,13 @@ impl Groups {
         (made << Groups::SLOT_BITS) | (u64::from(slot) + 1)
     }
 
-    /// `None` for `none`, and for a group that is no more.
+    /// The value of the same group in the slot that it moves to.
+pub fn moved(value: u64, to: impl FnOnce(u32) -> u32) -> u64 {
+    let slot = ((value & ((1 << Groups::SLOT_BITS) - 1)) as u32).checked_sub(1);
+    slot.map_or(0, |slot| Groups::value_for(to(slot), value >> Groups::SLOT_BITS))
+}
+
+/// `None` for `none`, and for a group that is no more.
     pub fn slot_of(&self, value: u64) -> Option<u32> {
         let slot = ((value & ((1 << Groups::SLOT_BITS) - 1)) as u32).checked_sub(1)?;
         self.0.get(slot as usize).filter(|group| group.value == value).map(|_| slot)
@@ -129,7 +141,7 @@ impl Groups {
 
     /// `None` if it has no members.
     pub fn centre(&self, slot: u32, motion: &Motion, step: u64) -> Option<DVec2> {
-        let mut known = self[slot].centre.lock().ok()?;
+        let mut known = self[slot].centre.0.lock().ok()?;
         if known.is_none_or(|(when, _)| when != step) {
             let positions = self.members(slot).map(|member| motion.position(member.slot()));
             let (count, sum) =

@@ -2,6 +2,7 @@
 
 use crowdc_compiler::agents::Breed;
 use crowdc_compiler::program::MachineId;
+use serde::{Deserialize, Serialize};
 
 use crate::stage::{Handle, Resident, Stage};
 
@@ -26,7 +27,7 @@ impl Roster {
 }
 
 /// An agent's place in a pattern.
-#[derive(Copy, Clone, Default)]
+#[derive(Copy, Clone, Default, Serialize, Deserialize)]
 pub struct Kin {
     pub parent: Handle,
     /// Its group's own agent, which has no body.

@@ -1,9 +1,11 @@
 //! Events on their way, and the record of those that have arrived.
 
+use serde::{Deserialize, Serialize};
+
 use crate::stage::Handle;
 
 /// One sending of an event.
-#[derive(Copy, Clone)]
+#[derive(Copy, Clone, Serialize, Deserialize)]
 pub struct Letter {
     pub event: u32,
     pub sender: Handle,
@@ -14,7 +16,7 @@ pub struct Letter {
 }
 
 /// The last letter of each event that has reached someone.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Heard(Vec<Letter>);
 
 impl Heard {
@@ -22,7 +24,12 @@ impl Heard {
         &self.0
     }
 
-    pub fn last(&self, event: u32) -> Option<&Letter> {
+    /// The letters of an event with no new number are forgotten.
+pub fn renumber(&mut self, event: impl Fn(u32) -> Option<u32>) {
+    self.0.retain_mut(|letter| event(letter.event).map(|new| letter.event = new).is_some());
+}
+
+pub fn last(&self, event: u32) -> Option<&Letter> {
         self.0.iter().find(|letter| letter.event == event)
     }
 
@@ -36,7 +43,7 @@ impl Heard {
 }
 
 /// The letters to all, which each agent looks up for itself.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Mail {
     /// All that were ever sent to all.
     pub to_all: Heard,

@@ -4,6 +4,7 @@ use crowdc_compiler::ir::{FunctionId, Progress};
 use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
 use crowdc_motion as motion;
+use serde::{Deserialize, Serialize};
 
 use crate::mail::{Heard, Letter};
 use crate::orders::{Orders, Use, Wish};
@@ -11,6 +12,7 @@ use crate::random::Stream;
 use crate::resources::Resources;
 use crate::stage::{Destination, Handle, Stage};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Mind {
     /// `Handle::NONE` for a scenario.
     pub agent: Handle,
@@ -37,7 +39,7 @@ pub struct Mind {
 }
 
 /// What `direct` has given an agent.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Direction {
     /// The machine and its frame.
     pub running: Option<(MachineId, Vec<u64>)>,
@@ -53,7 +55,7 @@ impl Direction {
 }
 
 /// What goes with an agent's wishes to use objects.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Uses {
     last_ticket: u32,
     /// By ticket.

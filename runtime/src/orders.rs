@@ -5,11 +5,12 @@ use std::ops::Range;
 use crowdc_compiler::ir::Progress;
 use glam::DVec2;
 use smallvec::SmallVec;
+use serde::{Deserialize, Serialize};
 
 use crate::stage::Destination;
 
 /// An order pauses those of lower levels until it ends or is withdrawn.
-#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Level {
     /// Keeping one's slot in a formation.
     Innate,
@@ -24,7 +25,7 @@ pub enum Level {
     Reactive,
 }
 
-#[derive(Copy, Clone, Debug, PartialEq)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Wish {
     Stand,
     Steer(DVec2),
@@ -33,7 +34,7 @@ pub enum Wish {
 }
 
 /// A wish to be led by an object.
-#[derive(Copy, Clone, Debug, PartialEq)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Use {
     pub object: u32,
     /// An index into `Objects::requests`.
@@ -42,7 +43,7 @@ pub struct Use {
     pub ticket: u32,
 }
 
-#[derive(Copy, Clone, Debug, PartialEq)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Order {
     pub wish: Wish,
     pub progress: Progress,
@@ -77,8 +78,8 @@ impl Order {
 }
 
 /// At most one order of each level is not paused.
-#[derive(Default)]
-pub struct Orders(SmallVec<[Order; 1]>);
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Orders(#[serde(with = "crate::listed")] pub SmallVec<[Order; 1]>);
 
 impl Orders {
     pub fn all(&self) -> &[Order] {

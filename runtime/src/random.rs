@@ -1,5 +1,7 @@
 //! Counter-based random streams: a draw depends only on whose it is and how many came before.
 
+use serde::{Deserialize, Serialize};
+
 /// Whose stream it is.
 #[derive(Copy, Clone)]
 pub enum Drawer {
@@ -26,9 +28,11 @@ pub enum Drawer {
     Member(usize, u64),
     /// The first values of that object, and its processes that have no agent.
     Object(usize),
+/// An order from outside, before that step.
+Order(u64),
 }
 
-#[derive(Copy, Clone, Default)]
+#[derive(Copy, Clone, Default, Serialize, Deserialize)]
 pub struct Stream {
     key: u64,
     pub drawn: u64,
@@ -57,7 +61,7 @@ impl Stream {
             Drawer::Conduct(group) => [8, group, 0],
             Drawer::Errands(id) => [9, id, 0],
             Drawer::Liking(id, group) => [10, id, group],
-            Drawer::Object(index) => [11, index as u64, 0],
+            Drawer::Order(step) => [12, step, 0], Drawer::Object(index) => [11, index as u64, 0],
         };
         let key = [seed, kind, first, second]
             .iter()

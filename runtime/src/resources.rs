@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 /// Sets of resources, one bit each.
-#[derive(Copy, Clone, Default)]
+#[derive(Copy, Clone, Default, Serialize, Deserialize)]
 pub struct Need {
     pub uses: u64,
     /// All that it may come to use before it uses nothing.
     pub claim: u64,
 }
 
-#[derive(Copy, Clone)]
+#[derive(Copy, Clone, Serialize, Deserialize)]
 struct Waiter {
     machine: u32,
     need: Need,
@@ -18,7 +20,7 @@ struct Waiter {
 }
 
 /// Machines go by where they lie in their root's frame.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Resources {
     holders: Vec<(u32, Need)>,
     /// The one that has waited longest is first.
@@ -74,7 +76,13 @@ impl Resources {
         self.holders.extend((need.uses != 0).then_some((machine, need)));
     }
 
-    pub fn withdraw(&mut self, machine: u32) {
+    /// For an edit, after which each machine says again what it holds. One with no new place waits no more.
+pub fn move_waiters(&mut self, to: impl Fn(u32) -> Option<u32>) {
+    self.holders.clear();
+    self.waiters.retain_mut(|waiter| to(waiter.machine).map(|new| waiter.machine = new).is_some());
+}
+
+pub fn withdraw(&mut self, machine: u32) {
         self.waiters.retain(|waiter| waiter.machine != machine);
     }
 

@@ -9,6 +9,7 @@ use crowdc_compiler::program::MachineId;
 use crowdc_compiler::{Program, limits};
 use crowdc_motion::{Location, Motion, PlaceId, Slot, Target};
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use crate::groups::Groups;
 use crate::kin::{Kin, Roster};
@@ -16,7 +17,7 @@ use crate::mail::Mail;
 
 /// A script's reference to an agent: its id, and the slot of its body. Ids are never used again,
 /// so the id tells whether the slot is still that agent's. Handles are ordered as their ids are.
-#[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Handle(pub u64);
 
 impl Handle {
@@ -37,7 +38,7 @@ impl Handle {
 }
 
 /// A target as a script gives it.
-#[derive(Copy, Clone, Debug, PartialEq)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Destination {
     Nowhere,
     Place(PlaceId),
@@ -46,7 +47,7 @@ pub enum Destination {
 }
 
 /// Who has a body's slot, and where the rest of that agent is kept.
-#[derive(Copy, Clone, Default)]
+#[derive(Copy, Clone, Default, Serialize, Deserialize)]
 pub struct Resident {
     pub agent: Handle,
     /// A slot of `Stage::groups`.

@@ -8,18 +8,18 @@ use crowdc_compiler::ir::{Area, Block, Expr, FunctionId, Host, Label, Slot, Stmt
 use super::Stacks;
 use crate::context::{Context, Faulted};
 
+/// The function's frame lies at `offset` in the root's.
 pub fn run(
     program: &Program,
     function: FunctionId,
     argument: Option<u64>,
-    root: &mut [u64],
-    stacks: &mut Stacks,
+    root: &mut [u64], offset: u32, stacks: &mut Stacks,
     context: &mut Context,
 ) -> Result<(), Faulted> {
     let Stacks { locals, scratch } = stacks;
     let mut walker = Walker { program, root, locals, scratch, context, call: Call::default() };
     argument.into_iter().for_each(|word| walker.stack(0, word));
-    walker.call(function, 0)
+    walker.call(function, offset)
 }
 
 /// Where the words of the running call lie.

@@ -1,6 +1,6 @@
 //! The two ways to run the IR. They share one frame layout, and give the same bits.
 
-mod interpreter;
+pub mod interpreter;
 mod native;
 
 use std::sync::Arc;
@@ -56,7 +56,7 @@ impl Engine {
     ) -> Result<(), Faulted> {
         match self {
             Engine::Interpreter(program) => {
-                interpreter::run(program, function, argument, frame, stacks, context)
+                interpreter::run(program, function, argument, frame, 0, stacks, context)
             }
             Engine::Native(native) => native.run(function, argument, frame, &mut stacks.scratch, context),
         }

@@ -12,7 +12,7 @@ use crowdc_compiler::ir::{Checked, Host, Register, Site, TargetKind};
 use crowdc_compiler::limits;
 use crowdc_motion::{Location, PlaceId, Slot};
 use glam::DVec2;
-pub use text::Decimal;
+pub use text::{Decimal, write_value};
 
 use crate::context::{Context, Faulted};
 use crate::effects::{Effect, Happening, Membership};

@@ -6,6 +6,7 @@ use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::scene::Scene;
 use crowdc_motion::{Body, Location, PlaceId, Target};
+use serde::{Deserialize, Serialize};
 
 use super::{Fault, World};
 use crate::effects::Happening;
@@ -15,6 +16,7 @@ use crate::random::{Drawer, Stream};
 use crate::stage::{Handle, Resident, Stage};
 
 /// An agent that a script has spawned.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Newcomer {
     pub machine: MachineId,
     pub arguments: Vec<u64>,

@@ -32,7 +32,7 @@ pub struct Rota {
     /// Their herds and rows in this step, in order.
     picked: Vec<(u32, u32)>,
     /// With a cap on time: the herd and the row whose turn is next.
-    next: (u32, usize),
+    pub next: (u32, usize),
     /// How long one takes to decide, in seconds.
     seconds_each: Option<f64>,
     /// How long effects take to land, for each second that agents decide.

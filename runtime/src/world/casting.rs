@@ -7,24 +7,26 @@ use crowdc_compiler::ir::{FunctionId, GlobalWrite};
 use crowdc_compiler::program::MachineId;
 use crowdc_motion::Location;
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use super::hash::Digest;
 use super::{Fault, World};
 use crate::context::Context;
-use crate::effects::{Author, Batch};
+use crate::effects::Author;
 use crate::stage::{Handle, written};
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Casting {
     /// By the groups' own agents.
     troupes: BTreeMap<Handle, Troupe>,
     /// The members who have come since their lines' bodies last ran.
-    newcomers: Vec<(Handle, Seat)>,
+    #[serde(skip)] newcomers: Vec<(Handle, Seat)>,
     /// Groups' own agents whose members have all left.
     deserted: BTreeSet<Handle>,
 }
 
 /// A group that is of a pattern.
+#[derive(Clone, Serialize, Deserialize)]
 struct Troupe {
     /// The group itself, and then its subgroups, breadth first.
     circles: Vec<Circle>,
@@ -34,6 +36,7 @@ struct Troupe {
     is_new: bool,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Circle {
     pattern: u32,
     parent: Handle,
@@ -76,13 +79,18 @@ impl Casting {
         let pattern = &patterns[circle.pattern as usize];
         circle.members.extend((circle.filled < pattern.highest).then_some(agent));
         circle.filled += 1;
-        troupe.open += usize::from(circle.filled == pattern.highest);
+        troupe.open += usize::from(seat.circle == troupe.open && circle.filled >= pattern.highest && pattern.highest > 0);
         let subgroup = |pattern| Circle { pattern, parent: agent, filled: 0, members: Vec::new() };
         troupe.circles.extend(pattern.part(seat.number).leads.map(subgroup));
         self.newcomers.push((agent, seat));
     }
 
-    pub fn digest(&self, digest: &mut Digest) {
+    /// Each group's own agent, with the pattern of it or of a subgroup.
+pub fn patterns(&mut self) -> impl Iterator<Item = (Handle, &mut u32)> {
+    self.troupes.iter_mut().flat_map(|(&head, troupe)| troupe.circles.iter_mut().map(move |it| (head, &mut it.pattern)))
+}
+
+pub fn digest(&self, digest: &mut Digest) {
         for (head, troupe) in &self.troupes {
             digest.words(
                 [head.id()].into_iter().chain(troupe.circles.iter().map(|circle| circle.filled as u64)),
@@ -102,20 +110,16 @@ impl World {
         if context.mind.orders_changed {
             context.pass_on_orders();
         }
-        let machine = self.stage.machine_of(resident.herd).map(|id| self.stage.program.machine(id));
-        let published =
-            machine.and_then(|machine| machine.breed.as_ref()).map_or(&[][..], |breed| &breed.published);
-        let words = self.stage.rosters[resident.herd as usize].words
-            [resident.row as usize * published.len()..]
-            .iter_mut();
-        words.zip(published).for_each(|(word, &offset)| *word = frame[offset as usize]);
-        let mut effects = std::mem::take(&mut self.scribe.desk.effects);
-        let batch = Batch { agent, author: Author::Herd(resident.herd), effects: 0..0 };
-        effects.list.iter().try_for_each(|effect| self.land_one(effect, &batch, &effects))?;
-        self.land_steerings(&effects);
-        effects.clear();
-        self.scribe.desk.effects = effects;
-        Ok(())
+        self.publish(resident.herd, resident.row);
+        self.land_now(agent, Author::Herd(resident.herd))
+    }
+
+    /// Shows others the attributes that one has now.
+    pub(super) fn publish(&mut self, herd: u32, row: u32) {
+        let machine = self.stage.machine_of(herd).map(|id| self.stage.program.machine(id));
+        let published = machine.and_then(|machine| machine.breed.as_ref()).map_or(&[][..], |breed| &breed.published);
+        let (frame, words) = (self.herds[herd as usize].frame(row), &mut self.stage.rosters[herd as usize].words);
+        words[row as usize * published.len()..].iter_mut().zip(published).for_each(|(word, &at)| *word = frame[at as usize]);
     }
 
     /// Fails with the reason if an integer overflows.

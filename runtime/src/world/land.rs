@@ -5,7 +5,7 @@ use crowdc_compiler::frame::header;
 use super::arrivals::Newcomer;
 use super::herd::push_frame;
 use super::{Fault, World, follow_orders};
-use crate::effects::{Batch, Effect, Effects, Steering};
+use crate::effects::{Author, Batch, Effect, Effects, Steering}; use crate::stage::Handle;
 
 /// Buffers that are used again in each step.
 #[derive(Default)]
@@ -59,7 +59,17 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn land_steerings(&mut self, effects: &Effects) {
+    /// Lands the effects of code that has just run by itself.
+pub(super) fn land_now(&mut self, agent: Handle, author: Author) -> Result<(), Fault> {
+    let (mut effects, batch) = (std::mem::take(&mut self.scribe.desk.effects), Batch { agent, author, effects: 0..0 });
+    effects.list.iter().try_for_each(|effect| self.land_one(effect, &batch, &effects))?;
+    self.land_steerings(&effects);
+    effects.clear();
+    self.scribe.desk.effects = effects;
+    Ok(())
+}
+
+pub(super) fn land_steerings(&mut self, effects: &Effects) {
         for &(slot, steering) in &effects.steerings {
             let mind = self.mind(self.stage.agent_in(slot));
             match steering {
@@ -75,7 +85,7 @@ impl World {
     }
 
     /// Those whose `go_to` had found no way try again.
-    fn retry_walks(&mut self) {
+    pub(super) fn retry_walks(&mut self) {
         for mind in self.herds.iter_mut().flat_map(|herd| &mut herd.minds) {
             if mind.orders.retry() {
                 follow_orders(mind, &mut self.stage, &mut self.objects);

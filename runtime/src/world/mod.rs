@@ -10,7 +10,7 @@ mod hash;
 mod herd;
 mod land;
 mod line;
-mod objects;
+mod live; mod objects;
 mod populate;
 mod post;
 mod round;
@@ -25,8 +25,9 @@ pub use budget::Budget;
 use crowdc_compiler::ir::Progress;
 use crowdc_compiler::{Diagnostic, Program};
 use crowdc_motion::{self as motion, Outcome, Slot};
-pub use fault::Fault;
+pub use fault::Fault; pub use live::{Snapshot, Whom};
 use rayon::ThreadPool;
+use serde::{Deserialize, Serialize};
 
 use crate::effects::Happening;
 use crate::engine::{Backend, Engine};
@@ -65,7 +66,7 @@ impl Default for Settings {
     }
 }
 
-/// Why a world could not be made.
+/// Why a world could not be made, or changed.
 #[derive(Debug)]
 pub enum StartError {
     /// The plan is broken, or a group does not fit.
@@ -74,10 +75,12 @@ pub enum StartError {
     Fault(Fault),
     /// The system gave no threads or no memory for code.
     System(String),
+/// An edit that cannot be made to a running world.
+Refused(String),
 }
 
 /// What a run has done so far.
-#[derive(Copy, Clone, Debug, Default)]
+#[derive(Copy, Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tally {
     pub spawned: u64,
     pub left: u64,
@@ -87,8 +90,7 @@ pub struct Tally {
     /// How often a member has found no way to a goal of its group, or an object has refused it.
     pub skipped_goals: u64,
     /// On the clock, with the landing of effects.
-    pub deciding: Duration,
-    pub moving: Duration,
+    #[serde(skip)] pub deciding: Duration, #[serde(skip)] pub moving: Duration,
 }
 
 #[derive(Copy, Clone, Debug, PartialEq)]
@@ -110,7 +112,7 @@ pub struct GroupState<'a> {
 pub struct World {
     threads: Arc<ThreadPool>,
     stage: Stage,
-    engine: Engine,
+    engine: Engine, engines: live::Engines,
     seed: u64,
     sleep: bool,
     /// As `Stage::machine_of` has them.
@@ -128,8 +130,8 @@ pub struct World {
     rota: budget::Rota,
     foci: Foci,
     last_id: u64,
-    /// Whether those of step 0 are there.
-    has_started: bool,
+    /// Whether a step is underway.
+is_stepping: bool,
     landing: land::Landing,
     sources: Vec<sources::Source>,
     /// Spawns that have found no room yet.
@@ -243,7 +245,12 @@ impl World {
         self.printed.drain(..)
     }
 
-    /// Takes out the trace: for each line its step, its agent (0 for a scenario or a group) and what happened.
+    pub fn set_tracing(&mut self, is_on: bool) { self.stage.tracing = is_on; }
+
+/// What `drain_trace` would take out.
+pub fn trace(&self) -> &[(u64, u64, Happening)] { &self.trace }
+
+/// Takes out the trace: for each line its step, its agent (0 for a scenario or a group) and what happened.
     pub fn drain_trace(&mut self) -> std::vec::Drain<'_, (u64, u64, Happening)> {
         self.trace.drain(..)
     }
@@ -263,7 +270,7 @@ impl World {
     /// Takes one step. After a fault the world stays as it is, and gives that fault again.
     pub fn step(&mut self) -> Result<(), Fault> {
         if self.fault.is_none() {
-            self.fault = self.on_own_thread(World::take_step).err();
+            self.engines.poll(&self.stage.program, &mut self.engine); self.is_stepping = true; self.fault = self.on_own_thread(World::take_step).err(); self.is_stepping = false;
         }
         self.fault.clone().map_or(Ok(()), Err)
     }
@@ -322,7 +329,7 @@ impl World {
 
     /// The step in which what lands now is first seen.
     fn next_step(&self) -> u64 {
-        self.stage.step + u64::from(self.has_started)
+        self.stage.step + u64::from(self.is_stepping)
     }
 
     fn mind(&self, agent: Handle) -> &Mind {

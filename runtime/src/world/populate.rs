@@ -1,6 +1,6 @@
-//! Places those who are there at step 0.
+//! Places those who are there at step 0, and the groups that an edit adds.
 
-use crowdc_compiler::scene::Origin;
+use crowdc_compiler::scene::{Origin, Rate};
 use crowdc_compiler::{Diagnostic, Span};
 use crowdc_motion::{Location, PlaceId};
 use glam::DVec2;
@@ -40,17 +40,16 @@ fn cluster(spots: &mut [(DVec2, Build)], groups: &[(usize, u32, usize)]) {
 }
 
 impl World {
-    pub(super) fn populate(&mut self) -> Result<(), StartError> {
+    pub(super) fn populate(&mut self, families: impl Iterator<Item = usize> + Clone) -> Result<(), StartError> {
         let program = self.stage.program.clone();
-        self.declare_groups();
-        let (mut cohorts, mut all, mut ids) = (Vec::<Cohort>::new(), Vec::new(), 0);
-        for (index, declared) in program.scene.groups.iter().enumerate() {
+        families.clone().for_each(|family| self.declare_group(family as u32)); let (old_sources, traced) = (self.sources.len(), self.trace.len());
+        let (mut cohorts, mut all, mut ids) = (Vec::<Cohort>::new(), Vec::new(), self.last_id);
+        for (index, declared) in families.map(|index| (index, &program.scene.groups[index])) {
             let groups = self.form_groups(index as u32);
             all.extend(&groups);
             if let Some(rate) = &declared.rate {
-                self.sources.push(Source::new(
-                    index,
-                    rate,
+                // One that an edit adds does not make up for the time before.
+let rate = &Rate { from: rate.from.max(self.stage.step as f64 * program.scene.dt), ..rate.clone() }; self.sources.push(Source::new(index, rate,
                     groups.into(),
                     Stream::new(self.seed, Drawer::Group(index)),
                 ));
@@ -66,9 +65,9 @@ impl World {
                 .sum::<u64>();
         }
         self.deal(&all);
-        self.sources.retain(|source| !source.is_spent(&program.scene, 0));
+        self.sources.retain(|source| !source.is_spent(&program.scene, self.stage.step));
         let mut problems = Vec::new();
-        for index in 0..self.sources.len() {
+        for index in old_sources..self.sources.len() {
             let group = self.sources[index].group;
             let build = self.draw_build(group, 0).map_err(StartError::Fault)?;
             problems.extend(self.check_source(group, build.radius));
@@ -84,8 +83,7 @@ impl World {
         self.update_groups();
         self.finish_casting().map_err(StartError::Fault)?;
         self.update_groups();
-        self.has_started = true;
-        self.trace.sort_by_key(|&(_, agent, _)| agent);
+        self.trace[traced..].sort_by_key(|&(_, agent, _)| agent);
         problems.sort_by_key(|problem| problem.span);
         problems.dedup_by_key(|problem| problem.span);
         if problems.is_empty() { Ok(()) } else { Err(StartError::Scene(problems)) }

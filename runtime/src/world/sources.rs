@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use crowdc_compiler::scene::{Origin, Rate, Scene};
 use crowdc_motion::{Location, PlaceId};
+use serde::{Deserialize, Serialize};
 
 use super::start::location_of;
 use super::{Fault, World};
@@ -16,9 +17,10 @@ const LEEWAY: f64 = 0.5;
 const PARTY_RANGE: f64 = 3.0;
 
 /// A source that has more members to come.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Source {
     pub group: usize,
-    rate: Rate,
+    #[serde(skip)] rate: Rate,
     pub made: u64,
     pub gate: Gate,
     /// When its next member is due, counted in mean gaps from its opening.
@@ -30,7 +32,7 @@ pub struct Source {
     pub coming: Option<(Location, u64)>,
 }
 
-#[derive(Copy, Clone, PartialEq)]
+#[derive(Copy, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Gate {
     /// Until its event is sent.
     Shut,
@@ -57,7 +59,15 @@ impl Source {
         (self.gate == Gate::Shut).then(|| self.parties.front().map_or(self.group as u32, |&(group, _)| group))
     }
 
-    pub fn hear(&mut self, event: u32) {
+    /// For an edit at that time. A new rate counts from then.
+pub fn change_rate(&mut self, rate: Rate, old_per_second: f64, now: f64) {
+    if let Gate::Open(since) = self.gate && rate.per_second != old_per_second && since < now {
+        (self.gate, self.next) = (Gate::Open(now), (self.next - (now - since) * old_per_second).max(0.0));
+    }
+    self.rate = rate;
+}
+
+pub fn hear(&mut self, event: u32) {
         if self.gate == Gate::Shut && self.rate.on == Some(event) {
             self.gate = Gate::Called;
         }

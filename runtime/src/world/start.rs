@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use crowdc_compiler::program::MachineId;
+
 use crowdc_compiler::scene::{self, Point, Scene};
 use crowdc_compiler::{Diagnostic, Program};
 use crowdc_motion::{Floor, Layout, Location, Motion, Place, PlaceId, PlanError, Polygon, Stairs, Subject};
@@ -14,21 +14,21 @@ use super::budget::Rota;
 use super::crowd::Crowd;
 use super::decide::Worker;
 use super::herd::Herd;
-use super::objects::{self, Objects};
-use super::{Settings, StartError, World};
-use crate::engine::Engine;
+use super::live::Engines; use super::objects::{self, Objects};
+use super::{Settings, Snapshot, StartError, World};
+use crate::engine::{Backend, Engine};
 use crate::mind::Mind;
 use crate::random::{Drawer, Stream};
 use crate::stage::{Handle, Stage};
 
 /// Enough for the deepest calls in the deepest statements, on either engine.
-const STACK_BYTES: usize = 48 << 20;
+pub(super) const STACK_BYTES: usize = 48 << 20;
 
 pub(super) fn location_of(location: scene::Location) -> Location {
     Location::new(location.floor, location.point.into())
 }
 
-fn layout_of(program: &Program) -> Layout {
+pub(super) fn layout_of(program: &Program) -> Layout {
     let ring = |points: &Vec<Point>| points.iter().copied().map(DVec2::from).collect();
     let polygon = |it: &scene::Polygon| Polygon {
         outline: ring(&it.outline),
@@ -58,7 +58,7 @@ fn layout_of(program: &Program) -> Layout {
     }
 }
 
-fn plan_problem(program: &Program, layout: &Layout, error: &PlanError) -> Diagnostic {
+pub(super) fn plan_problem(program: &Program, layout: &Layout, error: &PlanError) -> Diagnostic {
     let (scene, placed) = (&program.scene, &program.objects.placed);
     let object = |index: u32| (Some(&placed[index as usize].name), placed[index as usize].span);
     let (name, span) = match error.subject {
@@ -75,19 +75,33 @@ fn plan_problem(program: &Program, layout: &Layout, error: &PlanError) -> Diagno
 
 impl World {
     pub fn new(program: Arc<Program>, settings: &Settings) -> Result<World, StartError> {
+        World::start(program, settings, |world| {
+            let program = world.stage.program.clone();
+            let random = &mut Stream::new(world.seed, Drawer::Globals);
+            world.evaluate(Program::INITIALISE, random, program.globals_span).map_err(StartError::Fault)?;
+            (0..program.objects.placed.len() as u32).try_for_each(|it| world.draw_object(it)).map_err(StartError::Fault)?;
+            world.start_objects(0..program.objects.placed.len() as u32);
+            world.populate(0..program.scene.groups.len())?;
+            world.read_first_sensors();
+            Ok(())
+        })
+    }
+
+    /// Goes on from a snapshot. Gives what had to be reset, if the scripts are not those of the snapshot.
+    pub fn restored(program: Program, settings: &Settings, snapshot: Snapshot) -> Result<(World, Vec<String>), StartError> {
+        let (mut notes, plain) = (Vec::new(), Settings { backend: Backend::Interpreter, ..settings.clone() });
+        let mut world = World::start(Arc::new(program.clone()), &plain, |world| world.carry_over(program, snapshot).map(|it| notes = it))?;
+        world.set_backend(settings.backend);
+        world.await_backend();
+        Ok((world, notes))
+    }
+
+    fn start(program: Arc<Program>, settings: &Settings, fill: impl FnOnce(&mut World) -> Result<(), StartError> + Send) -> Result<World, StartError> {
         let threads = ThreadPoolBuilder::new().num_threads(settings.threads).stack_size(STACK_BYTES).build();
-        let threads =
-            Arc::new(threads.map_err(|error| StartError::System(format!("cannot start threads: {error}")))?);
+        let threads = Arc::new(threads.map_err(|error| StartError::System(format!("cannot start threads: {error}")))?);
         threads.clone().install(|| {
             let mut world = World::empty(program, settings, threads)?;
-            let span = world.stage.program.globals_span;
-            world
-                .evaluate(Program::INITIALISE, &mut Stream::new(world.seed, Drawer::Globals), span)
-                .map_err(StartError::Fault)?;
-            world.start_objects().map_err(StartError::Fault)?;
-            world.populate()?;
-            world.read_first_sensors();
-            Ok(world)
+            fill(&mut world).map(|()| world)
         })
     }
 
@@ -105,13 +119,6 @@ impl World {
             StartError::System(format!("cannot compile to native code: {why}; try `--backend interp`"))
         })?;
         let seed = settings.seed.unwrap_or(scene.seed);
-        let scenarios = scene.scenarios.iter().enumerate().map(|(ordinal, launch)| {
-            let mut herd = Herd::new(&program, Some(launch.machine));
-            let mind = Mind::new(Handle::NONE, Stream::new(seed, Drawer::Scenario(ordinal)));
-            herd.push(Mind { arguments: Some(launch.arguments), ..mind }, &[]);
-            herd
-        });
-        let machines = (0..program.machines.len() as u32).map(|index| Some(MachineId(index))).chain([None]);
         let stage = Stage {
             program: program.clone(),
             step: 0,
@@ -133,7 +140,7 @@ impl World {
             tracing: settings.tracing,
         };
         Ok(World {
-            herds: scenarios.chain(machines.map(|machine| Herd::new(&program, machine))).collect(),
+            herds: Herd::all(&program, seed, 0),
             workers: (0..threads.current_num_threads()).map(|_| Worker::new(&program)).collect(),
             scribe: Worker::new(&program),
             rule_mind: Mind::new(Handle::NONE, Stream::new(seed, Drawer::Rules)),
@@ -150,7 +157,7 @@ impl World {
             rota: Rota::new(settings.budget),
             foci: Default::default(),
             last_id: 0,
-            has_started: false,
+            is_stepping: false, engines: Engines::new(settings.backend),
             landing: Default::default(),
             sources: Vec::new(),
             newcomers: Vec::new(),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crowdc_compiler::Program;
-use crowdc_runtime::{GroupName, Happening, Phase, World};
+use crowdc_runtime::{Control, GroupName, Happening, Phase, World};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -44,9 +44,9 @@ fn named(program: &Program, agent: u64, happening: Happening) -> Kind<'_> {
             name: &program.crowd.reactions[reaction as usize].name,
             group: group.text(program),
         },
-        Happening::Control { group, is_reacting } => Kind::Control {
+        Happening::Control { group, mode } => Kind::Control {
             group: group.text(program),
-            mode: if is_reacting { "reactive" } else { "scripted" },
+            mode: match mode { Control::Scripted => "scripted", Control::Reactive => "reactive", Control::Guided => "guided" },
         },
         Happening::Interaction { object, behavior, phase } => Kind::Interaction {
             agent,

@@ -126,7 +126,7 @@ impl World {
                     Some(step + self.stage.program.scene.steps(conduct.random.between(SPLIT_AFTER)))
             }
             // Those who split off would drop a reaction that is underway.
-            Some(due) if due <= step && (is_urged || !conduct.is_reacting) => conduct.split_at = None,
+            Some(due) if due <= step && (is_urged || !conduct.is_reacting()) => conduct.split_at = None,
             _ => return,
         }
         if conduct.split_at.is_some() || size < 2 {

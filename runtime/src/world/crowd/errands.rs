@@ -9,7 +9,7 @@ use crowdc_motion::{PlaceId, Target};
 
 use super::company::Company;
 use super::{Cursor, Doing, Kind, Layer, NEVER};
-use crate::effects::Happening;
+use crate::effects::{Control, Happening};
 use crate::orders::{Level, Wish};
 use crate::random::Stream;
 use crate::stage::Handle;
@@ -54,8 +54,7 @@ impl World {
             };
             let layer = &mut layers[index];
             // With nobody left, a reaction goes on to its end, and goals wait for the next to come.
-            let slowest = slowest.unwrap_or(if matches!(layer.kind, Kind::Reaction { .. }) {
-                layer.errand.tasks.len() as u64
+            let slowest = slowest.unwrap_or(if matches!(layer.kind, Kind::Reaction { .. } | Kind::Guided { .. }) { layer.errand.tasks.len() as u64
             } else {
                 layer.slowest
             });
@@ -65,7 +64,7 @@ impl World {
                     layers.remove(index);
                     self.react_from(group, reaction, next_line);
                 }
-                _ if has_moved => {
+                Kind::Guided { next_line } if layer.is_finished() => { layers.remove(index); self.guide_from(group, next_line); } _ if has_moved => {
                     self.wake_members(group);
                     return Ok(self.stage.step + 1);
                 }
@@ -78,9 +77,13 @@ impl World {
     }
 
     fn trace_control(&mut self, group: u32, layer: Option<&Layer>) {
-        let is_reacting = layer.is_some_and(|layer| matches!(layer.kind, Kind::Reaction { .. }));
-        if std::mem::replace(&mut self.crowd.conduct(group).is_reacting, is_reacting) != is_reacting {
-            self.record(0, Happening::Control { group: self.stage.groups[group].name, is_reacting });
+        let mode = match layer.map(|layer| layer.kind) {
+            Some(Kind::Guided { .. }) => Control::Guided,
+            Some(Kind::Reaction { .. }) => Control::Reactive,
+            _ => Control::Scripted,
+        };
+        if std::mem::replace(&mut self.crowd.conduct(group).control, mode) != mode {
+            self.record(0, Happening::Control { group: self.stage.groups[group].name, mode });
         }
     }
 
@@ -201,7 +204,7 @@ impl World {
     fn use_object(&mut self, turn: &Turn, index: u32) -> Result<Outcome, Fault> {
         let agent = turn.agent;
         if std::mem::replace(&mut self.crowd.member(agent).doing, Doing::Using) != Doing::Using {
-            let Interaction { object, request, arguments, span } =
+            let Interaction { object, request, arguments, span, .. } =
                 self.stage.program.objects.interactions[index as usize];
             let mut frame = vec![0; (header::SIZE + arguments.map_or(0, |(_, words)| words)) as usize];
             if let Some((function, _)) = arguments {

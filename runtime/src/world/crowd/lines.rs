@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use crowdc_compiler::ir::Progress;
 use crowdc_motion::{Location, PlaceId, Target};
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use super::Doing;
 use super::company::BEAT;
@@ -17,7 +18,7 @@ use crate::world::line::{Course, has_come_to};
 /// From this far off its end, one heads for that and not for the point.
 const IN_SIGHT: f64 = 10.0;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Line {
     pub served: Option<Handle>,
     pub waiting: VecDeque<Handle>,

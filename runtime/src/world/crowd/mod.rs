@@ -3,11 +3,11 @@
 //! All of it happens on one thread, before agents decide. A group with nothing to do is not looked at.
 
 mod behaviours;
-mod company;
+mod carrying; mod company;
 mod dealing;
 mod digest;
 mod errands;
-mod lines;
+mod guiding; mod lines;
 mod membership;
 mod reacting;
 mod slots;
@@ -22,9 +22,10 @@ use crowdc_compiler::ir::Recollection;
 use crowdc_motion::PlaceId;
 use glam::DVec2;
 use smallvec::SmallVec;
+use serde::{Deserialize, Serialize};
 
 use super::{Fault, World};
-use crate::mail::Letter;
+use crate::effects::Control; use crate::mail::Letter;
 use crate::orders::Level;
 use crate::random::Stream;
 use crate::stage::Handle;
@@ -32,7 +33,7 @@ use crate::stage::Handle;
 /// A step that never comes.
 const NEVER: u64 = u64::MAX;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Crowd {
     /// By the slots of groups.
     pub conducts: Vec<Conduct>,
@@ -90,7 +91,7 @@ impl Crowd {
 }
 
 /// How a group behaves, and what it is about.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Conduct {
     /// The step of its next look at whom it follows and meets, and at what is near.
     pub next_thought: u64,
@@ -111,14 +112,16 @@ pub struct Conduct {
     pub anchor: DVec2,
     pub facing: DVec2,
     /// As the trace last had it.
-    is_reacting: bool,
+    control: Control,
+/// The last order from outside.
+guide: Option<guiding::Guide>,
     pub has_had_members: bool,
     /// Whether its list of members is out of date.
     is_changed: bool,
 }
 
 /// The behaviours that are switched on.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Manners {
     pub flocks: bool,
     pub changes_goals: bool,
@@ -130,7 +133,7 @@ pub struct Manners {
     pub shuns: Vec<PlaceId>,
 }
 
-#[derive(Copy, Clone)]
+#[derive(Copy, Clone, Serialize, Deserialize)]
 pub struct Following {
     pub group: u32,
     pub is_active: bool,
@@ -139,9 +142,9 @@ pub struct Following {
 }
 
 /// An errand that a group has been given.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Layer {
-    /// No other layer of any group has it.
+    /// No other layer has it, but for copies in a group that has been split off to be guided.
     pub serial: u64,
     pub kind: Kind,
     pub errand: Arc<Errand>,
@@ -154,7 +157,7 @@ pub struct Layer {
 }
 
 /// In the order of their strength.
-#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Kind {
     /// An attraction that the scene gives, which is for when the goals are done.
     Leaning,
@@ -166,9 +169,9 @@ pub enum Kind {
     /// With the line that comes after the errand.
     Reaction {
         reaction: u32,
-        next_line: u32,
-    },
-}
+        next_line: u32, },
+/// An order from outside, with the line that comes after the errand.
+Guided { next_line: u32 }, }
 
 impl Layer {
     fn task(&self, progress: u64) -> Option<Task> {
@@ -186,7 +189,8 @@ impl Layer {
     }
 }
 
-impl Conduct {
+impl Conduct { fn is_reacting(&self) -> bool { self.control != Control::Scripted }
+
     fn top(&self) -> Option<&Layer> {
         // An attraction is finished only if nobody can get there.
         let top = self.layers.iter().rfind(|layer| layer.kind != Kind::Attraction || !layer.is_finished())?;
@@ -196,7 +200,7 @@ impl Conduct {
 }
 
 /// An agent's part in its group's doings.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Member {
     /// The first step in which it must be looked at.
     wake: u64,
@@ -206,7 +210,7 @@ pub struct Member {
     /// Whether its body has a speed for the group's sake, in place of its own.
     is_paced: bool,
     /// How far it has come in each layer that it has begun.
-    pub cursors: SmallVec<[Cursor; 2]>,
+    #[serde(with = "crate::listed")] pub cursors: SmallVec<[Cursor; 2]>,
     pub random: Stream,
     pub domination: f64,
     /// The declared group that it came from, whose relationships it has.
@@ -217,7 +221,7 @@ pub struct Member {
     pub visited: Option<u32>,
 }
 
-#[derive(Copy, Clone)]
+#[derive(Copy, Clone, Serialize, Deserialize)]
 pub struct Cursor {
     pub layer: u64,
     /// How many tasks it has done.
@@ -236,7 +240,7 @@ impl Cursor {
     }
 }
 
-#[derive(Copy, Clone, Debug, Default, PartialEq)]
+#[derive(Copy, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Doing {
     /// It is between two tasks, or has none.
     #[default]

@@ -127,20 +127,23 @@ impl World {
     pub(super) fn react_from(&mut self, group: u32, reaction: u32, line: u32) {
         let program = self.stage.program.clone();
         let declared = &program.crowd.reactions[reaction as usize];
+        if self.follow_lines(group, &declared.lines, line, |next_line| Kind::Reaction { reaction, next_line }) {
+            declared.finished.iter().for_each(|&word| self.crowd.frame(group)[word as usize] = 1);
+        }
+    }
+
+    /// Gives whether they have come to their end. `kind` is told the line that comes after an errand.
+    pub(super) fn follow_lines(&mut self, group: u32, lines: &[Line], first: u32, kind: impl Fn(u32) -> Kind) -> bool {
         self.wake_members(group);
-        for (next_line, line) in (1..).zip(&declared.lines).skip(line as usize) {
+        for (next_line, line) in (1..).zip(lines).skip(first as usize) {
             match line {
                 Line::Errand(errand) => {
                     self.crowd.layers_made += 1;
-                    let (serial, kind) = (self.crowd.layers_made, Kind::Reaction { reaction, next_line });
-                    return self.crowd.conduct(group).layers.push(Layer {
-                        serial,
-                        kind,
-                        errand: errand.clone(),
-                        first: 0,
-                        slowest: 0,
-                        last_awaited: self.last_id,
-                    });
+                    let (serial, kind, errand) = (self.crowd.layers_made, kind(next_line), errand.clone());
+                    let layers = &mut self.crowd.conduct(group).layers;
+                    let at = layers.partition_point(|layer| !matches!(layer.kind, Kind::Guided { .. }));
+                    layers.insert(at, Layer { serial, kind, errand, first: 0, slowest: 0, last_awaited: self.last_id });
+                    return false;
                 }
                 Line::Change(given) => {
                     self.give_trait(group, given, true);
@@ -156,6 +159,6 @@ impl World {
                 Line::Activate(event) => self.crowd.activated.push(*event),
             }
         }
-        declared.finished.iter().for_each(|&word| self.crowd.frame(group)[word as usize] = 1);
+        true
     }
 }

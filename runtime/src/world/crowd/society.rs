@@ -122,7 +122,7 @@ impl World {
     /// Members join a group that they meet, not through a wall, and like better than their own.
     /// Those who are near the head, or the last who looked, meet whom that one meets, which saves most of the looking.
     fn change_groups(&mut self, group: u32, head: Handle, met_by_head: Met) -> Result<(), Fault> {
-        if self.crowd.conduct(group).is_reacting {
+        if self.crowd.conduct(group).is_reacting() {
             return Ok(());
         }
         let mut looks = [

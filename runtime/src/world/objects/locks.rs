@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::Serial;
 
 /// How often a claim may be passed by later ones that take something of its own.
 const MOST_PASSINGS: u8 = 3;
 
 /// One thing or an array of them, as offsets in the object's state.
-#[derive(Copy, Clone, Debug)]
+#[derive(Copy, Clone, Debug, Serialize, Deserialize)]
 pub struct Things {
     pub first: u32,
     stride: u32,
@@ -39,6 +41,7 @@ impl Things {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Claim {
     process: Serial,
     things: Vec<Things>,
@@ -53,7 +56,7 @@ impl Claim {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Locks {
     /// By the offsets of the things.
     holders: BTreeMap<u32, Serial>,

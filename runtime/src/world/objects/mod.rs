@@ -3,7 +3,7 @@
 //! Nothing here is looked at until something wakes it, so an idle object costs nothing.
 
 mod asks;
-mod digest;
+mod carrying; mod describing; mod digest;
 mod ground;
 mod locks;
 mod moving;
@@ -15,11 +15,12 @@ mod users;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crowdc_compiler::Program;
-use crowdc_compiler::objects::process as words;
+use crowdc_compiler::objects::{Object, process as words};
 use crowdc_motion::Layout;
 pub(super) use ground::layout_of;
 use process::{Awaiting, Cause, Process};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Fault, World};
 use crate::random::{Drawer, Stream};
@@ -28,7 +29,7 @@ use crate::stage::Handle;
 /// Processes are numbered from 1 in the order in which they began, which is that in which they run.
 type Serial = u64;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Objects {
     /// By object.
     sites: Vec<Site>,
@@ -56,7 +57,7 @@ pub struct Objects {
 }
 
 /// What goes on at one object.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Site {
     random: Stream,
     locks: locks::Locks,
@@ -91,24 +92,27 @@ impl Objects {
 }
 
 impl World {
-    /// Draws the first values, and begins the behaviours that run by themselves.
-    pub(super) fn start_objects(&mut self) -> Result<(), Fault> {
+    /// Draws the first values that are not constant.
+    pub(super) fn draw_object(&mut self, index: u32) -> Result<(), Fault> {
+        let &Object { initialise: Some(function), base, span, .. } = self.stage.object(index) else { return Ok(()) };
+        let mut frame = [0; words::SIZE as usize];
+        frame[words::BASE as usize] = base.into();
+        let mut random = self.objects.sites[index as usize].random;
+        self.evaluate_on(function, &mut frame, &mut random, span)?;
+        self.objects.sites[index as usize].random = random;
+        self.note_change(index);
+        Ok(())
+    }
+
+    /// Begins the behaviours that run by themselves.
+    pub(super) fn start_objects(&mut self, objects: impl Iterator<Item = u32>) {
         let program = self.stage.program.clone();
-        for (index, object) in (0..).zip(&program.objects.placed) {
-            if let Some(function) = object.initialise {
-                let mut frame = [0; words::SIZE as usize];
-                frame[words::BASE as usize] = object.base.into();
-                let mut random = self.objects.sites[index as usize].random;
-                self.evaluate_on(function, &mut frame, &mut random, object.span)?;
-                self.objects.sites[index as usize].random = random;
-                self.note_change(index);
-            }
+        for index in objects {
             for &routine in &program.objects.type_of(index).always {
                 self.add_process(Process::new(index, Handle::NONE, Cause::Always, vec![routine], Vec::new()));
             }
         }
         self.update_ground();
-        Ok(())
     }
 
     pub(super) fn run_objects(&mut self) -> Result<(), Fault> {
@@ -136,7 +140,7 @@ impl World {
 
     /// Has a process go on in its next turn.
     fn wake_process(&mut self, serial: Serial) {
-        let step = self.stage.step + u64::from(serial <= self.objects.turn);
+        let step = self.stage.step + u64::from(self.is_stepping && serial <= self.objects.turn);
         self.objects.schedule(serial, Some(step));
     }
 

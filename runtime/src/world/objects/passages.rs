@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crowdc_compiler::Program;
 use crowdc_compiler::ir::Ending;
 use crowdc_motion::{self as motion, Location, Target};
+use serde::{Deserialize, Serialize};
 
 use super::process::{Awaiting, Cause, Process};
 use super::{Serial, queues};
@@ -15,6 +16,7 @@ use crate::world::World;
 const EXIT_LOOK: f64 = 0.2;
 
 /// One of all objects' passages.
+#[derive(Clone, Serialize, Deserialize)]
 struct Gate {
     object: u32,
     /// Among those of its object.
@@ -25,7 +27,7 @@ struct Gate {
     line: Option<queues::Key>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Gates {
     /// In the order of their objects.
     all: Vec<Gate>,
@@ -41,7 +43,21 @@ impl Gates {
         Gates { all: all.collect(), changed: BTreeSet::new() }
     }
 
-    pub fn note_change_at(&mut self, object: u32) {
+    /// Takes over the counts and lines of the objects that `kept` gives a new number. Gives each passage's new index.
+pub fn take_over(&mut self, old: Gates, kept: impl Fn(u32) -> Option<u32>, is_same_ground: bool) -> Vec<Option<u32>> {
+    let take = |Gate { object, ordinal, underway, mut line }| {
+        let object = kept(object)?;
+        let index = self.all.partition_point(|gate| gate.object < object) + ordinal;
+        line.iter_mut().for_each(|line: &mut queues::Key| line.object = object);
+        self.all[index] = Gate { object, ordinal, underway, line };
+        Some(index as u32)
+    };
+    let indices: Vec<_> = old.all.into_iter().map(take).collect();
+    self.changed = if is_same_ground && !indices.contains(&None) { old.changed } else { (0..self.all.len()).collect() };
+    indices
+}
+
+pub fn note_change_at(&mut self, object: u32) {
         let [first, end] =
             [object, object + 1].map(|bound| self.all.partition_point(|gate| gate.object < bound));
         self.changed.extend(first..end);

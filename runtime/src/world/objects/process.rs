@@ -4,6 +4,7 @@ use crowdc_compiler::ir::{Ending, FunctionId, Register};
 use crowdc_compiler::limits;
 use crowdc_compiler::objects::{RoutineId, process as words};
 use crowdc_motion::{Location, Target};
+use serde::{Deserialize, Serialize};
 
 use super::{Serial, queues};
 use crate::context::Context;
@@ -18,6 +19,7 @@ const HELD_UP_LOOK: f64 = 0.5;
 /// How many loop turns a long command counts as when it is over at once.
 const ASKING_FUEL: u64 = 100;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Process {
     pub object: u32,
     /// `Handle::NONE` if it has none, or that one has left.
@@ -39,7 +41,7 @@ pub struct Process {
     pub is_passing: bool,
 }
 
-#[derive(Copy, Clone, PartialEq)]
+#[derive(Copy, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Cause {
     Order(Use),
     /// That passage lies on its agent's way to the target.
@@ -51,7 +53,7 @@ pub enum Cause {
     Abandoned,
 }
 
-#[derive(Copy, Clone, PartialEq)]
+#[derive(Copy, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Awaiting {
     /// Only its turn.
     Nothing,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crowdc_compiler::objects::ThingKind;
 use crowdc_motion::{Location, Target};
 use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::Serial;
 use super::locks::Things;
@@ -21,13 +22,12 @@ const LOOK: f64 = 0.5;
 const RANKS_PER_GAP: usize = 24;
 const WIDEST_GAP: usize = 4;
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
-    object: u32,
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Key { pub object: u32,
     kind: Kind,
 }
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Kind {
     /// Along that one of the object's `LINE`s.
     Drawn(usize),
@@ -35,7 +35,7 @@ enum Kind {
     Behind(u32),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Queue {
     head: Location,
     away: DVec2,

@@ -4,6 +4,7 @@
 use crowdc_compiler::ir::{Ending, Progress};
 use crowdc_motion::{self as motion, Outcome};
 use smallvec::SmallVec;
+use serde::{Deserialize, Serialize};
 
 use super::process::{Awaiting, Cause, Process};
 use super::{Objects, Serial};
@@ -12,14 +13,14 @@ use crate::orders::Wish;
 use crate::stage::Handle;
 use crate::world::{Fault, World, follow_orders};
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct User {
     /// The process that its order has begun.
     pub interaction: Option<Serial>,
     /// The process of a passage on its way, which goes before that.
     pub passage: Option<Serial>,
     /// The objects that rules ask about, and that it has used since its whole group last had.
-    pub has_used: SmallVec<[u32; 2]>,
+    #[serde(with = "crate::listed")] pub has_used: SmallVec<[u32; 2]>,
 }
 
 impl Objects {

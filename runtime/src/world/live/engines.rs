@@ -1,0 +1,71 @@
+//! After an edit the interpreter runs at once, and native code takes over when it is ready.
+
+use std::sync::Arc;
+use std::thread::{Builder, JoinHandle};
+
+use crowdc_compiler::Program;
+
+use crate::engine::{Backend, Engine};
+use crate::world::World;
+use crate::world::start::STACK_BYTES;
+
+pub struct Engines {
+    wanted: Backend,
+    /// At most one program is compiled at a time, however fast the edits come.
+    underway: Option<(Arc<Program>, JoinHandle<Option<Engine>>)>,
+}
+
+impl Engines {
+    pub fn new(wanted: Backend) -> Engines {
+        Engines { wanted, underway: None }
+    }
+
+    #[inline]
+    pub fn poll(&mut self, program: &Arc<Program>, engine: &mut Engine) {
+        if self.underway.as_ref().is_some_and(|(_, thread)| thread.is_finished()) {
+            self.collect(program, engine);
+        }
+        if self.underway.is_none() && self.wanted == Backend::Jit && matches!(engine, Engine::Interpreter(_))
+        {
+            let own = program.clone();
+            let thread =
+                Builder::new().stack_size(STACK_BYTES).spawn(move || Engine::new(&own, Backend::Jit).ok());
+            self.underway = thread.ok().map(|thread| (program.clone(), thread));
+        }
+    }
+
+    /// If there is no native code to be had, the interpreter goes on: it gives the same results.
+    fn collect(&mut self, program: &Arc<Program>, engine: &mut Engine) {
+        let Some((compiled, thread)) = self.underway.take() else { return };
+        match thread.join().ok().flatten() {
+            Some(native) if Arc::ptr_eq(&compiled, program) && self.wanted == Backend::Jit => {
+                *engine = native
+            }
+            Some(_) => {}
+            None => self.wanted = Backend::Interpreter,
+        }
+    }
+}
+
+impl World {
+    /// The one that runs now.
+    pub fn backend(&self) -> Backend {
+        if let Engine::Native(_) = self.engine { Backend::Jit } else { Backend::Interpreter }
+    }
+
+    pub fn set_backend(&mut self, backend: Backend) {
+        self.engines.wanted = backend;
+        if backend == Backend::Interpreter {
+            self.engine = Engine::Interpreter(self.stage.program.clone());
+        }
+    }
+
+    /// Waits for native code, if that is wanted.
+    pub fn await_backend(&mut self) {
+        // The first that is collected may be of an earlier program.
+        for _ in 0..2 {
+            self.engines.poll(&self.stage.program, &mut self.engine);
+            self.engines.collect(&self.stage.program, &mut self.engine);
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! Says in words what state agents are in, and why.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
+
+use crowdc_compiler::frame::{Content, Status, header};
+use crowdc_compiler::ir::{Progress, Register};
+use crowdc_compiler::program::{Machine, MachineId};
+use crowdc_compiler::{Program, Span, Type};
+
+use super::orders::Whom;
+use crate::context::{Context, Desk};
+use crate::engine::{Stacks, interpreter};
+use crate::host::{Decimal, write_value};
+use crate::mind::{Direction, Mind};
+use crate::orders::{Level, Wish};
+use crate::stage::{Destination, Handle};
+use crate::world::World;
+use crate::world::herd::is_alive;
+
+/// A machine that has been started, in its root's frame.
+struct Instance<'a> {
+    machine: &'a Machine,
+    /// What its parent calls it.
+    name: &'a str,
+    depth: usize,
+    offset: u32,
+    root: &'a [u64],
+    is_directed: bool,
+}
+
+impl<'a> Instance<'a> {
+    fn word(&self, offset: u32) -> i64 {
+        self.root[(self.offset + offset) as usize] as i64
+    }
+
+    fn is_running(&self) -> bool {
+        self.word(header::STATUS) == Status::Running as i64
+    }
+
+    fn state(&self) -> Option<&'a str> {
+        self.machine.states.get(self.word(header::STATE) as usize).map(String::as_str)
+    }
+
+    /// The actions in a breed's queue, from the front.
+    fn queue<'p>(&self, program: &'p Program) -> Vec<&'p str> {
+        let fields = program.layouts[self.machine.layout.0 as usize].fields.iter();
+        let jobs = fields.filter(|it| {
+            self.machine.breed.is_some()
+                && it.live_while.is_some()
+                && is_alive(&self.root[it.offset as usize..])
+        });
+        let ranked: BTreeMap<_, _> =
+            jobs.map(|job| (self.word(job.offset + header::DUE_AT), job.key.as_str())).collect();
+        ranked.into_values().collect()
+    }
+}
+
+impl World {
+    /// Parents before their children.
+    fn instances(&self, herd: u32, row: u32) -> Vec<Instance<'_>> {
+        let (program, herd) = (&*self.stage.program, &self.herds[herd as usize]);
+        let directed = herd.minds[row as usize].direction.iter().flat_map(|direction| &direction.running);
+        let roots = directed
+            .map(|(id, frame)| (*id, &frame[..], true))
+            .chain(herd.machine.map(|id| (id, herd.frame(row), false)));
+        let top = |(id, root, is_directed): (MachineId, _, _)| {
+            let machine = program.machine(id);
+            Instance { machine, name: &machine.name, depth: 0, offset: 0, root, is_directed }
+        };
+        let (mut open, mut all): (Vec<_>, Vec<_>) = (roots.rev().map(top).collect(), Vec::new());
+        while let Some(next) = open.pop() {
+            let children =
+                next.machine.children.iter().rev().filter(|_| next.is_running()).map(|child| Instance {
+                    machine: program.machine(child.machine),
+                    name: &child.name,
+                    depth: next.depth + 1,
+                    offset: next.offset + child.offset,
+                    ..next
+                });
+            open.extend(children.filter(|child| child.word(header::STATUS) != Status::Unstarted as i64));
+            all.push(next);
+        }
+        all
+    }
+
+    fn seconds(&self, steps: i64) -> String {
+        format!("{} s", Decimal(steps as f64 * self.stage.program.scene.dt))
+    }
+
+    /// The step on a machine's own clock.
+    fn now_of(&self, instance: &Instance) -> i64 {
+        let frozen = instance.word(header::FROZEN);
+        (if frozen > 0 { frozen - 1 } else { self.stage.step as i64 }) - instance.word(header::LAG)
+    }
+
+    fn headline(&self, instance: &Instance) -> String {
+        let (machine, queue) = (instance.machine, instance.queue(&self.stage.program));
+        let name = if instance.name == machine.name {
+            machine.name.clone()
+        } else {
+            format!("{} ({})", instance.name, machine.name)
+        };
+        let state = match instance.state() {
+            _ if instance.word(header::STATUS) == Status::Ended as i64 => "has ended".into(),
+            _ if !instance.is_running() => "is yet to take its first step".into(),
+            _ if machine.breed.is_some() && queue.is_empty() => "has no action in its queue".into(),
+            _ if machine.breed.is_some() => format!("does {}", queue.join(", then ")),
+            Some(state) => format!(
+                "is in {state}, for {}",
+                self.seconds(self.now_of(instance) - instance.word(header::ENTERED_AT))
+            ),
+            None => "is about to enter its INITIAL state".into(),
+        };
+        let marks = [
+            (instance.is_directed && instance.depth == 0, ", by `direct`"),
+            (instance.word(header::FROZEN) > 0, ", suspended"),
+        ];
+        let marks: String = marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark).collect();
+        format!("{}{name} {state}{marks}", "  ".repeat(instance.depth + 1))
+    }
+
+    fn value_text(&self, ty: Type, words: &[u64]) -> String {
+        let mut text = String::new();
+        _ = write_value(&mut text, &self.stage, ty, words);
+        if ty == Type::String { format!("{text:?}") } else { text }
+    }
+
+    /// Where an agent is, and what its body does.
+    fn introduce(&self, mind: &Mind) -> Vec<String> {
+        let (stage, agent) = (&self.stage, mind.agent);
+        if agent == Handle::NONE {
+            return vec!["scenario".into()];
+        }
+        let rounded = |point: glam::DVec2| {
+            self.value_text(Type::Vec, &((point * 100.0).round() / 100.0).to_array().map(f64::to_bits))
+        };
+        let mut first = format!("#{} at {}", agent.id(), rounded(stage.motion.position(agent.slot())));
+        first.extend(
+            (!stage.program.scene.is_flat()).then(|| {
+                format!(" on floor {}", stage.floor_number(stage.motion.storey(agent.slot())) as i64)
+            }),
+        );
+        let role = if stage.is_bodiless(agent) { "the own agent of" } else { "in" };
+        first.extend(
+            stage
+                .group_of(agent)
+                .map(|group| format!(", {role} {}", stage.groups[group].name.text(&stage.program))),
+        );
+        let order = mind.orders.current().or(mind
+            .orders
+            .all()
+            .iter()
+            .find(|order| order.progress == Progress::Failed));
+        let doing = order.and_then(|order| {
+            let whose = match order.level {
+                Level::Innate => ", to keep its place in the group",
+                Level::Goals => ", for its group's goals",
+                Level::Reactive => ", for a reaction or an order",
+                _ => "",
+            };
+            let to = match order.wish {
+                Wish::Stand => return Some(format!("stands{whose}")),
+                Wish::Steer(velocity) => return Some(format!("steers at {}{whose}", rounded(velocity))),
+                Wish::Use(_) | Wish::Reach(Destination::Nowhere) => return None,
+                Wish::Reach(Destination::Place(place)) => {
+                    stage.program.scene.places[place.0 as usize].name.clone()
+                }
+                Wish::Reach(Destination::Point(point)) => rounded(point.position),
+                Wish::Reach(Destination::Agent(other)) => format!("#{}", other.id()),
+            };
+            let stuck = if stage.motion.is_stuck(agent.slot()) { ", and is stuck" } else { "" };
+            Some(format!(
+                "{} to {to}{whose}{stuck}",
+                if order.progress == Progress::Failed { "has found no way" } else { "walks" }
+            ))
+        });
+        std::iter::once(first)
+            .chain(doing.into_iter().chain(self.describe_use(agent)).map(|line| format!("  it {line}")))
+            .collect()
+    }
+
+    /// Its machines with their variables, as lines.
+    pub fn show(&self, whom: &Whom) -> Result<Vec<String>, String> {
+        const MOST_ITEMS: usize = 20;
+        let (herd, row) = self.row_of(whom)?;
+        let mut lines = self.introduce(&self.herds[herd as usize].minds[row as usize]);
+        for instance in self.instances(herd, row) {
+            lines.push(self.headline(&instance));
+            for field in self.stage.program.layouts[instance.machine.layout.0 as usize]
+                .fields
+                .iter()
+                .filter(|it| !it.key.contains('#'))
+            {
+                let Content::Values { ty, count } = field.content else { continue };
+                let items = instance.root[(instance.offset + field.offset) as usize..]
+                    .chunks(ty.words() as usize)
+                    .take(count as usize);
+                let items: Vec<_> = items.take(MOST_ITEMS).map(|words| self.value_text(ty, words)).collect();
+                let more = if count as usize > MOST_ITEMS { ", …" } else { "" };
+                let value =
+                    if count == 1 { items.concat() } else { format!("{{{}{more}}}", items.join(", ")) };
+                lines.push(format!("{}{} = {value}", "  ".repeat(instance.depth + 2), field.key));
+            }
+        }
+        Ok(lines)
+    }
+
+    /// The value of each guard out of its states, and what holds it there, as lines. `quote` gives a guard's text.
+    pub fn why(
+        &mut self,
+        whom: &Whom,
+        quote: &(dyn Fn(Span) -> String + Sync),
+    ) -> Result<Vec<String>, String> {
+        let (herd, row) = self.row_of(whom)?;
+        self.on_own_thread(|world| {
+            world.stage.motion.settle();
+            let (mind, globals) = (&world.herds[herd as usize].minds[row as usize], world.global_words());
+            let mut lines = world.introduce(mind);
+            for instance in world.instances(herd, row) {
+                lines.push(world.headline(&instance));
+                let reasons = world.reasons(&instance, mind, quote).into_iter();
+                lines.extend(reasons.map(|line| format!("{}{line}", "  ".repeat(instance.depth + 2))));
+            }
+            // A scenario's guard may have written to them.
+            world
+                .stage
+                .globals
+                .iter()
+                .zip(globals)
+                .for_each(|(global, word)| global.store(word, Ordering::Relaxed));
+            Ok(lines)
+        })
+    }
+
+    fn reasons(&self, instance: &Instance, mind: &Mind, quote: &dyn Fn(Span) -> String) -> Vec<String> {
+        let (machine, now, mut lines) = (instance.machine, self.now_of(instance), Vec::new());
+        let Some(test) = machine.live.test.filter(|_| instance.is_running()) else { return lines };
+        let left = |word| {
+            Some(instance.word(word) - now)
+                .filter(|&steps| steps > 0 && steps < header::NEVER / 2)
+                .map(|it| self.seconds(it))
+        };
+        if let Some(guard) =
+            machine.live.guards.get((instance.word(header::WAITING) as usize).wrapping_sub(1))
+        {
+            let cause = left(header::DUE_AT)
+                .map_or("for its resources".into(), |left| format!("out a DELAY, for {left} more"));
+            lines.push(format!("it has chosen {}, and waits {cause}", machine.states[guard.extremity]));
+        }
+        lines.extend(
+            left(header::MIN_AT)
+                .map(|left| format!("it must stay {left} more, unless a transition is URGENT")),
+        );
+        lines.extend(left(header::MAX_AT).map(|left| format!("TIMEOUT comes in {left}")));
+        let state = instance.word(header::STATE) as usize;
+        for (index, guard) in
+            (0..).zip(&machine.live.guards).filter(|(_, guard)| guard.origins.contains(&state))
+        {
+            let (mut frame, mut mind, mut desk) = (instance.root.to_vec(), mind.clone(), Desk::default());
+            let (program, mut context) =
+                (&self.stage.program, Context::new(&self.stage, &mut mind, &mut desk));
+            context.base = if instance.is_directed { Direction::BASE } else { 0 };
+            let ran = interpreter::run(
+                program,
+                test,
+                Some(index),
+                &mut frame,
+                instance.offset,
+                &mut Stacks::new(program),
+                &mut context,
+            );
+            let value = ran.map_or("would fail", |()| {
+                if context.get(Register::First) != 0 { "is true" } else { "is false" }
+            });
+            let text = guard.span.map_or("true".into(), quote);
+            lines.push(format!("-> {}: {text} {value}", machine.states[guard.extremity]));
+        }
+        lines
+    }
+
+    /// How many are in each state, as `Machine.state`, and at the front of each type's queue.
+    pub fn census(&self) -> BTreeMap<String, u64> {
+        let mut counts = BTreeMap::<_, u64>::new();
+        for (index, herd) in (0..).zip(&self.herds) {
+            for instance in (0..herd.minds.len() as u32).flat_map(|row| self.instances(index, row)) {
+                let state = match instance.machine.breed {
+                    Some(_) => Some(instance.queue(&self.stage.program).first().copied().unwrap_or("(idle)")),
+                    None if instance.word(header::STATUS) == Status::Ended as i64 => {
+                        (instance.depth == 0).then_some("(ended)")
+                    }
+                    None => instance.state().filter(|_| instance.is_running()).or(Some("(starting)")),
+                };
+                state
+                    .into_iter()
+                    .for_each(|state| *counts.entry((&instance.machine.name, state)).or_default() += 1);
+            }
+        }
+        counts.into_iter().map(|((machine, state), count)| (format!("{machine}.{state}"), count)).collect()
+    }
+}

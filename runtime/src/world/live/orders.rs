@@ -1,0 +1,211 @@
+//! Orders from outside, and questions, between two steps. Their code comes compiled into a program that is
+//! otherwise the world's own.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use crowdc_compiler::frame::{Content, header};
+use crowdc_compiler::ir::{FunctionId, Register};
+use crowdc_compiler::{Program, Type};
+
+use crate::context::Context;
+use crate::effects::Author;
+use crate::engine::Engine;
+use crate::mind::Mind;
+use crate::random::{Drawer, Stream};
+use crate::stage::Handle;
+use crate::world::{StartError, World};
+
+/// Who an order or a question is for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Whom {
+    Agent(u64),
+    /// A group, or a scenario by its machine.
+    Named(String),
+}
+
+impl Whom {
+    /// `7`, `#7` or a name.
+    pub fn parse(word: &str) -> Whom {
+        word.trim_start_matches('#').parse().map_or_else(|_| Whom::Named(word.into()), Whom::Agent)
+    }
+}
+
+impl World {
+    /// The herd and the row of an agent or a scenario.
+    pub(super) fn row_of(&self, whom: &Whom) -> Result<(u32, u32), String> {
+        let program = &self.stage.program;
+        match whom {
+            Whom::Agent(id) => match self.stage.by_id(*id) {
+                Some(resident) => Ok((resident.herd, resident.row)),
+                None if (1..=self.last_id).contains(id) => Err(format!("#{id} has left")),
+                None => Err(format!("there is no agent #{id}")),
+            },
+            Whom::Named(name) => {
+                let found = program
+                    .scene
+                    .scenarios
+                    .iter()
+                    .position(|launch| program.machine(launch.machine).name == *name);
+                found
+                    .map(|herd| (herd as u32, 0))
+                    .ok_or_else(|| format!("there is no scenario `{name}`; an agent goes by its id"))
+            }
+        }
+    }
+
+    /// The herd, the row, the offset and the type of the first variable with that name in someone's machines.
+    /// `Child.name` says whose is meant.
+    fn find_variable(&self, whom: &Whom, path: &str) -> Result<(u32, u32, usize, Type), String> {
+        let ((herd, row), program) = (self.row_of(whom)?, &self.stage.program);
+        let (owner, name) = path.rsplit_once('.').map_or((None, path), |(owner, name)| (Some(owner), name));
+        let mut open = Vec::from_iter(
+            self.herds[herd as usize].machine.map(|root| (root, &program.machine(root).name, 0)),
+        );
+        while let Some((machine, called, at)) =
+            open.pop().map(|(id, called, at)| (program.machine(id), called, at))
+        {
+            let fields = program.layouts[machine.layout.0 as usize].fields.iter();
+            for field in fields.filter(|field| field.key == name && owner.is_none_or(|owner| owner == called))
+            {
+                match field.content {
+                    Content::Values { ty, count: 1 } => {
+                        return Ok((herd, row, (at + field.offset) as usize, ty));
+                    }
+                    Content::Values { .. } => {
+                        return Err(format!(
+                            "`{path}` is an array, and only single values of machines can be set"
+                        ));
+                    }
+                    _ => {}
+                }
+            }
+            open.extend(
+                machine.children.iter().rev().map(|child| (child.machine, &child.name, at + child.offset)),
+            );
+        }
+        Err(format!("it has no variable or attribute `{path}`"))
+    }
+
+    /// The name of the type of someone's variable.
+    pub fn type_of_variable(&self, whom: &Whom, path: &str) -> Result<String, String> {
+        self.find_variable(whom, path).map(|(.., ty)| self.stage.program.type_name(ty).into())
+    }
+
+    /// Runs the function with that name as a scenario would, and gives its result.
+    fn call_by_name(&mut self, name: &str) -> Result<[u64; 2], StartError> {
+        let found = self.stage.program.functions.iter().rposition(|function| function.name == name);
+        let function = FunctionId(
+            found.ok_or_else(|| StartError::Refused(format!("there is no function `{name}`")))? as u32,
+        );
+        let mut mind = Mind::new(Handle::NONE, Stream::new(self.seed, Drawer::Order(self.stage.step)));
+        let mut context = Context::new(&self.stage, &mut mind, &mut self.scribe.desk);
+        // A fault is among the effects.
+        _ = self.engine.run(
+            function,
+            None,
+            &mut [0; header::SIZE as usize],
+            &mut self.scribe.stacks,
+            &mut context,
+        );
+        let result = [Register::First, Register::Second].map(|register| context.get(register));
+        self.land_now(Handle::NONE, Author::Rule(None)).map(|()| result).map_err(StartError::Fault)
+    }
+
+    /// Gives what a function prints. Nothing else comes of it.
+    pub fn ask(&mut self, program: Program, function: &str) -> Result<String, StartError> {
+        self.on_own_thread(|world| {
+            let (own, before) = (world.stage.program.clone(), world.snapshot());
+            let engine = std::mem::replace(&mut world.engine, Engine::Interpreter(own.clone()));
+            let (printed, trace) = (std::mem::take(&mut world.printed), std::mem::take(&mut world.trace));
+            let called = world.change_program(program, &before).and_then(|_| world.call_by_name(function));
+            let answer = std::mem::take(&mut world.printed);
+            world.carry_over((*own).clone(), before)?;
+            (world.stage.program, world.engine, world.printed, world.trace) = (own, engine, printed, trace);
+            called.map(|_| answer)
+        })
+    }
+
+    /// Runs a function with all its effects, or else changes nothing. Its result may go into someone's variable.
+    pub fn carry_out(
+        &mut self,
+        program: Program,
+        function: &str,
+        into: Option<(&Whom, &str)>,
+    ) -> Result<(), StartError> {
+        self.attempt(|world, before| {
+            world.change_program(program, before)?;
+            let result = world.call_by_name(function)?;
+            if let Some((whom, path)) = into {
+                let (herd, row, offset, ty) = world.find_variable(whom, path).map_err(StartError::Refused)?;
+                let words = ty.words() as usize;
+                world.herds[herd as usize].parts(row).0[offset..][..words].copy_from_slice(&result[..words]);
+                world.publish(herd, row);
+            }
+            Ok(())
+        })
+    }
+
+    /// The event arrives for all in the next step. Fails if the scripts have none of that name.
+    pub fn raise(&mut self, name: &str) -> Result<(), String> {
+        let events = &self.stage.program.events;
+        let Some(event) = events.iter().position(|event| event.to_lowercase() == name.to_lowercase()) else {
+            let known = if events.is_empty() { "none".into() } else { events.join(", ") };
+            return Err(format!("the scripts have no event `{name}`; they have {known}"));
+        };
+        let letter = self.stage.mail.letter(event as u32 + 1, Handle::NONE, self.stage.step);
+        self.sources.iter_mut().for_each(|source| source.hear(letter.event));
+        self.stage.mail.send_to_all(letter);
+        Ok(())
+    }
+
+    /// Gives a group with its parties, or one agent, the lines of that reaction as an order. With a program,
+    /// that is one which has the reaction.
+    pub fn guide(&mut self, program: Option<Program>, whom: &Whom, reaction: &str) -> Result<(), StartError> {
+        match program {
+            Some(program) => self.attempt(|world, before| {
+                world.change_program(program, before)?;
+                world.give_order(whom, reaction).map_err(StartError::Refused)
+            }),
+            None => self.give_order(whom, reaction).map_err(StartError::Refused),
+        }
+    }
+
+    fn give_order(&mut self, whom: &Whom, reaction: &str) -> Result<(), String> {
+        let (program, groups) = (&self.stage.program, &self.stage.groups);
+        let found = program.crowd.reactions.iter().find(|it| it.name == reaction);
+        let lines =
+            Arc::new(found.ok_or_else(|| format!("there is no reaction `{reaction}`"))?.lines.clone());
+        match whom {
+            Whom::Agent(_) => {
+                let (herd, row) = self.row_of(whom)?;
+                match self.herds[herd as usize].minds[row as usize].agent {
+                    head if self.stage.is_bodiless(head) => {
+                        return Err(format!("#{} has no body to guide; name its group", head.id()));
+                    }
+                    agent => self.guide_agent(agent, lines),
+                }
+            }
+            Whom::Named(name) => {
+                let is_meant = |slot: &u32| {
+                    groups[*slot].value != 0
+                        && groups[*slot].name.text(program).to_lowercase() == name.to_lowercase()
+                };
+                let slot = (0..groups.0.len() as u32)
+                    .find(is_meant)
+                    .ok_or_else(|| format!("there is no group `{name}`"))?;
+                let kin: Vec<_> = groups.kin(slot).collect();
+                if kin.is_empty() {
+                    return Err(format!("`{name}` has no members just now"));
+                }
+                kin.into_iter().for_each(|group| self.guide_group(group, lines.clone()));
+            }
+        }
+        self.update_groups();
+        Ok(())
+    }
+
+    pub(super) fn global_words(&self) -> Vec<u64> {
+        self.stage.globals.iter().map(|word| word.load(Ordering::Relaxed)).collect()
+    }
+}

@@ -1,0 +1,160 @@
+//! Snapshots, and their bytes.
+//!
+//! A file is `MAGIC`, the format's version (4 bytes), the XXH3 of the rest (8 bytes), and an LZ4 frame that holds
+//! MessagePack. Numbers are little-endian. Structs are maps, so their fields' names are part of the format.
+
+use std::collections::BTreeSet;
+use std::io::{BufReader, BufWriter};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crowdc_motion::{Bodies, PlaceId};
+use lz4_flex::frame::{FrameDecoder, FrameEncoder};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::schema::Schema;
+use crate::focus::Focus;
+use crate::groups::Groups;
+use crate::kin::Kin;
+use crate::mail::Mail;
+use crate::random::Stream;
+use crate::stage::{Handle, Resident};
+use crate::world::arrivals::Newcomer;
+use crate::world::casting::Casting;
+use crate::world::crowd::Crowd;
+use crate::world::herd::Herd;
+use crate::world::objects::Objects;
+use crate::world::sources::Source;
+use crate::world::{Tally, World};
+
+const MAGIC: &[u8] = b"crowdc snapshot\n";
+const VERSION: u32 = 1;
+
+/// A world between two steps.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub(super) schema: Schema,
+    pub(super) state: State,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct State {
+    pub seed: u64,
+    pub step: u64,
+    pub last_id: u64,
+    pub is_finished: bool,
+    pub has_opened: bool,
+    pub tally: Tally,
+    pub globals: Vec<u64>,
+    pub residents: Vec<Resident>,
+    pub kin: Vec<Kin>,
+    pub directed: BTreeSet<Handle>,
+    pub herds: Vec<Herd>,
+    pub bodies: Bodies,
+    pub closed: Vec<PlaceId>,
+    pub mail: Mail,
+    pub groups: Groups,
+    pub crowd: Crowd,
+    pub rule_random: Stream,
+    pub casting: Casting,
+    pub objects: Objects,
+    pub object_words: Vec<u64>,
+    pub sources: Vec<Source>,
+    pub newcomers: Vec<Newcomer>,
+    pub foci: Vec<(Focus, f64)>,
+    /// Under a budget: the last agent to have had a turn, and the herd and the row of the next.
+    pub turn: Option<(Handle, (u32, usize))>,
+}
+
+impl World {
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { schema: Schema::of(&self.stage.program), state: self.state() }
+    }
+
+    pub(super) fn state(&self) -> State {
+        let (stage, words) =
+            (&self.stage, |all: &[AtomicU64]| all.iter().map(|it| it.load(Ordering::Relaxed)).collect());
+        State {
+            seed: self.seed,
+            step: stage.step,
+            last_id: self.last_id,
+            is_finished: self.is_finished,
+            has_opened: self.has_opened,
+            tally: self.tally,
+            globals: words(&stage.globals),
+            residents: stage.residents.clone(),
+            kin: stage.kin.clone(),
+            directed: stage.directed.clone(),
+            herds: self.herds.clone(),
+            bodies: stage.motion.save(),
+            closed: stage.closed_places().collect(),
+            mail: stage.mail.clone(),
+            groups: stage.groups.clone(),
+            crowd: self.crowd.clone(),
+            rule_random: self.rule_mind.random,
+            casting: self.casting.clone(),
+            objects: self.objects.clone(),
+            object_words: words(&stage.objects),
+            sources: self.sources.clone(),
+            newcomers: self.newcomers.clone(),
+            foci: self.foci.all.clone(),
+            turn: self.rota.is_capped().then_some((self.rota.last, self.rota.next)),
+        }
+    }
+}
+
+impl Snapshot {
+    /// The number of the next step.
+    pub fn steps(&self) -> u64 {
+        self.state.step
+    }
+
+    /// The length of a step.
+    pub fn dt(&self) -> f64 {
+        self.schema.dt
+    }
+
+    /// For a file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        self.encode(true)
+    }
+
+    /// Quicker and smaller, but only for this very program to read.
+    pub fn to_fleeting_bytes(&self) -> Vec<u8> {
+        self.encode(false)
+    }
+
+    fn encode(&self, has_names: bool) -> Vec<u8> {
+        let mut writer = BufWriter::with_capacity(1 << 16, FrameEncoder::new(Vec::new()));
+        let written = if has_names {
+            rmp_serde::encode::write_named(&mut writer, self)
+        } else {
+            rmp_serde::encode::write(&mut writer, self)
+        };
+        let body = written
+            .ok()
+            .and_then(|()| writer.into_inner().ok()?.finish().ok())
+            .expect("memory takes any state");
+        [MAGIC, &VERSION.to_le_bytes(), &xxh3_64(&body).to_le_bytes(), &body].concat()
+    }
+
+    /// Fails with what is wrong with them.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Snapshot, String> {
+        const TORN: &str = "it is cut short or damaged";
+        let rest = bytes.strip_prefix(MAGIC).ok_or(if MAGIC.starts_with(bytes) {
+            TORN
+        } else {
+            "it is not a snapshot"
+        })?;
+        let (version, rest) = rest.split_first_chunk().ok_or(TORN)?;
+        let (checksum, body) = rest.split_first_chunk().ok_or(TORN)?;
+        match u32::from_le_bytes(*version) {
+            newer if newer > VERSION => {
+                Err(format!("it has format {newer}, from a newer crowdc; this one reads up to {VERSION}"))
+            }
+            version if version < 1 || u64::from_le_bytes(*checksum) != xxh3_64(body) => Err(TORN.into()),
+            _ => rmp_serde::from_read(BufReader::new(FrameDecoder::new(body)))
+                .map_err(|error| format!("{TORN}: {error}")),
+        }
+    }
+}
