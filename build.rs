@@ -1,6 +1,7 @@
-//! Rebuilds the command when a script that is built into it changes.
+//! Rebuilds the command when a script or a page that is built into it changes.
 
 fn main() {
     println!("cargo::rerun-if-changed=stdlib");
     println!("cargo::rerun-if-changed=examples");
+    println!("cargo::rerun-if-changed=src/viewer/page");
 }

@@ -3,6 +3,8 @@
 mod cli;
 mod disk;
 
+use crowdc::viewer;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

@@ -23,4 +23,5 @@ pub use effects::{Happening, Phase};
 pub use engine::Backend;
 pub use groups::GroupName;
 pub use things::{ObjectState, PartState};
+pub use world::{AgentSight, MachineSight};
 pub use world::{AgentState, Budget, Fault, GroupState, Settings, StartError, Tally, World};

@@ -6,6 +6,7 @@ mod outputs;
 mod progress;
 mod report;
 mod run;
+mod view;
 
 use std::fmt::Display;
 use std::io::{self, Write};

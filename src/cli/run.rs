@@ -12,6 +12,7 @@ use crowdc_runtime::{Backend, Budget, Fault, Settings, StartError, World};
 use super::outputs::{self, Outputs, Summary};
 use super::progress::{self, Progress};
 use super::report::{self, Format};
+use super::view::View;
 use super::{Failure, Scripts, compile, counted, tell};
 use crate::disk;
 
@@ -44,6 +45,9 @@ pub struct Arguments {
     /// Let only this many agents decide in each step, round robin
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     budget_agents: Option<u64>,
+    /// Show the run in a browser, at the pace of real time
+    #[arg(long)]
+    view: bool,
     #[command(flatten)]
     outputs: outputs::Paths,
 }
@@ -100,9 +104,12 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         }
     });
     let mut outputs = Outputs::create(&arguments.outputs, &compilation.paths, scene.dt)?;
+    let mut view = arguments.view.then(|| View::open(&compilation.paths)).transpose()?;
     let mut progress = Progress::new(steps);
-    let ending = world.on_own_thread(|world| simulate(world, steps, &mut outputs, &mut progress));
+    let ending = world.on_own_thread(|world| simulate(world, steps, &mut outputs, &mut view, &mut progress));
     let taken = progress.finish();
+    view.into_iter().for_each(|view| view.close(&world));
+    outputs.write_last_frame(&world);
     let summary = Summary::new(&world, compiling);
     let closed = outputs.close(&summary);
     if let Some(fault) = ending? {
@@ -150,6 +157,7 @@ fn simulate(
     world: &mut World,
     steps: u64,
     outputs: &mut Outputs,
+    view: &mut Option<View>,
     progress: &mut Progress,
 ) -> Result<Option<Fault>, Failure> {
     let mut fault = None;
@@ -168,6 +176,7 @@ fn simulate(
             return Ok(fault);
         }
         outputs.write_frame(world)?;
+        view.iter_mut().for_each(|view| view.show(world, || INTERRUPTED.load(Ordering::Relaxed)));
         fault = world.step().err();
         progress.update(world);
     }

@@ -15,6 +15,7 @@ mod populate;
 mod post;
 mod round;
 mod share;
+mod sight;
 mod sources;
 mod start;
 
@@ -27,6 +28,7 @@ use crowdc_compiler::{Diagnostic, Program};
 use crowdc_motion::{self as motion, Outcome, Slot};
 pub use fault::Fault;
 use rayon::ThreadPool;
+pub use sight::{AgentSight, MachineSight};
 
 use crate::effects::Happening;
 use crate::engine::{Backend, Engine};

@@ -1,4 +1,4 @@
-//! The files that a run writes. They stream to disk, a whole step at a time.
+//! The files that a run writes. They stream to disk, a whole step at a time, but for the replay.
 
 mod summary;
 mod trace;
@@ -13,6 +13,7 @@ use crowdc_runtime::World;
 pub use summary::Summary;
 
 use super::Failure;
+use crate::viewer::{self, Replay};
 
 #[derive(Args)]
 #[command(next_help_heading = "Outputs")]
@@ -26,6 +27,9 @@ pub struct Paths {
     /// Write the run's figures, as JSON
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
+    /// Write one page that replays the run, thinned to 48 MB
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 struct Output {
@@ -50,14 +54,17 @@ pub struct Outputs {
     trajectory: Option<Output>,
     trace: Option<Output>,
     summary: Option<Output>,
+    html: Option<(Output, Replay)>,
     rows: trajectory::Rows,
 }
 
 impl Outputs {
     /// Empties the files only once all of them have been found fit to write.
     pub fn create(paths: &Paths, inputs: &[PathBuf], dt: f64) -> Result<Outputs, Failure> {
-        let mut opened: [Option<Output>; 3] = Default::default();
-        for (index, path) in [&paths.trajectory, &paths.trace, &paths.summary].into_iter().enumerate() {
+        let mut opened: [Option<Output>; 4] = Default::default();
+        for (index, path) in
+            [&paths.trajectory, &paths.trace, &paths.summary, &paths.html].into_iter().enumerate()
+        {
             let Some(path) = path else { continue };
             let is_same =
                 |other: &PathBuf| path.is_file() && same_file::is_same_file(path, other).unwrap_or(false);
@@ -75,18 +82,25 @@ impl Outputs {
         for output in opened.iter_mut().flatten().filter(|output| output.path.is_file()) {
             output.write(|writer| writer.get_ref().set_len(0))?;
         }
-        let [mut trajectory, trace, summary] = opened;
+        let [mut trajectory, trace, summary, html] = opened;
+        let html = html.map(|output| (output, Replay::new(&viewer::title(inputs), Replay::MOST_BYTES)));
         trajectory
             .iter_mut()
             .try_for_each(|output| output.write(|writer| trajectory::write_header(writer, dt)))?;
-        Ok(Outputs { trajectory, trace, summary, rows: trajectory::Rows::default() })
+        Ok(Outputs { trajectory, trace, summary, html, rows: trajectory::Rows::default() })
     }
 
     /// Everyone's position before the next step.
     pub fn write_frame(&mut self, world: &World) -> Result<(), Failure> {
+        self.html.iter_mut().for_each(|(_, replay)| replay.record(world));
         self.trajectory
             .iter_mut()
             .try_for_each(|output| output.write(|writer| self.rows.write(writer, world)))
+    }
+
+    /// The world after the last step, which only the replay shows.
+    pub fn write_last_frame(&mut self, world: &World) {
+        self.html.iter_mut().for_each(|(_, replay)| replay.record_last(world));
     }
 
     pub fn write_trace(&mut self, world: &mut World) -> Result<(), Failure> {
@@ -97,8 +111,11 @@ impl Outputs {
     pub fn close(mut self, summary: &Summary) -> Result<(), Failure> {
         let written =
             self.summary.iter_mut().try_for_each(|output| output.write(|writer| summary.write(writer)));
+        let replayed = self.html.map_or(Ok(()), |(mut output, replay)| {
+            output.write(|writer| replay.write(writer).and_then(|()| writer.flush()))
+        });
         let flushed = [self.trajectory, self.trace, self.summary]
             .map(|output| output.map_or(Ok(()), |mut it| it.write(Write::flush)));
-        written.and(flushed.into_iter().collect())
+        written.and(replayed).and(flushed.into_iter().collect())
     }
 }

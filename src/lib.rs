@@ -1,0 +1,4 @@
+//! The parts of the `crowdc` command that its tests and its benchmark call. Internal: there is no stable API.
+
+#[doc(hidden)]
+pub mod viewer;

@@ -1,0 +1,102 @@
+//! What the server's threads share, and the thread that accepts connections.
+
+use std::io;
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::outbox::Outbox;
+use super::{Request, gate};
+
+const MOST_CONNECTIONS: usize = 64;
+/// How long the end of the server waits for the last answers and frames to go out.
+const FAREWELL: Duration = Duration::from_millis(500);
+
+type Handler = Arc<dyn Fn(Request) + Send + Sync>;
+
+pub struct Hub {
+    pub address: SocketAddr,
+    pub token: String,
+    handler: Mutex<Option<Handler>>,
+    clients: Mutex<Vec<Weak<Outbox>>>,
+    is_stopped: AtomicBool,
+}
+
+/// No lock is held over anything that could leave its data half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Hub {
+    pub fn start(listener: TcpListener) -> io::Result<Arc<Hub>> {
+        let mut secret = [0; 16];
+        getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
+        let hub = Arc::new(Hub {
+            address: listener.local_addr()?,
+            token: data_encoding::HEXLOWER.encode(&secret),
+            handler: Mutex::default(),
+            clients: Mutex::default(),
+            is_stopped: AtomicBool::new(false),
+        });
+        let shared = hub.clone();
+        thread::Builder::new().name("viewer".into()).spawn(move || shared.accept(&listener))?;
+        Ok(hub)
+    }
+
+    fn accept(self: &Arc<Hub>, listener: &TcpListener) {
+        let mut connections = Vec::<thread::JoinHandle<_>>::new();
+        for stream in listener.incoming().take_while(|_| !self.is_stopped.load(Ordering::SeqCst)) {
+            connections.retain(|connection| !connection.is_finished());
+            match stream {
+                Ok(stream) if connections.len() < MOST_CONNECTIONS => {
+                    let hub = self.clone();
+                    connections.extend(thread::Builder::new().spawn(move || gate::serve(&hub, stream)));
+                }
+                Ok(_) => {}
+                // Most likely no file can be opened just now.
+                Err(_) => thread::sleep(Duration::from_millis(50)),
+            }
+        }
+    }
+
+    pub fn set_handler(&self, handler: Handler) {
+        *lock(&self.handler) = Some(handler);
+    }
+
+    /// With no handler, dropping the request answers it.
+    pub fn handle(&self, request: Request) {
+        let handler = lock(&self.handler).clone();
+        if let Some(handler) = handler {
+            handler(request);
+        }
+    }
+
+    pub fn join(&self, outbox: &Arc<Outbox>) {
+        let mut clients = lock(&self.clients);
+        clients.retain(|client| client.strong_count() > 0);
+        clients.push(Arc::downgrade(outbox));
+        if self.is_stopped.load(Ordering::SeqCst) {
+            outbox.close();
+        }
+    }
+
+    fn clients(&self, is_wanted: impl Fn(&Outbox) -> bool) -> Vec<Arc<Outbox>> {
+        lock(&self.clients).iter().filter_map(Weak::upgrade).filter(|client| is_wanted(client)).collect()
+    }
+
+    pub fn pages(&self) -> Vec<Arc<Outbox>> {
+        self.clients(Outbox::is_open_page)
+    }
+
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Ordering::SeqCst);
+        lock(&self.handler).take();
+        // Only a connection wakes the thread that accepts them.
+        _ = TcpStream::connect_timeout(&self.address, FAREWELL);
+        let (clients, deadline) = (self.clients(|_| true), Instant::now() + FAREWELL);
+        clients.iter().for_each(|client| client.close());
+        clients.iter().for_each(|client| client.wait_until_done(deadline));
+    }
+}

@@ -1,0 +1,79 @@
+//! A client's request and its answer, and their JSON.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::outbox::Outbox;
+
+/// Of `output`, and of `notes`.
+const MOST_ANSWER_BYTES: usize = 4 << 20;
+
+/// One that is dropped with no reply is answered as a failure.
+pub struct Request {
+    /// What one would type in the shell.
+    pub input: String,
+    id: Value,
+    /// `None` once it has been answered.
+    outbox: Option<Arc<Outbox>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answer {
+    pub ok: bool,
+    /// What the shell would write to stdout.
+    pub output: String,
+    /// What it would write to stderr.
+    pub notes: String,
+}
+
+impl Answer {
+    pub fn refusal(why: &str) -> Answer {
+        Answer { ok: false, output: String::new(), notes: format!("error: {why}\n") }
+    }
+}
+
+impl Request {
+    /// It never waits, whatever has become of the client.
+    pub fn reply(mut self, answer: Answer) {
+        self.send(answer);
+    }
+
+    /// Answers a malformed one itself.
+    pub(super) fn parse(text: &str, outbox: &Arc<Outbox>) -> Option<Request> {
+        let json: Value = serde_json::from_str(text).unwrap_or_default();
+        let input = json["input"].as_str();
+        let request = Request {
+            input: input.unwrap_or_default().into(),
+            id: json["id"].clone(),
+            outbox: Some(outbox.clone()),
+        };
+        if input.is_none() {
+            request.reply(Answer::refusal(r#"a request is JSON such as {"id": 1, "input": ":step 5"}"#));
+            return None;
+        }
+        Some(request)
+    }
+
+    pub(super) fn refuse(outbox: &Arc<Outbox>, why: &str) {
+        Request { input: String::new(), id: Value::Null, outbox: Some(outbox.clone()) }
+            .reply(Answer::refusal(why));
+    }
+
+    fn send(&mut self, Answer { ok, mut output, mut notes }: Answer) {
+        let Some(outbox) = self.outbox.take() else { return };
+        if output.len().max(notes.len()) > MOST_ANSWER_BYTES {
+            for text in [&mut output, &mut notes] {
+                text.truncate(text.floor_char_boundary(MOST_ANSWER_BYTES));
+            }
+            notes.push_str("note: this answer was cut at 4 MiB\n");
+        }
+        outbox.answer(json!({ "id": self.id, "ok": ok, "output": output, "notes": notes }).to_string());
+    }
+}
+
+impl Drop for Request {
+    fn drop(&mut self) {
+        self.send(Answer::refusal("no shell took this request"));
+    }
+}
