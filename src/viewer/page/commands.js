@@ -1,0 +1,37 @@
+// The buttons that drive a live world, and the line that says how it stands.
+
+import { control, element, setText } from "./dom.js";
+/** @import {Link} from "./link.js" */
+/** @import {Timeline} from "./timeline.js" */
+
+/** @param {Link} link @param {Timeline} timeline */
+export function watchCommands(link, timeline) {
+  const notice = element("notice");
+  /** @param {string} input */
+  const command = async (input) => {
+    const { ok, notes } = await link.ask(input);
+    setText(notice, notes.trimEnd());
+    notice.hidden = ok;
+    if (ok) timeline.go("following", timeline.reel.last);
+    return ok;
+  };
+  for (const name of ["run", "pause", "step"]) element(name).onclick = () => command(`:${name}`);
+  element("rewind").onclick = () => command(`:rewind ${timeline.reel.last - Math.floor(timeline.step)}`);
+  notice.onclick = () => (notice.hidden = true);
+}
+
+/** @param {Link} link @param {Timeline} timeline */
+export function showCommands({ state }, { reel, step }) {
+  const isRunning = reel.frames.at(-1)?.isRunning ?? false;
+  const texts = {
+    connecting: "Connecting…",
+    open: isRunning ? "Live, running" : "Live, paused",
+    closed: "Ended",
+  };
+  setText(element("status"), texts[state]);
+  element("commands").hidden = state !== "open";
+  control("run").disabled = control("step").disabled = isRunning;
+  control("pause").disabled = !isRunning;
+  // How far back a step lies is known only while the world stands still.
+  control("rewind").disabled = isRunning || step >= reel.last;
+}

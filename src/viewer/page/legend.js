@@ -1,0 +1,87 @@
+// The lists of floors and of kinds, with their counts, and what has been chosen in them.
+
+import { DIMMED } from "./colours.js";
+import { Watch, control, element, showRows } from "./dom.js";
+import { isSeenFrom } from "./ground.js";
+/** @import {Colour, Colouring, Colours, Kind} from "./colours.js" */
+/** @import {Frame} from "./types.js" */
+
+const MOST_KINDS = 200;
+/** @type {Colouring[]} */
+const COLOURINGS = ["state", "group", "emotion"];
+
+export class Legend {
+  /** An index into the scene's floors. */
+  floor = 0;
+  /** The name of the one kind that is lit, or "". */
+  #lit = "";
+  #colouring = new Watch();
+  #shown = new Watch();
+  /** @type {(Colour | null)[]} */
+  #byLook = [];
+
+  /** @param {Colours} colours @param {() => void} changed */
+  constructor(colours, changed) {
+    this.colours = colours;
+    this.changed = changed;
+  }
+
+  /** Gives the colour of each look, or null if it is on another floor. @param {Frame} frame */
+  show(frame) {
+    const { scene, looks } = frame;
+    const colouring = COLOURINGS.find((name) => control(`by-${name}`).checked) ?? "state";
+    if (this.#colouring.changed(colouring)) this.#lit = "";
+    if (this.floor >= scene.floors.length) this.floor = 0;
+    if (this.#shown.changed(frame, colouring, this.floor, this.#lit)) {
+      const kinds = looks.map((look) => this.colours.kindOf(scene, look, colouring));
+      this.#byLook = kinds.map(({ name, colour }, look) => {
+        if (!isSeenFrom(scene, looks[look].floor, this.floor)) return null;
+        return this.#lit && this.#lit !== name ? DIMMED : colour;
+      });
+      this.#listKinds(frame, kinds);
+      this.#listFloors(frame);
+    }
+    return this.#byLook;
+  }
+
+  /** @param {Frame} frame @param {Kind[]} kinds */
+  #listKinds({ looks }, kinds) {
+    /** @type {Map<string, Kind & {count: number}>} */
+    const tally = new Map();
+    kinds.forEach((kind, look) => {
+      const entry = tally.get(kind.name) ?? { ...kind, count: 0 };
+      entry.count += looks[look].count;
+      tally.set(kind.name, entry);
+    });
+    // With nobody of its kind left, it must still be there to be put out.
+    if (this.#lit && !tally.has(this.#lit))
+      tally.set(this.#lit, { name: this.#lit, rank: 1e9, colour: DIMMED, count: 0 });
+    const listed = [...tally.values()].sort((a, b) => a.rank - b.rank).slice(0, MOST_KINDS);
+    const rows = listed.map(({ name, count, colour }) => {
+      const choose = () => {
+        this.#lit = this.#lit === name ? "" : name;
+        this.changed();
+      };
+      return { name, count, colour: colour.css, isChosen: name === this.#lit, choose };
+    });
+    showRows(element("legend"), rows);
+  }
+
+  /** Those on stairs are not counted. @param {Frame} frame */
+  #listFloors({ scene, looks }) {
+    const rows = scene.floors.map(({ number, height }, floor) => {
+      const choose = () => {
+        this.floor = floor;
+        this.changed();
+      };
+      const name = `${number === 0 ? "Ground" : `Floor ${number}`}, at ${height} m`;
+      return { name, number, count: 0, isChosen: floor === this.floor, choose };
+    });
+    for (const { floor, count } of looks) if (floor < rows.length) rows[floor].count += count;
+    element("floor-section").hidden = rows.length < 2;
+    showRows(
+      element("floors"),
+      rows.sort((a, b) => b.number - a.number),
+    );
+  }
+}

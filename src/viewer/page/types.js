@@ -1,0 +1,81 @@
+// The data that the page is given. `scene.rs` and `frame.rs` write it. Lengths are in metres.
+
+/** @typedef {[number, number]} Point */
+/** @typedef {Point[][]} Polygon An outline, then its holes. */
+
+/**
+ * All that only an edit changes.
+ * @typedef {object} Scene
+ * @property {string} title
+ * @property {number} dt
+ * @property {{number: number, height: number, walkable: Polygon[], obstacles: Polygon[]}[]} floors
+ * @property {Stairs[]} stairs
+ * @property {{name: string, floor: number, position: Point | null, region: Point[] | null}[]} places
+ * @property {SmartObject[]} objects
+ * @property {{name: string, states: string[], children: {name: string, machine: number}[]}[]} machines
+ * @property {string[]} groups
+ * @property {string[]} emotions From the lowest to the highest.
+ */
+
+/** @typedef {{name: string, floors: number[], ends: Point[], width: number, isEscalator: boolean}} Stairs */
+
+/**
+ * @typedef {object} SmartObject
+ * @property {string} name
+ * @property {number[]} origin x, y and height, as it was placed.
+ * @property {Point} axis
+ * @property {{points: Point[], height: number, isFixed: boolean}[]} footprints
+ * @property {{name: string, outline: Point[]}[]} parts In its own coordinates.
+ */
+
+/**
+ * @typedef {object} Pose
+ * @property {number[]} travelled x, y and height.
+ * @property {boolean[]} isOpen For each footprint.
+ * @property {{isHidden: boolean, x: number, y: number, degrees: number}[]} parts
+ */
+
+/**
+ * A machine that is alive.
+ * @typedef {object} Activity
+ * @property {number} depth
+ * @property {number} child Which of its parent's it is. Of the roots, 1 is from `direct`.
+ * @property {number} machine
+ * @property {number} state Or -1.
+ * @property {boolean} isSuspended
+ */
+
+/**
+ * What many agents have in common.
+ * @typedef {object} Look
+ * @property {number} floor The stairs count on from the last floor.
+ * @property {number} radius
+ * @property {{family: string, ordinal: number, emotion: number} | null} group
+ * @property {Activity[]} activities Each parent before its children.
+ * @property {number} count How many have it.
+ */
+
+/** @typedef {{scene: Scene, step: number, isRunning: boolean, population: number, bytes: Uint8Array}} Packed */
+
+/**
+ * The world at one step. Its agents are in the order of their ids.
+ * @typedef {object} Frame
+ * @property {Scene} scene
+ * @property {number} step
+ * @property {number} population
+ * @property {Set<number>} closed Places.
+ * @property {Map<number, Pose>} poses Of the objects that are not at rest.
+ * @property {Look[]} looks
+ * @property {Float64Array} ids
+ * @property {Float64Array} xs
+ * @property {Float64Array} ys
+ * @property {Uint8Array} headings
+ * @property {Uint32Array} lookOf
+ */
+
+/**
+ * The world `share` of the way from `frame` to `next`. It has the agents of `frame`.
+ * @typedef {{frame: Frame, next: Frame, share: number, xs: Float64Array, ys: Float64Array}} Moment
+ */
+
+export {};
