@@ -179,16 +179,16 @@ pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed]) -> L
         loader.follow_imports(opened);
     }
     for (number, text) in typed.iter().enumerate() {
-        let (Typed::Declarations(language, text) | Typed::Errand(language, text)) = text else { continue };
-        let file = loader.add_source("typed".into(), text.to_string());
-        let mut opened = loader.parse(
-            *language,
-            file,
-            entries.first().map(|first| folder_of(first)).unwrap_or_default(),
-            false,
-        );
-        opened.script.typed = Some(number);
-        loader.follow_imports(Some(opened));
+        let mut opened = match text {
+            Typed::Declarations(language, text) | Typed::Errand(language, text) => {
+                let (file, folder) = (loader.add_source("typed".into(), text.to_string()), entries.first().map(|it| folder_of(it)));
+                Some(loader.parse(*language, file, folder.unwrap_or_default(), false))
+            }
+            Typed::File(path) => loader.open_entry(path),
+            Typed::Drop(_) => None,
+        };
+        opened.iter_mut().for_each(|opened| opened.script.typed = Some(number));
+        loader.follow_imports(opened);
     }
     let mut loaded = loader.loaded;
     (loaded.scripts.items, loaded.fates) = typed::arrange(&loaded.scripts.list, typed);

@@ -56,11 +56,7 @@ impl<'a> Line<'a> {
 
 pub fn diagnostics(sources: &[Source], diagnostics: &[Diagnostic], format: Format) -> Result<(), Failure> {
     if format == Format::Human {
-        let mut quoted = Quoted { sources, texts: BTreeMap::new() };
-        diagnostics.iter().take(MOST_SHOWN).for_each(|diagnostic| tell(quoted.render(diagnostic)));
-        if let Some(more @ 1..) = diagnostics.len().checked_sub(MOST_SHOWN) {
-            tell(format_args!("… and {more} more; `crowdc check --format short` lists them"));
-        }
+rendered(sources, diagnostics).into_iter().for_each(tell);
         return Ok(());
     }
     let mut stdout = io::stdout().lock();
@@ -70,6 +66,20 @@ pub fn diagnostics(sources: &[Source], diagnostics: &[Diagnostic], format: Forma
         _ => writeln!(stdout, "{}", line.short()),
     });
     written.map_err(Failure::stdout)
+}
+
+/// For people.
+pub fn rendered(sources: &[Source], diagnostics: &[Diagnostic]) -> Vec<String> {
+    let mut quoted = Quoted { sources, texts: BTreeMap::new() };
+    let more = diagnostics.len().checked_sub(MOST_SHOWN).filter(|&more| more > 0);
+    let more = more.map(|more| format!("… and {more} more; `crowdc check --format short` lists them"));
+    diagnostics.iter().take(MOST_SHOWN).map(|diagnostic| quoted.render(diagnostic)).chain(more).collect()
+}
+
+/// Some text of a script, on one line.
+pub fn quote(sources: &[Source], span: Span) -> String {
+    let text = &sources[span.file.0 as usize].text[span.start as usize..span.end as usize];
+    harmless(&text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 pub fn fault_diagnostic(fault: &Fault) -> Diagnostic {

@@ -1,24 +1,25 @@
 //! `crowdc run`: compiles, and steps the world to its end.
 
 use std::io::{self, Write};
-use std::sync::Arc;
+use std::path::PathBuf; use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use crowdc_compiler::{Options, Source, limits};
-use crowdc_runtime::{Backend, Budget, Fault, Settings, StartError, World};
+use crowdc_runtime::{Backend, Budget, Fault, Settings, Snapshot, StartError, World};
 
 use super::outputs::{self, Outputs, Summary};
 use super::progress::{self, Progress};
 use super::report::{self, Format};
+use super::view::View;
 use super::{Failure, Scripts, compile, counted, tell};
-use crate::disk;
+use crate::disk; use crate::session::snapshots;
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    scripts: Scripts,
+    pub scripts: Scripts,
     /// Run steps 0 to N-1
     #[arg(long, value_name = "N", conflicts_with = "duration")]
     steps: Option<u64>,
@@ -44,8 +45,17 @@ pub struct Arguments {
     /// Let only this many agents decide in each step, round robin
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     budget_agents: Option<u64>,
+    /// Go on from a snapshot; `--steps` then counts from there
+#[arg(long, value_name = "FILE", conflicts_with = "seed")]
+restore: Option<PathBuf>,
+/// Write a snapshot after the last step
+#[arg(long, value_name = "FILE")]
+pub save: Option<PathBuf>,
+/// Show the run in a browser, at the pace of real time
+    #[arg(long)]
+    pub view: bool,
     #[command(flatten)]
-    outputs: outputs::Paths,
+    pub outputs: outputs::Paths,
 }
 
 #[derive(Copy, Clone, Default, ValueEnum)]
@@ -69,25 +79,28 @@ fn milliseconds(text: &str) -> Result<Duration, &'static str> {
         .ok_or("expected a number of milliseconds from 0.001 to 1000000000")
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let began = Instant::now();
-    let options = Options { dt: arguments.dt, must_run: true, ..arguments.scripts.options() };
+    let snapshot = arguments.snapshot()?; let options = Options { must_run: true, ..arguments.options(snapshot.as_ref()) };
     let entries = arguments.scripts.entries()?;
     let compilation = compile(&entries, &options)?;
     let sources = &compilation.sources;
     report::diagnostics(sources, &compilation.diagnostics, Format::Human)?;
-    let Some(program) = compilation.program.map(Arc::new) else {
+    let Some(program) = compilation.program else {
         if let Some(scene) = disk::scenes_for(&entries).first() {
             tell(format_args!("note: {} imports this; did you mean to run that?", scene.display()));
         }
         return Err(Failure::Scripts);
     };
-    let scene = &program.scene;
-    let steps = arguments.steps.unwrap_or_else(|| scene.steps(arguments.duration.unwrap_or(scene.duration)));
-    let mut world =
-        World::new(program.clone(), &arguments.settings()).map_err(|error| start_failure(sources, error))?;
+    let started = match snapshot {
+        Some(snapshot) => World::restored(program, &arguments.settings(), snapshot),
+        None => World::new(Arc::new(program), &arguments.settings()).map(|world| (world, Vec::new())),
+    };
+    let (mut world, notes) = started.map_err(|error| arguments.name_snapshot(start_failure(sources, error)))?;
+    notes.iter().for_each(|note| tell(format_args!("note: {note}")));
+    let (steps, dt) = (arguments.last_step(&world), world.program().scene.dt);
     report::diagnostics(sources, world.warnings(), Format::Human)?;
     world.prepare_ways();
     let compiling = began.elapsed();
@@ -99,18 +112,20 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             std::process::exit(3);
         }
     });
-    let mut outputs = Outputs::create(&arguments.outputs, &compilation.paths, scene.dt)?;
+    let mut outputs = Outputs::create(&arguments.outputs, &arguments.inputs(&compilation.paths), dt)?;
+    let mut view = arguments.view.then(|| View::open(&compilation.paths, sources)).transpose()?;
     let mut progress = Progress::new(steps);
-    let ending = world.on_own_thread(|world| simulate(world, steps, &mut outputs, &mut progress));
+    let ending = world.on_own_thread(|world| simulate(world, steps, &mut outputs, &mut view, &mut progress));
     let taken = progress.finish();
+    view.into_iter().for_each(|view| view.close(&world));
+    outputs.write_last_frame(&world);
     let summary = Summary::new(&world, compiling);
     let closed = outputs.close(&summary);
-    if let Some(fault) = ending? {
-        report::diagnostics(sources, &[report::fault_diagnostic(&fault)], Format::Human)?;
+    if let Some(fault) = ending? { report::diagnostics(sources, &[report::fault_diagnostic(&fault)], Format::Human)?;
+arguments.save.iter().for_each(|path| tell(format_args!("note: {} is not written, as the last step is not whole", path.display())));
         return closed.and(Err(Failure::Fault));
     }
-    closed?;
-    if INTERRUPTED.load(Ordering::Relaxed) {
+    arguments.save.iter().try_for_each(|path| snapshots::write(path, &world)).map_err(Failure::Call).and(closed)?; if INTERRUPTED.load(Ordering::Relaxed) {
         tell("interrupted; what was written is whole");
     }
     if let skipped @ 1.. = world.tally().skipped_goals {
@@ -124,7 +139,35 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 impl Arguments {
-    fn settings(&self) -> Settings {
+/// The one to go on from. It also sees that the one to write can be written, before the run is spent on it.
+pub fn snapshot(&self) -> Result<Option<Snapshot>, Failure> {
+    self.save.iter().try_for_each(|path| snapshots::check_target(path)).map_err(Failure::Call)?;
+    self.restore.as_deref().map(snapshots::read).transpose().map_err(Failure::Call)
+}
+
+pub fn name_snapshot(&self, failure: Failure) -> Failure {
+    match (failure, &self.restore) {
+        (Failure::Call(why), Some(path)) => Failure::Call(format!("cannot restore {}: {why}", path.display())),
+        (failure, _) => failure,
+    }
+}
+
+pub fn options(&self, snapshot: Option<&Snapshot>) -> Options {
+    Options { dt: self.dt.or(snapshot.map(Snapshot::dt)), ..self.scripts.options() }
+}
+
+/// The files that no output may write over.
+pub fn inputs(&self, scripts: &[PathBuf]) -> Vec<PathBuf> {
+    scripts.iter().chain(&self.restore).chain(&self.save).cloned().collect()
+}
+
+/// The step before which a world that has just started stops.
+pub fn last_step(&self, world: &World) -> u64 {
+    let scene = &world.program().scene;
+    self.steps.map_or_else(|| scene.steps(self.duration.unwrap_or(scene.duration)), |more| world.steps().saturating_add(more))
+}
+
+pub fn settings(&self) -> Settings {
         Settings {
             seed: self.seed,
             backend: if let Engine::Jit = self.backend { Backend::Jit } else { Backend::Interpreter },
@@ -140,7 +183,7 @@ fn start_failure(sources: &[Source], error: StartError) -> Failure {
     let (problems, failure) = match error {
         StartError::Scene(problems) => (problems, Failure::Scripts),
         StartError::Fault(fault) => (vec![report::fault_diagnostic(&fault)], Failure::Fault),
-        StartError::System(why) => return Failure::Call(why),
+        StartError::System(why) | StartError::Refused(why) => return Failure::Call(why),
     };
     report::diagnostics(sources, &problems, Format::Human).err().unwrap_or(failure)
 }
@@ -150,6 +193,7 @@ fn simulate(
     world: &mut World,
     steps: u64,
     outputs: &mut Outputs,
+    view: &mut Option<View<'_>>,
     progress: &mut Progress,
 ) -> Result<Option<Fault>, Failure> {
     let mut fault = None;
@@ -168,6 +212,7 @@ fn simulate(
             return Ok(fault);
         }
         outputs.write_frame(world)?;
+        view.iter_mut().for_each(|view| view.show(world, || INTERRUPTED.load(Ordering::Relaxed)));
         fault = world.step().err();
         progress.update(world);
     }

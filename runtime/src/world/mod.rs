@@ -15,6 +15,7 @@ mod populate;
 mod post;
 mod round;
 mod share;
+mod sight;
 mod sources;
 mod start;
 
@@ -28,6 +29,7 @@ use crowdc_motion::{self as motion, Outcome, Slot};
 pub use fault::Fault; pub use live::{Snapshot, Whom};
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
+pub use sight::{AgentSight, MachineSight};
 
 use crate::effects::Happening;
 use crate::engine::{Backend, Engine};

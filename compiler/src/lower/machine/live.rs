@@ -34,7 +34,9 @@ impl<'a> Lowering<'a> {
             variables: text.variables.iter().map(|it| it.name.text.clone()).collect(),
             ..Live::default()
         };
-        for state in &text.states {
+        let own = unit.machines[shape.id.0 as usize].tree;
+live.text = std::iter::once(own.span).chain(own.transitions.iter().map(|it| it.span).filter(|it| it.start >= own.span.end)).collect();
+for state in &text.states {
             let expressions = unit.script_of(state.name.span).tree.expressions();
             let bounds = state.stay.iter().flat_map(|stay| [stay.min, stay.max.unwrap_or(stay.min)]);
             let runs = state.runs.iter().map(|child| child_name(child).text.clone());

@@ -114,7 +114,10 @@ impl Snapshot {
         self.schema.dt
     }
 
-    /// For a file.
+    /// Whether a file that begins so is meant to be one.
+pub fn is_one(start: &[u8]) -> bool { start.starts_with(MAGIC) }
+
+/// For a file.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.encode(true)
     }

@@ -1,0 +1,8 @@
+//! The parts of the `crowdc` command that its tests and its benchmark call. Internal: there is no stable API.
+
+#[doc(hidden)]
+pub mod disk;
+#[doc(hidden)]
+pub mod session;
+#[doc(hidden)]
+pub mod viewer;
