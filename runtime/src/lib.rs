@@ -25,4 +25,3 @@ pub use groups::GroupName;
 pub use things::{ObjectState, PartState};
 pub use world::{AgentState, Budget, Fault, GroupState, Settings, Snapshot, StartError, Whom, Tally, World};
 pub use world::{AgentSight, MachineSight};
-pub use world::{AgentState, Budget, Fault, GroupState, Settings, StartError, Tally, World};
