@@ -41,7 +41,10 @@ struct Chooser {
 
 pub fn choose(crowd: &mut Crowd, plan: &Plan, ended: &mut Vec<(Slot, Outcome)>) {
     let walkers = crowd.walkers.par_iter().with_min_len(SHORTEST_RUN);
-    let looking = walkers.filter(|walker| walker.has_goal() & must_look(walker) & !walker.is_gone);
+    let looking = walkers.filter(|walker| {
+        let may_choose = !walker.manners.has(Manners::ON_FOOT) | walker.must_survey | walker.is_escaping;
+        may_choose && walker.has_goal() & must_look(walker) & !walker.is_gone
+    });
     let mut choosers: Vec<Chooser> = looking.filter_map(|walker| consider(walker, crowd, plan)).collect();
     choosers.sort_unstable_by(|a, b| a.walk.total_cmp(&b.walk).then(a.id.cmp(&b.id)));
     for Chooser { slot, prospects, .. } in choosers {
@@ -50,6 +53,8 @@ pub fn choose(crowd: &mut Crowd, plan: &Plan, ended: &mut Vec<(Slot, Outcome)>) 
             crowd.trips.set(slot, Trip::default());
             let trip = decide(crowd.walker(slot), before, &prospects, crowd, plan);
             crowd.trips.set(slot, Trip { goal, ..trip });
+            let is_on_foot = trip.choice == Choice::Settled && trip.link.is_none();
+            crowd.walker_mut(slot).manners.set(Manners::ON_FOOT, is_on_foot);
             if trip.link != before.link {
                 crowd.route_mut(slot).forget_path();
             }

@@ -80,7 +80,8 @@ fn find_leg(walker: &mut Walker, crowd: &Crowd, plan: &Plan) -> Option<Outcome> 
         return Some(Outcome::Arrived);
     }
     let shyness = f64::from(walker.quirk()) / f64::from(u32::MAX);
-    let leg = if crowd.trips.is_in_use || walker.manners.has(Manners::PASSING) {
+    let is_on_trip = crowd.trips.is_in_use && !walker.manners.has(Manners::ON_FOOT);
+    let leg = if is_on_trip || walker.manners.has(Manners::PASSING) {
         leg_of_trip(walker, crowd, plan, &mut route, goal, shyness)
     } else {
         route.next_leg(traveller, goal, shyness)

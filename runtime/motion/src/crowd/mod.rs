@@ -188,6 +188,7 @@ impl Crowd {
         let speed = route.speed;
         self.trips.begin(slot, errand);
         let walker = self.walker_mut(slot);
+        walker.manners.set(Manners::ON_FOOT, false);
         walker.obey(order, speed);
         if let Order::GoTo(target) = order {
             let digest = match target {
@@ -248,6 +249,7 @@ impl Crowd {
         let &mut Route { order, speed, .. } = self.route_mut(slot);
         let walker = self.walker_mut(slot);
         walker.set_manner(Manners::CARRIED, is_carried);
+        walker.manners.set(Manners::ON_FOOT, false);
         walker.obey(order, speed);
         (walker.must_survey, walker.is_escaping) = (true, false);
     }
@@ -256,6 +258,7 @@ impl Crowd {
         let walker = self.walker_mut(slot);
         if walker.has_goal() {
             walker.slack = 0.0;
+            walker.manners.set(Manners::ON_FOOT, false);
         }
     }
 
@@ -271,6 +274,7 @@ impl Crowd {
             // A journey may lead over any floor.
             for walker in self.walkers.iter_mut().filter(|walker| walker.has_goal() && !walker.is_gone) {
                 walker.slack = 0.0;
+                walker.manners.set(Manners::ON_FOOT, false);
                 self.trips.reopen(walker.slot);
             }
         }

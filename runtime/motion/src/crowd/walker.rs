@@ -53,6 +53,8 @@ impl Manners {
     pub const GHOST: Manners = Manners(4);
     /// The plan knows whose footprints.
     pub const PASSING: Manners = Manners(8);
+    /// Its trip is settled and takes no link. This spares most bodies a look at their trips.
+    pub const ON_FOOT: Manners = Manners(16);
 
     #[inline(always)]
     pub fn has(self, manner: Manners) -> bool {
