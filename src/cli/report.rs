@@ -76,7 +76,7 @@ pub fn fault_diagnostic(fault: &Fault) -> Diagnostic {
     let who = match (fault.agent, &fault.machine) {
         (Some(id), Some((machine, state))) => format!("agent #{id}, machine `{machine}`, state `{state}`"),
         (None, Some((machine, state))) => format!("scenario, machine `{machine}`, state `{state}`"),
-        (agent, None) => fault.behavior.as_ref().map_or("the scene".into(), |(object, behavior)| {
+        (agent, None) => fault.behavior.as_deref().map_or("the scene".into(), |(object, behavior)| {
             let agent = agent.map(|id| format!("agent #{id}, ")).unwrap_or_default();
             format!("{agent}object `{object}`, behaviour `{behavior}`")
         }),

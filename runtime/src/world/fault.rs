@@ -21,7 +21,7 @@ pub struct Fault {
     /// The running machine and its state; `None` for code of the scene.
     pub machine: Option<(String, String)>,
     /// For a process: its object and its behaviour.
-    pub behavior: Option<(String, String)>,
+    pub behavior: Option<Box<(String, String)>>,
 }
 
 impl World {
@@ -43,10 +43,10 @@ impl World {
             }
         };
         let behavior = if let Author::Process(object, routine) = culprit.author {
-            Some((
+            Some(Box::new((
                 self.stage.object(object).name.clone(),
                 program.strings[program.objects.routine(routine).name as usize].clone(),
-            ))
+            )))
         } else {
             None
         };

@@ -119,7 +119,8 @@ impl Locks {
 
     /// A loop comes to its lines again, with what it has kept.
     pub fn take_again(&mut self, first: usize) {
-        for wait in self.waits[first..].to_vec() {
+        for index in first..self.waits.len() {
+            let wait = self.waits[index].clone();
             self.wait(self.held.clone(), &wait.wanted, wait.span);
         }
     }

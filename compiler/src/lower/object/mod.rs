@@ -75,7 +75,7 @@ struct Behavior<'a> {
     /// As far as they are written. It is absent until it is first needed.
     parameters: Option<Vec<Option<Type>>>,
     /// By the types of the arguments.
-    routines: Vec<(Vec<Type>, Lazy<Result<RoutineId, Option<Box<Diagnostic>>>>)>,
+    routines: Vec<(Vec<Type>, Lazy<Result<RoutineId, routine::Refusal>>)>,
 }
 
 impl Declared<'_> {

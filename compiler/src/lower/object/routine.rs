@@ -70,7 +70,7 @@ fn split_top(body: &[Line]) -> (&[Line], &[Line]) {
     body.split_at(last.map_or(0, |(index, _)| index + 1))
 }
 
-type Refusal = Option<Box<Diagnostic>>;
+pub(super) type Refusal = Option<Box<Diagnostic>>;
 
 impl<'a> Unit<'a> {
     /// Checks every behaviour, as far as that can be done without the types of its arguments.

@@ -157,12 +157,12 @@ mod tests {
     fn a_blocked_claim_is_passed_three_times_and_no_more() {
         let mut locks = Locks::default();
         assert_eq!(ask(&mut locks, 1, &[10]), [1]);
-        assert_eq!(ask(&mut locks, 2, &[10, 11]), []);
+        assert!(ask(&mut locks, 2, &[10, 11]).is_empty());
         for passer in 3..6 {
             assert_eq!(ask(&mut locks, passer, &[11]), [passer]);
             locks.release_all(passer);
         }
-        assert_eq!(ask(&mut locks, 6, &[11]), []);
+        assert!(ask(&mut locks, 6, &[11]).is_empty());
         assert_eq!(ask(&mut locks, 7, &[12]), [7]);
         assert_eq!(ask(&mut locks, 1, &[11]), [1], "the holder would else wait for one who waits for it");
         locks.release_all(1);
