@@ -24,7 +24,7 @@ use super::{Lazy, Unit};
 use crate::Type;
 use crate::frame::Layout;
 use crate::load::{Script, Tree};
-use crate::objects::{ObjectType, RoutineId, ThingKind};
+use crate::objects::{ObjectType, ThingKind};
 
 /// An object type, with its templates merged in.
 pub(super) struct Declared<'a> {
@@ -75,7 +75,7 @@ struct Behavior<'a> {
     /// As far as they are written. It is absent until it is first needed.
     parameters: Option<Vec<Option<Type>>>,
     /// By the types of the arguments.
-    routines: Vec<(Vec<Type>, Lazy<Result<RoutineId, routine::Refusal>>)>,
+    routines: Vec<(Vec<Type>, Lazy<routine::Verdict>)>,
 }
 
 impl Declared<'_> {

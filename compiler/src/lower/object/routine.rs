@@ -70,7 +70,8 @@ fn split_top(body: &[Line]) -> (&[Line], &[Line]) {
     body.split_at(last.map_or(0, |(index, _)| index + 1))
 }
 
-pub(super) type Refusal = Option<Box<Diagnostic>>;
+type Refusal = Option<Box<Diagnostic>>;
+pub(super) type Verdict = Result<RoutineId, Refusal>;
 
 impl<'a> Unit<'a> {
     /// Checks every behaviour, as far as that can be done without the types of its arguments.
