@@ -2,7 +2,6 @@
 
 mod cli;
 
-
 use crowdc::{disk, session, viewer};
 
 fn main() -> std::process::ExitCode {

@@ -37,8 +37,8 @@ pub struct Options {
     pub must_run: bool,
     /// In the order in which it was typed.
     pub typed: Vec<Typed>,
-/// The machine that has been running as the scenario for want of any other, and goes on whatever is added.
-pub default_scenario: Option<String>,
+    /// The machine that has been running as the scenario for want of any other, and goes on whatever is added.
+    pub default_scenario: Option<String>,
 }
 
 /// A use of a name, and the declaration that it means. Events and statuses need none, and have no references.
@@ -84,7 +84,8 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
             Ok(lowered) => {
                 diagnostics.extend(lowered.diagnostics);
                 (refusals, references) = (lowered.refusals, lowered.references);
-                program = Some(Program { mark: mark_of(&scripts, &sources, options, &fates), ..lowered.program });
+                program =
+                    Some(Program { mark: mark_of(&scripts, &sources, options, &fates), ..lowered.program });
             }
             Err(error) => refusals.push(format!("cannot start a thread: {error}")),
         }
@@ -108,10 +109,18 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
 /// Typed text that has come to nothing does not count, so it can be forgotten.
 fn mark_of(scripts: &load::Scripts, sources: &[Source], options: &Options, fates: &[Fate]) -> u64 {
     let mut mark = xxhash_rust::xxh3::Xxh3::new();
-    let dropped = options.typed.iter().zip(fates).filter(|(typed, fate)| matches!(typed, Typed::Drop(_)) && !fate.overrides.is_empty());
+    let dropped = options
+        .typed
+        .iter()
+        .zip(fates)
+        .filter(|(typed, fate)| matches!(typed, Typed::Drop(_)) && !fate.overrides.is_empty());
     let dropped: Vec<_> = dropped.map(|(typed, _)| typed).collect();
     mark.update(format!("{} {:?} {dropped:?}", env!("CARGO_PKG_VERSION"), options.constants).as_bytes());
-    for script in scripts.list.iter().filter(|it| !options.is_errand(it) && it.typed.is_none_or(|number| fates[number].holds)) {
+    for script in scripts
+        .list
+        .iter()
+        .filter(|it| !options.is_errand(it) && it.typed.is_none_or(|number| fates[number].holds))
+    {
         mark.update(sources[script.file.0 as usize].text.as_bytes());
     }
     mark.digest()

@@ -181,7 +181,10 @@ pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed]) -> L
     for (number, text) in typed.iter().enumerate() {
         let mut opened = match text {
             Typed::Declarations(language, text) | Typed::Errand(language, text) => {
-                let (file, folder) = (loader.add_source("typed".into(), text.to_string()), entries.first().map(|it| folder_of(it)));
+                let (file, folder) = (
+                    loader.add_source("typed".into(), text.to_string()),
+                    entries.first().map(|it| folder_of(it)),
+                );
                 Some(loader.parse(*language, file, folder.unwrap_or_default(), false))
             }
             Typed::File(path) => loader.open_entry(path),

@@ -155,8 +155,8 @@ pub struct Live {
     pub states: Vec<(u64, Vec<String>)>,
     /// By transition.
     pub guards: Vec<Guard>,
-/// Its own text, and that of each transition after its braces.
-pub text: Vec<Span>,
+    /// Its own text, and that of each transition after its braces.
+    pub text: Vec<Span>,
 }
 
 #[derive(Clone, Debug)]

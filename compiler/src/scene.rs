@@ -24,8 +24,8 @@ pub struct Scene {
     pub tags: Vec<Tag>,
     pub groups: Vec<Group>,
     pub scenarios: Vec<Launch>,
-/// The machine that runs because the scene gives nothing to run.
-pub default_scenario: Option<String>,
+    /// The machine that runs because the scene gives nothing to run.
+    pub default_scenario: Option<String>,
 }
 
 impl Default for Scene {
@@ -39,7 +39,8 @@ impl Default for Scene {
             places: Vec::new(),
             tags: Vec::new(),
             groups: Vec::new(),
-            scenarios: Vec::new(), default_scenario: None,
+            scenarios: Vec::new(),
+            default_scenario: None,
         }
     }
 }
@@ -172,7 +173,8 @@ pub enum Origin {
     Points(Vec<(Location, Span)>),
 }
 
-#[derive(Clone, Debug, Default)] pub struct Rate {
+#[derive(Clone, Debug, Default)]
+pub struct Rate {
     pub per_second: f64,
     pub poisson: bool,
     pub from: f64,

@@ -1,6 +1,7 @@
 //! Text that is typed into a running world. Each declaration takes the place of the one with its name.
 
-use std::path::PathBuf; use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use crowdc_grammar::hpts::tree::{self as hpts, Origin};
 use crowdc_grammar::sobj::tree as sobj;
@@ -11,13 +12,14 @@ use rustc_hash::FxHashMap;
 use crate::Language;
 use crate::load::{Script, Tree};
 
-#[derive(Clone, Debug, PartialEq)] pub enum Typed {
+#[derive(Clone, Debug, PartialEq)]
+pub enum Typed {
     Declarations(Language, Arc<str>),
     /// Code that the shell runs for an order. It is no part of the scripts, and its reactions answer no event.
     Errand(Language, Arc<str>),
     /// A file whose declarations count as typed.
-File(PathBuf),
-/// Takes out the declarations of that name.
+    File(PathBuf),
+    /// Takes out the declarations of that name.
     Drop(Arc<str>),
 }
 

@@ -6,7 +6,8 @@ use crowdc_compiler::ir::{Ask, Audience, GlobalWrite, Site};
 use crowdc_compiler::objects::RoutineId;
 use crowdc_compiler::program::MachineId;
 use crowdc_motion::{PlaceId, Slot, Target};
-use glam::DVec2; use serde::{Deserialize, Serialize};
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use crate::focus::Focus;
 use crate::groups::GroupName;
@@ -44,7 +45,8 @@ pub enum Happening {
     },
     Control {
         group: GroupName,
-        mode: Control },
+        mode: Control,
+    },
     /// `behavior` is a string.
     Interaction {
         object: u32,
@@ -55,7 +57,12 @@ pub enum Happening {
 
 /// What a group obeys.
 #[derive(Copy, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Control { #[default] Scripted, Reactive, Guided }
+pub enum Control {
+    #[default]
+    Scripted,
+    Reactive,
+    Guided,
+}
 
 /// How far an interaction has come.
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]

@@ -45,12 +45,18 @@ pub struct Group {
     /// Oldest first.
     pub memory: Vec<(Recollection, u64)>,
     /// With the step that it is for. All its members may ask, so it is worked out once.
-    #[serde(skip)] centre: Centre, }
+    #[serde(skip)]
+    centre: Centre,
+}
 
 #[derive(Default)]
 struct Centre(Mutex<Option<(u64, DVec2)>>);
 
-impl Clone for Centre { fn clone(&self) -> Centre { Centre::default() } }
+impl Clone for Centre {
+    fn clone(&self) -> Centre {
+        Centre::default()
+    }
+}
 
 impl Group {
     pub fn new(value: u64, name: GroupName, emotion: u32) -> Group {
@@ -112,12 +118,12 @@ impl Groups {
     }
 
     /// The value of the same group in the slot that it moves to.
-pub fn moved(value: u64, to: impl FnOnce(u32) -> u32) -> u64 {
-    let slot = ((value & ((1 << Groups::SLOT_BITS) - 1)) as u32).checked_sub(1);
-    slot.map_or(0, |slot| Groups::value_for(to(slot), value >> Groups::SLOT_BITS))
-}
+    pub fn moved(value: u64, to: impl FnOnce(u32) -> u32) -> u64 {
+        let slot = ((value & ((1 << Groups::SLOT_BITS) - 1)) as u32).checked_sub(1);
+        slot.map_or(0, |slot| Groups::value_for(to(slot), value >> Groups::SLOT_BITS))
+    }
 
-/// `None` for `none`, and for a group that is no more.
+    /// `None` for `none`, and for a group that is no more.
     pub fn slot_of(&self, value: u64) -> Option<u32> {
         let slot = ((value & ((1 << Groups::SLOT_BITS) - 1)) as u32).checked_sub(1)?;
         self.0.get(slot as usize).filter(|group| group.value == value).map(|_| slot)

@@ -25,11 +25,11 @@ impl Heard {
     }
 
     /// The letters of an event with no new number are forgotten.
-pub fn renumber(&mut self, event: impl Fn(u32) -> Option<u32>) {
-    self.0.retain_mut(|letter| event(letter.event).map(|new| letter.event = new).is_some());
-}
+    pub fn renumber(&mut self, event: impl Fn(u32) -> Option<u32>) {
+        self.0.retain_mut(|letter| event(letter.event).map(|new| letter.event = new).is_some());
+    }
 
-pub fn last(&self, event: u32) -> Option<&Letter> {
+    pub fn last(&self, event: u32) -> Option<&Letter> {
         self.0.iter().find(|letter| letter.event == event)
     }
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crowdc_compiler::ir::Progress;
 use glam::DVec2;
-use smallvec::SmallVec;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::stage::Destination;
 

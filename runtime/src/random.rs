@@ -28,8 +28,8 @@ pub enum Drawer {
     Member(usize, u64),
     /// The first values of that object, and its processes that have no agent.
     Object(usize),
-/// An order from outside, before that step.
-Order(u64),
+    /// An order from outside, before that step.
+    Order(u64),
 }
 
 #[derive(Copy, Clone, Default, Serialize, Deserialize)]
@@ -61,7 +61,8 @@ impl Stream {
             Drawer::Conduct(group) => [8, group, 0],
             Drawer::Errands(id) => [9, id, 0],
             Drawer::Liking(id, group) => [10, id, group],
-            Drawer::Order(step) => [12, step, 0], Drawer::Object(index) => [11, index as u64, 0],
+            Drawer::Order(step) => [12, step, 0],
+            Drawer::Object(index) => [11, index as u64, 0],
         };
         let key = [seed, kind, first, second]
             .iter()

@@ -77,12 +77,12 @@ impl Resources {
     }
 
     /// For an edit, after which each machine says again what it holds. One with no new place waits no more.
-pub fn move_waiters(&mut self, to: impl Fn(u32) -> Option<u32>) {
-    self.holders.clear();
-    self.waiters.retain_mut(|waiter| to(waiter.machine).map(|new| waiter.machine = new).is_some());
-}
+    pub fn move_waiters(&mut self, to: impl Fn(u32) -> Option<u32>) {
+        self.holders.clear();
+        self.waiters.retain_mut(|waiter| to(waiter.machine).map(|new| waiter.machine = new).is_some());
+    }
 
-pub fn withdraw(&mut self, machine: u32) {
+    pub fn withdraw(&mut self, machine: u32) {
         self.waiters.retain(|waiter| waiter.machine != machine);
     }
 

@@ -5,7 +5,8 @@ mod new;
 mod outputs;
 mod progress;
 mod report;
-mod run; mod shell;
+mod run;
+mod shell;
 mod view;
 
 use std::fmt::Display;
@@ -37,8 +38,8 @@ enum Command {
     /// Check, compile and simulate
     Run(run::Arguments),
     /// Change a running crowd from a shell
-Repl(shell::Arguments),
-/// Print the typed IR that the scripts become
+    Repl(shell::Arguments),
+    /// Print the typed IR that the scripts become
     Ir(Scripts),
     /// Write a project that runs
     New(new::Arguments),
@@ -83,7 +84,8 @@ pub fn main() -> ExitCode {
     let ending = match Cli::parse().command {
         Command::Check(arguments) => check::check(&arguments),
         Command::Run(arguments) => run::run(&arguments),
-        Command::Repl(arguments) => shell::repl(&arguments), Command::Ir(scripts) => check::print_ir(&scripts),
+        Command::Repl(arguments) => shell::repl(&arguments),
+        Command::Ir(scripts) => check::print_ir(&scripts),
         Command::New(arguments) => new::new(&arguments),
     };
     ExitCode::from(match ending {

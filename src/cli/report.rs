@@ -56,7 +56,7 @@ impl<'a> Line<'a> {
 
 pub fn diagnostics(sources: &[Source], diagnostics: &[Diagnostic], format: Format) -> Result<(), Failure> {
     if format == Format::Human {
-rendered(sources, diagnostics).into_iter().for_each(tell);
+        rendered(sources, diagnostics).into_iter().for_each(tell);
         return Ok(());
     }
     let mut stdout = io::stdout().lock();

@@ -1,7 +1,8 @@
 //! `crowdc run`: compiles, and steps the world to its end.
 
 use std::io::{self, Write};
-use std::path::PathBuf; use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,8 @@ use super::progress::{self, Progress};
 use super::report::{self, Format};
 use super::view::View;
 use super::{Failure, Scripts, compile, counted, tell};
-use crate::disk; use crate::session::snapshots;
+use crate::disk;
+use crate::session::snapshots;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -46,12 +48,12 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     budget_agents: Option<u64>,
     /// Go on from a snapshot; `--steps` then counts from there
-#[arg(long, value_name = "FILE", conflicts_with = "seed")]
-restore: Option<PathBuf>,
-/// Write a snapshot after the last step
-#[arg(long, value_name = "FILE")]
-pub save: Option<PathBuf>,
-/// Show the run in a browser, at the pace of real time
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    restore: Option<PathBuf>,
+    /// Write a snapshot after the last step
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Show the run in a browser, at the pace of real time
     #[arg(long)]
     pub view: bool,
     #[command(flatten)]
@@ -83,7 +85,8 @@ pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let began = Instant::now();
-    let snapshot = arguments.snapshot()?; let options = Options { must_run: true, ..arguments.options(snapshot.as_ref()) };
+    let snapshot = arguments.snapshot()?;
+    let options = Options { must_run: true, ..arguments.options(snapshot.as_ref()) };
     let entries = arguments.scripts.entries()?;
     let compilation = compile(&entries, &options)?;
     let sources = &compilation.sources;
@@ -98,7 +101,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         Some(snapshot) => World::restored(program, &arguments.settings(), snapshot),
         None => World::new(Arc::new(program), &arguments.settings()).map(|world| (world, Vec::new())),
     };
-    let (mut world, notes) = started.map_err(|error| arguments.name_snapshot(start_failure(sources, error)))?;
+    let (mut world, notes) =
+        started.map_err(|error| arguments.name_snapshot(start_failure(sources, error)))?;
     notes.iter().for_each(|note| tell(format_args!("note: {note}")));
     let (steps, dt) = (arguments.last_step(&world), world.program().scene.dt);
     report::diagnostics(sources, world.warnings(), Format::Human)?;
@@ -121,11 +125,20 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     outputs.write_last_frame(&world);
     let summary = Summary::new(&world, compiling);
     let closed = outputs.close(&summary);
-    if let Some(fault) = ending? { report::diagnostics(sources, &[report::fault_diagnostic(&fault)], Format::Human)?;
-arguments.save.iter().for_each(|path| tell(format_args!("note: {} is not written, as the last step is not whole", path.display())));
+    if let Some(fault) = ending? {
+        report::diagnostics(sources, &[report::fault_diagnostic(&fault)], Format::Human)?;
+        arguments.save.iter().for_each(|path| {
+            tell(format_args!("note: {} is not written, as the last step is not whole", path.display()))
+        });
         return closed.and(Err(Failure::Fault));
     }
-    arguments.save.iter().try_for_each(|path| snapshots::write(path, &world)).map_err(Failure::Call).and(closed)?; if INTERRUPTED.load(Ordering::Relaxed) {
+    arguments
+        .save
+        .iter()
+        .try_for_each(|path| snapshots::write(path, &world))
+        .map_err(Failure::Call)
+        .and(closed)?;
+    if INTERRUPTED.load(Ordering::Relaxed) {
         tell("interrupted; what was written is whole");
     }
     if let skipped @ 1.. = world.tally().skipped_goals {
@@ -139,35 +152,40 @@ arguments.save.iter().for_each(|path| tell(format_args!("note: {} is not written
 }
 
 impl Arguments {
-/// The one to go on from. It also sees that the one to write can be written, before the run is spent on it.
-pub fn snapshot(&self) -> Result<Option<Snapshot>, Failure> {
-    self.save.iter().try_for_each(|path| snapshots::check_target(path)).map_err(Failure::Call)?;
-    self.restore.as_deref().map(snapshots::read).transpose().map_err(Failure::Call)
-}
-
-pub fn name_snapshot(&self, failure: Failure) -> Failure {
-    match (failure, &self.restore) {
-        (Failure::Call(why), Some(path)) => Failure::Call(format!("cannot restore {}: {why}", path.display())),
-        (failure, _) => failure,
+    /// The one to go on from. It also sees that the one to write can be written, before the run is spent on it.
+    pub fn snapshot(&self) -> Result<Option<Snapshot>, Failure> {
+        self.save.iter().try_for_each(|path| snapshots::check_target(path)).map_err(Failure::Call)?;
+        self.restore.as_deref().map(snapshots::read).transpose().map_err(Failure::Call)
     }
-}
 
-pub fn options(&self, snapshot: Option<&Snapshot>) -> Options {
-    Options { dt: self.dt.or(snapshot.map(Snapshot::dt)), ..self.scripts.options() }
-}
+    pub fn name_snapshot(&self, failure: Failure) -> Failure {
+        match (failure, &self.restore) {
+            (Failure::Call(why), Some(path)) => {
+                Failure::Call(format!("cannot restore {}: {why}", path.display()))
+            }
+            (failure, _) => failure,
+        }
+    }
 
-/// The files that no output may write over.
-pub fn inputs(&self, scripts: &[PathBuf]) -> Vec<PathBuf> {
-    scripts.iter().chain(&self.restore).chain(&self.save).cloned().collect()
-}
+    pub fn options(&self, snapshot: Option<&Snapshot>) -> Options {
+        Options { dt: self.dt.or(snapshot.map(Snapshot::dt)), ..self.scripts.options() }
+    }
 
-/// The step before which a world that has just started stops.
-pub fn last_step(&self, world: &World) -> u64 {
-    let scene = &world.program().scene;
-    self.steps.map_or_else(|| scene.steps(self.duration.unwrap_or(scene.duration)), |more| world.steps().saturating_add(more))
-}
+    /// The files that no output may write over.
+    pub fn inputs(&self, scripts: &[PathBuf]) -> Vec<PathBuf> {
+        scripts.iter().chain(&self.restore).chain(&self.save).cloned().collect()
+    }
 
-pub fn settings(&self) -> Settings {
+    /// The step before which a world that has just started stops.
+    pub fn last_step(&self, world: &World) -> u64 {
+        let scene = &world.program().scene;
+        self.steps.map_or_else(
+            || scene.steps(self.duration.unwrap_or(scene.duration)),
+            |more| world.steps().saturating_add(more),
+        )
+    }
+
+    pub fn settings(&self) -> Settings {
         Settings {
             seed: self.seed,
             backend: if let Engine::Jit = self.backend { Backend::Jit } else { Backend::Interpreter },

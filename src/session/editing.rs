@@ -62,7 +62,9 @@ impl Session {
         scripts.options.typed.push(Typed::Drop(name.into()));
         let compilation = scripts.compile_edit();
         if !compilation.fates[scripts.options.typed.len() - 1].holds {
-            return Err(Problem::Other(format!("the scripts declare no `{name}`; for a part of a machine, `:edit` that first")));
+            return Err(Problem::Other(format!(
+                "the scripts declare no `{name}`; for a part of a machine, `:edit` that first"
+            )));
         }
         self.edit(scripts, compilation)
     }
@@ -72,7 +74,11 @@ impl Session {
         let Compiled { program, sources, .. } = self.draft().compile_edit().try_into()?;
         let machine = program.machines.iter().find(|machine| machine.key == name);
         let machine = machine.ok_or_else(|| Problem::Other(format!("there is no machine `{name}`")))?;
-        let texts = machine.live.text.iter().map(|span| &sources[span.file.0 as usize].text[span.start as usize..span.end as usize]);
+        let texts = machine
+            .live
+            .text
+            .iter()
+            .map(|span| &sources[span.file.0 as usize].text[span.start as usize..span.end as usize]);
         Ok(texts.collect::<Vec<_>>().join("\n").replace('\r', ""))
     }
 
@@ -85,7 +91,9 @@ impl Session {
         match parts::remove(&self.source_of(machine)?, name)? {
             Some(text) => self.declare(vec![(Language::Hpts, text)]),
             None => self.drop_declaration(name).map_err(|problem| match problem {
-                Problem::Other(_) => Problem::Other(format!("`{machine}` has no state, transition or variable `{name}`")),
+                Problem::Other(_) => {
+                    Problem::Other(format!("`{machine}` has no state, transition or variable `{name}`"))
+                }
                 other => other,
             }),
         }
@@ -98,8 +106,11 @@ impl Session {
         let changed = scripts.forget_changed();
         scripts.options.typed.extend(more.map(Typed::File));
         let mut compilation = scripts.compile_edit();
-        let is_changed = |file: &crowdc_compiler::FileId| changed.contains(&compilation.sources[file.0 as usize].name);
-        let displaced = scripts.sift(&compilation.fates, |typed, fate| matches!(typed, Typed::File(_)) || !fate.overrides.iter().any(is_changed));
+        let is_changed =
+            |file: &crowdc_compiler::FileId| changed.contains(&compilation.sources[file.0 as usize].name);
+        let displaced = scripts.sift(&compilation.fates, |typed, fate| {
+            matches!(typed, Typed::File(_)) || !fate.overrides.iter().any(is_changed)
+        });
         if !displaced.is_empty() {
             compilation = scripts.compile_edit();
         }
@@ -109,12 +120,18 @@ impl Session {
             return Ok(None);
         }
         let mut report = self.edit(scripts, compilation)?;
-        report.notes.extend(displaced.iter().filter_map(shown).map(|text| format!("the file takes the place of this typed edit:\n{text}")));
+        report.notes.extend(
+            displaced
+                .iter()
+                .filter_map(shown)
+                .map(|text| format!("the file takes the place of this typed edit:\n{text}")),
+        );
         Ok(Some(report))
     }
 
     pub fn undo(&mut self) -> Result<Report, Problem> {
-        let earlier = self.earlier.last().ok_or_else(|| Problem::Other("there is no edit to take back".into()))?;
+        let earlier =
+            self.earlier.last().ok_or_else(|| Problem::Other("there is no edit to take back".into()))?;
         let report = self.give(Order::Edit(Box::new(earlier.with_guides_of(&self.scripts))))?;
         self.earlier.pop();
         self.latest = self.scripts.clone();

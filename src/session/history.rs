@@ -72,7 +72,8 @@ impl History {
 
     pub fn note_step(&mut self, world: &World, scripts: &Scripts, taken: Duration) {
         self.work += taken;
-        let is_due = self.work >= LEAST_WORK.max(self.cost * WORK_PER_COST) || self.log_bytes > MOST_BYTES / 2;
+        let is_due =
+            self.work >= LEAST_WORK.max(self.cost * WORK_PER_COST) || self.log_bytes > MOST_BYTES / 2;
         if is_due && self.checkpoints.last().is_some_and(|last| last.step < world.steps()) {
             self.take_checkpoint(world, scripts);
         }
@@ -81,9 +82,16 @@ impl History {
     fn take_checkpoint(&mut self, world: &World, scripts: &Scripts) {
         let began = Instant::now();
         let bytes = world.snapshot().to_fleeting_bytes();
-        self.checkpoints.push(Checkpoint { step: world.steps(), orders: self.given, scripts: scripts.clone(), bytes });
+        self.checkpoints.push(Checkpoint {
+            step: world.steps(),
+            orders: self.given,
+            scripts: scripts.clone(),
+            bytes,
+        });
         (self.work, self.cost) = (Duration::ZERO, began.elapsed());
-        while self.checkpoints.len() > MOST_CHECKPOINTS || self.checkpoints.len() > 1 && self.bytes() > MOST_BYTES {
+        while self.checkpoints.len() > MOST_CHECKPOINTS
+            || self.checkpoints.len() > 1 && self.bytes() > MOST_BYTES
+        {
             self.thin();
         }
         while self.checkpoints.len() > 1 && self.log_bytes > MOST_BYTES / 2 {
@@ -98,7 +106,10 @@ impl History {
     /// Takes out the one that leaves the least gap for its age, so the near past stays the quickest to reach.
     fn thin(&mut self) {
         let now = self.checkpoints.last().map_or(0, |last| last.step);
-        let gaps = self.checkpoints.windows(3).map(|three| (three[2].step - three[0].step) as f64 / (now - three[0].step) as f64);
+        let gaps = self
+            .checkpoints
+            .windows(3)
+            .map(|three| (three[2].step - three[0].step) as f64 / (now - three[0].step) as f64);
         match gaps.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((before, _)) => _ = self.checkpoints.remove(before + 1),
             None => self.forget_oldest(),

@@ -68,7 +68,9 @@ struct Compiled {
 impl TryFrom<Compilation> for Compiled {
     type Error = Problem;
 
-    fn try_from(Compilation { program, sources, mut diagnostics, refusals, .. }: Compilation) -> Result<Compiled, Problem> {
+    fn try_from(
+        Compilation { program, sources, mut diagnostics, refusals, .. }: Compilation,
+    ) -> Result<Compiled, Problem> {
         match program {
             Some(program) => Ok(Compiled { program, sources: sources.into(), warnings: diagnostics }),
             None if !refusals.is_empty() => Err(Problem::Other(refusals.join("; "))),
@@ -90,11 +92,18 @@ fn problem(sources: &Arc<[Source]>, error: StartError) -> Problem {
 
 /// The text begins a line, so that messages show it as it was typed.
 fn errand(result: &str, before: &str, text: &str, after: &str) -> Option<Typed> {
-    Some(Typed::Errand(Language::Hpts, format!("FUNCTION {result} {ERRAND}() {{{{ {before}\n{text}\n{after} }}}}").into()))
+    Some(Typed::Errand(
+        Language::Hpts,
+        format!("FUNCTION {result} {ERRAND}() {{{{ {before}\n{text}\n{after} }}}}").into(),
+    ))
 }
 
 impl Session {
-    pub fn start(mut scripts: Scripts, settings: &Settings, from: Option<Snapshot>) -> Result<(Session, Report), Problem> {
+    pub fn start(
+        mut scripts: Scripts,
+        settings: &Settings,
+        from: Option<Snapshot>,
+    ) -> Result<(Session, Report), Problem> {
         let Compiled { program, sources, mut warnings } = scripts.compile(None).try_into()?;
         let started = match from {
             Some(snapshot) => World::restored(program, settings, snapshot),
@@ -104,7 +113,10 @@ impl Session {
         warnings.extend_from_slice(world.warnings());
         world.prepare_ways();
         let (history, latest) = (History::new(&world, &scripts), scripts.clone());
-        Ok((Session { world, scripts, sources, latest, earlier: Vec::new(), history }, Report { notes, warnings }))
+        Ok((
+            Session { world, scripts, sources, latest, earlier: Vec::new(), history },
+            Report { notes, warnings },
+        ))
     }
 
     /// Those that the next edit builds on.
@@ -121,11 +133,15 @@ impl Session {
 
     fn record(&mut self, order: Order, before: &Scripts, mut report: Report) -> Report {
         if let dropped @ 1.. = self.history.to_come().len() {
-            report.notes.push(format!("the edits and orders of later steps will not be given again ({dropped})"));
+            report
+                .notes
+                .push(format!("the edits and orders of later steps will not be given again ({dropped})"));
         }
         let bytes = match &order {
             Order::Edit(scripts) => scripts.bytes_beyond(before),
-            Order::Run(text) | Order::Set(_, _, text) | Order::Raise(text) | Order::Guide(_, text) => text.len(),
+            Order::Run(text) | Order::Set(_, _, text) | Order::Raise(text) | Order::Guide(_, text) => {
+                text.len()
+            }
         };
         self.history.record(self.world.steps(), order, bytes);
         report
@@ -134,7 +150,9 @@ impl Session {
     fn apply(&mut self, order: &Order) -> Result<Report, Problem> {
         let mut scripts = self.scripts.clone();
         let (compilation, guide) = match order {
-            Order::Raise(event) => return self.world.raise(event).map(|()| Report::default()).map_err(Problem::Other),
+            Order::Raise(event) => {
+                return self.world.raise(event).map(|()| Report::default()).map_err(Problem::Other);
+            }
             Order::Edit(new) => {
                 scripts = (**new).clone();
                 let compiled = scripts.compile_edit().try_into()?;
@@ -165,7 +183,11 @@ impl Session {
         Ok(Report::default())
     }
 
-    fn change_to(&mut self, scripts: Scripts, Compiled { program, sources, mut warnings }: Compiled) -> Result<Report, Problem> {
+    fn change_to(
+        &mut self,
+        scripts: Scripts,
+        Compiled { program, sources, mut warnings }: Compiled,
+    ) -> Result<Report, Problem> {
         let notes = self.world.edit(program).map_err(|error| problem(&sources, error))?;
         warnings.extend_from_slice(self.world.warnings());
         (self.scripts, self.sources) = (scripts, sources);
@@ -174,13 +196,20 @@ impl Session {
 
     /// The value of an expression, as `print` writes it. It changes nothing.
     pub fn evaluate(&mut self, expression: &str) -> Result<String, Problem> {
-        let Compiled { program, sources, .. } = self.scripts.clone().compile(errand("void", "print(", expression, ");")).try_into()?;
+        let Compiled { program, sources, .. } =
+            self.scripts.clone().compile(errand("void", "print(", expression, ");")).try_into()?;
         self.world.ask(program, ERRAND).map_err(|error| problem(&sources, error))
     }
 
     /// Gives again what was given before this step, if a rewind has taken that back. It has worked once already.
     pub fn prepare_step(&mut self) -> Result<(), Problem> {
-        while let Some(order) = self.history.to_come().first().filter(|it| it.step <= self.world.steps()).map(|it| it.order.clone()) {
+        while let Some(order) = self
+            .history
+            .to_come()
+            .first()
+            .filter(|it| it.step <= self.world.steps())
+            .map(|it| it.order.clone())
+        {
             self.history.given += 1;
             self.apply(&order)?;
         }

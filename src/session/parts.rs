@@ -27,11 +27,15 @@ impl<'a> Parsed<'a> {
         let items = hpts::parse(FileId(0), text, &mut diagnostics).items;
         let is_sound = diagnostics.iter().all(|found| found.severity != Severity::Error);
         match (is_sound, <[_; 1]>::try_from(items)) {
-            (true, Ok([tree::Item::Machine(tree)])) => {
-                Ok(Parsed { text, tree: *tree, tokens: hpts::tokens(text).into_iter().filter(|it| it.kind != Kind::Comment).collect() })
-            }
+            (true, Ok([tree::Item::Machine(tree)])) => Ok(Parsed {
+                text,
+                tree: *tree,
+                tokens: hpts::tokens(text).into_iter().filter(|it| it.kind != Kind::Comment).collect(),
+            }),
             (true, _) => Err(Problem::Other("this is more than parts of one machine".into())),
-            (false, _) => Err(Problem::Scripts(vec![Source::new("typed".into(), text.into())].into(), diagnostics)),
+            (false, _) => {
+                Err(Problem::Scripts(vec![Source::new("typed".into(), text.into())].into(), diagnostics))
+            }
         }
     }
 
@@ -41,7 +45,8 @@ impl<'a> Parsed<'a> {
         for (before, token) in self.tokens.iter().zip(&self.tokens[1..]) {
             match token.kind {
                 Kind::OpenBrace => {
-                    let is_meant = depth == i32::from(word.is_some()) && word.is_none_or(|word| before.spelling(self.text) == word);
+                    let is_meant = depth == i32::from(word.is_some())
+                        && word.is_none_or(|word| before.spelling(self.text) == word);
                     start = start.or(is_meant.then_some((token.end as usize, depth)));
                     depth += 1;
                 }
@@ -74,23 +79,42 @@ impl<'a> Parsed<'a> {
         let Some(block) = self.block(Some("VARIABLES")) else { return Vec::new() };
         let inside = || self.tokens.iter().filter(|token| block.contains(&(token.start as usize)));
         let extent = |name: Span| {
-            let after = inside().rfind(|token| token.kind == Kind::Semicolon && token.end <= name.start).map_or(0, |token| token.end);
+            let after = inside()
+                .rfind(|token| token.kind == Kind::Semicolon && token.end <= name.start)
+                .map_or(0, |token| token.end);
             let start = inside().find(|token| token.start >= after).map_or(name.start, |token| token.start);
-            let end = inside().find(|token| token.kind == Kind::Semicolon && token.start >= name.end).map_or(name.end, |token| token.end);
+            let end = inside()
+                .find(|token| token.kind == Kind::Semicolon && token.start >= name.end)
+                .map_or(name.end, |token| token.end);
             start as usize..end as usize
         };
-        self.tree.variables.iter().map(|variable| (variable.name.text.clone(), extent(variable.name.span))).collect()
+        self.tree
+            .variables
+            .iter()
+            .map(|variable| (variable.name.text.clone(), extent(variable.name.span)))
+            .collect()
     }
 
     fn transitions(&self) -> Vec<(String, Range<usize>)> {
-        transition_names(&self.tree.transitions).into_iter().zip(self.tree.transitions.iter().map(|it| range(it.span))).collect()
+        transition_names(&self.tree.transitions)
+            .into_iter()
+            .zip(self.tree.transitions.iter().map(|it| range(it.span)))
+            .collect()
     }
 
     /// What adds those items to a section, or the section itself.
     fn addition(&self, word: &str, items: &[&str]) -> (Range<usize>, String) {
         let (block, lines) = (self.block(Some(word)), items.join("\n    "));
-        let end = self.end_before(block.clone().or(self.block(None)).map_or(self.text.len(), |block| block.end));
-        (end..end, if block.is_some() { format!("\n    {lines}") } else { format!("\n  {word}\n  {{\n    {lines}\n  }}") })
+        let end =
+            self.end_before(block.clone().or(self.block(None)).map_or(self.text.len(), |block| block.end));
+        (
+            end..end,
+            if block.is_some() {
+                format!("\n    {lines}")
+            } else {
+                format!("\n  {word}\n  {{\n    {lines}\n  }}")
+            },
+        )
     }
 
     fn spliced(&self, mut changes: Vec<(Range<usize>, String)>) -> String {
@@ -102,7 +126,11 @@ impl<'a> Parsed<'a> {
             text.push_str(&new);
             done = range.end.max(done);
         }
-        let lines: Vec<_> = (text + &self.text[done..]).lines().filter(|line| line.is_empty() || !line.trim().is_empty()).map(String::from).collect();
+        let lines: Vec<_> = (text + &self.text[done..])
+            .lines()
+            .filter(|line| line.is_empty() || !line.trim().is_empty())
+            .map(String::from)
+            .collect();
         lines.join("\n").trim_end().into()
     }
 }
@@ -118,11 +146,15 @@ pub fn replace(machine: &str, parts: &str) -> Result<String, Problem> {
     let inner = new.block(None).unwrap_or_default();
     let is_stray = |token: &&Token| {
         let at = token.start as usize;
-        inner.contains(&at) && !covered.iter().flatten().any(|range| range.contains(&at))
+        inner.contains(&at)
+            && !covered.iter().flatten().any(|range| range.contains(&at))
             && !["STATES", "VARIABLES", "{", "}", ";"].contains(&token.spelling(&wrapped))
     };
     if let Some(stray) = new.tokens.iter().find(is_stray) {
-        let why = format!("`:edit` takes TRANSITION, STATES and VARIABLES; for `{}`, type the whole machine", stray.spelling(&wrapped));
+        let why = format!(
+            "`:edit` takes TRANSITION, STATES and VARIABLES; for `{}`, type the whole machine",
+            stray.spelling(&wrapped)
+        );
         return Err(Problem::Other(why));
     }
     let kinds = [
@@ -151,14 +183,18 @@ pub fn replace(machine: &str, parts: &str) -> Result<String, Problem> {
 /// state, and those that leave only that, go with it.
 pub fn remove(machine: &str, name: &str) -> Result<Option<String>, Problem> {
     let old = Parsed::new(machine)?;
-    let named = |parts: Vec<(String, Range<usize>)>| parts.into_iter().find(|(own, _)| own == name).map(|(_, range)| range);
+    let named = |parts: Vec<(String, Range<usize>)>| {
+        parts.into_iter().find(|(own, _)| own == name).map(|(_, range)| range)
+    };
     let mut gone = Vec::from_iter(named(old.transitions()));
     if let Some(state) = named(old.states()).filter(|_| gone.is_empty()) {
         let is_attached = |it: &&tree::Transition| {
-            it.extremity.text == name || matches!(&it.origin, tree::Origin::States(all) if all.iter().all(|origin| origin.text == name))
+            it.extremity.text == name
+                || matches!(&it.origin, tree::Origin::States(all) if all.iter().all(|origin| origin.text == name))
         };
         gone.extend(old.tree.transitions.iter().filter(is_attached).map(|it| range(it.span)).chain([state]));
     }
     gone.extend(named(old.variables()).filter(|_| gone.is_empty()));
-    Ok((!gone.is_empty()).then(|| old.spliced(gone.into_iter().map(|range| (range, String::new())).collect())))
+    Ok((!gone.is_empty())
+        .then(|| old.spliced(gone.into_iter().map(|range| (range, String::new())).collect())))
 }

@@ -32,7 +32,8 @@ struct Remembered<'a> {
 
 impl Files for Remembered<'_> {
     fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, String> {
-        let bytes = self.known.get(path).cloned().map_or_else(|| Disk.read(path, limit).map(Arc::from), Ok)?;
+        let bytes =
+            self.known.get(path).cloned().map_or_else(|| Disk.read(path, limit).map(Arc::from), Ok)?;
         self.read.borrow_mut().insert(path.into(), bytes.clone());
         Ok(bytes.to_vec())
     }
@@ -51,28 +52,38 @@ impl Scripts {
         Scripts { entries: entries.into(), files: Arc::default(), options, guides: Vec::new() }
     }
 
-    pub fn with_guides_of(&self, other: &Scripts) -> Scripts { Scripts { guides: other.guides.clone(), ..self.clone() } }
+    pub fn with_guides_of(&self, other: &Scripts) -> Scripts {
+        Scripts { guides: other.guides.clone(), ..self.clone() }
+    }
 
-pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.files.keys()
     }
 
     /// About how much memory it takes beyond what it shares with `older`.
     pub fn bytes_beyond(&self, older: &Scripts) -> usize {
-        let is_new = |(path, bytes): &(&PathBuf, &Arc<[u8]>)| older.files.get(*path).is_none_or(|old| !Arc::ptr_eq(old, bytes));
+        let is_new = |(path, bytes): &(&PathBuf, &Arc<[u8]>)| {
+            older.files.get(*path).is_none_or(|old| !Arc::ptr_eq(old, bytes))
+        };
         let typed = self.options.typed.iter().filter(|typed| !older.options.typed.contains(typed));
         let typed = typed.map(|typed| if let Typed::Declarations(_, text) = typed { text.len() } else { 0 });
         self.files.iter().filter(is_new).map(|(_, bytes)| bytes.len()).chain(typed).sum()
     }
 
     pub fn is_same(&self, other: &Scripts) -> bool {
-        (&self.files, &self.options.typed, &self.options.constants) == (&other.files, &other.options.typed, &other.options.constants)
+        (&self.files, &self.options.typed, &self.options.constants)
+            == (&other.files, &other.options.typed, &other.options.constants)
     }
 
     /// Forgets each file that is no longer on the disk as it was read, and gives their names as messages have them.
     pub fn forget_changed(&mut self) -> Vec<String> {
-        let has_changed = |path: &PathBuf, bytes: &mut Arc<[u8]>| Disk.read(path, bytes.len() + 1).ok().as_deref() != Some(bytes);
-        Arc::make_mut(&mut self.files).extract_if(.., has_changed).map(|(path, _)| path.display().to_string()).collect()
+        let has_changed = |path: &PathBuf, bytes: &mut Arc<[u8]>| {
+            Disk.read(path, bytes.len() + 1).ok().as_deref() != Some(bytes)
+        };
+        Arc::make_mut(&mut self.files)
+            .extract_if(.., has_changed)
+            .map(|(path, _)| path.display().to_string())
+            .collect()
     }
 
     /// Gives the name of the reaction that has those lines, and whether it is new.
@@ -104,12 +115,19 @@ pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
     /// An edit may take away what old orders name.
     pub fn compile_edit(&mut self) -> Compilation {
         let compilation = self.compile(None);
-        if compilation.program.is_some() || std::mem::take(&mut self.guides).is_empty() { compilation } else { self.compile(None) }
+        if compilation.program.is_some() || std::mem::take(&mut self.guides).is_empty() {
+            compilation
+        } else {
+            self.compile(None)
+        }
     }
 
     /// Keeps the typed texts that `keep` says, and gives the others.
     pub fn sift(&mut self, fates: &[Fate], keep: impl Fn(&Typed, &Fate) -> bool) -> Vec<Typed> {
         let mut fates = fates.iter();
-        self.options.typed.extract_if(.., |typed| fates.next().is_some_and(|fate| !keep(typed, fate))).collect()
+        self.options
+            .typed
+            .extract_if(.., |typed| fates.next().is_some_and(|fate| !keep(typed, fate)))
+            .collect()
     }
 }

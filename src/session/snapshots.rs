@@ -14,7 +14,8 @@ pub fn read(path: &Path) -> Result<Snapshot, String> {
     // What is no snapshot may have no end.
     let mut bytes = Vec::new();
     let read = Read::by_ref(&mut file).take(64).read_to_end(&mut bytes);
-    read.and_then(|_| if Snapshot::is_one(&bytes) { file.read_to_end(&mut bytes) } else { Ok(0) }).map_err(|error| refusal(reason(&error)))?;
+    read.and_then(|_| if Snapshot::is_one(&bytes) { file.read_to_end(&mut bytes) } else { Ok(0) })
+        .map_err(|error| refusal(reason(&error)))?;
     Snapshot::from_bytes(&bytes).map_err(refusal)
 }
 
@@ -36,13 +37,18 @@ fn write_with(path: &Path, bytes: Option<&[u8]>) -> Result<(), String> {
         return Err(refusal("it is not a file"));
     }
     let mut start = Vec::new();
-    if File::open(&target).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok() && !start.is_empty() && !Snapshot::is_one(&start) {
+    if File::open(&target).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
+        && !start.is_empty()
+        && !Snapshot::is_one(&start)
+    {
         return Err(refusal("it holds something that is not a snapshot"));
     }
     let mut draft = target.clone().into_os_string();
     draft.push(format!(".{}.part", std::process::id()));
     let mut file = File::create(&draft).map_err(failure)?;
-    let written = bytes.map(|bytes| file.write_all(bytes).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, &target)));
+    let written = bytes.map(|bytes| {
+        file.write_all(bytes).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, &target))
+    });
     if !matches!(written, Some(Ok(()))) {
         _ = fs::remove_file(&draft);
     }

@@ -13,7 +13,9 @@ pub fn run(
     program: &Program,
     function: FunctionId,
     argument: Option<u64>,
-    root: &mut [u64], offset: u32, stacks: &mut Stacks,
+    root: &mut [u64],
+    offset: u32,
+    stacks: &mut Stacks,
     context: &mut Context,
 ) -> Result<(), Faulted> {
     let Stacks { locals, scratch } = stacks;

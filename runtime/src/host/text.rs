@@ -26,7 +26,9 @@ impl Display for Decimal {
 fn write_values(text: &mut String, stage: &Stage, given: Given) -> fmt::Result {
     let mut at = 1;
     for &ty in &stage.program.formats[given.word(0) as usize] {
-        if at > 1 { text.push(' '); }
+        if at > 1 {
+            text.push(' ');
+        }
         write_value(text, stage, ty, &given.0[at..])?;
         at += ty.words() as usize;
     }
@@ -36,29 +38,28 @@ fn write_values(text: &mut String, stage: &Stage, given: Given) -> fmt::Result {
 pub fn write_value(text: &mut String, stage: &Stage, ty: Type, words: &[u64]) -> fmt::Result {
     let (program, given, word) = (&stage.program, Given(words), words[0]);
     let index = (word as usize).wrapping_sub(1);
-        match ty {
-            Type::Integer => write!(text, "{}", word as i64),
-            Type::Float => write!(text, "{}", Decimal(given.float(0))),
-            Type::Boolean => write!(text, "{}", word != 0),
-            Type::String => text.write_str(&program.strings[word as usize]),
-            Type::Vec => write!(text, "({} {})", Decimal(given.float(0)), Decimal(given.float(1))),
-            Type::Enum(id) => text.write_str(&program.enums[id.0 as usize].variants[word as usize]),
-            Type::Agent if stage.resident(Handle(word)).is_some() => write!(text, "#{}", Handle(word).id()),
-            Type::Object if word != 0 => text.write_str(&program.objects.placed[index].name),
-            Type::Place if word != 0 => text.write_str(&program.scene.places[index].name),
-            Type::Group => text.write_str(
-                &stage
-                    .groups
-                    .slot_of(word)
-                    .map_or("none".into(), |slot| stage.groups[slot].name.text(program)),
-            ),
-            Type::Emotion => {
-                text.write_str(&program.crowd.emotions[program.crowd.emotion_at(given.float(0)) as usize])
-            }
-            Type::Status if word != 0 => text.write_str(&program.crowd.statuses[index]),
-            Type::Tag if word != 0 => text.write_str(&program.scene.tags[index].name),
-            Type::Event if word != 0 => text.write_str(&program.events[index]),
-            _ => text.write_str("none"), } }
+    match ty {
+        Type::Integer => write!(text, "{}", word as i64),
+        Type::Float => write!(text, "{}", Decimal(given.float(0))),
+        Type::Boolean => write!(text, "{}", word != 0),
+        Type::String => text.write_str(&program.strings[word as usize]),
+        Type::Vec => write!(text, "({} {})", Decimal(given.float(0)), Decimal(given.float(1))),
+        Type::Enum(id) => text.write_str(&program.enums[id.0 as usize].variants[word as usize]),
+        Type::Agent if stage.resident(Handle(word)).is_some() => write!(text, "#{}", Handle(word).id()),
+        Type::Object if word != 0 => text.write_str(&program.objects.placed[index].name),
+        Type::Place if word != 0 => text.write_str(&program.scene.places[index].name),
+        Type::Group => text.write_str(
+            &stage.groups.slot_of(word).map_or("none".into(), |slot| stage.groups[slot].name.text(program)),
+        ),
+        Type::Emotion => {
+            text.write_str(&program.crowd.emotions[program.crowd.emotion_at(given.float(0)) as usize])
+        }
+        Type::Status if word != 0 => text.write_str(&program.crowd.statuses[index]),
+        Type::Tag if word != 0 => text.write_str(&program.scene.tags[index].name),
+        Type::Event if word != 0 => text.write_str(&program.events[index]),
+        _ => text.write_str("none"),
+    }
+}
 
 impl Context<'_> {
     pub(super) fn print(&mut self, given: Given) -> Answer {

@@ -20,7 +20,8 @@ pub struct Casting {
     /// By the groups' own agents.
     troupes: BTreeMap<Handle, Troupe>,
     /// The members who have come since their lines' bodies last ran.
-    #[serde(skip)] newcomers: Vec<(Handle, Seat)>,
+    #[serde(skip)]
+    newcomers: Vec<(Handle, Seat)>,
     /// Groups' own agents whose members have all left.
     deserted: BTreeSet<Handle>,
 }
@@ -79,18 +80,22 @@ impl Casting {
         let pattern = &patterns[circle.pattern as usize];
         circle.members.extend((circle.filled < pattern.highest).then_some(agent));
         circle.filled += 1;
-        troupe.open += usize::from(seat.circle == troupe.open && circle.filled >= pattern.highest && pattern.highest > 0);
+        troupe.open += usize::from(
+            seat.circle == troupe.open && circle.filled >= pattern.highest && pattern.highest > 0,
+        );
         let subgroup = |pattern| Circle { pattern, parent: agent, filled: 0, members: Vec::new() };
         troupe.circles.extend(pattern.part(seat.number).leads.map(subgroup));
         self.newcomers.push((agent, seat));
     }
 
     /// Each group's own agent, with the pattern of it or of a subgroup.
-pub fn patterns(&mut self) -> impl Iterator<Item = (Handle, &mut u32)> {
-    self.troupes.iter_mut().flat_map(|(&head, troupe)| troupe.circles.iter_mut().map(move |it| (head, &mut it.pattern)))
-}
+    pub fn patterns(&mut self) -> impl Iterator<Item = (Handle, &mut u32)> {
+        self.troupes
+            .iter_mut()
+            .flat_map(|(&head, troupe)| troupe.circles.iter_mut().map(move |it| (head, &mut it.pattern)))
+    }
 
-pub fn digest(&self, digest: &mut Digest) {
+    pub fn digest(&self, digest: &mut Digest) {
         for (head, troupe) in &self.troupes {
             digest.words(
                 [head.id()].into_iter().chain(troupe.circles.iter().map(|circle| circle.filled as u64)),
@@ -117,9 +122,14 @@ impl World {
     /// Shows others the attributes that one has now.
     pub(super) fn publish(&mut self, herd: u32, row: u32) {
         let machine = self.stage.machine_of(herd).map(|id| self.stage.program.machine(id));
-        let published = machine.and_then(|machine| machine.breed.as_ref()).map_or(&[][..], |breed| &breed.published);
-        let (frame, words) = (self.herds[herd as usize].frame(row), &mut self.stage.rosters[herd as usize].words);
-        words[row as usize * published.len()..].iter_mut().zip(published).for_each(|(word, &at)| *word = frame[at as usize]);
+        let published =
+            machine.and_then(|machine| machine.breed.as_ref()).map_or(&[][..], |breed| &breed.published);
+        let (frame, words) =
+            (self.herds[herd as usize].frame(row), &mut self.stage.rosters[herd as usize].words);
+        words[row as usize * published.len()..]
+            .iter_mut()
+            .zip(published)
+            .for_each(|(word, &at)| *word = frame[at as usize]);
     }
 
     /// Fails with the reason if an integer overflows.

@@ -5,7 +5,9 @@ use crowdc_compiler::frame::{Status, header};
 use crowdc_compiler::program::MachineId;
 use serde::{Deserialize, Serialize};
 
-use crate::mind::Mind; use crate::random::{Drawer, Stream}; use crate::stage::Handle;
+use crate::mind::Mind;
+use crate::random::{Drawer, Stream};
+use crate::stage::Handle;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Herd {
@@ -46,18 +48,18 @@ impl Herd {
     }
 
     /// As `Stage::machine_of` has them, with each scenario about to take its first step in that one.
-pub fn all(program: &Program, seed: u64, step: u64) -> Vec<Herd> {
-    let scenarios = program.scene.scenarios.iter().enumerate().map(|(ordinal, launch)| {
-        let mut herd = Herd::new(program, Some(launch.machine));
-        let mind = Mind::new(Handle::NONE, Stream::new(seed, Drawer::Scenario(ordinal)));
-        herd.push(Mind { arguments: Some(launch.arguments), unread_from: step, ..mind }, &[]);
-        herd
-    });
-    let machines = (0..program.machines.len() as u32).map(|index| Some(MachineId(index))).chain([None]);
-    scenarios.chain(machines.map(|machine| Herd::new(program, machine))).collect()
-}
+    pub fn all(program: &Program, seed: u64, step: u64) -> Vec<Herd> {
+        let scenarios = program.scene.scenarios.iter().enumerate().map(|(ordinal, launch)| {
+            let mut herd = Herd::new(program, Some(launch.machine));
+            let mind = Mind::new(Handle::NONE, Stream::new(seed, Drawer::Scenario(ordinal)));
+            herd.push(Mind { arguments: Some(launch.arguments), unread_from: step, ..mind }, &[]);
+            herd
+        });
+        let machines = (0..program.machines.len() as u32).map(|index| Some(MachineId(index))).chain([None]);
+        scenarios.chain(machines.map(|machine| Herd::new(program, machine))).collect()
+    }
 
-pub fn frame(&self, row: u32) -> &[u64] {
+    pub fn frame(&self, row: u32) -> &[u64] {
         &self.frames[row as usize * self.frame_size..][..self.frame_size]
     }
 

@@ -5,7 +5,8 @@ use crowdc_compiler::frame::header;
 use super::arrivals::Newcomer;
 use super::herd::push_frame;
 use super::{Fault, World, follow_orders};
-use crate::effects::{Author, Batch, Effect, Effects, Steering}; use crate::stage::Handle;
+use crate::effects::{Author, Batch, Effect, Effects, Steering};
+use crate::stage::Handle;
 
 /// Buffers that are used again in each step.
 #[derive(Default)]
@@ -60,16 +61,17 @@ impl World {
     }
 
     /// Lands the effects of code that has just run by itself.
-pub(super) fn land_now(&mut self, agent: Handle, author: Author) -> Result<(), Fault> {
-    let (mut effects, batch) = (std::mem::take(&mut self.scribe.desk.effects), Batch { agent, author, effects: 0..0 });
-    effects.list.iter().try_for_each(|effect| self.land_one(effect, &batch, &effects))?;
-    self.land_steerings(&effects);
-    effects.clear();
-    self.scribe.desk.effects = effects;
-    Ok(())
-}
+    pub(super) fn land_now(&mut self, agent: Handle, author: Author) -> Result<(), Fault> {
+        let (mut effects, batch) =
+            (std::mem::take(&mut self.scribe.desk.effects), Batch { agent, author, effects: 0..0 });
+        effects.list.iter().try_for_each(|effect| self.land_one(effect, &batch, &effects))?;
+        self.land_steerings(&effects);
+        effects.clear();
+        self.scribe.desk.effects = effects;
+        Ok(())
+    }
 
-pub(super) fn land_steerings(&mut self, effects: &Effects) {
+    pub(super) fn land_steerings(&mut self, effects: &Effects) {
         for &(slot, steering) in &effects.steerings {
             let mind = self.mind(self.stage.agent_in(slot));
             match steering {

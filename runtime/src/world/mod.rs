@@ -10,7 +10,8 @@ mod hash;
 mod herd;
 mod land;
 mod line;
-mod live; mod objects;
+mod live;
+mod objects;
 mod populate;
 mod post;
 mod round;
@@ -26,7 +27,8 @@ pub use budget::Budget;
 use crowdc_compiler::ir::Progress;
 use crowdc_compiler::{Diagnostic, Program};
 use crowdc_motion::{self as motion, Outcome, Slot};
-pub use fault::Fault; pub use live::{Snapshot, Whom};
+pub use fault::Fault;
+pub use live::{Snapshot, Whom};
 use rayon::ThreadPool;
 use serde::{Deserialize, Serialize};
 pub use sight::{AgentSight, MachineSight};
@@ -77,8 +79,8 @@ pub enum StartError {
     Fault(Fault),
     /// The system gave no threads or no memory for code.
     System(String),
-/// An edit that cannot be made to a running world.
-Refused(String),
+    /// An edit that cannot be made to a running world.
+    Refused(String),
 }
 
 /// What a run has done so far.
@@ -92,7 +94,10 @@ pub struct Tally {
     /// How often a member has found no way to a goal of its group, or an object has refused it.
     pub skipped_goals: u64,
     /// On the clock, with the landing of effects.
-    #[serde(skip)] pub deciding: Duration, #[serde(skip)] pub moving: Duration,
+    #[serde(skip)]
+    pub deciding: Duration,
+    #[serde(skip)]
+    pub moving: Duration,
 }
 
 #[derive(Copy, Clone, Debug, PartialEq)]
@@ -114,7 +119,8 @@ pub struct GroupState<'a> {
 pub struct World {
     threads: Arc<ThreadPool>,
     stage: Stage,
-    engine: Engine, engines: live::Engines,
+    engine: Engine,
+    engines: live::Engines,
     seed: u64,
     sleep: bool,
     /// As `Stage::machine_of` has them.
@@ -133,7 +139,7 @@ pub struct World {
     foci: Foci,
     last_id: u64,
     /// Whether a step is underway.
-is_stepping: bool,
+    is_stepping: bool,
     landing: land::Landing,
     sources: Vec<sources::Source>,
     /// Spawns that have found no room yet.
@@ -247,12 +253,16 @@ impl World {
         self.printed.drain(..)
     }
 
-    pub fn set_tracing(&mut self, is_on: bool) { self.stage.tracing = is_on; }
+    pub fn set_tracing(&mut self, is_on: bool) {
+        self.stage.tracing = is_on;
+    }
 
-/// What `drain_trace` would take out.
-pub fn trace(&self) -> &[(u64, u64, Happening)] { &self.trace }
+    /// What `drain_trace` would take out.
+    pub fn trace(&self) -> &[(u64, u64, Happening)] {
+        &self.trace
+    }
 
-/// Takes out the trace: for each line its step, its agent (0 for a scenario or a group) and what happened.
+    /// Takes out the trace: for each line its step, its agent (0 for a scenario or a group) and what happened.
     pub fn drain_trace(&mut self) -> std::vec::Drain<'_, (u64, u64, Happening)> {
         self.trace.drain(..)
     }
@@ -272,7 +282,10 @@ pub fn trace(&self) -> &[(u64, u64, Happening)] { &self.trace }
     /// Takes one step. After a fault the world stays as it is, and gives that fault again.
     pub fn step(&mut self) -> Result<(), Fault> {
         if self.fault.is_none() {
-            self.engines.poll(&self.stage.program, &mut self.engine); self.is_stepping = true; self.fault = self.on_own_thread(World::take_step).err(); self.is_stepping = false;
+            self.engines.poll(&self.stage.program, &mut self.engine);
+            self.is_stepping = true;
+            self.fault = self.on_own_thread(World::take_step).err();
+            self.is_stepping = false;
         }
         self.fault.clone().map_or(Ok(()), Err)
     }

@@ -40,16 +40,24 @@ fn cluster(spots: &mut [(DVec2, Build)], groups: &[(usize, u32, usize)]) {
 }
 
 impl World {
-    pub(super) fn populate(&mut self, families: impl Iterator<Item = usize> + Clone) -> Result<(), StartError> {
+    pub(super) fn populate(
+        &mut self,
+        families: impl Iterator<Item = usize> + Clone,
+    ) -> Result<(), StartError> {
         let program = self.stage.program.clone();
-        families.clone().for_each(|family| self.declare_group(family as u32)); let (old_sources, traced) = (self.sources.len(), self.trace.len());
+        families.clone().for_each(|family| self.declare_group(family as u32));
+        let (old_sources, traced) = (self.sources.len(), self.trace.len());
         let (mut cohorts, mut all, mut ids) = (Vec::<Cohort>::new(), Vec::new(), self.last_id);
         for (index, declared) in families.map(|index| (index, &program.scene.groups[index])) {
             let groups = self.form_groups(index as u32);
             all.extend(&groups);
             if let Some(rate) = &declared.rate {
                 // One that an edit adds does not make up for the time before.
-let rate = &Rate { from: rate.from.max(self.stage.step as f64 * program.scene.dt), ..rate.clone() }; self.sources.push(Source::new(index, rate,
+                let rate =
+                    &Rate { from: rate.from.max(self.stage.step as f64 * program.scene.dt), ..rate.clone() };
+                self.sources.push(Source::new(
+                    index,
+                    rate,
                     groups.into(),
                     Stream::new(self.seed, Drawer::Group(index)),
                 ));

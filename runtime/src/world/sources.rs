@@ -20,7 +20,8 @@ const PARTY_RANGE: f64 = 3.0;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Source {
     pub group: usize,
-    #[serde(skip)] rate: Rate,
+    #[serde(skip)]
+    rate: Rate,
     pub made: u64,
     pub gate: Gate,
     /// When its next member is due, counted in mean gaps from its opening.
@@ -60,14 +61,17 @@ impl Source {
     }
 
     /// For an edit at that time. A new rate counts from then.
-pub fn change_rate(&mut self, rate: Rate, old_per_second: f64, now: f64) {
-    if let Gate::Open(since) = self.gate && rate.per_second != old_per_second && since < now {
-        (self.gate, self.next) = (Gate::Open(now), (self.next - (now - since) * old_per_second).max(0.0));
+    pub fn change_rate(&mut self, rate: Rate, old_per_second: f64, now: f64) {
+        if let Gate::Open(since) = self.gate
+            && rate.per_second != old_per_second
+            && since < now
+        {
+            (self.gate, self.next) = (Gate::Open(now), (self.next - (now - since) * old_per_second).max(0.0));
+        }
+        self.rate = rate;
     }
-    self.rate = rate;
-}
 
-pub fn hear(&mut self, event: u32) {
+    pub fn hear(&mut self, event: u32) {
         if self.gate == Gate::Shut && self.rate.on == Some(event) {
             self.gate = Gate::Called;
         }

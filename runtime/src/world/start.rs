@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-
 use crowdc_compiler::scene::{self, Point, Scene};
 use crowdc_compiler::{Diagnostic, Program};
 use crowdc_motion::{Floor, Layout, Location, Motion, Place, PlaceId, PlanError, Polygon, Stairs, Subject};
@@ -14,7 +13,8 @@ use super::budget::Rota;
 use super::crowd::Crowd;
 use super::decide::Worker;
 use super::herd::Herd;
-use super::live::Engines; use super::objects::{self, Objects};
+use super::live::Engines;
+use super::objects::{self, Objects};
 use super::{Settings, Snapshot, StartError, World};
 use crate::engine::{Backend, Engine};
 use crate::mind::Mind;
@@ -79,7 +79,9 @@ impl World {
             let program = world.stage.program.clone();
             let random = &mut Stream::new(world.seed, Drawer::Globals);
             world.evaluate(Program::INITIALISE, random, program.globals_span).map_err(StartError::Fault)?;
-            (0..program.objects.placed.len() as u32).try_for_each(|it| world.draw_object(it)).map_err(StartError::Fault)?;
+            (0..program.objects.placed.len() as u32)
+                .try_for_each(|it| world.draw_object(it))
+                .map_err(StartError::Fault)?;
             world.start_objects(0..program.objects.placed.len() as u32);
             world.populate(0..program.scene.groups.len())?;
             world.read_first_sensors();
@@ -88,17 +90,28 @@ impl World {
     }
 
     /// Goes on from a snapshot. Gives what had to be reset, if the scripts are not those of the snapshot.
-    pub fn restored(program: Program, settings: &Settings, snapshot: Snapshot) -> Result<(World, Vec<String>), StartError> {
+    pub fn restored(
+        program: Program,
+        settings: &Settings,
+        snapshot: Snapshot,
+    ) -> Result<(World, Vec<String>), StartError> {
         let (mut notes, plain) = (Vec::new(), Settings { backend: Backend::Interpreter, ..settings.clone() });
-        let mut world = World::start(Arc::new(program.clone()), &plain, |world| world.carry_over(program, snapshot).map(|it| notes = it))?;
+        let mut world = World::start(Arc::new(program.clone()), &plain, |world| {
+            world.carry_over(program, snapshot).map(|it| notes = it)
+        })?;
         world.set_backend(settings.backend);
         world.await_backend();
         Ok((world, notes))
     }
 
-    fn start(program: Arc<Program>, settings: &Settings, fill: impl FnOnce(&mut World) -> Result<(), StartError> + Send) -> Result<World, StartError> {
+    fn start(
+        program: Arc<Program>,
+        settings: &Settings,
+        fill: impl FnOnce(&mut World) -> Result<(), StartError> + Send,
+    ) -> Result<World, StartError> {
         let threads = ThreadPoolBuilder::new().num_threads(settings.threads).stack_size(STACK_BYTES).build();
-        let threads = Arc::new(threads.map_err(|error| StartError::System(format!("cannot start threads: {error}")))?);
+        let threads =
+            Arc::new(threads.map_err(|error| StartError::System(format!("cannot start threads: {error}")))?);
         threads.clone().install(|| {
             let mut world = World::empty(program, settings, threads)?;
             fill(&mut world).map(|()| world)
@@ -157,7 +170,8 @@ impl World {
             rota: Rota::new(settings.budget),
             foci: Default::default(),
             last_id: 0,
-            is_stepping: false, engines: Engines::new(settings.backend),
+            is_stepping: false,
+            engines: Engines::new(settings.backend),
             landing: Default::default(),
             sources: Vec::new(),
             newcomers: Vec::new(),

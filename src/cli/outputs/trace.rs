@@ -46,7 +46,11 @@ fn named(program: &Program, agent: u64, happening: Happening) -> Kind<'_> {
         },
         Happening::Control { group, mode } => Kind::Control {
             group: group.text(program),
-            mode: match mode { Control::Scripted => "scripted", Control::Reactive => "reactive", Control::Guided => "guided" },
+            mode: match mode {
+                Control::Scripted => "scripted",
+                Control::Reactive => "reactive",
+                Control::Guided => "guided",
+            },
         },
         Happening::Interaction { object, behavior, phase } => Kind::Interaction {
             agent,

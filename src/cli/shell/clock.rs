@@ -42,8 +42,9 @@ impl Shell {
         if !self.take_step()? {
             return Ok(());
         }
-        if self.session.world.steps() == self.last_step {
-            self.note(format_args!("paused at step {}, where `crowdc run` would end", self.last_step));
+        let step = self.session.world.steps();
+        if step == self.last_step {
+            self.note(format_args!("paused at step {step}, where `crowdc run` would end"));
             return Ok(());
         }
         let gap = Duration::from_secs_f64(self.session.world.program().scene.dt / running.speed);
@@ -68,12 +69,17 @@ impl Shell {
             self.failure = self.failure.take().or(self.outputs.write_frame(world).err());
         }
         let step = self.session.world.steps();
-self.session.step().inspect_err(|_| self.note(format_args!("paused before step {step}, which has failed; mend it and go on")))?;
-        let reason = self.breakpoint_hit().or((!was_over && self.session.world.is_over()).then(|| "the run is over".into()));
+        self.session.step().inspect_err(|_| {
+            self.note(format_args!("paused before step {step}, which has failed; mend it and go on"))
+        })?;
+        let reason = self
+            .breakpoint_hit()
+            .or((!was_over && self.session.world.is_over()).then(|| "the run is over".into()));
         self.collect_output();
         self.server.iter_mut().for_each(|server| server.publish(&self.session.world, true));
         let step = self.session.world.steps();
-        Ok(reason.inspect(|reason| self.note(format_args!("paused at step {step}: {reason}"))).is_none() && self.failure.is_none())
+        Ok(reason.inspect(|reason| self.note(format_args!("paused at step {step}: {reason}"))).is_none()
+            && self.failure.is_none())
     }
 
     fn breakpoint_hit(&self) -> Option<String> {
@@ -81,7 +87,8 @@ self.session.step().inspect_err(|_| self.note(format_args!("paused before step {
         world.trace().iter().find_map(|&(_, agent, happening)| {
             let Happening::Transition { machine, to, .. } = happening else { return None };
             let machine = world.program().machine(machine);
-            let is_meant = |name: &&String| name.split_once('.') == Some((&machine.name, &machine.states[to as usize]));
+            let is_meant =
+                |name: &&String| name.split_once('.') == Some((&machine.name, &machine.states[to as usize]));
             let who = if agent == 0 { "the scenario".into() } else { format!("#{agent}") };
             self.breakpoints.iter().find(is_meant).map(|name| format!("{who} has entered {name}"))
         })

@@ -69,7 +69,8 @@ fn count(text: &str) -> Result<u64, Problem> {
 
 /// The first word, and the rest.
 fn split(text: &str, usage: &str) -> Result<(String, String), Problem> {
-    let (first, rest) = text.split_once([' ', '\t', '=']).ok_or_else(|| Problem::Other(format!("write `{usage}`")))?;
+    let (first, rest) =
+        text.split_once([' ', '\t', '=']).ok_or_else(|| Problem::Other(format!("write `{usage}`")))?;
     Ok((first.into(), rest.trim_start_matches([' ', '\t', '=']).into()))
 }
 
@@ -81,11 +82,15 @@ impl Shell {
     pub(super) fn obey(&mut self, input: Input) -> Result<(), Problem> {
         match input {
             Input::Command(name, rest) => self.command(&name, &rest),
-            Input::Expression(text) => self.session.evaluate(&text).map(|value| self.answer(value.trim_end_matches('\n'))),
+            Input::Expression(text) => {
+                self.session.evaluate(&text).map(|value| self.answer(value.trim_end_matches('\n')))
+            }
             Input::Statements(text) => self.give(Order::Run(text.into())),
             Input::Declarations(texts) => self.session.declare(texts).map(|report| self.report_edit(report)),
             Input::Parts(text) => {
-                let Some(machine) = &self.editing else { return refusal("say whose part this is first: `:edit MACHINE`") };
+                let Some(machine) = &self.editing else {
+                    return refusal("say whose part this is first: `:edit MACHINE`");
+                };
                 self.session.replace_parts(machine, &text).map(|report| self.report_edit(report))
             }
         }
@@ -94,7 +99,10 @@ impl Shell {
     fn command(&mut self, name: &str, rest: &str) -> Result<(), Problem> {
         let Some(command) = COMMANDS.iter().find(|command| command.name == name) else {
             let near = nearest(name, COMMANDS.iter().map(|command| command.name));
-            return refusal(format!("there is no command `:{name}`; {}", near.map_or("`:help` lists them".into(), |it| format!("did you mean `:{it}`?"))));
+            return refusal(format!(
+                "there is no command `:{name}`; {}",
+                near.map_or("`:help` lists them".into(), |it| format!("did you mean `:{it}`?"))
+            ));
         };
         if !command.arguments.starts_with('[') && command.arguments.is_empty() != rest.is_empty() {
             return refusal(format!("write `{}`", format!(":{name} {}", command.arguments).trim_end()));
@@ -107,7 +115,8 @@ impl Shell {
     }
 
     pub(super) fn report_edit(&mut self, report: Report) {
-        let (step, kept) = (self.session.world.steps(), if report.notes.is_empty() { "all" } else { "all else" });
+        let (step, kept) =
+            (self.session.world.steps(), if report.notes.is_empty() { "all" } else { "all else" });
         self.report(report);
         self.note(format_args!("edited at step {step}; {kept} is kept as it was"));
     }
@@ -122,7 +131,9 @@ impl Shell {
             "max" => Some(f64::INFINITY),
             _ => text.trim_end_matches(['x', '×']).parse().ok().filter(|speed| *speed >= 0.001),
         };
-        let Some(speed) = speed else { return refusal("a speed is `max`, or a number from 0.001: 2 is twice real time") };
+        let Some(speed) = speed else {
+            return refusal("a speed is `max`, or a number from 0.001: 2 is twice real time");
+        };
         self.running = Some(Running::new(speed));
         Ok(())
     }
@@ -136,13 +147,16 @@ impl Shell {
 
     fn add_breakpoint(&mut self, name: &str) -> Result<(), Problem> {
         let machines = self.session.world.program().machines.iter().filter(|machine| machine.breed.is_none());
-        let all: Vec<_> = machines.flat_map(|machine| machine.states.iter().map(|state| format!("{}.{state}", machine.name))).collect();
+        let all: Vec<_> = machines
+            .flat_map(|machine| machine.states.iter().map(|state| format!("{}.{state}", machine.name)))
+            .collect();
         if name.is_empty() {
             self.breakpoints.clone().iter().for_each(|name| self.answer(name));
         } else if all.iter().any(|known| known == name) {
             self.breakpoints.insert(name.into());
         } else {
-            let near = nearest(name, all.iter().map(String::as_str)).map_or("write `MACHINE.STATE`".into(), |it| format!("did you mean `{it}`?"));
+            let near = nearest(name, all.iter().map(String::as_str))
+                .map_or("write `MACHINE.STATE`".into(), |it| format!("did you mean `{it}`?"));
             return refusal(format!("there is no state `{name}`; {near}"));
         }
         Ok(())
@@ -158,8 +172,13 @@ impl Shell {
     fn rewind(&mut self, text: &str) -> Result<(), Problem> {
         let (steps, from) = (count(text)?, self.session.world.steps());
         let (next_order, step) = (self.session.rewind(steps)?, self.session.world.steps());
-        self.note(format_args!("back at step {step}{}", if from - step < steps { ", the first that is kept" } else { "" }));
-        next_order.into_iter().for_each(|next| self.note(format_args!("edits and orders are given again in their steps, from {next} on")));
+        self.note(format_args!(
+            "back at step {step}{}",
+            if from - step < steps { ", the first that is kept" } else { "" }
+        ));
+        next_order.into_iter().for_each(|next| {
+            self.note(format_args!("edits and orders are given again in their steps, from {next} on"))
+        });
         if self.follows_the_clock {
             self.note("with `--budget-ms`, it may not be just as it was");
         }
@@ -167,7 +186,11 @@ impl Shell {
     }
 
     fn show(&mut self, whom: &str) -> Result<(), Problem> {
-        self.session.world.show(&Whom::parse(whom)).map(|lines| self.answer(lines.join("\n"))).map_err(Problem::Other)
+        self.session
+            .world
+            .show(&Whom::parse(whom))
+            .map(|lines| self.answer(lines.join("\n")))
+            .map_err(Problem::Other)
     }
 
     fn why(&mut self, whom: &str) -> Result<(), Problem> {
@@ -222,8 +245,13 @@ impl Shell {
         match text {
             "off" => self.watch = None,
             "" | "on" => {
-                self.watch.insert(Watch::new()).add(self.session.scripts().paths().map(|path| path.as_path()));
-                self.note(format_args!("watching {}", counted(self.session.scripts().paths().count() as u64, "file")));
+                self.watch
+                    .insert(Watch::new())
+                    .add(self.session.scripts().paths().map(|path| path.as_path()));
+                self.note(format_args!(
+                    "watching {}",
+                    counted(self.session.scripts().paths().count() as u64, "file")
+                ));
                 return self.reload_saved();
             }
             _ => return refusal("write `:watch`, or `:watch off`"),
@@ -251,7 +279,10 @@ impl Shell {
         match name.split_once('.') {
             _ if is_global => self.give(Order::Run(format!("{name} = {value};").into())),
             Some((whom, path)) => self.give(Order::Set(Whom::parse(whom), path.into(), value.into())),
-            None => self.session.set_constant(&name, value.trim_matches('"')).map(|report| self.report_edit(report)),
+            None => self
+                .session
+                .set_constant(&name, value.trim_matches('"'))
+                .map(|report| self.report_edit(report)),
         }
     }
 
@@ -273,10 +304,12 @@ impl Shell {
     }
 
     fn restore(&mut self, file: &str) -> Result<(), Problem> {
-        let report = self.session.restore(snapshots::read(path(file)).map_err(Problem::Other)?).map_err(|problem| match problem {
-            Problem::Other(why) => Problem::Other(format!("cannot restore {file}: {why}")),
-            other => other,
-        })?;
+        let report = self.session.restore(snapshots::read(path(file)).map_err(Problem::Other)?).map_err(
+            |problem| match problem {
+                Problem::Other(why) => Problem::Other(format!("cannot restore {file}: {why}")),
+                other => other,
+            },
+        )?;
         self.report(report);
         self.note(format_args!("restored step {}", self.session.world.steps()));
         Ok(())

@@ -99,7 +99,8 @@ fn start_failure(problem: Problem) -> Failure {
 pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
     let (began, snapshot, settings) = (Instant::now(), run.snapshot()?, run.settings());
     let scripts = Scripts::new(&run.scripts.entries()?, run.options(snapshot.as_ref()));
-    let (session, report) = Session::start(scripts, &settings, snapshot).map_err(|it| run.name_snapshot(start_failure(it)))?;
+    let (session, report) =
+        Session::start(scripts, &settings, snapshot).map_err(|it| run.name_snapshot(start_failure(it)))?;
     let (compiling, paths) = (began.elapsed(), session.scripts().paths().cloned().collect::<Vec<_>>());
     let (events, inbox) = mpsc::sync_channel(64);
     let is_attended = io::stdin().is_terminal() && io::stdout().is_terminal();
@@ -140,7 +141,10 @@ pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
         shell.view("").map_err(start_failure)?;
     }
     if shell.terminal.is_some() {
-        shell.note(format_args!("paused before step {}; `:run` goes on, and `:help` lists the commands", shell.session.world.steps()));
+        shell.note(format_args!(
+            "paused before step {}; `:run` goes on, and `:help` lists the commands",
+            shell.session.world.steps()
+        ));
     }
     shell.serve(&inbox, listen.is_some());
     let Shell { session, mut outputs, failure, .. } = shell;
@@ -149,7 +153,8 @@ pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
     }
     outputs.write_last_frame(&session.world);
     let closed = outputs.close(&Summary::new(&session.world, compiling));
-    let saved = run.save.iter().try_for_each(|path| snapshots::write(path, &session.world)).map_err(Failure::Call);
+    let saved =
+        run.save.iter().try_for_each(|path| snapshots::write(path, &session.world)).map_err(Failure::Call);
     failure.map_or(Ok(()), Err).and(closed).and(saved)
 }
 
@@ -160,7 +165,10 @@ impl Shell {
         self.collect_output();
         while !self.has_ended && self.failure.is_none() && (has_input || listens || self.running.is_some()) {
             self.prompt(&reader);
-            let due = self.running.as_ref().map(|running| running.next_step_at.saturating_duration_since(Instant::now()));
+            let due = self
+                .running
+                .as_ref()
+                .map(|running| running.next_step_at.saturating_duration_since(Instant::now()));
             if due != Some(Duration::ZERO) {
                 self.flush();
             }
@@ -189,8 +197,12 @@ impl Shell {
             // At a prompt Ctrl-C is a key, so this one comes from elsewhere.
             self.has_ended |= self.running.is_none() && INTERRUPTED.swap(false, Ordering::Relaxed);
             if has_changed {
-                self.watch.iter_mut().for_each(|watch| watch.add(self.session.scripts().paths().map(|path| path.as_path())));
-                self.server.iter_mut().for_each(|server| server.publish(&self.session.world, self.running.is_some()));
+                self.watch
+                    .iter_mut()
+                    .for_each(|watch| watch.add(self.session.scripts().paths().map(|path| path.as_path())));
+                self.server
+                    .iter_mut()
+                    .for_each(|server| server.publish(&self.session.world, self.running.is_some()));
                 self.flush();
             }
             self.flush_now_and_then();
@@ -244,12 +256,18 @@ impl Shell {
 
     /// The one that is there, or a new one on that port.
     fn server(&mut self, port: u16) -> Result<&Server, String> {
-        let server = self.server.take().map_or_else(|| {
-    let (mut server, events) = (view::serve(port, &self.session.scripts().paths().cloned().collect::<Vec<_>>())?, self.events.clone());
-    server.on_request(move |request| _ = events.send(Event::Request(request)));
-    Ok::<_, String>(server)
-}, Ok)?;
-Ok(self.server.insert(server))
+        let server = self.server.take().map_or_else(
+            || {
+                let (mut server, events) = (
+                    view::serve(port, &self.session.scripts().paths().cloned().collect::<Vec<_>>())?,
+                    self.events.clone(),
+                );
+                server.on_request(move |request| _ = events.send(Event::Request(request)));
+                Ok::<_, String>(server)
+            },
+            Ok,
+        )?;
+        Ok(self.server.insert(server))
     }
 
     fn answer(&mut self, line: impl Display) {
@@ -261,7 +279,9 @@ Ok(self.server.insert(server))
     }
 
     fn report(&mut self, Report { notes, warnings }: Report) {
-        self.said.notes.extend(report::rendered(&self.session.sources, &warnings).into_iter().map(|lines| lines + "\n"));
+        self.said
+            .notes
+            .extend(report::rendered(&self.session.sources, &warnings).into_iter().map(|lines| lines + "\n"));
         notes.into_iter().for_each(|note| self.note(note));
     }
 
@@ -287,7 +307,10 @@ Ok(self.server.insert(server))
         let Answer { output, notes, .. } = std::mem::take(&mut self.said);
         let above_prompt = self.terminal.as_mut().filter(|_| self.is_prompting);
         if !above_prompt.is_some_and(|terminal| terminal.print(&format!("{output}{notes}"))) {
-            self.failure = self.failure.take().or(io::stdout().write_all(output.as_bytes()).map_err(Failure::stdout).err());
+            self.failure = self
+                .failure
+                .take()
+                .or(io::stdout().write_all(output.as_bytes()).map_err(Failure::stdout).err());
             _ = io::stderr().write_all(notes.as_bytes());
         }
     }
@@ -297,13 +320,27 @@ Ok(self.server.insert(server))
 fn names_in(program: &Program) -> Vec<String> {
     let (scene, mut names) = (&program.scene, BTreeSet::new());
     for machine in &program.machines {
-        names.extend(machine.states.iter().flat_map(|state| [state.clone(), format!("{}.{state}", machine.name)]));
+        names.extend(
+            machine.states.iter().flat_map(|state| [state.clone(), format!("{}.{state}", machine.name)]),
+        );
         names.extend(machine.live.variables.iter().chain([&machine.name]).cloned());
     }
-    let of_scene = scene.places.iter().map(|it| &it.name).chain(scene.groups.iter().map(|it| &it.name)).chain(scene.tags.iter().map(|it| &it.name));
-    let of_code = program.globals.iter().map(|(name, _)| name).chain(&program.events).chain(program.functions.iter().map(|it| &it.name));
+    let of_scene = scene
+        .places
+        .iter()
+        .map(|it| &it.name)
+        .chain(scene.groups.iter().map(|it| &it.name))
+        .chain(scene.tags.iter().map(|it| &it.name));
+    let of_code = program
+        .globals
+        .iter()
+        .map(|(name, _)| name)
+        .chain(&program.events)
+        .chain(program.functions.iter().map(|it| &it.name));
     let declared = of_scene.chain(program.objects.placed.iter().map(|it| &it.name)).chain(of_code);
-    names.extend(declared.filter(|name| name.starts_with(char::is_alphabetic) && !name.contains(['.', '#'])).cloned());
+    names.extend(
+        declared.filter(|name| name.starts_with(char::is_alphabetic) && !name.contains(['.', '#'])).cloned(),
+    );
     names.extend(BUILTINS.iter().map(|builtin| builtin.name.to_string()));
     names.into_iter().collect()
 }

@@ -21,10 +21,34 @@ pub struct Reader {
     open: Option<Input>,
 }
 
-const HPTS_WORDS: [&str; 10] = ["SMACHINE", "ACTION", "FUNCTION", "GLOBAL", "ENUM", "RESOURCES", "AGENT", "ABSTRACT", "PATTERN", "EXTERN"];
+const HPTS_WORDS: [&str; 10] = [
+    "SMACHINE",
+    "ACTION",
+    "FUNCTION",
+    "GLOBAL",
+    "ENUM",
+    "RESOURCES",
+    "AGENT",
+    "ABSTRACT",
+    "PATTERN",
+    "EXTERN",
+];
 const PART_WORDS: [&str; 3] = ["TRANSITION", "STATES", "VARIABLES"];
 const SCENE_WORDS: [&str; 14] = [
-    "GROUP", "CROWD", "EVENT", "REACTION", "SOBJ", "SCENARIO", "WALKABLE", "OBSTACLE", "STAIRS", "SET", "SIMULATION", "UNITS", "CONST", "IMPORT",
+    "GROUP",
+    "CROWD",
+    "EVENT",
+    "REACTION",
+    "SOBJ",
+    "SCENARIO",
+    "WALKABLE",
+    "OBSTACLE",
+    "STAIRS",
+    "SET",
+    "SIMULATION",
+    "UNITS",
+    "CONST",
+    "IMPORT",
 ];
 const PLACE_WORDS: [&str; 3] = ["POSITION", "REGION", "ASSOCIATED_REGION"];
 
@@ -50,7 +74,9 @@ fn language_of(line: &str) -> Option<Language> {
     } else if goes_on && is_among(first, &["OBJECT", "TEMPLATE"]) && !line.contains(['=', ';']) {
         Some(Language::Sobj)
     } else {
-        (goes_on && is_among(first, &SCENE_WORDS) && !line.trim_end().ends_with(';') || is_among(second, &PLACE_WORDS)).then_some(Language::Vic)
+        (goes_on && is_among(first, &SCENE_WORDS) && !line.trim_end().ends_with(';')
+            || is_among(second, &PLACE_WORDS))
+        .then_some(Language::Vic)
     }
 }
 
@@ -58,13 +84,20 @@ fn language_of(line: &str) -> Option<Language> {
 fn is_unfinished(language: Language, text: &str) -> bool {
     if language == Language::Sobj {
         let first_words = text.lines().filter_map(|line| line.split_whitespace().next());
-        let opens = |word: &&str| is_among(word, &["OBJECT", "TEMPLATE", "BEHAVIOR", "BEHAVIOUR", "ON_CANCEL"]);
-        return first_words.clone().filter(opens).count() > first_words.filter(|word| word.eq_ignore_ascii_case("END")).count();
+        let opens =
+            |word: &&str| is_among(word, &["OBJECT", "TEMPLATE", "BEHAVIOR", "BEHAVIOUR", "ON_CANCEL"]);
+        return first_words.clone().filter(opens).count()
+            > first_words.filter(|word| word.eq_ignore_ascii_case("END")).count();
     }
     let tokens = hpts::tokens(text);
     let count = |kinds: [Kind; 3]| tokens.iter().filter(|token| kinds.contains(&token.kind)).count();
-    let is_in_comment = tokens.last().map(|last| last.spelling(text)).is_some_and(|last| last.starts_with("/*") && !last.trim_end().ends_with("*/"));
-    is_in_comment || count([Kind::OpenBrace, Kind::OpenParen, Kind::OpenBracket]) > count([Kind::CloseBrace, Kind::CloseParen, Kind::CloseBracket])
+    let is_in_comment = tokens
+        .last()
+        .map(|last| last.spelling(text))
+        .is_some_and(|last| last.starts_with("/*") && !last.trim_end().ends_with("*/"));
+    is_in_comment
+        || count([Kind::OpenBrace, Kind::OpenParen, Kind::OpenBracket])
+            > count([Kind::CloseBrace, Kind::CloseParen, Kind::CloseBracket])
 }
 
 /// Whether a line belongs to a declaration whose brackets are closed.
@@ -73,12 +106,17 @@ fn continues(language: Language, text: &str, line: &str) -> bool {
     let Some(first) = own.first() else { return true };
     match language {
         Language::Hpts => {
-            let is_ended = code(hpts::tokens(text)).last().is_some_and(|last| matches!(last.kind, Kind::Semicolon | Kind::CloseBrace));
+            let is_ended = code(hpts::tokens(text))
+                .last()
+                .is_some_and(|last| matches!(last.kind, Kind::Semicolon | Kind::CloseBrace));
             !is_ended || first.kind == Kind::OpenBrace || first.spelling(line) == "TRANSITION"
         }
         Language::Vic => {
             let is_called = own.get(1).is_some_and(|next| first.touches(*next));
-            line.starts_with(char::is_whitespace) || matches!(first.kind, Kind::Keyword(_)) && own.len() + usize::from(line.to_uppercase() == line) > 1 && !is_called
+            line.starts_with(char::is_whitespace)
+                || matches!(first.kind, Kind::Keyword(_))
+                    && own.len() + usize::from(line.to_uppercase() == line) > 1
+                    && !is_called
         }
         Language::Sobj => false,
     }
@@ -92,17 +130,22 @@ impl Reader {
     /// Gives the inputs that this line completes.
     pub fn read(&mut self, line: &str) -> Vec<Input> {
         let (line, mut done) = (line.trim_end(), Vec::new());
-        let command = line.trim_start().strip_prefix(':').filter(|rest| rest.starts_with(char::is_alphabetic));
+        let command =
+            line.trim_start().strip_prefix(':').filter(|rest| rest.starts_with(char::is_alphabetic));
         let language = language_of(line);
         let last = match &mut self.open {
             Some(Input::Declarations(texts)) => texts.last_mut().map(|(language, text)| (*language, text)),
             Some(Input::Parts(text) | Input::Expression(text)) => Some((Language::Hpts, text)),
             _ => None,
         };
-        let is_part = code(hpts::tokens(line)).first().is_some_and(|first| PART_WORDS.contains(&first.spelling(line)));
+        let is_part =
+            code(hpts::tokens(line)).first().is_some_and(|first| PART_WORDS.contains(&first.spelling(line)));
         // In brackets, a line that begins with `:` may be the rest of a `?:`, and then has a space after that.
         match last.filter(|_| command.is_none()) {
-            Some((own, text)) if is_unfinished(own, text) || !line.is_empty() && language.is_none() && continues(own, text, line) => {
+            Some((own, text))
+                if is_unfinished(own, text)
+                    || !line.is_empty() && language.is_none() && continues(own, text, line) =>
+            {
                 text.extend(["\n", line]);
             }
             _ => match (&mut self.open, language) {
@@ -112,7 +155,8 @@ impl Reader {
                     done.extend(self.open.take());
                     self.open = match (command, language) {
                         (Some(command), _) => {
-                            let (name, rest) = command.split_once(char::is_whitespace).unwrap_or((command, ""));
+                            let (name, rest) =
+                                command.split_once(char::is_whitespace).unwrap_or((command, ""));
                             done.push(Input::Command(name.into(), rest.trim().into()));
                             None
                         }
@@ -139,7 +183,11 @@ impl Reader {
 /// Code that ends as a statement does is one.
 fn settled(input: Input) -> Input {
     match input {
-        Input::Expression(text) if code(hpts::tokens(&text)).last().is_some_and(|last| matches!(last.kind, Kind::Semicolon | Kind::CloseBrace)) => {
+        Input::Expression(text)
+            if code(hpts::tokens(&text))
+                .last()
+                .is_some_and(|last| matches!(last.kind, Kind::Semicolon | Kind::CloseBrace)) =>
+        {
             Input::Statements(text)
         }
         other => other,

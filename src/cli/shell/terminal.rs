@@ -9,7 +9,9 @@ use std::thread;
 use rustyline::completion::{Completer, FilenameCompleter};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Context, Editor, ExternalPrinter, Helper, highlight, hint, validate};
+use rustyline::{
+    CompletionType, Config, Context, Editor, ExternalPrinter, Helper, highlight, hint, validate,
+};
 
 use super::Event;
 use super::commands::COMMANDS;
@@ -28,13 +30,23 @@ impl Completer for Completion {
             let (start, paths) = FilenameCompleter::new().complete_path(line, end)?;
             return Ok((start, paths.into_iter().map(|path| path.replacement).collect()));
         }
-        let start = before.trim_end_matches(|letter: char| letter.is_alphanumeric() || "_.".contains(letter)).len();
+        let start =
+            before.trim_end_matches(|letter: char| letter.is_alphanumeric() || "_.".contains(letter)).len();
         let (word, names) = (&before[start..], self.0.lock().unwrap_or_else(PoisonError::into_inner));
         let fitting: Vec<_> = if before[..start].trim_start() == ":" {
-            COMMANDS.iter().map(|command| command.name).filter(|name| name.starts_with(word)).map(String::from).collect()
+            COMMANDS
+                .iter()
+                .map(|command| command.name)
+                .filter(|name| name.starts_with(word))
+                .map(String::from)
+                .collect()
         } else {
             // A machine's states come when its name is whole.
-            names.iter().filter(|name| name.strip_prefix(word).is_some_and(|rest| !rest.contains('.'))).cloned().collect()
+            names
+                .iter()
+                .filter(|name| name.strip_prefix(word).is_some_and(|rest| !rest.contains('.')))
+                .cloned()
+                .collect()
         };
         Ok((start, fitting))
     }
@@ -48,7 +60,9 @@ impl validate::Validator for Completion {}
 impl Helper for Completion {}
 
 fn history_file() -> Option<PathBuf> {
-    let folder = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".local/state")))?;
+    let folder = std::env::var_os("XDG_STATE_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".local/state")))?;
     std::fs::create_dir_all(folder.join("crowdc")).ok().map(|()| folder.join("crowdc/history"))
 }
 
@@ -64,7 +78,8 @@ impl Terminal {
         let config = Config::builder().completion_type(CompletionType::List).max_history_size(1000)?.build();
         let (mut editor, names) = (Editor::<Completion, FileHistory>::with_config(config)?, Names::default());
         editor.set_helper(Some(Completion(names.clone())));
-        let printer = editor.create_external_printer().ok().map(|it| Box::new(it) as Box<dyn ExternalPrinter + Send>);
+        let printer =
+            editor.create_external_printer().ok().map(|it| Box::new(it) as Box<dyn ExternalPrinter + Send>);
         let (prompts, wanted) = mpsc::sync_channel::<String>(1);
         thread::spawn(move || {
             // With no history the shell is as good as new.
@@ -98,7 +113,8 @@ impl Terminal {
 pub fn read_pipe(events: SyncSender<Event>) {
     thread::spawn(move || {
         for line in io::stdin().lock().split(b'\n').map_while(Result::ok) {
-            _ = events.send(Event::Lines(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').into()));
+            _ = events
+                .send(Event::Lines(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}').into()));
         }
         _ = events.send(Event::End);
     });

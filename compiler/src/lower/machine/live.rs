@@ -35,8 +35,10 @@ impl<'a> Lowering<'a> {
             ..Live::default()
         };
         let own = unit.machines[shape.id.0 as usize].tree;
-live.text = std::iter::once(own.span).chain(own.transitions.iter().map(|it| it.span).filter(|it| it.start >= own.span.end)).collect();
-for state in &text.states {
+        live.text = std::iter::once(own.span)
+            .chain(own.transitions.iter().map(|it| it.span).filter(|it| it.start >= own.span.end))
+            .collect();
+        for state in &text.states {
             let expressions = unit.script_of(state.name.span).tree.expressions();
             let bounds = state.stay.iter().flat_map(|stay| [stay.min, stay.max.unwrap_or(stay.min)]);
             let runs = state.runs.iter().map(|child| child_name(child).text.clone());

@@ -174,12 +174,18 @@ impl<'a> Unit<'a> {
         self.lower_rules();
         self.check_crowd_size();
         let is_open = !self.scene_items().any(|(_, item)| matches!(item, Item::Scenario(_)));
-let running = self.machines.iter().map(|machine| &machine.tree.name).rfind(|name| Some(&name.text) == self.options.default_scenario.as_ref());
-match running {
-    Some(name) if is_open => self.run_by_default(name),
-    _ if is_open && !self.scene_items().any(|(_, item)| matches!(item, Item::Group(_))) => self.run_default_machine(),
-    _ => {}
-}
+        let running = self
+            .machines
+            .iter()
+            .map(|machine| &machine.tree.name)
+            .rfind(|name| Some(&name.text) == self.options.default_scenario.as_ref());
+        match running {
+            Some(name) if is_open => self.run_by_default(name),
+            _ if is_open && !self.scene_items().any(|(_, item)| matches!(item, Item::Group(_))) => {
+                self.run_default_machine()
+            }
+            _ => {}
+        }
     }
 
     fn add_scenario(&mut self, script: &'a Script, call: &MachineCall) {
@@ -197,11 +203,14 @@ match running {
     }
 
     fn run_by_default(&mut self, name: &Name) {
-    self.program.scene.default_scenario = Some(name.text.clone());
-    self.add_scenario(self.script_of(name.span), &MachineCall { machine: name.clone(), arguments: Vec::new(), span: name.span });
-}
+        self.program.scene.default_scenario = Some(name.text.clone());
+        self.add_scenario(
+            self.script_of(name.span),
+            &MachineCall { machine: name.clone(), arguments: Vec::new(), span: name.span },
+        );
+    }
 
-/// The machine named `Main`, or else the only one that nothing starts.
+    /// The machine named `Main`, or else the only one that nothing starts.
     fn run_default_machine(&mut self) {
         let can_run = |(id, machine): &(u32, &Declared)| {
             !self.script_of(machine.tree.name.span).in_library && self.owner_of(MachineId(*id)).is_none()
@@ -213,7 +222,7 @@ match running {
             candidates = own().filter(|machine| !machine.is_started).collect();
         }
         let (span, message) = match candidates[..] {
-[only] if only.parameters.is_empty() => return self.run_by_default(&only.tree.name),
+            [only] if only.parameters.is_empty() => return self.run_by_default(&only.tree.name),
             [only] => {
                 (only.tree.name.span, format!("nothing gives `{}` its parameters", only.tree.name.text))
             }

@@ -38,7 +38,9 @@ fn carry_conduct(conduct: &mut Conduct, bridge: &mut Bridge) {
     conduct.posture = conduct.posture.map(|name| bridge.string(name));
     let manners = &mut conduct.manners;
     manners.shuns = manners.shuns.iter().filter_map(|&place| bridge.place_id(place)).collect();
-    manners.following.take_if(|following| bridge.family(following.group).map(|new| following.group = new).is_none());
+    manners
+        .following
+        .take_if(|following| bridge.family(following.group).map(|new| following.group = new).is_none());
     conduct.guide.take_if(|guide| {
         guide.home.iter_mut().for_each(|(value, _)| *value = bridge.group_value(*value));
         let lines = guide.lines.iter().map(|line| bridge.line(line)).collect::<Option<_>>();
@@ -46,13 +48,16 @@ fn carry_conduct(conduct: &mut Conduct, bridge: &mut Bridge) {
     });
     conduct.layers.retain_mut(|layer| {
         let is_known = match &mut layer.kind {
-            Kind::Reaction { reaction, .. } => bridge.reaction(*reaction).map(|new| *reaction = new).is_some(),
+            Kind::Reaction { reaction, .. } => {
+                bridge.reaction(*reaction).map(|new| *reaction = new).is_some()
+            }
             Kind::Guided { .. } => conduct.guide.is_some(),
             _ => true,
         };
         let errand = bridge.errand(&layer.errand).filter(|_| is_known);
         if errand.is_none() && layer.kind != Kind::Goals {
-            bridge.note("a reaction or an order that was underway has been dropped, as it has changed".into());
+            bridge
+                .note("a reaction or an order that was underway has been dropped, as it has changed".into());
         }
         errand.map(|errand| layer.errand = errand).is_some()
     });
@@ -60,14 +65,16 @@ fn carry_conduct(conduct: &mut Conduct, bridge: &mut Bridge) {
 
 fn carry_member(member: &mut Member, bridge: &mut Bridge) {
     member.family = member.family.and_then(|family| bridge.family(family));
-    (member.home, member.visited) = (bridge.group_value(member.home), member.visited.and_then(|place| bridge.place(place)));
+    (member.home, member.visited) =
+        (bridge.group_value(member.home), member.visited.and_then(|place| bridge.place(place)));
     match &mut member.doing {
         Doing::InLine { place, .. } | Doing::Called { place } => match bridge.place(*place) {
             Some(new) => *place = new,
             None => member.doing = Doing::Nothing,
         },
         Doing::Timed { name, serves, .. } => {
-            (*name, *serves) = (name.map(|name| bridge.string(name)), serves.and_then(|place| bridge.place(place)));
+            (*name, *serves) =
+                (name.map(|name| bridge.string(name)), serves.and_then(|place| bridge.place(place)));
         }
         _ => {}
     }
@@ -77,17 +84,25 @@ impl Crowd {
     /// The slots of groups that the edit declares are left empty.
     pub fn carry(&mut self, groups: &mut Groups, bridge: &mut Bridge) {
         let old = std::mem::replace(self, Crowd::new(&bridge.program));
-        let count = (0..old.conducts.len() as u32).map(|slot| bridge.slot(slot) as usize + 1).fold(bridge.new.groups.len(), usize::max);
+        let count = (0..old.conducts.len() as u32)
+            .map(|slot| bridge.slot(slot) as usize + 1)
+            .fold(bridge.new.groups.len(), usize::max);
         let vacant = Group::new(0, GroupName { family: None, ordinal: 0 }, 0);
         let old_groups = std::mem::replace(&mut groups.0, vec![vacant; count]);
-        (self.conducts, self.wakes, self.frames) = (vec![Conduct::default(); count], vec![0; count], vec![0; count * self.frame_size]);
+        (self.conducts, self.wakes, self.frames) =
+            (vec![Conduct::default(); count], vec![0; count], vec![0; count * self.frame_size]);
         let layouts = [bridge.old.group_layout, bridge.new.group_layout];
         for (slot, (mut group, mut conduct)) in old_groups.into_iter().zip(old.conducts).enumerate() {
             let (new, family) = (bridge.slot(slot as u32), group.name.family);
             carry_group(&mut group, bridge);
             carry_conduct(&mut conduct, bridge);
             conduct.has_had_members |= family.is_some() && group.name.family.is_none();
-            bridge.carry_frame(layouts, &old.frames[slot * old.frame_size..], self.frame(new), &mut Walk::default());
+            bridge.carry_frame(
+                layouts,
+                &old.frames[slot * old.frame_size..],
+                self.frame(new),
+                &mut Walk::default(),
+            );
             for (asked, word) in &bridge.program.crowd.asked {
                 self.frame(new)[*word as usize] = group.memory.contains(asked).into();
             }
@@ -107,7 +122,8 @@ impl Crowd {
             let new = bridge.family(family as u32).map_or(self.offspring.len() - 1, |new| new as usize);
             self.offspring[new] += count;
         }
-        [self.free_slots, self.changed] = [old.free_slots, old.changed].map(|slots| slots.into_iter().map(|it| bridge.slot(it)).collect());
+        [self.free_slots, self.changed] =
+            [old.free_slots, old.changed].map(|slots| slots.into_iter().map(|it| bridge.slot(it)).collect());
         self.activated = old.activated.into_iter().filter_map(|event| bridge.event(event)).collect();
         (self.groups_made, self.layers_made) = (old.groups_made, old.layers_made);
     }
@@ -133,12 +149,19 @@ fn undoing(given: &Trait) -> Option<Trait> {
 impl World {
     /// Gives a group and its parties the kinds of traits that an edit has changed. An old one is `None` if it
     /// names something that is gone.
-    pub(in crate::world) fn change_traits(&mut self, family: u32, old: &[(Trait, Option<Trait>)], new: &[Trait]) -> bool {
+    pub(in crate::world) fn change_traits(
+        &mut self,
+        family: u32,
+        old: &[(Trait, Option<Trait>)],
+        new: &[Trait],
+    ) -> bool {
         let has_changed = |kind: &Trait| {
-            let was = old.iter().filter(|(own, _)| own.is_same_kind(kind)).map(|(_, carried)| carried.as_ref());
+            let was =
+                old.iter().filter(|(own, _)| own.is_same_kind(kind)).map(|(_, carried)| carried.as_ref());
             !was.eq(new.iter().filter(|own| own.is_same_kind(kind)).map(Some))
         };
-        let undone = old.iter().filter(|(given, _)| has_changed(given)).filter_map(|(given, _)| undoing(given));
+        let undone =
+            old.iter().filter(|(given, _)| has_changed(given)).filter_map(|(given, _)| undoing(given));
         let changes: Vec<_> = undone.chain(new.iter().filter(|given| has_changed(given)).cloned()).collect();
         for slot in std::iter::once(family).chain(self.stage.groups[family].parties.clone()) {
             changes.iter().for_each(|given| self.give_trait(slot, given, false));

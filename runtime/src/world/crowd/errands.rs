@@ -54,17 +54,23 @@ impl World {
             };
             let layer = &mut layers[index];
             // With nobody left, a reaction goes on to its end, and goals wait for the next to come.
-            let slowest = slowest.unwrap_or(if matches!(layer.kind, Kind::Reaction { .. } | Kind::Guided { .. }) { layer.errand.tasks.len() as u64
-            } else {
-                layer.slowest
-            });
+            let slowest =
+                slowest.unwrap_or(if matches!(layer.kind, Kind::Reaction { .. } | Kind::Guided { .. }) {
+                    layer.errand.tasks.len() as u64
+                } else {
+                    layer.slowest
+                });
             let has_moved = std::mem::replace(&mut layer.slowest, slowest) != slowest;
             match layer.kind {
                 Kind::Reaction { reaction, next_line } if layer.is_finished() => {
                     layers.remove(index);
                     self.react_from(group, reaction, next_line);
                 }
-                Kind::Guided { next_line } if layer.is_finished() => { layers.remove(index); self.guide_from(group, next_line); } _ if has_moved => {
+                Kind::Guided { next_line } if layer.is_finished() => {
+                    layers.remove(index);
+                    self.guide_from(group, next_line);
+                }
+                _ if has_moved => {
                     self.wake_members(group);
                     return Ok(self.stage.step + 1);
                 }

@@ -66,12 +66,16 @@ impl World {
             return;
         }
         self.crowd.conduct(group).guide = None;
-        let (Some((value, has_led)), &[agent]) = (home, &self.stage.groups[group].members[..]) else { return };
+        let (Some((value, has_led)), &[agent]) = (home, &self.stage.groups[group].members[..]) else {
+            return;
+        };
         let home = self.stage.groups.slot_of(value);
         if home.is_some() || value == 0 {
             self.crowd.conduct(group).layers.clear();
             self.move_with_errands(agent, home);
-            home.into_iter().filter(|_| has_led).for_each(|home| self.stage.groups[home].leader = Some(agent));
+            home.into_iter()
+                .filter(|_| has_led)
+                .for_each(|home| self.stage.groups[home].leader = Some(agent));
         }
     }
 }

@@ -11,7 +11,8 @@ use crate::world::{Fault, World};
 
 impl World {
     pub(in crate::world) fn declare_group(&mut self, family: u32) {
-self.occupy(family, 0, GroupName { family: Some(family), ordinal: 0 }); }
+        self.occupy(family, 0, GroupName { family: Some(family), ordinal: 0 });
+    }
 
     /// Makes an empty group with no traits, which comes from that declared one.
     pub(super) fn new_group(&mut self, family: Option<u32>) -> u32 {

@@ -3,11 +3,13 @@
 //! All of it happens on one thread, before agents decide. A group with nothing to do is not looked at.
 
 mod behaviours;
-mod carrying; mod company;
+mod carrying;
+mod company;
 mod dealing;
 mod digest;
 mod errands;
-mod guiding; mod lines;
+mod guiding;
+mod lines;
 mod membership;
 mod reacting;
 mod slots;
@@ -21,11 +23,12 @@ use crowdc_compiler::crowd::{Errand, Formation, Task};
 use crowdc_compiler::ir::Recollection;
 use crowdc_motion::PlaceId;
 use glam::DVec2;
-use smallvec::SmallVec;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Fault, World};
-use crate::effects::Control; use crate::mail::Letter;
+use crate::effects::Control;
+use crate::mail::Letter;
 use crate::orders::Level;
 use crate::random::Stream;
 use crate::stage::Handle;
@@ -113,8 +116,8 @@ pub struct Conduct {
     pub facing: DVec2,
     /// As the trace last had it.
     control: Control,
-/// The last order from outside.
-guide: Option<guiding::Guide>,
+    /// The last order from outside.
+    guide: Option<guiding::Guide>,
     pub has_had_members: bool,
     /// Whether its list of members is out of date.
     is_changed: bool,
@@ -169,9 +172,13 @@ pub enum Kind {
     /// With the line that comes after the errand.
     Reaction {
         reaction: u32,
-        next_line: u32, },
-/// An order from outside, with the line that comes after the errand.
-Guided { next_line: u32 }, }
+        next_line: u32,
+    },
+    /// An order from outside, with the line that comes after the errand.
+    Guided {
+        next_line: u32,
+    },
+}
 
 impl Layer {
     fn task(&self, progress: u64) -> Option<Task> {
@@ -189,7 +196,10 @@ impl Layer {
     }
 }
 
-impl Conduct { fn is_reacting(&self) -> bool { self.control != Control::Scripted }
+impl Conduct {
+    fn is_reacting(&self) -> bool {
+        self.control != Control::Scripted
+    }
 
     fn top(&self) -> Option<&Layer> {
         // An attraction is finished only if nobody can get there.
@@ -210,7 +220,8 @@ pub struct Member {
     /// Whether its body has a speed for the group's sake, in place of its own.
     is_paced: bool,
     /// How far it has come in each layer that it has begun.
-    #[serde(with = "crate::listed")] pub cursors: SmallVec<[Cursor; 2]>,
+    #[serde(with = "crate::listed")]
+    pub cursors: SmallVec<[Cursor; 2]>,
     pub random: Stream,
     pub domination: f64,
     /// The declared group that it came from, whose relationships it has.

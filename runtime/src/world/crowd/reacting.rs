@@ -127,13 +127,20 @@ impl World {
     pub(super) fn react_from(&mut self, group: u32, reaction: u32, line: u32) {
         let program = self.stage.program.clone();
         let declared = &program.crowd.reactions[reaction as usize];
-        if self.follow_lines(group, &declared.lines, line, |next_line| Kind::Reaction { reaction, next_line }) {
+        if self.follow_lines(group, &declared.lines, line, |next_line| Kind::Reaction { reaction, next_line })
+        {
             declared.finished.iter().for_each(|&word| self.crowd.frame(group)[word as usize] = 1);
         }
     }
 
     /// Gives whether they have come to their end. `kind` is told the line that comes after an errand.
-    pub(super) fn follow_lines(&mut self, group: u32, lines: &[Line], first: u32, kind: impl Fn(u32) -> Kind) -> bool {
+    pub(super) fn follow_lines(
+        &mut self,
+        group: u32,
+        lines: &[Line],
+        first: u32,
+        kind: impl Fn(u32) -> Kind,
+    ) -> bool {
         self.wake_members(group);
         for (next_line, line) in (1..).zip(lines).skip(first as usize) {
             match line {
@@ -142,7 +149,10 @@ impl World {
                     let (serial, kind, errand) = (self.crowd.layers_made, kind(next_line), errand.clone());
                     let layers = &mut self.crowd.conduct(group).layers;
                     let at = layers.partition_point(|layer| !matches!(layer.kind, Kind::Guided { .. }));
-                    layers.insert(at, Layer { serial, kind, errand, first: 0, slowest: 0, last_awaited: self.last_id });
+                    layers.insert(
+                        at,
+                        Layer { serial, kind, errand, first: 0, slowest: 0, last_awaited: self.last_id },
+                    );
                     return false;
                 }
                 Line::Change(given) => {

@@ -115,9 +115,11 @@ impl Snapshot {
     }
 
     /// Whether a file that begins so is meant to be one.
-pub fn is_one(start: &[u8]) -> bool { start.starts_with(MAGIC) }
+    pub fn is_one(start: &[u8]) -> bool {
+        start.starts_with(MAGIC)
+    }
 
-/// For a file.
+    /// For a file.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.encode(true)
     }

@@ -26,14 +26,17 @@ pub struct Unfinished {
 impl Objects {
     /// By old object: its new number, unless it is reset or gone.
     fn kept(&self, bridge: &mut Bridge) -> Vec<Option<u32>> {
-        let mut kept: Vec<_> = (0..self.sites.len() as u32).map(|object| bridge.same_object(object)).collect();
+        let mut kept: Vec<_> =
+            (0..self.sites.len() as u32).map(|object| bridge.same_object(object)).collect();
         for process in self.processes.values().chain(self.operations.iter().map(|(_, process)| process)) {
             let request = match process.cause {
                 Cause::Order(wish) => Some(wish.request),
                 Cause::Operated(request) => Some(request),
                 _ => None,
             };
-            if request.is_some_and(|it| bridge.request(it).is_none()) || process.routines.iter().any(|&it| bridge.same_routine(it).is_none()) {
+            if request.is_some_and(|it| bridge.request(it).is_none())
+                || process.routines.iter().any(|&it| bridge.same_routine(it).is_none())
+            {
                 kept[process.object as usize] = None;
             }
         }
@@ -41,17 +44,27 @@ impl Objects {
     }
 
     /// `states` are the objects' words, which are laid out anew.
-    pub fn carry(&mut self, states: &mut Vec<u64>, bridge: &mut Bridge, layout: &Layout, seed: u64) -> Unfinished {
+    pub fn carry(
+        &mut self,
+        states: &mut Vec<u64>,
+        bridge: &mut Bridge,
+        layout: &Layout,
+        seed: u64,
+    ) -> Unfinished {
         let kept = self.kept(bridge);
         let old = std::mem::replace(self, Objects::new(&bridge.program, layout, seed));
         let mut unfinished = carry_states(states, bridge, &kept);
-        (self.begun, self.turn, self.unsettled, self.users, self.moving) = (old.begun, old.turn, old.unsettled, old.users, old.moving);
-        let riders = self.moving.renumber(|object| bridge.object(object), |object| kept[object as usize].is_some());
+        (self.begun, self.turn, self.unsettled, self.users, self.moving) =
+            (old.begun, old.turn, old.unsettled, old.users, old.moving);
+        let riders =
+            self.moving.renumber(|object| bridge.object(object), |object| kept[object as usize].is_some());
         unfinished.released.extend(riders.into_iter().map(|rider| (rider, true)));
         for (index, site) in (0..).zip(old.sites) {
             match (kept[index as usize], bridge.object(index)) {
                 (Some(new), _) => self.sites[new as usize] = site,
-                (None, Some(new)) => self.sites[new as usize] = Site { random: site.random, ..Site::default() },
+                (None, Some(new)) => {
+                    self.sites[new as usize] = Site { random: site.random, ..Site::default() }
+                }
                 (None, None) => {}
             }
         }
@@ -64,11 +77,15 @@ impl Objects {
         }
         let passages = self.gates.take_over(old.gates, new_number, bridge.is_same_ground);
         for (by, process) in old.operations {
-            self.operations.extend(new_number(process.object).map(|new| (by, carry_process(process, new, &passages, bridge))));
+            self.operations.extend(
+                new_number(process.object).map(|new| (by, carry_process(process, new, &passages, bridge))),
+            );
         }
         for (serial, process) in old.processes {
             let Some(new) = new_number(process.object) else {
-                unfinished.released.extend((process.agent != Handle::NONE).then_some((process.agent, process.has_attached)));
+                unfinished
+                    .released
+                    .extend((process.agent != Handle::NONE).then_some((process.agent, process.has_attached)));
                 continue;
             };
             self.agenda.extend(process.due.map(|due| (due, serial)));
@@ -78,7 +95,9 @@ impl Objects {
         }
         unfinished.released.sort_unstable();
         for user in self.users.values_mut() {
-            [&mut user.interaction, &mut user.passage].into_iter().for_each(|own| _ = own.take_if(|it| !self.processes.contains_key(it)));
+            [&mut user.interaction, &mut user.passage]
+                .into_iter()
+                .for_each(|own| _ = own.take_if(|it| !self.processes.contains_key(it)));
             user.has_used = user.has_used.iter().filter_map(|&object| bridge.object(object)).collect();
         }
         unfinished
@@ -90,7 +109,8 @@ fn carry_states(states: &mut Vec<u64>, bridge: &mut Bridge, kept: &[Option<u32>]
     let old_states = std::mem::replace(states, bridge.program.objects.words.clone());
     let mut unfinished = Unfinished::default();
     let mut olds = vec![None; bridge.program.objects.placed.len()];
-    (0..kept.len() as u32).for_each(|old| bridge.object(old).into_iter().for_each(|new| olds[new as usize] = Some(old)));
+    (0..kept.len() as u32)
+        .for_each(|old| bridge.object(old).into_iter().for_each(|new| olds[new as usize] = Some(old)));
     for (new, old) in (0..).zip(olds) {
         let Some(old) = old else {
             unfinished.restarted.push(new);
@@ -103,7 +123,8 @@ fn carry_states(states: &mut Vec<u64>, bridge: &mut Bridge, kept: &[Option<u32>]
         let mut staying = Vec::new();
         for (offset, own, size) in bridge.shared_words(layouts) {
             let first = &bridge.program.objects.words[to + own..][..size];
-            let is_placing = own < state::SIZE as usize || bridge.program.objects.type_of(new).thing_at(own as u32).kind == ThingKind::Position;
+            let is_placing = own < state::SIZE as usize
+                || bridge.program.objects.type_of(new).thing_at(own as u32).kind == ThingKind::Position;
             if is_placing && *first != bridge.old.object_words[from + offset..][..size] {
                 states[to + own..][..size].copy_from_slice(first);
             }
@@ -122,14 +143,20 @@ fn carry_states(states: &mut Vec<u64>, bridge: &mut Bridge, kept: &[Option<u32>]
     unfinished
 }
 
-fn carry_process(mut process: Process, object: u32, passages: &[Option<u32>], bridge: &mut Bridge) -> Process {
+fn carry_process(
+    mut process: Process,
+    object: u32,
+    passages: &[Option<u32>],
+    bridge: &mut Bridge,
+) -> Process {
     let old: Vec<RoutineId> = std::mem::take(&mut process.routines);
     process.routines = old.iter().filter_map(|&routine| bridge.same_routine(routine)).collect();
     process.object = object;
     if let Some((&old, &new)) = old.first().zip(process.routines.first()) {
         bridge.arguments(old, &mut process.arguments);
         if process.has_begun() {
-            let layouts = [bridge.old.routines[old.0 as usize].layout, bridge.program.objects.routine(new).layout];
+            let layouts =
+                [bridge.old.routines[old.0 as usize].layout, bridge.program.objects.routine(new).layout];
             let frame = process.frame.clone();
             bridge.carry_frame(layouts, &frame, &mut process.frame, &mut Walk::default());
             process.frame[words::BASE as usize] = bridge.program.objects.placed[object as usize].base.into();
@@ -139,7 +166,10 @@ fn carry_process(mut process: Process, object: u32, passages: &[Option<u32>], br
         Cause::Order(wish) => *wish = bridge.wish_to_use(*wish).unwrap_or(*wish),
         Cause::Operated(request) => *request = bridge.request(*request).unwrap_or(*request),
         Cause::Passage(index, target) => {
-            (*index, *target) = (passages[*index as usize].unwrap_or(*index), bridge.target(*target).unwrap_or(crowdc_motion::Target::Point(Default::default())));
+            (*index, *target) = (
+                passages[*index as usize].unwrap_or(*index),
+                bridge.target(*target).unwrap_or(crowdc_motion::Target::Point(Default::default())),
+            );
         }
         Cause::Always | Cause::Abandoned => {}
     }
@@ -155,8 +185,10 @@ impl World {
     /// While the old code is still there to undo what they have half done.
     pub(in crate::world) fn cancel_changed_processes(&mut self, bridge: &mut Bridge) -> Result<(), Fault> {
         let kept = self.objects.kept(bridge);
-        let changed = self.objects.processes.iter().filter(|(_, process)| kept[process.object as usize].is_none());
-        let mut changed: Vec<_> = changed.map(|(&serial, process)| (serial, process.agent, process.object)).collect();
+        let changed =
+            self.objects.processes.iter().filter(|(_, process)| kept[process.object as usize].is_none());
+        let mut changed: Vec<_> =
+            changed.map(|(&serial, process)| (serial, process.agent, process.object)).collect();
         changed.sort_unstable();
         for (serial, agent, object) in changed {
             bridge.reset_object(object);

@@ -15,15 +15,28 @@ impl World {
                 Awaiting::Walk(..) | Awaiting::Exit { .. } => "walks".into(),
                 Awaiting::Lining(_) => "walks to the end of the line".into(),
                 Awaiting::Things(claim, Some(line)) => {
-                    format!("stands in line behind {}", self.objects.queues[&line].members.range(..claim).count())
+                    format!(
+                        "stands in line behind {}",
+                        self.objects.queues[&line].members.range(..claim).count()
+                    )
                 }
                 Awaiting::Things(..) => "waits for something that another holds".into(),
                 Awaiting::Nothing | Awaiting::Cancelling => "waits".into(),
             };
             let verb = if let Cause::Passage(..) = process.cause { "passes" } else { "uses" };
-            let behavior = process.routines.first().map_or("", |&it| &program.strings[program.objects.routine(it).name as usize]);
+            let behavior = process
+                .routines
+                .first()
+                .map_or("", |&it| &program.strings[program.objects.routine(it).name as usize]);
             format!("{verb} {} by `{behavior}`, and {doing}", stage.object(process.object).name)
         });
-        processes.chain(self.objects.moving.ride_of(agent).map(|ride| format!("rides on {}", stage.object(ride).name))).collect()
+        processes
+            .chain(
+                self.objects
+                    .moving
+                    .ride_of(agent)
+                    .map(|ride| format!("rides on {}", stage.object(ride).name)),
+            )
+            .collect()
     }
 }

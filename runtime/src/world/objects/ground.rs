@@ -14,13 +14,17 @@ use crate::world::World;
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Ground {
     /// For each object, the indices of its first footprint and of its first sensor.
-    #[serde(skip)] firsts: Vec<(u32, u32)>,
+    #[serde(skip)]
+    firsts: Vec<(u32, u32)>,
     /// For each footprint that is a wall, how far it has moved.
-    #[serde(skip)] walls: Vec<Option<DVec3>>,
+    #[serde(skip)]
+    walls: Vec<Option<DVec3>>,
     /// How many of those can cease to be one.
-    #[serde(skip)] walls_that_may_go: usize,
+    #[serde(skip)]
+    walls_that_may_go: usize,
     /// For each sensor, its object and the offset of its count.
-    #[serde(skip)] sensors: Vec<(u32, u32)>,
+    #[serde(skip)]
+    sensors: Vec<(u32, u32)>,
     /// Objects whose footprints may have changed.
     pub changed: BTreeSet<u32>,
 }
@@ -73,7 +77,9 @@ impl Ground {
 
 impl Ground {
     /// For a motion that has been kept, whose footprints are as `old` says.
-    pub fn keep_walls(&mut self, old: Ground) { (self.walls, self.walls_that_may_go) = (old.walls, old.walls_that_may_go); }
+    pub fn keep_walls(&mut self, old: Ground) {
+        (self.walls, self.walls_that_may_go) = (old.walls, old.walls_that_may_go);
+    }
 }
 
 impl Objects {
@@ -125,17 +131,17 @@ impl World {
     }
 
     /// After an edit.
-pub(in crate::world) fn check_sensors(&mut self) {
-    for (zone, (object, offset)) in (0..).zip(self.objects.ground.sensors.clone()) {
-        let count = self.stage.motion.zone_count(zone).into();
-        if self.stage.word(object, offset) != count {
-            self.stage.set_word(object, offset, count);
-            self.note_change(object);
+    pub(in crate::world) fn check_sensors(&mut self) {
+        for (zone, (object, offset)) in (0..).zip(self.objects.ground.sensors.clone()) {
+            let count = self.stage.motion.zone_count(zone).into();
+            if self.stage.word(object, offset) != count {
+                self.stage.set_word(object, offset, count);
+                self.note_change(object);
+            }
         }
     }
-}
 
-pub(in crate::world) fn read_sensors(&mut self) {
+    pub(in crate::world) fn read_sensors(&mut self) {
         for index in 0..self.stage.motion.changed_zones().len() {
             let zone = self.stage.motion.changed_zones()[index];
             let (object, offset) = self.objects.ground.sensors[zone as usize];

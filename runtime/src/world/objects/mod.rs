@@ -3,7 +3,9 @@
 //! Nothing here is looked at until something wakes it, so an idle object costs nothing.
 
 mod asks;
-mod carrying; mod describing; mod digest;
+mod carrying;
+mod describing;
+mod digest;
 mod ground;
 mod locks;
 mod moving;
@@ -94,7 +96,9 @@ impl Objects {
 impl World {
     /// Draws the first values that are not constant.
     pub(super) fn draw_object(&mut self, index: u32) -> Result<(), Fault> {
-        let &Object { initialise: Some(function), base, span, .. } = self.stage.object(index) else { return Ok(()) };
+        let &Object { initialise: Some(function), base, span, .. } = self.stage.object(index) else {
+            return Ok(());
+        };
         let mut frame = [0; words::SIZE as usize];
         frame[words::BASE as usize] = base.into();
         let mut random = self.objects.sites[index as usize].random;

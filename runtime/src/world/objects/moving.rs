@@ -59,14 +59,25 @@ impl Moving {
     }
 
     /// `is_kept` says whether an object's values still lie where they did. Gives the riders of those that are gone.
-pub fn renumber(&mut self, object: impl Fn(u32) -> Option<u32>, is_kept: impl Fn(u32) -> bool) -> Vec<Handle> {
-    let values = std::mem::take(&mut self.values).into_iter().filter(|&((old, _), _)| is_kept(old));
-    self.values = values.filter_map(|((old, offset), glide)| Some(((object(old)?, offset), glide))).collect();
-    self.travels = std::mem::take(&mut self.travels).into_iter().filter_map(|(old, glide)| Some((object(old)?, glide))).collect();
-    self.riders.extract_if(.., |_, (ride, _)| object(*ride).map(|new| *ride = new).is_none()).map(|(rider, _)| rider).collect()
-}
+    pub fn renumber(
+        &mut self,
+        object: impl Fn(u32) -> Option<u32>,
+        is_kept: impl Fn(u32) -> bool,
+    ) -> Vec<Handle> {
+        let values = std::mem::take(&mut self.values).into_iter().filter(|&((old, _), _)| is_kept(old));
+        self.values =
+            values.filter_map(|((old, offset), glide)| Some(((object(old)?, offset), glide))).collect();
+        self.travels = std::mem::take(&mut self.travels)
+            .into_iter()
+            .filter_map(|(old, glide)| Some((object(old)?, glide)))
+            .collect();
+        self.riders
+            .extract_if(.., |_, (ride, _)| object(*ride).map(|new| *ride = new).is_none())
+            .map(|(rider, _)| rider)
+            .collect()
+    }
 
-pub fn digest(&self, digest: &mut Digest) {
+    pub fn digest(&self, digest: &mut Digest) {
         digest.words(self.values.values().chain(self.travels.values()).flat_map(Glide::words));
         for (rider, (object, offset)) in &self.riders {
             digest.words([rider.id(), (*object).into()].into_iter().chain(offset.words()));

@@ -44,20 +44,29 @@ impl Gates {
     }
 
     /// Takes over the counts and lines of the objects that `kept` gives a new number. Gives each passage's new index.
-pub fn take_over(&mut self, old: Gates, kept: impl Fn(u32) -> Option<u32>, is_same_ground: bool) -> Vec<Option<u32>> {
-    let take = |Gate { object, ordinal, underway, mut line }| {
-        let object = kept(object)?;
-        let index = self.all.partition_point(|gate| gate.object < object) + ordinal;
-        line.iter_mut().for_each(|line: &mut queues::Key| line.object = object);
-        self.all[index] = Gate { object, ordinal, underway, line };
-        Some(index as u32)
-    };
-    let indices: Vec<_> = old.all.into_iter().map(take).collect();
-    self.changed = if is_same_ground && !indices.contains(&None) { old.changed } else { (0..self.all.len()).collect() };
-    indices
-}
+    pub fn take_over(
+        &mut self,
+        old: Gates,
+        kept: impl Fn(u32) -> Option<u32>,
+        is_same_ground: bool,
+    ) -> Vec<Option<u32>> {
+        let take = |Gate { object, ordinal, underway, mut line }| {
+            let object = kept(object)?;
+            let index = self.all.partition_point(|gate| gate.object < object) + ordinal;
+            line.iter_mut().for_each(|line: &mut queues::Key| line.object = object);
+            self.all[index] = Gate { object, ordinal, underway, line };
+            Some(index as u32)
+        };
+        let indices: Vec<_> = old.all.into_iter().map(take).collect();
+        self.changed = if is_same_ground && !indices.contains(&None) {
+            old.changed
+        } else {
+            (0..self.all.len()).collect()
+        };
+        indices
+    }
 
-pub fn note_change_at(&mut self, object: u32) {
+    pub fn note_change_at(&mut self, object: u32) {
         let [first, end] =
             [object, object + 1].map(|bound| self.all.partition_point(|gate| gate.object < bound));
         self.changed.extend(first..end);

@@ -23,7 +23,8 @@ const RANKS_PER_GAP: usize = 24;
 const WIDEST_GAP: usize = 4;
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Key { pub object: u32,
+pub struct Key {
+    pub object: u32,
     kind: Kind,
 }
 

@@ -3,8 +3,8 @@
 
 use crowdc_compiler::ir::{Ending, Progress};
 use crowdc_motion::{self as motion, Outcome};
-use smallvec::SmallVec;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::process::{Awaiting, Cause, Process};
 use super::{Objects, Serial};
@@ -20,7 +20,8 @@ pub struct User {
     /// The process of a passage on its way, which goes before that.
     pub passage: Option<Serial>,
     /// The objects that rules ask about, and that it has used since its whole group last had.
-    #[serde(with = "crate::listed")] pub has_used: SmallVec<[u32; 2]>,
+    #[serde(with = "crate::listed")]
+    pub has_used: SmallVec<[u32; 2]>,
 }
 
 impl Objects {
