@@ -1,6 +1,6 @@
 //! Measures crowdc against its targets, each as a ratio within one run. `docs/performance.md` has the method.
 //!
-//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [party] [objects]`
+//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [viewer] [party] [objects]`
 
 mod crossing;
 mod deciding;
@@ -8,6 +8,7 @@ mod objects;
 mod party;
 mod peer;
 mod station;
+mod viewer;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -19,12 +20,13 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
     ("engines", deciding::engines),
     ("station", station::compiling),
+    ("viewer", viewer::against_no_viewer),
     ("party", party::against_loners),
     ("objects", objects::against_walking),
 ];

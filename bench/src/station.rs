@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crowdc_runtime::Backend;
+use crowdc_runtime::{Backend, World};
 
 use crate::objects::LIBRARY;
 use crate::{load, medians, time_steps, verdict};
@@ -14,10 +14,14 @@ macro_rules! station {
 const FILES: [(&str, &str); 5] =
     station!("station.vic", "entrances.vic", "commuter.hpts", "timetable.hpts", "pillars.wkt");
 
+pub fn load_station(backend: Backend) -> World {
+    load(&[&FILES[..], &LIBRARY].concat(), backend, 0)
+}
+
 /// The seconds for loading, and for steps 300 to 900, in which it fills.
 fn run(backend: Backend) -> [f64; 2] {
     let began = Instant::now();
-    let mut world = load(&[&FILES[..], &LIBRARY].concat(), backend, 0);
+    let mut world = load_station(backend);
     let loading = began.elapsed().as_secs_f64();
     time_steps(&mut world, 300);
     [loading, time_steps(&mut world, 600)]

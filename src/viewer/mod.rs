@@ -8,12 +8,15 @@ mod replay;
 mod scene;
 mod server;
 
+use std::path::{Path, PathBuf};
+
 pub use replay::Replay;
 pub use server::{Answer, Request, Server};
 
-/// What to call a page: the name of the first scene that the run reads, or else of its first file.
-pub fn title(inputs: &[std::path::PathBuf]) -> String {
-    let scene = inputs.iter().find(|path| path.extension().is_some_and(|ending| ending == "vic"));
-    let name = scene.or(inputs.first()).and_then(|path| path.file_name());
+/// What to call a page: the scene that is named after its folder, or else the first scene, or the first file.
+pub fn title(inputs: &[PathBuf]) -> String {
+    let mut scenes = inputs.iter().filter(|path| path.extension().is_some_and(|ending| ending == "vic"));
+    let namesake = scenes.clone().find(|path| path.file_stem() == path.parent().and_then(Path::file_name));
+    let name = namesake.or(scenes.next()).or(inputs.first()).and_then(|path| path.file_name());
     name.unwrap_or_default().to_string_lossy().into()
 }

@@ -12,7 +12,9 @@ const MOST_LABELS = 300;
 /** @param {Scene} scene @param {number} floor @returns {Label[]} */
 function labelsOf(scene, floor) {
   const places = scene.places.filter((place) => place.floor === floor);
-  const objects = scene.objects.filter((object) => floorAt(scene, object.origin[2]) === floor);
+  const objects = scene.objects.filter(({ origin, footprints }) =>
+    [origin[2], ...footprints.map((it) => it.height)].some((height) => floorAt(scene, height) === floor),
+  );
   const stairs = scene.stairs.filter((flight) => flight.floors.includes(floor));
   return [
     ...places.map(({ name, region, position }) => {
@@ -40,7 +42,8 @@ export function drawLabels(pen, camera, scene, floor) {
   for (const { text, points, colour, isBeside } of labelsOf(scene, floor)) {
     const [left, bottom, right, top] = boundsOf(points);
     const x = camera.across((left + right) / 2);
-    const y = isBeside ? camera.down(bottom) + line : camera.down((bottom + top) / 2);
+    const isLow = (top - bottom) * camera.scale < 1.5 * line;
+    const y = isBeside || isLow ? camera.down(bottom) + line : camera.down((bottom + top) / 2);
     if (!(x > 0 && x < camera.width && y > 0 && y < camera.height)) continue;
     const half = pen.measureText(text).width / 2;
     // A name waits until it is not much larger than what it names, or than 4 m.

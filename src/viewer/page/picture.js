@@ -53,7 +53,7 @@ export class Picture {
     if (hasTrails) drawTrails(things, camera, reel, moment, rows, colours);
     bodies.canvas.style.opacity = hasDensity ? "0.25" : "";
     this.#bodies.draw(bodies, camera, moment, rows, colours);
-    if (chosen >= 0) drawRing(bodies, camera, moment, chosen);
+    if (chosen >= 0) drawRing(hasDensity ? things : bodies, camera, moment, chosen);
   }
 
   /** The id of the agent at or near a point of the last picture, or 0. @param {Moment} moment @param {Point} point */
