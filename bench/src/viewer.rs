@@ -10,8 +10,8 @@ use tungstenite::Message;
 use crate::{medians, seconds, station, time_steps, verdict};
 
 /// The two worlds take turns, so that a change in the machine's speed falls on both.
-const TURNS: usize = 3;
-const STEPS_A_TURN: usize = 200;
+const TURNS: usize = 12;
+const STEPS_A_TURN: usize = 50;
 
 /// Takes frames as fast as they come, as a page does but for drawing them. It gives their number.
 fn open_page(server: &Server) -> thread::JoinHandle<usize> {
@@ -28,30 +28,31 @@ fn open_page(server: &Server) -> thread::JoinHandle<usize> {
 }
 
 pub fn against_no_viewer() -> bool {
-    let [ratio, frames_a_second] = medians(|| {
+    let [ratio, share, frames_a_second] = medians(|| {
         let [mut unseen, mut seen] = [(); 2].map(|()| station::load_station(Backend::Jit));
         time_steps(&mut unseen, 300);
         time_steps(&mut seen, 300);
         let mut server = Server::start(0).expect("it starts");
         let page = open_page(&server);
-        let (mut without, mut with) = (0.0, 0.0);
+        let (mut without, mut with, mut publishing) = (0.0, 0.0, 0.0);
         for _ in 0..TURNS {
             without += time_steps(&mut unseen, STEPS_A_TURN);
             with += seen.on_own_thread(|world| {
                 seconds(|| {
                     for _ in 0..STEPS_A_TURN {
                         world.step().expect("it runs");
-                        server.publish(world, true);
+                        publishing += seconds(|| server.publish(world, true));
                     }
                 })
             });
         }
         drop(server);
-        [with / without, page.join().expect("the page ends") as f64 / with]
+        [with / without, publishing / with, page.join().expect("the page ends") as f64 / with]
     });
     println!("The station of 10,000 with a page open, on all cores");
     println!(
         "  a step takes {ratio:.3} times as long, and the page gets {frames_a_second:.0} frames a second"
     );
+    println!("  packing them takes {:.1}% of the time", share * 100.0);
     verdict("less than 1.10 times, at 5 frames a second or more", ratio < 1.1 && frames_a_second >= 5.0)
 }

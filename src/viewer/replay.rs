@@ -8,8 +8,8 @@ use crowdc_runtime::World;
 
 use super::{document, frame, scene};
 
-/// Each frame is counted with this much more, for its element in the page and its record here.
-const OVERHEAD: usize = 64;
+/// Each frame is counted with this much more, for what it costs in a browser.
+const OVERHEAD: usize = 300;
 
 struct Frame {
     step: u64,

@@ -38,7 +38,7 @@ fn a_long_replay_is_thinned_evenly_to_its_size() {
     let page = record(1001, 12_000);
     let stride: usize = data(&page, "stride")[0].parse().unwrap();
     assert_eq!(steps_in(&page), Vec::from_iter((0..1001).step_by(stride).chain([1001])));
-    assert!((6000..16_000).contains(&(page.len() - record(0, 12_000).len())));
+    assert!((2500..16_000).contains(&(page.len() - record(0, 12_000).len())));
 }
 
 #[test]

@@ -27,7 +27,7 @@ export class Bodies {
     const { frame, xs, ys } = moment;
     // From afar they are drawn larger than life, and more so when there are few.
     const least = (rows.length > MOST_SHAPES ? 1.15 : 2) * camera.ratio;
-    const radii = frame.looks.map((look) => Math.max(look.radius * camera.scale, least));
+    const radii = Float64Array.from(frame.looks, (look) => Math.max(look.radius * camera.scale, least));
     if (rows.length <= MOST_SHAPES) {
       pen.clearRect(0, 0, camera.width, camera.height);
       for (const row of rows) {
@@ -40,18 +40,9 @@ export class Bodies {
     const { width, height } = camera;
     if (this.#image.width !== width || this.#image.height !== height)
       this.#image = new ImageData(width, height);
-    const pixels = new Uint32Array(this.#image.data.buffer).fill(0);
-    for (const row of rows) {
-      const look = frame.lookOf[row];
-      stampDisc(
-        pixels,
-        camera,
-        camera.across(xs[row]),
-        camera.down(ys[row]),
-        radii[look],
-        colours[look]?.pixel ?? 0,
-      );
-    }
+    const pixels = new Int32Array(this.#image.data.buffer).fill(0);
+    const values = Int32Array.from(colours, (colour) => colour?.pixel ?? 0);
+    stampDiscs(pixels, camera, moment, rows, radii, values);
     pen.putImageData(this.#image, 0, 0);
   }
 }
@@ -76,19 +67,28 @@ function drawShape(pen, x, y, radius, angle) {
   pen.fill();
 }
 
-/** Where discs overlap, the one that covers more of a pixel has it.
- * @param {Uint32Array} pixels @param {Camera} camera @param {number} x @param {number} y @param {number} radius
- * @param {number} colour */
-function stampDisc(pixels, { width, height }, x, y, radius, colour) {
-  const left = Math.max(0, Math.floor(x - radius));
-  const right = Math.min(width, Math.ceil(x + radius));
-  const bottom = Math.min(height, Math.ceil(y + radius));
-  const steepness = 255 / (2 * radius);
-  for (let down = Math.max(0, Math.floor(y - radius)); down < bottom; down++) {
-    const spare = radius * radius - (down + 0.5 - y) * (down + 0.5 - y);
-    for (let across = left, at = down * width + left; across < right; across++, at++) {
-      const alpha = Math.min(255, ((spare - (across + 0.5 - x) * (across + 0.5 - x)) * steepness + 128) | 0);
-      if (alpha > pixels[at] >>> 24) pixels[at] = colour | (alpha << 24);
+/** Where discs overlap, the one that covers more of a pixel has it. `| 0` keeps the indices integers.
+ * @param {Int32Array} pixels @param {Camera} camera @param {Moment} moment @param {Uint32Array} rows
+ * @param {Float64Array} radii By look. @param {Int32Array} colours By look. */
+function stampDiscs(pixels, camera, { frame: { lookOf }, xs, ys }, rows, radii, colours) {
+  const width = camera.width | 0;
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index];
+    const radius = radii[lookOf[row]];
+    const colour = colours[lookOf[row]];
+    const steepness = 255 / (2 * radius);
+    // From the middle of the first pixel.
+    const x = camera.across(xs[row]) - 0.5;
+    const y = camera.down(ys[row]) - 0.5;
+    const left = Math.max(0, (x - radius + 0.6) | 0);
+    const right = Math.min(width, (x + radius + 1.4) | 0);
+    const bottom = Math.min(camera.height | 0, (y + radius + 1.4) | 0);
+    for (let down = Math.max(0, (y - radius + 0.6) | 0); down < bottom; down++) {
+      const spare = radius * radius - (down - y) * (down - y);
+      for (let across = left, at = (down * width + left) | 0; across < right; across++, at++) {
+        const alpha = Math.min(255, ((spare - (across - x) * (across - x)) * steepness + 128) | 0);
+        if (alpha > pixels[at] >>> 24) pixels[at] = colour | (alpha << 24);
+      }
     }
   }
 }

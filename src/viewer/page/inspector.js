@@ -72,13 +72,13 @@ export class Inspector {
   /** Only the present can be asked about. @param {Link | null} link Null for any other moment. @param {Frame} frame */
   async explain(link, frame) {
     const [why, { id }] = [element("why"), this];
-    if (!link || why.dataset.id !== String(id)) why.hidden = true;
+    why.hidden = !link || why.dataset.id !== String(id) || !why.textContent;
     if (this.#isAsking || !this.#asked.changed(link, id, frame.step, frame.scene) || !link || !id) return;
     this.#isAsking = true;
     const { output, notes } = await link.ask(`:why ${id}`);
     setText(why, (output + notes).trimEnd());
     why.dataset.id = String(id);
-    why.hidden = !why.textContent || id !== this.id;
+    this.changed();
     setTimeout(() => {
       this.#isAsking = false;
       this.changed();

@@ -8,34 +8,30 @@ const url = process.argv[2] ?? record("examples/station", "--set", "travellers=2
 const browser = await launch();
 const page = await browser.newPage({ reducedMotion: "reduce", viewport: { width: 1600, height: 900 } });
 await page.goto(url);
+const tools = await page.context().newCDPSession(page);
+await tools.send("Performance.enable", { timeDomain: "threadTicks" });
+
+/** In seconds: the processor's time for the script and for the page's whole thread, and the clock's. */
+async function times() {
+  const { metrics } = await tools.send("Performance.getMetrics");
+  const names = ["ScriptDuration", "TaskDuration", "Timestamp"];
+  return names.map((name) => metrics.find((metric) => metric.name === name)?.value ?? NaN);
+}
+
 for (const layer of ["", "#trails", "#density"]) {
   await page.fill("#timeline", "800");
   if (layer) await page.check(layer);
   await page.click("#play");
-  const [costs, seconds] = await page.evaluate(timePictures, PICTURES);
+  const before = await times();
+  await page.evaluate(async (pictures) => {
+    for (let left = pictures; left > 0; left--) await new Promise(requestAnimationFrame);
+  }, PICTURES);
+  const [script, thread, clock] = (await times()).map((time, at) => ((time - before[at]) * 1000) / PICTURES);
   await page.click("#play");
   if (layer) await page.uncheck(layer);
-  const [median, worst] = [0.5, 0.95].map((share) => costs[Math.floor(share * PICTURES)].toFixed(1));
   console.log(
-    `${layer.slice(1) || "agents"}: ${median} ms of script a picture (95%: ${worst}),`,
-    `${(PICTURES / seconds).toFixed(0)} pictures a second, to ${await page.textContent("#clock")}`,
+    `${layer.slice(1) || "agents"}: a picture takes ${script.toFixed(1)} ms of script and ${thread.toFixed(1)} ms`,
+    `in all; ${(1000 / clock).toFixed(0)} a second, up to ${await page.textContent("#clock")}`,
   );
 }
 await browser.close();
-
-/** Runs in the page. @param {number} pictures @returns {Promise<[number[], number]>} */
-function timePictures(pictures) {
-  const [request, began] = [requestAnimationFrame, performance.now()];
-  /** @type {number[]} */
-  const costs = [];
-  return new Promise((done) => {
-    window.requestAnimationFrame = (draw) =>
-      request((time) => {
-        const start = performance.now();
-        draw(time);
-        if (costs.push(performance.now() - start) !== pictures) return;
-        window.requestAnimationFrame = request;
-        done([costs.sort((a, b) => a - b), (performance.now() - began) / 1000]);
-      });
-  });
-}

@@ -38,7 +38,7 @@ async function visit(context, url, shell) {
   const page = await browser.newPage({ reducedMotion: "reduce", viewport: { width: 900, height: 700 } });
   /** @type {string[]} */
   const problems = [];
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(60_000);
   page.on("pageerror", (error) => problems.push(String(error.stack)));
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
   page.on("request", (request) => request.url() !== url && problems.push(request.url()));
@@ -99,6 +99,7 @@ test("the timeline moves the agents, and the legend counts them", async (context
   await page.fill("#timeline", "5");
   assert.deepEqual(await texts(page, "#legend button"), ["Glance.left1", "no state3"]);
   assert.ok(Math.abs((await ink(page, "#bodies")).x) < 2);
+  await page.selectOption("#speed", "16");
   await page.click("#play");
   await shows(page, "#clock", "0:05.0 · step 50 · 4 agents");
   assert.ok((await ink(page, "#bodies")).x > 50);
@@ -136,7 +137,7 @@ test("it pans and zooms, and has trails and a density map", async (context) => {
   await drawn(page);
   assert.ok((await ink(page, "#bodies")).count > 1.5 * first.count);
   await page.click("#fit");
-  assert.equal((await ink(page, "#bodies")).count > 1.2 * first.count, false);
+  assert.ok((await ink(page, "#bodies")).count < 1.2 * first.count);
 
   await page.fill("#timeline", "50");
   for (const layer of ["#trails", "#density"]) {
@@ -148,7 +149,7 @@ test("it pans and zooms, and has trails and a density map", async (context) => {
 });
 
 test("a large crowd is drawn where it stands", async (context) => {
-  const scene = "WALKABLE (0 0) (200 100)  west REGION (0 0) (100 100)  GROUP all SIZE 3000 IN west";
+  const scene = "WALKABLE (0 0) (200 100)  west REGION (0 0) (100 100)  GROUP throng SIZE 3000 IN west";
   const page = await visit(context, record(script("many.vic", scene), "--steps", "1"));
   const { count, x, y } = await ink(page, "#bodies");
   assert.ok(count > 3 * 3000 && x < -100 && Math.abs(y) < 10, `${count} ${x} ${y}`);
@@ -186,7 +187,7 @@ test("`run --view` shows the world as it goes, and the page outlives it", async 
   await shows(page, "#status", "Live, running");
   await shows(page, "#legend", "Guard.going");
   await page.click("#pause");
-  await shows(page, "#notice", "takes no commands");
+  await shows(page, "#notice", "crowdc repl");
   child.kill("SIGINT");
   assert.deepEqual(await once(child, "exit"), [0, null]);
   await shows(page, "#status", "Ended");
