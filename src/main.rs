@@ -1,9 +1,9 @@
 //! The `crowdc` command.
 
 mod cli;
-mod disk;
 
-use crowdc::viewer;
+
+use crowdc::{disk, session, viewer};
 
 fn main() -> std::process::ExitCode {
     cli::main()

@@ -56,11 +56,7 @@ impl<'a> Line<'a> {
 
 pub fn diagnostics(sources: &[Source], diagnostics: &[Diagnostic], format: Format) -> Result<(), Failure> {
     if format == Format::Human {
-        let mut quoted = Quoted { sources, texts: BTreeMap::new() };
-        diagnostics.iter().take(MOST_SHOWN).for_each(|diagnostic| tell(quoted.render(diagnostic)));
-        if let Some(more @ 1..) = diagnostics.len().checked_sub(MOST_SHOWN) {
-            tell(format_args!("… and {more} more; `crowdc check --format short` lists them"));
-        }
+rendered(sources, diagnostics).into_iter().for_each(tell);
         return Ok(());
     }
     let mut stdout = io::stdout().lock();
@@ -72,11 +68,25 @@ pub fn diagnostics(sources: &[Source], diagnostics: &[Diagnostic], format: Forma
     written.map_err(Failure::stdout)
 }
 
+/// For people.
+pub fn rendered(sources: &[Source], diagnostics: &[Diagnostic]) -> Vec<String> {
+    let mut quoted = Quoted { sources, texts: BTreeMap::new() };
+    let more = diagnostics.len().checked_sub(MOST_SHOWN).filter(|&more| more > 0);
+    let more = more.map(|more| format!("… and {more} more; `crowdc check --format short` lists them"));
+    diagnostics.iter().take(MOST_SHOWN).map(|diagnostic| quoted.render(diagnostic)).chain(more).collect()
+}
+
+/// Some text of a script, on one line.
+pub fn quote(sources: &[Source], span: Span) -> String {
+    let text = &sources[span.file.0 as usize].text[span.start as usize..span.end as usize];
+    harmless(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
 pub fn fault_diagnostic(fault: &Fault) -> Diagnostic {
     let who = match (fault.agent, &fault.machine) {
         (Some(id), Some((machine, state))) => format!("agent #{id}, machine `{machine}`, state `{state}`"),
         (None, Some((machine, state))) => format!("scenario, machine `{machine}`, state `{state}`"),
-        (agent, None) => fault.behavior.as_ref().map_or("the scene".into(), |(object, behavior)| {
+        (agent, None) => fault.behavior.as_deref().map_or("the scene".into(), |(object, behavior)| {
             let agent = agent.map(|id| format!("agent #{id}, ")).unwrap_or_default();
             format!("{agent}object `{object}`, behaviour `{behavior}`")
         }),

@@ -84,6 +84,7 @@ fn spans_of(lines: &[Line]) -> Vec<Span> {
 }
 
 type Refusal = Option<Box<Diagnostic>>;
+pub(super) type Verdict = Result<RoutineId, Refusal>;
 
 impl<'a> Unit<'a> {
     /// Checks every behaviour, as far as that can be done without the types of its arguments.

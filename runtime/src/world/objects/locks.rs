@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::Serial;
 
 /// How often a claim may be passed by later ones that take something of its own.
 const MOST_PASSINGS: u8 = 3;
 
 /// One thing or an array of them, as offsets in the object's state.
-#[derive(Copy, Clone, Debug)]
+#[derive(Copy, Clone, Debug, Serialize, Deserialize)]
 pub struct Things {
     pub first: u32,
     stride: u32,
@@ -39,6 +41,7 @@ impl Things {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Claim {
     process: Serial,
     things: Vec<Things>,
@@ -53,7 +56,7 @@ impl Claim {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Locks {
     /// By the offsets of the things.
     holders: BTreeMap<u32, Serial>,
@@ -157,12 +160,12 @@ mod tests {
     fn a_blocked_claim_is_passed_three_times_and_no_more() {
         let mut locks = Locks::default();
         assert_eq!(ask(&mut locks, 1, &[10]), [1]);
-        assert_eq!(ask(&mut locks, 2, &[10, 11]), []);
+        assert!(ask(&mut locks, 2, &[10, 11]).is_empty());
         for passer in 3..6 {
             assert_eq!(ask(&mut locks, passer, &[11]), [passer]);
             locks.release_all(passer);
         }
-        assert_eq!(ask(&mut locks, 6, &[11]), []);
+        assert!(ask(&mut locks, 6, &[11]).is_empty());
         assert_eq!(ask(&mut locks, 7, &[12]), [7]);
         assert_eq!(ask(&mut locks, 1, &[11]), [1], "the holder would else wait for one who waits for it");
         locks.release_all(1);

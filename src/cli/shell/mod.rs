@@ -1,0 +1,309 @@
+//! `crowdc repl`: takes lines from a terminal, a pipe or a socket, between the steps of a world.
+
+mod clock;
+mod commands;
+mod reader;
+mod terminal;
+mod watch;
+
+use std::collections::BTreeSet;
+use std::fmt::{Display, Write as _};
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Arc, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use crowdc_compiler::Program;
+use crowdc_compiler::builtins::BUILTINS;
+use reader::{Input, Reader};
+use terminal::Terminal;
+
+use super::outputs::{Outputs, Summary};
+use super::run::{self, INTERRUPTED};
+use super::{Failure, report, tell, view};
+use crate::session::{Problem, Report, Scripts, Session, snapshots};
+use crate::viewer::{Answer, Request, Server};
+
+/// Output is held back no longer than this, and Ctrl-C waits no longer.
+const NAP: Duration = Duration::from_millis(50);
+
+#[derive(Args)]
+#[command(mut_arg("files", |files| files.required(false)))]
+pub struct Arguments {
+    #[command(flatten)]
+    run: run::Arguments,
+    /// Take commands as JSON over a WebSocket too, on loopback [default: any free port]
+    #[arg(long, value_name = "PORT", num_args = 0..=1, require_equals = true, default_missing_value = "0")]
+    listen: Option<u16>,
+}
+
+enum Event {
+    Lines(String),
+    /// Ctrl-C at the prompt.
+    Interrupt,
+    /// Of the standard input.
+    End,
+    Request(Request),
+}
+
+struct Shell {
+    session: Session,
+    events: SyncSender<Event>,
+    terminal: Option<Terminal>,
+    /// Whether a prompt is waiting for its line.
+    is_prompting: bool,
+    /// The program whose names the terminal completes.
+    named: Weak<Program>,
+    server: Option<Server>,
+    outputs: Outputs,
+    /// The last step whose frame has been written.
+    framed: Option<u64>,
+    traces: bool,
+    follows_the_clock: bool,
+    last_step: u64,
+    running: Option<clock::Running>,
+    breakpoints: BTreeSet<String>,
+    /// The machine whose parts are typed.
+    editing: Option<String>,
+    watch: Option<watch::Watch>,
+    /// What is yet to be written, and when the last was.
+    said: Answer,
+    flushed: Instant,
+    /// Whether that is for a client of the socket.
+    is_answering: bool,
+    has_ended: bool,
+    /// An output that cannot be written ends the shell.
+    failure: Option<Failure>,
+}
+
+fn told(problem: &Problem) -> Vec<String> {
+    match problem {
+        Problem::Scripts(sources, diagnostics) => report::rendered(sources, diagnostics),
+        Problem::Fault(sources, fault) => report::rendered(sources, &[report::fault_diagnostic(fault)]),
+        Problem::Other(why) => vec![format!("error: {why}")],
+    }
+}
+
+fn start_failure(problem: Problem) -> Failure {
+    let failure = match problem {
+        Problem::Other(why) => return Failure::Call(why),
+        Problem::Scripts(..) => Failure::Scripts,
+        Problem::Fault(..) => Failure::Fault,
+    };
+    told(&problem).into_iter().for_each(tell);
+    failure
+}
+
+pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
+    let (began, snapshot, settings) = (Instant::now(), run.snapshot()?, run.settings());
+    let scripts = Scripts::new(&run.scripts.entries()?, run.options(snapshot.as_ref()));
+    let (session, report) = Session::start(scripts, &settings, snapshot).map_err(|it| run.name_snapshot(start_failure(it)))?;
+    let (compiling, paths) = (began.elapsed(), session.scripts().paths().cloned().collect::<Vec<_>>());
+    let (events, inbox) = mpsc::sync_channel(64);
+    let is_attended = io::stdin().is_terminal() && io::stdout().is_terminal();
+    let terminal = is_attended.then(|| Terminal::open(events.clone()).ok()).flatten();
+    if terminal.is_none() {
+        terminal::read_pipe(events.clone());
+    }
+    // Without the handler Ctrl-C ends the shell.
+    _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
+    let mut shell = Shell {
+        outputs: Outputs::create(&run.outputs, &run.inputs(&paths), session.world.program().scene.dt)?,
+        last_step: run.last_step(&session.world),
+        traces: settings.tracing,
+        follows_the_clock: settings.budget.time.is_some(),
+        session,
+        events,
+        terminal,
+        is_prompting: false,
+        named: Weak::new(),
+        server: None,
+        framed: None,
+        running: None,
+        breakpoints: BTreeSet::new(),
+        editing: None,
+        watch: None,
+        said: Answer::default(),
+        flushed: began,
+        is_answering: false,
+        has_ended: false,
+        failure: None,
+    };
+    shell.report(report);
+    if let Some(port) = listen {
+        let address = shell.server(*port).map_err(Failure::Call)?.socket_url();
+        shell.note(format_args!("listening at {address}"));
+    }
+    if run.view {
+        shell.view("").map_err(start_failure)?;
+    }
+    if shell.terminal.is_some() {
+        shell.note(format_args!("paused before step {}; `:run` goes on, and `:help` lists the commands", shell.session.world.steps()));
+    }
+    shell.serve(&inbox, listen.is_some());
+    let Shell { session, mut outputs, failure, .. } = shell;
+    if let typed @ [_, ..] = &session.typed()[..] {
+        tell(format_args!("note: these edits are in no file:\n{}", typed.join("\n")));
+    }
+    outputs.write_last_frame(&session.world);
+    let closed = outputs.close(&Summary::new(&session.world, compiling));
+    let saved = run.save.iter().try_for_each(|path| snapshots::write(path, &session.world)).map_err(Failure::Call);
+    failure.map_or(Ok(()), Err).and(closed).and(saved)
+}
+
+impl Shell {
+    /// When a pipe ends, a `:run` still goes to its end, and a shell that `listens` waits for its clients.
+    fn serve(&mut self, inbox: &Receiver<Event>, listens: bool) {
+        let (mut reader, mut has_input) = (Reader::default(), true);
+        self.collect_output();
+        while !self.has_ended && self.failure.is_none() && (has_input || listens || self.running.is_some()) {
+            self.prompt(&reader);
+            let due = self.running.as_ref().map(|running| running.next_step_at.saturating_duration_since(Instant::now()));
+            if due != Some(Duration::ZERO) {
+                self.flush();
+            }
+            let event = inbox.recv_timeout(due.unwrap_or(NAP).min(watch::GAP)).ok();
+            let mut has_changed = event.is_some();
+            self.is_prompting &= matches!(event, None | Some(Event::Request(_)));
+            match event {
+                Some(Event::Lines(text)) => text.split('\n').for_each(|line| self.take(reader.read(line))),
+                Some(Event::Interrupt) if reader.close().is_some() => {}
+                Some(Event::Interrupt) => self.take([Input::Command("pause".into(), String::new())]),
+                Some(Event::End) => {
+                    self.take(reader.close());
+                    (has_input, self.has_ended) = (false, self.has_ended || self.terminal.is_some());
+                }
+                Some(Event::Request(request)) => self.reply(request),
+                None => {}
+            }
+            if self.watch.as_mut().is_some_and(watch::Watch::has_changed) {
+                self.attempt(Shell::reload_saved);
+                has_changed = true;
+            }
+            if self.running.as_ref().is_some_and(|running| running.next_step_at <= Instant::now()) {
+                self.attempt(Shell::run_on);
+                has_changed |= self.running.is_none();
+            }
+            // At a prompt Ctrl-C is a key, so this one comes from elsewhere.
+            self.has_ended |= self.running.is_none() && INTERRUPTED.swap(false, Ordering::Relaxed);
+            if has_changed {
+                self.watch.iter_mut().for_each(|watch| watch.add(self.session.scripts().paths().map(|path| path.as_path())));
+                self.server.iter_mut().for_each(|server| server.publish(&self.session.world, self.running.is_some()));
+                self.flush();
+            }
+            self.flush_now_and_then();
+        }
+        self.flush();
+    }
+
+    fn prompt(&mut self, reader: &Reader) {
+        if self.terminal.is_none() || self.is_prompting {
+            return;
+        }
+        self.flush();
+        let (Some(terminal), world) = (&self.terminal, &self.session.world) else { return };
+        if self.named.as_ptr() != Arc::as_ptr(world.program()) {
+            self.named = Arc::downgrade(world.program());
+            *terminal.names.lock().unwrap_or_else(PoisonError::into_inner) = names_in(world.program());
+        }
+        let clock = if self.running.is_some() { "running".into() } else { world.steps().to_string() };
+        let machine = self.editing.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
+        terminal.prompt(if reader.is_open() { "... ".into() } else { format!("{clock}{machine}> ") });
+        self.is_prompting = true;
+    }
+
+    fn take(&mut self, inputs: impl IntoIterator<Item = Input>) {
+        for input in inputs {
+            if !self.has_ended {
+                self.attempt(|shell| shell.obey(input));
+            }
+        }
+    }
+
+    /// The shell carries on after an error.
+    fn attempt(&mut self, work: impl FnOnce(&mut Shell) -> Result<(), Problem>) {
+        if let Err(problem) = work(self) {
+            self.said.ok = false;
+            self.said.notes.extend(told(&problem).into_iter().map(|lines| lines + "\n"));
+        }
+        self.collect_output();
+    }
+
+    /// A request stands alone: it sees no `:edit` of the prompt's, and leaves none.
+    fn reply(&mut self, request: Request) {
+        self.flush();
+        let (mut reader, editing) = (Reader::default(), self.editing.take());
+        (self.said.ok, self.is_answering) = (true, true);
+        request.input.lines().for_each(|line| self.take(reader.read(line)));
+        self.take(reader.close());
+        (self.editing, self.is_answering) = (editing, false);
+        request.reply(std::mem::take(&mut self.said));
+    }
+
+    /// The one that is there, or a new one on that port.
+    fn server(&mut self, port: u16) -> Result<&Server, String> {
+        let server = self.server.take().map_or_else(|| {
+    let (mut server, events) = (view::serve(port, &self.session.scripts().paths().cloned().collect::<Vec<_>>())?, self.events.clone());
+    server.on_request(move |request| _ = events.send(Event::Request(request)));
+    Ok::<_, String>(server)
+}, Ok)?;
+Ok(self.server.insert(server))
+    }
+
+    fn answer(&mut self, line: impl Display) {
+        _ = writeln!(self.said.output, "{line}");
+    }
+
+    fn note(&mut self, line: impl Display) {
+        _ = writeln!(self.said.notes, "note: {line}");
+    }
+
+    fn report(&mut self, Report { notes, warnings }: Report) {
+        self.said.notes.extend(report::rendered(&self.session.sources, &warnings).into_iter().map(|lines| lines + "\n"));
+        notes.into_iter().for_each(|note| self.note(note));
+    }
+
+    /// Takes what the world has printed and traced.
+    fn collect_output(&mut self) {
+        let world = &mut self.session.world;
+        self.said.output.push_str(world.drain_printed().as_str());
+        self.failure = self.failure.take().or(self.outputs.write_trace(world).err());
+        world.drain_trace();
+    }
+
+    fn flush_now_and_then(&mut self) {
+        if self.flushed.elapsed() >= NAP {
+            self.flush();
+        }
+    }
+
+    fn flush(&mut self) {
+        self.flushed = Instant::now();
+        if self.is_answering || self.said.output.is_empty() && self.said.notes.is_empty() {
+            return;
+        }
+        let Answer { output, notes, .. } = std::mem::take(&mut self.said);
+        let above_prompt = self.terminal.as_mut().filter(|_| self.is_prompting);
+        if !above_prompt.is_some_and(|terminal| terminal.print(&format!("{output}{notes}"))) {
+            self.failure = self.failure.take().or(io::stdout().write_all(output.as_bytes()).map_err(Failure::stdout).err());
+            _ = io::stderr().write_all(notes.as_bytes());
+        }
+    }
+}
+
+/// All that can be completed, with each state as `Machine.state`.
+fn names_in(program: &Program) -> Vec<String> {
+    let (scene, mut names) = (&program.scene, BTreeSet::new());
+    for machine in &program.machines {
+        names.extend(machine.states.iter().flat_map(|state| [state.clone(), format!("{}.{state}", machine.name)]));
+        names.extend(machine.live.variables.iter().chain([&machine.name]).cloned());
+    }
+    let of_scene = scene.places.iter().map(|it| &it.name).chain(scene.groups.iter().map(|it| &it.name)).chain(scene.tags.iter().map(|it| &it.name));
+    let of_code = program.globals.iter().map(|(name, _)| name).chain(&program.events).chain(program.functions.iter().map(|it| &it.name));
+    let declared = of_scene.chain(program.objects.placed.iter().map(|it| &it.name)).chain(of_code);
+    names.extend(declared.filter(|name| name.starts_with(char::is_alphabetic) && !name.contains(['.', '#'])).cloned());
+    names.extend(BUILTINS.iter().map(|builtin| builtin.name.to_string()));
+    names.into_iter().collect()
+}

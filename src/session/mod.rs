@@ -1,0 +1,246 @@
+//! A world that can be changed while it runs, and taken back in time. It knows of no terminal.
+
+mod editing;
+mod history;
+mod parts;
+mod scripts;
+pub mod snapshots;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use crowdc_compiler::typed::Typed;
+use crowdc_compiler::{Compilation, Diagnostic, Language, Program, Severity, Source};
+use crowdc_runtime::{Fault, Settings, Snapshot, StartError, Whom, World};
+use history::History;
+pub use scripts::Scripts;
+
+/// The function that an order's code is compiled as.
+const ERRAND: &str = "__order";
+
+/// Why nothing has changed.
+pub enum Problem {
+    Scripts(Arc<[Source]>, Vec<Diagnostic>),
+    Fault(Arc<[Source]>, Fault),
+    Other(String),
+}
+
+/// What comes from outside between two steps.
+#[derive(Clone)]
+pub enum Order {
+    Edit(Box<Scripts>),
+    /// Statements.
+    Run(Arc<str>),
+    /// Someone's variable, and an expression.
+    Set(Whom, Arc<str>, Arc<str>),
+    Raise(Arc<str>),
+    /// A reaction's lines.
+    Guide(Whom, Arc<str>),
+}
+
+/// What an order has to tell.
+#[derive(Default)]
+pub struct Report {
+    pub notes: Vec<String>,
+    /// Of the session's sources as they now are.
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub struct Session {
+    pub world: World,
+    /// Those that are in force, and their sources.
+    scripts: Scripts,
+    pub sources: Arc<[Source]>,
+    /// Those that the next edit builds on. They differ only after a rewind.
+    latest: Scripts,
+    /// For `undo`, oldest first.
+    earlier: Vec<Scripts>,
+    history: History,
+}
+
+/// A program with what it was made from.
+struct Compiled {
+    program: Program,
+    sources: Arc<[Source]>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl TryFrom<Compilation> for Compiled {
+    type Error = Problem;
+
+    fn try_from(Compilation { program, sources, mut diagnostics, refusals, .. }: Compilation) -> Result<Compiled, Problem> {
+        match program {
+            Some(program) => Ok(Compiled { program, sources: sources.into(), warnings: diagnostics }),
+            None if !refusals.is_empty() => Err(Problem::Other(refusals.join("; "))),
+            None => {
+                diagnostics.retain(|found| found.severity == Severity::Error);
+                Err(Problem::Scripts(sources.into(), diagnostics))
+            }
+        }
+    }
+}
+
+fn problem(sources: &Arc<[Source]>, error: StartError) -> Problem {
+    match error {
+        StartError::Scene(diagnostics) => Problem::Scripts(sources.clone(), diagnostics),
+        StartError::Fault(fault) => Problem::Fault(sources.clone(), fault),
+        StartError::System(why) | StartError::Refused(why) => Problem::Other(why),
+    }
+}
+
+/// The text begins a line, so that messages show it as it was typed.
+fn errand(result: &str, before: &str, text: &str, after: &str) -> Option<Typed> {
+    Some(Typed::Errand(Language::Hpts, format!("FUNCTION {result} {ERRAND}() {{{{ {before}\n{text}\n{after} }}}}").into()))
+}
+
+impl Session {
+    pub fn start(mut scripts: Scripts, settings: &Settings, from: Option<Snapshot>) -> Result<(Session, Report), Problem> {
+        let Compiled { program, sources, mut warnings } = scripts.compile(None).try_into()?;
+        let started = match from {
+            Some(snapshot) => World::restored(program, settings, snapshot),
+            None => World::new(Arc::new(program), settings).map(|world| (world, Vec::new())),
+        };
+        let (mut world, notes) = started.map_err(|error| problem(&sources, error))?;
+        warnings.extend_from_slice(world.warnings());
+        world.prepare_ways();
+        let (history, latest) = (History::new(&world, &scripts), scripts.clone());
+        Ok((Session { world, scripts, sources, latest, earlier: Vec::new(), history }, Report { notes, warnings }))
+    }
+
+    /// Those that the next edit builds on.
+    pub fn scripts(&self) -> &Scripts {
+        &self.latest
+    }
+
+    /// Gives it now, and again whenever a rewind is followed by this step.
+    pub fn give(&mut self, order: Order) -> Result<Report, Problem> {
+        let before = self.scripts.clone();
+        let report = self.apply(&order)?;
+        Ok(self.record(order, &before, report))
+    }
+
+    fn record(&mut self, order: Order, before: &Scripts, mut report: Report) -> Report {
+        if let dropped @ 1.. = self.history.to_come().len() {
+            report.notes.push(format!("the edits and orders of later steps will not be given again ({dropped})"));
+        }
+        let bytes = match &order {
+            Order::Edit(scripts) => scripts.bytes_beyond(before),
+            Order::Run(text) | Order::Set(_, _, text) | Order::Raise(text) | Order::Guide(_, text) => text.len(),
+        };
+        self.history.record(self.world.steps(), order, bytes);
+        report
+    }
+
+    fn apply(&mut self, order: &Order) -> Result<Report, Problem> {
+        let mut scripts = self.scripts.clone();
+        let (compilation, guide) = match order {
+            Order::Raise(event) => return self.world.raise(event).map(|()| Report::default()).map_err(Problem::Other),
+            Order::Edit(new) => {
+                scripts = (**new).clone();
+                let compiled = scripts.compile_edit().try_into()?;
+                return self.change_to(scripts, compiled);
+            }
+            Order::Run(statements) => (scripts.compile(errand("void", "", statements, "")), None),
+            Order::Set(whom, name, value) => {
+                let ty = self.world.type_of_variable(whom, name).map_err(Problem::Other)?;
+                (scripts.compile(errand(&ty, "return", value, ";")), None)
+            }
+            Order::Guide(whom, lines) => match scripts.add_guide(lines) {
+                (name, false) => {
+                    self.world.guide(None, whom, &name).map_err(|error| problem(&self.sources, error))?;
+                    self.scripts = scripts;
+                    return Ok(Report::default());
+                }
+                (name, true) => (scripts.compile(None), Some((whom, name))),
+            },
+        };
+        let Compiled { program, sources, .. } = compilation.try_into()?;
+        let done = match (guide, order) {
+            (Some((whom, name)), _) => self.world.guide(Some(program), whom, &name),
+            (None, Order::Set(whom, name, _)) => self.world.carry_out(program, ERRAND, Some((whom, name))),
+            (None, _) => self.world.carry_out(program, ERRAND, None),
+        };
+        done.map_err(|error| problem(&sources, error))?;
+        (self.scripts, self.sources) = (scripts, sources);
+        Ok(Report::default())
+    }
+
+    fn change_to(&mut self, scripts: Scripts, Compiled { program, sources, mut warnings }: Compiled) -> Result<Report, Problem> {
+        let notes = self.world.edit(program).map_err(|error| problem(&sources, error))?;
+        warnings.extend_from_slice(self.world.warnings());
+        (self.scripts, self.sources) = (scripts, sources);
+        Ok(Report { notes, warnings })
+    }
+
+    /// The value of an expression, as `print` writes it. It changes nothing.
+    pub fn evaluate(&mut self, expression: &str) -> Result<String, Problem> {
+        let Compiled { program, sources, .. } = self.scripts.clone().compile(errand("void", "print(", expression, ");")).try_into()?;
+        self.world.ask(program, ERRAND).map_err(|error| problem(&sources, error))
+    }
+
+    /// Gives again what was given before this step, if a rewind has taken that back. It has worked once already.
+    pub fn prepare_step(&mut self) -> Result<(), Problem> {
+        while let Some(order) = self.history.to_come().first().filter(|it| it.step <= self.world.steps()).map(|it| it.order.clone()) {
+            self.history.given += 1;
+            self.apply(&order)?;
+        }
+        Ok(())
+    }
+
+    /// After a run-time error the world is back at the last whole step.
+    pub fn step(&mut self) -> Result<(), Problem> {
+        self.prepare_step()?;
+        let began = Instant::now();
+        if let Err(fault) = self.world.step() {
+            let problem = Problem::Fault(self.sources.clone(), fault);
+            self.go_to(self.world.steps()).and_then(|()| self.quietly(Session::prepare_step))?;
+            return Err(problem);
+        }
+        self.history.note_step(&self.world, &self.scripts, began.elapsed());
+        Ok(())
+    }
+
+    /// Goes back as far as it can, up to that many steps. Gives the step of the next edit or order to come.
+    pub fn rewind(&mut self, steps: u64) -> Result<Option<u64>, Problem> {
+        self.go_to(self.world.steps().saturating_sub(steps).max(self.history.first_step()))?;
+        Ok(self.history.to_come().first().map(|next| next.step))
+    }
+
+    fn go_to(&mut self, step: u64) -> Result<(), Problem> {
+        let checkpoint = self.history.checkpoint_for(step);
+        let (mut scripts, given) = (checkpoint.scripts.clone(), checkpoint.orders);
+        let snapshot = Snapshot::from_bytes(&checkpoint.bytes).map_err(Problem::Other)?;
+        let Compiled { program, sources, .. } = scripts.compile(None).try_into()?;
+        self.world.restore(program, snapshot).map_err(|error| problem(&sources, error))?;
+        (self.scripts, self.sources, self.history.given) = (scripts, sources, given);
+        self.quietly(|session| {
+            while session.world.steps() < step {
+                session.prepare_step()?;
+                session.world.step().map_err(|fault| Problem::Fault(session.sources.clone(), fault))?;
+                session.forget_output();
+            }
+            Ok(())
+        })
+    }
+
+    /// What has been printed and traced once is not so again.
+    fn quietly(&mut self, work: impl FnOnce(&mut Session) -> Result<(), Problem>) -> Result<(), Problem> {
+        let done = work(self);
+        self.forget_output();
+        done
+    }
+
+    fn forget_output(&mut self) {
+        self.world.drain_printed();
+        self.world.drain_trace();
+    }
+
+    /// Goes on from a snapshot, with the latest scripts. No rewind leads to before that.
+    pub fn restore(&mut self, snapshot: Snapshot) -> Result<Report, Problem> {
+        let mut scripts = self.latest.clone();
+        let Compiled { program, sources, .. } = scripts.compile_edit().try_into()?;
+        let notes = self.world.restore(program, snapshot).map_err(|error| problem(&sources, error))?;
+        (self.history, self.scripts, self.sources) = (History::new(&self.world, &scripts), scripts, sources);
+        Ok(Report { notes, warnings: Vec::new() })
+    }
+}
