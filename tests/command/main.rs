@@ -20,5 +20,6 @@ mod outputs;
 mod project;
 mod reactions;
 mod run;
+mod sameness;
 mod scripts;
 mod stairs;

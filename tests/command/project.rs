@@ -61,6 +61,13 @@ impl Project {
         self.command(arguments).output().unwrap().into()
     }
 
+    /// Pipes the input to `crowdc repl`.
+    pub fn shell(&self, arguments: &str, input: &str) -> Reply {
+        self.write("input.txt", input);
+        let mut command = self.command(&format!("repl {arguments}"));
+        command.stdin(fs::File::open(self.path("input.txt")).unwrap()).output().unwrap().into()
+    }
+
     /// Each call with all that it wrote, as a terminal would show them.
     pub fn transcript(&self, calls: &[&str]) -> String {
         calls.iter().map(|call| self.call(call).shown(call)).collect::<Vec<_>>().join("\n")

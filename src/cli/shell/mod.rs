@@ -30,6 +30,7 @@ use crate::viewer::{Answer, Request, Server};
 const NAP: Duration = Duration::from_millis(50);
 
 #[derive(Args)]
+#[group(skip)]
 #[command(mut_arg("files", |files| files.required(false)))]
 pub struct Arguments {
     #[command(flatten)]

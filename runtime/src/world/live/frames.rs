@@ -191,7 +191,9 @@ impl Bridge {
                 self.note(note.clone());
             }
         }
-        for (field, offset, content) in plan.kept.iter().filter(|(field, ..)| is_live(field, old)) {
+        // A `DO`'s local counts in the hash from the start of its scope, with what it held the last time round.
+let is_local = |field: &Field| is_work(field) && matches!(field.content, Content::Values { .. });
+for (field, offset, content) in plan.kept.iter().filter(|(field, ..)| is_live(field, old) || is_local(field)) {
             let (from, to) = (&old[field.offset as usize..], &mut new[*offset as usize..]);
             let inner = [at[0] + field.offset, at[1] + offset];
             match (field.content, *content) {
