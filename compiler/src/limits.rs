@@ -56,6 +56,7 @@ pub const AGENT_TYPES: usize = 2000;
 pub const BREEDS: usize = 10_000;
 /// A pattern's `MEMBER`, `EVERY` and `FROM`, and the members after which its lines repeat.
 pub const PATTERN_LENGTH: u64 = 100_000;
+pub const PATTERN_LINES: usize = 1000;
 pub const RESOURCES: usize = 64;
 /// Points of interest at once.
 pub const FOCI: usize = 1000;

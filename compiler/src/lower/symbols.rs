@@ -200,12 +200,11 @@ impl<'a> Unit<'a> {
     fn declare_resource(&mut self, script: &Script, name: &'a Name) {
         let known = self.resources.iter().position(|known| known.text == name.text);
         if known.is_none() && self.resources.len() == limits::RESOURCES {
-            self.excuse(&name.text);
-            return self.report(Diagnostic::error(
-                "too-large",
-                name.span,
-                format!("there are more than {} resources", limits::RESOURCES),
-            ));
+            let message = format!("there are more than {} resources", limits::RESOURCES);
+            self.report_unknown(&name.text, Diagnostic::error("too-large", name.span, message), |_| {
+                Vec::new()
+            });
+            return self.excuse("import");
         }
         self.symbols.resources.declare(script, name, known.unwrap_or(self.resources.len()));
         self.resources.extend(known.is_none().then_some(name));

@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use crowdc_grammar::hpts::tree::Parent;
 use crowdc_grammar::{Diagnostic, Name, Span};
+use rustc_hash::FxHashMap;
 
+use crate::limits;
 use crate::lower::code::Code;
 use crate::lower::{Lazy, Unit};
 
@@ -16,6 +18,10 @@ pub struct Lineage<'a> {
     pub(super) types: Vec<(usize, Option<f64>)>,
     /// The same, by where each is named last.
     precedence: Vec<usize>,
+    /// Where each is in `types`.
+    places: FxHashMap<usize, usize>,
+    /// How many generations it has above it.
+    depth: u32,
     /// For each attribute and sensor, the declaration that holds.
     pub knowledge: BTreeMap<&'a str, usize>,
     /// Whether it has a clash, which has been reported.
@@ -24,7 +30,7 @@ pub struct Lineage<'a> {
 
 impl Lineage<'_> {
     pub fn has(&self, ty: usize) -> bool {
-        self.precedence.contains(&ty)
+        self.places.contains_key(&ty)
     }
 }
 
@@ -52,7 +58,11 @@ impl<'a> Unit<'a> {
         let found = self.on_demand(name, |unit| {
             parents.iter().filter_map(|parent| unit.parent(parent)).collect::<Vec<_>>()
         });
-        let found = found.unwrap_or_default();
+        let mut found = found.unwrap_or_default();
+        if found.iter().filter_map(|it| self.known_lineage(it.ty)).any(|it| it.depth >= limits::NESTING) {
+            self.report_nesting(name);
+            found.clear();
+        }
         if found.len() < parents.len() {
             // Any name that is unknown from here on may be one that it would have inherited.
             self.excuse("import");
@@ -123,14 +133,17 @@ impl<'a> Unit<'a> {
         own: Option<usize>,
         span: Span,
     ) -> Lineage<'a> {
-        let (types, precedence, knowledge) = Default::default();
-        let mut mixed = Lineage { name, types, precedence, knowledge, clashes: false };
+        let (types, precedence, places, knowledge) = Default::default();
+        let mut mixed = Lineage { name, types, precedence, places, depth: 0, knowledge, clashes: false };
         for (ingredient, lineage) in
             ingredients.iter().filter_map(|it| Some((it, self.known_lineage(it.ty)?)))
         {
             for &(ty, weight) in &lineage.types {
-                let weight = weight.zip(ingredient.weight).map(|(inner, outer)| inner * outer);
-                match mixed.types.iter_mut().find(|(known, _)| *known == ty) {
+                // It stays finite, so that a weight of 0 gives 0 and not NaN.
+                let weight =
+                    weight.zip(ingredient.weight).map(|(inner, outer)| (inner * outer).min(f64::MAX));
+                let place = *mixed.places.entry(ty).or_insert(mixed.types.len());
+                match mixed.types.get_mut(place) {
                     Some((_, known)) if weight > *known => *known = weight,
                     Some(_) => {}
                     None => mixed.types.push((ty, weight)),
@@ -139,7 +152,9 @@ impl<'a> Unit<'a> {
             mixed.precedence.retain(|&ty| !lineage.has(ty));
             mixed.precedence.extend(&lineage.precedence);
             mixed.clashes |= lineage.clashes;
+            mixed.depth = mixed.depth.max(lineage.depth + 1);
         }
+        mixed.places.extend(own.map(|ty| (ty, mixed.types.len())));
         mixed.types.extend(own.map(|ty| (ty, Some(1.0))));
         mixed.precedence.extend(own);
         let mut by_name = BTreeMap::<_, Vec<usize>>::new();

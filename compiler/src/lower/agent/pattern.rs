@@ -69,6 +69,13 @@ fn repetition(lines: &[Line]) -> (u64, u64) {
 impl<'a> Unit<'a> {
     pub(super) fn read_pattern(&mut self, ty: usize) {
         let Some(tree) = self.agents.declared[ty].pattern else { return };
+        if let Some(line) = tree.castings.get(limits::PATTERN_LINES) {
+            let message = format!("`{}` has more than {} lines", tree.name.text, limits::PATTERN_LINES);
+            let error = Diagnostic::error("too-large", line.span, message);
+            self.report(error.help("say what members share with DEFAULT and EVERY"));
+            self.excuse("import");
+            return;
+        }
         let mut lines: Vec<_> = tree.castings.iter().filter_map(|line| self.read_line(ty, line)).collect();
         lines.sort_by_key(|line| match line.rule {
             Rule::Default => 0,

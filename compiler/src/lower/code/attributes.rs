@@ -31,13 +31,14 @@ impl Code<'_, '_> {
         })
     }
 
-    /// Reports a call of something `FOR` a type that the code is not for.
-    pub fn check_owner(&mut self, needed: Option<&Name>, callee: &Name) {
+    /// Reports a call of something `FOR` a type that the code is not for. Gives whether the call is right.
+    pub fn check_owner(&mut self, needed: Option<&Name>, callee: &Name) -> bool {
         let Some((needed, ty)) = needed.and_then(|name| Some((name, self.unit.resolve_agent_type(name)?)))
         else {
-            return;
+            return true;
         };
-        if self.owner.as_ref().is_none_or(|owner| !owner.has(ty)) && !self.unit.is_excused(&needed.text) {
+        let is_right = self.owner.as_ref().is_some_and(|owner| owner.has(ty));
+        if !is_right && !self.unit.is_excused(&needed.text) {
             let (problem, help) = match &self.owner {
                 Some(owner) => (
                     format!("and `{}` is not one", owner.name.text),
@@ -58,6 +59,7 @@ impl Code<'_, '_> {
                     .help(help),
             );
         }
+        is_right
     }
 
     /// `agent.field`. Of attributes that share a name, it is the code's own, else the scripts' before the library's.

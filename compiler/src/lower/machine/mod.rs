@@ -157,7 +157,11 @@ impl<'a> Lowering<'a> {
         let name = unit.machines[self.shape.id.0 as usize].tree.base.as_ref();
         if let Some((name, base)) = name.and_then(|name| Some((name, unit.resolve_machine(name)?))) {
             let needed = unit.owner_of(base);
-            self.code(unit).check_owner(needed, name);
+            if !self.code(unit).check_owner(needed, name) {
+                // The inherited text may name any attribute of the base's type.
+                let owner = unit.owner(needed);
+                owner.iter().flat_map(|it| it.knowledge.keys()).for_each(|word| unit.excuse(word));
+            }
         }
     }
 

@@ -124,7 +124,9 @@ impl<'a> Code<'_, 'a> {
                 self.check_durations(&thing);
                 let all = self.unit.object_types[ty].things[index].written.clone();
                 for (ordinal, written) in all.into_iter().enumerate() {
-                    self.in_declaration(written, |code| code.add_movement(index, ordinal == 0, written, blueprint));
+                    self.in_declaration(written, |code| {
+                        code.add_movement(index, ordinal == 0, written, blueprint)
+                    });
                 }
                 blueprint.set(offset + count as u32, std::iter::repeat_n(1f64.to_bits(), count));
             }
@@ -138,7 +140,13 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// An array of commands moves an array of parts item by item, and one command moves them all.
-    fn add_movement(&mut self, index: usize, is_first: bool, written: Written, blueprint: &mut Blueprint) -> Option<()> {
+    fn add_movement(
+        &mut self,
+        index: usize,
+        is_first: bool,
+        written: Written,
+        blueprint: &mut Blueprint,
+    ) -> Option<()> {
         let Member::Command { declared, part: id, movement, .. } = written.member else { return None };
         let (command, part) = (self.whole(index, declared.name.span)?, self.pick(*id, Some(ThingKind::Part)));
         let (translation, degrees) = match *movement {

@@ -52,7 +52,9 @@ impl Code<'_, '_> {
             Member::Position { declared, points, .. } => {
                 (Type::Vec, code.length(declared, points.points.len(), true))
             }
-            Member::Part { declared, .. } | Member::Gesture { declared, .. } => (Type::Boolean, code.length(declared, 1, false)),
+            Member::Part { declared, .. } | Member::Gesture { declared, .. } => {
+                (Type::Boolean, code.length(declared, 1, false))
+            }
             Member::Command { declared, .. } => (Type::Float, code.length(declared, 1, false)),
             Member::Shape { file, .. } => {
                 shape = code.unit.scripts.shapes.get(&file.span).cloned();
