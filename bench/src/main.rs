@@ -1,7 +1,8 @@
 //! Measures crowdc against its targets, each as a ratio within one run. `docs/performance.md` has the method.
 //!
-//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [party] [objects]`
+//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [party] [objects] [agents]`
 
+mod agents;
 mod crossing;
 mod deciding;
 mod objects;
@@ -19,11 +20,12 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
     ("engines", deciding::engines),
+    ("agents", agents::all),
     ("station", station::compiling),
     ("party", party::against_loners),
     ("objects", objects::against_walking),
@@ -49,10 +51,13 @@ fn main() -> ExitCode {
 
 /// Checks, compiles and loads as `crowdc run` does. The first file imports the others.
 fn load(files: &[(&str, &str)], backend: Backend, threads: usize) -> World {
+    load_with(files, &Settings { backend, threads, ..Settings::default() })
+}
+
+fn load_with(files: &[(&str, &str)], settings: &Settings) -> World {
     let compiled = compile(&Texts(files), &[files[0].0.into()], &Options::default());
     let program = compiled.program.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
-    let mut world = World::new(Arc::new(program), &Settings { backend, threads, ..Settings::default() })
-        .expect("it loads");
+    let mut world = World::new(Arc::new(program), settings).expect("it loads");
     world.prepare_ways();
     world
 }

@@ -104,7 +104,8 @@ fn line() -> bool {
         "{HALL} SOBJ till OF window POSITION (0 0) end REGION (-10 -10) (-8 30)
         GROUP customers SIZE 1050 IN start INTERACTS till GOES TO end LEAVES"
     );
-    let walking = format!("{HALL} end REGION (898 -10) (900 30) GROUP walkers SIZE 1000 IN start GOES TO end");
+    let walking =
+        format!("{HALL} end REGION (898 -10) (900 30) GROUP walkers SIZE 1000 IN start GOES TO end");
     let [queuing, walking] = costs([&queuing, &walking], 2400);
     println!("A line of 1,000 at one counter, on one thread: ns per agent and step");
     println!("  in line {queuing:.0}, walking {walking:.0}: a ratio of {:.2}", queuing / walking);

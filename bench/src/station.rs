@@ -11,7 +11,8 @@ macro_rules! station {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../examples/station/", $name)))),*] };
 }
 
-const FILES: [(&str, &str); 5] = station!("station.vic", "entrances.vic", "commuter.hpts", "timetable.hpts", "pillars.wkt");
+const FILES: [(&str, &str); 5] =
+    station!("station.vic", "entrances.vic", "commuter.hpts", "timetable.hpts", "pillars.wkt");
 
 /// The seconds for loading, and for steps 300 to 900, in which it fills.
 fn run(backend: Backend) -> [f64; 2] {

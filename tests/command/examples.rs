@@ -44,15 +44,21 @@ fn the_lift_takes_the_clerks_to_each_storey_four_at_a_time() {
 
 #[test]
 fn each_guest_eats_two_apples() {
-    assert_eq!(run_example("--example fruit", "").reply.stdout, "40 apples were eaten
-");
+    assert_eq!(
+        run_example("--example fruit", "").reply.stdout,
+        "40 apples were eaten
+"
+    );
 }
 
 #[test]
 fn the_letters_end_up_in_the_drawers() {
     let printed = run_example("--example desk", "").reply.stdout;
-    assert_eq!(printed, "6 letters were written, and 5 are in the drawers
-");
+    assert_eq!(
+        printed,
+        "6 letters were written, and 5 are in the drawers
+"
+    );
 }
 
 #[test]

@@ -105,8 +105,9 @@ fn turnstiles_share_a_crowd_and_turn_one_way() {
 
 #[test]
 fn a_ticket_machine_sells_what_it_has() {
-    let scene =
-        format!("{HALL} {USING} SOBJ it OF ticket_machine POSITION (20 6) ORIENTATION (-1 0) WITH tickets = 8");
+    let scene = format!(
+        "{HALL} {USING} SOBJ it OF ticket_machine POSITION (20 6) ORIENTATION (-1 0) WITH tickets = 8"
+    );
     let run = run("ticket_machine", &scene, "wait(20); operate(it, refill, 4);", "it.sold, offers(it)");
     assert_eq!((run.reply.stdout.as_str(), run.most_doing("pay")), ("12 false\n", 1));
     assert_eq!(run.interactions("it", "fail").len(), 18);
@@ -172,12 +173,17 @@ fn a_bus_takes_people_where_no_way_leads() {
     let run = run("bus", &scene, "", "it.carried");
     let is_on_the_road = |row: &Row| (31.0..59.0).contains(&row.x);
     assert_eq!((run.reply.stdout.as_str(), run.most_at_once(is_on_the_road)), ("30\n", 12));
-    assert_eq!(run.rows.iter().filter(|row| is_on_the_road(row)).map(|row| row.id).collect::<BTreeSet<_>>().len(), 30);
+    assert_eq!(
+        run.rows.iter().filter(|row| is_on_the_road(row)).map(|row| row.id).collect::<BTreeSet<_>>().len(),
+        30
+    );
 }
 
 #[test]
 fn a_line_that_is_drawn_into_a_wall_bends() {
-    let scene = format!("{HALL} {USING} OBSTACLE (15 5) (16.2 12) SOBJ it OF counter POSITION (20 6) ORIENTATION (-1 0)");
+    let scene = format!(
+        "{HALL} {USING} OBSTACLE (15 5) (16.2 12) SOBJ it OF counter POSITION (20 6) ORIENTATION (-1 0)"
+    );
     let run = run("counter", &scene, "", "it.served");
     let frame = run.frame(600);
     let crowded = frame.iter().filter(|a| frame.iter().any(|b| a.id != b.id && a.distance_to(b) < 0.45));

@@ -3,7 +3,10 @@
 //! The motion model is free to change, so nothing here depends on an exact position, walking time or hash.
 
 mod action_points;
+mod agent_examples;
+mod agent_limits;
 mod behaviours;
+mod budget;
 mod checking;
 mod crowds;
 mod examples;
@@ -14,6 +17,7 @@ mod interrupting;
 mod library;
 mod limits;
 mod measures;
+mod mob;
 mod obstructions;
 mod options;
 mod outputs;
@@ -22,3 +26,4 @@ mod reactions;
 mod run;
 mod scripts;
 mod stairs;
+mod steering;

@@ -26,6 +26,28 @@ scripts! {
         bounds, children, delay_and_urgency, initial_is_final, nested_suspension, one_name_for_two_children,
         order_of_a_firing, origins, random_states, resume_leaves_inner_suspension, suspended_clocks,
         timegates;
+    flow are running:
+        extends, extends_the_library, frequency, frequency_and_waits, input_wakes_a_sleeper, inputs,
+        order_of_inherited_children, persistent;
+    resources are running:
+        claims_of_children, each_agent_has_its_own, falling_priorities, opposite_orders, priorities,
+        suspension_and_killing, waiting_transitions, wanted;
+    types are running:
+        attributes, attributes_of_others, inheritance, interrupted_walk, order_of_a_step, queries, queue,
+        sources_and_events, weights;
+    patterns are running:
+        lines, own_agent, own_agent_leaves, parties, recursion;
+    directing are running:
+        resources_of_its_own, taking_over, walks;
+    budgets are running:
+        detail, detail_under_a_budget, events_before_the_first_turn, round_robin;
+    helpers are running:
+        repeat_and_wait, sequence_and_parallel;
+    type_faults are failing:
+        attribute_that_it_lacks, in_a_directed_machine, in_a_line_of_a_pattern, in_a_queued_action,
+        range_of_a_focus, too_many_points_of_interest, volatile_that_reads_itself;
+    type_mistakes are refused:
+        abstract_types, clashes, cycles, endless_patterns, flow, names, owners;
     events are running:
         audiences, each_machine_has_its_own, in_timegate_mode, latecomers, pending;
     actions are running:

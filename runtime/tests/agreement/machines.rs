@@ -2,7 +2,7 @@
 
 use crate::code::{Freedom, TYPES, Type, Writer};
 
-const PRELUDE: &str = "
+pub const PRELUDE: &str = "
 GLOBAL integer total;
 FUNCTION integer deep(integer n) {{ integer kept[2] = {n}; return n <= 0 ? 0 : deep(n - 1) + kept[0]; }}
 ACTION Pause() {{ wait(0); }}
@@ -87,7 +87,7 @@ pub fn generate_lone_body(seed: u64) -> String {
         )
 }
 
-fn globals_and_functions(writer: &mut Writer) -> String {
+pub fn globals_and_functions(writer: &mut Writer) -> String {
     let risk = std::mem::take(&mut writer.risk);
     let mut text: String = (0..2).map(|_| format!("GLOBAL {}\n", writer.declaration())).collect();
     writer.risk = risk;
@@ -106,7 +106,7 @@ fn globals_and_functions(writer: &mut Writer) -> String {
 }
 
 /// `heading {{ … }}`, or nothing.
-fn body(writer: &mut Writer, heading: &str, chance: f64) -> String {
+pub fn body(writer: &mut Writer, heading: &str, chance: f64) -> String {
     writer.may.long_calls = heading == "DO";
     let text = writer.chance(chance).then(|| {
         format!(" {heading} {{{{ {} }}}}", writer.statements(if heading == "DO" { 6 } else { 2 }, 1))
@@ -115,11 +115,11 @@ fn body(writer: &mut Writer, heading: &str, chance: f64) -> String {
     text.unwrap_or_default()
 }
 
-fn maybe(writer: &mut Writer, chance: f64, forms: &[&str]) -> String {
+pub fn maybe(writer: &mut Writer, chance: f64, forms: &[&str]) -> String {
     if writer.chance(chance) { writer.fill(forms, 1) } else { String::new() }
 }
 
-fn action(writer: &mut Writer, name: String) -> String {
+pub fn action(writer: &mut Writer, name: String) -> String {
     writer.variables.push(("span".into(), Type::Float));
     let limits =
         [["PRE $b;"], ["POST $b;"], ["DURATION $d;"]].map(|form| maybe(writer, 0.35, &form)).concat();
@@ -132,7 +132,7 @@ fn action(writer: &mut Writer, name: String) -> String {
 }
 
 /// It may start the machines of its family that have lower numbers.
-fn machine(writer: &mut Writer, family: &str, number: usize) -> String {
+pub fn machine(writer: &mut Writer, family: &str, number: usize) -> String {
     let outer = writer.variables.len();
     writer.variables.push(("given".into(), Type::Integer));
     let variables: String = (0..3).map(|_| writer.declaration()).collect();

@@ -2,8 +2,10 @@
 //!
 //! `CROWDC_SEEDS=5000 cargo test --test agreement` tries more programs than the usual run.
 
+mod agents;
 mod code;
 mod machines;
+mod resources;
 
 use std::sync::Arc;
 
@@ -40,11 +42,11 @@ struct Outcome {
 }
 
 fn run(program: &Arc<Program>, steps: u64, backend: Backend, threads: usize, sleep: bool) -> Outcome {
-    let mut world = World::new(
-        program.clone(),
-        &Settings { seed: None, backend, threads, tracing: true, sleep, ..Settings::default() },
-    )
-    .unwrap();
+    run_with(program, steps, &Settings { backend, threads, tracing: true, sleep, ..Settings::default() })
+}
+
+fn run_with(program: &Arc<Program>, steps: u64, settings: &Settings) -> Outcome {
+    let mut world = World::new(program.clone(), settings).unwrap();
     world.on_own_thread(|world| {
         let mut outcome = Outcome::default();
         while world.steps() < steps && outcome.fault.is_none() && !world.is_over() {

@@ -41,8 +41,13 @@ fn parts_and_shapes_follow_their_commands() {
             let [lid, first, second] = &chest.parts()[..] else { panic!("it has three parts") };
             assert_eq!((chest.name(), chest.axis()), ("c", [0.0, 1.0]));
             assert_eq!((lid.name, lid.outline.len(), lid.outline[2]), ("lid", 4, [2.0, 1.0]));
-            assert_eq!((first.is_shown, second.is_shown, second.name, second.item), (false, true, "coins", 1));
-            let [("dent", vertices)] = &chest.shapes().collect::<Vec<_>>()[..] else { panic!("it has a dent") };
+            assert_eq!(
+                (first.is_shown, second.is_shown, second.name, second.item),
+                (false, true, "coins", 1)
+            );
+            let [("dent", vertices)] = &chest.shapes().collect::<Vec<_>>()[..] else {
+                panic!("it has a dent")
+            };
             (lid.degrees, second.translation[2], vertices[0], chest.position())
         };
         assert_eq!(after_step(5), (45.0, 1.0, [0.0, 0.0, 2.0], [5.0, 5.0, 0.0]));

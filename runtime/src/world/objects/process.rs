@@ -67,7 +67,9 @@ pub enum Awaiting {
     /// Its cancelling, since its agent has found no way.
     Cancelling,
     /// Its behaviour has ended, but its agent is yet to come out of the passage.
-    Exit { has_arrived: bool },
+    Exit {
+        has_arrived: bool,
+    },
 }
 
 impl Process {
