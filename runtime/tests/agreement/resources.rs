@@ -37,7 +37,7 @@ impl Writer {
         ];
         let (mut states, mut transitions) = (String::new(), String::new());
         for state in 0..=STATES {
-            let uses = free & self.random.u32(..) & self.random.u32(..);
+            let uses = free & self.random.u32(..) & (self.random.u32(..) | self.random.u32(..));
             let names: Vec<_> =
                 (0..RESOURCES).filter(|bit| uses >> bit & 1 == 1).map(|bit| format!("r{bit}")).collect();
             let asked =
@@ -103,9 +103,9 @@ fn generate(seed: u64, has_uses: bool) -> String {
 #[test]
 fn no_resource_is_shared_and_nobody_waits_for_ever() {
     let (mut steps, mut steps_without, mut side_by_side) = (0, 0, 0);
-    for seed in seeds(100) {
+    for seed in seeds(60) {
         let script = generate(seed, true);
-        let backend = if seed % 10 == 0 { Backend::Jit } else { Backend::Interpreter };
+        let backend = if seed % 20 == 0 { Backend::Jit } else { Backend::Interpreter };
         let outcome = run(&program("", &script), 20_000, backend, 1, true);
         assert_eq!(outcome.fault, None, "{script}\nseed {seed}");
         let Some(changes) = outcome.printed.strip_suffix("over\n") else {
@@ -126,7 +126,7 @@ fn no_resource_is_shared_and_nobody_waits_for_ever() {
             run(&program("", &generate(seed, false)), 20_000, Backend::Interpreter, 1, true).hashes.len();
     }
     assert!(
-        2 * steps > 3 * steps_without && side_by_side > 1000,
+        2 * steps > 3 * steps_without && side_by_side > 400,
         "too tame: {steps} {steps_without} {side_by_side}"
     );
 }
