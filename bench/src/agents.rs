@@ -10,6 +10,9 @@ const BUDGET: Duration = Duration::from_millis(5);
 /// The size of the herd in Niederberger and Gross's paper, and one that no engine can serve in the budget.
 const HERDS: [usize; 2] = [700, 35_000];
 
+/// The steps after which timers run out at a steady rate.
+const SETTLING: usize = 150;
+
 const ANIMALS: [(&str, &str); 3] = [
     ("deer.hpts", include_str!("../../examples/herd/deer.hpts")),
     ("wolf.hpts", include_str!("../../examples/herd/wolf.hpts")),
@@ -98,10 +101,11 @@ fn overshoot() -> bool {
 
 /// Nanoseconds of deciding for each agent and step, after the first steps, and what the scenario has printed.
 fn cost(group: &str, script: &str, steps: usize) -> (f64, String) {
-    let scene = format!("IMPORT \"script.hpts\" GROUP everyone {group} SCENARIO Report({})", steps + 9);
+    let scene =
+        format!("IMPORT \"script.hpts\" GROUP everyone {group} SCENARIO Report({})", SETTLING + steps - 1);
     let mut world =
         load(&[("scene.vic", &scene), ("script.hpts", &[script, REPORT].concat())], Backend::Jit, 1);
-    time_steps(&mut world, 10);
+    time_steps(&mut world, SETTLING);
     let seconds: f64 = deciding_times(&mut world, steps).iter().sum();
     (seconds * 1e9 / (steps * world.population()) as f64, world.drain_printed().collect())
 }

@@ -12,7 +12,7 @@ use super::{Fault, World};
 use crate::context::{Desk, Faulted};
 use crate::engine::Stacks;
 
-/// How many agents a worker takes at a time. A smaller crowd decides on one thread.
+/// How many agents a worker takes at a time, at the least. A smaller crowd decides on one thread.
 const SHARE: usize = 256;
 
 /// One thread's buffers and counts, on cache lines of their own.
@@ -84,8 +84,10 @@ impl World {
         let wholes = running.map(|(index, herd)| Share::of(index, herd));
         let workers =
             &mut self.workers[..stage.population.div_ceil(SHARE).clamp(1, rayon::current_num_threads())];
+        // Among sleepers, a small share has too few who wake to be worth taking.
+        let rows = SHARE.max(stage.population / (32 * workers.len()));
         match (rota.budget.time, rota.budget.agents) {
-            (None, None) => _ = work_off(wholes.flat_map(|whole| whole.pieces(SHARE)), &round, workers),
+            (None, None) => _ = work_off(wholes.flat_map(|whole| whole.pieces(rows)), &round, workers),
             (None, Some(_)) => {
                 work_off(
                     wholes.flat_map(|whole| rota.picked_of(whole)).flat_map(|run| run.pieces(SHARE)),

@@ -49,31 +49,39 @@ impl<'a> Round<'a> {
     }
 
     pub fn run(&self, share: Share, worker: &mut Worker) {
-        let Share { herd, first_row, frame_size, frames, minds, wakes, unserved_from } = share;
-        let (stage, step) = (self.stage, self.stage.step);
+        let (stage, step, herd, frame_size) = (self.stage, self.stage.step, share.herd, share.frame_size);
         let machine = stage.machine_of(herd).map(|id| stage.program.machine(id));
         let published =
             machine.and_then(|machine| machine.breed.as_ref()).map_or(&[][..], |breed| &breed.published);
-        let due = if self.sleep { step } else { u64::MAX };
-        for (row, wake) in wakes.iter_mut().enumerate().filter(|(_, wake)| **wake <= due) {
-            let (frame, mind) = (&mut frames[row * frame_size..][..frame_size], &mut minds[row]);
-            let since = if self.is_capped { unserved_from[row] } else { step };
-            if !is_alive(frame) && mind.direction.is_none() {
-                *wake = u64::MAX;
-            } else if mind.agent.0 <= self.first_fault.load(Ordering::Relaxed)
-                && (self.foci.lets_decide(stage, mind.agent, since) || is_fresh(frame))
-            {
-                *wake = self.decide(herd, machine, frame, mind, worker);
-                for (at, &offset) in ((first_row + row) * published.len()..).zip(published) {
-                    if frame[offset as usize] != stage.rosters[herd as usize].words[at] {
-                        worker.desk.effects.publications.push((herd, at, frame[offset as usize]));
+        let (due, mut from) = (if self.sleep { step } else { u64::MAX }, 0);
+        while from < share.wakes.len() {
+            let rows;
+            (rows, from) = share.next_due(from, due);
+            for row in rows {
+                let wake = &mut share.wakes[row];
+                if *wake > due {
+                    continue;
+                }
+                let (frame, mind) =
+                    (&mut share.frames[row * frame_size..][..frame_size], &mut share.minds[row]);
+                let since = if self.is_capped { share.unserved_from[row] } else { step };
+                if !is_alive(frame) && mind.direction.is_none() {
+                    *wake = u64::MAX;
+                } else if mind.agent.0 <= self.first_fault.load(Ordering::Relaxed)
+                    && (self.foci.lets_decide(stage, mind.agent, since) || is_fresh(frame))
+                {
+                    *wake = self.decide(herd, machine, frame, mind, worker);
+                    for (at, &offset) in ((share.first_row + row) * published.len()..).zip(published) {
+                        if frame[offset as usize] != stage.rosters[herd as usize].words[at] {
+                            worker.desk.effects.publications.push((herd, at, frame[offset as usize]));
+                        }
                     }
                 }
             }
         }
         if self.is_capped {
-            worker.turns += minds.len() as u64;
-            for from in unserved_from {
+            worker.turns += share.minds.len() as u64;
+            for from in share.unserved_from {
                 worker.longest_wait = worker.longest_wait.max(step - std::mem::replace(from, step + 1));
             }
         }

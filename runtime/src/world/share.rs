@@ -3,6 +3,13 @@
 use super::herd::Herd;
 use crate::mind::Mind;
 
+/// How many rows are brought into the cache together.
+const AT_ONCE: usize = 16;
+/// How many sleepers are passed over with one test.
+const CHUNK: usize = 8;
+/// Where most must run, this many more are taken as they come.
+const DENSE_RUN: usize = 1024;
+
 pub struct Share<'a> {
     pub herd: u32,
     pub first_row: usize,
@@ -41,6 +48,35 @@ impl<'a> Share<'a> {
             wakes: self.wakes.split_off_mut(..rows).unwrap_or_default(),
             unserved_from: self.unserved_from.split_off_mut(..rows).unwrap_or_default(),
         }
+    }
+
+    /// The next rows from `from` on that may have to run by that step, and the row up to which it has looked.
+    /// Where those who wake are few and far apart, it reads a little of each, so that their cache misses overlap.
+    pub fn next_due(&self, from: usize, step: u64) -> (impl Iterator<Item = usize> + use<>, usize) {
+        let (mut rows, mut found, mut looked) = ([0; AT_ONCE + CHUNK], 0, from);
+        for chunk in self.wakes[from..].chunks(CHUNK) {
+            if chunk.iter().fold(false, |is_due, &wake| is_due | (wake <= step)) {
+                for (row, &wake) in (looked..).zip(chunk) {
+                    rows[found] = row;
+                    found += usize::from(wake <= step);
+                }
+            }
+            looked += chunk.len();
+            if found >= AT_ONCE {
+                break;
+            }
+        }
+        let is_dense = 2 * found >= looked - from;
+        let end = if is_dense { (looked + DENSE_RUN).min(self.wakes.len()) } else { looked };
+        let mut sum = 0;
+        for &row in rows[..found].iter().filter(|_| !is_dense) {
+            let (frame, mind) = (&self.frames[row * self.frame_size..][..self.frame_size], &self.minds[row]);
+            sum ^= frame[0] ^ frame[frame.len() / 2] ^ frame[frame.len() - 1];
+            sum ^= mind.agent.0 ^ mind.unread_from ^ mind.random.drawn;
+            sum ^= u64::from(mind.orders_changed) ^ u64::from(mind.direction.is_some());
+        }
+        std::hint::black_box(sum);
+        (rows.into_iter().take(found).chain(looked..end), end)
     }
 
     pub fn pieces(mut self, rows: usize) -> impl Iterator<Item = Share<'a>> {

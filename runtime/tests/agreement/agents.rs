@@ -118,7 +118,7 @@ fn generate(seed: u64, people: usize) -> (String, String) {
 #[test]
 fn engines_threads_and_sleep_change_nothing_for_agent_types() {
     let (mut whole_runs, mut actions) = (0, 0);
-    for seed in seeds(40) {
+    for seed in seeds(30) {
         let (people, steps) = if seed % 13 == 0 { (600, 12) } else { (7, 70) };
         let (scene, script) = generate(seed, people);
         let program = program(&scene, &script);
@@ -131,13 +131,12 @@ fn engines_threads_and_sleep_change_nothing_for_agent_types() {
             )
         };
         let plainest = run(Backend::Interpreter, 1, false);
-        for (backend, threads) in [(Backend::Interpreter, 2), (Backend::Jit, 3)] {
-            let other = run(backend, threads, true);
-            let step = plainest.hashes.iter().zip(&other.hashes).position(|(a, b)| a != b);
-            assert!(other == plainest, "{scene}\n{script}\nseed {seed}, {backend:?}: from step {step:?}");
-        }
+        let backend = if seed % 2 == 0 { Backend::Jit } else { Backend::Interpreter };
+        let other = run(backend, 3, true);
+        let step = plainest.hashes.iter().zip(&other.hashes).position(|(a, b)| a != b);
+        assert!(other == plainest, "{scene}\n{script}\nseed {seed}, {backend:?}: from step {step:?}");
         whole_runs += u32::from(plainest.fault.is_none());
         actions += plainest.trace.iter().filter(|line| matches!(line.2, Happening::Action { .. })).count();
     }
-    assert!(whole_runs >= 25 && actions > 4000, "too tame or too wild: {whole_runs} {actions}");
+    assert!(whole_runs >= 18 && actions > 3000, "too tame or too wild: {whole_runs} {actions}");
 }

@@ -110,7 +110,6 @@ impl<'a> Lowering<'a> {
             });
             code.emit(Stmt::Leave(choice.moved));
         });
-        code.wake_next_step();
         code.switch(choice.chosen.integer().binary(Binary::Subtract, 1), transitions, |code, transition| {
             code.at(transition.tree.span, |code| {
                 code.scoped(|code| self.take(code, transition, &choice.is_due, choice.moved))

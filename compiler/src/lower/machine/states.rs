@@ -6,7 +6,7 @@ use super::shape::child_name;
 use super::{Lowering, word};
 use crate::Type;
 use crate::frame::header;
-use crate::ir::{Area, Slot, Stmt};
+use crate::ir::{Area, Expr, Slot, Stmt};
 use crate::lower::Unit;
 use crate::lower::code::{Code, Work};
 
@@ -76,13 +76,13 @@ impl<'a> Lowering<'a> {
         let shape = &self.shape;
         let mut code = self.code(unit);
         let state = code.parameter(Type::Integer, shape.tree.name.span);
-        code.wake_next_step();
         code.store(Slot::frame(header::STATE), state.value().word());
         code.store(Slot::frame(header::ENTERED_AT), code.now());
         code.store(Slot::frame(header::MAX_AT), i64::MAX / 2);
         for unset in [header::MIN_AT, header::WAITING, header::DUE_AT, shape.work] {
             code.store(Slot::frame(unset), 0);
         }
+        let has_urgent = shape.tree.transitions.iter().any(|(_, transition)| transition.urgent);
         let holds_ever = shape.needs.holds_ever();
         self.by_state(&mut code, |code, index, state, work| {
             if holds_ever {
@@ -100,6 +100,13 @@ impl<'a> Lowering<'a> {
                 code.store(Slot::frame(header::MIN_AT), min);
                 let max = stay.max.map_or(word(header::MIN_AT), |max| code.deadline(max));
                 code.store(Slot::frame(header::MAX_AT), max);
+            }
+            if state.stay.is_some() && !has_urgent {
+                // No guard is tested before `min`. But a parent's may read what has changed here.
+                code.wake_at(word(header::MIN_AT));
+                code.when(Expr::FrameOffset.not_zero(), |code| code.wake_next_step());
+            } else {
+                code.wake_next_step();
             }
             self.check_runs(code, state);
             state.runs.iter().for_each(|child| code.start(shape, child));

@@ -70,6 +70,9 @@ impl<'a> Lowering<'a> {
         is_due: &Slot,
         moved: Label,
     ) {
+        if transition.may_wait {
+            code.wake_next_step();
+        }
         let chosen_now = code.block(|code| {
             for event in &transition.guard.events {
                 let (slot, bit) = event_bit(self.shape.pending, event);
