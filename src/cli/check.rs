@@ -80,7 +80,7 @@ fn check_together(entries: &[PathBuf], options: &Options) -> Result<Compilation,
             Ok(world) => world.warnings().to_vec(),
             Err(StartError::Scene(problems)) => problems,
             Err(StartError::Fault(fault)) => vec![report::fault_diagnostic(&fault)],
-            Err(StartError::System(why)) => return Err(Failure::Call(why)),
+            Err(StartError::System(why) | StartError::Refused(why)) => return Err(Failure::Call(why)),
         });
     }
     Ok(compilation)

@@ -24,7 +24,7 @@ use super::{Lazy, Unit};
 use crate::Type;
 use crate::frame::Layout;
 use crate::load::{Script, Tree};
-use crate::objects::{ObjectType, RoutineId, ThingKind};
+use crate::objects::{ObjectType, ThingKind};
 
 /// An object type, with its templates merged in.
 pub(super) struct Declared<'a> {
@@ -75,7 +75,7 @@ struct Behavior<'a> {
     /// As far as they are written. It is absent until it is first needed.
     parameters: Option<Vec<Option<Type>>>,
     /// By the types of the arguments.
-    routines: Vec<(Vec<Type>, Lazy<Result<RoutineId, Option<Box<Diagnostic>>>>)>,
+    routines: Vec<(Vec<Type>, Lazy<routine::Verdict>)>,
 }
 
 impl Declared<'_> {
@@ -110,10 +110,8 @@ fn a_kind(kind: ThingKind) -> &'static str {
 
 impl<'a> Unit<'a> {
     pub(super) fn declare_object_types(&mut self) {
-        let items = self.scripts.list.iter().flat_map(|script| {
-            let items = if let Tree::Sobj(module) = &script.tree { &module.items[..] } else { &[] };
-            items.iter().map(move |item| (script, item))
-        });
+        let items =
+            self.scripts.items(|tree| if let Tree::Sobj(module) = tree { Some(&module.items) } else { None });
         for (script, item) in items.clone() {
             let Item::Template(tree) = item else { continue };
             let names = &mut self.symbols.templates[usize::from(script.in_library)];

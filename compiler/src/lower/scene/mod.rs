@@ -31,7 +31,7 @@ fn items_of(script: &Script) -> &[Item] {
 
 impl<'a> Unit<'a> {
     fn scene_items(&self) -> impl Iterator<Item = (&'a Script, &'a Item)> + use<'a> {
-        self.scripts.list.iter().flat_map(|script| items_of(script).iter().map(move |item| (script, item)))
+        self.scripts.items(|tree| if let Tree::Vic(module) = tree { Some(&module.items) } else { None })
     }
 
     pub(super) fn declare_scene(&mut self) {
@@ -173,9 +173,13 @@ impl<'a> Unit<'a> {
         }
         self.lower_rules();
         self.check_crowd_size();
-        if !self.scene_items().any(|(_, item)| matches!(item, Item::Group(_) | Item::Scenario(_))) {
-            self.run_default_machine();
-        }
+        let is_open = !self.scene_items().any(|(_, item)| matches!(item, Item::Scenario(_)));
+let running = self.machines.iter().map(|machine| &machine.tree.name).rfind(|name| Some(&name.text) == self.options.default_scenario.as_ref());
+match running {
+    Some(name) if is_open => self.run_by_default(name),
+    _ if is_open && !self.scene_items().any(|(_, item)| matches!(item, Item::Group(_))) => self.run_default_machine(),
+    _ => {}
+}
     }
 
     fn add_scenario(&mut self, script: &'a Script, call: &MachineCall) {
@@ -192,7 +196,12 @@ impl<'a> Unit<'a> {
         Some(Launch { machine, arguments })
     }
 
-    /// The machine named `Main`, or else the only one that nothing starts.
+    fn run_by_default(&mut self, name: &Name) {
+    self.program.scene.default_scenario = Some(name.text.clone());
+    self.add_scenario(self.script_of(name.span), &MachineCall { machine: name.clone(), arguments: Vec::new(), span: name.span });
+}
+
+/// The machine named `Main`, or else the only one that nothing starts.
     fn run_default_machine(&mut self) {
         let can_run = |(id, machine): &(u32, &Declared)| {
             !self.script_of(machine.tree.name.span).in_library && self.owner_of(MachineId(*id)).is_none()
@@ -204,11 +213,7 @@ impl<'a> Unit<'a> {
             candidates = own().filter(|machine| !machine.is_started).collect();
         }
         let (span, message) = match candidates[..] {
-            [only] if only.parameters.is_empty() => {
-                let name = &only.tree.name;
-                let call = MachineCall { machine: name.clone(), arguments: Vec::new(), span: name.span };
-                return self.add_scenario(self.script_of(name.span), &call);
-            }
+[only] if only.parameters.is_empty() => return self.run_by_default(&only.tree.name),
             [only] => {
                 (only.tree.name.span, format!("nothing gives `{}` its parameters", only.tree.name.text))
             }

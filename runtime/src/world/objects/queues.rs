@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use crowdc_compiler::objects::ThingKind;
 use crowdc_motion::{Location, Target};
 use glam::{DVec2, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::Serial;
 use super::locks::Things;
@@ -17,14 +18,16 @@ use crate::world::line::{Course, has_come_to};
 const REACTION: f64 = 0.3;
 /// How often one who walks to a line looks where it ends, in seconds.
 const LOOK: f64 = 0.5;
+/// Far back in a line people move up seldom: they leave a spot free for each so many ahead, up to so many.
+const RANKS_PER_GAP: usize = 24;
+const WIDEST_GAP: usize = 4;
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
-    object: u32,
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Key { pub object: u32,
     kind: Kind,
 }
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Kind {
     /// Along that one of the object's `LINE`s.
     Drawn(usize),
@@ -32,7 +35,7 @@ enum Kind {
     Behind(u32),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Queue {
     head: Location,
     away: DVec2,
@@ -126,7 +129,11 @@ impl World {
     pub(super) fn close_up(&mut self, key: Key, claim: u64) {
         let members = &mut self.queue(key).members;
         let rank = members.range(..claim).next_back().map_or(0, |(_, &(_, rank))| rank + 1);
-        let Some((serial, old)) = members.get_mut(&claim).filter(|(_, old)| *old != rank) else { return };
+        let near_enough = rank..=rank + (rank / RANKS_PER_GAP).min(WIDEST_GAP);
+        let Some((serial, old)) = members.get_mut(&claim).filter(|(_, old)| !near_enough.contains(old))
+        else {
+            return;
+        };
         let serial = *serial;
         *old = rank;
         let spot = self.spot_in_queue(key, rank);

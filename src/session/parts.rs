@@ -1,0 +1,164 @@
+//! Changes one part of a machine, in its text.
+
+use std::ops::Range;
+
+use crowdc_compiler::typed::transition_names;
+use crowdc_compiler::{Diagnostic, FileId, Severity, Source, Span};
+use crowdc_grammar::hpts::{self, tree};
+use crowdc_grammar::token::{Kind, Token};
+
+use super::Problem;
+
+/// One machine's text, with the transitions after its braces.
+struct Parsed<'a> {
+    text: &'a str,
+    tree: tree::Machine,
+    /// Without comments.
+    tokens: Vec<Token>,
+}
+
+fn range(span: Span) -> Range<usize> {
+    span.start as usize..span.end as usize
+}
+
+impl<'a> Parsed<'a> {
+    fn new(text: &'a str) -> Result<Parsed<'a>, Problem> {
+        let mut diagnostics: Vec<Diagnostic> = Vec::new();
+        let items = hpts::parse(FileId(0), text, &mut diagnostics).items;
+        let is_sound = diagnostics.iter().all(|found| found.severity != Severity::Error);
+        match (is_sound, <[_; 1]>::try_from(items)) {
+            (true, Ok([tree::Item::Machine(tree)])) => {
+                Ok(Parsed { text, tree: *tree, tokens: hpts::tokens(text).into_iter().filter(|it| it.kind != Kind::Comment).collect() })
+            }
+            (true, _) => Err(Problem::Other("this is more than parts of one machine".into())),
+            (false, _) => Err(Problem::Scripts(vec![Source::new("typed".into(), text.into())].into(), diagnostics)),
+        }
+    }
+
+    /// What lies between the braces that follow that word, or with none between the machine's own.
+    fn block(&self, word: Option<&str>) -> Option<Range<usize>> {
+        let (mut depth, mut start) = (0, None);
+        for (before, token) in self.tokens.iter().zip(&self.tokens[1..]) {
+            match token.kind {
+                Kind::OpenBrace => {
+                    let is_meant = depth == i32::from(word.is_some()) && word.is_none_or(|word| before.spelling(self.text) == word);
+                    start = start.or(is_meant.then_some((token.end as usize, depth)));
+                    depth += 1;
+                }
+                Kind::CloseBrace => {
+                    depth -= 1;
+                    if let Some((start, _)) = start.filter(|&(_, outer)| outer == depth) {
+                        return Some(start..token.start as usize);
+                    }
+                }
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// Where the last token before that offset ends.
+    fn end_before(&self, offset: usize) -> usize {
+        self.tokens[self.tokens.partition_point(|token| (token.start as usize) < offset) - 1].end as usize
+    }
+
+    fn states(&self) -> Vec<(String, Range<usize>)> {
+        let starts = self.tree.states.iter().map(|state| state.name.span.start as usize);
+        let ends = starts.clone().skip(1).chain(self.block(Some("STATES")).map(|block| block.end));
+        let extents = starts.zip(ends).map(|(start, next)| start..self.end_before(next));
+        self.tree.states.iter().map(|state| state.name.text.clone()).zip(extents).collect()
+    }
+
+    /// Each takes its whole line of declarations with it.
+    fn variables(&self) -> Vec<(String, Range<usize>)> {
+        let Some(block) = self.block(Some("VARIABLES")) else { return Vec::new() };
+        let inside = || self.tokens.iter().filter(|token| block.contains(&(token.start as usize)));
+        let extent = |name: Span| {
+            let after = inside().rfind(|token| token.kind == Kind::Semicolon && token.end <= name.start).map_or(0, |token| token.end);
+            let start = inside().find(|token| token.start >= after).map_or(name.start, |token| token.start);
+            let end = inside().find(|token| token.kind == Kind::Semicolon && token.start >= name.end).map_or(name.end, |token| token.end);
+            start as usize..end as usize
+        };
+        self.tree.variables.iter().map(|variable| (variable.name.text.clone(), extent(variable.name.span))).collect()
+    }
+
+    fn transitions(&self) -> Vec<(String, Range<usize>)> {
+        transition_names(&self.tree.transitions).into_iter().zip(self.tree.transitions.iter().map(|it| range(it.span))).collect()
+    }
+
+    /// What adds those items to a section, or the section itself.
+    fn addition(&self, word: &str, items: &[&str]) -> (Range<usize>, String) {
+        let (block, lines) = (self.block(Some(word)), items.join("\n    "));
+        let end = self.end_before(block.clone().or(self.block(None)).map_or(self.text.len(), |block| block.end));
+        (end..end, if block.is_some() { format!("\n    {lines}") } else { format!("\n  {word}\n  {{\n    {lines}\n  }}") })
+    }
+
+    fn spliced(&self, mut changes: Vec<(Range<usize>, String)>) -> String {
+        changes.sort_by_key(|(range, _)| (range.start, range.end));
+        changes.dedup();
+        let (mut text, mut done) = (String::new(), 0);
+        for (range, new) in changes {
+            text.push_str(&self.text[done..range.start.max(done)]);
+            text.push_str(&new);
+            done = range.end.max(done);
+        }
+        let lines: Vec<_> = (text + &self.text[done..]).lines().filter(|line| line.is_empty() || !line.trim().is_empty()).map(String::from).collect();
+        lines.join("\n").trim_end().into()
+    }
+}
+
+/// The machine with those `TRANSITION`s, `STATES` and `VARIABLES` in the places of the ones with their names.
+/// New ones come last.
+pub fn replace(machine: &str, parts: &str) -> Result<String, Problem> {
+    let wrapped = format!("SMACHINE part; {{\n{parts}\n}}");
+    let (old, new) = (Parsed::new(machine)?, Parsed::new(&wrapped)?);
+    let mut changes = Vec::new();
+    let mut covered = vec![new.block(Some("STATES")), new.block(Some("VARIABLES"))];
+    covered.extend(new.transitions().into_iter().map(|(_, range)| Some(range)));
+    let inner = new.block(None).unwrap_or_default();
+    let is_stray = |token: &&Token| {
+        let at = token.start as usize;
+        inner.contains(&at) && !covered.iter().flatten().any(|range| range.contains(&at))
+            && !["STATES", "VARIABLES", "{", "}", ";"].contains(&token.spelling(&wrapped))
+    };
+    if let Some(stray) = new.tokens.iter().find(is_stray) {
+        let why = format!("`:edit` takes TRANSITION, STATES and VARIABLES; for `{}`, type the whole machine", stray.spelling(&wrapped));
+        return Err(Problem::Other(why));
+    }
+    let kinds = [
+        (Some("VARIABLES"), old.variables(), new.variables()),
+        (Some("STATES"), old.states(), new.states()),
+        (None, old.transitions(), new.transitions()),
+    ];
+    for (section, olds, news) in kinds {
+        let mut added = Vec::new();
+        for (name, range) in news {
+            match olds.iter().find(|(own, _)| *own == name) {
+                Some((_, place)) => changes.push((place.clone(), wrapped[range].to_string())),
+                None => added.push(&wrapped[range]),
+            }
+        }
+        added.dedup();
+        changes.extend((!added.is_empty()).then(|| match section {
+            Some(word) => old.addition(word, &added),
+            None => (machine.len()..machine.len(), format!("\n{}", added.join("\n"))),
+        }));
+    }
+    Ok(old.spliced(changes))
+}
+
+/// The machine without the transition, state or variable of that name, if it has one. The transitions into a
+/// state, and those that leave only that, go with it.
+pub fn remove(machine: &str, name: &str) -> Result<Option<String>, Problem> {
+    let old = Parsed::new(machine)?;
+    let named = |parts: Vec<(String, Range<usize>)>| parts.into_iter().find(|(own, _)| own == name).map(|(_, range)| range);
+    let mut gone = Vec::from_iter(named(old.transitions()));
+    if let Some(state) = named(old.states()).filter(|_| gone.is_empty()) {
+        let is_attached = |it: &&tree::Transition| {
+            it.extremity.text == name || matches!(&it.origin, tree::Origin::States(all) if all.iter().all(|origin| origin.text == name))
+        };
+        gone.extend(old.tree.transitions.iter().filter(is_attached).map(|it| range(it.span)).chain([state]));
+    }
+    gone.extend(named(old.variables()).filter(|_| gone.is_empty()));
+    Ok((!gone.is_empty()).then(|| old.spliced(gone.into_iter().map(|range| (range, String::new())).collect())))
+}

@@ -1,0 +1,115 @@
+//! The scripts of a session as they stand at one time: the files as they were read, and what has been typed.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crowdc_compiler::typed::{Fate, Typed};
+use crowdc_compiler::{Compilation, Files, Language, Options, compile};
+
+use crate::disk::Disk;
+
+type Texts = BTreeMap<PathBuf, Arc<[u8]>>;
+
+/// The lines of this many orders stay compiled, as those that are underway may need their code.
+const MOST_GUIDES: usize = 16;
+
+#[derive(Clone)]
+pub struct Scripts {
+    entries: Arc<[PathBuf]>,
+    files: Arc<Texts>,
+    pub options: Options,
+    /// Oldest first.
+    guides: Vec<Typed>,
+}
+
+/// Reads from the disk only what has not been read before.
+struct Remembered<'a> {
+    known: &'a Texts,
+    read: RefCell<Texts>,
+}
+
+impl Files for Remembered<'_> {
+    fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, String> {
+        let bytes = self.known.get(path).cloned().map_or_else(|| Disk.read(path, limit).map(Arc::from), Ok)?;
+        self.read.borrow_mut().insert(path.into(), bytes.clone());
+        Ok(bytes.to_vec())
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        Disk.identity(path)
+    }
+
+    fn library(&self) -> Vec<(&str, &str)> {
+        Disk.library()
+    }
+}
+
+impl Scripts {
+    pub fn new(entries: &[PathBuf], options: Options) -> Scripts {
+        Scripts { entries: entries.into(), files: Arc::default(), options, guides: Vec::new() }
+    }
+
+    pub fn with_guides_of(&self, other: &Scripts) -> Scripts { Scripts { guides: other.guides.clone(), ..self.clone() } }
+
+pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.keys()
+    }
+
+    /// About how much memory it takes beyond what it shares with `older`.
+    pub fn bytes_beyond(&self, older: &Scripts) -> usize {
+        let is_new = |(path, bytes): &(&PathBuf, &Arc<[u8]>)| older.files.get(*path).is_none_or(|old| !Arc::ptr_eq(old, bytes));
+        let typed = self.options.typed.iter().filter(|typed| !older.options.typed.contains(typed));
+        let typed = typed.map(|typed| if let Typed::Declarations(_, text) = typed { text.len() } else { 0 });
+        self.files.iter().filter(is_new).map(|(_, bytes)| bytes.len()).chain(typed).sum()
+    }
+
+    pub fn is_same(&self, other: &Scripts) -> bool {
+        (&self.files, &self.options.typed, &self.options.constants) == (&other.files, &other.options.typed, &other.options.constants)
+    }
+
+    /// Forgets each file that is no longer on the disk as it was read, and gives their names as messages have them.
+    pub fn forget_changed(&mut self) -> Vec<String> {
+        let has_changed = |path: &PathBuf, bytes: &mut Arc<[u8]>| Disk.read(path, bytes.len() + 1).ok().as_deref() != Some(bytes);
+        Arc::make_mut(&mut self.files).extract_if(.., has_changed).map(|(path, _)| path.display().to_string()).collect()
+    }
+
+    /// Gives the name of the reaction that has those lines, and whether it is new.
+    pub fn add_guide(&mut self, lines: &str) -> (String, bool) {
+        let name = format!("order_{:x}", xxhash_rust::xxh3::xxh3_64(lines.as_bytes()));
+        let text = Typed::Errand(Language::Vic, format!("reaction {name}\n{lines}").into());
+        let is_new = self.guides.extract_if(.., |old| *old == text).count() == 0;
+        self.guides.drain(..self.guides.len().saturating_sub(MOST_GUIDES));
+        self.guides.push(text);
+        (name, is_new)
+    }
+
+    /// With the code of one order. Its `fates` are those of `options.typed`, and then of more.
+    pub fn compile(&mut self, errand: Option<Typed>) -> Compilation {
+        let mut options = self.options.clone();
+        options.typed.extend(self.guides.iter().cloned().chain(errand));
+        let files = Remembered { known: &self.files, read: RefCell::default() };
+        let compilation = compile(&files, &self.entries, &options);
+        let read = files.read.into_inner();
+        if read != *self.files {
+            self.files = Arc::new(read);
+        }
+        if let Some(program) = &compilation.program {
+            self.options.default_scenario.clone_from(&program.scene.default_scenario);
+        }
+        compilation
+    }
+
+    /// An edit may take away what old orders name.
+    pub fn compile_edit(&mut self) -> Compilation {
+        let compilation = self.compile(None);
+        if compilation.program.is_some() || std::mem::take(&mut self.guides).is_empty() { compilation } else { self.compile(None) }
+    }
+
+    /// Keeps the typed texts that `keep` says, and gives the others.
+    pub fn sift(&mut self, fates: &[Fate], keep: impl Fn(&Typed, &Fate) -> bool) -> Vec<Typed> {
+        let mut fates = fates.iter();
+        self.options.typed.extract_if(.., |typed| fates.next().is_some_and(|fate| !keep(typed, fate))).collect()
+    }
+}

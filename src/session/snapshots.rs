@@ -1,0 +1,50 @@
+//! Snapshots on disk.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crowdc_runtime::{Snapshot, World};
+
+use crate::disk::reason;
+
+pub fn read(path: &Path) -> Result<Snapshot, String> {
+    let refusal = |why: String| format!("cannot restore {}: {why}", path.display());
+    let mut file = File::open(path).map_err(|error| refusal(reason(&error)))?;
+    // What is no snapshot may have no end.
+    let mut bytes = Vec::new();
+    let read = Read::by_ref(&mut file).take(64).read_to_end(&mut bytes);
+    read.and_then(|_| if Snapshot::is_one(&bytes) { file.read_to_end(&mut bytes) } else { Ok(0) }).map_err(|error| refusal(reason(&error)))?;
+    Snapshot::from_bytes(&bytes).map_err(refusal)
+}
+
+/// Fails unless a snapshot could be written there, over nothing but an older one.
+pub fn check_target(path: &Path) -> Result<(), String> {
+    write_with(path, None)
+}
+
+pub fn write(path: &Path, world: &World) -> Result<(), String> {
+    write_with(path, Some(&world.snapshot().to_bytes()))
+}
+
+/// The file is whole at every moment: the old one, or the new one.
+fn write_with(path: &Path, bytes: Option<&[u8]>) -> Result<(), String> {
+    let refusal = |why: &str| format!("cannot save to {}: {why}", path.display());
+    let failure = |error: io::Error| refusal(&reason(&error));
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    if target.exists() && !target.is_file() {
+        return Err(refusal("it is not a file"));
+    }
+    let mut start = Vec::new();
+    if File::open(&target).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok() && !start.is_empty() && !Snapshot::is_one(&start) {
+        return Err(refusal("it holds something that is not a snapshot"));
+    }
+    let mut draft = target.clone().into_os_string();
+    draft.push(format!(".{}.part", std::process::id()));
+    let mut file = File::create(&draft).map_err(failure)?;
+    let written = bytes.map(|bytes| file.write_all(bytes).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, &target)));
+    if !matches!(written, Some(Ok(()))) {
+        _ = fs::remove_file(&draft);
+    }
+    written.unwrap_or(Ok(())).map_err(failure)
+}
