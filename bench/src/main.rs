@@ -1,7 +1,12 @@
 //! Measures crowdc against its targets, each as a ratio within one run. `docs/performance.md` has the method.
 //!
+<<<<<<< HEAD
 //! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [viewer] [party] [objects]`
+=======
+//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [party] [objects] [agents]`
+>>>>>>> agents
 
+mod agents;
 mod crossing;
 mod deciding;
 mod objects;
@@ -25,6 +30,7 @@ const PARTS: [(&str, Part); 8] = [
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
     ("engines", deciding::engines),
+    ("agents", agents::all),
     ("station", station::compiling),
     ("viewer", viewer::against_no_viewer),
     ("party", party::against_loners),
@@ -51,10 +57,13 @@ fn main() -> ExitCode {
 
 /// Checks, compiles and loads as `crowdc run` does. The first file imports the others.
 fn load(files: &[(&str, &str)], backend: Backend, threads: usize) -> World {
+    load_with(files, &Settings { backend, threads, ..Settings::default() })
+}
+
+fn load_with(files: &[(&str, &str)], settings: &Settings) -> World {
     let compiled = compile(&Texts(files), &[files[0].0.into()], &Options::default());
     let program = compiled.program.unwrap_or_else(|| panic!("{:?}", compiled.diagnostics));
-    let mut world = World::new(Arc::new(program), &Settings { backend, threads, ..Settings::default() })
-        .expect("it loads");
+    let mut world = World::new(Arc::new(program), settings).expect("it loads");
     world.prepare_ways();
     world
 }

@@ -14,7 +14,7 @@ SMACHINE Bystander;
 {
   INITIAL idle;
   STATES { idle; {{ say_unused(); }} over; }
-  TRANSITION idle -> over: received(never_sent);
+  TRANSITION idle -> over: EVENT never_sent;
 }
 "#;
 
