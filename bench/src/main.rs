@@ -1,10 +1,6 @@
 //! Measures crowdc against its targets, each as a ratio within one run. `docs/performance.md` has the method.
 //!
-<<<<<<< HEAD
-//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [viewer] [party] [objects]`
-=======
-//! `cargo run --profile bench -p crowdc-bench [crossing] [threads] [memory] [engines] [station] [party] [objects] [agents]`
->>>>>>> agents
+//! `cargo run --profile bench -p crowdc-bench [PART]…`
 
 mod agents;
 mod crossing;
@@ -25,7 +21,7 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),

@@ -25,7 +25,8 @@ fn seeds() -> std::ops::Range<u64> {
 
 /// Calls `check` with each example, its options, and a source of chance.
 fn in_each_example(check: impl Fn(&Project, &str, &mut Rng)) {
-    for folder in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap().map(Result::unwrap) {
+    for folder in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples")).unwrap().map(Result::unwrap)
+    {
         let name = folder.file_name().into_string().unwrap();
         let fewer = match name.as_str() {
             "station" => "--set travellers=200",
@@ -41,7 +42,11 @@ fn in_each_example(check: impl Fn(&Project, &str, &mut Rng)) {
 
 fn hashes(project: &Project, options: &str, input: &str) -> Vec<String> {
     let reply = project.shell(options, input);
-    assert!(reply.status == 0 && !reply.stderr.to_lowercase().contains("error"), "{options}\n{input}\n{}", reply.stderr);
+    assert!(
+        reply.status == 0 && !reply.stderr.to_lowercase().contains("error"),
+        "{options}\n{input}\n{}",
+        reply.stderr
+    );
     let is_hash = |line: &&str| line.len() == 16 && u64::from_str_radix(line, 16).is_ok();
     reply.stdout.lines().filter(is_hash).map(String::from).collect()
 }
@@ -75,11 +80,16 @@ fn the_shell_can_do_anything_that_changes_nothing() {
 fn a_snapshot_goes_on_under_scripts_that_number_all_things_otherwise() {
     in_each_example(|project, options, random| {
         let (before, after) = (random.u64(0..900), random.u64(1..200));
-        let expected = hashes(project, options, &format!(":step {before}\n:save a.snap\n:hash\n:step {after}\n:hash"));
+        let expected =
+            hashes(project, options, &format!(":step {before}\n:save a.snap\n:hash\n:step {after}\n:hash"));
         project.write("unused.hpts", UNUSED);
         let scene = options.split(' ').next().unwrap();
         project.write(scene, format!("IMPORT \"unused.hpts\"\n{}", project.read(scene)));
         let options = format!("{options} --restore a.snap --backend interp --threads 1");
-        assert_eq!(hashes(project, &options, &format!(":hash\n:step {after}\n:hash")), expected, "{options} at {before}");
+        assert_eq!(
+            hashes(project, &options, &format!(":hash\n:step {after}\n:hash")),
+            expected,
+            "{options} at {before}"
+        );
     });
 }

@@ -121,7 +121,6 @@ impl<'a> Unit<'a> {
         code.take_over();
         code.when(word(header::STATUS).equals(Status::Fresh), |code| {
             code.wake_next_step();
-            code.store(Slot::frame(header::LAG), 0);
             code.store(Slot::frame(header::ENTERED_AT), Register::Step.integer());
             code.emit(Stmt::Call { function: action.begin, frame, arguments });
             code.when(Register::First.integer().equals_zero(), |code| code.give(Stage::Dropped as i64));
@@ -204,6 +203,9 @@ impl Queue {
             code.restless = is_restless;
             code.wake_next_step();
             code.store(Slot::frame(offset + header::STATUS), Status::Fresh);
+            for clock in [header::LAG, header::ENTERED_AT, header::FROZEN] {
+                code.store(Slot::frame(offset + clock), 0);
+            }
             code.store(Slot::frame(offset + header::STATE), number);
             code.store(Slot::frame(self.front + 1), word(self.front + 1).plus(1));
             if response.interrupts {

@@ -191,9 +191,15 @@ impl Bridge {
                 self.note(note.clone());
             }
         }
+        // A walk outlives the queued action that began it.
+        let is_over = |field: &Field| matches!(field.content, Content::Frame(_)) && !is_live(field, old);
+        let over = plan.kept.iter().filter(|(field, ..)| is_over(field));
+        walk.moves.extend(over.map(|(field, offset, _)| [at[0] + field.offset, at[1] + offset]));
         // A `DO`'s local counts in the hash from the start of its scope, with what it held the last time round.
-let is_local = |field: &Field| is_work(field) && matches!(field.content, Content::Values { .. });
-for (field, offset, content) in plan.kept.iter().filter(|(field, ..)| is_live(field, old) || is_local(field)) {
+        let is_local = |field: &Field| is_work(field) && matches!(field.content, Content::Values { .. });
+        for (field, offset, content) in
+            plan.kept.iter().filter(|(field, ..)| is_live(field, old) || is_local(field))
+        {
             let (from, to) = (&old[field.offset as usize..], &mut new[*offset as usize..]);
             let inner = [at[0] + field.offset, at[1] + offset];
             match (field.content, *content) {
