@@ -58,7 +58,7 @@ pub struct Layout {
     pub fields: Vec<Field>,
     /// Of the text of its `DO` or behaviour.
     pub mark: u64,
-    /// Whether that keeps an index or an offset while it waits, which holds only for the scripts as they are.
+    /// Whether that keeps an offset while it waits, which holds only for the scripts as they are.
     pub is_fragile: bool,
 }
 

@@ -5,6 +5,7 @@ use std::fs;
 use fastrand::Rng;
 
 use crate::project::Project;
+use crate::run::{OUTPUTS, Run};
 
 /// It gives other numbers to the machines, functions, strings and events of the scripts that come after it.
 const UNUSED: &str = r#"
@@ -49,6 +50,21 @@ fn hashes(project: &Project, options: &str, input: &str) -> Vec<String> {
     );
     let is_hash = |line: &&str| line.len() == 16 && u64::from_str_radix(line, 16).is_ok();
     reply.stdout.lines().filter(is_hash).map(String::from).collect()
+}
+
+/// The same run in the shell, with an edit before each of its first steps and some more later, gives all the same.
+pub fn survives_edits(project: &Project, arguments: &str, run: &Run) {
+    let [steps] = run.figures(["steps"]);
+    let (mut input, mut done) = (String::new(), 0);
+    while done < steps {
+        let more = (1 + done / 16).min(steps - done);
+        input += &format!("FUNCTION integer unused() {{{{ return {done}; }}}}\n:step {more}\n");
+        done += more;
+    }
+    let mut edited =
+        Run::read(project, project.shell(&format!("{arguments} --backend interp {OUTPUTS}"), &input));
+    edited.reply.stderr.clone_from(&run.reply.stderr);
+    edited.assert_same_as(run);
 }
 
 #[test]

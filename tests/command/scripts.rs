@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::project::{Project, Reply};
+use crate::sameness;
 
 macro_rules! scripts {
     ($($folder:ident are $outcome:ident: $($name:ident),+;)+) => {
@@ -76,7 +77,9 @@ scripts! {
 }
 
 fn running(project: &Project, arguments: &str) -> (&'static str, Reply) {
-    ("run", project.run(arguments).reply)
+    let run = project.run(arguments);
+    sameness::survives_edits(project, arguments, &run);
+    ("run", run.reply)
 }
 
 fn failing(project: &Project, arguments: &str) -> (&'static str, Reply) {

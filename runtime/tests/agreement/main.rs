@@ -10,7 +10,7 @@ mod resources;
 use std::sync::Arc;
 
 use crowdc_compiler::{Options, Program, Texts, compile};
-use crowdc_runtime::{Backend, Fault, Happening, Settings, World};
+use crowdc_runtime::{Backend, Fault, Happening, Settings, Snapshot, World};
 
 fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("CROWDC_SEEDS").map_or(usual, |count| count.parse().unwrap())
@@ -87,6 +87,32 @@ fn engines_threads_and_sleep_change_nothing() {
         faults >= 8 && whole_runs >= 20 && transitions > 2000,
         "too tame or too wild: {faults} {whole_runs} {transitions}"
     );
+}
+
+/// Before each step the world changes between two programs that number all things otherwise, or is saved and read.
+#[test]
+fn edits_and_snapshots_that_change_nothing_lose_nothing() {
+    let unused = "FUNCTION void never() {{ print(\"unheard\"); SEND unsent; }}
+                  SMACHINE Idle; { INITIAL s; STATES { s; {{ never(); }} } }";
+    for seed in seeds(40) {
+        let (scene, script) = machines::generate(seed, 4);
+        let programs = [program(&scene, &script), program(&scene, &format!("{unused}\n{script}"))];
+        let plain = run(&programs[0], 60, Backend::Interpreter, 1, true);
+        let settings = Settings { backend: Backend::Interpreter, threads: 1, ..Settings::default() };
+        let (mut world, mut printed) = (World::new(programs[0].clone(), &settings).unwrap(), String::new());
+        for (step, hash) in plain.hashes.into_iter().enumerate() {
+            let next = Program::clone(&programs[step % 2]);
+            let notes = match step % 3 {
+                0 => world.restore(next, Snapshot::from_bytes(&world.snapshot().to_bytes()).unwrap()),
+                _ => world.edit(next),
+            };
+            assert_eq!(notes.unwrap(), [""; 0], "{script}\nseed {seed}");
+            let has_failed = world.step().is_err();
+            printed.extend(world.drain_printed());
+            assert!(has_failed || world.hash() == hash, "{script}\nseed {seed}: in step {step}");
+        }
+        assert_eq!(printed, plain.printed, "{script}\nseed {seed}");
+    }
 }
 
 /// A body that waits at random points prints what it prints without waiting, and fails alike.

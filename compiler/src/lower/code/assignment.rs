@@ -16,6 +16,8 @@ struct Assignable {
     ty: Type,
     slots: Vec<Slot>,
     is_global: bool,
+    /// The size of the array that it is an item of, or 0.
+    room: u32,
     /// Another agent, and which of its attributes it is.
     remote: Option<(Expr, usize)>,
 }
@@ -148,9 +150,7 @@ impl<'a> Code<'_, 'a> {
             ExprKind::Increment { target, operator, prefix } => (target, Some(operator), None, !prefix),
             _ => return self.expression(id, Want::Any),
         };
-        let is_plain = matches!(self.syntax(target).kind, ExprKind::Name(_));
-        let change = |code: &mut Self| code.change(target, operator, source, needed, span);
-        let (old, new) = if is_plain { change(self) } else { self.keeping_index(change) };
+        let (old, new) = self.change(target, operator, source, needed, span);
         if gives_old { old } else { new }
     }
 
@@ -170,7 +170,9 @@ impl<'a> Code<'_, 'a> {
         };
         let want = Want::Type(target.ty);
         let Some(operator) = operator else {
-            let value = source.map_or_else(Value::invalid, |source| self.value(source, want));
+            let value = source.map_or_else(Value::invalid, |source| {
+                self.keeping_index(target.room, |code| code.value(source, want))
+            });
             let value = if needed { self.keep(value) } else { value };
             self.assign(&target, value.clone(), span);
             return (value.clone(), value);
@@ -183,7 +185,9 @@ impl<'a> Code<'_, 'a> {
         };
         operands.values.push(if needed { self.keep(old) } else { old });
         let one = Value::new(Type::Integer, 1);
-        self.push_operand(&mut operands, |code| source.map_or(one, |source| code.value(source, Want::Any)));
+        self.push_operand(&mut operands, |code| {
+            source.map_or(one, |source| code.keeping_index(target.room, |code| code.value(source, Want::Any)))
+        });
         let (old, change) = operands.pair();
         let adds_up = target.is_shared() && matches!(operator, Operator::Add | Operator::Subtract);
         let change = if adds_up { self.keep(change) } else { change };
@@ -311,7 +315,8 @@ impl<'a> Code<'_, 'a> {
             Home::Attribute { agent: Some(agent), attribute, .. } => Some((agent.clone(), *attribute)),
             _ => None,
         };
-        Some(Assignable { ty: variable.ty, slots, is_global: variable.is_global(), remote })
+        let room = variable.length().map_or(0, |length| length * variable.ty.words());
+        Some(Assignable { ty: variable.ty, slots, is_global: variable.is_global(), room, remote })
     }
 
     fn unassignable(&mut self, id: ExprId, help: &str) -> Option<Assignable> {

@@ -224,13 +224,25 @@ impl<'a> Code<'_, 'a> {
         Resumable { body, point, on_cancel, depth: coroutine.depth }
     }
 
-    /// Runs `lower`, for code that keeps an index or an offset meanwhile.
-    pub(super) fn keeping_index<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+    /// Runs `lower`, and gives the layout too if that has made a resume point.
+    fn waiting_in<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> (T, Option<&mut Layout>) {
         let before = self.coroutine.as_ref().map(Coroutine::points);
         let result = lower(self);
-        if let Some(coroutine) = &mut self.coroutine {
-            coroutine.layout.is_fragile |= Some(coroutine.points()) != before;
-        }
+        (result, self.coroutine.as_mut().filter(|it| Some(it.points()) != before).map(|it| &mut it.layout))
+    }
+
+    /// Runs `lower`, while an index that was checked against an array of that size is kept. To an edit, code that
+    /// waits there has changed when the size has.
+    pub(super) fn keeping_index<T>(&mut self, room: u32, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, layout) = self.waiting_in(lower);
+        layout.into_iter().for_each(|layout| layout.mark = layout.mark.rotate_left(17) ^ u64::from(room));
+        result
+    }
+
+    /// Runs `lower`, while an offset into the objects' states is kept.
+    pub(super) fn keeping_offset<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, layout) = self.waiting_in(lower);
+        layout.into_iter().for_each(|layout| layout.is_fragile = true);
         result
     }
 

@@ -248,7 +248,7 @@ impl<'a> Code<'_, 'a> {
             code.repeat(span, |_| position.integer().binary(Binary::Less, end), turn, advance)
         };
         match &array {
-            Some((Variable { home: Home::Object { .. }, .. }, _)) => self.keeping_index(repeat),
+            Some((Variable { home: Home::Object { .. }, .. }, _)) => self.keeping_offset(repeat),
             _ => repeat(self),
         };
         if list.is_some() {
