@@ -75,14 +75,7 @@ pub fn serve_as_child() {
     let mut world = crossing(LARGEST, 1);
     println!("0");
     std::io::stdin().read_line(&mut String::new()).expect("the parent writes");
-    println!("{}\n{}", time_steps(&mut world, STEPS), peak_bytes().unwrap_or(f64::NAN));
-}
-
-/// The most memory that this process has held. Only Linux tells.
-fn peak_bytes() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
-    Some(1024.0 * kilobytes.parse::<f64>().ok()?)
+    println!("{}\n{}", time_steps(&mut world, STEPS), crate::process_bytes("VmHWM").unwrap_or(f64::NAN));
 }
 
 struct Process(Child, BufReader<ChildStdout>);

@@ -5,6 +5,7 @@
 mod agents;
 mod crossing;
 mod deciding;
+mod live;
 mod objects;
 mod party;
 mod peer;
@@ -21,13 +22,14 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
     ("engines", deciding::engines),
     ("agents", agents::all),
     ("station", station::compiling),
+    ("live", live::all),
     ("viewer", viewer::against_no_viewer),
     ("party", party::against_loners),
     ("objects", objects::against_walking),
@@ -40,6 +42,10 @@ fn main() -> ExitCode {
     let asked: Vec<_> = std::env::args().skip(1).collect();
     if asked == [crossing::CHILD] {
         crossing::serve_as_child();
+        return ExitCode::SUCCESS;
+    }
+    if asked == [live::CHILD] {
+        live::edit_as_child();
         return ExitCode::SUCCESS;
     }
     if let Some(unknown) = asked.iter().find(|word| PARTS.iter().all(|(name, _)| name != word)) {
@@ -88,4 +94,11 @@ fn medians<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
 fn verdict(target: &str, is_met: bool) -> bool {
     println!("  {}: {target}\n", if is_met { "met" } else { "MISSED" });
     is_met
+}
+
+/// A figure of this process's memory. Only Linux tells.
+fn process_bytes(name: &str) -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
+    Some(1024.0 * kilobytes.split_whitespace().next()?.parse::<f64>().ok()?)
 }

@@ -18,28 +18,16 @@ pub fn load_station(backend: Backend) -> World {
     load(&[&FILES[..], &LIBRARY].concat(), backend, 0)
 }
 
-/// The seconds for loading, and for steps 300 to 900, in which it fills.
-fn run(backend: Backend) -> [f64; 2] {
-    let began = Instant::now();
-    let mut world = load_station(backend);
-    let loading = began.elapsed().as_secs_f64();
-    time_steps(&mut world, 300);
-    [loading, time_steps(&mut world, 600)]
-}
-
 pub fn compiling() -> bool {
-    let [loading, native, interpreted] = medians(|| {
-        let [loading, native] = run(Backend::Jit);
-        [loading, native, run(Backend::Interpreter)[1]]
+    let [loading, step] = medians(|| {
+        let began = Instant::now();
+        let mut world = load_station(Backend::Jit);
+        let loading = began.elapsed().as_secs_f64();
+        time_steps(&mut world, 300);
+        [loading, time_steps(&mut world, 600) / 600.0]
     });
-    let step = native / 600.0;
     println!("The station of 10,000, on all cores");
-    println!(
-        "  a step takes {:.2} ms, {:.0} times real time; interpreted, {:.2} times as long",
-        step * 1e3,
-        0.1 / step,
-        interpreted / native
-    );
+    println!("  a step takes {:.2} ms, {:.0} times real time", step * 1e3, 0.1 / step);
     println!(
         "  checking, compiling and loading take {:.0} ms, or {:.0} steps",
         loading * 1e3,

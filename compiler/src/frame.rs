@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use crate::program::MachineId;
-use crate::{Program, Type};
+use crate::{Program, Span, Type};
 
 /// The words at the start of every machine's frame.
 ///
@@ -60,6 +60,9 @@ pub struct Layout {
     pub mark: u64,
     /// Whether that keeps an offset while it waits, which holds only for the scripts as they are.
     pub is_fragile: bool,
+    /// For a `DO`: the call at each resume point.
+    #[serde(skip)]
+    pub waits: Vec<Span>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

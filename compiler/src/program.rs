@@ -149,12 +149,14 @@ pub struct Live {
     pub adopt: Option<FunctionId>,
     /// Works out the bounds of its state afresh.
     pub retime: Option<FunctionId>,
-    /// `(transition)`: whether its guard holds.
+    /// `(index)`: whether the guard of that transition holds, or the `WHEN` of that situation.
     pub test: Option<FunctionId>,
     /// By state: the mark of its bounds, and the names of the children that it `RUNS`.
     pub states: Vec<(u64, Vec<String>)>,
     /// By transition.
     pub guards: Vec<Guard>,
+    /// A breed's, each with its `WHEN`.
+    pub situations: Vec<(String, Option<Span>)>,
     /// Its own text, and that of each transition after its braces.
     pub text: Vec<Span>,
 }

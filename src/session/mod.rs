@@ -5,18 +5,16 @@ mod history;
 mod parts;
 mod scripts;
 pub mod snapshots;
+mod wrapping;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use crowdc_compiler::typed::Typed;
 use crowdc_compiler::{Compilation, Diagnostic, Language, Program, Severity, Source};
 use crowdc_runtime::{Fault, Settings, Snapshot, StartError, Whom, World};
 use history::History;
 pub use scripts::Scripts;
-
-/// The function that an order's code is compiled as.
-const ERRAND: &str = "__order";
+use wrapping::{ERRAND, Wrapped};
 
 /// Why nothing has changed.
 pub enum Problem {
@@ -90,14 +88,6 @@ fn problem(sources: &Arc<[Source]>, error: StartError) -> Problem {
     }
 }
 
-/// The text begins a line, so that messages show it as it was typed.
-fn errand(result: &str, before: &str, text: &str, after: &str) -> Option<Typed> {
-    Some(Typed::Errand(
-        Language::Hpts,
-        format!("FUNCTION {result} {ERRAND}() {{{{ {before}\n{text}\n{after} }}}}").into(),
-    ))
-}
-
 impl Session {
     pub fn start(
         mut scripts: Scripts,
@@ -148,39 +138,45 @@ impl Session {
     }
 
     fn apply(&mut self, order: &Order) -> Result<Report, Problem> {
-        let mut scripts = self.scripts.clone();
-        let (compilation, guide) = match order {
-            Order::Raise(event) => {
-                return self.world.raise(event).map(|()| Report::default()).map_err(Problem::Other);
-            }
+        match order {
             Order::Edit(new) => {
-                scripts = (**new).clone();
+                let mut scripts = (**new).clone();
                 let compiled = scripts.compile_edit().try_into()?;
                 return self.change_to(scripts, compiled);
             }
-            Order::Run(statements) => (scripts.compile(errand("void", "", statements, "")), None),
+            Order::Raise(event) => self.world.raise(event).map_err(Problem::Other),
+            Order::Run(statements) => self.carry_out(&Wrapped::function("void", "", statements, ""), None),
             Order::Set(whom, name, value) => {
                 let ty = self.world.type_of_variable(whom, name).map_err(Problem::Other)?;
-                (scripts.compile(errand(&ty, "return", value, ";")), None)
+                self.carry_out(&Wrapped::function(&ty, "return", value, ";"), Some((whom, name)))
             }
-            Order::Guide(whom, lines) => match scripts.add_guide(lines) {
-                (name, false) => {
-                    self.world.guide(None, whom, &name).map_err(|error| problem(&self.sources, error))?;
-                    self.scripts = scripts;
-                    return Ok(Report::default());
-                }
-                (name, true) => (scripts.compile(None), Some((whom, name))),
-            },
+            Order::Guide(whom, lines) => self.guide(whom, lines),
+        }
+        .map(|()| Report::default())
+    }
+
+    /// The code's result may go into someone's variable.
+    fn carry_out(&mut self, code: &Wrapped, into: Option<(&Whom, &str)>) -> Result<(), Problem> {
+        let Compiled { program, sources, .. } =
+            self.scripts.clone().compile(Some(code.errand())).try_into().map_err(|it| code.unwrap(it))?;
+        self.world.carry_out(program, ERRAND, into).map_err(|error| code.unwrap(problem(&sources, error)))?;
+        self.sources = sources;
+        Ok(())
+    }
+
+    fn guide(&mut self, whom: &Whom, lines: &str) -> Result<(), Problem> {
+        let name = format!("order_{:x}", xxhash_rust::xxh3::xxh3_64(lines.as_bytes()));
+        let (reaction, mut scripts) =
+            (Wrapped::new(Language::Vic, &format!("reaction {name}"), lines, ""), self.scripts.clone());
+        let compiled =
+            scripts.add_guide(reaction.errand()).then(|| Compiled::try_from(scripts.compile(None)));
+        let (program, sources) = match compiled.transpose().map_err(|it| reaction.unwrap(it))? {
+            Some(Compiled { program, sources, .. }) => (Some(program), sources),
+            None => (None, self.sources.clone()),
         };
-        let Compiled { program, sources, .. } = compilation.try_into()?;
-        let done = match (guide, order) {
-            (Some((whom, name)), _) => self.world.guide(Some(program), whom, &name),
-            (None, Order::Set(whom, name, _)) => self.world.carry_out(program, ERRAND, Some((whom, name))),
-            (None, _) => self.world.carry_out(program, ERRAND, None),
-        };
-        done.map_err(|error| problem(&sources, error))?;
+        self.world.guide(program, whom, &name).map_err(|error| problem(&sources, error))?;
         (self.scripts, self.sources) = (scripts, sources);
-        Ok(Report::default())
+        Ok(())
     }
 
     fn change_to(
@@ -196,9 +192,10 @@ impl Session {
 
     /// The value of an expression, as `print` writes it. It changes nothing.
     pub fn evaluate(&mut self, expression: &str) -> Result<String, Problem> {
+        let code = Wrapped::function("void", "print(", expression, ");");
         let Compiled { program, sources, .. } =
-            self.scripts.clone().compile(errand("void", "print(", expression, ");")).try_into()?;
-        self.world.ask(program, ERRAND).map_err(|error| problem(&sources, error))
+            self.scripts.clone().compile(Some(code.errand())).try_into().map_err(|it| code.unwrap(it))?;
+        self.world.ask(program, ERRAND).map_err(|error| code.unwrap(problem(&sources, error)))
     }
 
     /// Gives again what was given before this step, if a rewind has taken that back. It has worked once already.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use crowdc_compiler::typed::transition_names;
-use crowdc_compiler::{Diagnostic, FileId, Severity, Source, Span};
+use crowdc_compiler::{Diagnostic, FileId, Language, Severity, Source, Span};
 use crowdc_grammar::hpts::{self, tree};
 use crowdc_grammar::token::{Kind, Token};
 
-use super::Problem;
+use super::{Problem, Wrapped};
 
 /// One machine's text, with the transitions after its braces.
 struct Parsed<'a> {
@@ -138,8 +138,9 @@ impl<'a> Parsed<'a> {
 /// The machine with those `TRANSITION`s, `STATES` and `VARIABLES` in the places of the ones with their names.
 /// New ones come last.
 pub fn replace(machine: &str, parts: &str) -> Result<String, Problem> {
-    let wrapped = format!("SMACHINE part; {{\n{parts}\n}}");
-    let (old, new) = (Parsed::new(machine)?, Parsed::new(&wrapped)?);
+    let typed = Wrapped::new(Language::Hpts, "SMACHINE part; {", parts, "}");
+    let wrapped = &*typed.whole;
+    let (old, new) = (Parsed::new(machine)?, Parsed::new(wrapped).map_err(|it| typed.unwrap(it))?);
     let mut changes = Vec::new();
     let mut covered = vec![new.block(Some("STATES")), new.block(Some("VARIABLES"))];
     covered.extend(new.transitions().into_iter().map(|(_, range)| Some(range)));
@@ -148,12 +149,12 @@ pub fn replace(machine: &str, parts: &str) -> Result<String, Problem> {
         let at = token.start as usize;
         inner.contains(&at)
             && !covered.iter().flatten().any(|range| range.contains(&at))
-            && !["STATES", "VARIABLES", "{", "}", ";"].contains(&token.spelling(&wrapped))
+            && !["STATES", "VARIABLES", "{", "}", ";"].contains(&token.spelling(wrapped))
     };
     if let Some(stray) = new.tokens.iter().find(is_stray) {
         let why = format!(
             "`:edit` takes TRANSITION, STATES and VARIABLES; for `{}`, type the whole machine",
-            stray.spelling(&wrapped)
+            stray.spelling(wrapped)
         );
         return Err(Problem::Other(why));
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crowdc_compiler::typed::{Fate, Typed};
-use crowdc_compiler::{Compilation, Files, Language, Options, compile};
+use crowdc_compiler::{Compilation, Files, Options, compile};
 
 use crate::disk::Disk;
 
@@ -86,14 +86,12 @@ impl Scripts {
             .collect()
     }
 
-    /// Gives the name of the reaction that has those lines, and whether it is new.
-    pub fn add_guide(&mut self, lines: &str) -> (String, bool) {
-        let name = format!("order_{:x}", xxhash_rust::xxh3::xxh3_64(lines.as_bytes()));
-        let text = Typed::Errand(Language::Vic, format!("reaction {name}\n{lines}").into());
+    /// Gives whether it is new.
+    pub fn add_guide(&mut self, text: Typed) -> bool {
         let is_new = self.guides.extract_if(.., |old| *old == text).count() == 0;
         self.guides.drain(..self.guides.len().saturating_sub(MOST_GUIDES));
         self.guides.push(text);
-        (name, is_new)
+        is_new
     }
 
     /// With the code of one order. Its `fates` are those of `options.typed`, and then of more.

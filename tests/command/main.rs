@@ -5,6 +5,7 @@
 mod action_points;
 mod agent_examples;
 mod agent_limits;
+mod attending;
 mod behaviours;
 mod budget;
 mod checking;
@@ -25,6 +26,7 @@ mod project;
 mod reactions;
 mod run;
 mod sameness;
+mod saving;
 mod scripts;
 mod stairs;
 mod steering;

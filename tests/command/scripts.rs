@@ -1,9 +1,10 @@
 //! One test for each script under `tests/scripts`, whose snapshot shows the source and the output together.
 //!
 //! A script is `name.vic`, `name.hpts`, `name.sobj` or several, of which the first is the one given to the command.
-//! A line `// options: …` adds to the call. What scripts import goes in a folder `parts`.
+//! A line `// options: …` adds to the call. What scripts import goes in a folder `parts`, and what the shell is
+//! given in `name.input`.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use crate::project::{Project, Reply};
@@ -65,6 +66,9 @@ scripts! {
     objects are running:
         by_themselves, cancelling, deadlock, floors, in_crowds, locks, offers, parts, passages, positions,
         templates, variables, walls;
+    edits are edited:
+        actions_and_resources, behaviours_of_objects, children, faults, guiding, mistakes, orders, parts, places_and_groups,
+        questions, rewinding, rules, types, variables, walls, work;
     faults are failing:
         agent_that_left, behaviour_that_never_waits, cycle_of_transitions, deep_calls, in_a_cancel, in_a_guard,
         in_a_parent_after_its_child, index_in_a_behaviour, loop_that_never_waits, lowest_id,
@@ -80,6 +84,25 @@ fn running(project: &Project, arguments: &str) -> (&'static str, Reply) {
     let run = project.run(arguments);
     sameness::survives_edits(project, arguments, &run);
     ("run", run.reply)
+}
+
+/// The answers and the notes, in the order in which they come.
+fn edited(project: &Project, arguments: &str) -> (&'static str, Reply) {
+    let input = project.path(arguments.split(' ').next().unwrap()).with_extension("input");
+    let [jit, interpreted] = ["jit", "interp"].map(|backend| {
+        let (mut command, screen) = (
+            project.command(&format!("repl {arguments} --backend {backend}")),
+            File::create(project.path("screen")).unwrap(),
+        );
+        command.stdin(File::open(&input).unwrap()).stdout(screen.try_clone().unwrap()).stderr(screen);
+        Reply {
+            status: command.status().unwrap().code().unwrap(),
+            stdout: project.read("screen"),
+            stderr: String::new(),
+        }
+    });
+    assert_eq!((&jit, jit.status), (&interpreted, 0));
+    ("repl", jit)
 }
 
 fn failing(project: &Project, arguments: &str) -> (&'static str, Reply) {
@@ -101,7 +124,7 @@ fn scripts_folder() -> PathBuf {
 
 fn snapshot(folder: &str, name: &str, outcome: fn(&Project, &str) -> (&'static str, Reply)) {
     let project = Project::copy_of(&scripts_folder().join(folder));
-    let files = ["vic", "hpts", "sobj"].map(|extension| format!("{name}.{extension}"));
+    let files = ["vic", "hpts", "sobj", "input"].map(|extension| format!("{name}.{extension}"));
     let files: Vec<_> = files.iter().filter(|file| project.path(file).exists()).collect();
     let sources: String = files.iter().map(|file| format!("=== {file}\n{}\n", project.read(file))).collect();
     let options = sources.lines().find_map(|line| line.strip_prefix("// options:")).unwrap_or_default();

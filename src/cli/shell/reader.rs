@@ -33,7 +33,8 @@ const HPTS_WORDS: [&str; 10] = [
     "PATTERN",
     "EXTERN",
 ];
-const PART_WORDS: [&str; 3] = ["TRANSITION", "STATES", "VARIABLES"];
+const PART_WORDS: [&str; 7] =
+    ["TRANSITION", "STATES", "VARIABLES", "INITIAL", "FINAL", "PARAMS", "INTEGRATE"];
 const SCENE_WORDS: [&str; 14] = [
     "GROUP",
     "CROWD",

@@ -117,7 +117,7 @@ impl<'a> Unit<'a> {
         lowering.initialise(self, id, &attributes);
         lowering.step(self, id, &sensors, &situations);
         lowering.suspend_and_resume(self, id);
-        self.program.machines[id.0 as usize].live = lowering.live(self, id, &attributes);
+        self.program.machines[id.0 as usize].live = lowering.live(self, id, &attributes, &situations);
         lowering.code(self).deliver(&lowering.shape, false);
         self.check_frame_size(name, layout.size, "make its arrays shorter, or let it run less");
         if lowering.shape.depth > limits::NESTING {
@@ -244,8 +244,15 @@ impl<'a> Lowering<'a> {
         code.finish(initialise, format!("{}.initialise", self.name().text));
     }
 
-    fn live(&self, unit: &mut Unit<'a>, id: MachineId, attributes: &[usize]) -> Live {
-        let ([renew, adopt], reported) = ([(); 2].map(|()| unit.reserve_function()), unit.diagnostics.len());
+    fn live(
+        &self,
+        unit: &mut Unit<'a>,
+        id: MachineId,
+        attributes: &[usize],
+        situations: &[Weighted<'a>],
+    ) -> Live {
+        let ([renew, adopt, test], reported) =
+            ([(); 3].map(|()| unit.reserve_function()), unit.diagnostics.len());
         let mut code = self.code(unit);
         let index = code.parameter(Type::Integer, self.name().span).value().word();
         code.store(Slot::at(Area::Root, words::BREED), i64::from(id.0));
@@ -264,10 +271,27 @@ impl<'a> Lowering<'a> {
             }
         });
         code.finish(adopt, format!("{}.adopt", self.name().text));
+        let (mut code, mut named) = (self.code(unit), Vec::new());
+        let index = code.parameter(Type::Integer, self.name().span).value().word();
+        code.take_over();
+        code.switch(index, situations, |code, &(situation, ty, _)| {
+            code.speak_for(ty);
+            named.push((situation.name.text.clone(), situation.when.map(|id| code.syntax(id).span)));
+            let holds = situation.when.map_or(Expr::Integer(1), |id| code.condition(id));
+            code.give(holds);
+        });
+        code.finish(test, format!("{}.test", self.name().text));
         unit.diagnostics.truncate(reported);
         let variables =
             attributes.iter().map(|&index| unit.agents.declarations[index].tree.name.text.clone()).collect();
-        Live { variables, renew: Some(renew), adopt: Some(adopt), ..Live::default() }
+        Live {
+            variables,
+            renew: Some(renew),
+            adopt: Some(adopt),
+            test: Some(test),
+            situations: named,
+            ..Live::default()
+        }
     }
 
     fn speak_for_child(&self, code: &mut Code<'_, 'a>, child: &tree::Child) {

@@ -8,10 +8,10 @@ use crowdc_grammar::hpts::tree::Body;
 use rustc_hash::FxHashMap;
 
 use super::Code;
-use crate::Type;
 use crate::frame::{Content, Layout};
 use crate::ir::{Binary, Block, Expr, FunctionId, Host, Kind, LocalId, Register, Slot, Stmt};
 use crate::lower::actions::Action;
+use crate::{Span, Type};
 
 /// What the point's word holds after the body's end. Before its start it is 0, and then a resume point.
 const DONE: i64 = -1;
@@ -198,6 +198,11 @@ impl<'a> Code<'_, 'a> {
             let (slot, number) = (Slot::frame(coroutine.point), coroutine.points());
             self.store(slot, number);
         }
+    }
+
+    /// Says which call the latest resume point is in.
+    pub(super) fn name_wait(&mut self, call: Span) {
+        self.coroutine.iter_mut().for_each(|it| it.layout.waits.resize(it.on_cancel.len(), call));
     }
 
     /// Lowers code that can span steps, and adds its words to `layout`. They must be zero before it first runs.

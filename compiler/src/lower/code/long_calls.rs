@@ -45,6 +45,12 @@ impl Code<'_, '_> {
     }
 
     pub(super) fn long_call(&mut self, long: Long, builtin: &Builtin, given: &[ExprId], span: Span) -> Value {
+        let value = self.long_builtin(long, builtin, given, span);
+        self.name_wait(span);
+        value
+    }
+
+    fn long_builtin(&mut self, long: Long, builtin: &Builtin, given: &[ExprId], span: Span) -> Value {
         let may_wait = self.may_wait(builtin.name, span);
         if long == Long::Interact {
             self.begin_interaction(given, span);
@@ -136,6 +142,7 @@ impl Code<'_, '_> {
         self.when(began.words[0].clone(), |code| {
             let on_cancel = code.block(|code| code.call(action.cancel, frame));
             code.resume_point(on_cancel);
+            code.name_wait(span);
             code.call(action.resume, frame);
             code.wait_unless(Register::First.integer());
         });

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::Ordering;
 
 use crowdc_compiler::frame::{Content, Status, header};
-use crowdc_compiler::ir::{Progress, Register};
+use crowdc_compiler::ir::{FunctionId, Progress, Register};
 use crowdc_compiler::program::{Machine, MachineId};
 use crowdc_compiler::{Program, Span, Type};
 
@@ -40,6 +40,16 @@ impl<'a> Instance<'a> {
 
     fn state(&self) -> Option<&'a str> {
         self.machine.states.get(self.word(header::STATE) as usize).map(String::as_str)
+    }
+
+    /// The one in which its state's `DO` waits.
+    fn awaited_call(&self, program: &Program) -> Option<Span> {
+        let fields = &program.layouts[self.machine.layout.0 as usize].fields;
+        let field =
+            fields.iter().find(|field| field.live_while.is_some() && Some(&*field.key) == self.state())?;
+        let Content::Frame(id) = field.content else { return None };
+        let work = &program.layouts[id.0 as usize];
+        work.waits.get((self.word(work.fields.first()?.offset) as usize).wrapping_sub(1)).copied()
     }
 
     /// The actions in a breed's queue, from the front.
@@ -110,7 +120,7 @@ impl World {
                 "is in {state}, for {}",
                 self.seconds(self.now_of(instance) - instance.word(header::ENTERED_AT))
             ),
-            None => "is about to enter its INITIAL state".into(),
+            None => "waits to enter its INITIAL state".into(),
         };
         let marks = [
             (instance.is_directed && instance.depth == 0, ", by `direct`"),
@@ -217,6 +227,7 @@ impl World {
             world.stage.motion.settle();
             let (mind, globals) = (&world.herds[herd as usize].minds[row as usize], world.global_words());
             let mut lines = world.introduce(mind);
+            lines.extend(world.herds[herd as usize].machine.is_none().then(|| "  it runs no machine".into()));
             for instance in world.instances(herd, row) {
                 lines.push(world.headline(&instance));
                 let reasons = world.reasons(&instance, mind, quote).into_iter();
@@ -236,11 +247,23 @@ impl World {
     fn reasons(&self, instance: &Instance, mind: &Mind, quote: &dyn Fn(Span) -> String) -> Vec<String> {
         let (machine, now, mut lines) = (instance.machine, self.now_of(instance), Vec::new());
         let Some(test) = machine.live.test.filter(|_| instance.is_running()) else { return lines };
+        let verdict = |index, span: Option<Span>| {
+            format!("{} {}", span.map_or("true".into(), quote), self.try_test(instance, mind, test, index))
+        };
+        if machine.breed.is_some() {
+            let situations = (0..).zip(&machine.live.situations);
+            return situations
+                .map(|(index, (name, when))| format!("{name}: {}", verdict(index, *when)))
+                .collect();
+        }
         let left = |word| {
             Some(instance.word(word) - now)
                 .filter(|&steps| steps > 0 && steps < header::NEVER / 2)
                 .map(|it| self.seconds(it))
         };
+        lines.extend(
+            instance.awaited_call(&self.stage.program).map(|call| format!("its DO waits at {}", quote(call))),
+        );
         if let Some(guard) =
             machine.live.guards.get((instance.word(header::WAITING) as usize).wrapping_sub(1))
         {
@@ -254,29 +277,25 @@ impl World {
         );
         lines.extend(left(header::MAX_AT).map(|left| format!("TIMEOUT comes in {left}")));
         let state = instance.word(header::STATE) as usize;
-        for (index, guard) in
-            (0..).zip(&machine.live.guards).filter(|(_, guard)| guard.origins.contains(&state))
-        {
-            let (mut frame, mut mind, mut desk) = (instance.root.to_vec(), mind.clone(), Desk::default());
-            let (program, mut context) =
-                (&self.stage.program, Context::new(&self.stage, &mut mind, &mut desk));
-            context.base = if instance.is_directed { Direction::BASE } else { 0 };
-            let ran = interpreter::run(
-                program,
-                test,
-                Some(index),
-                &mut frame,
-                instance.offset,
-                &mut Stacks::new(program),
-                &mut context,
-            );
-            let value = ran.map_or("would fail", |()| {
-                if context.get(Register::First) != 0 { "is true" } else { "is false" }
-            });
-            let text = guard.span.map_or("true".into(), quote);
-            lines.push(format!("-> {}: {text} {value}", machine.states[guard.extremity]));
-        }
+        let guards = (0..).zip(&machine.live.guards).filter(|(_, guard)| guard.origins.contains(&state));
+        lines.extend(guards.map(|(index, guard)| {
+            format!("-> {}: {}", machine.states[guard.extremity], verdict(index, guard.span))
+        }));
         lines
+    }
+
+    /// Runs it on copies, so nothing comes of it.
+    fn try_test(&self, instance: &Instance, mind: &Mind, test: FunctionId, index: u64) -> &'static str {
+        let (mut frame, mut mind, mut desk) = (instance.root.to_vec(), mind.clone(), Desk::default());
+        let (program, mut context) = (&self.stage.program, Context::new(&self.stage, &mut mind, &mut desk));
+        context.base = if instance.is_directed { Direction::BASE } else { 0 };
+        let stacks = &mut Stacks::new(program);
+        match interpreter::run(program, test, Some(index), &mut frame, instance.offset, stacks, &mut context)
+        {
+            Err(_) => "would fail",
+            Ok(()) if context.get(Register::First) != 0 => "is true",
+            Ok(()) => "is false",
+        }
     }
 
     /// How many are in each state, as `Machine.state`, and at the front of each type's queue.

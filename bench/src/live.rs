@@ -1,0 +1,116 @@
+//! Live editing: what the interpreter costs, how soon an edit holds, and what many edits leave behind.
+
+use std::process::Command;
+
+use crowdc::session::{Scripts, Session};
+use crowdc_compiler::{Language, Options};
+use crowdc_runtime::{Backend, Settings};
+
+use crate::{medians, process_bytes, seconds, time_steps, verdict};
+
+pub const CHILD: &str = "--edits";
+
+fn start(example: &str, backend: Backend) -> Session {
+    let scene = format!("{}/../examples/{example}/{example}.vic", env!("CARGO_MANIFEST_DIR"));
+    let settings = Settings { backend, ..Settings::default() };
+    let started = Session::start(Scripts::new(&[scene.into()], Options::default()), &settings, None);
+    let (mut session, _) = started.ok().expect("it loads");
+    time_steps(&mut session.world, 300);
+    session
+}
+
+pub fn all() -> bool {
+    [interpreted, edit, memory].map(|part| part()) == [true; 3]
+}
+
+/// Over steps 300 to 900: the seconds of a compiled step, and how many times as long a step and its deciding take
+/// in the interpreter. The two take turns, so that both meet the same noise.
+fn engines(example: &str) -> [f64; 3] {
+    medians(|| {
+        let mut worlds = [Backend::Jit, Backend::Interpreter].map(|backend| start(example, backend).world);
+        let (before, mut whole) = (worlds.each_ref().map(|world| world.tally().deciding), [0.0; 2]);
+        (0..2).cycle().take(2 * 60).for_each(|turn| whole[turn] += time_steps(&mut worlds[turn], 10));
+        assert_eq!(worlds[0].hash(), worlds[1].hash());
+        let deciding = [0, 1].map(|turn| (worlds[turn].tally().deciding - before[turn]).as_secs_f64());
+        [whole[0] / 600.0, whole[1] / whole[0], deciding[1] / deciding[0]]
+    })
+}
+
+fn interpreted() -> bool {
+    println!(
+        "Interpreted against compiled, on all cores\n           compiled, ms   whole step   deciding alone"
+    );
+    let [station, _] = ["station", "mob"].map(|example| {
+        let [step, whole, deciding] = engines(example);
+        println!("  {example:8} {:12.3} {whole:12.3} {deciding:16.2}", step * 1e3);
+        whole
+    });
+    verdict("the station's whole step takes at most 1.10 times as long", station <= 1.1)
+}
+
+/// Gives every commuter another variable, and restarts the `DO` of all who wait.
+fn change_commuters(session: &mut Session, original: &str, number: usize) {
+    let text = original
+        .replace("uniform(5, 20)", &format!("uniform(5, 20.{number})"))
+        .replace("event call =", &format!("integer mark_{number} = {number}; event call ="));
+    let report = session.declare(vec![(Language::Hpts, text)]).ok().expect("it applies");
+    assert!(report.notes.iter().any(|note| note.contains("starts again")));
+}
+
+fn edit() -> bool {
+    let [step, edit, native] = medians(|| {
+        let mut session = start("station", Backend::Jit);
+        let original = session.source_of("Commuter").ok().expect("it is there");
+        let step = (time_steps(&mut session.world, 600)) / 600.0;
+        let edit = seconds(|| {
+            change_commuters(&mut session, &original, 1);
+            time_steps(&mut session.world, 1);
+        });
+        let native = seconds(|| {
+            while session.world.backend() != Backend::Jit {
+                time_steps(&mut session.world, 1);
+            }
+        });
+        [step, edit, native]
+    });
+    println!("An edit of the station's commuters at step 900, up to the end of the next step");
+    println!(
+        "  {:.1} ms, or {:.1} steps; native code is back {:.0} ms later",
+        edit * 1e3,
+        edit / step,
+        native * 1e3
+    );
+    verdict("less than 20 steps", edit < 20.0 * step)
+}
+
+/// In a process of its own, whose memory no other part has touched.
+pub fn edit_as_child() {
+    let mut session = start("station", Backend::Jit);
+    time_steps(&mut session.world, 600);
+    let original = session.source_of("Commuter").ok().expect("it is there");
+    for number in 1..=1000 {
+        change_commuters(&mut session, &original, number);
+        if number <= 10 || number % 10 == 0 {
+            session.world.await_backend();
+            session.step().ok().expect("it runs");
+        }
+        if number == 10 || number == 1000 {
+            println!("{}", process_bytes("VmRSS").unwrap_or(f64::NAN));
+        }
+    }
+}
+
+fn memory() -> bool {
+    let output =
+        Command::new(std::env::current_exe().expect("it has a path")).arg(CHILD).output().expect("it runs");
+    let figures: Vec<f64> = String::from_utf8_lossy(&output.stdout).lines().flat_map(str::parse).collect();
+    let [ten, thousand] = figures[..] else { panic!("{}", String::from_utf8_lossy(&output.stderr)) };
+    println!("The process's memory after such edits, with native code and a step after every tenth");
+    println!(
+        "  {:.1} MB after ten, {:.1} MB after a thousand: a ratio of {:.3}",
+        ten / 1e6,
+        thousand / 1e6,
+        thousand / ten
+    );
+    verdict("at most 1.10", thousand <= 1.1 * ten)
+}

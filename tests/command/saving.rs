@@ -1,0 +1,83 @@
+//! Snapshots on disk.
+
+use std::fs;
+use std::path::Path;
+
+use crate::project::Project;
+
+const COUNTER: &str =
+    "SMACHINE Main; { VARIABLES { integer n; } INITIAL s; STATES { s; {{ n++; print(step(), n); }} } }";
+
+fn saved() -> Project {
+    let project = Project::new(&[("a.hpts", COUNTER)]);
+    assert_eq!(project.call("run a.hpts --steps 3 --save a.snap").status, 0);
+    project
+}
+
+#[test]
+fn steps_count_from_the_snapshot_and_a_duration_from_the_start() {
+    let project = saved();
+    assert_eq!(project.run("a.hpts --restore a.snap --steps 2").reply.stdout, "3 4\n4 5\n");
+    assert_eq!(project.run("a.hpts --restore a.snap --duration 0.4").reply.stdout, "3 4\n");
+    assert_eq!(project.call("run a.hpts --restore a.snap --save a.snap --steps 1").status, 0);
+    assert_eq!(project.run("a.hpts --restore a.snap --steps 1").reply.stdout, "4 5\n");
+}
+
+#[test]
+fn changed_scripts_take_it_as_an_edit() {
+    let project = saved();
+    project.write("a.hpts", COUNTER.replace("INITIAL s; STATES { s;", "INITIAL t; STATES { t;"));
+    let reply = project.run("a.hpts --restore a.snap --steps 1").reply;
+    assert_eq!(reply.stdout, "3 4\n");
+    assert!(reply.stderr.contains("`Main` has no state `s` now"), "{}", reply.stderr);
+}
+
+#[test]
+fn one_that_is_torn_or_newer_is_refused_by_name() {
+    let project = saved();
+    let whole = fs::read(project.path("a.snap")).unwrap();
+    let refusal = |bytes: &[u8]| {
+        project.write("bad.snap", bytes);
+        let reply = project.call("run a.hpts --restore bad.snap");
+        assert_eq!((reply.status, reply.stdout.as_str()), (2, ""));
+        reply.stderr.strip_prefix("error: cannot restore bad.snap: ").unwrap().trim().to_string()
+    };
+    let flipped = |at: usize| [&whole[..at], &[whole[at] ^ 2], &whole[at + 1..]].concat();
+    for at in [20, 27, 28, whole.len() / 2, whole.len() - 1] {
+        assert_eq!([refusal(&whole[..at]), refusal(&flipped(at))], ["it is cut short or damaged"; 2]);
+    }
+    assert_eq!(refusal(b""), "it is cut short or damaged");
+    assert_eq!(refusal(COUNTER.as_bytes()), "it is not a snapshot");
+    assert_eq!(refusal(&flipped(16)), "it has format 3, from a newer crowdc; this one reads up to 1");
+}
+
+#[test]
+fn saving_loses_nothing_that_was_there() {
+    let project = saved();
+    let before = fs::read(project.path("a.snap")).unwrap();
+    project.write("b.hpts", COUNTER.replace("n++", "n = 1 / (2 - step())"));
+    let calls = [
+        "run a.hpts --steps 1 --save b.hpts",
+        "run a.hpts --steps 1 --save nowhere/a.snap",
+        "run a.hpts --steps 1 --restore a.snap --trace a.snap",
+        "run a.hpts --steps 1 --restore a.snap --dt 0.2",
+        "run b.hpts --save a.snap",
+    ];
+    insta::assert_snapshot!(project.transcript(&calls));
+    assert_eq!(fs::read(project.path("a.snap")).unwrap(), before);
+    assert_eq!(fs::read_dir(project.path("")).unwrap().count(), 3);
+}
+
+/// `tests/formats/N` has a snapshot of format N, with the scripts that it was made from, which never change.
+/// `crowdc run town.vic --steps 400 --save town.snap` made it.
+#[test]
+fn a_snapshot_of_each_format_opens_whole() {
+    for folder in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/formats")).unwrap() {
+        let project = Project::copy_of(&folder.unwrap().path());
+        let reply = project.shell("town.vic --restore town.snap", &project.read("questions.input"));
+        assert_eq!((reply.stdout, reply.stderr), (project.read("answers.txt"), String::new()));
+        let run = project.run("town.vic --restore town.snap");
+        assert_eq!(run.reply.stdout, project.read("ending.txt"));
+        assert_eq!(run.figures(["alive"]), [0]);
+    }
+}
