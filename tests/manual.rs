@@ -20,7 +20,8 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 #[test]
 fn the_examples_print_what_they_say() {
     let mut commands = 0;
-    for page in fs::read_dir(in_project("docs")).unwrap().map(|entry| entry.unwrap().path()) {
+    let files = fs::read_dir(in_project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    for page in files.filter(|file| file.extension().is_some_and(|it| it == "md")) {
         let folder = tempfile::tempdir().unwrap();
         for (language, text) in blocks(&fs::read_to_string(&page).unwrap()) {
             let (first, rest) = text.split_once('\n').unwrap();

@@ -53,8 +53,8 @@ fn change_commuters(session: &mut Session, original: &str, number: usize) {
     let text = original
         .replace("uniform(5, 20)", &format!("uniform(5, 20.{number})"))
         .replace("event call =", &format!("integer mark_{number} = {number}; event call ="));
-    let report = session.declare(vec![(Language::Hpts, text)]).ok().expect("it applies");
-    assert!(report.notes.iter().any(|note| note.contains("starts again")));
+    let notes = session.declare(vec![(Language::Hpts, text)]).ok().expect("it applies").notes;
+    assert!(number > 1 || notes.iter().any(|note| note.contains("starts again")));
 }
 
 fn edit() -> bool {

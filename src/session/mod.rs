@@ -126,6 +126,11 @@ impl Session {
             report
                 .notes
                 .push(format!("the edits and orders of later steps will not be given again ({dropped})"));
+            if !self.latest.is_same(&self.scripts) {
+                report.notes.push(
+                    "the scripts are as they were at this step; `:reload` brings the latest back".into(),
+                );
+            }
         }
         let bytes = match &order {
             Order::Edit(scripts) => scripts.bytes_beyond(before),

@@ -12,10 +12,11 @@ mod top_values;
 
 use crowdc_grammar::diagnostic::nearest;
 use crowdc_grammar::sobj::tree as sobj;
-use crowdc_grammar::{Diagnostic, Name, Span};
+use crowdc_grammar::token::Kind;
+use crowdc_grammar::{Diagnostic, Name, Span, hpts};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Expr, Function, FunctionId, Site};
@@ -163,7 +164,11 @@ impl<'a> Unit<'a> {
         let texts = spans
             .into_iter()
             .map(|span| &self.sources[span.file.0 as usize].text[span.start as usize..span.end as usize]);
-        xxh3_64(texts.flat_map(str::split_whitespace).collect::<String>().as_bytes())
+        let words = texts.flat_map(|text| {
+            let code = hpts::tokens(text).into_iter().filter(|token| token.kind != Kind::Comment);
+            code.map(|token| token.spelling(text))
+        });
+        words.fold(0, |mark, word| xxh3_64_with_seed(word.as_bytes(), mark))
     }
 
     /// The script in which some text stands.

@@ -76,6 +76,11 @@ impl Herd {
         (&mut self.frames[row as usize * self.frame_size..][..self.frame_size], &mut self.minds[row as usize])
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.frames.reserve(more * self.frame_size);
+        self.minds.reserve(more);
+    }
+
     /// Adds one whose machine is yet to take its first step, and gives its row.
     pub fn push(&mut self, mind: Mind, arguments: &[u64]) -> u32 {
         match self.machine {

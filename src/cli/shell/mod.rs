@@ -231,6 +231,7 @@ impl Shell {
         for input in inputs {
             if !self.has_ended {
                 self.attempt(|shell| shell.obey(input));
+                self.flush();
             }
         }
     }

@@ -60,7 +60,8 @@ impl<'a> Lowering<'a> {
             });
             for transition in transitions {
                 let span = code.at(transition.tree.span, |code| code.syntax(transition.tree.guard).span);
-                let span = Some(span).filter(|span| span.start < span.end && *span != transition.tree.span);
+                let span = Some(span)
+                    .filter(|span| span.start < span.end && span.start > transition.tree.span.start);
                 live.guards.push(Guard {
                     origins: transition.origins,
                     extremity: transition.extremity,

@@ -11,7 +11,7 @@ use super::{Crowd, VACANT};
 use crate::way::route::Route;
 use crate::{Location, Motion, Order, PlaceId, Slot, Target};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Bodies {
     bodies: Vec<Saved>,
     vacant: Vec<Slot>,
@@ -77,8 +77,10 @@ impl Motion {
             passing: self.plan.footprints.passing(walker.slot),
             height: self.heights.get(&walker.slot.0).copied(),
         };
+        let mut bodies = Vec::with_capacity(self.crowd.walkers.len());
+        bodies.extend(self.crowd.walkers.iter().filter(|walker| !walker.is_gone).map(save));
         Bodies {
-            bodies: self.crowd.walkers.iter().filter(|walker| !walker.is_gone).map(save).collect(),
+            bodies,
             vacant: self.crowd.vacant.clone(),
             trips: self.crowd.trips.clone(),
             rebuilt: self.crowd.rebuilt.clone(),

@@ -6,6 +6,7 @@ mod behaviours;
 mod carrying;
 mod company;
 mod dealing;
+mod describing;
 mod digest;
 mod errands;
 mod guiding;

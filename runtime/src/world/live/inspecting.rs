@@ -186,7 +186,13 @@ impl World {
             ))
         });
         std::iter::once(first)
-            .chain(doing.into_iter().chain(self.describe_use(agent)).map(|line| format!("  it {line}")))
+            .chain(
+                doing
+                    .into_iter()
+                    .chain(self.describe_task(agent))
+                    .chain(self.describe_use(agent))
+                    .map(|line| format!("  it {line}")),
+            )
             .collect()
     }
 
@@ -248,7 +254,9 @@ impl World {
         let (machine, now, mut lines) = (instance.machine, self.now_of(instance), Vec::new());
         let Some(test) = machine.live.test.filter(|_| instance.is_running()) else { return lines };
         let verdict = |index, span: Option<Span>| {
-            format!("{} {}", span.map_or("true".into(), quote), self.try_test(instance, mind, test, index))
+            span.map_or("always".into(), |span| {
+                format!("{} {}", quote(span), self.try_test(instance, mind, test, index))
+            })
         };
         if machine.breed.is_some() {
             let situations = (0..).zip(&machine.live.situations);

@@ -32,6 +32,35 @@ use crate::world::{Fault, StartError, World, follow_orders};
 /// A declared group's new slot, its old traits, each as it was and in the new numbers, and its new ones.
 type Traits = (u32, Vec<(Trait, Option<Trait>)>, Vec<Trait>);
 
+/// What the world can keep of its motion.
+#[derive(Copy, Clone, PartialEq)]
+pub(super) enum Keeping {
+    Nothing,
+    Ways,
+    /// The state has no bodies of its own.
+    WaysAndBodies,
+}
+
+impl Keeping {
+    pub fn between(present: &Schema, new: &Schema) -> Keeping {
+        if (present.ground, &present.places) == (new.ground, &new.places) {
+            Keeping::Ways
+        } else {
+            Keeping::Nothing
+        }
+    }
+
+    /// For a bridge from the world's present program.
+    pub fn over(bridge: &Bridge) -> Keeping {
+        let keeps_owners =
+            (0..bridge.old.objects.len() as u32).all(|object| bridge.object(object) == Some(object));
+        match Keeping::between(&bridge.old, &bridge.new) {
+            Keeping::Ways if keeps_owners => Keeping::WaysAndBodies,
+            less => less,
+        }
+    }
+}
+
 impl Bridge {
     /// Those whose declared group is gone, and the own agents of such groups.
     fn leavers(&mut self, state: &State) -> BTreeSet<Handle> {
@@ -128,7 +157,12 @@ impl Bridge {
 
 impl World {
     /// Gives what had to be reset. After a failure the world may be in any state.
-    pub(super) fn load(&mut self, mut bridge: Bridge, mut state: State) -> Result<Vec<String>, StartError> {
+    pub(super) fn load(
+        &mut self,
+        mut bridge: Bridge,
+        mut state: State,
+        keeping: Keeping,
+    ) -> Result<Vec<String>, StartError> {
         let (layout, is_changed) = (layout_of(&bridge.program), bridge.old.mark != bridge.new.mark);
         let leavers = bridge.leavers(&state);
         let repairs =
@@ -140,14 +174,13 @@ impl World {
         let traits = if is_changed { bridge.traits().map_err(StartError::Refused)? } else { Vec::new() };
         let kept: BTreeSet<_> =
             (0..bridge.old.groups.len() as u32).filter_map(|old| bridge.family(old)).collect();
-        let (mut notes, present) = (bridge.take_notes(), Schema::of(&self.stage.program));
-        let keeps_motion = (present.ground, &present.places) == (bridge.new.ground, &bridge.new.places);
-        if !keeps_motion {
+        let mut notes = bridge.take_notes();
+        if keeping == Keeping::Nothing {
             let motion = Motion::new(&layout, bridge.new.dt);
             self.stage.motion = motion
                 .map_err(|error| StartError::Scene(vec![plan_problem(&bridge.program, &layout, &error)]))?;
         }
-        self.take_state(Arc::new(bridge.program), state, keeps_motion, bridge.is_same_ground);
+        self.take_state(Arc::new(bridge.program), state, keeping, bridge.is_same_ground);
         self.crowd.leavers.extend(leavers);
         self.renew_globals(globals).and_then(|()| self.repair(repairs)).map_err(StartError::Fault)?;
         self.finish_objects(unfinished).and_then(|()| self.remove_leavers()).map_err(StartError::Fault)?;
@@ -170,7 +203,7 @@ impl World {
         Ok(notes)
     }
 
-    fn take_state(&mut self, program: Arc<Program>, state: State, keeps_motion: bool, is_same_ground: bool) {
+    fn take_state(&mut self, program: Arc<Program>, state: State, keeping: Keeping, is_same_ground: bool) {
         let (stage, atomic) =
             (&mut self.stage, |words: Vec<u64>| words.into_iter().map(AtomicU64::new).collect());
         (stage.step, stage.globals, stage.objects) =
@@ -190,9 +223,12 @@ impl World {
         (self.herds, self.crowd, self.casting, self.sources, self.newcomers) =
             (state.herds, state.crowd, state.casting, state.sources, state.newcomers);
         (self.rule_mind, self.foci.all) = (Mind::new(Handle::NONE, state.rule_random), state.foci);
-        self.lay_objects(state.objects, keeps_motion);
+        self.lay_objects(state.objects, keeping != Keeping::Nothing);
         self.has_opened = state.has_opened;
-        self.stage.motion.load(state.bodies, is_same_ground);
+        match keeping {
+            Keeping::WaysAndBodies => self.stage.motion.count_zones(),
+            _ => self.stage.motion.load(state.bodies, is_same_ground),
+        }
         self.engine = Engine::Interpreter(program.clone());
         self.workers.iter_mut().chain([&mut self.scribe]).for_each(|worker| {
             *worker = Worker { stacks: Worker::new(&program).stacks, desk: Default::default(), ..*worker }

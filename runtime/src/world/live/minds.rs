@@ -200,6 +200,10 @@ impl Bridge {
                     }
                 };
                 let new = &mut state.herds[herd];
+                // Mostly they all go the same way.
+                if row == 0 {
+                    new.reserve(old.wakes.len());
+                }
                 for walk in [&mut own, &mut directed] {
                     walk.clear();
                 }

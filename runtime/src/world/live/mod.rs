@@ -17,7 +17,9 @@ pub(super) use bridge::Bridge;
 use crowdc_compiler::Program;
 pub(super) use engines::Engines;
 pub(super) use frames::Walk;
+use loading::Keeping;
 pub use orders::Whom;
+use schema::Schema;
 pub use snapshot::Snapshot;
 
 use super::{StartError, World};
@@ -36,7 +38,9 @@ impl World {
     fn change_program(&mut self, program: Program, before: &Snapshot) -> Result<Vec<String>, StartError> {
         let mut bridge = Bridge::new(before.schema.clone(), program).map_err(StartError::Refused)?;
         self.cancel_changed_processes(&mut bridge).map_err(StartError::Fault)?;
-        self.load(bridge, self.state())
+        let keeping = Keeping::over(&bridge);
+        let state = self.give_up_state(keeping != Keeping::WaysAndBodies);
+        self.load(bridge, state, keeping)
     }
 
     pub(super) fn carry_over(
@@ -44,7 +48,9 @@ impl World {
         program: Program,
         snapshot: Snapshot,
     ) -> Result<Vec<String>, StartError> {
-        self.load(Bridge::new(snapshot.schema, program).map_err(StartError::Refused)?, snapshot.state)
+        let bridge = Bridge::new(snapshot.schema, program).map_err(StartError::Refused)?;
+        let keeping = Keeping::between(&Schema::of(&self.stage.program), &bridge.new);
+        self.load(bridge, snapshot.state, keeping)
     }
 
     /// If `change` fails, the world is put back as it was.

@@ -68,10 +68,20 @@ pub struct State {
 
 impl World {
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { schema: Schema::of(&self.stage.program), state: self.state() }
+        let (stage, herds, crowd) = (&self.stage, &self.herds, &self.crowd);
+        let ((herds, crowd), (schema, bodies)) = self
+            .threads
+            .join(|| (herds.clone(), crowd.clone()), || (Schema::of(&stage.program), stage.motion.save()));
+        Snapshot { schema, state: self.state_with(herds, crowd, bodies) }
     }
 
-    pub(super) fn state(&self) -> State {
+    /// The world is of no use until it has loaded a state. The bodies may stay where they are.
+    pub(super) fn give_up_state(&mut self, with_bodies: bool) -> State {
+        let (herds, crowd) = (std::mem::take(&mut self.herds), std::mem::take(&mut self.crowd));
+        self.state_with(herds, crowd, if with_bodies { self.stage.motion.save() } else { Bodies::default() })
+    }
+
+    fn state_with(&self, herds: Vec<Herd>, crowd: Crowd, bodies: Bodies) -> State {
         let (stage, words) =
             (&self.stage, |all: &[AtomicU64]| all.iter().map(|it| it.load(Ordering::Relaxed)).collect());
         State {
@@ -85,12 +95,12 @@ impl World {
             residents: stage.residents.clone(),
             kin: stage.kin.clone(),
             directed: stage.directed.clone(),
-            herds: self.herds.clone(),
-            bodies: stage.motion.save(),
+            herds,
+            bodies,
             closed: stage.closed_places().collect(),
             mail: stage.mail.clone(),
             groups: stage.groups.clone(),
-            crowd: self.crowd.clone(),
+            crowd,
             rule_random: self.rule_mind.random,
             casting: self.casting.clone(),
             objects: self.objects.clone(),
