@@ -99,27 +99,32 @@ fn overshoot() -> bool {
     verdict("99% within 1.1", worst.iter().all(|&high| high < 1.1))
 }
 
-/// Nanoseconds of deciding for each agent and step, after the first steps, and what the scenario has printed.
-fn cost(group: &str, script: &str, steps: usize) -> (f64, String) {
+/// A group after its first steps, with a scenario that prints what it has done in so many more.
+fn settled(group: &str, script: &str, steps: usize) -> World {
     let scene =
         format!("IMPORT \"script.hpts\" GROUP everyone {group} SCENARIO Report({})", SETTLING + steps - 1);
     let mut world =
         load(&[("scene.vic", &scene), ("script.hpts", &[script, REPORT].concat())], Backend::Jit, 1);
     time_steps(&mut world, SETTLING);
-    let seconds: f64 = deciding_times(&mut world, steps).iter().sum();
-    (seconds * 1e9 / (steps * world.population()) as f64, world.drain_printed().collect())
+    world
 }
 
 const REPORT: &str = "
 GLOBAL integer deeds;
 SMACHINE Report; { PARAMS integer last; INITIAL s; STATES { s; DO {{ wait(last * dt()); print(deeds); }} } }";
 
-/// The costs of two groups that must do the same.
+/// Nanoseconds of deciding for each agent and step, of two groups that must do the same. They take turns, so that
+/// both meet the same noise.
 fn compare(groups: [&str; 2], script: &str, steps: usize) -> [f64; 2] {
+    const TURN: usize = 10;
     medians(|| {
-        let [first, second] = groups.map(|group| cost(group, script, steps));
-        assert!(first.1 == second.1 && first.1.len() > 4, "both do the same work: {first:?} {second:?}");
-        [first.0, second.0]
+        let (mut worlds, mut seconds) = (groups.map(|group| settled(group, script, steps)), [0.0; 2]);
+        for turn in (0..2).cycle().take(2 * steps / TURN) {
+            seconds[turn] += deciding_times(&mut worlds[turn], TURN).iter().sum::<f64>();
+        }
+        let [first, second] = worlds.each_mut().map(|world| world.drain_printed().collect::<String>());
+        assert!(first == second && first.len() > 4, "both do the same work: {first:?} {second:?}");
+        seconds.map(|seconds| seconds * 1e9 / (steps * worlds[0].population()) as f64)
     })
 }
 

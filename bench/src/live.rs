@@ -64,7 +64,7 @@ fn edit() -> bool {
         let step = (time_steps(&mut session.world, 600)) / 600.0;
         let edit = seconds(|| {
             change_commuters(&mut session, &original, 1);
-            time_steps(&mut session.world, 1);
+            session.step().ok().expect("it runs");
         });
         let native = seconds(|| {
             while session.world.backend() != Backend::Jit {

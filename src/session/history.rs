@@ -1,5 +1,6 @@
 //! What it takes to go back in time: checkpoints, and a log of the edits and orders between them.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use crowdc_runtime::World;
@@ -9,6 +10,8 @@ use super::{Order, Scripts};
 /// For the checkpoints and the log together.
 const MOST_BYTES: usize = 256 << 20;
 const MOST_CHECKPOINTS: usize = 32;
+/// No rewind leads to before more than this many, so that a day of editing takes no more memory than an hour.
+const MOST_EDITS: usize = 200;
 /// A checkpoint is taken after steps that took this long, and this many times what the last one cost.
 const LEAST_WORK: Duration = Duration::from_millis(500);
 const WORK_PER_COST: u32 = 25;
@@ -33,6 +36,8 @@ pub struct History {
     checkpoints: Vec<Checkpoint>,
     log: Vec<Logged>,
     log_bytes: usize,
+    /// How many of the log are edits.
+    edits: usize,
     /// How many of the log have been given. After a rewind the others are given again, each in its step.
     pub given: usize,
     work: Duration,
@@ -42,7 +47,7 @@ pub struct History {
 impl History {
     pub fn new(world: &World, scripts: &Scripts) -> History {
         let (checkpoints, log, work, cost) = Default::default();
-        let mut history = History { checkpoints, log, log_bytes: 0, given: 0, work, cost };
+        let mut history = History { checkpoints, log, log_bytes: 0, edits: 0, given: 0, work, cost };
         history.take_checkpoint(world, scripts);
         history
     }
@@ -61,10 +66,17 @@ impl History {
         &self.log[self.given..]
     }
 
+    pub fn was_edited_in(&self, step: u64) -> bool {
+        self.log[..self.given]
+            .last()
+            .is_some_and(|last| last.step == step && matches!(last.order, Order::Edit(_)))
+    }
+
     /// The future that a rewind had left is no more.
     pub fn record(&mut self, step: u64, order: Order, text_bytes: usize) {
         self.checkpoints.retain(|it| it.step <= step);
-        self.log_bytes -= self.log.drain(self.given..).map(|it| it.bytes).sum::<usize>();
+        self.forget_orders(self.given..self.log.len());
+        self.edits += usize::from(matches!(order, Order::Edit(_)));
         let bytes = size_of::<Logged>() + text_bytes;
         self.log.push(Logged { step, order, bytes });
         (self.given, self.log_bytes) = (self.log.len(), self.log_bytes + bytes);
@@ -72,8 +84,7 @@ impl History {
 
     pub fn note_step(&mut self, world: &World, scripts: &Scripts, taken: Duration) {
         self.work += taken;
-        let is_due =
-            self.work >= LEAST_WORK.max(self.cost * WORK_PER_COST) || self.log_bytes > MOST_BYTES / 2;
+        let is_due = self.work >= LEAST_WORK.max(self.cost * WORK_PER_COST) || self.is_log_full();
         if is_due && self.checkpoints.last().is_some_and(|last| last.step < world.steps()) {
             self.take_checkpoint(world, scripts);
         }
@@ -94,8 +105,19 @@ impl History {
         {
             self.thin();
         }
-        while self.checkpoints.len() > 1 && self.log_bytes > MOST_BYTES / 2 {
+        while self.checkpoints.len() > 1 && self.is_log_full() {
             self.forget_oldest();
+        }
+    }
+
+    fn is_log_full(&self) -> bool {
+        self.log_bytes > MOST_BYTES / 2 || self.edits > MOST_EDITS
+    }
+
+    fn forget_orders(&mut self, range: Range<usize>) {
+        for Logged { order, bytes, .. } in self.log.drain(range) {
+            self.log_bytes -= bytes;
+            self.edits -= usize::from(matches!(order, Order::Edit(_)));
         }
     }
 
@@ -119,7 +141,7 @@ impl History {
     fn forget_oldest(&mut self) {
         self.checkpoints.remove(0);
         let orders = self.checkpoints[0].orders;
-        self.log_bytes -= self.log.drain(..orders).map(|it| it.bytes).sum::<usize>();
+        self.forget_orders(0..orders);
         self.checkpoints.iter_mut().for_each(|it| it.orders -= orders);
         self.given -= orders;
     }

@@ -2,6 +2,7 @@
 
 mod editing;
 mod history;
+mod memory;
 mod parts;
 mod scripts;
 pub mod snapshots;
@@ -228,6 +229,9 @@ impl Session {
             return Err(problem);
         }
         self.history.note_step(&self.world, &self.scripts, began.elapsed());
+        if self.history.was_edited_in(self.world.steps() - 1) {
+            memory::give_back();
+        }
         Ok(())
     }
 

@@ -68,6 +68,24 @@ fn saving_loses_nothing_that_was_there() {
     assert_eq!(fs::read_dir(project.path("")).unwrap().count(), 3);
 }
 
+#[test]
+fn a_rewind_reaches_back_over_200_edits() {
+    let edits = |count| {
+        (0..count)
+            .map(|n| format!("FUNCTION integer last() {{{{ return {n}; }}}}\n:step\n"))
+            .collect::<String>()
+    };
+    let first_kept = |count| {
+        let input = format!("{}:rewind 999\n:step\nprint(step() - 1, last());", edits(count));
+        let stdout = saved().shell("a.hpts --backend interp", &input).stdout;
+        let (step, last) = stdout.lines().last().unwrap().split_once(' ').unwrap();
+        assert_eq!(step, last);
+        step.parse::<u64>().unwrap()
+    };
+    assert_eq!(first_kept(200), 0);
+    assert!((50..250).contains(&first_kept(250)));
+}
+
 /// `tests/formats/N` has a snapshot of format N, with the scripts that it was made from, which never change.
 /// `crowdc run town.vic --steps 400 --save town.snap` made it.
 #[test]

@@ -17,6 +17,8 @@ pub struct Budget {
 
 /// The work that a thread takes between two looks at the clock, as a part of the budget.
 const GRAIN: f64 = 0.01;
+/// The part of the budget that it aims to use, since threads do not stop and start on the instant.
+const AIM: f64 = 0.96;
 const MOST_DUE: usize = 256;
 const MOST_ROWS: usize = 4096;
 /// How much of a guess that has turned out too high is kept for the next step.
@@ -100,7 +102,8 @@ impl Rota {
         }
         stack.reverse();
         stack.extend(after.into_iter().rev());
-        let left = time.saturating_sub(began.elapsed()).div_f64(1.0 + self.landing.unwrap_or(1.0));
+        let left =
+            time.mul_f64(AIM).saturating_sub(began.elapsed()).div_f64(1.0 + self.landing.unwrap_or(1.0));
         let due_each = self
             .seconds_each
             .map_or(1, |each| ((time.as_secs_f64() * GRAIN / each) as usize).clamp(1, MOST_DUE));

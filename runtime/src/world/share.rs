@@ -55,7 +55,11 @@ impl<'a> Share<'a> {
     pub fn next_due(&self, from: usize, step: u64) -> (impl Iterator<Item = usize> + use<>, usize) {
         let (mut rows, mut found, mut looked) = ([0; AT_ONCE + CHUNK], 0, from);
         for chunk in self.wakes[from..].chunks(CHUNK) {
-            if chunk.iter().fold(false, |is_due, &wake| is_due | (wake <= step)) {
+            // The sign bits say `wake <= step`, in a form that takes vector instructions on any processor.
+            let signs = chunk
+                .iter()
+                .fold(step, |signs, &wake| signs | !wake & wake.wrapping_sub(step).wrapping_sub(1));
+            if (signs as i64) < 0 {
                 for (row, &wake) in (looked..).zip(chunk) {
                     rows[found] = row;
                     found += usize::from(wake <= step);
