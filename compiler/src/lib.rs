@@ -84,8 +84,15 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
             Ok(lowered) => {
                 diagnostics.extend(lowered.diagnostics);
                 (refusals, references) = (lowered.refusals, lowered.references);
-                program =
-                    Some(Program { mark: mark_of(&scripts, &sources, options, &fates), ..lowered.program });
+                let orders = options.typed.iter().filter_map(|typed| match typed {
+                    Typed::Errand(Language::Vic, text) => Some(text.clone()),
+                    _ => None,
+                });
+                program = Some(Program {
+                    mark: mark_of(&scripts, &sources, options, &fates),
+                    orders: orders.collect(),
+                    ..lowered.program
+                });
             }
             Err(error) => refusals.push(format!("cannot start a thread: {error}")),
         }

@@ -37,6 +37,8 @@ pub struct Program {
     pub agents: Agents,
     /// The globals and the constant arrays, each with whether it is constant.
     pub globals: Vec<(String, bool)>,
+    /// The texts of the reactions that are orders from outside.
+    pub orders: Vec<std::sync::Arc<str>>,
     /// Of all the scripts and options.
     pub mark: u64,
 }

@@ -136,6 +136,12 @@ impl Groups {
             .filter(|&kin| !self[kin].members.is_empty())
     }
 
+    /// The slots of a declared group and of all that have come from it.
+    pub fn descent(&self, family: u32) -> impl Iterator<Item = u32> {
+        (0..self.0.len() as u32)
+            .filter(move |&slot| self[slot].value != 0 && self[slot].name.family == Some(family))
+    }
+
     /// The group that answers for one: itself, or its first party.
     pub fn speaker(&self, slot: u32) -> u32 {
         self.kin(slot).next().unwrap_or(slot)

@@ -36,6 +36,8 @@ pub struct Mind {
     pub resources: Option<Box<Resources>>,
     pub direction: Option<Box<Direction>>,
     pub heard: Heard,
+    /// Where there are floors: the last point that it has drawn in a place, since a vec has no floor of its own.
+    pub drawn_point: Option<Box<motion::Location>>,
 }
 
 /// What `direct` has given an agent.
@@ -79,6 +81,7 @@ impl Mind {
             is_ushered: false,
             uses: None,
             heard: Heard::default(),
+            drawn_point: None,
         }
     }
 

@@ -61,12 +61,19 @@ impl Resources {
         self.waiters.splice(place..(place + 1).min(self.waiters.len()), [own]);
         let survives = |machine: u32| !killed.clone().any(|part| part.contains(&machine));
         let survivors = || self.holders.iter().copied().filter(|&(holder, _)| survives(holder));
-        // It gives way only to one who can go on now, so the two never wait for each other.
+        // It gives way to one who cannot go on yet only if no holder could be waiting for it, so never in a circle.
+        let is_bystander = self
+            .holders
+            .iter()
+            .all(|&(holder, held)| holder != machine && survives(holder) && held.claim & need.uses == 0);
         let comes_first = |(index, other): (usize, &Waiter)| {
+            let is_in_the_way = || match is_safe(self.holders.iter().copied(), &[other]) {
+                true => !is_safe(survivors(), &[&own, other]),
+                false => is_bystander && other.need.uses & need.uses != 0,
+            };
             (other.priority > rank || other.priority == rank && index < place)
                 && survives(other.machine)
-                && is_safe(self.holders.iter().copied(), &[other])
-                && !is_safe(survivors(), &[&own, other])
+                && is_in_the_way()
         };
         is_safe(survivors(), &[&own]) && !self.waiters.iter().enumerate().any(comes_first)
     }
@@ -80,6 +87,11 @@ impl Resources {
     pub fn move_waiters(&mut self, to: impl Fn(u32) -> Option<u32>) {
         self.holders.clear();
         self.waiters.retain_mut(|waiter| to(waiter.machine).map(|new| waiter.machine = new).is_some());
+    }
+
+    /// Only an edit can make this false.
+    pub fn is_sound(&self) -> bool {
+        is_safe(self.holders.iter().copied(), &[])
     }
 
     pub fn withdraw(&mut self, machine: u32) {

@@ -16,7 +16,7 @@ use super::report::{self, Format};
 use super::view::View;
 use super::{Failure, Scripts, compile, counted, tell};
 use crate::disk;
-use crate::session::snapshots;
+use crate::session::{self, snapshots};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -88,7 +88,14 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let snapshot = arguments.snapshot()?;
     let options = Options { must_run: true, ..arguments.options(snapshot.as_ref()) };
     let entries = arguments.scripts.entries()?;
-    let compilation = compile(&entries, &options)?;
+    let mut compilation = compile(&entries, &options)?;
+    if let Some(snapshot) =
+        snapshot.as_ref().filter(|it| compilation.program.is_some() && it.orders().next().is_some())
+    {
+        let mut scripts = session::Scripts::new(&entries, options);
+        scripts.adopt_orders(snapshot);
+        compilation = scripts.compile_edit();
+    }
     let sources = &compilation.sources;
     report::diagnostics(sources, &compilation.diagnostics, Format::Human)?;
     let Some(program) = compilation.program else {
@@ -183,6 +190,11 @@ impl Arguments {
             || scene.steps(self.duration.unwrap_or(scene.duration)),
             |more| world.steps().saturating_add(more),
         )
+    }
+
+    /// Whether that is for the scripts to say.
+    pub fn ends_with_the_scene(&self) -> bool {
+        self.steps.is_none() && self.duration.is_none()
     }
 
     pub fn settings(&self) -> Settings {

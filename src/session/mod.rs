@@ -95,7 +95,8 @@ impl Session {
         settings: &Settings,
         from: Option<Snapshot>,
     ) -> Result<(Session, Report), Problem> {
-        let Compiled { program, sources, mut warnings } = scripts.compile(None).try_into()?;
+        from.iter().for_each(|snapshot| scripts.adopt_orders(snapshot));
+        let Compiled { program, sources, mut warnings } = scripts.compile_edit().try_into()?;
         let started = match from {
             Some(snapshot) => World::restored(program, settings, snapshot),
             None => World::new(Arc::new(program), settings).map(|world| (world, Vec::new())),
@@ -273,6 +274,7 @@ impl Session {
     /// Goes on from a snapshot, with the latest scripts. No rewind leads to before that.
     pub fn restore(&mut self, snapshot: Snapshot) -> Result<Report, Problem> {
         let mut scripts = self.latest.clone();
+        scripts.adopt_orders(&snapshot);
         let Compiled { program, sources, .. } = scripts.compile_edit().try_into()?;
         let notes = self.world.restore(program, snapshot).map_err(|error| problem(&sources, error))?;
         (self.history, self.scripts, self.sources) = (History::new(&self.world, &scripts), scripts, sources);

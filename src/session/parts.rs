@@ -95,6 +95,19 @@ impl<'a> Parsed<'a> {
             .collect()
     }
 
+    /// Fails if a variable that is meant shares its declaration with one that is not.
+    fn check_company(&self, is_meant: impl Fn(&str) -> bool) -> Result<(), Problem> {
+        let all = self.variables();
+        let mut pairs = all
+            .iter()
+            .flat_map(|own| all.iter().filter(|other| other.1 == own.1).map(|other| (&own.0, &other.0)));
+        pairs.find(|(own, other)| is_meant(own) && !is_meant(other)).map_or(Ok(()), |(own, other)| {
+            Err(Problem::Other(format!(
+                "`{own}` is declared together with `{other}`, so give them both in one `VARIABLES`"
+            )))
+        })
+    }
+
     fn transitions(&self) -> Vec<(String, Range<usize>)> {
         transition_names(&self.tree.transitions)
             .into_iter()
@@ -163,15 +176,23 @@ pub fn replace(machine: &str, parts: &str) -> Result<String, Problem> {
         (Some("STATES"), old.states(), new.states()),
         (None, old.transitions(), new.transitions()),
     ];
+    let given = new.variables();
+    old.check_company(|name| given.iter().any(|(own, _)| own == name))?;
     for (section, olds, news) in kinds {
         let mut added = Vec::new();
-        for (name, range) in news {
-            match olds.iter().find(|(own, _)| *own == name) {
-                Some((_, place)) => changes.push((place.clone(), wrapped[range].to_string())),
-                None => added.push(&wrapped[range]),
-            }
+        // Variables that are declared together are one piece of text, which goes where the first of them was.
+        for together in news.chunk_by(|a, b| a.1 == b.1) {
+            let mut text = Some(&wrapped[together[0].1.clone()]);
+            let mut places: Vec<_> = olds
+                .iter()
+                .filter(|(own, _)| together.iter().any(|(name, _)| name == own))
+                .map(|(_, place)| place.clone())
+                .collect();
+            places.dedup();
+            changes
+                .extend(places.into_iter().map(|place| (place, text.take().unwrap_or_default().to_string())));
+            added.extend(text);
         }
-        added.dedup();
         changes.extend((!added.is_empty()).then(|| match section {
             Some(word) => old.addition(word, &added),
             None => (machine.len()..machine.len(), format!("\n{}", added.join("\n"))),
@@ -187,15 +208,26 @@ pub fn remove(machine: &str, name: &str) -> Result<Option<String>, Problem> {
     let named = |parts: Vec<(String, Range<usize>)>| {
         parts.into_iter().find(|(own, _)| own == name).map(|(_, range)| range)
     };
-    let mut gone = Vec::from_iter(named(old.transitions()));
-    if let Some(state) = named(old.states()).filter(|_| gone.is_empty()) {
-        let is_attached = |it: &&tree::Transition| {
-            it.extremity.text == name
-                || matches!(&it.origin, tree::Origin::States(all) if all.iter().all(|origin| origin.text == name))
+    let without = |range| (range, String::new());
+    let changes = if let Some(transition) = named(old.transitions()) {
+        vec![without(transition)]
+    } else if let Some(state) = named(old.states()) {
+        let detach = |it: &tree::Transition| {
+            let origins = if let tree::Origin::States(all) = &it.origin { &all[..] } else { &[] };
+            let others: Vec<_> =
+                origins.iter().map(|origin| origin.text.as_str()).filter(|own| *own != name).collect();
+            match origins.first().zip(origins.last()).filter(|_| others.len() < origins.len()) {
+                None if it.extremity.text != name => None,
+                Some((first, last)) if it.extremity.text != name && !others.is_empty() => {
+                    Some((range(first.span).start..range(last.span).end, others.join(", ")))
+                }
+                _ => Some(without(range(it.span))),
+            }
         };
-        gone.extend(old.tree.transitions.iter().filter(is_attached).map(|it| range(it.span)).chain([state]));
-    }
-    gone.extend(named(old.variables()).filter(|_| gone.is_empty()));
-    Ok((!gone.is_empty())
-        .then(|| old.spliced(gone.into_iter().map(|range| (range, String::new())).collect())))
+        old.tree.transitions.iter().filter_map(detach).chain([without(state)]).collect()
+    } else {
+        old.check_company(|own| own == name)?;
+        named(old.variables()).map(without).into_iter().collect()
+    };
+    Ok((!changes.is_empty()).then(|| old.spliced(changes)))
 }

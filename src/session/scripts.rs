@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crowdc_compiler::typed::{Fate, Typed};
-use crowdc_compiler::{Compilation, Files, Options, compile};
+use crowdc_compiler::{Compilation, Files, Options, Severity, compile};
+use crowdc_runtime::Snapshot;
 
 use crate::disk::Disk;
 
@@ -110,14 +111,19 @@ impl Scripts {
         compilation
     }
 
-    /// An edit may take away what old orders name.
+    /// An edit may take away what old orders name, and then those go.
     pub fn compile_edit(&mut self) -> Compilation {
         let compilation = self.compile(None);
-        if compilation.program.is_some() || std::mem::take(&mut self.guides).is_empty() {
-            compilation
-        } else {
-            self.compile(None)
-        }
+        let errors = compilation.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+        let faulty: Vec<_> =
+            errors.map(|found| &compilation.sources[found.span.file.0 as usize].text).collect();
+        let is_faulty = |guide: &mut Typed| matches!(guide, Typed::Errand(_, text) if faulty.iter().any(|own| ***own == **text));
+        if self.guides.extract_if(.., is_faulty).count() > 0 { self.compile_edit() } else { compilation }
+    }
+
+    /// Takes on the orders that may be underway in a snapshot.
+    pub fn adopt_orders(&mut self, snapshot: &Snapshot) {
+        self.guides = snapshot.orders().collect();
     }
 
     /// Keeps the typed texts that `keep` says, and gives the others.

@@ -130,6 +130,9 @@ fn another_program_guides_the_crowd() {
         [&refusal["ok"], &refusal["notes"]],
         [&json!(false), &json!("error: there is no group `nobody`\n")]
     );
+    ask("event doom WHEN CONDITION (1 / (205 - step()) > 5)\n:run max");
+    shell.await_line("division by zero");
+    assert!(ask("")["notes"].as_str().unwrap().contains("division by zero"));
     assert_eq!(ask(":quit")["ok"], true);
     assert!(shell.process.wait().unwrap().success());
 }

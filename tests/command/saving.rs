@@ -33,6 +33,28 @@ fn changed_scripts_take_it_as_an_edit() {
 }
 
 #[test]
+fn an_order_with_a_drawn_amount_goes_on_bit_for_bit() {
+    let project = Project::new(&[("a.vic", "far POSITION (30 0)  GROUP g AT (0 0) (1 0) DOES NOTHING")]);
+    let input = ":guide g ACTION KEYFRAME wave DURATION uniform(5, 6) MOTION GO TO far\n:step 3\n:save a.snap\n:step 99\n:hash";
+    let hash = project.shell("a.vic", input).stdout;
+    assert_eq!(project.run("a.vic --restore a.snap --steps 99").summary["hash"], hash.trim());
+    assert_eq!(project.shell("a.vic", ":restore a.snap\n:step 99\n:hash").stdout, hash);
+}
+
+#[test]
+fn an_object_that_has_moved_since_serves_everyone() {
+    let scene = |x| {
+        format!(
+            "IMPORT \"std/counter.sobj\"  SOBJ till OF counter POSITION ({x} 0)  p REGION (5 -5) (9 5)  GROUP g SIZE 8 IN p INTERACTS till LEAVES"
+        )
+    };
+    let project = Project::new(&[("a.vic", &scene(0))]);
+    assert_eq!(project.run("a.vic --steps 120 --save a.snap").figures(["alive"]), [8]);
+    project.write("a.vic", scene(-1));
+    assert_eq!(project.run("a.vic --restore a.snap").figures(["alive"]), [0]);
+}
+
+#[test]
 fn one_that_is_torn_or_newer_is_refused_by_name() {
     let project = saved();
     let whole = fs::read(project.path("a.snap")).unwrap();

@@ -32,7 +32,7 @@ scripts! {
         extends, extends_the_library, frequency, frequency_and_waits, input_wakes_a_sleeper, inputs,
         order_of_inherited_children, persistent;
     resources are running:
-        claims_of_children, each_agent_has_its_own, falling_priorities, opposite_orders, priorities,
+        claims_of_children, each_agent_has_its_own, falling_priorities, kept_for_a_waiter, opposite_orders, priorities,
         suspension_and_killing, waiting_transitions, wanted;
     types are running:
         attributes, attributes_of_others, inheritance, interrupted_walk, order_of_a_step, queries, queue,
@@ -40,7 +40,7 @@ scripts! {
     patterns are running:
         lines, own_agent, own_agent_leaves, parties, recursion;
     directing are running:
-        resources_of_its_own, taking_over, walks;
+        goals_wait, resources_of_its_own, taking_over, walks;
     budgets are running:
         detail, detail_under_a_budget, events_before_the_first_turn, round_robin;
     helpers are running:
@@ -64,11 +64,12 @@ scripts! {
     groups are running:
         built_ins, events_both_ways, facing, leaving_in_a_reaction, who_walks;
     objects are running:
-        by_themselves, cancelling, deadlock, floors, in_crowds, locks, offers, parts, passages, positions,
+        by_themselves, cancelling, deadlock, floors, in_crowds, locks, offers, parts, passages, points_upstairs, positions,
+        reaction_while_uninterrupted, rider_who_stands_still, too_narrow_a_door,
         templates, variables, walls;
     edits are edited:
-        actions_and_resources, behaviours_of_objects, children, faults, guiding, mistakes, orders, parts, places_and_groups,
-        questions, rewinding, rules, types, variables, walls, work;
+        actions_and_resources, behaviours_of_objects, children, faults, guiding, lift_in_use, mistakes, orders, orders_underway, parts, places_and_groups,
+        questions, rewinding, rules, shared_parts, sources, types, variables, walls, work;
     faults are failing:
         agent_that_left, behaviour_that_never_waits, cycle_of_transitions, deep_calls, in_a_cancel, in_a_guard,
         in_a_parent_after_its_child, index_in_a_behaviour, loop_that_never_waits, lowest_id,

@@ -138,7 +138,11 @@ impl Context<'_> {
         Ok(match given.kind(index) {
             TargetKind::Place => given.place(index + 1).map_or(Destination::Nowhere, Destination::Place),
             TargetKind::Point => {
-                Destination::Point(self.stage.motion.locate(self.standpoint(), given.point(index + 1)?))
+                let point = given.point(index + 1)?;
+                let drawn = self.mind.drawn_point.as_deref().copied().filter(|drawn| drawn.position == point);
+                Destination::Point(
+                    drawn.unwrap_or_else(|| self.stage.motion.locate(self.standpoint(), point)),
+                )
             }
             TargetKind::Agent => Destination::Agent(given.agent(index + 1)),
             TargetKind::Object => {
@@ -177,8 +181,13 @@ impl Context<'_> {
                 )
             }
             Host::RandomPoint => {
-                let radius = self.radius();
-                vec(motion.random_point(needed(given.place(0))?, radius, &mut || self.mind.random.unit()))
+                let (place, radius) = (needed(given.place(0))?, self.radius());
+                let point = motion.random_point(place, radius, &mut || self.mind.random.unit());
+                if !stage.program.scene.is_flat() {
+                    **self.mind.drawn_point.get_or_insert_default() =
+                        Location::new(motion.place_location(place).floor, point);
+                }
+                vec(point)
             }
 
             Host::Population

@@ -160,6 +160,7 @@ impl Digest<'_> {
             self.point(point);
         }
         self.heard(&mind.heard);
+        mind.drawn_point.iter().for_each(|point| self.location(**point));
         let direction = mind.direction.as_deref();
         for (machine, frame) in direction.into_iter().flat_map(|it| it.running.iter().chain(&it.next)) {
             self.frame(self.program.machine(*machine).layout, frame);

@@ -130,6 +130,7 @@ impl World {
                     }
                     herd.wake(resident.row).direction.get_or_insert_default().next = Some((machine, frame));
                     self.stage.directed.insert(agent);
+                    resident.group.into_iter().for_each(|group| self.crowd.wake(agent, group));
                 }
             }
             Effect::Released => {

@@ -142,6 +142,8 @@ pub struct World {
     is_stepping: bool,
     landing: land::Landing,
     sources: Vec<sources::Source>,
+    /// An edit may give them more to do.
+    spent_sources: Vec<sources::Source>,
     /// Spawns that have found no room yet.
     newcomers: Vec<arrivals::Newcomer>,
     /// The size of all agents' frames.

@@ -73,7 +73,9 @@ impl World {
                 .sum::<u64>();
         }
         self.deal(&all);
-        self.sources.retain(|source| !source.is_spent(&program.scene, self.stage.step));
+        let spent =
+            self.sources.extract_if(old_sources.., |source| source.is_spent(&program.scene, self.stage.step));
+        self.spent_sources.extend(spent);
         let mut problems = Vec::new();
         for index in old_sources..self.sources.len() {
             let group = self.sources[index].group;

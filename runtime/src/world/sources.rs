@@ -68,7 +68,19 @@ impl Source {
         {
             (self.gate, self.next) = (Gate::Open(now), (self.next - (now - since) * old_per_second).max(0.0));
         }
+        self.gate = match self.gate {
+            Gate::Shut if rate.on.is_none() => Gate::Open(rate.from.max(now)),
+            Gate::Open(since) if since > now => Gate::Open(rate.from.max(now)),
+            gate => gate,
+        };
         self.rate = rate;
+    }
+
+    /// For one that was spent until an edit. It does not make up for the time since.
+    pub fn reopen(&mut self, now: f64) {
+        if self.due().is_some_and(|due| due < now) {
+            (self.gate, self.next) = (Gate::Open(now), 0.0);
+        }
     }
 
     pub fn hear(&mut self, event: u32) {
@@ -104,7 +116,9 @@ impl World {
     pub(super) fn run_sources(&mut self) -> Result<(), Fault> {
         let mut sources = std::mem::take(&mut self.sources);
         let ran = sources.iter_mut().try_for_each(|source| self.run_source(source));
-        sources.retain(|source| !source.is_spent(&self.stage.program.scene, self.stage.step));
+        self.spent_sources.extend(
+            sources.extract_if(.., |source| source.is_spent(&self.stage.program.scene, self.stage.step)),
+        );
         self.sources = sources;
         ran
     }

@@ -174,6 +174,7 @@ impl World {
             engines: Engines::new(settings.backend),
             landing: Default::default(),
             sources: Vec::new(),
+            spent_sources: Vec::new(),
             newcomers: Vec::new(),
             frame_bytes: 0,
             outcomes: Vec::new(),

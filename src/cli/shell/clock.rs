@@ -43,7 +43,8 @@ impl Shell {
             return Ok(());
         }
         let step = self.session.world.steps();
-        if step == self.last_step {
+        let scene = &self.session.world.program().scene;
+        if step == self.last_step.unwrap_or_else(|| scene.steps(scene.duration)) {
             self.note(format_args!("paused at step {step}, where `crowdc run` would end"));
             return Ok(());
         }

@@ -63,9 +63,12 @@ struct Shell {
     framed: Option<u64>,
     traces: bool,
     follows_the_clock: bool,
-    last_step: u64,
+    /// In place of the end of the scene.
+    last_step: Option<u64>,
     running: Option<clock::Running>,
     breakpoints: BTreeSet<String>,
+    /// The error that has ended the last `:run`, for a page to ask.
+    trouble: Option<String>,
     /// The machine whose parts are typed.
     editing: Option<String>,
     watch: Option<watch::Watch>,
@@ -113,7 +116,7 @@ pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
     _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
     let mut shell = Shell {
         outputs: Outputs::create(&run.outputs, &run.inputs(&paths), session.world.program().scene.dt)?,
-        last_step: run.last_step(&session.world),
+        last_step: (!run.ends_with_the_scene()).then(|| run.last_step(&session.world)),
         traces: settings.tracing,
         follows_the_clock: settings.budget.time.is_some(),
         session,
@@ -125,6 +128,7 @@ pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
         framed: None,
         running: None,
         breakpoints: BTreeSet::new(),
+        trouble: None,
         editing: None,
         watch: None,
         said: Answer::default(),
@@ -192,7 +196,9 @@ impl Shell {
                 has_changed = true;
             }
             if self.running.as_ref().is_some_and(|running| running.next_step_at <= Instant::now()) {
-                self.attempt(Shell::run_on);
+                let ran = self.run_on();
+                self.trouble = ran.as_ref().err().map(|problem| told(problem).join("\n"));
+                self.attempt(|_| ran);
                 has_changed |= self.running.is_none();
             }
             // At a prompt Ctrl-C is a key, so this one comes from elsewhere.
@@ -250,6 +256,9 @@ impl Shell {
         self.flush();
         let (mut reader, editing) = (Reader::default(), self.editing.take());
         (self.said.ok, self.is_answering) = (true, true);
+        if let Some(trouble) = self.trouble.take_if(|_| request.input.is_empty()) {
+            (self.said.ok, self.said.notes) = (false, trouble);
+        }
         request.input.lines().for_each(|line| self.take(reader.read(line)));
         self.take(reader.close());
         (self.editing, self.is_answering) = (editing, false);

@@ -35,7 +35,11 @@ const HPTS_WORDS: [&str; 10] = [
 ];
 const PART_WORDS: [&str; 7] =
     ["TRANSITION", "STATES", "VARIABLES", "INITIAL", "FINAL", "PARAMS", "INTEGRATE"];
-const SCENE_WORDS: [&str; 14] = [
+const SCENE_WORDS: [&str; 18] = [
+    "CROWD_STATUS",
+    "CROWD_EMOTION",
+    "CROWD_SEMANTIC",
+    "EMOTIONS",
     "GROUP",
     "CROWD",
     "EVENT",
@@ -66,11 +70,15 @@ fn language_of(line: &str) -> Option<Language> {
     let tokens = code(hpts::tokens(line));
     let [first, second] = [0, 1].map(|index| tokens.get(index).map_or("", |token| token.spelling(line)));
     // `group.size` and `event == none` are expressions.
-    let goes_on = tokens.get(1).is_some_and(|next| match next.kind {
-        Kind::Word | Kind::Keyword(_) | Kind::String => !["IS", "AND", "OR", "NEAR"].contains(&second),
-        _ => second == ":" || second == "(" && !tokens[0].touches(*next),
-    });
-    if HPTS_WORDS.contains(&first) || ["CONST", "IMPORT"].contains(&first) && line.contains([';', '=']) {
+    let goes_on = first.starts_with("CROWD_")
+        || tokens.get(1).is_some_and(|next| match next.kind {
+            Kind::Word | Kind::Keyword(_) | Kind::String => !["IS", "AND", "OR", "NEAR"].contains(&second),
+            _ => second == ":" || second == "(" && !tokens[0].touches(*next),
+        });
+    if HPTS_WORDS.contains(&first)
+        || ["CONST", "IMPORT"].contains(&first)
+            && line.split('#').next().is_some_and(|code| code.contains([';', '=']))
+    {
         Some(Language::Hpts)
     } else if goes_on && is_among(first, &["OBJECT", "TEMPLATE"]) && !line.contains(['=', ';']) {
         Some(Language::Sobj)
@@ -90,13 +98,17 @@ fn is_unfinished(language: Language, text: &str) -> bool {
         return first_words.clone().filter(opens).count()
             > first_words.filter(|word| word.eq_ignore_ascii_case("END")).count();
     }
-    let tokens = hpts::tokens(text);
+    let tokens = if language == Language::Vic { code(vic::tokens(text)) } else { hpts::tokens(text) };
+    let lacks_body =
+        tokens.first().is_some_and(|first| ["if", "for", "while"].contains(&first.spelling(text)))
+            && tokens.last().is_some_and(|last| last.kind == Kind::CloseParen);
     let count = |kinds: [Kind; 3]| tokens.iter().filter(|token| kinds.contains(&token.kind)).count();
     let is_in_comment = tokens
         .last()
         .map(|last| last.spelling(text))
         .is_some_and(|last| last.starts_with("/*") && !last.trim_end().ends_with("*/"));
     is_in_comment
+        || lacks_body
         || count([Kind::OpenBrace, Kind::OpenParen, Kind::OpenBracket])
             > count([Kind::CloseBrace, Kind::CloseParen, Kind::CloseBracket])
 }

@@ -4,7 +4,10 @@ import { control, element, setText } from "./dom.js";
 /** @import {Link} from "./link.js" */
 /** @import {Timeline} from "./timeline.js" */
 
-/** @param {Link} link @param {Timeline} timeline */
+/**
+ * @param {Link} link @param {Timeline} timeline
+ * @returns {(isRunning: boolean) => void} To be told of each frame.
+ */
 export function watchCommands(link, timeline) {
   const notice = element("notice");
   /** @param {string} input */
@@ -18,6 +21,19 @@ export function watchCommands(link, timeline) {
   for (const name of ["run", "pause", "step"]) element(name).onclick = () => command(`:${name}`);
   element("rewind").onclick = () => command(`:rewind ${timeline.reel.last - Math.floor(timeline.step)}`);
   notice.onclick = () => (notice.hidden = true);
+  let wasRunning = false;
+  return (isRunning) => {
+    if (isRunning && !wasRunning) notice.hidden = true;
+    // The answer to no input tells of an error that has stopped the run.
+    if (wasRunning && !isRunning) {
+      void link.ask("").then(({ ok, notes }) => {
+        if (ok || link.state !== "open") return;
+        setText(notice, notes.trimEnd());
+        notice.hidden = false;
+      });
+    }
+    wasRunning = isRunning;
+  };
 }
 
 /** @param {Link} link @param {Timeline} timeline */

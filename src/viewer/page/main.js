@@ -45,10 +45,11 @@ class Page {
     } else {
       const arrived = (/** @type {boolean} */ isRunning) => {
         timeline.noteFrame(isRunning);
+        noteFrame(isRunning);
         this.redraw();
       };
       this.link = new Link(reel, arrived, this.redraw);
-      watchCommands(this.link, timeline);
+      const noteFrame = watchCommands(this.link, timeline);
       timeline.go("following", 0);
     }
     this.#watchInput();

@@ -119,7 +119,7 @@ impl<'a> Unit<'a> {
                 given.iter_mut().zip([(step, "STEP"), (duration, "DURATION"), (seed, "SEED")])
             {
                 let Some(span) = id.map(|id| code.syntax(id).span) else { continue };
-                if let Some(first) = first.replace(span) {
+                if let Some(first) = first.replace(span).filter(|_| script.typed.is_none()) {
                     let error = Diagnostic::error(
                         "duplicate-name",
                         span,

@@ -61,7 +61,10 @@ pub fn choose(crowd: &mut Crowd, plan: &Plan, ended: &mut Vec<(Slot, Outcome)>) 
         }
         let link = crowd.trips.of(slot).link;
         if let Some(passage) = link.filter(|&link| is_at_passage(crowd.walker(slot), link, crowd, plan)) {
-            crowd.trips.stop_at(slot, passage);
+            // One who is being led through remembers what brought it here.
+            if !crowd.walker(slot).manners.has(Manners::PASSING) {
+                crowd.trips.stop_at(slot, passage);
+            }
             crowd.order(slot, Order::Stand);
             ended.push((slot, Outcome::AtPassage(passage)));
         }

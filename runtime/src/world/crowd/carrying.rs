@@ -147,7 +147,7 @@ fn undoing(given: &Trait) -> Option<Trait> {
 }
 
 impl World {
-    /// Gives a group and its parties the kinds of traits that an edit has changed. An old one is `None` if it
+    /// Gives a group, and those that came from it, the kinds of traits that an edit has changed. An old one is `None` if it
     /// names something that is gone.
     pub(in crate::world) fn change_traits(
         &mut self,
@@ -163,7 +163,7 @@ impl World {
         let undone =
             old.iter().filter(|(given, _)| has_changed(given)).filter_map(|(given, _)| undoing(given));
         let changes: Vec<_> = undone.chain(new.iter().filter(|given| has_changed(given)).cloned()).collect();
-        for slot in std::iter::once(family).chain(self.stage.groups[family].parties.clone()) {
+        for slot in self.stage.groups.descent(family).filter(|_| !changes.is_empty()).collect::<Vec<_>>() {
             changes.iter().for_each(|given| self.give_trait(slot, given, false));
         }
         !changes.is_empty()

@@ -100,7 +100,9 @@ impl World {
         for index in 0..self.stage.groups[group].members.len() {
             let agent = self.stage.groups[group].members[index];
             let member = self.crowd.member(agent);
-            if member.wake <= self.stage.step || member.layer != serial {
+            if (member.wake <= self.stage.step || member.layer != serial)
+                && !self.is_kept_from(agent, group, layer)
+            {
                 let company = company.get_or_insert_with(|| self.company(group, layer));
                 if self.crowd.member(agent).layer != serial {
                     self.interrupt(agent, group, serial);
@@ -126,6 +128,22 @@ impl World {
             }
         }
         Ok((wake, slowest))
+    }
+
+    /// Whether a member cannot turn to that layer yet. If so, it is looked at again in the next step.
+    fn is_kept_from(&mut self, agent: Handle, group: u32, layer: Option<&Layer>) -> bool {
+        let is_directed =
+            self.stage.directed.contains(&agent) && layer.is_none_or(|it| it.level() == Level::Goals);
+        let serial = layer.filter(|_| !is_directed).map_or(0, |layer| layer.serial);
+        let (doing, own) = (self.crowd.member(agent).doing, self.crowd.member(agent).layer);
+        let must_finish = own != serial && doing == Doing::Using && self.objects.is_uninterrupted(agent);
+        if is_directed && !must_finish && (own != 0 || doing != Doing::Nothing) {
+            self.interrupt(agent, group, 0);
+        }
+        if is_directed || must_finish {
+            self.crowd.member(agent).wake = self.stage.step + 1;
+        }
+        is_directed || must_finish
     }
 
     fn attend(&mut self, turn: &mut Turn, layer: Option<&Layer>) -> Result<u64, Fault> {
@@ -329,16 +347,26 @@ impl World {
     }
 
     /// Puts a member's task aside for the layer with that serial. A wait keeps what is left of it;
-    /// any other task starts again.
+    /// any other task that is not over starts again.
     fn interrupt(&mut self, agent: Handle, group: u32, serial: u64) {
+        let mut orders = self
+            .mind(agent)
+            .orders
+            .all()
+            .iter()
+            .filter(|it| matches!(it.level, Level::Goals | Level::Reactive));
+        let has_used =
+            orders.any(|order| matches!(order.wish, Wish::Use(_)) && order.progress == Progress::Arrived);
         let (layers, member) =
             (&self.crowd.conducts[group as usize].layers, &mut self.crowd.members[agent.slot().0 as usize]);
         member.cursors.retain(|cursor| layers.iter().any(|layer| layer.serial == cursor.layer));
         let old = std::mem::replace(&mut member.layer, serial);
-        if let (Doing::Timed { until, name: None, .. }, Some(cursor)) =
-            (member.doing, member.cursors.iter_mut().find(|it| it.layer == old))
-        {
-            cursor.left = Some(until.saturating_sub(self.stage.step).max(1));
+        match (member.doing, member.cursors.iter_mut().find(|it| it.layer == old)) {
+            (Doing::Timed { until, name: None, .. }, Some(cursor)) => {
+                cursor.left = Some(until.saturating_sub(self.stage.step).max(1));
+            }
+            (Doing::Using, Some(cursor)) if has_used => *cursor = Cursor::new(old, cursor.progress + 1),
+            _ => {}
         }
         self.stop_everything(agent);
     }

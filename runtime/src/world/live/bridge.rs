@@ -1,6 +1,6 @@
 //! From the numbers of one program to those of another, by names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -44,6 +44,8 @@ pub struct Bridge {
     /// For each old declared group, and for the end of them: how many before it are still there.
     kept_before: Vec<u32>,
     reset: Vec<bool>,
+    /// The old objects that were caught in the middle of something that could not be undone.
+    pub spoilt: BTreeSet<u32>,
     /// What had to be reset, each with how often.
     notes: BTreeMap<String, u64>,
 }
@@ -107,6 +109,7 @@ impl Bridge {
                 .collect(),
             families,
             reset: vec![false; old.objects.len()],
+            spoilt: BTreeSet::new(),
             notes: BTreeMap::new(),
             old,
             new,

@@ -156,13 +156,11 @@ impl Bridge {
         self.plan(layouts).kept.iter().any(|(field, ..)| field.key == key)
     }
 
-    /// The old offset, the new one and the size of each run of values that is kept.
-    pub fn shared_words(&mut self, layouts: [LayoutId; 2]) -> Vec<(usize, usize, usize)> {
+    /// The new offset and the size of each run of values that is kept.
+    pub fn shared_words(&mut self, layouts: [LayoutId; 2]) -> Vec<(usize, usize)> {
         let plan = self.plan(layouts);
         let words = plan.kept.iter().filter_map(|(field, offset, _)| match field.content {
-            Content::Values { ty, count } => {
-                Some((field.offset as usize, *offset as usize, (ty.words() * count) as usize))
-            }
+            Content::Values { ty, count } => Some((*offset as usize, (ty.words() * count) as usize)),
             _ => None,
         });
         words.collect()

@@ -118,18 +118,46 @@ impl Bridge {
             Focus::Object(object) => self.object(*object).map(|new| *object = new).is_some(),
             Focus::Point(_) | Focus::Agent(_) => true,
         });
-        state.sources.retain_mut(|source| {
-            let family = self.family(source.group as u32);
-            let Some((family, rate)) =
-                family.and_then(|it| Some((it, self.program.scene.groups[it as usize].rate.clone()?)))
-            else {
-                return false;
+        self.carry_sources(state)
+    }
+
+    fn carry_sources(&mut self, state: &mut State) -> Result<(), String> {
+        let now = state.step as f64 * self.new.dt;
+        let (live, spent) = (std::mem::take(&mut state.sources), std::mem::take(&mut state.spent_sources));
+        for (mut source, was_spent) in
+            live.into_iter().map(|it| (it, false)).chain(spent.into_iter().map(|it| (it, true)))
+        {
+            let Some(family) = self.family(source.group as u32) else { continue };
+            let group = &self.program.scene.groups[family as usize];
+            let rate = match group.rate.clone() {
+                Some(rate) => rate,
+                None if was_spent => continue,
+                None => return Err(format!("`{}` has more members to come, so it needs a RATE", group.name)),
             };
             source.parties.iter_mut().for_each(|(slot, _)| *slot = self.slot(*slot));
-            source.change_rate(rate, self.old.groups[source.group].rate, state.step as f64 * self.new.dt);
+            source.change_rate(rate, self.old.groups[source.group].rate, now);
             source.group = family as usize;
-            true
-        });
+            if was_spent && source.is_spent(&self.program.scene, state.step) {
+                state.spent_sources.push(source);
+                continue;
+            }
+            if was_spent {
+                source.reopen(now);
+            }
+            state.sources.push(source);
+        }
+        for (old, was) in (0..).zip(self.old.groups.clone()).filter(|(_, was)| was.rate == 0.0) {
+            if self
+                .family(old)
+                .map(|new| &self.new.groups[new as usize])
+                .is_some_and(|is| (is.size, is.rate) != (was.size, 0.0))
+            {
+                self.note(format!(
+                    "`{}` is there already; for another SIZE or a RATE, take it out and declare it again",
+                    was.name
+                ));
+            }
+        }
         Ok(())
     }
 
@@ -183,6 +211,7 @@ impl World {
         self.take_state(Arc::new(bridge.program), state, keeping, bridge.is_same_ground);
         self.crowd.leavers.extend(leavers);
         self.renew_globals(globals).and_then(|()| self.repair(repairs)).map_err(StartError::Fault)?;
+        self.check_resources().map_err(StartError::Refused)?;
         self.finish_objects(unfinished).and_then(|()| self.remove_leavers()).map_err(StartError::Fault)?;
         self.update_groups();
         let program = self.stage.program.clone();
@@ -222,7 +251,8 @@ impl World {
         self.tally = crate::Tally { deciding: self.tally.deciding, moving: self.tally.moving, ..state.tally };
         (self.herds, self.crowd, self.casting, self.sources, self.newcomers) =
             (state.herds, state.crowd, state.casting, state.sources, state.newcomers);
-        (self.rule_mind, self.foci.all) = (Mind::new(Handle::NONE, state.rule_random), state.foci);
+        (self.rule_mind, self.foci.all, self.spent_sources) =
+            (Mind::new(Handle::NONE, state.rule_random), state.foci, state.spent_sources);
         self.lay_objects(state.objects, keeping != Keeping::Nothing);
         self.has_opened = state.has_opened;
         match keeping {
@@ -243,6 +273,17 @@ impl World {
             .chain(self.newcomers.iter().map(|it| program.frame_size(it.machine)))
             .sum::<usize>() as u64;
         self.make_rosters();
+    }
+
+    fn check_resources(&self) -> Result<(), String> {
+        let is_tangled = |mind: &&Mind| {
+            let directed = mind.direction.iter().flat_map(|direction| &direction.resources);
+            mind.resources.iter().chain(directed).any(|resources| !resources.is_sound())
+        };
+        self.herds.iter().flat_map(|herd| &herd.minds).find(is_tangled).map_or(Ok(()), |mind| {
+            let who = if mind.agent == Handle::NONE { "a scenario".into() } else { format!("#{}", mind.agent.id()) };
+            Err(format!("in their present states, two machines of {who} would share a resource or wait for each other; give the changed state another name, so that it is entered anew"))
+        })
     }
 
     fn make_rosters(&mut self) {

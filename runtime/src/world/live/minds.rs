@@ -85,10 +85,20 @@ impl Bridge {
                 ));
                 Ok((root, keeps))
             }
-            (None, Some(old)) if same.is_none() => Err(format!(
-                "agents still run `{}`, which this takes away",
-                key(old).trim_start_matches("AGENT ")
-            )),
+            (None, Some(old)) if same.is_none() => Err(
+                match key(old)
+                    .split_once(" OF ")
+                    .and_then(|(group, rest)| Some((group, rest.split_once(": ")?.1)))
+                {
+                    Some((group, types)) => format!(
+                        "some of `{group}` are of `{types}`, which its pattern must go on dealing while they are there"
+                    ),
+                    None => format!(
+                        "agents still run `{}`, which this takes away",
+                        key(old).trim_start_matches("AGENT ")
+                    ),
+                },
+            ),
             (None, _) => Ok((same, true)),
         }
     }

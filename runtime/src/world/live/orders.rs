@@ -194,7 +194,13 @@ impl World {
                 let slot = (0..groups.0.len() as u32)
                     .find(is_meant)
                     .ok_or_else(|| format!("there is no group `{name}`"))?;
-                let kin: Vec<_> = groups.kin(slot).collect();
+                // Those that have split off, or are guided alone, still answer to the declared group's name.
+                let is_manned = |slot: &u32| !groups[*slot].members.is_empty();
+                let kin: Vec<_> = if groups[slot].name.ordinal == 0 {
+                    groups.descent(slot).filter(is_manned).collect()
+                } else {
+                    groups.kin(slot).collect()
+                };
                 if kin.is_empty() {
                     return Err(format!("`{name}` has no members just now"));
                 }

@@ -3,6 +3,7 @@
 //! Snapshots hold this, so a field that is added needs a default.
 
 use std::fmt::{Debug, Write};
+use std::sync::Arc;
 
 use crowdc_compiler::agents::Kind;
 use crowdc_compiler::crowd::Trait;
@@ -34,6 +35,8 @@ pub struct Schema {
     pub group_layout: LayoutId,
     pub patterns: Vec<String>,
     pub reactions: Vec<String>,
+    /// The texts of those that are orders from outside.
+    pub orders: Vec<Arc<str>>,
     /// Each with the mark of its text.
     pub draws: Vec<(FunctionId, u64)>,
     pub objects: Vec<ObjectForm>,
@@ -71,6 +74,7 @@ pub struct GroupForm {
     /// What each member runs, unless that is a pattern's affair.
     pub root: Option<MachineId>,
     pub traits: Vec<Trait>,
+    pub size: Option<u64>,
     /// A source's, in agents a second.
     pub rate: f64,
 }
@@ -131,6 +135,7 @@ impl Schema {
                 name: group.name.clone(),
                 root,
                 traits: group.traits.clone(),
+                size: group.size,
                 rate: group.rate.as_ref().map_or(0.0, |rate| rate.per_second),
             }
         });
@@ -206,6 +211,7 @@ impl Schema {
             group_layout: crowd.layout,
             patterns: program.agents.patterns.iter().map(|pattern| pattern.key.clone()).collect(),
             reactions: crowd.reactions.iter().map(|reaction| reaction.name.clone()).collect(),
+            orders: program.orders.clone(),
             draws: crowd.draws.iter().map(|&(function, mark, _)| (function, mark)).collect(),
             objects: placed,
             object_words: objects.words.clone(),

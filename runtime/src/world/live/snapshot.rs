@@ -7,6 +7,8 @@ use std::collections::BTreeSet;
 use std::io::{BufReader, BufWriter};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use crowdc_compiler::Language;
+use crowdc_compiler::typed::Typed;
 use crowdc_motion::{Bodies, PlaceId};
 use lz4_flex::frame::{FrameDecoder, FrameEncoder};
 use serde::{Deserialize, Serialize};
@@ -60,6 +62,7 @@ pub struct State {
     pub objects: Objects,
     pub object_words: Vec<u64>,
     pub sources: Vec<Source>,
+    pub spent_sources: Vec<Source>,
     pub newcomers: Vec<Newcomer>,
     pub foci: Vec<(Focus, f64)>,
     /// Under a budget: the last agent to have had a turn, and the herd and the row of the next.
@@ -106,6 +109,7 @@ impl World {
             objects: self.objects.clone(),
             object_words: words(&stage.objects),
             sources: self.sources.clone(),
+            spent_sources: self.spent_sources.clone(),
             newcomers: self.newcomers.clone(),
             foci: self.foci.all.clone(),
             turn: self.rota.is_capped().then_some((self.rota.last, self.rota.next)),
@@ -122,6 +126,11 @@ impl Snapshot {
     /// The length of a step.
     pub fn dt(&self) -> f64 {
         self.schema.dt
+    }
+
+    /// The texts of the orders that may be underway. They go on bit for bit only in a program that has them.
+    pub fn orders(&self) -> impl Iterator<Item = Typed> {
+        self.schema.orders.iter().map(|text| Typed::Errand(Language::Vic, text.clone()))
     }
 
     /// Whether a file that begins so is meant to be one.

@@ -1,9 +1,9 @@
 //! Carries objects and their processes over an edit.
 //!
 //! An object whose declarations or running behaviours have changed is *reset*: it keeps its variables, and its
-//! processes begin again.
+//! processes begin again. If one of those could not undo what it had half done, the object is as good as new.
 
-use crowdc_compiler::objects::{RoutineId, ThingKind, process as words, state};
+use crowdc_compiler::objects::{RoutineId, process as words, state};
 use crowdc_motion::Layout;
 
 use super::process::{Awaiting, Cause, Process};
@@ -19,6 +19,8 @@ pub struct Unfinished {
     restarted: Vec<u32>,
     /// Those with first values to draw, each with the words that must stay as they are.
     undrawn: Vec<(u32, Vec<(u32, u64)>)>,
+    /// Those with a variable that has taken a new first value.
+    changed: Vec<u32>,
     /// The agents of the processes that are gone, each with whether it must step off.
     released: Vec<(Handle, bool)>,
 }
@@ -53,6 +55,10 @@ impl Objects {
     ) -> Unfinished {
         let kept = self.kept(bridge);
         let old = std::mem::replace(self, Objects::new(&bridge.program, layout, seed));
+        let is_cut = |process: &&Process| process.has_begun() && process.cause != Cause::Always;
+        let busy = old.processes.values().filter(is_cut).map(|process| process.object);
+        let travelling = (0..kept.len() as u32).filter(|&object| old.moving.is_travelling(object));
+        bridge.spoilt.extend(busy.chain(travelling).filter(|&object| kept[object as usize].is_none()));
         let mut unfinished = carry_states(states, bridge, &kept);
         (self.begun, self.turn, self.unsettled, self.users, self.moving) =
             (old.begun, old.turn, old.unsettled, old.users, old.moving);
@@ -104,7 +110,7 @@ impl Objects {
     }
 }
 
-/// A `POS`, and where an object was placed, follow the scripts if those have changed them.
+/// Whatever has another first value now takes that, since measures and positions are variables too.
 fn carry_states(states: &mut Vec<u64>, bridge: &mut Bridge, kept: &[Option<u32>]) -> Unfinished {
     let old_states = std::mem::replace(states, bridge.program.objects.words.clone());
     let mut unfinished = Unfinished::default();
@@ -112,7 +118,13 @@ fn carry_states(states: &mut Vec<u64>, bridge: &mut Bridge, kept: &[Option<u32>]
     (0..kept.len() as u32)
         .for_each(|old| bridge.object(old).into_iter().for_each(|new| olds[new as usize] = Some(old)));
     for (new, old) in (0..).zip(olds) {
-        let Some(old) = old else {
+        if old.is_some_and(|old| bridge.spoilt.contains(&old)) {
+            let name = bridge.new.objects[new as usize].name.clone();
+            bridge.note(format!(
+                "`{name}` was in the middle of something that cannot be undone, and starts afresh"
+            ));
+        }
+        let Some(old) = old.filter(|old| !bridge.spoilt.contains(old)) else {
             unfinished.restarted.push(new);
             unfinished.undrawn.push((new, Vec::new()));
             continue;
@@ -120,17 +132,25 @@ fn carry_states(states: &mut Vec<u64>, bridge: &mut Bridge, kept: &[Option<u32>]
         let (was, is) = (&bridge.old.objects[old as usize], &bridge.new.objects[new as usize]);
         let (layouts, [from, to]) = ([was.layout, is.layout], [was.base, is.base].map(|base| base as usize));
         bridge.carry_frame(layouts, &old_states[from..], &mut states[to..], &mut Walk::default());
-        let mut staying = Vec::new();
-        for (offset, own, size) in bridge.shared_words(layouts) {
+        let (mut staying, size) = (Vec::new(), bridge.program.size_of(layouts[1]));
+        let old_firsts = bridge.old.object_words[from..]
+            [..bridge.old.layouts[layouts[0].0 as usize].size as usize]
+            .to_vec();
+        let mut carried_firsts = bridge.program.objects.words[to..][..size].to_vec();
+        bridge.carry_frame(layouts, &old_firsts, &mut carried_firsts, &mut Walk::default());
+        for (own, size) in bridge.shared_words(layouts) {
             let first = &bridge.program.objects.words[to + own..][..size];
-            let is_placing = own < state::SIZE as usize
-                || bridge.program.objects.type_of(new).thing_at(own as u32).kind == ThingKind::Position;
-            if is_placing && *first != bridge.old.object_words[from + offset..][..size] {
+            if *first != carried_firsts[own..][..size] {
                 states[to + own..][..size].copy_from_slice(first);
+                unfinished.changed.push(new);
             }
             staying.extend((own..own + size).map(|at| (at as u32, states[to + at])));
         }
-        if staying.len() < bridge.program.size_of(layouts[1]) {
+        if unfinished.changed.last() == Some(&new) {
+            let ty = bridge.program.objects.type_of(new).name.clone();
+            bridge.note(format!("what has another first value in a `{ty}` takes that"));
+        }
+        if staying.len() < size {
             unfinished.undrawn.push((new, staying));
         }
         if kept[old as usize].is_none() {
@@ -192,6 +212,8 @@ impl World {
         changed.sort_unstable();
         for (serial, agent, object) in changed {
             bridge.reset_object(object);
+            let must_go_on = self.objects.processes.get(&serial).is_some_and(|it| it.is_uninterrupted);
+            bridge.spoilt.extend(must_go_on.then_some(object));
             self.objects.unsettled.extend((agent != Handle::NONE).then_some(agent));
             self.cancel_process(serial, false)?;
         }
@@ -227,6 +249,7 @@ impl World {
             self.draw_object(object)?;
             staying.into_iter().for_each(|(offset, word)| self.stage.set_word(object, offset, word));
         }
+        unfinished.changed.into_iter().for_each(|object| self.note_change(object));
         if !unfinished.restarted.is_empty() {
             self.start_objects(unfinished.restarted.into_iter());
         }

@@ -69,7 +69,7 @@ impl Moving {
             values.filter_map(|((old, offset), glide)| Some(((object(old)?, offset), glide))).collect();
         self.travels = std::mem::take(&mut self.travels)
             .into_iter()
-            .filter_map(|(old, glide)| Some((object(old)?, glide)))
+            .filter_map(|(old, glide)| Some((object(old).filter(|_| is_kept(old))?, glide)))
             .collect();
         self.riders
             .extract_if(.., |_, (ride, _)| object(*ride).map(|new| *ride = new).is_none())
@@ -176,7 +176,9 @@ impl World {
 
     /// A rider goes straight to a spot of its object. Gives how many steps that takes.
     pub(super) fn shift_rider(&mut self, agent: Handle, spot: DVec3) -> u64 {
-        let (stage, speed) = (&self.stage, self.mind(agent).speed);
+        // One who wishes to stand still must not hold up a whole lift.
+        const SLOWEST: f64 = 0.3;
+        let (stage, speed) = (&self.stage, self.mind(agent).speed.max(SLOWEST));
         let Some((object, offset)) = self.objects.moving.riders.get_mut(&agent) else { return 0 };
         let (from, to) = (offset.at(stage.step), spot - stage.object_spot(*object));
         let steps = if from == to { 0 } else { stage.program.scene.steps(from.distance(to) / speed) };

@@ -34,7 +34,7 @@ impl Objects {
             .flatten()
     }
 
-    pub(super) fn is_uninterrupted(&self, agent: Handle) -> bool {
+    pub fn is_uninterrupted(&self, agent: Handle) -> bool {
         self.processes_of(agent).any(|serial| self.processes[&serial].is_uninterrupted)
     }
 
