@@ -125,7 +125,9 @@ fn continues(language: Language, text: &str, line: &str) -> bool {
             !is_ended || first.kind == Kind::OpenBrace || first.spelling(line) == "TRANSITION"
         }
         Language::Vic => {
-            let is_called = own.get(1).is_some_and(|next| first.touches(*next));
+            let is_called = own.get(1).is_some_and(|next| {
+                first.touches(*next) || first.spelling(line) == "for" && next.kind == Kind::OpenParen
+            });
             line.starts_with(char::is_whitespace)
                 || matches!(first.kind, Kind::Keyword(_))
                     && own.len() + usize::from(line.to_uppercase() == line) > 1
