@@ -12,7 +12,9 @@ pub mod ir;
 pub mod limits;
 mod load;
 mod lower;
+pub mod notes;
 pub mod objects;
+mod parsed;
 pub mod program;
 pub mod scene;
 pub mod typed;
@@ -21,10 +23,12 @@ mod types;
 use std::path::PathBuf;
 
 pub use crowdc_grammar::{Diagnostic, FileId, Severity, Source, Span};
-pub use load::{Files, Language, Texts, imports_of};
+pub use load::{Files, Language, Texts, Tree, imports_of};
+pub use lower::built_in_fields;
+pub use parsed::Parsed;
 pub use program::Program;
 use typed::{Fate, Typed};
-pub use types::{EnumId, Type};
+pub use types::{EnumId, NAMED as NAMED_TYPES, Type};
 
 /// What the caller may override or require.
 #[derive(Clone, Debug, Default)]
@@ -41,7 +45,7 @@ pub struct Options {
     pub default_scenario: Option<String>,
 }
 
-/// A use of a name, and the declaration that it means. Events and statuses need none, and have no references.
+/// A use of a name, and the declaration that it means. Words that need none are among the [`notes`].
 #[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reference {
     pub used: Span,
@@ -58,6 +62,7 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// In the order of the text. They are there in spite of errors.
     pub references: Vec<Reference>,
+    pub notes: notes::Notes,
     /// What is wrong with the call rather than in a script: an unreadable file, an unknown constant.
     pub refusals: Vec<String>,
     /// One for each of `Options::typed`.
@@ -71,8 +76,19 @@ const LOWERING_STACK: usize = 256 << 20;
 
 /// Compiles `entries` and all that they import.
 pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Compilation {
+    compile_again(files, entries, options, &mut Parsed::default())
+}
+
+/// As [`compile`], but what is in `parsed` is not parsed again. Afterwards that holds the trees of these scripts.
+pub fn compile_again(
+    files: &dyn Files,
+    entries: &[PathBuf],
+    options: &Options,
+    parsed: &mut Parsed,
+) -> Compilation {
     let load::Loaded { scripts, sources, paths, mut diagnostics, mut refusals, fates } =
-        load::load(files, entries, &options.typed);
+        load::load(files, entries, &options.typed, parsed);
+    let mut notes = notes::Notes::default();
     let (mut program, mut references) = (None, Vec::new());
     if refusals.is_empty() {
         let lowered = std::thread::scope(|scope| {
@@ -82,6 +98,7 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
         });
         match lowered {
             Ok(lowered) => {
+                notes = lowered.notes;
                 diagnostics.extend(lowered.diagnostics);
                 (refusals, references) = (lowered.refusals, lowered.references);
                 program =
@@ -94,12 +111,14 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
     diagnostics.dedup();
     references.sort_unstable();
     references.dedup();
+    parsed.keep(scripts);
     let sound = refusals.is_empty() && diagnostics.iter().all(|found| found.severity != Severity::Error);
     Compilation {
         sources,
         paths,
         diagnostics,
         references,
+        notes,
         refusals,
         fates,
         program: program.filter(|_| sound),

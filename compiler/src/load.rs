@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use crowdc_grammar::expression::{Expressions, FilePath};
 use crowdc_grammar::plan::Polygon;
-use crowdc_grammar::{Diagnostic, FileId, Source, Span, hpts, plan, sobj, source, vic};
+use crowdc_grammar::{Diagnostic, FileId, Source, Span, hpts, sobj, source, vic};
 use rustc_hash::FxHashSet;
 
-use crate::limits;
 use crate::typed::{self, Fate, Position, Typed};
+use crate::{Parsed, limits};
 
 /// Where scripts come from: a disk, an editor's buffers, strings.
 pub trait Files {
@@ -59,14 +59,19 @@ impl Language {
     }
 }
 
-pub(crate) enum Tree {
+pub enum Tree {
     Hpts(hpts::tree::Module),
     Vic(vic::tree::Module),
     Sobj(sobj::tree::Module),
 }
 
 impl Tree {
-    fn parse(language: Language, file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Tree {
+    pub(crate) fn parse(
+        language: Language,
+        file: FileId,
+        text: &str,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Tree {
         match language {
             Language::Hpts => Tree::Hpts(hpts::parse(file, text, diagnostics)),
             Language::Vic => Tree::Vic(vic::parse(file, text, diagnostics)),
@@ -82,7 +87,7 @@ impl Tree {
         }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         match self {
             Tree::Hpts(module) => module.items.len(),
             Tree::Vic(module) => module.items.len(),
@@ -98,7 +103,7 @@ impl Tree {
         }
     }
 
-    fn imports(&self) -> Vec<FilePath> {
+    pub fn imports(&self) -> Vec<FilePath> {
         use {hpts::tree::Item as H, sobj::tree::Item as S, vic::tree::Item as V};
         match self {
             Tree::Hpts(module) => module
@@ -172,8 +177,8 @@ pub(crate) struct Loaded {
 
 const LIBRARY_PREFIX: &str = "std/";
 
-pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed]) -> Loaded {
-    let mut loader = Loader { files, seen: FxHashSet::default(), loaded: Loaded::default() };
+pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed], parsed: &mut Parsed) -> Loaded {
+    let mut loader = Loader { files, parsed, seen: FxHashSet::default(), loaded: Loaded::default() };
     for entry in entries {
         let opened = loader.open_entry(entry);
         loader.follow_imports(opened);
@@ -224,6 +229,7 @@ struct Open {
 
 struct Loader<'a> {
     files: &'a dyn Files,
+    parsed: &'a mut Parsed,
     /// Each script's identity, and whether it is in the library.
     seen: FxHashSet<(PathBuf, bool)>,
     loaded: Loaded,
@@ -320,7 +326,7 @@ impl Loader<'_> {
 
     fn parse(&mut self, language: Language, file: FileId, folder: PathBuf, in_library: bool) -> Open {
         let text = &self.loaded.sources[file.0 as usize].text;
-        let tree = Tree::parse(language, file, text, &mut self.loaded.diagnostics);
+        let tree = self.parsed.script(language, file, text, &mut self.loaded.diagnostics);
         let per_metre = match &tree {
             Tree::Hpts(_) => None,
             Tree::Vic(module) => self.read_scene(&folder, module),
@@ -343,7 +349,7 @@ impl Loader<'_> {
                 Item::Walkable(Shape::File(path), _) | Item::Obstacle(Shape::File(path), _) => {
                     let Some(file) = self.read_data(folder, path) else { continue };
                     let text = &self.loaded.sources[file.0 as usize].text;
-                    let polygons = plan::parse(file, text, &mut self.loaded.diagnostics);
+                    let polygons = self.parsed.plan(file, text, &mut self.loaded.diagnostics);
                     self.loaded.scripts.plans.insert(path.span, polygons);
                 }
                 Item::Units { per_metre, .. } => units = Some(*per_metre),

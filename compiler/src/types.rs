@@ -34,7 +34,7 @@ pub enum Type {
 }
 
 /// The built-in types by name; the first name of each is the one that messages use.
-pub(crate) const NAMED: [(&str, Type); 16] = [
+pub const NAMED: [(&str, Type); 16] = [
     ("integer", Type::Integer),
     ("int", Type::Integer),
     ("float", Type::Float),
@@ -98,7 +98,7 @@ impl Type {
     }
 
     /// The name of a type that is not an enum.
-    pub(crate) fn built_in_name(self) -> &'static str {
+    pub fn built_in_name(self) -> &'static str {
         let other = if self == Type::None { "none" } else { "void" };
         NAMED.iter().find(|(_, ty)| *ty == self).map_or(other, |(name, _)| name)
     }

@@ -1,6 +1,7 @@
 //! The command line: its arguments, and how a command ends.
 
 mod check;
+mod lsp;
 mod new;
 mod outputs;
 mod progress;
@@ -41,6 +42,8 @@ enum Command {
     Repl(shell::Arguments),
     /// Print the typed IR that the scripts become
     Ir(Scripts),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(lsp::Arguments),
     /// Write a project that runs
     New(new::Arguments),
 }
@@ -86,6 +89,7 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Repl(arguments) => shell::repl(&arguments),
         Command::Ir(scripts) => check::print_ir(&scripts),
+        Command::Lsp(_) => lsp::serve(),
         Command::New(arguments) => new::new(&arguments),
     };
     ExitCode::from(match ending {

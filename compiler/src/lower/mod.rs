@@ -10,6 +10,7 @@ mod scene;
 mod symbols;
 mod top_values;
 
+pub use code::built_in_fields;
 use crowdc_grammar::diagnostic::nearest;
 use crowdc_grammar::sobj::tree as sobj;
 use crowdc_grammar::{Diagnostic, Name, Span};
@@ -20,12 +21,14 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Expr, Function, FunctionId, Site};
 use crate::load::{Script, Scripts};
+use crate::notes::{Notes, Word};
 use crate::{FileId, Options, Program, Reference, Source, limits};
 
 pub(crate) struct Lowered {
     pub program: Program,
     pub diagnostics: Vec<Diagnostic>,
     pub references: Vec<Reference>,
+    pub notes: Notes,
     pub refusals: Vec<String>,
 }
 
@@ -51,6 +54,7 @@ struct Unit<'a> {
     program: Program,
     diagnostics: Vec<Diagnostic>,
     references: Vec<Reference>,
+    notes: Notes,
     refusals: Vec<String>,
     symbols: symbols::Symbols<'a>,
     top_values: Vec<top_values::TopValue<'a>>,
@@ -105,6 +109,7 @@ impl<'a> Unit<'a> {
             program: Program::default(),
             diagnostics: Vec::new(),
             references: Vec::new(),
+            notes: Notes::default(),
             refusals: Vec::new(),
             symbols: symbols::Symbols::default(),
             top_values: Vec::new(),
@@ -154,6 +159,7 @@ impl<'a> Unit<'a> {
             program: self.program,
             diagnostics: self.diagnostics,
             references: self.references,
+            notes: self.notes,
             refusals: self.refusals,
         }
     }
@@ -180,6 +186,11 @@ impl<'a> Unit<'a> {
     /// Records what a name means, if it was declared anywhere.
     fn refer(&mut self, used: Span, declared: Option<Span>) {
         self.references.extend(declared.map(|declared| Reference { used, declared }));
+    }
+
+    /// Records a word that needs no declaration.
+    fn mention(&mut self, used: Span, word: Word) {
+        self.notes.words.push((used, word));
     }
 
     fn excuse(&mut self, word: &str) {

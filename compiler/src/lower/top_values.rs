@@ -92,7 +92,11 @@ impl<'a> Unit<'a> {
 
     fn work_out(&mut self, script: &'a Script, declaration: Declaration<'a>) -> Meaning {
         let value = match declaration {
-            Declaration::Scene(_, value) => Code::new(self, script).constant(value, Want::Any),
+            Declaration::Scene(name, value) => {
+                let value = Code::new(self, script).constant(value, Want::Any);
+                self.notes.infer(name.span, value.ty, &self.program);
+                value
+            }
             Declaration::Const(variable) if variable.length.is_none() => {
                 let ty = self.resolve_type(script, &variable.ty);
                 match &variable.initial {

@@ -4,7 +4,7 @@ mod agent;
 mod bodies;
 mod builder;
 pub(crate) mod embedded;
-mod keywords;
+pub mod keywords;
 mod machine;
 mod marking;
 mod messages;

@@ -5,7 +5,7 @@ mod builder;
 mod crowd;
 mod fixture;
 mod group;
-mod keywords;
+pub mod keywords;
 mod marking;
 mod messages;
 mod recovery;

@@ -32,6 +32,12 @@ const WORLD_FIELDS: [(Type, &str, Type, Host); 19] = [
 
 pub(super) const VEC_FIELDS: [&str; 2] = ["x", "y"];
 
+/// Whose each is, its name and its type.
+pub fn built_in_fields() -> impl Iterator<Item = (Type, &'static str, Type)> {
+    let of_vec = VEC_FIELDS.iter().map(|&name| (Type::Vec, name, Type::Float));
+    WORLD_FIELDS.iter().map(|&(of, name, ty, _)| (of, name, ty)).chain(of_vec)
+}
+
 fn is_field_of(ty: Type, field: &Name) -> bool {
     WORLD_FIELDS.iter().any(|(of, name, ..)| *of == ty && *name == field.text)
 }

@@ -24,6 +24,7 @@ pub(super) use builtin_calls::target_words;
 pub(super) use coroutine::Work;
 use crowdc_grammar::expression::{self as syntax, ExprId};
 use crowdc_grammar::{Diagnostic, Name, Span};
+pub use fields::built_in_fields;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use value::{Home, Meaning, Value, Variable, Want};
 

@@ -6,6 +6,7 @@ use super::{Code, Meaning, Value, Variable, Want};
 use crate::Type;
 use crate::ir::{Expr, Register};
 use crate::lower::symbols::ValueSymbol;
+use crate::notes::Word;
 
 /// The places where a word is looked for, nearest first.
 #[derive(Copy, Clone)]
@@ -32,7 +33,7 @@ impl Code<'_, '_> {
     }
 
     pub fn meaning(&mut self, word: &str, span: Span, want: Want) -> Meaning {
-        let mut misfit = None;
+        let (mut misfit, mut misfit_declaration) = (None, None);
         if let Some(meaning) = self.in_object(word, span, want) {
             if want.accepts(meaning.ty()) {
                 return self.if_set(meaning, word, span);
@@ -47,24 +48,34 @@ impl Code<'_, '_> {
                 fitting.retain(|meaning| meaning.ty() != Type::Object);
             }
             match fitting.len() {
-                0 => misfit = misfit.or(others.into_iter().next()),
+                0 if misfit.is_some() => {}
+                0 => {
+                    misfit = others.into_iter().next();
+                    misfit_declaration = misfit.as_ref().and_then(|it| self.declaration(tier, word, it));
+                }
                 1 => {
                     self.unit.refer(span, self.declaration(tier, word, &fitting[0]));
+                    if matches!(tier, Tier::BuiltIn) && fitting[0].ty() == Type::Emotion {
+                        self.unit.mention(span, Word::Emotion);
+                    }
                     return self.if_set(fitting.remove(0), word, span);
                 }
                 _ => return Meaning::Constant(self.ambiguous(word, span, &fitting)),
             }
         }
         if want == Want::Type(Type::Event) {
+            self.unit.mention(span, Word::Event);
             return Meaning::Constant(Value::new(Type::Event, Expr::number(self.unit.raisable_event(word))));
         }
         if want == Want::Type(Type::Status) {
+            self.unit.mention(span, Word::Status);
             return Meaning::Constant(Value::new(Type::Status, Expr::number(self.unit.status(word))));
         }
         if want == Want::Type(Type::Emotion) && misfit.is_none() {
             self.unit.resolve_emotion(word, span);
             return Meaning::Constant(Value::invalid());
         }
+        self.unit.refer(span, misfit_declaration);
         misfit.unwrap_or_else(|| Meaning::Constant(self.unknown(word, span, want)))
     }
 

@@ -79,6 +79,7 @@ impl Code<'_, '_> {
         let variable =
             Variable { ty: value_type, span: name.span, writable: kind == ThingKind::Variable, home };
         let stride = variable.stride();
+        self.unit.notes.infer(name.span, value_type, &self.unit.program);
         self.unit.object_types[ty].things[index].variable = Some(variable);
         self.unit.program.objects.types[ty].things.push(Thing {
             name: name.text,

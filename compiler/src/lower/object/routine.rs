@@ -348,6 +348,7 @@ impl<'a> Code<'_, 'a> {
         {
             self.unit.report_duplicate("a local", name, first);
         }
+        self.unit.notes.infer(name.span, variable.ty, &self.unit.program);
         self.inside().locals.push((key, variable));
     }
 

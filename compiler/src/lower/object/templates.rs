@@ -55,7 +55,8 @@ impl<'a> Unit<'a> {
             match member {
                 Member::Tags(names) => {
                     for name in names {
-                        let tag = self.declare_tag(&self.passed_name(ty, scope, name).0);
+                        let (name, _) = self.passed_name(ty, scope, name);
+                        let tag = self.declare_tag(&name);
                         self.object_types[ty].tags.push(tag);
                     }
                 }
@@ -222,11 +223,12 @@ impl<'a> Unit<'a> {
     }
 
     /// The name that a template's parameter stands for, and the scope in which that is written.
-    pub(super) fn passed_name(&self, ty: usize, scope: usize, name: &Name) -> (Name, usize) {
-        let scopes = &self.object_types[ty].scopes;
-        let passed = scopes[scope].usage.and_then(|usage| {
-            let argument = usage.arguments[usage.parameter(&name.text.to_lowercase())?];
-            let syntax = &scopes[usage.outer].script.tree.expressions()[argument];
+    pub(super) fn passed_name(&mut self, ty: usize, scope: usize, name: &Name) -> (Name, usize) {
+        let passed = self.object_types[ty].scopes[scope].usage.and_then(|usage| {
+            let index = usage.parameter(&name.text.to_lowercase())?;
+            self.refer(name.span, Some(usage.template.parameters[index].name.span));
+            let script = self.object_types[ty].scopes[usage.outer].script;
+            let syntax = &script.tree.expressions()[usage.arguments[index]];
             let ExprKind::Name(text) = &syntax.kind else { return None };
             Some(self.passed_name(ty, usage.outer, &Name { text: text.clone(), span: syntax.span }))
         });

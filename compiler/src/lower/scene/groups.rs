@@ -12,6 +12,7 @@ use crate::ir::{Expr, Register};
 use crate::load::Script;
 use crate::lower::Unit;
 use crate::lower::code::{Code, Want};
+use crate::notes::Word;
 use crate::scene::{Group, Origin, Rate, Scene};
 use crate::{Type, limits};
 
@@ -232,6 +233,7 @@ impl Code<'_, '_> {
         let until = tree.until.map_or(Some(f64::INFINITY), |id| {
             self.number_in(id, "UNTIL", from.unwrap_or(0.0)..=f64::INFINITY)
         });
+        tree.on.iter().for_each(|name| self.unit.mention(name.span, Word::Event));
         let on = tree.on.as_ref().map(|name| self.unit.event(&name.text) as u32);
         Some(Rate { per_second: per_second?, poisson: tree.poisson, from: from?, until: until?, on })
     }

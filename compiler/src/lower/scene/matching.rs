@@ -11,6 +11,7 @@ use crate::frame::Layout;
 use crate::ir::{Binary, Expr, Register, Slot, Stmt};
 use crate::lower::code::{Code, Value};
 use crate::lower::machine::event_bit;
+use crate::notes::Word;
 
 pub(super) struct Tester<'r, 'a> {
     rule: &'r Written<'a>,
@@ -205,6 +206,7 @@ fn is_in(code: &Code, set: EventSet, event: usize) -> Expr {
 
 /// Rules are lowered last, so a status that is still unknown is one that no group can have.
 fn tested_status(code: &mut Code, name: &Name) -> usize {
+    code.unit.mention(name.span, Word::Status);
     if !code.unit.statuses.contains_key(&name.text.to_lowercase()) {
         let warning = Diagnostic::warning(
             "unknown-status",

@@ -21,6 +21,7 @@ use super::top_values::{Declaration, TopValue};
 use super::{Lazy, Unit};
 use crate::ir::Expr;
 use crate::load::{Script, Tree};
+use crate::notes::Word;
 use crate::program::MachineId;
 use crate::scene::{Launch, Place, Tag};
 use crate::{Type, limits};
@@ -101,6 +102,7 @@ impl<'a> Unit<'a> {
 
     /// Gives its index. Places and objects may share one.
     pub(super) fn declare_tag(&mut self, name: &Name) -> usize {
+        self.mention(name.span, Word::Tag);
         let tags = &mut self.program.scene.tags;
         self.symbols.tags.get(&name.text).unwrap_or_else(|| {
             self.symbols.tags.declare(name, tags.len());

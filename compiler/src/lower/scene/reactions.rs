@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::crowd::{Errand, Line, Reaction, Task};
 use crate::lower::Unit;
 use crate::lower::code::Code;
+use crate::notes::Word;
 
 /// For each event, the reactions that answer it.
 pub(super) type Answers = FxHashMap<usize, Vec<u32>>;
@@ -37,7 +38,10 @@ impl Unit<'_> {
         match test {
             Test::All(parts) | Test::Any(parts) => parts.iter().for_each(|part| self.note_events(part)),
             Test::Not(inner) => self.note_events(inner),
-            Test::EventMatched(name) => _ = self.event(&name.text),
+            Test::EventMatched(name) => {
+                self.mention(name.span, Word::Event);
+                self.event(&name.text);
+            }
             _ => {}
         }
     }
@@ -72,6 +76,7 @@ impl Unit<'_> {
                 _ => std::slice::from_ref(&reaction.name),
             };
             for event in events {
+                self.mention(event.span, Word::Event);
                 let list = answers.entry(self.event(&event.text)).or_default();
                 list.extend((list.last() != Some(&index)).then_some(index));
             }
@@ -113,6 +118,7 @@ impl Code<'_, '_> {
                     None
                 }
                 tree::Line::Activate(event) => {
+                    self.unit.mention(event.span, Word::Event);
                     lines.push(Line::Activate(self.unit.raisable_event(&event.text) as u32));
                     None
                 }

@@ -11,6 +11,7 @@ use crate::crowd::{Amount, Crowd, Errand, Formation, Keyframe, Share, Task, Trai
 use crate::ir::{Expr, Register};
 use crate::lower::Unit;
 use crate::lower::code::Code;
+use crate::notes::Word;
 
 const KEYFRAME_SECONDS: f64 = 2.0;
 
@@ -62,7 +63,7 @@ impl Unit<'_> {
 
     /// `None` has been reported.
     pub fn resolve_emotion(&mut self, word: &str, span: Span) -> Option<u32> {
-        let found = self.emotion(word);
+        let found = self.emotion(word).inspect(|_| self.mention(span, Word::Emotion));
         if found.is_none() {
             let error = Diagnostic::error("unknown-emotion", span, format!("there is no emotion `{word}`"))
                 .help(format!("they are {}", self.program.crowd.emotions.join(", ")));
@@ -141,7 +142,10 @@ impl Code<'_, '_> {
     pub(super) fn given_trait(&mut self, tree: &tree::Trait) -> Option<Trait> {
         Some(match &tree.kind {
             TraitKind::Emotion(name) => Trait::Emotion(self.unit.resolve_emotion(&name.text, name.span)?),
-            TraitKind::Status(name) => Trait::Status(self.unit.status(&name.text) as u32),
+            TraitKind::Status(name) => {
+                self.unit.mention(name.span, Word::Status);
+                Trait::Status(self.unit.status(&name.text) as u32)
+            }
             TraitKind::Leader(None) => Trait::Leader(0),
             TraitKind::Leader(Some(id)) => {
                 Trait::Leader(self.count_in(*id, "LEADER", 1..=crate::limits::AGENTS)? - 1)

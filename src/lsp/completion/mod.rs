@@ -1,0 +1,50 @@
+//! Offers the words that can stand at the cursor. The tokens before it say which, as such text seldom parses.
+
+mod fields;
+mod hpts;
+mod offers;
+mod paths;
+mod sobj;
+mod values;
+mod vic;
+
+use crowdc_compiler::Language;
+use crowdc_grammar::token::{Kind as Lexeme, Token};
+pub use fields::type_before_dot;
+use lsp_types::CompletionItem;
+use offers::Offers;
+
+use super::analysis::Cursor;
+
+pub fn complete(cursor: Cursor) -> Vec<CompletionItem> {
+    let mut tokens = cursor.analysis.tokens(cursor.file);
+    tokens.truncate(tokens.partition_point(|token| token.start < cursor.offset));
+    let within = tokens.last().copied().filter(|last| cursor.offset <= last.end);
+    tokens.retain(|token| token.kind != Lexeme::Comment);
+    let is_past =
+        |token: Token, end: &str| cursor.offset == token.end && cursor.spelling(token)[1..].ends_with(end);
+    match within.map(|token| (token, token.kind)) {
+        Some((token, Lexeme::Comment)) if !is_past(token, "*/") => return Vec::new(),
+        Some((token, Lexeme::String | Lexeme::Invalid)) if cursor.spelling(token).starts_with('"') => {
+            return if is_past(token, "\"") { Vec::new() } else { paths::complete(cursor, &tokens) };
+        }
+        // A `/` sets completion off for the sake of paths.
+        Some((_, Lexeme::Integer | Lexeme::Float | Lexeme::Invalid | Lexeme::Slash)) => return Vec::new(),
+        Some((_, kind)) if kind.is_word() => _ = tokens.pop(),
+        _ => {}
+    }
+    let mut offers = Offers::new(cursor);
+    match (tokens.split_last(), cursor.language()) {
+        (Some((last, before)), _) if last.kind == Lexeme::Dot => fields::complete(&mut offers, before),
+        (_, Some(Language::Hpts)) => hpts::complete(&mut offers, &tokens),
+        (_, Some(Language::Vic)) => vic::complete(&mut offers, &tokens),
+        (_, Some(Language::Sobj)) => sobj::complete(&mut offers, &tokens),
+        (_, None) => {}
+    }
+    offers.items
+}
+
+/// The keyword that a token is, or nothing.
+fn keyword(token: Option<&Token>) -> &'static str {
+    if let Some(Token { kind: Lexeme::Keyword(word), .. }) = token { word } else { "" }
+}

@@ -1,0 +1,85 @@
+//! Tells the editor what is wrong in each file of the open programs, when that changes.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crowdc_compiler::{Diagnostic, Severity};
+use lsp_types::{self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, PublishDiagnosticsParams};
+
+use super::analysis::Analysis;
+use super::documents::Documents;
+use super::workspace::Workspace;
+
+/// What the editor was last told, by URI.
+#[derive(Default)]
+pub struct Published(BTreeMap<String, PublishDiagnosticsParams>);
+
+impl Published {
+    /// An open document's are sent for each version, so that the editor knows them to be current.
+    pub fn news(&mut self, workspace: &Workspace) -> Vec<PublishDiagnosticsParams> {
+        let documents = &workspace.documents;
+        let mut current = BTreeMap::new();
+        for document in &documents.open {
+            let none =
+                PublishDiagnosticsParams::new(document.uri.clone(), Vec::new(), Some(document.version));
+            current.insert(document.uri.to_string(), none);
+        }
+        let mut troubled = BTreeMap::new();
+        for analysis in &workspace.analyses {
+            for file in analysis.diagnostics.iter().chain(&analysis.scene).map(|found| found.span.file) {
+                troubled.insert(&analysis.file(file).identity, (analysis, file));
+            }
+        }
+        for (identity, (analysis, file)) in troubled {
+            let Some(uri) = analysis.uri(file, documents) else { continue };
+            let shown = shown_in(workspace, identity).into_iter();
+            let none = PublishDiagnosticsParams::new(uri.clone(), Vec::new(), None);
+            current.entry(uri.to_string()).or_insert(none).diagnostics =
+                shown.map(|(analysis, found)| converted(analysis, found, documents)).collect();
+        }
+        let old = std::mem::replace(&mut self.0, current);
+        let gone = old.iter().filter(|(uri, was)| !self.0.contains_key(*uri) && !was.diagnostics.is_empty());
+        let cleared = gone.map(|(_, was)| PublishDiagnosticsParams::new(was.uri.clone(), Vec::new(), None));
+        let changed = self.0.iter().filter(|&(uri, now)| old.get(uri) != Some(now));
+        cleared.chain(changed.map(|(_, now)| now.clone())).collect()
+    }
+}
+
+/// Of a file that several programs share, a warning about the scripts counts only if all give it: what one
+/// leaves unused, another may use.
+pub fn shown_in<'a>(workspace: &'a Workspace, identity: &Path) -> Vec<(&'a Analysis, &'a Diagnostic)> {
+    let programs: Vec<_> = workspace.holding(identity).collect();
+    let mut all = BTreeMap::<_, (_, _, usize)>::new();
+    for &(analysis, file) in &programs {
+        let of_scripts = analysis.diagnostics.iter().map(|it| (it, it.severity == Severity::Error));
+        let found = of_scripts.chain(analysis.scene.iter().map(|it| (it, true)));
+        for (found, is_sure) in found.filter(|(found, _)| found.span.file == file) {
+            let key = (found.span.start, found.span.end, found.code, &found.message);
+            all.entry(key).or_insert((analysis, found, 0)).2 += if is_sure { programs.len() } else { 1 };
+        }
+    }
+    let agreed = all.into_values().filter(|&(.., votes)| votes >= programs.len());
+    agreed.map(|(analysis, found, _)| (analysis, found)).collect()
+}
+
+pub fn converted(analysis: &Analysis, found: &Diagnostic, documents: &Documents) -> lsp::Diagnostic {
+    let related = found.related.iter().filter_map(|(span, note)| {
+        Some(DiagnosticRelatedInformation {
+            location: analysis.location(*span, documents)?,
+            message: note.clone(),
+        })
+    });
+    let help = found.help.as_ref().map(|help| format!("\nhelp: {help}"));
+    lsp::Diagnostic {
+        range: analysis.range(found.span),
+        severity: Some(match found.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+        }),
+        code: Some(lsp::NumberOrString::String(found.code.into())),
+        source: Some("crowdc".into()),
+        message: found.message.clone() + &help.unwrap_or_default(),
+        related_information: Some(related.collect::<Vec<_>>()).filter(|related| !related.is_empty()),
+        ..lsp::Diagnostic::default()
+    }
+}

@@ -1,0 +1,107 @@
+//! Finds the scripts that import a given one, and so say what its names mean.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crowdc_compiler::{Files, Language, imports_of, limits};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::documents::Documents;
+use crate::disk::scripts_in;
+
+/// A larger workspace is not searched to its end.
+const MOST_ENTRIES: usize = 100_000;
+
+#[derive(Default)]
+pub struct Importers {
+    /// By a script's identity: the hash of its text, and what that imports.
+    known: FxHashMap<PathBuf, (u64, Vec<PathBuf>)>,
+    /// By a script's identity: the identities of what it imports now.
+    current: FxHashMap<PathBuf, Vec<PathBuf>>,
+}
+
+pub fn is_scene(path: &Path) -> bool {
+    Language::of(path) == Some(Language::Vic)
+}
+
+/// The scripts in the folders and below them, but for those that tools keep.
+pub fn scripts_under(folders: &[PathBuf]) -> Vec<PathBuf> {
+    let is_own = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "node_modules")
+    };
+    let entries =
+        folders.iter().flat_map(|folder| walkdir::WalkDir::new(folder).into_iter().filter_entry(is_own));
+    let paths = entries.take(MOST_ENTRIES).flatten().map(walkdir::DirEntry::into_path);
+    paths.filter(|path| Language::of(path).is_some()).collect()
+}
+
+impl Importers {
+    /// Any file may have changed.
+    pub fn doubt(&mut self) {
+        self.current.clear();
+    }
+
+    fn direct(&mut self, files: &Documents, script: &Path) -> &[PathBuf] {
+        self.current.entry(script.into()).or_insert_with(|| {
+            let hash = xxh3_64(&files.read(script, limits::FILE_BYTES).unwrap_or_default());
+            if self.known.get(script).is_none_or(|(known, _)| *known != hash) {
+                self.known.insert(script.into(), (hash, imports_of(files, script)));
+            }
+            self.known[script].1.iter().map(|import| files.identity(import)).collect()
+        })
+    }
+
+    /// The identities of a script and of all that it imports, directly or not.
+    fn reach(&mut self, files: &Documents, script: &Path) -> BTreeSet<PathBuf> {
+        let mut unread = vec![files.identity(script)];
+        let mut found = BTreeSet::from_iter(unread.clone());
+        while let Some(next) = unread.pop() {
+            unread.extend(self.direct(files, &next).iter().filter(|&it| found.insert(it.clone())).cloned());
+        }
+        found
+    }
+
+    /// The outermost scripts that import this one, or else itself. They are sought among `others`, and as `check`
+    /// does in its folder and up to the nearest one with such a scene. Above the `workspace` only scenes count.
+    pub fn roots(
+        &mut self,
+        files: &Documents,
+        script: &Path,
+        others: &[PathBuf],
+        workspace: &[PathBuf],
+    ) -> Vec<PathBuf> {
+        let wanted = files.identity(script);
+        let mut found = BTreeMap::new();
+        let mut try_one = |path: &Path| {
+            let reach = self.reach(files, path);
+            let holds_it = reach.contains(&wanted);
+            if holds_it {
+                found.entry(files.identity(path)).or_insert((path.to_path_buf(), reach));
+            }
+            holds_it
+        };
+        try_one(script);
+        others.iter().for_each(|other| _ = try_one(other));
+        for (height, folder) in script.ancestors().skip(1).enumerate() {
+            let is_near = height == 0 || workspace.iter().any(|root| folder.starts_with(root));
+            let mut scripts = scripts_in(folder).unwrap_or_default();
+            scripts.retain(|it| (is_near || is_scene(it)) && try_one(it));
+            if scripts.iter().any(|it| is_scene(it)) {
+                break;
+            }
+        }
+        // Of scripts that import each other, a scene stands for all, or else the first.
+        let rank = |it: &Path| (!is_scene(it), it.to_path_buf());
+        let is_outermost = |own: &PathBuf, reach: &BTreeSet<PathBuf>| {
+            let mut importers = found.iter().filter(|(_, (_, reach))| reach.contains(own));
+            importers.all(|(other, _)| reach.contains(other) && rank(own) <= rank(other))
+        };
+        found
+            .iter()
+            .filter(|(own, (_, reach))| is_outermost(own, reach))
+            .map(|(_, it)| it.0.clone())
+            .collect()
+    }
+}

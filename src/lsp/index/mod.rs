@@ -1,0 +1,126 @@
+//! All the names of a program: what is declared, and what each use means.
+
+mod declaration;
+mod hpts;
+mod kind;
+mod scope;
+mod sobj;
+mod symbols;
+mod vic;
+
+use crowdc_compiler::{FileId, Reference, Span, Tree};
+use crowdc_grammar::Name;
+use declaration::Gatherer;
+pub use declaration::{Declaration, Id};
+pub use kind::{Kind, THINGS};
+use rustc_hash::FxHashMap;
+pub use scope::Visible;
+pub use symbols::Symbols;
+
+use super::analysis::Analysis;
+
+#[derive(Default)]
+pub struct Index {
+    pub declarations: Vec<Declaration>,
+    /// The compiler's, those of words that need no declaration, and those in templates that nothing uses.
+    references: Vec<Reference>,
+    /// By the spans of their names.
+    declared_at: FxHashMap<Span, Vec<Id>>,
+    /// Those with no parent, by their names in lower case. A script's own come before the library's.
+    top: FxHashMap<String, Vec<Id>>,
+    pub symbols: Symbols,
+}
+
+impl Index {
+    pub fn new(analysis: &Analysis) -> Index {
+        let mut gatherer = Gatherer { analysis, declarations: Vec::new() };
+        let mut files: Vec<FileId> = analysis.file_ids().collect();
+        files.sort_by_key(|&file| analysis.file(file).in_library);
+        for file in files {
+            match analysis.parsed.tree(file) {
+                Some(Tree::Hpts(module)) => hpts::gather(&mut gatherer, module),
+                Some(Tree::Vic(module)) => vic::gather(&mut gatherer, file, module),
+                Some(Tree::Sobj(module)) => sobj::gather(&mut gatherer, module),
+                None => {}
+            }
+        }
+        let references = [&analysis.references[..], &refer_words(&mut gatherer)].concat();
+        let mut index = Index { declarations: gatherer.declarations, references, ..Index::default() };
+        for (id, declaration) in index.declarations.iter().enumerate() {
+            if declaration.kind != Kind::Transition || !declaration.is_implied {
+                index.declared_at.entry(declaration.span).or_default().push(id);
+            }
+            if declaration.parent.is_none() {
+                index.top.entry(declaration.name.to_lowercase()).or_default().push(id);
+            }
+        }
+        for (span, ty) in &analysis.notes.types {
+            for &id in index.declared_at.get(span).into_iter().flatten() {
+                index.declarations[id].ty.get_or_insert_with(|| ty.clone());
+            }
+        }
+        index.references.extend(scope::in_unused_templates(analysis, &index));
+        index.references.sort_unstable();
+        index.references.dedup();
+        index.symbols = Symbols::new(&index);
+        index
+    }
+
+    /// What the name that stands there means. It is several things where objects of several types may have it, or
+    /// where text is inherited.
+    pub fn meanings(&self, name: Span) -> Vec<&Declaration> {
+        let first = self.references.partition_point(|it| it.used < name);
+        let uses = self.references[first..].iter().take_while(|it| it.used == name);
+        let declared: Vec<_> = uses.map(|it| it.declared).collect();
+        let own = self
+            .declared_at(name)
+            .filter(|it| declared.is_empty() || !it.is_implied && it.kind != Kind::Child);
+        let mut all: Vec<_> = own.chain(declared.iter().flat_map(|&span| self.declared_at(span))).collect();
+        all.dedup_by_key(|it| (it.span, it.kind));
+        all
+    }
+
+    pub fn declared_at(&self, name: Span) -> impl Iterator<Item = &Declaration> {
+        self.declared_at.get(&name).into_iter().flatten().map(|&id| &self.declarations[id])
+    }
+
+    /// Those at the top level with that name, in any case.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Declaration> + use<'_> {
+        self.top.get(&name.to_lowercase()).into_iter().flatten().map(|&id| &self.declarations[id])
+    }
+
+    /// The one of that kind with that name, spelt alike if there is such a one.
+    pub fn find(&self, kind: Kind, name: &str) -> Option<&Declaration> {
+        self.named(name).filter(|it| it.kind.namespace() == kind).min_by_key(|it| it.name != name)
+    }
+
+    pub fn parent(&self, declaration: &Declaration) -> Option<&Declaration> {
+        declaration.parent.map(|id| &self.declarations[id])
+    }
+
+    pub fn own_members<'a>(
+        &'a self,
+        of: &'a Declaration,
+    ) -> impl DoubleEndedIterator<Item = &'a Declaration> {
+        of.members.iter().map(|&id| &self.declarations[id])
+    }
+}
+
+/// A word that is not declared gets a declaration where the compiler first met it.
+fn refer_words(gatherer: &mut Gatherer) -> Vec<Reference> {
+    let declared = gatherer.declarations.iter().filter(|it| matches!(it.kind, Kind::Event | Kind::Emotion));
+    let mut known: FxHashMap<_, _> =
+        declared.rev().map(|it| ((it.kind, it.name.to_lowercase()), it.span)).collect();
+    let analysis = gatherer.analysis;
+    let refer = |&(used, word): &(Span, _)| {
+        let (kind, text) = (Kind::from(word), analysis.text(used));
+        let declared = *known.entry((kind, text.to_lowercase())).or_insert_with(|| {
+            let signature = format!("{} {text}", kind.type_name().unwrap_or_default());
+            let id = gatherer.add(kind, &Name { text: text.into(), span: used }, None, signature);
+            gatherer.declarations[id].is_implied = true;
+            used
+        });
+        Reference { used, declared }
+    };
+    analysis.notes.words.iter().map(refer).collect()
+}
