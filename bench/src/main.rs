@@ -3,8 +3,10 @@
 //! `cargo run --profile bench -p crowdc-bench [PART]…`
 
 mod agents;
+mod checking;
 mod crossing;
 mod deciding;
+mod generated;
 mod objects;
 mod party;
 mod peer;
@@ -21,13 +23,14 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
     ("engines", deciding::engines),
     ("agents", agents::all),
     ("station", station::compiling),
+    ("checking", checking::growth),
     ("viewer", viewer::against_no_viewer),
     ("party", party::against_loners),
     ("objects", objects::against_walking),
