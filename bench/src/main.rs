@@ -7,6 +7,7 @@ mod checking;
 mod crossing;
 mod deciding;
 mod generated;
+mod live;
 mod objects;
 mod party;
 mod peer;
@@ -23,7 +24,7 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
@@ -31,6 +32,7 @@ const PARTS: [(&str, Part); 10] = [
     ("agents", agents::all),
     ("station", station::compiling),
     ("checking", checking::growth),
+    ("live", live::all),
     ("viewer", viewer::against_no_viewer),
     ("party", party::against_loners),
     ("objects", objects::against_walking),
@@ -43,6 +45,10 @@ fn main() -> ExitCode {
     let asked: Vec<_> = std::env::args().skip(1).collect();
     if asked == [crossing::CHILD] {
         crossing::serve_as_child();
+        return ExitCode::SUCCESS;
+    }
+    if asked == [live::CHILD] {
+        live::edit_as_child();
         return ExitCode::SUCCESS;
     }
     if let Some(unknown) = asked.iter().find(|word| PARTS.iter().all(|(name, _)| name != word)) {
@@ -91,4 +97,11 @@ fn medians<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
 fn verdict(target: &str, is_met: bool) -> bool {
     println!("  {}: {target}\n", if is_met { "met" } else { "MISSED" });
     is_met
+}
+
+/// A figure of this process's memory. Only Linux tells.
+fn process_bytes(name: &str) -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
+    Some(1024.0 * kilobytes.split_whitespace().next()?.parse::<f64>().ok()?)
 }
