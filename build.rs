@@ -3,5 +3,6 @@
 fn main() {
     println!("cargo::rerun-if-changed=stdlib");
     println!("cargo::rerun-if-changed=examples");
+    println!("cargo::rerun-if-changed=src/explain/pages");
     println!("cargo::rerun-if-changed=src/viewer/page");
 }

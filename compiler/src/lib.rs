@@ -10,6 +10,7 @@ pub mod crowd;
 pub mod frame;
 pub mod ir;
 pub mod limits;
+pub mod lints;
 mod load;
 mod lower;
 pub mod objects;
@@ -35,6 +36,8 @@ pub struct Options {
     pub constants: Vec<(String, String)>,
     /// Whether having nothing to run is an error.
     pub must_run: bool,
+    /// Whether to keep quiet about unused names, which do a run no harm.
+    pub ignores_unused: bool,
     /// In the order in which it was typed.
     pub typed: Vec<Typed>,
     /// The machine that has been running as the scenario for want of any other, and goes on whatever is added.
@@ -83,6 +86,7 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
         match lowered {
             Ok(lowered) => {
                 diagnostics.extend(lowered.diagnostics);
+                diagnostics.retain(|found| !lowered.program.brief.allowed.covers(found));
                 (refusals, references) = (lowered.refusals, lowered.references);
                 program =
                     Some(Program { mark: mark_of(&scripts, &sources, options, &fates), ..lowered.program });
@@ -92,8 +96,6 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
-    references.sort_unstable();
-    references.dedup();
     let sound = refusals.is_empty() && diagnostics.iter().all(|found| found.severity != Severity::Error);
     Compilation {
         sources,

@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 
 pub const FILE_BYTES: usize = 64 << 20;
 pub const FILES: usize = 10_000;
+/// Of the lints on scripts, and again of those on the mesh.
+pub const WARNINGS: usize = 1000;
 pub const ARRAY_LENGTH: u32 = 100_000;
 /// For a machine with all its children, for the globals, and for one body's arrays.
 pub const FRAME_WORDS: u32 = 1 << 18;

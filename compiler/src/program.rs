@@ -6,6 +6,7 @@ use crate::agents::{Agents, Breed};
 use crate::crowd::Crowd;
 use crate::frame::{Layout, LayoutId, header};
 use crate::ir::{Function, FunctionId};
+use crate::lints::Brief;
 use crate::objects::{Objects, process};
 use crate::scene::Scene;
 use crate::{Span, Type};
@@ -37,6 +38,8 @@ pub struct Program {
     pub agents: Agents,
     /// The globals and the constant arrays, each with whether it is constant.
     pub globals: Vec<(String, bool)>,
+    /// For the lints that need the mesh.
+    pub brief: Brief,
     /// Of all the scripts and options.
     pub mark: u64,
 }

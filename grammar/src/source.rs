@@ -44,6 +44,12 @@ impl Source {
         Source { name, text, line_starts }
     }
 
+    /// The bytes of the line in which one lies, with its line break.
+    pub fn line_around(&self, offset: u32) -> std::ops::Range<u32> {
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        self.line_starts[line - 1]..self.line_starts.get(line).copied().unwrap_or(self.text.len() as u32)
+    }
+
     /// The line and column of a byte, both from 1. Columns count characters.
     pub fn line_and_column(&self, offset: u32) -> (usize, usize) {
         let line = self.line_starts.partition_point(|&start| start <= offset);

@@ -62,13 +62,20 @@ fn with_scenes(
         return Ok(together);
     }
     // They may be alternatives, which clash with each other. Then the worst of them counts.
-    let apart = scenes
+    let mut apart: Vec<_> = scenes
         .iter()
-        .filter_map(|scene| read(&[&entries[..], std::slice::from_ref(scene)].concat(), &options).ok());
-    Ok(apart
-        .max_by_key(errors_in)
-        .filter(|worst| errors_in(worst) < errors_in(&together))
-        .unwrap_or(together))
+        .filter_map(|scene| read(&[&entries[..], std::slice::from_ref(scene)].concat(), &options).ok())
+        .collect();
+    apart.sort_by_key(errors_in);
+    let Some(mut worst) = apart.pop().filter(|worst| errors_in(worst) < errors_in(&together)) else {
+        return Ok(together);
+    };
+    // What one of them leaves unused, another may need.
+    worst.diagnostics.retain(|found| {
+        !matches!(found.code, "unused-name" | "never-raised" | "never-awaited")
+            || apart.iter().all(|other| other.diagnostics.iter().any(|it| it.message == found.message))
+    });
+    Ok(worst)
 }
 
 /// Compiles, and sets the scene up too: only that shows whether the plan is sound and the groups fit.

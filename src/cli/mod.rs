@@ -1,6 +1,7 @@
 //! The command line: its arguments, and how a command ends.
 
 mod check;
+mod explain;
 mod new;
 mod outputs;
 mod progress;
@@ -39,6 +40,8 @@ enum Command {
     Run(run::Arguments),
     /// Change a running crowd from a shell
     Repl(shell::Arguments),
+    /// Say more about an error or a warning
+    Explain(explain::Arguments),
     /// Print the typed IR that the scripts become
     Ir(Scripts),
     /// Write a project that runs
@@ -85,6 +88,7 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::check(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Repl(arguments) => shell::repl(&arguments),
+        Command::Explain(arguments) => explain::explain(&arguments),
         Command::Ir(scripts) => check::print_ir(&scripts),
         Command::New(arguments) => new::new(&arguments),
     };

@@ -13,6 +13,7 @@ mod top_values;
 use crowdc_grammar::diagnostic::nearest;
 use crowdc_grammar::sobj::tree as sobj;
 use crowdc_grammar::{Diagnostic, Name, Span};
+pub(crate) use machine::Text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -20,7 +21,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Expr, Function, FunctionId, Site};
 use crate::load::{Script, Scripts};
-use crate::{FileId, Options, Program, Reference, Source, limits};
+use crate::{FileId, Options, Program, Reference, Source, limits, lints};
 
 pub(crate) struct Lowered {
     pub program: Program,
@@ -34,8 +35,11 @@ pub(crate) fn lower(scripts: &Scripts, sources: &[Source], options: &Options) ->
     let words_for = |program: &Program| program.events.len() as u32 / 64 + 1;
     let first = Unit::new(scripts, sources, options, 1).lower();
     match words_for(&first.program) {
-        1 => first,
-        words => Unit::new(scripts, sources, options, words).lower(),
+        1 => first.linted(),
+        words => {
+            drop(first);
+            Unit::new(scripts, sources, options, words).lower().linted()
+        }
     }
 }
 
@@ -72,8 +76,8 @@ struct Unit<'a> {
     strings: FxHashMap<String, usize>,
     /// By their names in lower case.
     events: FxHashMap<String, usize>,
-    /// The events that code or an `ACTIVATE` names, and so may raise.
-    raisable: FxHashSet<usize>,
+    /// Each event that code or an `ACTIVATE` names, and where.
+    named_events: Vec<(usize, Span)>,
     /// Whether all the code that can name a new event has been lowered.
     events_are_known: bool,
     /// By their names in lower case.
@@ -121,7 +125,7 @@ impl<'a> Unit<'a> {
             group_names: Vec::new(),
             strings: FxHashMap::default(),
             events: FxHashMap::default(),
-            raisable: FxHashSet::default(),
+            named_events: Vec::new(),
             events_are_known: false,
             statuses: FxHashMap::default(),
             event_words,
@@ -136,7 +140,7 @@ impl<'a> Unit<'a> {
         unit
     }
 
-    fn lower(mut self) -> Lowered {
+    fn lower(mut self) -> Self {
         self.declare_all();
         self.lower_settings();
         self.lay_out_attributes();
@@ -150,6 +154,26 @@ impl<'a> Unit<'a> {
         self.lower_scene();
         self.finish_breeds();
         self.size_scratch();
+        self
+    }
+
+    fn linted(mut self) -> Lowered {
+        self.references.sort_unstable();
+        self.references.dedup();
+        let (warnings, brief) = lints::lint(&lints::Subject {
+            scripts: self.scripts,
+            sources: self.sources,
+            files: &self.files,
+            options: self.options,
+            program: &self.program,
+            references: &self.references,
+            named_events: &self.named_events,
+            machines: self.machines.iter().map(machine::Declared::text).collect(),
+            diagnostics: &self.diagnostics,
+            is_patchy: self.scripts.damaged || !self.excused.is_empty() || self.is_excused(""),
+        });
+        self.diagnostics.extend(warnings);
+        self.program.brief = brief;
         Lowered {
             program: self.program,
             diagnostics: self.diagnostics,
@@ -270,9 +294,9 @@ impl<'a> Unit<'a> {
         })
     }
 
-    fn raisable_event(&mut self, name: &str) -> usize {
+    fn named_event(&mut self, name: &str, span: Span) -> usize {
         let event = self.event(name);
-        self.raisable.insert(event);
+        self.named_events.push((event, span));
         event
     }
 

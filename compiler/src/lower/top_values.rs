@@ -173,7 +173,7 @@ impl<'a> Unit<'a> {
             Type::Float => Expr::Float(float(word)?),
             Type::Boolean => Expr::Integer(word.to_lowercase().parse::<bool>().ok()?.into()),
             Type::String => Expr::number(self.string(text)),
-            Type::Event => Expr::number(self.raisable_event(word)),
+            Type::Event => Expr::number(self.named_event(word, Default::default())),
             Type::Status => Expr::number(self.status(word)),
             Type::Emotion => Expr::Float(self.program.crowd.level(self.emotion(word)?)),
             Type::Place => from_one(self.symbols.places.get(word))?,

@@ -14,6 +14,7 @@ mod placing;
 mod plan;
 mod queries;
 mod spots;
+mod survey;
 mod way;
 
 pub use crowd::Instructions;
@@ -25,3 +26,4 @@ pub use layout::{
 pub use motion::Motion;
 pub use order::{Body, Order, Outcome, Slot, Target};
 pub use plan::clearance::{MAX_RADIUS, MIN_RADIUS};
+pub use survey::{Gap, Reach, Start, Survey};

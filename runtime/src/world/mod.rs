@@ -10,6 +10,7 @@ mod hash;
 mod herd;
 mod land;
 mod line;
+mod lints;
 mod live;
 mod objects;
 mod populate;
@@ -193,7 +194,7 @@ impl World {
         self.stage.population
     }
 
-    /// What placing the groups had to put right.
+    /// What placing the groups had to put right, and what the lints on the mesh have found.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }

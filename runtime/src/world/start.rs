@@ -85,6 +85,7 @@ impl World {
             world.start_objects(0..program.objects.placed.len() as u32);
             world.populate(0..program.scene.groups.len())?;
             world.read_first_sensors();
+            world.lint_scene();
             Ok(())
         })
     }

@@ -56,7 +56,10 @@ impl Code<'_, '_> {
             }
         }
         if want == Want::Type(Type::Event) {
-            return Meaning::Constant(Value::new(Type::Event, Expr::number(self.unit.raisable_event(word))));
+            return Meaning::Constant(Value::new(
+                Type::Event,
+                Expr::number(self.unit.named_event(word, span)),
+            ));
         }
         if want == Want::Type(Type::Status) {
             return Meaning::Constant(Value::new(Type::Status, Expr::number(self.unit.status(word))));

@@ -19,7 +19,7 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 pub(super) use guards::{GuardUses, event_bit};
 pub(super) use lifecycle::{frozen_now, thaw};
 pub(super) use shape::{Shape, child_name, header_layout};
-pub(super) use text::Text;
+pub(crate) use text::Text;
 
 use super::code::{Code, Work};
 use super::symbols::Parameter;
@@ -37,6 +37,12 @@ pub(super) struct Declared<'a> {
     /// Whether any machine starts, spawns or extends it.
     pub is_started: bool,
     lowered: Lazy<Option<Rc<Shape<'a>>>>,
+}
+
+impl<'a> Declared<'a> {
+    pub fn text(&self) -> Option<Rc<Text<'a>>> {
+        if let Lazy::Done(text) = &self.text { Some(text.clone()) } else { None }
+    }
 }
 
 impl<'a> Unit<'a> {
@@ -90,7 +96,7 @@ impl<'a> Unit<'a> {
 
     /// The type that a machine is `FOR`.
     pub(super) fn owner_of(&self, id: MachineId) -> Option<&'a Name> {
-        if let Lazy::Done(text) = &self.machines[id.0 as usize].text { text.owner } else { None }
+        self.machines[id.0 as usize].text()?.owner
     }
 
     pub(super) fn lower_machines(&mut self) {

@@ -37,7 +37,7 @@ pub struct Text<'a> {
     pub starts: Vec<&'a tree::Child>,
     pub broken: bool,
     /// The machines that it is made of, inherited ones first.
-    sources: Vec<&'a tree::Machine>,
+    pub sources: Vec<&'a tree::Machine>,
 }
 
 /// Puts each of `own` in the place of the inherited one of its name, and gives the others. Of two with one name

@@ -145,12 +145,6 @@ impl<'r, 'a> Tester<'r, 'a> {
             }
             Test::EventMatched(name) => {
                 let event = code.unit.event(&name.text);
-                if code.unit.symbols.events.get(&name.text).is_none() && !code.unit.raisable.contains(&event)
-                {
-                    let message = format!("the event `{}` is not declared, and nothing raises it", name.text);
-                    let warning = Diagnostic::warning("never-raised", name.span, message);
-                    code.unit.report_unknown(&name.text, warning, |unit| unit.program.events.clone());
-                }
                 is_in(code, EventSet::Matched, event)
             }
             Test::ReactionMatched(name) => self.has_finished(code, name),

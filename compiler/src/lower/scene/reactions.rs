@@ -113,7 +113,7 @@ impl Code<'_, '_> {
                     None
                 }
                 tree::Line::Activate(event) => {
-                    lines.push(Line::Activate(self.unit.raisable_event(&event.text) as u32));
+                    lines.push(Line::Activate(self.unit.named_event(&event.text, event.span) as u32));
                     None
                 }
                 tree::Line::Change(given) => {

@@ -1,8 +1,8 @@
 //! Puts the rules in order, lays out a group's frame, and makes the functions that test them.
 
+use crowdc_grammar::Span;
 use crowdc_grammar::expression::ExprId;
 use crowdc_grammar::vic::tree::{self, Item, Test};
-use crowdc_grammar::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use super::matching::Tester;
@@ -29,7 +29,6 @@ impl<'a> Unit<'a> {
         let answers = self.lower_reactions();
         self.events_are_known = true;
         let written = self.written_rules(&answers);
-        written.iter().for_each(|rule| self.check_can_match(rule));
         let mut layout = Layout { name: "GROUP".into(), size: words::GROUP, ..Layout::default() };
         // In the order of `crowd::words` and `EventSet`.
         for (key, ty) in [
@@ -49,27 +48,6 @@ impl<'a> Unit<'a> {
             self.lower_chapter(chapter, &answers, &mut layout);
         }
         self.program.crowd.layout = self.add_layout(layout);
-    }
-
-    fn check_can_match(&mut self, rule: &Written) {
-        if rule.tree.is_none_or(|tree| tree.when.is_none())
-            && !self.raisable.contains(&rule.event)
-            && !self.scripts.damaged
-        {
-            let name = self.program.events[rule.event - 1].clone();
-            let (cause, help) = match rule.tree {
-                Some(_) => ("has no WHEN", "for it to match as soon as its WHO holds, add `WHEN TIME 0`"),
-                None => ("is not declared", "declare it with a WHEN, ACTIVATE it, or have a machine send it"),
-            };
-            let warning = Diagnostic::warning(
-                "never-raised",
-                rule.span,
-                format!("the event `{name}` {cause}, and nothing raises it"),
-            );
-            let others =
-                |unit: &Unit| if rule.tree.is_some() { Vec::new() } else { unit.program.events.clone() };
-            self.report_unknown(&name, warning.help(help), others);
-        }
     }
 
     fn written_rules(&mut self, answers: &Answers) -> Vec<Written<'a>> {

@@ -1,0 +1,209 @@
+//! What can be told of a guard from its text: when it holds, and whether testing it changes anything.
+
+use std::hash::{Hash, Hasher};
+
+use crowdc_grammar::expression::{ExprId, ExprKind, Expressions, Operator};
+use crowdc_grammar::hpts::tree::{Item, Transition};
+use rustc_hash::FxHashSet;
+
+use super::Subject;
+use crate::Span;
+use crate::builtins::{Builtin, Effect};
+
+/// How far an expression can be relied on to give the same again, from the most to the least.
+#[derive(Copy, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fickleness {
+    /// Nothing that a machine does within a step makes it true.
+    Clock,
+    /// Code can change it.
+    Variable,
+    Random,
+    /// Testing it may change what other guards read.
+    Acting,
+}
+
+/// A part of a guard with no `&&` or `||` at its top.
+#[derive(Copy, Clone)]
+pub struct Atom {
+    /// The same for the same text. Of `x > 3`, it leaves the number out.
+    pub key: u64,
+    /// What must be passed, and whether it is not enough to reach it. For `<` it is negated.
+    bound: (f64, bool),
+    pub test: Option<StateTest>,
+}
+
+#[derive(Copy, Clone, PartialEq, Eq, Hash)]
+pub enum StateTest {
+    Timeout,
+    Done,
+}
+
+impl Atom {
+    pub fn implies(&self, other: &Atom) -> bool {
+        self.key == other.key && self.bound >= other.bound
+    }
+}
+
+/// Atoms that must all hold.
+pub struct Term {
+    pub atoms: Vec<Atom>,
+    pub fickleness: Fickleness,
+}
+
+pub struct Guard {
+    /// It holds if any of them does.
+    pub terms: Vec<Term>,
+    pub fickleness: Fickleness,
+    /// Each `TIMEOUT` and `DONE` in it.
+    pub tests: Vec<(StateTest, Span)>,
+}
+
+pub struct Reader<'r, 's, 'a> {
+    subject: &'r Subject<'s, 'a>,
+    volatile: FxHashSet<&'a str>,
+}
+
+impl<'r, 's, 'a> Reader<'r, 's, 'a> {
+    pub fn new(subject: &'r Subject<'s, 'a>) -> Self {
+        let attributes = subject.hpts_items().flat_map(|(_, item)| match item {
+            Item::AgentType(agent) => &agent.attributes[..],
+            _ => &[],
+        });
+        let volatile = attributes.filter(|it| it.is_volatile).map(|it| it.name.text.as_str()).collect();
+        Reader { subject, volatile }
+    }
+
+    pub fn guard(&self, transition: &Transition) -> Guard {
+        let (expressions, mut tests) = (self.subject.expressions_at(transition.span), Vec::new());
+        let mut term = |id| {
+            let mut parts = parts(expressions, id, Operator::And);
+            parts.retain(|&part| !matches!(expressions[part].kind, ExprKind::Boolean(true)));
+            let atoms = parts.iter().map(|&part| self.atom(expressions, part)).collect();
+            Term { atoms, fickleness: self.fickleness(expressions, id, &mut tests) }
+        };
+        let terms: Vec<_> =
+            parts(expressions, transition.guard, Operator::Or).into_iter().map(&mut term).collect();
+        let fickleness = terms.iter().map(|term| term.fickleness).fold(Fickleness::Clock, Ord::max);
+        Guard { terms, fickleness, tests }
+    }
+
+    fn atom(&self, expressions: &Expressions, id: ExprId) -> Atom {
+        let mut hasher = std::hash::DefaultHasher::new();
+        let (mut compared, mut bound) = (id, (0.0, false));
+        if let ExprKind::Binary { operator, left, right } = expressions[id].kind
+            && let Some((sign, is_strict)) = direction(operator)
+            && let Some(number) = number(expressions, right)
+        {
+            (compared, bound) = (left, (f64::from(sign) * number, is_strict));
+            sign.hash(&mut hasher);
+        }
+        self.spell(expressions, compared, &mut hasher);
+        Atom { key: hasher.finish(), bound, test: state_test(&expressions[id].kind) }
+    }
+
+    fn spell(&self, expressions: &Expressions, id: ExprId, hasher: &mut impl Hasher) {
+        let expression = &expressions[id];
+        // Inherited text may stand in the library, where a word can mean something else.
+        let mut word = |text: &str, span| (text, self.subject.declaration_of(span)).hash(hasher);
+        match &expression.kind {
+            ExprKind::Name(text) => word(text, expression.span),
+            ExprKind::Event(name)
+            | ExprKind::Ended(name)
+            | ExprKind::Wanted(name)
+            | ExprKind::Call { callee: name, .. }
+            | ExprKind::Field { field: name, .. }
+            | ExprKind::Is { ty: name, .. } => word(&name.text, name.span),
+            ExprKind::Integer(value) => value.hash(hasher),
+            ExprKind::Float(value) => value.to_bits().hash(hasher),
+            ExprKind::Boolean(value) => value.hash(hasher),
+            ExprKind::String(text) => text.hash(hasher),
+            ExprKind::Binary { operator, .. } => operator.symbol().hash(hasher),
+            ExprKind::Assign { .. } | ExprKind::Increment { .. } => expression.span.hash(hasher),
+            _ => {}
+        }
+        std::mem::discriminant(&expression.kind).hash(hasher);
+        expression.kind.for_each_operand(|operand| self.spell(expressions, operand, hasher));
+        hasher.write_u8(b')');
+    }
+
+    fn fickleness(
+        &self,
+        expressions: &Expressions,
+        id: ExprId,
+        tests: &mut Vec<(StateTest, Span)>,
+    ) -> Fickleness {
+        let expression = &expressions[id];
+        tests.extend(state_test(&expression.kind).zip(Some(expression.span)));
+        let mut most = match &expression.kind {
+            ExprKind::Assign { .. } | ExprKind::Increment { .. } => Fickleness::Acting,
+            ExprKind::Name(word) | ExprKind::Field { field: crowdc_grammar::Name { text: word, .. }, .. } => {
+                if self.volatile.contains(word.as_str()) {
+                    Fickleness::Acting
+                } else {
+                    Fickleness::Variable
+                }
+            }
+            ExprKind::Call { callee, .. } => {
+                let builtin = Builtin::named(&callee.text)
+                    .filter(|_| self.subject.declaration_of(callee.span).is_none());
+                match builtin.map(|builtin| (builtin.name, builtin.effect)) {
+                    Some(("time" | "step" | "time_in_state", _) | (_, Effect::Pure)) => Fickleness::Clock,
+                    Some((_, Effect::Steady | Effect::Reads)) => Fickleness::Variable,
+                    Some((_, Effect::Draws)) => Fickleness::Random,
+                    Some((_, Effect::Acts | Effect::Long)) | None => Fickleness::Acting,
+                }
+            }
+            ExprKind::Ended(_) | ExprKind::EndedAny | ExprKind::EndedAll | ExprKind::Wanted(_) => {
+                Fickleness::Variable
+            }
+            // Its bound is drawn on each entry, and an event is used up by the transition that names it.
+            ExprKind::Timeout | ExprKind::Not(_) => Fickleness::Variable,
+            _ => Fickleness::Clock,
+        };
+        expression
+            .kind
+            .for_each_operand(|operand| most = most.max(self.fickleness(expressions, operand, tests)));
+        most
+    }
+}
+
+pub fn state_test(kind: &ExprKind) -> Option<StateTest> {
+    match kind {
+        ExprKind::Timeout => Some(StateTest::Timeout),
+        ExprKind::Done => Some(StateTest::Done),
+        _ => None,
+    }
+}
+
+/// The operands of a chain of one operator.
+fn parts(expressions: &Expressions, id: ExprId, joint: Operator) -> Vec<ExprId> {
+    match expressions[id].kind {
+        ExprKind::Binary { operator, left, right } if operator == joint => {
+            let mut all = parts(expressions, left, joint);
+            all.extend(parts(expressions, right, joint));
+            all
+        }
+        _ => vec![id],
+    }
+}
+
+/// Whether a comparison holds above (1) or below (-1) its right side, and whether it fails at it.
+fn direction(operator: Operator) -> Option<(i8, bool)> {
+    match operator {
+        Operator::Greater => Some((1, true)),
+        Operator::GreaterOrEqual => Some((1, false)),
+        Operator::Less => Some((-1, true)),
+        Operator::LessOrEqual => Some((-1, false)),
+        _ => None,
+    }
+}
+
+/// The value of a number that is written out.
+pub fn number(expressions: &Expressions, id: ExprId) -> Option<f64> {
+    match expressions[id].kind {
+        ExprKind::Integer(value) => i32::try_from(value).ok().map(f64::from),
+        ExprKind::Float(value) => Some(value),
+        ExprKind::Negate(inner) => number(expressions, inner).map(|value| -value),
+        _ => None,
+    }
+}

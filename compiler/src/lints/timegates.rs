@@ -1,0 +1,79 @@
+//! Cycles that a machine in timegate mode would go round for ever within one step.
+
+use crowdc_grammar::hpts::tree::State;
+
+use super::Subject;
+use super::guards::{Fickleness, number};
+use super::machines::{Chart, Edge, Verdicts};
+use crate::Diagnostic;
+
+/// The transition that a state takes at once, unless one of its rivals does.
+struct Onward<'c> {
+    edge: &'c Edge<'c>,
+    /// The most fickle of their guards.
+    rivals: Fickleness,
+}
+
+pub fn judge(subject: &Subject, chart: &Chart, verdicts: &mut Verdicts) {
+    if !chart.text.timegate && !chart.edges.iter().any(|edge| edge.tree.timegate) {
+        return;
+    }
+    let onward: Vec<_> =
+        chart.states().map(|(state, leaving)| onward(subject, chart, state, leaving)).collect();
+    // By state, the one from which the walk that first came to it set out.
+    let mut walks = vec![None; onward.len()];
+    for first in 0..onward.len() {
+        let (mut at, mut path) = (first, Vec::new());
+        while let (None, Some(next)) = (walks[at], &onward[at]) {
+            walks[at] = Some(first);
+            path.push((at, next));
+            at = next.edge.extremity;
+        }
+        if let Some(start) = path.iter().position(|&(state, _)| state == at) {
+            judge_cycle(chart, &path[start..], verdicts);
+        }
+    }
+}
+
+fn onward<'c>(subject: &Subject, chart: &'c Chart, state: &State, leaving: &[usize]) -> Option<Onward<'c>> {
+    let edges = || leaving.iter().map(|&index| &chart.edges[index]);
+    let first = edges().position(|edge| edge.guard.terms.iter().any(|term| term.atoms.is_empty()))?;
+    let edge = &chart.edges[leaving[first]];
+    let is_held =
+        state.stay.is_some_and(|stay| number(subject.expressions_at(state.name.span), stay.min) != Some(0.0));
+    let is_drawn = state.random && (leaving.len() > 1 || edge.tree.weight.is_some());
+    let waits = edge.tree.timegate || edge.tree.delay.is_some() || !edge.tree.urgent && (is_held || is_drawn);
+    let rivals = edges().take(first).map(|rival| rival.guard.fickleness).fold(Fickleness::Clock, Ord::max);
+    (!waits).then_some(Onward { edge, rivals })
+}
+
+/// A loop that counts its turns, or draws its way out, comes to an end.
+fn judge_cycle(chart: &Chart, cycle: &[(usize, &Onward)], verdicts: &mut Verdicts) {
+    let has_code = cycle.iter().any(|&(state, Onward { edge, .. })| {
+        let state = chart.text.states[state];
+        let bodies = [&state.entry, &state.exit, &edge.tree.body];
+        bodies.into_iter().any(Option::is_some)
+            || state.stay.is_some()
+            || !(state.runs.is_empty() && state.uses.is_empty() && edge.tree.writes.is_empty())
+            || edge.guard.fickleness == Fickleness::Acting
+    });
+    let harmless = if has_code { Fickleness::Clock } else { Fickleness::Variable };
+    if cycle.iter().any(|(_, onward)| onward.rivals > harmless) {
+        return;
+    }
+    let Some(last) = (0..cycle.len()).max_by_key(|&index| {
+        let span = cycle[index].1.edge.tree.span;
+        (span.file == chart.text.name.span.file, span)
+    }) else {
+        return;
+    };
+    let states = cycle.iter().cycle().skip(last + 1).take(cycle.len() + 1);
+    let mut names: Vec<_> = states.map(|&(state, _)| chart.text.states[state].name.text.as_str()).collect();
+    if names.len() > 9 {
+        names.splice(4..names.len() - 4, ["…"]);
+    }
+    let message =
+        format!("`{}` would go round {} for ever within one step", chart.text.name.text, names.join(" → "));
+    let warning = Diagnostic::warning("no-timegate", cycle[last].1.edge.tree.span, message);
+    verdicts.accuse(warning.help("end one of these transitions with TIMEGATE, or give one a guard"));
+}

@@ -1,0 +1,222 @@
+//! Names that are declared and never used.
+
+use crowdc_grammar::hpts::tree::{self as hpts, StmtKind};
+use crowdc_grammar::sobj::tree::{self as sobj, Member};
+use crowdc_grammar::vic::tree as vic;
+use crowdc_grammar::{Name, token::Token};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::uses::Uses;
+use super::{Subject, Warnings};
+use crate::crowd::{Line, Trait};
+use crate::load::Tree;
+use crate::{Diagnostic, Span};
+
+#[derive(Copy, Clone, PartialEq)]
+enum Reach {
+    /// Only the body that declares it can use it.
+    Local,
+    /// A machine in another file could inherit it.
+    Inherited,
+    /// A file that imports this one could use it.
+    Exported,
+    /// So could any use of its word, as `a.name` reads whichever `a` has.
+    Shared,
+}
+
+struct Declared<'a> {
+    what: &'static str,
+    name: &'a Name,
+    reach: Reach,
+}
+
+pub(super) fn lint(subject: &Subject, uses: &Uses, warnings: &mut Warnings) {
+    if subject.options.ignores_unused {
+        return;
+    }
+    let mut idle = Vec::new();
+    let is_whole = subject.is_whole();
+    let mut declare = |what, name, reach| {
+        let declared = Declared { what, name, reach };
+        if (is_whole || reach == Reach::Local)
+            && uses.of(declared.name.span).next().is_none()
+            && !declared.name.text.starts_with('_')
+            && subject.is_authors(declared.name.span)
+        {
+            idle.push(declared);
+        }
+    };
+    in_machines(subject, uses, &mut declare);
+    in_scenes(subject, &mut declare);
+    in_objects(subject, &mut declare);
+    if idle.is_empty() {
+        return;
+    }
+    let spoken = spoken_words(subject, uses, &idle);
+    for Declared { what, name, reach } in idle {
+        let Spoken { is_resolved, is_loose } = spoken[&name.text.to_lowercase()];
+        if !(is_loose || is_resolved && reach == Reach::Shared) {
+            let message = format!("the {what} `{}` is never used", name.text);
+            warnings.add(Diagnostic::warning("unused-name", name.span, message).help(match reach {
+                Reach::Local | Reach::Inherited => "take it out, or begin its name with `_`",
+                _ => "take it out; if this file is for other programs too, write `// allow-file(unused-name)` in it",
+            }));
+        }
+    }
+}
+
+fn in_machines<'a>(
+    subject: &Subject<'_, 'a>,
+    uses: &Uses,
+    declare: &mut impl FnMut(&'static str, &'a Name, Reach),
+) {
+    use hpts::Item;
+    let running = subject.program.scene.default_scenario.as_ref();
+    for (_, item) in subject.hpts_items() {
+        let (what, name, members): (_, _, &[(_, &[hpts::Variable], _)]) = match item {
+            Item::Import(_) => continue,
+            Item::Enum(it) if it.variants.iter().any(|variant| uses.of(variant.span).next().is_some()) => {
+                continue;
+            }
+            Item::Resources(names) => {
+                names.iter().for_each(|name| declare("resource", name, Reach::Shared));
+                continue;
+            }
+            Item::Enum(it) => ("enum", &it.name, &[]),
+            Item::Const(it) => ("constant", &it.name, &[]),
+            Item::Global(it) => ("global", &it.name, &[]),
+            Item::Pattern(it) => ("pattern", &it.name, &[]),
+            Item::Function(it) => ("function", &it.name, &[("parameter", &it.parameters, Reach::Local)]),
+            Item::Action(it) => ("action", &it.name, &[("parameter", &it.parameters, Reach::Local)]),
+            Item::AgentType(it) => (
+                "agent type",
+                &it.name,
+                &[("attribute", &it.attributes, Reach::Shared), ("sensor", &it.sensors, Reach::Shared)],
+            ),
+            Item::Machine(it) => (
+                "machine",
+                &it.name,
+                &[
+                    ("parameter", &it.parameters, Reach::Inherited),
+                    ("input", &it.inputs, Reach::Inherited),
+                    ("variable", &it.variables, Reach::Inherited),
+                ],
+            ),
+        };
+        if !matches!(item, Item::Machine(_)) || running != Some(&name.text) {
+            declare(what, name, Reach::Exported);
+        }
+        for &(what, variables, reach) in members {
+            variables.iter().for_each(|variable| declare(what, &variable.name, reach));
+        }
+    }
+    for script in &subject.scripts.list {
+        let Tree::Hpts(module) = &script.tree else { continue };
+        for statement in &module.statements.0 {
+            if let StmtKind::Declare(variables) = &statement.kind {
+                variables.iter().for_each(|variable| declare("variable", &variable.name, Reach::Local));
+            }
+        }
+    }
+}
+
+fn in_scenes<'a>(subject: &Subject<'_, 'a>, declare: &mut impl FnMut(&'static str, &'a Name, Reach)) {
+    let may_take_any = may_take_any_place(subject);
+    for (_, item) in subject.vic_items() {
+        match item {
+            vic::Item::Const { name, .. } => declare("constant", name, Reach::Exported),
+            vic::Item::Place(place) if place.tags.is_empty() && !may_take_any => {
+                declare("place", &place.name, Reach::Exported)
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether a group may draw its goals from the scene's places, or `--set` may name one.
+fn may_take_any_place(subject: &Subject) -> bool {
+    let (groups, crowd) = (&subject.program.scene.groups, &subject.program.crowd);
+    let is_aim = |given: &Trait| matches!(given, Trait::Goals(_) | Trait::Attraction(Some(_)));
+    let changes = crowd.reactions.iter().flat_map(|reaction| &reaction.lines);
+    let changes = changes.filter_map(|line| if let Line::Change(given) = line { Some(given) } else { None });
+    let dealt = crowd.deals.iter().flatten().map(|(_, given)| given);
+    let places = subject.vic_items().filter_map(|(_, item)| match item {
+        vic::Item::Place(place) => Some(place.name.span),
+        _ => None,
+    });
+    let places: FxHashSet<_> = places.collect();
+    let mut constants = subject.vic_items().filter_map(|(script, item)| match item {
+        vic::Item::Const { value, .. } => subject.declaration_of(script.tree.expressions()[*value].span),
+        _ => None,
+    });
+    groups
+        .iter()
+        .any(|group| group.runs.is_none() && group.kind.is_none() && !group.traits.iter().any(is_aim))
+        || groups
+            .iter()
+            .flat_map(|group| &group.traits)
+            .chain(changes)
+            .chain(dealt)
+            .any(|it| *it == Trait::Split(true))
+        || subject.hpts_items().any(
+            |(_, item)| matches!(item, hpts::Item::Const(it) if it.ty.text == "place" && it.length.is_none()),
+        )
+        || constants.any(|value| places.contains(&value))
+}
+
+/// A part, command or shape is there to be seen, and a behaviour to be offered.
+fn in_objects<'a>(subject: &Subject<'_, 'a>, declare: &mut impl FnMut(&'static str, &'a Name, Reach)) {
+    for (_, item) in subject.sobj_items() {
+        match item {
+            sobj::Item::Template(template) => declare("template", &template.name, Reach::Exported),
+            sobj::Item::Object(object) => {
+                declare("object type", &object.name, Reach::Exported);
+                for (member, _) in &object.members {
+                    match member {
+                        Member::Variable { declared, .. } => declare("VAR", &declared.name, Reach::Shared),
+                        Member::Position { declared, .. } => declare("POS", &declared.name, Reach::Shared),
+                        Member::Gesture { declared, .. } => declare("GESTURE", &declared.name, Reach::Shared),
+                        Member::Sensor { name, .. } => declare("SENSOR", name, Reach::Shared),
+                        _ => {}
+                    }
+                }
+            }
+            sobj::Item::Import(_) | sobj::Item::Units { .. } => {}
+        }
+    }
+}
+
+#[derive(Copy, Clone, Default)]
+struct Spoken {
+    /// As a use of some declaration.
+    is_resolved: bool,
+    /// Where lowering has not said what it means, as in a template that nothing uses.
+    is_loose: bool,
+}
+
+/// How the words of those names stand in the text, other than in declarations. They are in lower case.
+fn spoken_words(subject: &Subject, uses: &Uses, idle: &[Declared]) -> FxHashMap<String, Spoken> {
+    let mut words: FxHashMap<_, _> =
+        idle.iter().map(|it| (it.name.text.to_lowercase(), Spoken::default())).collect();
+    let declarations: FxHashSet<_> = idle.iter().map(|it| it.name.span).collect();
+    for script in subject.scripts.list.iter().filter(|script| !script.in_library) {
+        let text = &subject.sources[script.file.0 as usize].text;
+        let tokens: Vec<Token> = match script.tree {
+            Tree::Hpts(_) => crowdc_grammar::hpts::tokens(text),
+            Tree::Vic(_) => crowdc_grammar::vic::tokens(text),
+            Tree::Sobj(_) => crowdc_grammar::sobj::tokens(text),
+        };
+        for token in tokens.into_iter().filter(|token| token.kind.is_word()) {
+            let span = Span { file: script.file, start: token.start, end: token.end };
+            let Some(spoken) = words.get_mut(&token.spelling(text).to_lowercase()) else { continue };
+            if !declarations.contains(&span) && uses.of(span).next().is_none() {
+                *if subject.declaration_of(span).is_some() {
+                    &mut spoken.is_resolved
+                } else {
+                    &mut spoken.is_loose
+                } = true;
+            }
+        }
+    }
+    words
+}

@@ -1,0 +1,226 @@
+//! The warnings that need the mesh: places and sources in walls, and goals that cannot be reached.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crowdc_compiler::lints::Walk;
+use crowdc_compiler::scene::{Origin, Scene};
+use crowdc_compiler::{Diagnostic, limits};
+use crowdc_motion::{Gap, Location, PlaceId, Start, Survey};
+
+use super::World;
+use super::start::location_of;
+use crate::host::Decimal;
+use crate::random::Stream;
+
+/// A point of a source may lie on a wall, or by rounding this far in it, in metres.
+const ON_THE_WALL: f64 = 0.05;
+/// How many spots stand for all those at which a source's members may appear.
+const SAMPLES: usize = 8;
+/// Finding a gap searches the whole mesh, so later warnings go without.
+const MOST_GAPS: usize = 20;
+
+/// Those of a group who can reach the same, and where the first of them stands.
+#[derive(Copy, Clone)]
+struct Party {
+    start: Start,
+    at: Location,
+    radius: f64,
+    count: usize,
+}
+
+struct Inspection<'w> {
+    world: &'w World,
+    scene: &'w Scene,
+    survey: Survey<'w>,
+    warnings: Vec<Diagnostic>,
+    gaps_sought: usize,
+}
+
+impl World {
+    /// For a world whose groups have just been placed. It also drops the warnings that comments allow.
+    pub(super) fn lint_scene(&mut self) {
+        let program = self.stage.program.clone();
+        let sources: Vec<_> = self.sources.iter().map(|source| source.group).collect();
+        let radii =
+            sources.into_iter().filter_map(|group| Some((group, self.draw_build(group, 0).ok()?.radius)));
+        let sources: Vec<_> = radii.collect();
+        let (scene, survey) = (&program.scene, self.stage.motion.survey());
+        let mut inspection = Inspection { world: self, scene, survey, warnings: Vec::new(), gaps_sought: 0 };
+        let buried = inspection.find_walls();
+        let walks: Vec<_> = program.brief.walks.iter().filter(|walk| !buried.contains(&walk.place)).collect();
+        if !walks.is_empty() {
+            inspection.follow(&walks, &sources);
+        }
+        let found = inspection.warnings;
+        self.warnings.extend(found);
+        self.warnings.retain(|warning| !program.brief.allowed.covers(warning));
+        self.warnings.sort_by_key(|warning| warning.span);
+    }
+}
+
+impl Inspection<'_> {
+    fn add(&mut self, warning: Diagnostic) {
+        if self.warnings.len() < limits::WARNINGS && !self.world.stage.program.brief.allowed.covers(&warning)
+        {
+            self.warnings.push(warning);
+        }
+    }
+
+    /// Gives the places that lie in walls.
+    fn find_walls(&mut self) -> BTreeSet<u32> {
+        let places = self.world.stage.program.brief.places.iter();
+        let buried: Vec<_> = places.filter(|(place, _)| !self.survey.has_ground(PlaceId(*place))).collect();
+        for &&(place, span) in &buried {
+            let name = &self.scene.places[place as usize].name;
+            let message = format!("`{name}` lies in a wall or off the plan, so nobody can get to it");
+            let help = "move it onto walkable ground, and see that its height and the UNITS are right";
+            self.add(Diagnostic::warning("in-wall", span, message).help(help));
+        }
+        let groups = self.scene.groups.iter().enumerate();
+        for (_, group) in groups.filter(|(index, group)| group.rate.is_some() && group.cohort == *index) {
+            let Origin::Points(points) = &group.origin else { continue };
+            for &(point, span) in points {
+                if self.survey.depth_in_wall(location_of(point)) > ON_THE_WALL {
+                    let message = format!("this point of the source `{}` lies in a wall", group.name);
+                    let help = "they appear on whichever side is nearer; move the point onto walkable ground";
+                    self.add(Diagnostic::warning("in-wall", span, message).help(help));
+                }
+            }
+        }
+        buried.into_iter().map(|&(place, _)| place).collect()
+    }
+
+    /// `sources` has the radius of each one's first member.
+    fn follow(&mut self, walks: &[&Walk], sources: &[(usize, f64)]) {
+        let Some(parties) = self.parties(sources) else { return };
+        for walks in walks.chunk_by(|a, b| a.groups == b.groups) {
+            let Some(groups) = walks[0].groups.clone() else {
+                self.follow_anybody(walks, &merged(parties.iter().flatten().copied()));
+                continue;
+            };
+            let own = merged(parties[groups.clone()].iter().flatten().copied());
+            let reaches: Vec<_> = own.iter().map(|party| self.survey.reach([party.start])).collect();
+            let (group, all) =
+                (&self.scene.groups[groups.start], own.iter().map(|it| it.count).sum::<usize>());
+            let name = if groups.len() > 1 { "the CROWD".into() } else { format!("`{}`", group.name) };
+            for walk in walks {
+                let shut_out =
+                    own.iter().zip(&reaches).filter(|(_, it)| !self.survey.leads_to(it, PlaceId(walk.place)));
+                let shut_out: Vec<_> = shut_out.map(|(party, _)| party).collect();
+                let who = match shut_out.iter().map(|party| party.count).sum() {
+                    0 => continue,
+                    count if count == all => format!("{name} cannot"),
+                    _ if group.rate.is_some() => format!("some of {name} cannot"),
+                    count => format!("{count} of the {all} in {name} cannot"),
+                };
+                self.report(walk, &who, shut_out[0]);
+            }
+        }
+    }
+
+    /// Who takes these walks shows only in the run, so it is enough that somebody can.
+    fn follow_anybody(&mut self, walks: &[&Walk], parties: &[Party]) {
+        let Some(slimmest) = parties.iter().min_by(|a, b| a.radius.total_cmp(&b.radius)) else { return };
+        let reach = self.survey.reach(parties.iter().map(|party| party.start));
+        let mut known = HashMap::new();
+        for walk in walks {
+            if !*known.entry(walk.place).or_insert_with(|| self.survey.leads_to(&reach, PlaceId(walk.place)))
+            {
+                self.report(walk, "nobody can", slimmest);
+            }
+        }
+    }
+
+    /// By declared group. Nothing, if it cannot be told where somebody starts.
+    fn parties(&mut self, sources: &[(usize, f64)]) -> Option<Vec<Vec<Party>>> {
+        let (stage, mut parties) = (&self.world.stage, vec![Vec::new(); self.scene.groups.len()]);
+        let mut add = |family: usize, at, radius| {
+            let (start, own): (_, &mut Vec<Party>) = (self.survey.start(at, radius)?, &mut parties[family]);
+            match own.last_mut().filter(|last| last.start == start) {
+                Some(last) => last.count += 1,
+                None => own.push(Party { start, at, radius, count: 1 }),
+            }
+            Some(())
+        };
+        for group in &stage.groups.0 {
+            for (family, slot) in group.members.iter().filter_map(|it| Some((group.name.family?, it.slot())))
+            {
+                add(family as usize, stage.motion.location(slot), stage.motion.radius(slot))?;
+            }
+        }
+        for &(family, radius) in sources {
+            let (mut random, group) = (Stream::default(), &self.scene.groups[family]);
+            let spots: Vec<_> = match &group.origin {
+                Origin::Points(points) => points
+                    .iter()
+                    .filter_map(|(point, _)| self.world.room_at(location_of(*point), radius))
+                    .collect(),
+                Origin::Place(place) => {
+                    let spot = |_| stage.motion.free_spot_in(PlaceId(*place), radius, &mut || random.unit());
+                    (0..SAMPLES).filter_map(spot).map(|spot| stage.beside(*place, spot)).collect()
+                }
+                Origin::Anywhere => {
+                    let spots = stage.motion.scatter(None, &[radius; SAMPLES], &mut || random.unit());
+                    spots.into_iter().flatten().map(|spot| Location::new(0, spot)).collect()
+                }
+            };
+            spots.first()?;
+            spots.into_iter().try_for_each(|spot| add(family, spot, radius))?;
+        }
+        Some(parties)
+    }
+
+    fn report(&mut self, walk: &Walk, who: &str, party: &Party) {
+        let what = format!("{who} reach `{}`", self.scene.places[walk.place as usize].name);
+        let warning = Diagnostic::warning("unreachable-goal", walk.span, what.as_str());
+        if self.world.stage.program.brief.allowed.covers(&warning) {
+            return;
+        }
+        self.gaps_sought += 1;
+        if self.gaps_sought > MOST_GAPS {
+            return self.add(warning.help("mend the ways above, and check again to see what bars this one"));
+        }
+        let (from, body) = (self.shown(party.at), rounded(2.0 * party.radius));
+        let (cause, help) = match self.survey.gap(party.at, party.radius, PlaceId(walk.place)) {
+            Some(Gap { location, width, stairs }) => {
+                let gap = match stairs {
+                    Some(index) => format!("the flight `{}`", self.scene.stairs[index].name),
+                    None => format!("the gap at {}", self.shown(location)),
+                };
+                let cause = format!("{gap} is {} m wide, and a body {body} m", rounded(width));
+                (cause, "widen it, or give them a smaller RADIUS")
+            }
+            None => (
+                format!("no way leads there from {from} for a body {body} m wide"),
+                "see that the WALKABLE areas meet, that stairs and passages lead that way, and that there is room to stand",
+            ),
+        };
+        self.add(Diagnostic { message: format!("{what}: {cause}"), ..warning }.help(help));
+    }
+
+    /// As a scene would write it, in metres.
+    fn shown(&self, Location { floor, position }: Location) -> String {
+        let [x, y] = position.to_array().map(rounded);
+        match self.scene.floors[floor as usize].height {
+            0.0 => format!("({x} {y})"),
+            height => format!("({x} {} {y})", rounded(height)),
+        }
+    }
+}
+
+/// One for each start, in the order in which they first come.
+fn merged(parties: impl Iterator<Item = Party>) -> Vec<Party> {
+    let (mut merged, mut indices) = (Vec::<Party>::new(), HashMap::new());
+    for party in parties {
+        let index = *indices.entry(party.start).or_insert(merged.len());
+        match merged.get_mut(index) {
+            Some(known) => known.count += party.count,
+            None => merged.push(party),
+        }
+    }
+    merged
+}
+
+fn rounded(metres: f64) -> Decimal {
+    Decimal((metres * 100.0).round() / 100.0)
+}
