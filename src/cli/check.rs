@@ -89,6 +89,10 @@ fn check_together(entries: &[PathBuf], options: &Options) -> Result<Compilation,
             Err(StartError::Fault(fault)) => vec![report::fault_diagnostic(&fault)],
             Err(StartError::System(why) | StartError::Refused(why)) => return Err(Failure::Call(why)),
         });
+        // As after an error in the scripts, what is merely untidy can wait.
+        if errors_in(&compilation) > 0 {
+            compilation.diagnostics.retain(|found| found.code != "unused-name");
+        }
     }
     Ok(compilation)
 }

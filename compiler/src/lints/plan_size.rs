@@ -6,8 +6,10 @@ use super::{Subject, Warnings};
 use crate::Diagnostic;
 use crate::scene::{Floor, Point};
 
-/// Across, in metres: hardly room for a few people to stand.
-const TINY: f64 = 1.5;
+/// Across, in metres: hardly room for one person to stand.
+const TINY: f64 = 0.5;
+/// Across, in metres: a large hall that is in metres, and has been taken for centimetres.
+const SMALL: f64 = 2.0;
 /// Across, in metres: a large room if it is in centimetres.
 const LARGE: f64 = 1000.0;
 /// Across, in metres: hours of walking.
@@ -28,7 +30,7 @@ pub(super) fn lint(subject: &Subject, warnings: &mut Warnings) {
     let per_metre = subject.files[&floor.span.file].per_metre;
     let help = match across(size) {
         0.0 => return,
-        ..TINY if per_metre > 1.0 => {
+        ..SMALL if per_metre > 1.0 => {
             format!("without its UNITS line it would be {}", shown(size.map(|side| side * per_metre)))
         }
         ..TINY => "a plan is in metres, and not in kilometres or degrees; scale or project it".into(),

@@ -69,6 +69,8 @@ struct Unit<'a> {
     templates: Vec<(&'a Script, &'a sobj::Object)>,
     /// One for each of the program's.
     routines: Vec<object::Lowered>,
+    /// That of `interact(o)` for any object. It lists routines of every type, so all such calls share it.
+    usual_request: Option<u32>,
     /// The parameters of templates that code has named, for blaming their arguments.
     named_parameters: Vec<(Span, Span)>,
     /// In the order of the scene's groups.
@@ -121,6 +123,7 @@ impl<'a> Unit<'a> {
             object_types: Vec::new(),
             templates: Vec::new(),
             routines: Vec::new(),
+            usual_request: None,
             named_parameters: Vec::new(),
             group_names: Vec::new(),
             strings: FxHashMap::default(),

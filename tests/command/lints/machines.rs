@@ -72,7 +72,7 @@ fn timeout_with_no_maximum_and_done_with_no_do() {
           TRANSITION timed, busy -> bare: (TIMEOUT || DONE) && chance(0.5);
           TRANSITION timed,
             bare -> busy: TIMEOUT;                    //~ never-true
-          TRANSITION ANY -> bare: TIMEOUT && chance(0.5); }
+          TRANSITION ANY -> bare URGENT: TIMEOUT && chance(0.5); }
         SMACHINE Base; { INITIAL work; STATES { work; over; } TRANSITION work -> over: DONE; }
         SMACHINE Sweep EXTENDS Base; { STATES { work; DO {{ wait(1); }} } }";
     insta::assert_snapshot!(marked(&[("a.hpts", script)]));

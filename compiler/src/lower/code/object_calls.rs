@@ -152,6 +152,10 @@ impl Code<'_, '_> {
         purpose: Purpose,
         span: Span,
     ) -> Option<Called> {
+        let is_usual = name.is_none() && purpose == Purpose::Interact && object.constant().is_none();
+        if let Some(request) = self.unit.usual_request.filter(|_| is_usual) {
+            return Some(Called { request, arguments: Vec::new() });
+        }
         let (routines, arguments) = match name {
             Some(name) => self.named_routines(object, name, given, purpose, span)?,
             None => (self.usual_routines(object, purpose, span)?, Vec::new()),
@@ -162,7 +166,11 @@ impl Code<'_, '_> {
             objects.routines[routine.0 as usize].is_root = true;
         }
         objects.requests.push(Request { name, routines });
-        Some(Called { request: objects.requests.len() as u32 - 1, arguments })
+        let request = objects.requests.len() as u32 - 1;
+        if is_usual {
+            self.unit.usual_request = Some(request);
+        }
+        Some(Called { request, arguments })
     }
 
     fn usual_routines(&mut self, object: &Expr, purpose: Purpose, span: Span) -> Option<Vec<RoutineId>> {

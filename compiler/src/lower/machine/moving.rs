@@ -159,13 +159,32 @@ impl<'a> Lowering<'a> {
             first_true(code, &ordinary);
         }
         if choice.hears {
-            for pending in (self.shape.pending..).take(code.unit.event_words as usize) {
-                code.when(word(pending).not_zero(), |code| {
-                    code.store(Slot::frame(pending), 0);
-                    code.wake_next_step();
-                });
-            }
+            self.forget_events(code);
         }
+    }
+
+    /// A set of many events is gone through in a loop, or the code would grow with states times events.
+    fn forget_events(&self, code: &mut Code<'_, 'a>) {
+        let forget = |code: &mut Code, pending: Slot| {
+            code.when(pending.integer().not_zero(), |code| {
+                code.store(pending.clone(), 0);
+                code.wake_next_step();
+            })
+        };
+        let words = i64::from(code.unit.event_words);
+        if words == 1 {
+            return forget(code, Slot::frame(self.shape.pending));
+        }
+        let index = code.local(Type::Integer);
+        code.store(index.clone(), 0);
+        code.labelled(|code, forgotten| {
+            let turn = code.block(|code| {
+                forget(code, Slot::indexed(Area::Frame, self.shape.pending, index.integer()));
+                code.store(index.clone(), index.integer().plus(1));
+                code.when(index.integer().equals(words), |code| code.emit(Stmt::Leave(forgotten)));
+            });
+            code.emit(Stmt::Repeat(turn));
+        });
     }
 
     /// The states of the last turns are noted, so that the fault can name the cycle.
