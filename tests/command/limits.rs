@@ -6,6 +6,20 @@ fn repeated(count: usize, piece: impl Fn(usize) -> String) -> String {
     (0..count).map(piece).collect()
 }
 
+/// Their set no longer fits in one word.
+#[test]
+fn among_hundreds_of_events_one_that_no_guard_takes_is_forgotten() {
+    let names: Vec<_> = (0..200).map(|number| format!("e{number}")).collect();
+    let script = format!(
+        "CONST event all[200] = {{{}}};
+        SMACHINE Main; {{ INITIAL a; STATES {{ a; ENTRY {{{{ send(all[0]); send(all[199]); }}}} b; {{{{ send(e199); }}}} c; }}
+          TRANSITION a -> b: step() == 3 && !EVENT e0 && !EVENT e199;
+          TRANSITION b -> c: EVENT e199; {{{{ print(step()); finish(); }}}} }}",
+        names.join(", ")
+    );
+    assert_eq!(Project::new(&[("a.hpts", &script)]).run("a.hpts --steps 9").reply.stdout, "4\n");
+}
+
 #[test]
 fn each_limit_has_its_message() {
     let constants = repeated(100, |i| format!("CONST integer c{i} = c{} + 1;\n", i + 1));

@@ -99,9 +99,8 @@ impl<'e> Earlier<'e> {
     fn beater_of(&self, edge: &Edge) -> Option<Beater<'e>> {
         let beater = |term: &Term| {
             let rivals = term.atoms.iter().filter_map(|atom| self.terms.get(&atom.key));
-            let is_implied = |wanted: &Atom| term.atoms.iter().any(|atom| atom.implies(wanted));
             let mut rivals = rivals.flat_map(|list| list.iter().take(MOST_COMPARED));
-            rivals.find(|(atoms, _)| atoms.iter().all(is_implied)).map(|&(_, beater)| beater)
+            rivals.find(|(atoms, _)| term.implies(atoms)).map(|&(_, beater)| beater)
         };
         let is_comparable = edge.guard.fickleness < Fickleness::Acting
             && edge.guard.terms.iter().all(|term| term.atoms.len() <= MOST_COMPARED);

@@ -39,7 +39,7 @@ pub enum StateTest {
 }
 
 impl Atom {
-    pub fn implies(&self, other: &Atom) -> bool {
+    fn implies(&self, other: &Atom) -> bool {
         self.key == other.key && self.bound >= other.bound
     }
 }
@@ -48,6 +48,14 @@ impl Atom {
 pub struct Term {
     pub atoms: Vec<Atom>,
     pub fickleness: Fickleness,
+    /// Whether it can hold, and then still does in the next state.
+    pub lasts: bool,
+}
+
+impl Term {
+    pub fn implies(&self, atoms: &[Atom]) -> bool {
+        atoms.iter().all(|wanted| self.atoms.iter().any(|atom| atom.implies(wanted)))
+    }
 }
 
 pub struct Guard {
@@ -79,7 +87,11 @@ impl<'r, 's, 'a> Reader<'r, 's, 'a> {
             let mut parts = parts(expressions, id, Operator::And);
             parts.retain(|&part| !matches!(expressions[part].kind, ExprKind::Boolean(true)));
             let atoms = parts.iter().map(|&part| self.atom(expressions, part)).collect();
-            Term { atoms, fickleness: self.fickleness(expressions, id, &mut tests) }
+            Term {
+                atoms,
+                fickleness: self.fickleness(expressions, id, &mut tests),
+                lasts: lasts(expressions, id),
+            }
         };
         let terms: Vec<_> =
             parts(expressions, transition.guard, Operator::Or).into_iter().map(&mut term).collect();
@@ -115,10 +127,12 @@ impl<'r, 's, 'a> Reader<'r, 's, 'a> {
             | ExprKind::Is { ty: name, .. } => word(&name.text, name.span),
             ExprKind::Integer(value) => value.hash(hasher),
             ExprKind::Float(value) => value.to_bits().hash(hasher),
-            ExprKind::Boolean(value) => value.hash(hasher),
             ExprKind::String(text) => text.hash(hasher),
             ExprKind::Binary { operator, .. } => operator.symbol().hash(hasher),
-            ExprKind::Assign { .. } | ExprKind::Increment { .. } => expression.span.hash(hasher),
+            // A `false` has switched its transition off on purpose.
+            ExprKind::Boolean(_) | ExprKind::Assign { .. } | ExprKind::Increment { .. } => {
+                expression.span.hash(hasher)
+            }
             _ => {}
         }
         std::mem::discriminant(&expression.kind).hash(hasher);
@@ -156,7 +170,7 @@ impl<'r, 's, 'a> Reader<'r, 's, 'a> {
             ExprKind::Ended(_) | ExprKind::EndedAny | ExprKind::EndedAll | ExprKind::Wanted(_) => {
                 Fickleness::Variable
             }
-            // Its bound is drawn on each entry, and an event is used up by the transition that names it.
+            // A bound is drawn on each entry, and `!EVENT e` turns true when a transition uses `e` up.
             ExprKind::Timeout | ExprKind::Not(_) => Fickleness::Variable,
             _ => Fickleness::Clock,
         };
@@ -173,6 +187,18 @@ pub fn state_test(kind: &ExprKind) -> Option<StateTest> {
         ExprKind::Done => Some(StateTest::Done),
         _ => None,
     }
+}
+
+fn lasts(expressions: &Expressions, id: ExprId) -> bool {
+    let kind = &expressions[id].kind;
+    let mut all = match kind {
+        ExprKind::Boolean(value) => *value,
+        ExprKind::Event(_) | ExprKind::Timeout | ExprKind::Done => false,
+        ExprKind::Call { callee, .. } => callee.text != "time_in_state",
+        _ => true,
+    };
+    kind.for_each_operand(|operand| all &= lasts(expressions, operand));
+    all
 }
 
 /// The operands of a chain of one operator.

@@ -3,16 +3,21 @@
 use crowdc_grammar::hpts::tree::State;
 
 use super::Subject;
-use super::guards::{Fickleness, number};
+use super::guards::{Fickleness, Term, number};
 use super::machines::{Chart, Edge, Verdicts};
 use crate::Diagnostic;
 
-/// The transition that a state takes at once, unless one of its rivals does.
+/// The transition that a state takes at once while a condition holds, unless one of its rivals does.
 struct Onward<'c> {
     edge: &'c Edge<'c>,
-    /// The most fickle of their guards.
-    rivals: Fickleness,
+    /// It has no atoms if it always holds.
+    condition: &'c Term,
+    /// The most fickle of the guards that are tested before it.
+    rivals: Option<Fickleness>,
 }
+
+/// A longer condition is not compared with others.
+const MOST_ATOMS: usize = 16;
 
 pub fn judge(subject: &Subject, chart: &Chart, verdicts: &mut Verdicts) {
     if !chart.text.timegate && !chart.edges.iter().any(|edge| edge.tree.timegate) {
@@ -37,14 +42,17 @@ pub fn judge(subject: &Subject, chart: &Chart, verdicts: &mut Verdicts) {
 
 fn onward<'c>(subject: &Subject, chart: &'c Chart, state: &State, leaving: &[usize]) -> Option<Onward<'c>> {
     let edges = || leaving.iter().map(|&index| &chart.edges[index]);
-    let first = edges().position(|edge| edge.guard.terms.iter().any(|term| term.atoms.is_empty()))?;
-    let edge = &chart.edges[leaving[first]];
+    let certain = edges().position(|edge| edge.guard.terms.iter().any(|term| term.atoms.is_empty()));
+    let first = certain.unwrap_or(0);
+    let edge = &chart.edges[*leaving.get(first)?];
+    let lasting = edge.guard.terms.iter().filter(|term| term.lasts && term.atoms.len() <= MOST_ATOMS);
+    let condition = lasting.min_by_key(|term| term.atoms.len())?;
     let is_held =
         state.stay.is_some_and(|stay| number(subject.expressions_at(state.name.span), stay.min) != Some(0.0));
     let is_drawn = state.random && (leaving.len() > 1 || edge.tree.weight.is_some());
     let waits = edge.tree.timegate || edge.tree.delay.is_some() || !edge.tree.urgent && (is_held || is_drawn);
-    let rivals = edges().take(first).map(|rival| rival.guard.fickleness).fold(Fickleness::Clock, Ord::max);
-    (!waits).then_some(Onward { edge, rivals })
+    let rivals = edges().take(first).map(|rival| rival.guard.fickleness).max();
+    (!waits).then_some(Onward { edge, condition, rivals })
 }
 
 /// A loop that counts its turns, or draws its way out, comes to an end.
@@ -58,7 +66,15 @@ fn judge_cycle(chart: &Chart, cycle: &[(usize, &Onward)], verdicts: &mut Verdict
             || edge.guard.fickleness == Fickleness::Acting
     });
     let harmless = if has_code { Fickleness::Clock } else { Fickleness::Variable };
-    if cycle.iter().any(|(_, onward)| onward.rivals > harmless) {
+    let mut onwards = cycle.iter().map(|(_, onward)| onward);
+    if onwards.clone().any(|it| it.condition.fickleness > harmless || it.rivals > Some(harmless)) {
+        return;
+    }
+    // All the conditions can hold at once if one of them implies the others, and no rival with it.
+    let strictest = onwards.clone().map(|it| it.condition).try_fold(cycle[0].1.condition, |one, other| {
+        if one.implies(&other.atoms) { Some(one) } else { other.implies(&one.atoms).then_some(other) }
+    });
+    if strictest.is_none_or(|it| !it.atoms.is_empty() && onwards.any(|it| it.rivals.is_some())) {
         return;
     }
     let Some(last) = (0..cycle.len()).max_by_key(|&index| {
@@ -75,5 +91,9 @@ fn judge_cycle(chart: &Chart, cycle: &[(usize, &Onward)], verdicts: &mut Verdict
     let message =
         format!("`{}` would go round {} for ever within one step", chart.text.name.text, names.join(" → "));
     let warning = Diagnostic::warning("no-timegate", cycle[last].1.edge.tree.span, message);
-    verdicts.accuse(warning.help("end one of these transitions with TIMEGATE, or give one a guard"));
+    verdicts.accuse(
+        warning.help(
+            "end one of these transitions with TIMEGATE, or give one a guard that the loop makes false",
+        ),
+    );
 }

@@ -199,7 +199,7 @@ fn spoken_words(subject: &Subject, uses: &Uses, idle: &[Declared]) -> FxHashMap<
     let mut words: FxHashMap<_, _> =
         idle.iter().map(|it| (it.name.text.to_lowercase(), Spoken::default())).collect();
     let declarations: FxHashSet<_> = idle.iter().map(|it| it.name.span).collect();
-    for script in subject.scripts.list.iter().filter(|script| !script.in_library) {
+    for script in &subject.scripts.list {
         let text = &subject.sources[script.file.0 as usize].text;
         let tokens: Vec<Token> = match script.tree {
             Tree::Hpts(_) => crowdc_grammar::hpts::tokens(text),
@@ -210,11 +210,10 @@ fn spoken_words(subject: &Subject, uses: &Uses, idle: &[Declared]) -> FxHashMap<
             let span = Span { file: script.file, start: token.start, end: token.end };
             let Some(spoken) = words.get_mut(&token.spelling(text).to_lowercase()) else { continue };
             if !declarations.contains(&span) && uses.of(span).next().is_none() {
-                *if subject.declaration_of(span).is_some() {
-                    &mut spoken.is_resolved
-                } else {
-                    &mut spoken.is_loose
-                } = true;
+                let is_resolved = subject.declaration_of(span).is_some();
+                spoken.is_resolved |= is_resolved;
+                // The library knows no name of a script's, though it reads attributes that a script replaces.
+                spoken.is_loose |= !is_resolved && !script.in_library;
             }
         }
     }

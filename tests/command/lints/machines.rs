@@ -88,6 +88,12 @@ fn cycles_with_no_gate() {
         SMACHINE Partly; { INITIAL a; STATES { a; b; }
           TRANSITION a -> b: true / TIMEGATE;
           TRANSITION b -> b; }                        //~ no-timegate
+        SMACHINE Late; { MODE TIMEGATE; INITIAL a; STATES { a; b; }
+          TRANSITION a -> b: step() > 3;
+          TRANSITION b -> a: step() > 5; }            //~ no-timegate
+        SMACHINE Toggle; { MODE TIMEGATE; PARAMS integer n, event e; INITIAL a; STATES { a; b; c; d; }
+          TRANSITION a -> b: n > 3; TRANSITION b -> a: n < 3; TRANSITION b -> c: n > 9; TRANSITION b -> d: n > 5;
+          TRANSITION c -> c: EVENT e; TRANSITION d -> d: time_in_state() > 1; }
         SMACHINE Plain; { INITIAL a; STATES { a; } TRANSITION a -> a; }
         SMACHINE Gated; { INITIAL a; STATES { a; b; } TRANSITION a -> b; TRANSITION b -> a: true / TIMEGATE; }
         SMACHINE Delayed; { MODE TIMEGATE; INITIAL a; STATES { a; } TRANSITION a -> a DELAY 1; }

@@ -51,6 +51,14 @@ fn unused_names_in_all_three_languages() {
 }
 
 #[test]
+fn an_attribute_that_only_the_library_reads_is_used() {
+    let types =
+        "IMPORT \"std/mob.hpts\"; AGENT Shy EXTENDS LedRioter; { ATTRIBUTES { float hiding_time = 600;
+        float shyness; } }                              //~ unused-name";
+    marked(&[("a.vic", "IMPORT \"a.hpts\" GROUP g OF Shy"), ("a.hpts", types)]);
+}
+
+#[test]
 fn a_place_that_a_group_may_draw_is_used() {
     for groups in ["GROUP g", "GROUP g DOES NOTHING SPLIT"] {
         marked(&[("a.vic", &format!("attic POSITION (1 1) {groups}\nCONST spare 1 #~ unused-name"))]);
