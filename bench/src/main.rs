@@ -3,8 +3,10 @@
 //! `cargo run --profile bench -p crowdc-bench [PART]…`
 
 mod agents;
+mod checking;
 mod crossing;
 mod deciding;
+mod generated;
 mod live;
 mod objects;
 mod party;
@@ -22,13 +24,14 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 11] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
     ("engines", deciding::engines),
     ("agents", agents::all),
     ("station", station::compiling),
+    ("checking", checking::growth),
     ("live", live::all),
     ("viewer", viewer::against_no_viewer),
     ("party", party::against_loners),

@@ -10,6 +10,7 @@ pub mod crowd;
 pub mod frame;
 pub mod ir;
 pub mod limits;
+pub mod lints;
 mod load;
 mod lower;
 pub mod notes;
@@ -39,6 +40,8 @@ pub struct Options {
     pub constants: Vec<(String, String)>,
     /// Whether having nothing to run is an error.
     pub must_run: bool,
+    /// Whether to keep quiet about unused names, which do a run no harm.
+    pub ignores_unused: bool,
     /// In the order in which it was typed.
     pub typed: Vec<Typed>,
     /// The machine that has been running as the scenario for want of any other, and goes on whatever is added.
@@ -100,6 +103,7 @@ pub fn compile_again(
             Ok(lowered) => {
                 notes = lowered.notes;
                 diagnostics.extend(lowered.diagnostics);
+                diagnostics.retain(|found| !lowered.program.brief.allowed.covers(found));
                 (refusals, references) = (lowered.refusals, lowered.references);
                 program =
                     Some(Program { mark: mark_of(&scripts, &sources, options, &fates), ..lowered.program });
@@ -109,8 +113,6 @@ pub fn compile_again(
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
-    references.sort_unstable();
-    references.dedup();
     parsed.keep(scripts);
     let sound = refusals.is_empty() && diagnostics.iter().all(|found| found.severity != Severity::Error);
     Compilation {

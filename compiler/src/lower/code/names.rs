@@ -64,8 +64,10 @@ impl Code<'_, '_> {
             }
         }
         if want == Want::Type(Type::Event) {
-            self.unit.mention(span, Word::Event);
-            return Meaning::Constant(Value::new(Type::Event, Expr::number(self.unit.raisable_event(word))));
+            return Meaning::Constant(Value::new(
+                Type::Event,
+                Expr::number(self.unit.named_event(word, span)),
+            ));
         }
         if want == Want::Type(Type::Status) {
             self.unit.mention(span, Word::Status);
