@@ -1,4 +1,4 @@
-//! Decodes files as people save them.
+//! Decodes files as people save them, and saves them again in the same way.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
@@ -11,7 +11,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, &'static str> {
     if bytes.starts_with(b"\xFF\xFE\0\0") || bytes.starts_with(b"\0\0\xFE\xFF") {
         return Err("it is UTF-32; save it as UTF-8");
     }
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
+    let (encoding, mark) = encoding_of(bytes);
     let (text, is_malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
     // DOS editors end a file with Ctrl-Z.
     let text = text.trim_end_matches('\u{1A}');
@@ -22,6 +22,36 @@ pub fn decode(bytes: &[u8]) -> Result<String, &'static str> {
         return Err("its Unicode text is damaged or cut short");
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The bytes of `text`, with the encoding, byte order mark and line ends of `original`. `None` if they would not
+/// decode to that text.
+pub fn encode_like(original: &[u8], text: &str) -> Option<Vec<u8>> {
+    let (encoding, mark) = encoding_of(original);
+    let old = encoding.decode_without_bom_handling(&original[mark..]).0;
+    let new = text.replace('\n', line_end(&old)) + &old[old.trim_end_matches('\u{1A}').len()..];
+    let mut bytes = original[..mark].to_vec();
+    // The Encoding Standard only reads UTF-16.
+    match encoding {
+        _ if encoding == UTF_16LE => bytes.extend(new.encode_utf16().flat_map(u16::to_le_bytes)),
+        _ if encoding == UTF_16BE => bytes.extend(new.encode_utf16().flat_map(u16::to_be_bytes)),
+        _ => bytes.extend_from_slice(&encoding.encode(&new).0),
+    }
+    decode(&bytes).is_ok_and(|again| again == text).then_some(bytes)
+}
+
+/// That of the first line.
+pub(crate) fn line_end(text: &str) -> &'static str {
+    match text.find(['\r', '\n']).map(|at| &text.as_bytes()[at..]) {
+        Some([b'\r', b'\n', ..]) => "\r\n",
+        Some([b'\r', ..]) => "\r",
+        _ => "\n",
+    }
+}
+
+/// With the length of the byte order mark.
+fn encoding_of(bytes: &[u8]) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0))
 }
 
 /// Scripts are largely ASCII, so in UTF-16 every other byte is often zero.

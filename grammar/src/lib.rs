@@ -7,6 +7,7 @@
 pub mod diagnostic;
 mod encoding;
 pub mod expression;
+pub mod format;
 pub mod hpts;
 mod parsing;
 pub mod plan;

@@ -1,6 +1,6 @@
 //! The text of a file, and places in it.
 
-pub use crate::encoding::decode;
+pub use crate::encoding::{decode, encode_like};
 
 /// A file's position in the list of loaded sources.
 #[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

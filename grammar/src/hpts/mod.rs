@@ -50,6 +50,14 @@ pub fn tokens(text: &str) -> Vec<Token> {
     lexer::lex(FileId::default(), text, keywords::find, &mut Report::default())
 }
 
+/// The tokens of a text with no errors, as the grammar takes them.
+pub(crate) fn marked_tokens(text: &str) -> Vec<Token> {
+    let (file, mut tokens) = (FileId::default(), tokens(text));
+    parsing::take_comments(file, &mut tokens);
+    let tokens = bodies::mark(Input { file, text, tokens: &tokens }, &mut Report::default());
+    marking::mark(Input { file, text, tokens: &tokens })
+}
+
 struct Hpts;
 
 impl Language for Hpts {

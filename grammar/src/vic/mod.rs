@@ -24,6 +24,7 @@ use crate::parsing::repair::{Edit, Repair, Site};
 use crate::parsing::{self, Attempt, Language, lexer};
 use crate::token::Token;
 use crate::{Diagnostic, FileId};
+pub(crate) use keywords::GOALS;
 
 /// Parses one file. Its mistakes are added to `diagnostics`.
 pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tree::Module {
@@ -43,6 +44,16 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tre
 /// The tokens of any text, comments too. Only white space lies between them.
 pub fn tokens(text: &str) -> Vec<Token> {
     lexer::lex(FileId::default(), text, keywords::find, &mut Report::default())
+}
+
+/// The byte at which each item of a text with no errors starts, in order.
+pub(crate) fn item_starts(text: &str) -> Vec<u32> {
+    let (file, mut report) = (FileId::default(), Report::default());
+    let mut tokens = lexer::lex(file, text, keywords::find_general, &mut report);
+    parsing::take_comments(file, &mut tokens);
+    let tokens = marking::mark(Input { file, text, tokens: &tokens }, &mut report);
+    let items = Vic::attempt(Input { file, text, tokens: &tokens }).settled;
+    items.into_iter().map(|item| tokens[item.start].start).collect()
 }
 
 struct Vic;

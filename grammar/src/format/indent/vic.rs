@@ -1,0 +1,38 @@
+//! Indents `.vic`: an item at the margin, and its further lines under it.
+
+use crate::format::page::{Indent, Page};
+use crate::token::Kind::*;
+
+/// The items that are parts of the `CROWD_SEMANTIC` above them.
+const SECTIONS: &[&str] = &["INTENTION", "BELIEFS", "GROUP_BEHAVIORS", "GROUP_BEHAVIOURS", "SET"];
+
+pub fn vic(page: &mut Page, item_starts: &[u32]) {
+    let (mut item, mut in_semantic, mut depth) = (0, false, 0);
+    // The latest piece of the item that begins a row, and is not the rest of a clause.
+    let mut clause = 0;
+    for at in page.code() {
+        let (kind, start) = (page.kind(at), page.pieces[at].token.start);
+        let begins_item = item_starts.binary_search(&start).is_ok();
+        if begins_item {
+            in_semantic &= kind.is_one_of(SECTIONS);
+            if page.leads(at) {
+                page.indent(at, Indent::default().deeper(in_semantic.into()));
+            }
+            in_semantic |= kind == Keyword("CROWD_SEMANTIC");
+            (item, clause) = (at, at);
+        } else if page.leads(at) {
+            let is_goal = page.kind(item) == Keyword("INTENTION") && kind.is_one_of(crate::vic::GOALS);
+            let goes_on = depth > 0 || is_goal || !kind.is_word();
+            let above = page.row_of(if goes_on { clause } else { item }).indent;
+            match kind {
+                CloseParen => page.close(at, above),
+                _ => page.wrap(at, item, above.deeper(1)),
+            }
+            clause = if goes_on { clause } else { at };
+        }
+        // After a row's first word, a gap is the padding of a name.
+        let is_clause = matches!(kind, Keyword(_)) && depth == 0 && at > 0 && !page.leads(at - 1);
+        page.pieces[at].may_stand_apart = begins_item || is_clause;
+        depth += i32::from(kind == OpenParen) - i32::from(kind == CloseParen);
+    }
+}
