@@ -1,4 +1,4 @@
-// The linter's rules for the viewer's page and its test.
+// The linter's rules for the viewer's page, the VS Code extension and their tests.
 
 import js from "@eslint/js";
 import globals from "globals";
@@ -17,5 +17,5 @@ export default [
       ],
     },
   },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**", "editors/**"], languageOptions: { globals: globals.node } },
 ];

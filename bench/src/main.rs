@@ -7,6 +7,7 @@ mod checking;
 mod crossing;
 mod deciding;
 mod generated;
+mod keystroke;
 mod live;
 mod objects;
 mod party;
@@ -24,7 +25,7 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 11] = [
+const PARTS: [(&str, Part); 12] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
@@ -32,6 +33,7 @@ const PARTS: [(&str, Part); 11] = [
     ("agents", agents::all),
     ("station", station::compiling),
     ("checking", checking::growth),
+    ("keystroke", keystroke::against_a_check),
     ("live", live::all),
     ("viewer", viewer::against_no_viewer),
     ("party", party::against_loners),

@@ -1,7 +1,7 @@
 //! Quick fixes, which do what a diagnostic's help says.
 
 use crowdc_compiler::{Diagnostic, Language, Severity, Span};
-use crowdc_grammar::hpts;
+use crowdc_grammar::diagnostic::nearest;
 use lsp_types::{CodeAction, CodeActionKind, CodeActionParams, TextEdit, WorkspaceEdit};
 
 use super::analysis::Analysis;
@@ -45,8 +45,8 @@ fn respelling(analysis: &Analysis, found: &Diagnostic) -> Option<Fix> {
     let rest = help.strip_prefix("did you mean `").or(help.strip_prefix("case matters: write `"))?;
     let (right, wrong) = (rest.split('`').next()?, analysis.text(found.span));
     // A mistake in a template is shown at its `USE`, where the word is not.
-    let is_the_word = matches!(hpts::tokens(wrong)[..], [only] if only.kind.is_word())
-        && crowdc_grammar::diagnostic::nearest(wrong, [right]).is_some();
+    let is_the_word = wrong.chars().all(|it| it.is_alphanumeric() || "_-".contains(it))
+        && (wrong.eq_ignore_ascii_case(right) || nearest(wrong, [right]).is_some());
     is_the_word.then(|| Fix {
         title: format!("Change to `{right}`"),
         replaced: found.span,
@@ -69,7 +69,7 @@ fn allowance(analysis: &Analysis, found: &Diagnostic) -> Option<Fix> {
     let (start, end) = analysis.lines(found.span.file).around(found.span.start);
     let line = analysis.text(Span { start, end, ..found.span });
     let indent = &line[..line.len() - line.trim_start().len()];
-    (found.severity == Severity::Warning).then(|| Fix {
+    (found.severity == Severity::Warning && found.code != "unknown-code").then(|| Fix {
         title: format!("Allow `{}` here", found.code),
         replaced: Span { start, end: start, ..found.span },
         text: format!("{indent}{sign} allow({})\n", found.code),

@@ -90,7 +90,12 @@ pub fn documentation(analysis: &Analysis, it: &Declaration) -> Option<String> {
 fn prose(analysis: &Analysis, comments: &[Span]) -> String {
     let lines = comments.iter().flat_map(|&comment| analysis.text(comment).trim_end_matches("*/").lines());
     let lines = lines.map(|line| line.trim().trim_start_matches(['/', '*', '#']).trim());
-    lines.filter(|line| !line.starts_with("allow(")).collect::<Vec<_>>().join("\n").trim().into()
+    lines
+        .filter(|line| !line.starts_with("allow(") && !line.starts_with("allow-file("))
+        .collect::<Vec<_>>()
+        .join("\n")
+        .trim()
+        .into()
 }
 
 pub fn about(builtin: &Builtin) -> String {

@@ -6,6 +6,7 @@ mod completion;
 mod diagnostics;
 mod documents;
 mod fixes;
+mod formatting;
 mod highlighting;
 mod hover;
 mod importers;

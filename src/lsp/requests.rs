@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::workspace::Workspace;
-use super::{completion, fixes, highlighting, hover, navigation, outline, rename, signature};
+use super::{completion, fixes, formatting, highlighting, hover, navigation, outline, rename, signature};
 
 pub fn capabilities() -> Value {
     json!({
@@ -22,6 +22,7 @@ pub fn capabilities() -> Value {
         "workspaceSymbolProvider": true,
         "semanticTokensProvider": {"legend": highlighting::legend(), "full": true},
         "codeActionProvider": {"codeActionKinds": ["quickfix"]},
+        "documentFormattingProvider": true,
         "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}},
     })
 }
@@ -65,6 +66,9 @@ pub fn answer(workspace: &mut Workspace, method: &str, params: Value) -> Result<
             })
         }
         asked::CodeActionRequest::METHOD => reply(params, |asked| fixes::offered(workspace, &asked)),
+        asked::Formatting::METHOD => reply(params, |asked: lsp_types::DocumentFormattingParams| {
+            formatting::edits(documents.named(&asked.text_document.uri)?)
+        }),
         _ => Err(refusal(ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
     }
 }

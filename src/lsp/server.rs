@@ -163,12 +163,18 @@ impl<W: Write> Server<W> {
     /// Reads only what it needs, so that no capability which it does not know can stand in the way.
     fn initialize(&mut self, params: &Value) -> Value {
         self.phase = Phase::Serving;
+        self.published.has_links =
+            params["capabilities"]["textDocument"]["publishDiagnostics"]["codeDescriptionSupport"] == true;
         self.can_watch =
             params["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true;
         let folders =
             params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
         let uris = folders.chain([&params["rootUri"]]).filter_map(|uri| uri.as_str()?.parse().ok());
-        self.workspace.folders = uris.filter_map(|uri| uri::path_of(&uri)).collect();
+        for folder in uris.filter_map(|uri| uri::path_of(&uri)) {
+            if !self.workspace.folders.contains(&folder) {
+                self.workspace.folders.push(folder);
+            }
+        }
         json!({
             "capabilities": requests::capabilities(),
             "serverInfo": {"name": "crowdc", "version": env!("CARGO_PKG_VERSION")},

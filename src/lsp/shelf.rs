@@ -35,6 +35,11 @@ pub fn stock(name: &str) -> Option<PathBuf> {
     keep(library_path(name), text).ok()
 }
 
+/// Makes sure of the copy of what `crowdc explain` says of a code.
+pub fn page(code: &str) -> Option<PathBuf> {
+    keep(FOLDER.join("explain").join(format!("{code}.md")), crate::explain::page(code)?).ok()
+}
+
 fn keep(path: PathBuf, text: &str) -> io::Result<PathBuf> {
     if fs::read(&path).is_ok_and(|bytes| bytes == text.as_bytes()) {
         return Ok(path);

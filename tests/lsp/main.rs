@@ -1,0 +1,12 @@
+//! The language server, as an editor meets it.
+
+mod bad_input;
+mod completion;
+mod diagnostics;
+mod editor;
+mod fixes;
+mod navigation;
+mod protocol;
+mod reading;
+mod renaming;
+mod town;
