@@ -1,6 +1,7 @@
 //! The editor's open buffers, which hide their files from the compiler.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -41,7 +42,7 @@ pub fn identity(path: &Path) -> PathBuf {
 }
 
 /// The bytes of a buffer. The mark keeps the compiler from guessing their encoding, and from taking the text's own.
-pub fn encoded(text: &str) -> Vec<u8> {
+fn encoded(text: &str) -> Vec<u8> {
     ["\u{FEFF}", text].concat().into_bytes()
 }
 
@@ -107,5 +108,28 @@ impl Files for Documents {
 
     fn library(&self) -> Vec<(&str, &str)> {
         Disk.library()
+    }
+}
+
+/// The files as they would be with some other texts.
+pub struct Drafts<'a> {
+    pub documents: &'a Documents,
+    /// By their identities.
+    pub texts: BTreeMap<PathBuf, String>,
+}
+
+impl Files for Drafts<'_> {
+    fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, String> {
+        self.texts
+            .get(&self.identity(path))
+            .map_or_else(|| self.documents.read(path, limit), |text| Ok(encoded(text)))
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.documents.identity(path)
+    }
+
+    fn library(&self) -> Vec<(&str, &str)> {
+        self.documents.library()
     }
 }

@@ -18,6 +18,9 @@ const COLOURS: [Colour; 17] = [
     Colour::CLASS, Colour::STRUCT, Colour::INTERFACE, Colour::NAMESPACE, Colour::EVENT,
 ];
 const MODIFIERS: [Modifier; 3] = [Modifier::DECLARATION, Modifier::READONLY, Modifier::DEFAULT_LIBRARY];
+/// Words of `.vic` and `.sobj` that are neither keywords nor names.
+const CHOICES: [&str; 9] =
+    ["LeftHand", "RightHand", "BothHands", "own_mouth", "SHARED", "INDIVIDUAL", "METERS", "CM", "MM"];
 const DECLARATION: u32 = 1;
 const READONLY: u32 = 2;
 const LIBRARY: u32 = 4;
@@ -93,6 +96,10 @@ fn of_built_in(start: Cursor, tokens: &[Token], at: usize) -> Option<(Colour, u3
         (Colour::KEYWORD, 0)
     } else if word == "void" || NAMED_TYPES.iter().any(|(name, _)| *name == word) {
         (Colour::TYPE, LIBRARY)
+    } else if start.language() != Some(Language::Hpts)
+        && CHOICES.iter().any(|it| it.eq_ignore_ascii_case(word))
+    {
+        (Colour::ENUM_MEMBER, LIBRARY)
     } else {
         return None;
     })

@@ -1,16 +1,16 @@
 //! Renames a symbol everywhere. It compiles the result first, and refuses if any name would mean something else.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crowdc_compiler::builtins::Builtin;
-use crowdc_compiler::{Files, Language, NAMED_TYPES, Span};
+use crowdc_compiler::{Language, NAMED_TYPES, Span};
 use crowdc_grammar::token::Kind as Token;
 use crowdc_grammar::{MAX_NAME_LENGTH, hpts, sobj, vic};
 use lsp_types::{Range, RenameParams, TextEdit, WorkspaceEdit};
 
 use super::analysis::{Analysis, Cursor};
-use super::documents::{Documents, encoded};
+use super::documents::Drafts;
 use super::index::{Declaration, Kind};
 use super::survey::Survey;
 use super::workspace::Workspace;
@@ -42,7 +42,7 @@ pub fn rename(workspace: &mut Workspace, asked: &RenameParams) -> Result<Option<
         spans.iter().rev().for_each(|span| text.replace_range(span.start as usize..span.end as usize, new));
         (identity.clone(), text)
     });
-    let renamed = Renamed { documents: &workspace.documents, texts: edited.collect() };
+    let renamed = Drafts { documents: &workspace.documents, texts: edited.collect() };
     survey.analyses.iter().try_for_each(|analysis| check_meaning(new, analysis, &renamed))?;
     let changes = files.values().map(|(analysis, file, spans)| {
         let edits = spans.iter().map(|span| TextEdit::new(analysis.lines(*file).range(*span), new.into()));
@@ -133,7 +133,7 @@ fn check_nothing_is_missed(old: &str, survey: &Survey) -> Result<(), String> {
     Ok(())
 }
 
-fn check_meaning(new: &str, before: &Analysis, files: &Renamed) -> Result<(), String> {
+fn check_meaning(new: &str, before: &Analysis, files: &Drafts) -> Result<(), String> {
     let after = Analysis::new(before.entries.clone(), files);
     let count = |analysis: &Analysis, code| analysis.errors().filter(|it| it.code == code).count();
     if let Some(error) = after.errors().find(|error| count(&after, error.code) > count(before, error.code)) {
@@ -150,27 +150,4 @@ fn check_meaning(new: &str, before: &Analysis, files: &Renamed) -> Result<(), St
         return Err(format!("`{new}` would clash: it already means something else"));
     }
     Ok(())
-}
-
-/// The files as they would be.
-struct Renamed<'a> {
-    documents: &'a Documents,
-    /// By their identities.
-    texts: BTreeMap<PathBuf, String>,
-}
-
-impl Files for Renamed<'_> {
-    fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, String> {
-        self.texts
-            .get(&self.identity(path))
-            .map_or_else(|| self.documents.read(path, limit), |text| Ok(encoded(text)))
-    }
-
-    fn identity(&self, path: &Path) -> PathBuf {
-        self.documents.identity(path)
-    }
-
-    fn library(&self) -> Vec<(&str, &str)> {
-        self.documents.library()
-    }
 }

@@ -49,7 +49,7 @@ pub fn answer(workspace: &mut Workspace, method: &str, params: Value) -> Result<
         asked::Rename::METHOD => attempt(params, |asked| rename::rename(workspace, &asked)),
         asked::HoverRequest::METHOD => reply(params, |at: At| hover::hover(workspace.cursor(&at)?)),
         asked::Completion::METHOD => {
-            reply(params, |at: At| Some(completion::complete(workspace.cursor(&at)?)))
+            reply(params, |at: At| Some(completion::complete(workspace.cursor(&at)?, documents)))
         }
         asked::SignatureHelpRequest::METHOD => {
             reply(params, |at: At| signature::help(workspace.cursor(&at)?))

@@ -100,10 +100,12 @@ fn random_edits_leave_the_server_where_a_fresh_one_is() {
             let first = random.usize(..places.len());
             let (start, end) = (places[first], places[(first + random.usize(..12)).min(places.len() - 1)]);
             let words: Vec<_> = other.split_inclusive(' ').collect();
-            let new = *random.choice(if random.bool() { &scraps[..] } else { &words }).unwrap();
+            let choices = if random.bool() { &scraps[..] } else { &words };
+            let new = *random.choice(choices).unwrap();
             let message = editor.change(name, start..end, new);
             editor.send_bytes(&message);
-            ask_everything(&mut editor, name, &position(&editor.text(name)[..start + new.len()]));
+            let cursor = position(&editor.text(name)[..start + new.len()]);
+            ask_everything(&mut editor, name, &cursor);
         }
         let mut fresh = Editor::showing(&FILES.map(|(name, _)| (name.to_string(), editor.text(name))));
         assert_eq!(editor.problems(), fresh.problems(), "seed {seed}");

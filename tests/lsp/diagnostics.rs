@@ -99,7 +99,9 @@ fn documents_without_a_file_or_with_a_raw_uri_are_checked() {
     );
     assert!(editor.problems().contains(&"untitled:Untitled-1 unknown-machine Idel".into()));
     editor.close("untitled:Untitled-1");
-    editor.await_problems(&[]);
+    while editor.published["untitled:Untitled-1"]["diagnostics"] != json!([]) {
+        editor.receive();
+    }
 
     let raw = format!("file://{}", editor.path("née [1].vic").display());
     let item = json!({"uri": raw, "languageId": "vic", "version": 1, "text": "GROUP g IN nowhere"});

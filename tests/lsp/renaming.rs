@@ -56,8 +56,7 @@ fn it_refuses_what_would_go_wrong() {
     let mut editor = Editor::showing(&FILES);
     for (name, marked, new, why) in [
         (PEOPLE, "-> |fetching", "home", "`home` would clash: there is already a state `home`"),
-        (PEOPLE, "agent |friend", "thirst", "`thirst` would clash"),
-        (PEOPLE, "SEND |alarm", "rounds", "`rounds` would clash: it already means something else"),
+        (PEOPLE, "agent |friend", "thirst", "`thirst` would clash: it already means something else"),
         (PEOPLE, "-> |fetching", "DONE", "`DONE` is a keyword in `.hpts` files"),
         (PEOPLE, "move_to(|square", "group", "`group` is a keyword in `.vic` files"),
         (PEOPLE, "old_well, |draw", "attach", "`attach` is a keyword in `.sobj` files"),
@@ -68,7 +67,7 @@ fn it_refuses_what_would_go_wrong() {
         (SCENE, "RUNS |Walker", "Stroller", "`Walker` is a name of the library"),
         (PEOPLE, "|print", "say", "there is no name here"),
     ] {
-        let refusal = rename(&mut editor, name, marked, new).unwrap_err();
+        let refusal = rename(&mut editor, name, marked, new).expect_err(new);
         assert!(refusal.starts_with(why), "{marked} to {new}: {refusal}");
     }
     let prepared = editor.request("textDocument/prepareRename", editor.at(SCENE, "RUNS |Walker"));

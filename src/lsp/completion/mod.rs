@@ -14,13 +14,15 @@ pub use fields::type_before_dot;
 use lsp_types::CompletionItem;
 use offers::Offers;
 
-use super::analysis::Cursor;
+use super::analysis::{Analysis, Cursor};
+use super::documents::{Documents, Drafts};
 
-pub fn complete(cursor: Cursor) -> Vec<CompletionItem> {
+pub fn complete(cursor: Cursor, documents: &Documents) -> Vec<CompletionItem> {
     let mut tokens = cursor.analysis.tokens(cursor.file);
     tokens.truncate(tokens.partition_point(|token| token.start < cursor.offset));
     let within = tokens.last().copied().filter(|last| cursor.offset <= last.end);
     tokens.retain(|token| token.kind != Lexeme::Comment);
+    let is_in_word = within.is_some_and(|token| token.kind.is_word());
     let is_past =
         |token: Token, end: &str| cursor.offset == token.end && cursor.spelling(token)[1..].ends_with(end);
     match within.map(|token| (token, token.kind)) {
@@ -33,7 +35,12 @@ pub fn complete(cursor: Cursor) -> Vec<CompletionItem> {
         Some((_, kind)) if kind.is_word() => _ = tokens.pop(),
         _ => {}
     }
-    let mut offers = Offers::new(cursor);
+    let is_broken = cursor.analysis.errors().any(|error| error.span.file == cursor.file);
+    let filled = (is_broken && !is_in_word).then(|| with_a_word(cursor, documents));
+    // The word may have spoilt an import, and so the numbers of the files.
+    let filled =
+        filled.filter(|filled| filled.find(&cursor.analysis.file(cursor.file).identity) == Some(cursor.file));
+    let mut offers = Offers::new(Cursor { analysis: filled.as_ref().unwrap_or(cursor.analysis), ..cursor });
     match (tokens.split_last(), cursor.language()) {
         (Some((last, before)), _) if last.kind == Lexeme::Dot => fields::complete(&mut offers, before),
         (_, Some(Language::Hpts)) => hpts::complete(&mut offers, &tokens),
@@ -42,6 +49,14 @@ pub fn complete(cursor: Cursor) -> Vec<CompletionItem> {
         (_, None) => {}
     }
     offers.items
+}
+
+/// The program with a word at the cursor. Without one, the parser may take what follows for the missing name.
+fn with_a_word(Cursor { analysis, file, offset }: Cursor, documents: &Documents) -> Analysis {
+    let mut text = analysis.whole_text(file).to_string();
+    text.insert(offset as usize, '_');
+    let texts = [(analysis.file(file).identity.clone(), text)].into();
+    Analysis::new(analysis.entries.clone(), &Drafts { documents, texts })
 }
 
 /// The keyword that a token is, or nothing.
