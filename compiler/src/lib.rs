@@ -105,8 +105,15 @@ pub fn compile_again(
                 diagnostics.extend(lowered.diagnostics);
                 diagnostics.retain(|found| !lowered.program.brief.allowed.covers(found));
                 (refusals, references) = (lowered.refusals, lowered.references);
-                program =
-                    Some(Program { mark: mark_of(&scripts, &sources, options, &fates), ..lowered.program });
+                let orders = options.typed.iter().filter_map(|typed| match typed {
+                    Typed::Errand(Language::Vic, text) => Some(text.clone()),
+                    _ => None,
+                });
+                program = Some(Program {
+                    mark: mark_of(&scripts, &sources, options, &fates),
+                    orders: orders.collect(),
+                    ..lowered.program
+                });
             }
             Err(error) => refusals.push(format!("cannot start a thread: {error}")),
         }

@@ -40,6 +40,8 @@ pub struct Program {
     pub globals: Vec<(String, bool)>,
     /// For the lints that need the mesh.
     pub brief: Brief,
+    /// The texts of the reactions that are orders from outside.
+    pub orders: Vec<std::sync::Arc<str>>,
     /// Of all the scripts and options.
     pub mark: u64,
 }
