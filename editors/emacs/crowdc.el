@@ -26,7 +26,7 @@
   `((,(rx symbol-start upper (+ (any upper "_")) symbol-end) . font-lock-keyword-face)
     (,(regexp-opt '("if" "else" "while" "for" "break" "continue" "return") 'symbols) . font-lock-keyword-face)
     (,(regexp-opt '("true" "false" "none" "self") 'symbols) . font-lock-constant-face)
-    (,(rx (group (+ (any alnum "_"))) "(") 1 font-lock-function-call-face))
+    (,(rx (group (+ (any alnum "_"))) "(") 1 'font-lock-function-call-face))
   "Highlighting that goes by the shape of a word.")
 
 (define-derived-mode crowdc-mode prog-mode "crowdc"

@@ -29,13 +29,14 @@
     (run-hooks 'post-command-hook))
   (should (eglot-current-server))
   (search-forward "old_well.b")
+  (save-window-excursion
+    (xref-find-definitions (xref-backend-identifier-at-point 'eglot))
+    (should (eq major-mode 'crowdc-sobj-mode))
+    (should (looking-at "buckets 2")))
   (let ((eglot-confirm-server-edits nil))
     (eglot-rename "pails"))
-  (goto-char (point-min))
-  (search-forward "old_well.p")
-  (xref-find-definitions (xref-backend-identifier-at-point 'eglot))
-  (should (eq major-mode 'crowdc-sobj-mode))
-  (should (looking-at "pails 2"))
+  (dolist (name '("people.hpts" "well.sobj" "town.vic"))
+    (should (string-search "pails" (with-current-buffer name (buffer-string)))))
   (eglot-shutdown (eglot-current-server)))
 
 ;;; emacs.el ends here
