@@ -10,9 +10,12 @@ pub mod crowd;
 pub mod frame;
 pub mod ir;
 pub mod limits;
+pub mod lints;
 mod load;
 mod lower;
+pub mod notes;
 pub mod objects;
+mod parsed;
 pub mod program;
 pub mod scene;
 pub mod typed;
@@ -21,10 +24,12 @@ mod types;
 use std::path::PathBuf;
 
 pub use crowdc_grammar::{Diagnostic, FileId, Severity, Source, Span};
-pub use load::{Files, Language, Texts, imports_of};
+pub use load::{Files, Language, Texts, Tree, imports_of};
+pub use lower::built_in_fields;
+pub use parsed::Parsed;
 pub use program::Program;
 use typed::{Fate, Typed};
-pub use types::{EnumId, Type};
+pub use types::{EnumId, NAMED as NAMED_TYPES, Type};
 
 /// What the caller may override or require.
 #[derive(Clone, Debug, Default)]
@@ -35,13 +40,15 @@ pub struct Options {
     pub constants: Vec<(String, String)>,
     /// Whether having nothing to run is an error.
     pub must_run: bool,
+    /// Whether to keep quiet about unused names, which do a run no harm.
+    pub ignores_unused: bool,
     /// In the order in which it was typed.
     pub typed: Vec<Typed>,
     /// The machine that has been running as the scenario for want of any other, and goes on whatever is added.
     pub default_scenario: Option<String>,
 }
 
-/// A use of a name, and the declaration that it means. Events and statuses need none, and have no references.
+/// A use of a name, and the declaration that it means. Words that need none are among the [`notes`].
 #[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reference {
     pub used: Span,
@@ -58,6 +65,7 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// In the order of the text. They are there in spite of errors.
     pub references: Vec<Reference>,
+    pub notes: notes::Notes,
     /// What is wrong with the call rather than in a script: an unreadable file, an unknown constant.
     pub refusals: Vec<String>,
     /// One for each of `Options::typed`.
@@ -71,8 +79,19 @@ const LOWERING_STACK: usize = 256 << 20;
 
 /// Compiles `entries` and all that they import.
 pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Compilation {
+    compile_again(files, entries, options, &mut Parsed::default())
+}
+
+/// As [`compile`], but what is in `parsed` is not parsed again. Afterwards that holds the trees of these scripts.
+pub fn compile_again(
+    files: &dyn Files,
+    entries: &[PathBuf],
+    options: &Options,
+    parsed: &mut Parsed,
+) -> Compilation {
     let load::Loaded { scripts, sources, paths, mut diagnostics, mut refusals, fates } =
-        load::load(files, entries, &options.typed);
+        load::load(files, entries, &options.typed, parsed);
+    let mut notes = notes::Notes::default();
     let (mut program, mut references) = (None, Vec::new());
     if refusals.is_empty() {
         let lowered = std::thread::scope(|scope| {
@@ -82,7 +101,9 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
         });
         match lowered {
             Ok(lowered) => {
+                notes = lowered.notes;
                 diagnostics.extend(lowered.diagnostics);
+                diagnostics.retain(|found| !lowered.program.brief.allowed.covers(found));
                 (refusals, references) = (lowered.refusals, lowered.references);
                 let orders = options.typed.iter().filter_map(|typed| match typed {
                     Typed::Errand(Language::Vic, text) => Some(text.clone()),
@@ -99,14 +120,14 @@ pub fn compile(files: &dyn Files, entries: &[PathBuf], options: &Options) -> Com
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics.dedup();
-    references.sort_unstable();
-    references.dedup();
+    parsed.keep(scripts);
     let sound = refusals.is_empty() && diagnostics.iter().all(|found| found.severity != Severity::Error);
     Compilation {
         sources,
         paths,
         diagnostics,
         references,
+        notes,
         refusals,
         fates,
         program: program.filter(|_| sound),

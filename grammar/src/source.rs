@@ -1,6 +1,6 @@
 //! The text of a file, and places in it.
 
-pub use crate::encoding::decode;
+pub use crate::encoding::{decode, encode_like};
 
 /// A file's position in the list of loaded sources.
 #[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,6 +42,12 @@ impl Source {
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         Source { name, text, line_starts }
+    }
+
+    /// The bytes of the line in which one lies, with its line break.
+    pub fn line_around(&self, offset: u32) -> std::ops::Range<u32> {
+        let line = self.line_starts.partition_point(|&start| start <= offset);
+        self.line_starts[line - 1]..self.line_starts.get(line).copied().unwrap_or(self.text.len() as u32)
     }
 
     /// The line and column of a byte, both from 1. Columns count characters.

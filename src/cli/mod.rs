@@ -1,6 +1,8 @@
 //! The command line: its arguments, and how a command ends.
 
 mod check;
+mod explain;
+mod lsp;
 mod new;
 mod outputs;
 mod progress;
@@ -39,8 +41,12 @@ enum Command {
     Run(run::Arguments),
     /// Change a running crowd from a shell
     Repl(shell::Arguments),
+    /// Say more about an error or a warning
+    Explain(explain::Arguments),
     /// Print the typed IR that the scripts become
     Ir(Scripts),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp(lsp::Arguments),
     /// Write a project that runs
     New(new::Arguments),
 }
@@ -85,7 +91,9 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::check(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Repl(arguments) => shell::repl(&arguments),
+        Command::Explain(arguments) => explain::explain(&arguments),
         Command::Ir(scripts) => check::print_ir(&scripts),
+        Command::Lsp(_) => lsp::serve(),
         Command::New(arguments) => new::new(&arguments),
     };
     ExitCode::from(match ending {

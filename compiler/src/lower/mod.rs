@@ -10,10 +10,12 @@ mod scene;
 mod symbols;
 mod top_values;
 
+pub use code::built_in_fields;
 use crowdc_grammar::diagnostic::nearest;
 use crowdc_grammar::sobj::tree as sobj;
 use crowdc_grammar::token::Kind;
 use crowdc_grammar::{Diagnostic, Name, Span, hpts};
+pub(crate) use machine::Text;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -21,12 +23,14 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Expr, Function, FunctionId, Site};
 use crate::load::{Script, Scripts};
-use crate::{FileId, Options, Program, Reference, Source, limits};
+use crate::notes::{Notes, Word};
+use crate::{FileId, Options, Program, Reference, Source, limits, lints};
 
 pub(crate) struct Lowered {
     pub program: Program,
     pub diagnostics: Vec<Diagnostic>,
     pub references: Vec<Reference>,
+    pub notes: Notes,
     pub refusals: Vec<String>,
 }
 
@@ -35,8 +39,11 @@ pub(crate) fn lower(scripts: &Scripts, sources: &[Source], options: &Options) ->
     let words_for = |program: &Program| program.events.len() as u32 / 64 + 1;
     let first = Unit::new(scripts, sources, options, 1).lower();
     match words_for(&first.program) {
-        1 => first,
-        words => Unit::new(scripts, sources, options, words).lower(),
+        1 => first.linted(),
+        words => {
+            drop(first);
+            Unit::new(scripts, sources, options, words).lower().linted()
+        }
     }
 }
 
@@ -52,6 +59,7 @@ struct Unit<'a> {
     program: Program,
     diagnostics: Vec<Diagnostic>,
     references: Vec<Reference>,
+    notes: Notes,
     refusals: Vec<String>,
     symbols: symbols::Symbols<'a>,
     top_values: Vec<top_values::TopValue<'a>>,
@@ -66,6 +74,8 @@ struct Unit<'a> {
     templates: Vec<(&'a Script, &'a sobj::Object)>,
     /// One for each of the program's.
     routines: Vec<object::Lowered>,
+    /// That of `interact(o)` for any object. It lists routines of every type, so all such calls share it.
+    usual_request: Option<u32>,
     /// The parameters of templates that code has named, for blaming their arguments.
     named_parameters: Vec<(Span, Span)>,
     /// In the order of the scene's groups.
@@ -73,8 +83,8 @@ struct Unit<'a> {
     strings: FxHashMap<String, usize>,
     /// By their names in lower case.
     events: FxHashMap<String, usize>,
-    /// The events that code or an `ACTIVATE` names, and so may raise.
-    raisable: FxHashSet<usize>,
+    /// Each event that code or an `ACTIVATE` names, and where.
+    named_events: Vec<(usize, Span)>,
     /// Whether all the code that can name a new event has been lowered.
     events_are_known: bool,
     /// By their names in lower case.
@@ -106,6 +116,7 @@ impl<'a> Unit<'a> {
             program: Program::default(),
             diagnostics: Vec::new(),
             references: Vec::new(),
+            notes: Notes::default(),
             refusals: Vec::new(),
             symbols: symbols::Symbols::default(),
             top_values: Vec::new(),
@@ -118,11 +129,12 @@ impl<'a> Unit<'a> {
             object_types: Vec::new(),
             templates: Vec::new(),
             routines: Vec::new(),
+            usual_request: None,
             named_parameters: Vec::new(),
             group_names: Vec::new(),
             strings: FxHashMap::default(),
             events: FxHashMap::default(),
-            raisable: FxHashSet::default(),
+            named_events: Vec::new(),
             events_are_known: false,
             statuses: FxHashMap::default(),
             event_words,
@@ -137,7 +149,7 @@ impl<'a> Unit<'a> {
         unit
     }
 
-    fn lower(mut self) -> Lowered {
+    fn lower(mut self) -> Self {
         self.declare_all();
         self.lower_settings();
         self.lay_out_attributes();
@@ -151,10 +163,31 @@ impl<'a> Unit<'a> {
         self.lower_scene();
         self.finish_breeds();
         self.size_scratch();
+        self
+    }
+
+    fn linted(mut self) -> Lowered {
+        self.references.sort_unstable();
+        self.references.dedup();
+        let (warnings, brief) = lints::lint(&lints::Subject {
+            scripts: self.scripts,
+            sources: self.sources,
+            files: &self.files,
+            options: self.options,
+            program: &self.program,
+            references: &self.references,
+            named_events: &self.named_events,
+            machines: self.machines.iter().map(machine::Declared::text).collect(),
+            diagnostics: &self.diagnostics,
+            is_patchy: self.scripts.damaged || !self.excused.is_empty() || self.is_excused(""),
+        });
+        self.diagnostics.extend(warnings);
+        self.program.brief = brief;
         Lowered {
             program: self.program,
             diagnostics: self.diagnostics,
             references: self.references,
+            notes: self.notes,
             refusals: self.refusals,
         }
     }
@@ -185,6 +218,11 @@ impl<'a> Unit<'a> {
     /// Records what a name means, if it was declared anywhere.
     fn refer(&mut self, used: Span, declared: Option<Span>) {
         self.references.extend(declared.map(|declared| Reference { used, declared }));
+    }
+
+    /// Records a word that needs no declaration.
+    fn mention(&mut self, used: Span, word: Word) {
+        self.notes.words.push((used, word));
     }
 
     fn excuse(&mut self, word: &str) {
@@ -275,9 +313,10 @@ impl<'a> Unit<'a> {
         })
     }
 
-    fn raisable_event(&mut self, name: &str) -> usize {
+    fn named_event(&mut self, name: &str, span: Span) -> usize {
         let event = self.event(name);
-        self.raisable.insert(event);
+        self.named_events.push((event, span));
+        self.mention(span, Word::Event);
         event
     }
 

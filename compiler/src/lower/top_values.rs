@@ -92,7 +92,11 @@ impl<'a> Unit<'a> {
 
     fn work_out(&mut self, script: &'a Script, declaration: Declaration<'a>) -> Meaning {
         let value = match declaration {
-            Declaration::Scene(_, value) => Code::new(self, script).constant(value, Want::Any),
+            Declaration::Scene(name, value) => {
+                let value = Code::new(self, script).constant(value, Want::Any);
+                self.notes.infer(name.span, value.ty, &self.program);
+                value
+            }
             Declaration::Const(variable) if variable.length.is_none() => {
                 let ty = self.resolve_type(script, &variable.ty);
                 match &variable.initial {
@@ -173,7 +177,7 @@ impl<'a> Unit<'a> {
             Type::Float => Expr::Float(float(word)?),
             Type::Boolean => Expr::Integer(word.to_lowercase().parse::<bool>().ok()?.into()),
             Type::String => Expr::number(self.string(text)),
-            Type::Event => Expr::number(self.raisable_event(word)),
+            Type::Event => Expr::number(self.named_event(word, Default::default())),
             Type::Status => Expr::number(self.status(word)),
             Type::Emotion => Expr::Float(self.program.crowd.level(self.emotion(word)?)),
             Type::Place => from_one(self.symbols.places.get(word))?,

@@ -4,7 +4,7 @@ mod agent;
 mod bodies;
 mod builder;
 pub(crate) mod embedded;
-mod keywords;
+pub mod keywords;
 mod machine;
 mod marking;
 mod messages;
@@ -48,6 +48,14 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tre
 /// The tokens of any text, comments too. Only white space lies between them.
 pub fn tokens(text: &str) -> Vec<Token> {
     lexer::lex(FileId::default(), text, keywords::find, &mut Report::default())
+}
+
+/// The tokens of a text with no errors, as the grammar takes them.
+pub(crate) fn marked_tokens(text: &str) -> Vec<Token> {
+    let (file, mut tokens) = (FileId::default(), tokens(text));
+    parsing::take_comments(file, &mut tokens);
+    let tokens = bodies::mark(Input { file, text, tokens: &tokens }, &mut Report::default());
+    marking::mark(Input { file, text, tokens: &tokens })
 }
 
 struct Hpts;

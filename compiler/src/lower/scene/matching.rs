@@ -11,6 +11,7 @@ use crate::frame::Layout;
 use crate::ir::{Binary, Expr, Register, Slot, Stmt};
 use crate::lower::code::{Code, Value};
 use crate::lower::machine::event_bit;
+use crate::notes::Word;
 
 pub(super) struct Tester<'r, 'a> {
     rule: &'r Written<'a>,
@@ -145,12 +146,6 @@ impl<'r, 'a> Tester<'r, 'a> {
             }
             Test::EventMatched(name) => {
                 let event = code.unit.event(&name.text);
-                if code.unit.symbols.events.get(&name.text).is_none() && !code.unit.raisable.contains(&event)
-                {
-                    let message = format!("the event `{}` is not declared, and nothing raises it", name.text);
-                    let warning = Diagnostic::warning("never-raised", name.span, message);
-                    code.unit.report_unknown(&name.text, warning, |unit| unit.program.events.clone());
-                }
                 is_in(code, EventSet::Matched, event)
             }
             Test::ReactionMatched(name) => self.has_finished(code, name),
@@ -205,6 +200,7 @@ fn is_in(code: &Code, set: EventSet, event: usize) -> Expr {
 
 /// Rules are lowered last, so a status that is still unknown is one that no group can have.
 fn tested_status(code: &mut Code, name: &Name) -> usize {
+    code.unit.mention(name.span, Word::Status);
     if !code.unit.statuses.contains_key(&name.text.to_lowercase()) {
         let warning = Diagnostic::warning(
             "unknown-status",
