@@ -91,6 +91,9 @@ fn with_bodies(text: &str) -> Vec<Token> {
         if token.kind == Kind::CloseBody && token.end - token.start > 2 {
             tokens.push(Token { end: token.start + 1, ..token });
             tokens.push(Token { start: token.end - 1, kind: Kind::Skipped, ..token });
+        } else if token.spelling(text) == "," {
+            // The grammar takes one between bindings for a `WITH`.
+            tokens.push(token.retagged(Kind::Comma));
         } else {
             tokens.push(token);
         }

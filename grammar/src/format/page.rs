@@ -33,8 +33,8 @@ pub struct Piece {
 pub enum Lane {
     /// Those that end rows of code.
     Comments,
-    /// The first arguments of the commands in the block that begins at this piece.
-    Arguments(usize),
+    /// The arguments with one number, of the commands in the block that begins at a piece.
+    Arguments { block: usize, number: usize },
 }
 
 /// A line that is not blank. A comment of several lines lies in one row.

@@ -28,6 +28,7 @@ pub fn in_hpts(page: &mut Page, module: &Module) {
             // These would run together.
             (Minus, Minus | MinusMinus) | (Plus, Plus | PlusPlus) | (Integer | Float, Dot) => true,
             (WriteSlash, _) => true,
+            (Semicolon, Semicolon) => piece.written_gap > 0,
             _ if follows_prefix => false,
             (OpenParen | OpenBracket | Dot, _) | (_, CloseParen | CloseBracket | Dot | Comma | Semicolon) => {
                 false

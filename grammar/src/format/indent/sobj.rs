@@ -33,11 +33,26 @@ pub fn sobj(page: &mut Page) {
                 page.wrap(at, head, indent.deeper(1));
             }
         }
-        if let Some(&argument) = line.get(1).filter(|_| !opens) {
-            page.pieces[argument].lane = Some(Lane::Arguments(block));
+        if !opens {
+            mark_arguments(page, line, block);
         }
         block = if declares { head } else { block };
         depth += usize::from(opens);
         follows_prompt = line.len() == 1 && page.kind(head) == String;
+    }
+}
+
+fn mark_arguments(page: &mut Page, line: &[usize], block: usize) {
+    let (mut depth, mut number) = (0, 0);
+    for pair in line.windows(2) {
+        let (before, piece) = (page.kind(pair[0]), &mut page.pieces[pair[1]]);
+        depth += i32::from(matches!(before, OpenParen | OpenBracket));
+        depth -= i32::from(matches!(before, CloseParen | CloseBracket));
+        if depth == 0 && piece.gap > 0 {
+            piece.lane = Some(Lane::Arguments { block, number });
+            let follows_name = before.is_word() || before == CloseBracket;
+            piece.may_stand_apart = number > 0 && follows_name && piece.token.kind.is_word();
+            number += 1;
+        }
     }
 }
