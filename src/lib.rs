@@ -3,6 +3,8 @@
 #[doc(hidden)]
 pub mod disk;
 #[doc(hidden)]
+pub mod replacing;
+#[doc(hidden)]
 pub mod session;
 #[doc(hidden)]
 pub mod viewer;

@@ -2,7 +2,7 @@
 
 mod cli;
 
-use crowdc::{disk, session, viewer};
+use crowdc::{disk, replacing, session, viewer};
 
 fn main() -> std::process::ExitCode {
     cli::main()

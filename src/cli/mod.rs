@@ -1,6 +1,7 @@
 //! The command line: its arguments, and how a command ends.
 
 mod check;
+mod fmt;
 mod new;
 mod outputs;
 mod progress;
@@ -41,6 +42,8 @@ enum Command {
     Repl(shell::Arguments),
     /// Print the typed IR that the scripts become
     Ir(Scripts),
+    /// Lay scripts out, in place
+    Fmt(fmt::Arguments),
     /// Write a project that runs
     New(new::Arguments),
 }
@@ -75,6 +78,10 @@ impl Failure {
         Failure::Call(format!("cannot {verb} {}: {}", path.display(), disk::reason(error)))
     }
 
+    fn no_scripts(folder: &Path) -> Failure {
+        Failure::Call(format!("there is no .hpts, .vic or .sobj file in {}", folder.display()))
+    }
+
     fn stdout(error: io::Error) -> Failure {
         Failure::file("write to", Path::new("the standard output"), &error)
     }
@@ -86,6 +93,7 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Repl(arguments) => shell::repl(&arguments),
         Command::Ir(scripts) => check::print_ir(&scripts),
+        Command::Fmt(arguments) => fmt::fmt(&arguments),
         Command::New(arguments) => new::new(&arguments),
     };
     ExitCode::from(match ending {
@@ -120,10 +128,7 @@ impl Scripts {
             }
             let scripts = disk::scripts_in(path).map_err(|error| Failure::file("read", path, &error))?;
             if scripts.is_empty() {
-                return Err(Failure::Call(format!(
-                    "there is no .hpts, .vic or .sobj file in {}",
-                    path.display()
-                )));
+                return Err(Failure::no_scripts(path));
             }
             entries.extend(scripts);
         }

@@ -1,12 +1,13 @@
 //! Snapshots on disk.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use crowdc_runtime::{Snapshot, World};
 
 use crate::disk::reason;
+use crate::replacing::Draft;
 
 pub fn read(path: &Path) -> Result<Snapshot, String> {
     let refusal = |why: String| format!("cannot restore {}: {why}", path.display());
@@ -28,7 +29,6 @@ pub fn write(path: &Path, world: &World) -> Result<(), String> {
     write_with(path, Some(&world.snapshot().to_bytes()))
 }
 
-/// The file is whole at every moment: the old one, or the new one.
 fn write_with(path: &Path, bytes: Option<&[u8]>) -> Result<(), String> {
     let refusal = |why: &str| format!("cannot save to {}: {why}", path.display());
     let failure = |error: io::Error| refusal(&reason(&error));
@@ -43,14 +43,6 @@ fn write_with(path: &Path, bytes: Option<&[u8]>) -> Result<(), String> {
     {
         return Err(refusal("it holds something that is not a snapshot"));
     }
-    let mut draft = target.clone().into_os_string();
-    draft.push(format!(".{}.part", std::process::id()));
-    let mut file = File::create(&draft).map_err(failure)?;
-    let written = bytes.map(|bytes| {
-        file.write_all(bytes).and_then(|()| file.sync_all()).and_then(|()| fs::rename(&draft, &target))
-    });
-    if !matches!(written, Some(Ok(()))) {
-        _ = fs::remove_file(&draft);
-    }
-    written.unwrap_or(Ok(())).map_err(failure)
+    let draft = Draft::of(&target).map_err(failure)?;
+    bytes.map_or(Ok(()), |bytes| draft.commit(bytes)).map_err(failure)
 }

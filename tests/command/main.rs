@@ -12,6 +12,7 @@ mod crowds;
 mod examples;
 mod faults;
 mod formations;
+mod formatting;
 mod groups;
 mod interrupting;
 mod library;

@@ -1,0 +1,118 @@
+//! `crowdc fmt`: lays scripts out, in place.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use crowdc_compiler::{Diagnostic, Files, Language, Source, Span, limits};
+use crowdc_grammar::format::{Syntax, format};
+use crowdc_grammar::source::{decode, encode_like};
+
+use super::report::{self, Format};
+use super::{Failure, counted, tell};
+use crate::disk::{self, Disk};
+use crate::replacing::Draft;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// `.hpts`, `.vic` and `.sobj` files, or folders to look for them in, at any depth
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// Change nothing: name the files that would change, and fail if there are any
+    #[arg(long)]
+    check: bool,
+}
+
+/// One file's trouble does not keep the others from their turn.
+pub fn fmt(arguments: &Arguments) -> Result<(), Failure> {
+    let scripts = scripts_among(&arguments.files)?;
+    let (mut changed, mut with_errors, mut refusals) = (0, 0, Vec::new());
+    for path in &scripts {
+        match lay_out(path, arguments.check) {
+            Ok(differs) => changed += u64::from(differs),
+            Err(Failure::Call(why)) => refusals.push(why),
+            Err(_) => with_errors += 1,
+        }
+    }
+    let verb = if arguments.check { "would change" } else { "changed" };
+    let left =
+        (with_errors > 0).then(|| format!("; {} with errors left untouched", counted(with_errors, "file")));
+    tell(format_args!(
+        "{changed} of {} {verb}{}",
+        counted(scripts.len() as u64, "file"),
+        left.unwrap_or_default()
+    ));
+    if !refusals.is_empty() {
+        return Err(Failure::Call(refusals.join("\n")));
+    }
+    if with_errors > 0 || arguments.check && changed > 0 { Err(Failure::Scripts) } else { Ok(()) }
+}
+
+/// Hidden folders, and links to folders, are not entered unless they are named.
+fn scripts_among(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let mut scripts = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            scripts.push(path.clone());
+            continue;
+        }
+        let (first, mut folders) = (scripts.len(), vec![path.clone()]);
+        while let Some(folder) = folders.pop() {
+            let failure = |error| Failure::file("read", &folder, &error);
+            scripts.extend(disk::scripts_in(&folder).map_err(failure)?);
+            for entry in fs::read_dir(&folder).map_err(failure)? {
+                let entry = entry.map_err(failure)?;
+                let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+                folders.extend(
+                    (entry.file_type().map_err(failure)?.is_dir() && !is_hidden).then(|| entry.path()),
+                );
+            }
+        }
+        if scripts.len() == first {
+            return Err(Failure::no_scripts(path));
+        }
+        scripts[first..].sort();
+    }
+    Ok(scripts)
+}
+
+/// Whether the file was not laid out already.
+fn lay_out(path: &Path, only_check: bool) -> Result<bool, Failure> {
+    let refusal = |verb: &str, why: &str| Failure::Call(format!("cannot {verb} {}: {why}", path.display()));
+    let syntax = match Language::of(path) {
+        Some(Language::Hpts) => Syntax::Hpts,
+        Some(Language::Vic) => Syntax::Vic,
+        Some(Language::Sobj) => Syntax::Sobj,
+        None => return Err(refusal("read", "a script's name ends in .hpts, .vic or .sobj")),
+    };
+    if path.exists() && !path.is_file() {
+        return Err(refusal("read", "it is not a file"));
+    }
+    let bytes = Disk.read(path, limits::FILE_BYTES + 1).map_err(|why| refusal("read", &why))?;
+    let rejection = |text: &str, errors: &[Diagnostic]| {
+        let source = Source::new(path.display().to_string(), text.into());
+        report::diagnostics(&[source], errors, Format::Human).err().unwrap_or(Failure::Scripts)
+    };
+    let as_a_whole = |code, why: &str| rejection("", &[Diagnostic::error(code, Span::default(), why)]);
+    if bytes.len() > limits::FILE_BYTES {
+        return Err(as_a_whole(
+            "too-large",
+            &format!("the file is larger than {} MB", limits::FILE_BYTES >> 20),
+        ));
+    }
+    let text = decode(&bytes).map_err(|why| as_a_whole("not-text", why))?;
+    let laid_out = format(syntax, &text).map_err(|errors| rejection(&text, &errors))?;
+    if laid_out == text {
+        return Ok(false);
+    }
+    if only_check {
+        writeln!(io::stdout(), "{}", path.display()).map_err(Failure::stdout)?;
+        return Ok(true);
+    }
+    let bytes = encode_like(&bytes, &laid_out)
+        .ok_or_else(|| refusal("write", "its encoding would be mistaken for another; save it as UTF-8"))?;
+    // Replacing a file asks only its folder, so ask the file too.
+    let written = File::options().write(true).open(path).and_then(|_| Draft::of(path)?.commit(&bytes));
+    written.map(|()| true).map_err(|error| Failure::file("write", path, &error))
+}
