@@ -74,7 +74,7 @@ fn scenes_importing(script: &Path) -> Vec<PathBuf> {
 }
 
 /// The identities of all that a script imports, directly or not.
-fn imported_by(script: &Path) -> BTreeSet<PathBuf> {
+pub fn imported_by(script: &Path) -> BTreeSet<PathBuf> {
     let mut found = BTreeSet::new();
     let mut unread = vec![script.to_path_buf()];
     while let Some(next) = unread.pop() {

@@ -7,6 +7,7 @@
 pub mod agents;
 pub mod builtins;
 pub mod crowd;
+pub mod diagram;
 pub mod frame;
 pub mod ir;
 pub mod limits;
@@ -39,6 +40,8 @@ pub struct Options {
     pub typed: Vec<Typed>,
     /// The machine that has been running as the scenario for want of any other, and goes on whatever is added.
     pub default_scenario: Option<String>,
+    /// Whether the program is to have its `diagram`.
+    pub draws_diagram: bool,
 }
 
 /// A use of a name, and the declaration that it means. Events and statuses need none, and have no references.

@@ -146,6 +146,8 @@ pub(crate) struct Scripts {
     pub incomplete: bool,
     /// Whether any text failed to parse.
     pub damaged: bool,
+    /// Whether that is more than a warning.
+    pub has_errors: bool,
 }
 
 impl Scripts {
@@ -196,6 +198,8 @@ pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed]) -> L
     let mut loaded = loader.loaded;
     (loaded.scripts.items, loaded.fates) = typed::arrange(&loaded.scripts.list, typed);
     loaded.scripts.damaged = !loaded.diagnostics.is_empty();
+    loaded.scripts.has_errors =
+        loaded.diagnostics.iter().any(|found| found.severity == crate::Severity::Error);
     loaded
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents::{Agents, Breed};
 use crate::crowd::Crowd;
+use crate::diagram::Diagram;
 use crate::frame::{Layout, LayoutId, header};
 use crate::ir::{Function, FunctionId};
 use crate::objects::{Objects, process};
@@ -39,6 +40,8 @@ pub struct Program {
     pub globals: Vec<(String, bool)>,
     /// Of all the scripts and options.
     pub mark: u64,
+    /// Only if it was asked for.
+    pub diagram: Option<Diagram>,
 }
 
 impl Program {

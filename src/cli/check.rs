@@ -51,7 +51,7 @@ fn errors_in(compilation: &Compilation) -> usize {
 }
 
 /// Machines may use a scene's names, so when no scene is given, those that import them are read too.
-fn with_scenes(
+pub fn with_scenes(
     scripts: &Scripts,
     read: fn(&[PathBuf], &Options) -> Result<Compilation, Failure>,
 ) -> Result<Compilation, Failure> {

@@ -2,6 +2,7 @@
 
 mod check;
 mod fmt;
+mod graph;
 mod new;
 mod outputs;
 mod progress;
@@ -44,6 +45,8 @@ enum Command {
     Ir(Scripts),
     /// Lay scripts out, in place
     Fmt(fmt::Arguments),
+    /// Draw the machines and event chains, as DOT or Mermaid
+    Graph(graph::Arguments),
     /// Write a project that runs
     New(new::Arguments),
 }
@@ -94,6 +97,7 @@ pub fn main() -> ExitCode {
         Command::Repl(arguments) => shell::repl(&arguments),
         Command::Ir(scripts) => check::print_ir(&scripts),
         Command::Fmt(arguments) => fmt::fmt(&arguments),
+        Command::Graph(arguments) => graph::graph(&arguments),
         Command::New(arguments) => new::new(&arguments),
     };
     ExitCode::from(match ending {

@@ -13,6 +13,7 @@ mod examples;
 mod faults;
 mod formations;
 mod formatting;
+mod graphs;
 mod groups;
 mod interrupting;
 mod library;

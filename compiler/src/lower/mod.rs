@@ -3,6 +3,7 @@
 mod actions;
 mod agent;
 mod code;
+mod diagram;
 mod functions;
 mod machine;
 mod object;
@@ -150,6 +151,7 @@ impl<'a> Unit<'a> {
         self.lower_scene();
         self.finish_breeds();
         self.size_scratch();
+        self.program.diagram = self.diagram();
         Lowered {
             program: self.program,
             diagnostics: self.diagnostics,

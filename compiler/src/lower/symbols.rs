@@ -289,6 +289,6 @@ impl<'a> Unit<'a> {
     }
 }
 
-fn hpts_items(scripts: &Scripts) -> impl Iterator<Item = (&Script, &Item)> {
+pub(super) fn hpts_items(scripts: &Scripts) -> impl Iterator<Item = (&Script, &Item)> {
     scripts.items(|tree| if let Tree::Hpts(module) = tree { Some(&module.items) } else { None })
 }

@@ -39,6 +39,13 @@ pub(super) struct Declared<'a> {
     lowered: Lazy<Option<Rc<Shape<'a>>>>,
 }
 
+impl<'a> Declared<'a> {
+    /// With all that it inherits, once that is settled.
+    pub fn text(&self) -> Option<&Text<'a>> {
+        if let Lazy::Done(text) = &self.text { Some(text) } else { None }
+    }
+}
+
 impl<'a> Unit<'a> {
     pub(super) fn declare_machine(&mut self, tree: &'a tree::Machine) -> MachineId {
         tree.skipped_words.iter().for_each(|word| self.excuse(word));
@@ -90,7 +97,7 @@ impl<'a> Unit<'a> {
 
     /// The type that a machine is `FOR`.
     pub(super) fn owner_of(&self, id: MachineId) -> Option<&'a Name> {
-        if let Lazy::Done(text) = &self.machines[id.0 as usize].text { text.owner } else { None }
+        self.machines[id.0 as usize].text()?.owner
     }
 
     pub(super) fn lower_machines(&mut self) {

@@ -30,7 +30,7 @@ fn items_of(script: &Script) -> &[Item] {
 }
 
 impl<'a> Unit<'a> {
-    fn scene_items(&self) -> impl Iterator<Item = (&'a Script, &'a Item)> + use<'a> {
+    pub(super) fn scene_items(&self) -> impl Iterator<Item = (&'a Script, &'a Item)> + use<'a> {
         self.scripts.items(|tree| if let Tree::Vic(module) = tree { Some(&module.items) } else { None })
     }
 
