@@ -62,12 +62,15 @@ fn are_like(page: &Page, one: usize, other: usize) -> bool {
 fn written_columns(page: &Page, pairs: &[(usize, usize)]) -> Membership {
     let mut columns = Partition((0..page.pieces.len()).collect());
     for &(above, below) in pairs {
+        let is_level = page.rows[above].indent == page.rows[below].indent;
         let mut upper = cells(page, above).enumerate().peekable();
         for (number, at) in cells(page, below).enumerate() {
             let column = page.pieces[at].column;
             while upper.next_if(|&(_, it)| page.pieces[it].column < column).is_some() {}
             let Some(&(its_number, over)) = upper.peek() else { break };
-            if page.pieces[over].column == column && (number == its_number || are_like(page, at, over)) {
+            let is_like = is_level && number == its_number || are_like(page, at, over);
+            let were_spaced = page.pieces[over].written_gap > 0 && page.pieces[at].written_gap > 0;
+            if page.pieces[over].column == column && is_like && were_spaced {
                 columns.join(over, at);
             }
         }

@@ -53,7 +53,7 @@ pub struct Row {
 }
 
 /// So many spaces from the margin, or from under a piece.
-#[derive(Copy, Clone, Default)]
+#[derive(Copy, Clone, Default, PartialEq)]
 pub struct Indent {
     pub under: Option<usize>,
     pub spaces: usize,
