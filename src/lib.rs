@@ -7,6 +7,8 @@ pub mod explain;
 #[doc(hidden)]
 pub mod lsp;
 #[doc(hidden)]
+pub mod replacing;
+#[doc(hidden)]
 pub mod session;
 #[doc(hidden)]
 pub mod viewer;

@@ -2,7 +2,7 @@
 
 mod cli;
 
-use crowdc::{disk, lsp, session, viewer};
+use crowdc::{disk, lsp, replacing, session, viewer};
 
 fn main() -> std::process::ExitCode {
     cli::main()

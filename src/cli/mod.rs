@@ -3,6 +3,8 @@
 mod check;
 mod explain;
 mod lsp;
+mod fmt;
+mod graph;
 mod new;
 mod outputs;
 mod progress;
@@ -47,6 +49,10 @@ enum Command {
     Ir(Scripts),
     /// Serve an editor, by the Language Server Protocol
     Lsp(lsp::Arguments),
+    /// Lay scripts out, in place
+    Fmt(fmt::Arguments),
+    /// Draw the machines and event chains, as DOT or Mermaid
+    Graph(graph::Arguments),
     /// Write a project that runs
     New(new::Arguments),
 }
@@ -81,6 +87,10 @@ impl Failure {
         Failure::Call(format!("cannot {verb} {}: {}", path.display(), disk::reason(error)))
     }
 
+    fn no_scripts(folder: &Path) -> Failure {
+        Failure::Call(format!("there is no .hpts, .vic or .sobj file in {}", folder.display()))
+    }
+
     fn stdout(error: io::Error) -> Failure {
         Failure::file("write to", Path::new("the standard output"), &error)
     }
@@ -94,6 +104,8 @@ pub fn main() -> ExitCode {
         Command::Explain(arguments) => explain::explain(&arguments),
         Command::Ir(scripts) => check::print_ir(&scripts),
         Command::Lsp(_) => lsp::serve(),
+        Command::Fmt(arguments) => fmt::fmt(&arguments),
+        Command::Graph(arguments) => graph::graph(&arguments),
         Command::New(arguments) => new::new(&arguments),
     };
     ExitCode::from(match ending {
@@ -128,10 +140,7 @@ impl Scripts {
             }
             let scripts = disk::scripts_in(path).map_err(|error| Failure::file("read", path, &error))?;
             if scripts.is_empty() {
-                return Err(Failure::Call(format!(
-                    "there is no .hpts, .vic or .sobj file in {}",
-                    path.display()
-                )));
+                return Err(Failure::no_scripts(path));
             }
             entries.extend(scripts);
         }

@@ -20,7 +20,7 @@ use wrapping::{ERRAND, Wrapped};
 /// Why nothing has changed.
 pub enum Problem {
     Scripts(Arc<[Source]>, Vec<Diagnostic>),
-    Fault(Arc<[Source]>, Fault),
+    Fault(Arc<[Source]>, Box<Fault>),
     Other(String),
 }
 
@@ -84,7 +84,7 @@ impl TryFrom<Compilation> for Compiled {
 fn problem(sources: &Arc<[Source]>, error: StartError) -> Problem {
     match error {
         StartError::Scene(diagnostics) => Problem::Scripts(sources.clone(), diagnostics),
-        StartError::Fault(fault) => Problem::Fault(sources.clone(), fault),
+        StartError::Fault(fault) => Problem::Fault(sources.clone(), fault.into()),
         StartError::System(why) | StartError::Refused(why) => Problem::Other(why),
     }
 }
@@ -225,7 +225,7 @@ impl Session {
         self.prepare_step()?;
         let began = Instant::now();
         if let Err(fault) = self.world.step() {
-            let problem = Problem::Fault(self.sources.clone(), fault);
+            let problem = Problem::Fault(self.sources.clone(), fault.into());
             self.go_to(self.world.steps()).and_then(|()| self.quietly(Session::prepare_step))?;
             return Err(problem);
         }
@@ -252,7 +252,7 @@ impl Session {
         self.quietly(|session| {
             while session.world.steps() < step {
                 session.prepare_step()?;
-                session.world.step().map_err(|fault| Problem::Fault(session.sources.clone(), fault))?;
+                session.world.step().map_err(|fault| Problem::Fault(session.sources.clone(), fault.into()))?;
                 session.forget_output();
             }
             Ok(())

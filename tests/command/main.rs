@@ -14,6 +14,8 @@ mod examples;
 mod explaining;
 mod faults;
 mod formations;
+mod formatting;
+mod graphs;
 mod groups;
 mod interrupting;
 mod library;

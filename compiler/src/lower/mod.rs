@@ -3,6 +3,7 @@
 mod actions;
 mod agent;
 mod code;
+mod diagram;
 mod functions;
 mod machine;
 mod object;
@@ -183,6 +184,7 @@ impl<'a> Unit<'a> {
         });
         self.diagnostics.extend(warnings);
         self.program.brief = brief;
+        self.program.diagram = self.diagram();
         Lowered {
             program: self.program,
             diagnostics: self.diagnostics,

@@ -40,6 +40,7 @@ pub(super) struct Declared<'a> {
 }
 
 impl<'a> Declared<'a> {
+    /// With all that it inherits, once that is settled.
     pub fn text(&self) -> Option<Rc<Text<'a>>> {
         if let Lazy::Done(text) = &self.text { Some(text.clone()) } else { None }
     }
