@@ -2,9 +2,9 @@
 
 mod check;
 mod explain;
-mod lsp;
 mod fmt;
 mod graph;
+mod lsp;
 mod new;
 mod outputs;
 mod progress;

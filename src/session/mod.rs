@@ -252,7 +252,10 @@ impl Session {
         self.quietly(|session| {
             while session.world.steps() < step {
                 session.prepare_step()?;
-                session.world.step().map_err(|fault| Problem::Fault(session.sources.clone(), fault.into()))?;
+                session
+                    .world
+                    .step()
+                    .map_err(|fault| Problem::Fault(session.sources.clone(), fault.into()))?;
                 session.forget_output();
             }
             Ok(())
