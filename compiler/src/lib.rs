@@ -41,8 +41,8 @@ pub struct Options {
     pub constants: Vec<(String, String)>,
     /// Whether having nothing to run is an error.
     pub must_run: bool,
-    /// Whether to keep quiet about unused names, which do a run no harm.
-    pub ignores_unused: bool,
+    /// The codes of the lints that the caller has no use for.
+    pub quiet: &'static [&'static str],
     /// In the order in which it was typed.
     pub typed: Vec<Typed>,
     /// The machine that has been running as the scenario for want of any other, and goes on whatever is added.

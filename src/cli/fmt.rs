@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use crowdc_compiler::{Diagnostic, Files, Language, Source, Span, limits};
-use crowdc_grammar::format::{Syntax, format};
+use crowdc_grammar::format::{Refusal, Syntax, format};
 use crowdc_grammar::source::{decode, encode_like};
 
 use super::report::{self, Format};
@@ -102,7 +102,13 @@ fn lay_out(path: &Path, only_check: bool) -> Result<bool, Failure> {
         ));
     }
     let text = decode(&bytes).map_err(|why| as_a_whole("not-text", why))?;
-    let laid_out = format(syntax, &text).map_err(|errors| rejection(&text, &errors))?;
+    let laid_out = format(syntax, &text).map_err(|why| match why {
+        Refusal::Errors(errors) => rejection(&text, &errors),
+        Refusal::ChangesMeaning => refusal(
+            "lay out",
+            "that would change how it reads; this is a fault of crowdc, so please report it",
+        ),
+    })?;
     if laid_out == text {
         return Ok(false);
     }

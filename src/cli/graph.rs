@@ -54,5 +54,5 @@ pub fn graph(arguments: &Arguments) -> Result<(), Failure> {
 }
 
 fn draw(entries: &[PathBuf], options: &Options) -> Result<Compilation, Failure> {
-    compile(entries, &Options { draws_diagram: true, ..options.clone() })
+    compile(entries, &Options { draws_diagram: true, quiet: &["unused-name"], ..options.clone() })
 }

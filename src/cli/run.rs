@@ -175,7 +175,11 @@ impl Arguments {
     }
 
     pub fn options(&self, snapshot: Option<&Snapshot>) -> Options {
-        Options { dt: self.dt.or(snapshot.map(Snapshot::dt)), ignores_unused: true, ..self.scripts.options() }
+        Options {
+            dt: self.dt.or(snapshot.map(Snapshot::dt)),
+            quiet: &["unused-name"],
+            ..self.scripts.options()
+        }
     }
 
     /// The files that no output may write over.

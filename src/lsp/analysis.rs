@@ -73,10 +73,12 @@ impl Analysis {
             let identity = if name.is_some() { path.clone() } else { files.identity(&path) };
             File { path, identity, in_library: name.is_some(), lines: OnceCell::new() }
         };
+        let mut scene = scenes::carried(&self.scene, &self.sources, &compiled.sources);
+        scene.retain(|found| compiled.program.as_ref().is_none_or(|it| !it.brief.allowed.covers(found)));
         Analysis {
             entries: self.entries.clone(),
             files: compiled.sources.iter().map(file).collect(),
-            scene: scenes::carried(&self.scene, &self.sources, &compiled.sources),
+            scene,
             sources: Arc::new(compiled.sources),
             diagnostics: compiled.diagnostics,
             references: compiled.references,

@@ -63,6 +63,15 @@ impl Importers {
         found
     }
 
+    /// The scripts of a folder that no other one there imports.
+    pub fn outermost_in(&mut self, files: &Documents, folder: &Path) -> Vec<PathBuf> {
+        let mut scripts = scripts_in(folder).unwrap_or_default();
+        let imported = scripts.iter().flat_map(|script| self.direct(files, &files.identity(script)).to_vec());
+        let imported: BTreeSet<_> = imported.collect();
+        scripts.retain(|script| !imported.contains(&files.identity(script)));
+        scripts
+    }
+
     /// The outermost scripts that import this one, or else itself. They are sought among `others`, and as `check`
     /// does in its folder and up to the nearest one with such a scene. Above the `workspace` only scenes count.
     pub fn roots(

@@ -146,6 +146,13 @@ fn check_meaning(new: &str, before: &Analysis, files: &Drafts) -> Result<(), Str
     if transitions(before).zip(transitions(&after)).is_some_and(|(before, after)| before != after) {
         return Err(format!("with `{new}`, other transitions would replace the inherited ones"));
     }
+    let runs_main = |analysis: &Analysis| {
+        let program = analysis.program.as_ref()?;
+        Some(program.scene.default_scenario.as_deref() == Some("Main")).filter(|_| program.machines.len() > 1)
+    };
+    if runs_main(before).zip(runs_main(&after)).is_some_and(|(before, after)| before != after) {
+        return Err("the machine `Main` is the one that runs, so this could change what does".into());
+    }
     if before.index().symbols.firsts != after.index().symbols.firsts {
         return Err(format!("`{new}` would clash: it already means something else"));
     }

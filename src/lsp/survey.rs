@@ -50,6 +50,12 @@ impl Survey {
             });
             for path in files.collect::<Vec<_>>() {
                 let roots = importers.roots(documents, &path, &others, folders);
+                if roots.iter().all(|root| root.parent() == path.parent())
+                    && let Some(entries) = pool.folder_of(&path, importers, documents)
+                {
+                    programs.insert(entries);
+                    continue;
+                }
                 let (scenes, rest): (Vec<_>, Vec<_>) = roots.into_iter().partition(|root| is_scene(root));
                 programs.extend(rest.chunks(1).map(Vec::from));
                 if !scenes.is_empty() {

@@ -4,14 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
-use crowdc_compiler::FileId;
+use crowdc_compiler::{FileId, Files};
 use lsp_types::{TextDocumentContentChangeEvent, TextDocumentItem, TextDocumentPositionParams, Uri};
 
 use super::analysis::{Analysis, Cursor};
 use super::documents::{Document, Documents};
-use super::importers::{Importers, is_scene};
+use super::importers::{Importers, is_scene, scripts_under};
 use super::scenes::{self, Job, Outcome};
 use super::shelf;
+
+/// A folder with more scripts that import nothing of each other is no one program.
+const MOST_NEIGHBOURS: usize = 64;
 
 #[derive(Default)]
 pub struct Workspace {
@@ -50,6 +53,32 @@ impl Pool {
         let is_better_apart =
             scenes.len() > 1 && together > 0 && scenes.chunks(1).all(|scene| errors(scene) < together);
         if is_better_apart { scenes.chunks(1).map(Vec::from).collect() } else { vec![scenes] }
+    }
+
+    /// The entries of the program that the script's folder makes, as for `check`, if its scripts use each other's
+    /// names without importing them.
+    pub fn folder_of(
+        &mut self,
+        script: &Path,
+        importers: &mut Importers,
+        documents: &Documents,
+    ) -> Option<Vec<PathBuf>> {
+        let entries = importers.outermost_in(documents, script.parent()?);
+        if !(2..=MOST_NEIGHBOURS).contains(&entries.len()) {
+            return None;
+        }
+        let mut apart = BTreeSet::new();
+        for entry in entries.chunks(1) {
+            let analysis = self.get(entry, documents);
+            apart.extend(
+                analysis.errors().map(|it| (analysis.file(it.span.file).identity.clone(), it.span.start)),
+            );
+        }
+        let together = (!apart.is_empty()).then(|| self.get(&entries, documents))?;
+        let holds_it = together.find(&documents.identity(script)).is_some();
+        // With no scene, they may as well be the parts of one elsewhere whose imports are broken just now.
+        let tolerated = if entries.iter().any(|entry| is_scene(entry)) { apart.len() - 1 } else { 0 };
+        (holds_it && together.errors().count() <= tolerated).then_some(entries)
     }
 }
 
@@ -100,10 +129,24 @@ impl Workspace {
         let (mut pool, mut programs) = (Pool { outdated, ..Pool::default() }, BTreeSet::new());
         let open = self.open_paths();
         for document in &self.documents.open {
-            let roots = match shelf::library_name(&document.identity) {
-                Some(_) => vec![document.path.clone()],
-                None => self.importers.roots(&self.documents, &document.path, &open, &self.folders),
-            };
+            if shelf::library_name(&document.identity).is_some() {
+                programs.insert(vec![document.path.clone()]);
+                continue;
+            }
+
+            let mut roots = self.importers.roots(&self.documents, &document.path, &open, &self.folders);
+            if !roots.iter().any(|root| is_scene(root))
+                && roots.chunks(1).any(|root| pool.get(root, &self.documents).errors().next().is_some())
+            {
+                let everywhere = [open.clone(), scripts_under(&self.folders)].concat();
+                roots = self.importers.roots(&self.documents, &document.path, &everywhere, &self.folders);
+            }
+            if roots.iter().all(|root| root.parent() == document.path.parent())
+                && let Some(entries) = pool.folder_of(&document.path, &mut self.importers, &self.documents)
+            {
+                programs.insert(entries);
+                continue;
+            }
             match roots.into_iter().partition::<Vec<_>, _>(|root| is_scene(root)) {
                 (scenes, others) if scenes.is_empty() => programs.extend(others.chunks(1).map(Vec::from)),
                 (scenes, _) => programs.extend(pool.programs_of(scenes, &self.documents)),

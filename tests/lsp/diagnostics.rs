@@ -56,9 +56,37 @@ fn an_importer_need_not_be_a_scene_and_a_scene_may_be_a_part() {
 
 #[test]
 fn an_import_that_is_typed_joins_the_files() {
-    let mut editor = Editor::showing(&[("a.vic", "hall POSITION (1 1)\n"), ("idle.hpts", IDLE)]);
-    assert_eq!(editor.problems(), ["idle.hpts unknown-place hall"]);
-    editor.replace("a.vic", "\n", "\nIMPORT \"idle.hpts\" GROUP g RUNS Idle\n");
+    let mut editor = Editor::showing(&[("a.vic", "hall POSITION (1 1)\n"), ("parts/idle.hpts", IDLE)]);
+    assert_eq!(editor.problems(), ["parts/idle.hpts unknown-place hall"]);
+    editor.replace("a.vic", "\n", "\nIMPORT \"parts/idle.hpts\" GROUP g RUNS Idle\n");
+    assert_eq!(editor.problems(), NONE);
+}
+
+#[test]
+fn a_folder_with_no_imports_is_read_as_check_reads_it() {
+    let mut editor = Editor::new(&[("a.vic", "hall POSITION (1 1) GROUP g RUNS Idle"), ("idle.hpts", IDLE)]);
+    editor.open("idle.hpts");
+    assert_eq!(editor.problems(), NONE);
+    let mut params = editor.at("idle.hpts", "|Idle");
+    params["newName"] = "Lazy".into();
+    let edit = editor.ask("textDocument/rename", params);
+    assert_eq!(edit["changes"].as_object().unwrap().len(), 2);
+}
+
+#[test]
+fn a_scene_in_another_folder_of_the_workspace_is_found() {
+    let scene = "IMPORT \"../machines/idle.hpts\" hall POSITION (1 1) GROUP g RUNS Idle";
+    let mut editor = Editor::new(&[("scenes/a.vic", scene), ("machines/idle.hpts", IDLE)]);
+    editor.open("machines/idle.hpts");
+    assert_eq!(editor.problems(), NONE);
+}
+
+#[test]
+fn a_warning_about_the_scene_goes_as_soon_as_it_is_allowed() {
+    let scene = "WALKABLE (0 0) (2 2) GROUP g GOES TO far\nfar POSITION (9 9)\n";
+    let mut editor = Editor::showing(&[("a.vic", scene)]);
+    editor.await_problems(&["a.vic in-wall far"]);
+    editor.replace("a.vic", "(9 9)", "(9 9) # allow(in-wall)");
     assert_eq!(editor.problems(), NONE);
 }
 

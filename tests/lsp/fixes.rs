@@ -20,6 +20,7 @@ fn a_fix_undoes_a_slip() {
     for (name, right, wrong, title) in [
         (PEOPLE, "clock.total, thirst", "clock.total, thrist", "Change to `thirst`"),
         (PEOPLE, "INITIAL resting", "initial resting", "Change to `INITIAL`"),
+        (PEOPLE, ": DONE", ": done", "Change to `DONE`"),
         (PEOPLE, "nearest(3);", "nearest(3)", "Add `;`"),
         (PEOPLE, "move_to(square);", "move_to(square;", "Add `)`"),
         (SCENE, "GO TO gate", "GO TO gaet", "Change to `gate`"),

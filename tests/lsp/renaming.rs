@@ -112,6 +112,12 @@ fn a_state_keeps_its_name_if_a_transition_is_replaced_by_way_of_it() {
 }
 
 #[test]
+fn main_keeps_its_name_where_that_chooses_what_runs() {
+    let text = "SMACHINE Main; { INITIAL s; STATES { s; } } SMACHINE Spare; { INITIAL s; STATES { s; } }";
+    assert!(renamed("a.hpts", text, "|Main", "First").unwrap_err().contains("the one that runs"));
+}
+
+#[test]
 fn scenes_that_are_alternatives_both_follow() {
     let scene = "IMPORT \"m.hpts\" hall POSITION (1 1)";
     let machine = "SMACHINE M; { INITIAL s; STATES { s; DO {{ move_to(hall); }} } }";

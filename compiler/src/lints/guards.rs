@@ -104,9 +104,10 @@ impl<'r, 's, 'a> Reader<'r, 's, 'a> {
         let (mut compared, mut bound) = (id, (0.0, false));
         if let ExprKind::Binary { operator, left, right } = expressions[id].kind
             && let Some((sign, is_strict)) = direction(operator)
-            && let Some(number) = number(expressions, right)
+            && let Some((sign, other, number)) = (number(expressions, right).map(|it| (sign, left, it)))
+                .or_else(|| Some((-sign, right, number(expressions, left)?)))
         {
-            (compared, bound) = (left, (f64::from(sign) * number, is_strict));
+            (compared, bound) = (other, (f64::from(sign) * number, is_strict));
             sign.hash(&mut hasher);
         }
         self.spell(expressions, compared, &mut hasher);

@@ -113,7 +113,10 @@ struct Warnings<'w> {
 impl Warnings<'_> {
     /// Whether such a warning would be shown. Some cost more to word than to find.
     fn wants(&self, code: &str, span: Span) -> bool {
-        self.found.len() < limits::WARNINGS && self.subject.is_authors(span) && !self.allowed.has(code, span)
+        self.found.len() < limits::WARNINGS
+            && !self.subject.options.quiet.contains(&code)
+            && self.subject.is_authors(span)
+            && !self.allowed.has(code, span)
     }
 
     fn add(&mut self, warning: Diagnostic) {

@@ -31,7 +31,7 @@ struct Declared<'a> {
 }
 
 pub(super) fn lint(subject: &Subject, uses: &Uses, warnings: &mut Warnings) {
-    if subject.options.ignores_unused {
+    if subject.options.quiet.contains(&"unused-name") {
         return;
     }
     let mut idle = Vec::new();

@@ -1,7 +1,9 @@
 //! Tells the runtime which places people must be able to stand in and to reach, for its lints on the mesh.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crowdc_grammar::hpts::tree as hpts;
 use crowdc_grammar::vic::tree::{Item, TraitKind};
 use rustc_hash::FxHashMap;
 
@@ -23,21 +25,22 @@ pub struct Brief {
 pub struct Walk {
     pub place: u32,
     pub span: Span,
-    /// The groups whose own line sends them: one, or those of a `CROWD`. Otherwise anybody may be meant.
+    /// The groups that alone can be sent by that text: one, or those of a `CROWD`. Otherwise anybody may be meant.
     pub groups: Option<Range<usize>>,
+    /// Whether each of their members is sent. Code may choose who goes.
+    pub is_for_all: bool,
 }
+
+/// The stretches of text that send only certain groups. They do not overlap.
+#[derive(Default)]
+struct Owners(BTreeMap<Span, (Range<usize>, bool)>);
+
+/// How deep among a group's machines it is followed.
+const MOST_NESTED: usize = 8;
 
 impl Brief {
     pub(super) fn new(subject: &Subject, uses: &Uses) -> Brief {
-        let lines = group_lines(subject);
-        let groups_at = |name: Span| {
-            let before = &lines
-                [..lines.partition_point(|(part, _)| (part.file, part.start) <= (name.file, name.start))];
-            before
-                .last()
-                .filter(|(part, _)| part.file == name.file && name.end <= part.end)
-                .map(|it| it.1.clone())
-        };
+        let owners = Owners::new(subject, uses);
         let mut brief = Brief::default();
         let places = subject
             .vic_items()
@@ -49,7 +52,10 @@ impl Brief {
             }
             let sendings = uses.of(name).filter(|&used| uses.roles_at(used).has(Roles::WALKED_TO));
             let walks = sendings.filter(|&used| subject.is_authors(used));
-            let walks = walks.map(|span| Walk { place, span, groups: groups_at(span) });
+            let walks = walks.map(|span| {
+                let (groups, is_for_all) = owners.at(span).cloned().unzip();
+                Walk { place, span, groups, is_for_all: is_for_all == Some(true) }
+            });
             brief.walks.extend(walks.filter(|walk| walk.groups.is_some() || !uses.has_spawns));
         }
         brief.walks.sort_by_key(|walk| (walk.groups.as_ref().map_or(usize::MAX, |it| it.start), walk.span));
@@ -65,22 +71,53 @@ impl Brief {
     }
 }
 
-/// The parts of groups' lines that can send them somewhere, in the order of the text.
-fn group_lines(subject: &Subject) -> Vec<(Span, Range<usize>)> {
-    let mut declared = FxHashMap::<Span, Range<usize>>::default();
-    for (index, group) in subject.program.scene.groups.iter().enumerate() {
-        declared.entry(group.span).or_insert(index..index).end = index + 1;
-    }
-    let mut lines = Vec::new();
-    for (_, item) in subject.vic_items() {
-        let Item::Group(group) = item else { continue };
-        let traits = group.traits.iter().flat_map(|given| match &given.kind {
-            TraitKind::Goals(goals) => goals.iter().map(|(_, span)| *span).collect(),
-            _ => vec![given.span],
+impl Owners {
+    fn new(subject: &Subject, uses: &Uses) -> Owners {
+        let mut declared = FxHashMap::<Span, Range<usize>>::default();
+        for (index, group) in subject.program.scene.groups.iter().enumerate() {
+            declared.entry(group.span).or_insert(index..index).end = index + 1;
+        }
+        let mut owners = Owners::default();
+        for (_, item) in subject.vic_items() {
+            let Item::Group(group) = item else { continue };
+            let Some(groups) = declared.get(&group.name.span) else { continue };
+            let traits = group.traits.iter().flat_map(|given| match &given.kind {
+                TraitKind::Goals(goals) => goals.iter().map(|(_, span)| *span).collect(),
+                _ => vec![given.span],
+            });
+            owners.0.extend(traits.map(|part| (part, (groups.clone(), true))));
+            owners.0.extend(group.runs.iter().map(|call| (call.span, (groups.clone(), false))));
+        }
+        let machines = subject.hpts_items().filter_map(|(_, item)| match item {
+            hpts::Item::Machine(machine) => Some(machine),
+            _ => None,
         });
-        let parts = traits.chain(group.runs.as_ref().map(|call| call.span));
-        lines.extend(parts.filter_map(|part| Some((part, declared.get(&group.name.span)?.clone()))));
+        let mut machines: Vec<_> = machines.collect();
+        for _ in 0..MOST_NESTED {
+            machines.retain(|machine| !owners.claim(machine, uses));
+        }
+        owners
     }
-    lines.sort_by_key(|(part, _)| *part);
-    lines
+
+    /// Takes in a machine that is named only in text of one owner.
+    fn claim(&mut self, machine: &hpts::Machine, uses: &Uses) -> bool {
+        let mut users =
+            uses.of(machine.name.span).map(|used| self.at(used).map(|(groups, _)| groups.clone()));
+        let Some(groups) = users.next().flatten() else { return false };
+        if !users.all(|other| other.as_ref() == Some(&groups)) {
+            return false;
+        }
+        drop(users);
+        for part in [machine.span].into_iter().chain(machine.transitions.iter().map(|it| it.span)) {
+            if self.at(part).is_none() {
+                self.0.insert(part, (groups.clone(), false));
+            }
+        }
+        true
+    }
+
+    fn at(&self, text: Span) -> Option<&(Range<usize>, bool)> {
+        let (part, owner) = self.0.range(..=Span { end: u32::MAX, ..text }).next_back()?;
+        (part.file == text.file && text.end <= part.end).then_some(owner)
+    }
 }

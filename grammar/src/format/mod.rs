@@ -14,7 +14,7 @@ use std::mem::discriminant;
 use crate::encoding::line_end;
 use crate::expression::Expressions;
 use crate::token::{Kind, Token};
-use crate::{Diagnostic, FileId, Severity, Span, hpts, sobj, vic};
+use crate::{Diagnostic, FileId, Severity, hpts, sobj, vic};
 use page::Page;
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
@@ -24,22 +24,25 @@ pub enum Syntax {
     Sobj,
 }
 
-/// The text laid out, or its errors, whose spans are in `FileId(0)`. A byte order mark stays, and all lines end
-/// as the first one does.
-pub fn format(language: Syntax, text: &str) -> Result<String, Vec<Diagnostic>> {
+#[derive(Debug, PartialEq)]
+pub enum Refusal {
+    /// Their spans are in `FileId(0)`.
+    Errors(Vec<Diagnostic>),
+    /// The result would not read as the text does, which is a fault of the formatter's.
+    ChangesMeaning,
+}
+
+/// The text laid out. A byte order mark stays, and all lines end as the first one does.
+pub fn format(language: Syntax, text: &str) -> Result<String, Refusal> {
     let plain = with_line_feeds(text);
-    let (before, expressions) = lay_out(language, &plain)?;
+    let (before, expressions) = lay_out(language, &plain).map_err(Refusal::Errors)?;
     let laid_out = print::print(&before);
     match lay_out(language, &laid_out) {
         Ok((after, again)) if reads_alike(&before, &after) && are_alike(&expressions, &again) => {
             let mark = if text.starts_with('\u{FEFF}') { "\u{FEFF}" } else { "" };
             Ok(format!("{mark}{}", laid_out.replace('\n', line_end(text))))
         }
-        _ => {
-            let message = "laying this file out would change how it reads";
-            let error = Diagnostic::error("cannot-format", Span::default(), message);
-            Err(vec![error.help("this is a fault of crowdc and not of the file; please report it")])
-        }
+        _ => Err(Refusal::ChangesMeaning),
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crowdc_grammar::format::Syntax::{self, *};
-use crowdc_grammar::format::format;
+use crowdc_grammar::format::{Refusal, format};
 use crowdc_grammar::token::{Kind, Token};
 use crowdc_grammar::{hpts, sobj, vic};
 use fastrand::Rng;
@@ -56,8 +56,8 @@ fn meaning(syntax: Syntax, text: &str) -> String {
 fn checked(syntax: Syntax, text: &str) -> Option<String> {
     let once = match format(syntax, text) {
         Ok(once) => once,
-        Err(errors) => {
-            assert!(!errors.is_empty() && errors.iter().all(|it| it.code != "cannot-format"), "{text}");
+        Err(why) => {
+            assert!(matches!(why, Refusal::Errors(errors) if !errors.is_empty()), "{text}");
             return None;
         }
     };
@@ -187,7 +187,7 @@ fn a_mark_and_line_ends_stay() {
 #[test]
 fn errors_lie_in_the_text_as_it_was_given() {
     let text = "// é\r\n\r\nCONST integer a = @;\r\n";
-    let errors = format(Hpts, text).unwrap_err();
+    let Err(Refusal::Errors(errors)) = format(Hpts, text) else { panic!("it has an error") };
     assert_eq!(
         errors.iter().map(|it| &text[it.span.start as usize..it.span.end as usize]).collect::<Vec<_>>(),
         ["@"]

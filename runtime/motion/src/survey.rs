@@ -10,7 +10,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::placing::Patch;
 use crate::plan::Plan;
 use crate::plan::clearance::{Clearance, MIN_RADIUS};
-use crate::plan::links::Link;
 use crate::plan::terrain::Terrain;
 use crate::way::shore;
 use crate::{Location, Motion, PlaceId};
@@ -22,6 +21,8 @@ pub struct Survey<'a> {
     plan: &'a Plan,
     /// The floors with a footprint that is a wall only at times.
     changing: FxHashSet<u16>,
+    /// By passage, whether people go through it on foot.
+    walked: Vec<bool>,
     by_size: FxHashMap<Clearance, Districts>,
 }
 
@@ -62,10 +63,11 @@ impl Districts {
 }
 
 impl Motion {
-    pub fn survey(&self) -> Survey<'_> {
+    /// A passage that is `walked` is a way only where the plan as drawn has one.
+    pub fn survey(&self, walked: Vec<bool>) -> Survey<'_> {
         let prints = self.plan.footprints.prints.iter().filter(|print| print.may_change && !print.is_gate);
         let changing = prints.map(|print| print.shape.floor).collect();
-        Survey { plan: &self.plan, changing, by_size: FxHashMap::default() }
+        Survey { plan: &self.plan, changing, walked, by_size: FxHashMap::default() }
     }
 }
 
@@ -123,8 +125,8 @@ impl<'a> Survey<'a> {
         let goals: FxHashSet<_> =
             goals.into_iter().find(|it| !it.is_empty())?.into_iter().map(|it| (floor, it)).collect();
         let mut links = FxHashMap::<Cell, Vec<_>>::default();
-        for link in &self.plan.links {
-            if let Some([entry, exit]) = self.ends(link, clearance).or_else(|| self.ends(link, slim)) {
+        for (index, link) in self.plan.links.iter().enumerate() {
+            if let Some([entry, exit]) = self.ends(index, clearance).or_else(|| self.ends(index, slim)) {
                 links.entry(entry).or_default().push((link, exit));
             }
         }
@@ -187,14 +189,23 @@ impl<'a> Survey<'a> {
     }
 
     /// The triangles at which a body enters a link and leaves it, if it can.
-    fn ends(&self, link: &Link, clearance: Clearance) -> Option<[Cell; 2]> {
-        let end = |Location { floor, position }| {
-            let spots = landings(self.terrain(floor as u16), position, clearance).into_iter();
+    fn ends(&self, index: usize, clearance: Clearance) -> Option<[Cell; 2]> {
+        let link = &self.plan.links[index];
+        let end = |terrain, Location { floor, position }| {
+            let spots = landings(terrain, position, clearance).into_iter();
             let nearest = spots.min_by(|a, b| a.0.distance(position).total_cmp(&b.0.distance(position)));
             nearest.map(|(_, triangle)| (floor as u16, triangle))
         };
+        if self.walked.get(index) == Some(&true) && link.from.floor == link.to.floor {
+            let drawn = self.plan.drawn(link.from.floor as u16);
+            let room = |point| Some(drawn.rooms(clearance).label(end(drawn, point)?.1));
+            if room(link.from) != room(link.to) {
+                return None;
+            }
+        }
         let admits = link.flight().is_none_or(|flight| self.plan.flights[flight].admits(clearance));
-        Some([end(link.from)?, end(link.to)?]).filter(|_| admits)
+        let [from, to] = [link.from, link.to].map(|point| end(self.terrain(point.floor as u16), point));
+        Some([from?, to?]).filter(|_| admits)
     }
 
     fn room(&self, (floor, triangle): Cell, clearance: Clearance) -> Cell {
@@ -208,7 +219,7 @@ impl<'a> Survey<'a> {
 
     fn districts(&mut self, clearance: Clearance) -> &mut Districts {
         if !self.by_size.contains_key(&clearance) {
-            let ends = self.plan.links.iter().filter_map(|link| self.ends(link, clearance));
+            let ends = (0..self.plan.links.len()).filter_map(|link| self.ends(link, clearance));
             let joints: FxHashSet<_> = ends.map(|ends| ends.map(|end| self.room(end, clearance))).collect();
             let mut districts = Districts::default();
             for joint in joints.iter().filter(|&&[from, to]| joints.contains(&[to, from])) {

@@ -44,7 +44,10 @@ impl World {
         let radii =
             sources.into_iter().filter_map(|group| Some((group, self.draw_build(group, 0).ok()?.radius)));
         let sources: Vec<_> = radii.collect();
-        let (scene, survey) = (&program.scene, self.stage.motion.survey());
+        let passages = (0..).zip(&program.objects.placed).flat_map(|(index, object)| {
+            std::iter::repeat_n(!program.objects.type_of(index).moves, object.passages.len())
+        });
+        let (scene, survey) = (&program.scene, self.stage.motion.survey(passages.collect()));
         let mut inspection = Inspection { world: self, scene, survey, warnings: Vec::new(), gaps_sought: 0 };
         let buried = inspection.find_walls();
         let walks: Vec<_> = program.brief.walks.iter().filter(|walk| !buried.contains(&walk.place)).collect();
@@ -110,6 +113,7 @@ impl Inspection<'_> {
                 let who = match shut_out.iter().map(|party| party.count).sum() {
                     0 => continue,
                     count if count == all => format!("{name} cannot"),
+                    _ if !walk.is_for_all => continue,
                     _ if group.rate.is_some() => format!("some of {name} cannot"),
                     count => format!("{count} of the {all} in {name} cannot"),
                 };
@@ -187,12 +191,13 @@ impl Inspection<'_> {
                     Some(index) => format!("the flight `{}`", self.scene.stairs[index].name),
                     None => format!("the gap at {}", self.shown(location)),
                 };
-                let cause = format!("{gap} is {} m wide, and a body {body} m", rounded(width));
+                let more = if rounded(width).0 < body.0 { "" } else { ", which needs a little more" };
+                let cause = format!("{gap} is {} m wide, and a body {body} m{more}", rounded(width));
                 (cause, "widen it, or give them a smaller RADIUS")
             }
             None => (
                 format!("no way leads there from {from} for a body {body} m wide"),
-                "see that the WALKABLE areas meet, that stairs and passages lead that way, and that there is room to stand",
+                "see that the WALKABLE areas meet, that doors stand in wide enough gaps, and that stairs lead that way",
             ),
         };
         self.add(Diagnostic { message: format!("{what}: {cause}"), ..warning }.help(help));

@@ -15,8 +15,8 @@ use std::sync::{Arc, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use crowdc_compiler::Program;
 use crowdc_compiler::builtins::BUILTINS;
+use crowdc_compiler::{Options, Program};
 use reader::{Input, Reader};
 use terminal::Terminal;
 
@@ -102,7 +102,9 @@ fn start_failure(problem: Problem) -> Failure {
 
 pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
     let (began, snapshot, settings) = (Instant::now(), run.snapshot()?, run.settings());
-    let scripts = Scripts::new(&run.scripts.entries()?, run.options(snapshot.as_ref()));
+    // `:send` can raise any event.
+    let options = Options { quiet: &["unused-name", "never-raised"], ..run.options(snapshot.as_ref()) };
+    let scripts = Scripts::new(&run.scripts.entries()?, options);
     let (session, report) =
         Session::start(scripts, &settings, snapshot).map_err(|it| run.name_snapshot(start_failure(it)))?;
     let (compiling, paths) = (began.elapsed(), session.scripts().paths().cloned().collect::<Vec<_>>());

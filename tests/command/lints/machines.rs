@@ -31,7 +31,7 @@ fn transitions_that_an_earlier_one_always_beats() {
           TRANSITION a -> d: EVENT e || n > 4;        //~ never-fires
           TRANSITION b -> f DELAY 3;
           TRANSITION b -> g: n == 1;                  //~ never-fires
-          TRANSITION c -> a: n < 0;                   //~ never-fires
+          TRANSITION c -> a: 0 > n;                   //~ never-fires
           TRANSITION c -> b URGENT: n < 1;
           TRANSITION d -> a: TIMEOUT;
           TRANSITION d -> b: EVENT e;                 //~ never-fires

@@ -61,8 +61,10 @@ fn a_run_shows_all_but_unused_names_and_ends_well() {
         codes(&project.call("check a.vic").stderr),
         ["unused-name", "never-raised", "unreachable-goal"]
     );
-    for reply in [project.call("run a.vic"), project.shell("a.vic", "")] {
-        assert_eq!(codes(&reply.stderr), ["never-raised", "unreachable-goal"]);
+    let shown = ["never-raised", "unreachable-goal"];
+    for (reply, shown) in [(project.call("run a.vic"), &shown[..]), (project.shell("a.vic", ""), &shown[1..])]
+    {
+        assert_eq!(codes(&reply.stderr), shown);
         assert_eq!((reply.status, reply.stdout.as_str()), (0, ""));
     }
 }

@@ -91,3 +91,26 @@ fn plans_in_the_wrong_units() {
         marked(&[("a.vic", plan)]);
     }
 }
+
+#[test]
+fn a_door_is_a_way_only_in_a_gap_that_is_wide_enough() {
+    let rooms =
+        "IMPORT \"std/door.sobj\" WALKABLE (0 0) (10 10) WALKABLE (10.2 0) (20 10) east POSITION (18 5)
+        SOBJ o OF door POSITION (10.1 5) GROUP g AT (1 1) GOES TO east";
+    for gap in ["", "WALKABLE (10 4.9) (10.2 5.1)"] {
+        marked(&[("a.vic", &format!("{rooms} {gap} #~ unreachable-goal"))]);
+    }
+}
+
+#[test]
+fn a_walk_in_a_machine_is_judged_for_the_only_group_that_runs_it() {
+    let scene = format!(
+        "IMPORT \"a.hpts\" {HALLS} GROUP locals IN east RUNS Shared GROUP others IN west RUNS Outer
+        GROUP parted AT (2 0.5) (18 0.5) RUNS Choosing"
+    );
+    let machines = "SMACHINE Shared; { INITIAL s; STATES { s; DO {{ move_to(east); }} } }
+        SMACHINE Outer; { INITIAL s; STATES { s RUNS Inner, Shared; } }
+        SMACHINE Inner; { INITIAL s; STATES { s; DO {{ move_to(east); }} } } //~ unreachable-goal
+        SMACHINE Choosing; { INITIAL s; STATES { s; DO {{ if (self.position.x > 12) move_to(east); }} } }";
+    marked(&[("a.vic", &scene), ("a.hpts", machines)]);
+}

@@ -206,6 +206,10 @@ impl Code<'_, '_> {
             let error = Diagnostic::error(code, span, format!("`{word}` is an event, not a condition"));
             return self.fail(error.help(format!("write `EVENT {word}`")));
         }
+        if self.machine.is_some() && ["done", "timeout"].contains(&word.to_lowercase().as_str()) {
+            let error = Diagnostic::error(code, span, format!("there is no {what} `{word}`"));
+            return self.fail(error.help(format!("case matters: write `{}`", word.to_uppercase())));
+        }
         if let Some(help) = self.misplaced_attribute(word).filter(|_| !self.unit.is_excused(word)) {
             return self
                 .fail(Diagnostic::error(code, span, format!("there is no {what} `{word}` here")).help(help));
