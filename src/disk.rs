@@ -48,6 +48,28 @@ pub fn scripts_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(scripts)
 }
 
+/// The paths, with each folder replaced by its scripts. Fails with why one has none to give.
+pub fn scripts_among(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+    let mut all = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            all.push(path.clone());
+            continue;
+        }
+        let scripts = scripts_in(path)
+            .map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?;
+        if scripts.is_empty() {
+            return Err(no_scripts(path));
+        }
+        all.extend(scripts);
+    }
+    Ok(all)
+}
+
+pub fn no_scripts(folder: &Path) -> String {
+    format!("there is no .hpts, .vic or .sobj file in {}", folder.display())
+}
+
 /// The scenes that import the scripts, unless there is a scene among them.
 pub fn scenes_for(scripts: &[PathBuf]) -> Vec<PathBuf> {
     if scripts.iter().any(|script| Language::of(script) == Some(Language::Vic)) {

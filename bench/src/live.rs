@@ -1,8 +1,6 @@
 //! Live editing: what the interpreter costs, how soon an edit holds, and what many edits leave behind.
 
-use std::process::Command;
-
-use crowdc::session::{Scripts, Session};
+use crowdc::session::{Project, Session};
 use crowdc_compiler::{Language, Options};
 use crowdc_runtime::{Backend, Settings};
 
@@ -13,9 +11,9 @@ pub const CHILD: &str = "--edits";
 fn start(example: &str, backend: Backend) -> Session {
     let scene = format!("{}/../examples/{example}/{example}.vic", env!("CARGO_MANIFEST_DIR"));
     let settings = Settings { backend, ..Settings::default() };
-    let started = Session::start(Scripts::new(&[scene.into()], Options::default()), &settings, None);
+    let started = Session::start(Project::new(&[scene.into()], Options::default()), &settings, None);
     let (mut session, _) = started.ok().expect("it loads");
-    time_steps(&mut session.world, 300);
+    time_steps(&mut session.world.inner, 300);
     session
 }
 
@@ -27,7 +25,8 @@ pub fn all() -> bool {
 /// in the interpreter. The two take turns, so that both meet the same noise.
 fn engines(example: &str) -> [f64; 3] {
     medians(|| {
-        let mut worlds = [Backend::Jit, Backend::Interpreter].map(|backend| start(example, backend).world);
+        let mut worlds =
+            [Backend::Jit, Backend::Interpreter].map(|backend| start(example, backend).world.inner);
         let (before, mut whole) = (worlds.each_ref().map(|world| world.tally().deciding), [0.0; 2]);
         (0..2).cycle().take(2 * 60).for_each(|turn| whole[turn] += time_steps(&mut worlds[turn], 10));
         assert_eq!(worlds[0].hash(), worlds[1].hash());
@@ -61,14 +60,14 @@ fn edit() -> bool {
     let [step, edit, native] = medians(|| {
         let mut session = start("station", Backend::Jit);
         let original = session.source_of("Commuter").ok().expect("it is there");
-        let step = (time_steps(&mut session.world, 600)) / 600.0;
+        let step = (time_steps(&mut session.world.inner, 600)) / 600.0;
         let edit = seconds(|| {
             change_commuters(&mut session, &original, 1);
             session.step().ok().expect("it runs");
         });
         let native = seconds(|| {
-            while session.world.backend() != Backend::Jit {
-                time_steps(&mut session.world, 1);
+            while session.world.inner.backend() != Backend::Jit {
+                time_steps(&mut session.world.inner, 1);
             }
         });
         [step, edit, native]
@@ -86,12 +85,12 @@ fn edit() -> bool {
 /// In a process of its own, whose memory no other part has touched.
 pub fn edit_as_child() {
     let mut session = start("station", Backend::Jit);
-    time_steps(&mut session.world, 600);
+    time_steps(&mut session.world.inner, 600);
     let original = session.source_of("Commuter").ok().expect("it is there");
     for number in 1..=1000 {
         change_commuters(&mut session, &original, number);
         if number <= 10 || number % 10 == 0 {
-            session.world.await_backend();
+            session.world.inner.await_backend();
             session.step().ok().expect("it runs");
         }
         if number == 10 || number == 1000 {
@@ -101,10 +100,7 @@ pub fn edit_as_child() {
 }
 
 fn memory() -> bool {
-    let output =
-        Command::new(std::env::current_exe().expect("it has a path")).arg(CHILD).output().expect("it runs");
-    let figures: Vec<f64> = String::from_utf8_lossy(&output.stdout).lines().flat_map(str::parse).collect();
-    let [ten, thousand] = figures[..] else { panic!("{}", String::from_utf8_lossy(&output.stderr)) };
+    let [ten, thousand] = crate::figures_of_child(CHILD);
     println!("The process's memory after such edits, with native code and a step after every tenth");
     println!(
         "  {:.1} MB after ten, {:.1} MB after a thousand: a ratio of {:.3}",

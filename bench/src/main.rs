@@ -6,6 +6,7 @@ mod agents;
 mod checking;
 mod crossing;
 mod deciding;
+mod embedding;
 mod generated;
 mod keystroke;
 mod live;
@@ -15,7 +16,7 @@ mod peer;
 mod station;
 mod viewer;
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -25,7 +26,7 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 12] = [
+const PARTS: [(&str, Part); 13] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("memory", crossing::memory),
@@ -36,8 +37,16 @@ const PARTS: [(&str, Part); 12] = [
     ("keystroke", keystroke::against_a_check),
     ("live", live::all),
     ("viewer", viewer::against_no_viewer),
+    ("embedding", embedding::all),
     ("party", party::against_loners),
     ("objects", objects::against_walking),
+];
+
+/// What the benchmark starts itself for, to have a process of its own measured.
+const CHILDREN: [(&str, fn()); 3] = [
+    (crossing::CHILD, crossing::serve_as_child),
+    (live::CHILD, live::edit_as_child),
+    (embedding::CHILD, embedding::make_worlds_as_child),
 ];
 
 /// Each figure is the median of this many, taken in turn with those that it is compared to.
@@ -45,12 +54,8 @@ const ROUNDS: usize = 5;
 
 fn main() -> ExitCode {
     let asked: Vec<_> = std::env::args().skip(1).collect();
-    if asked == [crossing::CHILD] {
-        crossing::serve_as_child();
-        return ExitCode::SUCCESS;
-    }
-    if asked == [live::CHILD] {
-        live::edit_as_child();
+    if let Some((_, work)) = CHILDREN.iter().find(|(flag, _)| asked == [*flag]) {
+        work();
         return ExitCode::SUCCESS;
     }
     if let Some(unknown) = asked.iter().find(|word| PARTS.iter().all(|(name, _)| name != word)) {
@@ -99,6 +104,14 @@ fn medians<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
 fn verdict(target: &str, is_met: bool) -> bool {
     println!("  {}: {target}\n", if is_met { "met" } else { "MISSED" });
     is_met
+}
+
+/// Those that it prints, one on each line.
+fn figures_of_child<const N: usize>(flag: &str) -> [f64; N] {
+    let output =
+        Command::new(std::env::current_exe().expect("it has a path")).arg(flag).output().expect("it runs");
+    let figures: Vec<f64> = String::from_utf8_lossy(&output.stdout).lines().flat_map(str::parse).collect();
+    figures.try_into().unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
 }
 
 /// A figure of this process's memory. Only Linux tells.

@@ -221,6 +221,7 @@ pub const BUILTINS: &[Builtin] = {
         broadcast(e: Of(Event)) -> Gives(Void), Acts, Form::Send(Audience::All), "`SEND e TO ALL`.";
         close(p: Of(Place)) -> Gives(Void), Acts, H(Host::Close), "Its region becomes wall. Ways bend at once, and those inside walk out.";
         open(p: Of(Place)) -> Gives(Void), Acts, H(Host::Open), "Undoes `close`.";
+        record(name: Of(String), value: Of(Float)) -> Gives(Void), Acts, H(Host::Record), "Adds the value to the summary's `records` of that name.";
         finish() -> Gives(Void), Acts, H(Host::Finish), "Ends the run with this step.";
         assert(condition: Of(Boolean), message: Values) -> Gives(Void), Acts, Form::Assert, "Stops the run with the message unless the condition holds.";
         print(values: Values) -> Gives(Void), Acts, Form::Print, "Writes the values on one line, with a space between them.";

@@ -41,6 +41,8 @@ pub struct Options {
     pub constants: Vec<(String, String)>,
     /// Whether having nothing to run is an error.
     pub must_run: bool,
+    /// Whether a host may spawn any machine, so that none but `Main` runs by default.
+    pub is_hosted: bool,
     /// The codes of the lints that the caller has no use for.
     pub quiet: &'static [&'static str],
     /// In the order in which it was typed.

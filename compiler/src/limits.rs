@@ -62,3 +62,7 @@ pub const PATTERN_LINES: usize = 1000;
 pub const RESOURCES: usize = 64;
 /// Points of interest at once.
 pub const FOCI: usize = 1000;
+/// The names that `record` is given.
+pub const RECORDS: usize = 1000;
+/// The different values of one name that are kept exactly.
+pub const RECORDED_VALUES: usize = 1 << 14;

@@ -27,6 +27,7 @@ pub struct Program {
     /// Event `n` is at `n - 1`.
     pub events: Vec<String>,
     pub enums: Vec<Enum>,
+    pub externs: Vec<Extern>,
     /// The types of the values that each `print` is given.
     pub formats: Vec<Vec<Type>>,
     /// Enough `Area::Scratch` for any chain of calls.
@@ -130,6 +131,8 @@ pub struct Machine {
     pub layout: LayoutId,
     /// Whether an agent or scenario can run it.
     pub is_root: bool,
+    /// The types of its parameters, if an agent could be spawned with it.
+    pub spawned_with: Option<Vec<Type>>,
     /// Takes one step of a machine that is alive.
     pub step: FunctionId,
     /// `(event)`: makes it pending for the machine and those below it.
@@ -155,6 +158,8 @@ pub struct Live {
     pub renew: Option<FunctionId>,
     /// Starts, holds and sets what its state calls for, as far as that is missing.
     pub adopt: Option<FunctionId>,
+    /// `ON FINISH`
+    pub finish: Option<FunctionId>,
     /// Works out the bounds of its state afresh.
     pub retime: Option<FunctionId>,
     /// `(index)`: whether the guard of that transition holds, or the `WHEN` of that situation.
@@ -188,4 +193,13 @@ pub struct Child {
 pub struct Enum {
     pub name: String,
     pub variants: Vec<String>,
+}
+
+/// A function that the host must provide.
+#[derive(Clone, Debug)]
+pub struct Extern {
+    pub name: String,
+    pub span: Span,
+    pub parameters: Vec<Type>,
+    pub result: Type,
 }

@@ -42,11 +42,12 @@ fn name_of(tree: &Tree, index: usize) -> Option<(&'static str, &Name)> {
             hpts::Item::Const(it) | hpts::Item::Global(it) => ("value", &it.name),
             hpts::Item::Enum(it) => ("enum", &it.name),
             hpts::Item::Function(hpts::Function { name, .. })
+            | hpts::Item::ExternFunction(hpts::ExternFunction { name, .. })
             | hpts::Item::Action(hpts::Action { name, .. }) => ("callable", name),
             hpts::Item::Machine(it) => ("machine", &it.name),
             hpts::Item::AgentType(hpts::AgentType { name, .. })
             | hpts::Item::Pattern(hpts::Pattern { name, .. }) => ("type", name),
-            hpts::Item::Import(_) | hpts::Item::Resources(_) => return None,
+            hpts::Item::Import(_) | hpts::Item::Resources(_) | hpts::Item::ExternEvents(_) => return None,
         },
         Tree::Vic(module) => match &module.items[index] {
             vic::Item::Const { name, .. } => ("constant", name),

@@ -79,7 +79,7 @@ impl Type {
         matches!(self, Type::Integer | Type::Float)
     }
 
-    pub(crate) fn has_none(self) -> bool {
+    pub fn has_none(self) -> bool {
         self.is_located() || matches!(self, Type::Event | Type::Tag | Type::Status)
     }
 

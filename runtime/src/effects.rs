@@ -111,6 +111,18 @@ pub enum Effect {
         arguments: Range<usize>,
         origin: Origin,
     },
+    /// Of a host's function. `arguments` is a range of `Effects::words`.
+    Call {
+        function: u32,
+        arguments: Range<usize>,
+        origin: Origin,
+    },
+    /// `name` is a string.
+    Record {
+        name: u32,
+        value: f64,
+        origin: Origin,
+    },
     /// What a process wants of its object, with a range of `Effects::words`.
     Ask(Ask, Range<usize>),
     /// `word` counts from the attribute's first.

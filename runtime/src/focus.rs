@@ -16,6 +16,8 @@ pub enum Focus {
     Place(PlaceId),
     Agent(Handle),
     Object(u32),
+    /// One of the host's.
+    Outside(DVec2),
 }
 
 #[derive(Default)]
@@ -46,7 +48,7 @@ impl Foci {
         self.circles.clear();
         self.circles.extend(self.all.iter().map(|&(focus, range)| {
             let position = match focus {
-                Focus::Point(point) => point,
+                Focus::Point(point) | Focus::Outside(point) => point,
                 Focus::Place(place) => stage.motion.place_position(place),
                 Focus::Agent(agent) => stage.motion.position(agent.slot()),
                 Focus::Object(object) => stage.object_spot(object).truncate(),

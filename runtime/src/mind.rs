@@ -38,6 +38,9 @@ pub struct Mind {
     pub heard: Heard,
     /// Where there are floors: the last point that it has drawn in a place, since a vec has no floor of its own.
     pub drawn_point: Option<Box<motion::Location>>,
+    /// Those that have begun and not ended, each with its name and the offset of the `DO` that plays it, if one does.
+    #[serde(default)]
+    pub actions: Vec<(u32, Option<u32>)>,
 }
 
 /// What `direct` has given an agent.
@@ -82,6 +85,7 @@ impl Mind {
             uses: None,
             heard: Heard::default(),
             drawn_point: None,
+            actions: Vec::new(),
         }
     }
 
@@ -134,6 +138,16 @@ impl Mind {
             // Whether there is a way shows when the object has set it down.
             Some(target) if self.is_ushered || stage.motion.can_reach(body, target) => Progress::Walking,
             _ => Progress::Failed,
+        }
+    }
+
+    pub fn note_action(&mut self, name: u32, owner: Option<u32>, begins: bool) {
+        if begins {
+            return self.actions.push((name, owner));
+        }
+        let own = self.actions.iter().rposition(|it| *it == (name, owner));
+        if let Some(at) = own.or_else(|| self.actions.iter().rposition(|it| it.0 == name)) {
+            self.actions.remove(at);
         }
     }
 

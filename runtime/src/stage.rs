@@ -9,8 +9,10 @@ use crowdc_compiler::program::MachineId;
 use crowdc_compiler::{Program, limits};
 use crowdc_motion::{Location, Motion, PlaceId, Slot, Target};
 use glam::DVec2;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::externs::HostFunction;
 use crate::groups::Groups;
 use crate::kin::{Kin, Roster};
 use crate::mail::Mail;
@@ -68,6 +70,10 @@ pub struct Stage {
     pub objects: Vec<AtomicU64>,
     /// By slot.
     pub residents: Vec<Resident>,
+    /// By id.
+    pub slots: FxHashMap<u64, Slot>,
+    /// For each of the program's, unless there is no host.
+    pub externs: Vec<Option<HostFunction>>,
     /// By herd.
     pub rosters: Vec<Roster>,
     /// By slot, as far as any agent is in a pattern.
@@ -117,7 +123,7 @@ impl Stage {
     }
 
     pub fn by_id(&self, id: u64) -> Option<&Resident> {
-        self.present().find(|resident| resident.agent.id() == id)
+        self.slots.get(&id).map(|slot| &self.residents[slot.0 as usize])
     }
 
     pub fn embodied(&self) -> impl Iterator<Item = &Resident> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use crowdc_compiler::{Compilation, Options, Severity};
-use crowdc_runtime::{Backend, Settings, StartError, World};
+use crowdc_runtime::World;
 
 use super::report::{self, Format};
 use super::{Failure, Scripts, compile, counted, tell};
@@ -82,13 +82,7 @@ pub fn with_scenes(
 fn check_together(entries: &[PathBuf], options: &Options) -> Result<Compilation, Failure> {
     let mut compilation = compile(entries, options)?;
     if let Some(program) = compilation.program.take() {
-        let settings = Settings { backend: Backend::Interpreter, ..Settings::default() };
-        compilation.diagnostics.extend(match World::new(Arc::new(program), &settings) {
-            Ok(world) => world.warnings().to_vec(),
-            Err(StartError::Scene(problems)) => problems,
-            Err(StartError::Fault(fault)) => vec![report::fault_diagnostic(&fault)],
-            Err(StartError::System(why) | StartError::Refused(why)) => return Err(Failure::Call(why)),
-        });
+        compilation.diagnostics.extend(World::inspect(Arc::new(program), 0).map_err(Failure::Call)?);
         // As after an error in the scripts, what is merely untidy can wait.
         if errors_in(&compilation) > 0 {
             compilation.diagnostics.retain(|found| found.code != "unused-name");

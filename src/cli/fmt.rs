@@ -70,7 +70,7 @@ fn scripts_among(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
             }
         }
         if scripts.len() == first {
-            return Err(Failure::no_scripts(path));
+            return Err(Failure::Call(disk::no_scripts(path)));
         }
         scripts[first..].sort();
     }

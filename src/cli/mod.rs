@@ -4,6 +4,7 @@ mod check;
 mod explain;
 mod fmt;
 mod graph;
+mod installing;
 mod lsp;
 mod new;
 mod outputs;
@@ -11,6 +12,7 @@ mod progress;
 mod report;
 mod run;
 mod shell;
+mod study;
 mod view;
 
 use std::fmt::Display;
@@ -26,6 +28,7 @@ use crate::disk::{self, Disk};
 /// A compiler and real-time runtime for crowd behaviour.
 #[derive(Parser)]
 #[command(
+    name = "crowdc",
     version,
     after_help = "Exit status: 0 done; 1 the scripts have errors; 2 a wrong call, or a file that \
                                  cannot be read or written; 3 a run-time error."
@@ -40,7 +43,7 @@ enum Command {
     /// Report every problem in the scripts
     Check(check::Arguments),
     /// Check, compile and simulate
-    Run(run::Arguments),
+    Run(study::Arguments),
     /// Change a running crowd from a shell
     Repl(shell::Arguments),
     /// Say more about an error or a warning
@@ -55,6 +58,10 @@ enum Command {
     Graph(graph::Arguments),
     /// Write a project that runs
     New(new::Arguments),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, as roff
+    Man,
 }
 
 #[derive(Args)]
@@ -87,10 +94,6 @@ impl Failure {
         Failure::Call(format!("cannot {verb} {}: {}", path.display(), disk::reason(error)))
     }
 
-    fn no_scripts(folder: &Path) -> Failure {
-        Failure::Call(format!("there is no .hpts, .vic or .sobj file in {}", folder.display()))
-    }
-
     fn stdout(error: io::Error) -> Failure {
         Failure::file("write to", Path::new("the standard output"), &error)
     }
@@ -99,7 +102,7 @@ impl Failure {
 pub fn main() -> ExitCode {
     let ending = match Cli::parse().command {
         Command::Check(arguments) => check::check(&arguments),
-        Command::Run(arguments) => run::run(&arguments),
+        Command::Run(arguments) => study::run(&arguments),
         Command::Repl(arguments) => shell::repl(&arguments),
         Command::Explain(arguments) => explain::explain(&arguments),
         Command::Ir(scripts) => check::print_ir(&scripts),
@@ -107,6 +110,8 @@ pub fn main() -> ExitCode {
         Command::Fmt(arguments) => fmt::fmt(&arguments),
         Command::Graph(arguments) => graph::graph(&arguments),
         Command::New(arguments) => new::new(&arguments),
+        Command::Completions { shell } => installing::completions(shell),
+        Command::Man => installing::manual(),
     };
     ExitCode::from(match ending {
         Ok(()) => 0,
@@ -132,19 +137,7 @@ fn counted(count: u64, noun: &str) -> String {
 impl Scripts {
     /// The files, with each folder replaced by its scripts.
     fn entries(&self) -> Result<Vec<PathBuf>, Failure> {
-        let mut entries = Vec::new();
-        for path in &self.files {
-            if !path.is_dir() {
-                entries.push(path.clone());
-                continue;
-            }
-            let scripts = disk::scripts_in(path).map_err(|error| Failure::file("read", path, &error))?;
-            if scripts.is_empty() {
-                return Err(Failure::no_scripts(path));
-            }
-            entries.extend(scripts);
-        }
-        Ok(entries)
+        disk::scripts_among(&self.files).map_err(Failure::Call)
     }
 
     fn options(&self) -> Options {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crowdc_runtime::World;
+use crowdc_runtime::{Figures, World};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::outputs::Summary;
@@ -75,6 +75,12 @@ pub fn closing_lines(summary: &Summary, taken: Duration, has_budget: bool) {
     ));
     if has_budget {
         tell(format_args!("  budget  no agent went without a turn for more than {} s", summary.longest_wait));
+    }
+    for (name, Figures { count, mean, min, max, .. }) in &summary.records {
+        tell(format_args!(
+            "  record  {name}: mean {mean:.3}, from {min:.3} to {max:.3}, of {}",
+            counted(*count, "value")
+        ));
     }
     tell(format_args!("  hash    {}", summary.hash));
 }

@@ -7,10 +7,10 @@ use std::ops::Range;
 use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 use clap::ValueEnum;
 use crowdc_compiler::{Diagnostic, FileId, Severity, Source, Span};
-use crowdc_runtime::Fault;
 use serde::Serialize;
 
 use super::{Failure, tell};
+use crate::api::Problem;
 
 #[derive(Copy, Clone, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -39,18 +39,10 @@ struct Line<'a> {
     help: Option<&'a str>,
 }
 
-impl<'a> Line<'a> {
-    fn new(sources: &'a [Source], diagnostic: &'a Diagnostic) -> Line<'a> {
-        let source = &sources[diagnostic.span.file.0 as usize];
-        let (line, column) = source.line_and_column(diagnostic.span.start);
-        let severity = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
-        let Diagnostic { code, message, help, .. } = diagnostic;
-        Line { file: &source.name, line, column, severity, code, message, help: help.as_deref() }
-    }
-
-    fn short(&self) -> String {
-        let Line { file, line, column, severity, code, message, .. } = self;
-        harmless(&format!("{file}:{line}:{column}: {severity}[{code}]: {}", message.replace('\n', " ")))
+impl<'a> From<&'a crate::Diagnostic> for Line<'a> {
+    fn from(found: &'a crate::Diagnostic) -> Line<'a> {
+        let &crate::Diagnostic { ref file, line, column, code, ref message, ref help, .. } = found;
+        Line { file, line, column, severity: found.severity(), code, message, help: help.as_deref() }
     }
 }
 
@@ -60,10 +52,10 @@ pub fn diagnostics(sources: &[Source], diagnostics: &[Diagnostic], format: Forma
         return Ok(());
     }
     let mut stdout = io::stdout().lock();
-    let mut lines = diagnostics.iter().map(|diagnostic| Line::new(sources, diagnostic));
+    let mut lines = diagnostics.iter().map(|diagnostic| crate::Diagnostic::new(sources, diagnostic));
     let written = lines.try_for_each(|line| match format {
-        Format::Json => writeln!(stdout, "{}", serde_json::to_string(&line)?),
-        _ => writeln!(stdout, "{}", line.short()),
+        Format::Json => writeln!(stdout, "{}", serde_json::to_string(&Line::from(&line))?),
+        _ => writeln!(stdout, "{}", harmless(&line.to_string())),
     });
     written.map_err(Failure::stdout)
 }
@@ -76,22 +68,29 @@ pub fn rendered(sources: &[Source], diagnostics: &[Diagnostic]) -> Vec<String> {
     diagnostics.iter().take(MOST_SHOWN).map(|diagnostic| quoted.render(diagnostic)).chain(more).collect()
 }
 
+pub fn told(problem: &Problem) -> Vec<String> {
+    match problem {
+        Problem::Scripts(sources, diagnostics) => rendered(sources, diagnostics),
+        Problem::Fault(sources, fault) => rendered(sources, &[fault.diagnostic()]),
+        Problem::Other(why) => vec![format!("error: {why}")],
+    }
+}
+
+/// Shows a problem that ends the command.
+pub fn failure(problem: Problem) -> Failure {
+    let failure = match problem {
+        Problem::Other(why) => return Failure::Call(why),
+        Problem::Scripts(..) => Failure::Scripts,
+        Problem::Fault(..) => Failure::Fault,
+    };
+    told(&problem).into_iter().for_each(tell);
+    failure
+}
+
 /// Some text of a script, on one line.
 pub fn quote(sources: &[Source], span: Span) -> String {
     let text = &sources[span.file.0 as usize].text[span.start as usize..span.end as usize];
     harmless(&text.split_whitespace().collect::<Vec<_>>().join(" "))
-}
-
-pub fn fault_diagnostic(fault: &Fault) -> Diagnostic {
-    let who = match (fault.agent, &fault.machine) {
-        (Some(id), Some((machine, state))) => format!("agent #{id}, machine `{machine}`, state `{state}`"),
-        (None, Some((machine, state))) => format!("scenario, machine `{machine}`, state `{state}`"),
-        (agent, None) => fault.behavior.as_deref().map_or("the scene".into(), |(object, behavior)| {
-            let agent = agent.map(|id| format!("agent #{id}, ")).unwrap_or_default();
-            format!("{agent}object `{object}`, behaviour `{behavior}`")
-        }),
-    };
-    Diagnostic::error("run-time", fault.span, format!("{} ({who}, step {})", fault.message, fault.step))
 }
 
 /// Control characters in a script must not drive the terminal. Byte offsets stay as they are.
@@ -137,9 +136,11 @@ impl Quoted<'_> {
     }
 
     fn render(&mut self, diagnostic: &Diagnostic) -> String {
-        let line = Line::new(self.sources, diagnostic);
+        let found = crate::Diagnostic::new(self.sources, diagnostic);
+        let line = Line::from(&found);
         let bare = || {
-            line.short() + &line.help.map(|help| format!("\n  Help: {}", harmless(help))).unwrap_or_default()
+            harmless(&found.to_string())
+                + &line.help.map(|help| format!("\n  Help: {}", harmless(help))).unwrap_or_default()
         };
         let Some(span) = self.quotable(diagnostic.span) else { return bare() };
         let colour = if diagnostic.severity == Severity::Error { Color::Red } else { Color::Yellow };

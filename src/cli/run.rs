@@ -1,22 +1,21 @@
 //! `crowdc run`: compiles, and steps the world to its end.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
-use crowdc_compiler::{Options, Source, limits};
-use crowdc_runtime::{Backend, Budget, Fault, Settings, Snapshot, StartError, World};
+use crowdc_compiler::{Options, limits};
+use crowdc_runtime::Snapshot;
 
 use super::outputs::{self, Outputs, Summary};
 use super::progress::{self, Progress};
 use super::report::{self, Format};
 use super::view::View;
-use super::{Failure, Scripts, compile, counted, tell};
-use crate::disk;
-use crate::session::{self, snapshots};
+use super::{Failure, Scripts, counted, tell};
+use crate::session::snapshots;
+use crate::{Error, ErrorKind, Program, Settings, World, disk};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -34,13 +33,13 @@ pub struct Arguments {
     dt: Option<f64>,
     /// The seed of all chance [default: the scene's SEED, or 1]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// The engine; it changes no result
     #[arg(long, value_enum, default_value_t)]
     backend: Engine,
     /// How many threads to use; it changes no result [default: one on each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512))]
-    threads: Option<u16>,
+    pub threads: Option<u16>,
     /// Cap the deciding of each step at this time, round robin; it makes the run depend on the clock
     #[arg(long, value_name = "X", allow_negative_numbers = true, value_parser = milliseconds)]
     budget_ms: Option<Duration>,
@@ -83,79 +82,141 @@ fn milliseconds(text: &str) -> Result<Duration, &'static str> {
 
 pub static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
+/// Takes what the scripts print.
+pub type Printer<'p> = &'p mut (dyn FnMut(&str) -> Result<(), Failure> + Send);
+
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let began = Instant::now();
-    let snapshot = arguments.snapshot()?;
-    let options = Options { must_run: true, ..arguments.options(snapshot.as_ref()) };
-    let entries = arguments.scripts.entries()?;
-    let mut compilation = compile(&entries, &options)?;
-    if let Some(snapshot) =
-        snapshot.as_ref().filter(|it| compilation.program.is_some() && it.orders().next().is_some())
-    {
-        let mut scripts = session::Scripts::new(&entries, options);
-        scripts.adopt_orders(snapshot);
-        compilation = scripts.compile_edit();
-    }
-    let sources = &compilation.sources;
-    report::diagnostics(sources, &compilation.diagnostics, Format::Human)?;
-    let Some(program) = compilation.program else {
-        if let Some(scene) = disk::scenes_for(&entries).first() {
-            tell(format_args!("note: {} imports this; did you mean to run that?", scene.display()));
-        }
-        return Err(Failure::Scripts);
-    };
+    let (snapshot, settings) = (arguments.snapshot()?, arguments.settings());
+    let program = arguments.compile(snapshot.as_ref().map(Snapshot::dt))?;
     let started = match snapshot {
-        Some(snapshot) => World::restored(program, &arguments.settings(), snapshot),
-        None => World::new(Arc::new(program), &arguments.settings()).map(|world| (world, Vec::new())),
+        Some(snapshot) => {
+            World::start(program.project.clone(), &settings.0, Some(snapshot)).map(|it| (it.0, it.1.notes))
+        }
+        None => {
+            World::new(&program, &settings).map(|world| (world, Vec::new())).map_err(|error| error.problem)
+        }
     };
-    let (mut world, notes) =
-        started.map_err(|error| arguments.name_snapshot(start_failure(sources, error)))?;
+    let (mut world, notes) = started.map_err(|problem| arguments.name_snapshot(report::failure(problem)))?;
     notes.iter().for_each(|note| tell(format_args!("note: {note}")));
-    let (steps, dt) = (arguments.last_step(&world), world.program().scene.dt);
-    report::diagnostics(sources, world.warnings(), Format::Human)?;
-    world.prepare_ways();
-    let compiling = began.elapsed();
+    report::diagnostics(&world.sources, world.inner.warnings(), Format::Human)?;
+    let (steps, compiling) = (arguments.last_step(&world), began.elapsed());
 
-    // Without the handler Ctrl-C still stops the run, only less tidily.
+    catch_interrupts();
+    let (paths, sources): (Vec<_>, _) = (program.project.paths().cloned().collect(), world.sources.clone());
+    let mut outputs = Outputs::create(&arguments.outputs, &arguments.inputs(&paths), &world)?;
+    let mut view = arguments.view.then(|| View::open(&paths, &sources)).transpose()?;
+    let mut progress = Progress::new(steps);
+    let bar = progress.bar.clone();
+    let print =
+        &mut |text: &str| bar.suspend(|| io::stdout().write_all(text.as_bytes())).map_err(Failure::stdout);
+    let ending = simulate(&mut world, steps, &mut outputs, print, |world| {
+        progress.update(&world.inner);
+        view.iter_mut().for_each(|view| view.show(&mut world.inner, || INTERRUPTED.load(Ordering::Relaxed)));
+    });
+    let taken = progress.finish();
+    view.into_iter().for_each(|view| view.close(&world.inner));
+    let summary = conclude(&mut world, outputs, arguments.save.as_deref(), compiling, ending.err(), print)?;
+    if INTERRUPTED.load(Ordering::Relaxed) {
+        tell("interrupted; what was written is whole");
+    }
+    if let skipped @ 1.. = world.inner.tally().skipped_goals {
+        tell(format_args!(
+            "note: {} had no way or met a refusal, so the next came at once, even if that was to leave",
+            counted(skipped, "walk")
+        ));
+    }
+    progress::closing_lines(
+        &summary,
+        taken,
+        arguments.budget_agents.is_some() || arguments.budget_ms.is_some(),
+    );
+    Ok(())
+}
+
+/// Without the handler Ctrl-C still stops the run, only less tidily.
+pub fn catch_interrupts() {
     _ = ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
             tell("error: interrupted in the middle of a step; the outputs may be cut short");
             std::process::exit(3);
         }
     });
-    let mut outputs = Outputs::create(&arguments.outputs, &arguments.inputs(&compilation.paths), dt)?;
-    let mut view = arguments.view.then(|| View::open(&compilation.paths, sources)).transpose()?;
-    let mut progress = Progress::new(steps);
-    let ending = world.on_own_thread(|world| simulate(world, steps, &mut outputs, &mut view, &mut progress));
-    let taken = progress.finish();
-    view.into_iter().for_each(|view| view.close(&world));
-    outputs.write_last_frame(&world);
-    let summary = Summary::new(&world, compiling);
-    let closed = outputs.close(&summary);
-    if let Some(fault) = ending? {
-        report::diagnostics(sources, &[report::fault_diagnostic(&fault)], Format::Human)?;
-        arguments.save.iter().for_each(|path| {
-            tell(format_args!("note: {} is not written, as the last step is not whole", path.display()))
-        });
-        return closed.and(Err(Failure::Fault));
+}
+
+/// Why a run has stopped before its end.
+pub enum Stop {
+    Fault(Error),
+    Failure(Failure),
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Stop {
+        Stop::Failure(failure)
     }
-    arguments
-        .save
-        .iter()
-        .try_for_each(|path| snapshots::write(path, &world))
-        .map_err(Failure::Call)
-        .and(closed)?;
-    if INTERRUPTED.load(Ordering::Relaxed) {
-        tell("interrupted; what was written is whole");
+}
+
+/// Takes the steps before that one, unless the run is over or interrupted first.
+pub fn simulate(
+    world: &mut World,
+    steps: u64,
+    outputs: &mut Outputs,
+    print: Printer,
+    mut before_a_step: impl FnMut(&mut World) + Send,
+) -> Result<(), Stop> {
+    world.on_own_thread(|world| {
+        let mut stepped = Ok(());
+        loop {
+            pass_on(world, outputs, print)?;
+            stepped.map_err(Stop::Fault)?;
+            if world.steps() >= steps || world.is_over() || INTERRUPTED.load(Ordering::Relaxed) {
+                return Ok(());
+            }
+            outputs.write_frame(world)?;
+            before_a_step(world);
+            stepped = world.step();
+        }
+    })
+}
+
+fn pass_on(world: &mut World, outputs: &mut Outputs, print: Printer) -> Result<(), Failure> {
+    let printed = world.take_printed();
+    if !printed.is_empty() {
+        print(&printed)?;
     }
-    if let skipped @ 1.. = world.tally().skipped_goals {
-        tell(format_args!(
-            "note: {} had no way or met a refusal, so the next came at once, even if that was to leave",
-            counted(skipped, "walk")
-        ));
+    outputs.write_trace(world)
+}
+
+/// Takes the hash and the snapshot, runs `ON FINISH`, and closes the outputs, as far as the run's end allows.
+pub fn conclude(
+    world: &mut World,
+    mut outputs: Outputs,
+    save: Option<&Path>,
+    compiling: Duration,
+    stop: Option<Stop>,
+    print: Printer,
+) -> Result<Summary, Failure> {
+    let (mut summary, is_whole) = (Summary::new(&world.inner, compiling), stop.is_none());
+    let framed = outputs.write_last_frame(world);
+    let saved =
+        save.filter(|_| is_whole).map_or(Ok(()), |path| snapshots::write(path, world).map_err(Failure::Call));
+    let stop = stop.or_else(|| {
+        let finished = world.finish().err().map(Stop::Fault);
+        pass_on(world, &mut outputs, print).err().map(Stop::Failure).or(finished)
+    });
+    summary.take_records(&world.inner);
+    let closed = framed.and(outputs.close(&summary));
+    match stop {
+        None => saved.and(closed).map(|()| summary),
+        Some(Stop::Failure(failure)) => Err(failure),
+        Some(Stop::Fault(error)) => {
+            let failure = report::failure(error.problem);
+            if let Some(path) = save.filter(|_| !is_whole) {
+                tell(format_args!("note: {} is not written, as the last step is not whole", path.display()));
+            }
+            saved.and(closed).and(Err(failure))
+        }
     }
-    progress::closing_lines(&summary, taken, arguments.settings().budget != Budget::default());
-    Ok(())
 }
 
 impl Arguments {
@@ -174,12 +235,23 @@ impl Arguments {
         }
     }
 
-    pub fn options(&self, snapshot: Option<&Snapshot>) -> Options {
-        Options {
-            dt: self.dt.or(snapshot.map(Snapshot::dt)),
-            quiet: &["unused-name"],
-            ..self.scripts.options()
-        }
+    pub fn options(&self) -> Options {
+        Options { dt: self.dt, quiet: &["unused-name"], ..self.scripts.options() }
+    }
+
+    /// Shows the errors or the warnings. `dt` is that of a snapshot.
+    pub fn compile(&self, dt: Option<f64>) -> Result<Program, Failure> {
+        let mut scripts = self.scripts.files.iter().fold(crate::Scripts::new(), crate::Scripts::file);
+        scripts.options = Options { must_run: true, dt: self.dt.or(dt), ..self.options() };
+        let program = scripts.compile().map_err(|error| {
+            let (kind, failure) = (error.kind(), report::failure(error.problem));
+            let scenes = disk::scenes_for(&self.scripts.entries().unwrap_or_default());
+            if let Some(scene) = scenes.first().filter(|_| kind == ErrorKind::Scripts) {
+                tell(format_args!("note: {} imports this; did you mean to run that?", scene.display()));
+            }
+            failure
+        })?;
+        report::diagnostics(&program.sources, &program.warnings, Format::Human).map(|()| program)
     }
 
     /// The files that no output may write over.
@@ -189,7 +261,7 @@ impl Arguments {
 
     /// The step before which a world that has just started stops.
     pub fn last_step(&self, world: &World) -> u64 {
-        let scene = &world.program().scene;
+        let scene = &world.inner.program().scene;
         self.steps.map_or_else(
             || scene.steps(self.duration.unwrap_or(scene.duration)),
             |more| world.steps().saturating_add(more),
@@ -202,52 +274,10 @@ impl Arguments {
     }
 
     pub fn settings(&self) -> Settings {
-        Settings {
-            seed: self.seed,
-            backend: if let Engine::Jit = self.backend { Backend::Jit } else { Backend::Interpreter },
-            threads: self.threads.map_or(0, usize::from),
-            tracing: self.outputs.trace.is_some(),
-            budget: Budget { agents: self.budget_agents, time: self.budget_ms },
-            ..Settings::default()
-        }
-    }
-}
-
-fn start_failure(sources: &[Source], error: StartError) -> Failure {
-    let (problems, failure) = match error {
-        StartError::Scene(problems) => (problems, Failure::Scripts),
-        StartError::Fault(fault) => (vec![report::fault_diagnostic(&fault)], Failure::Fault),
-        StartError::System(why) | StartError::Refused(why) => return Failure::Call(why),
-    };
-    report::diagnostics(sources, &problems, Format::Human).err().unwrap_or(failure)
-}
-
-/// Gives the fault that ended the run, if one did.
-fn simulate(
-    world: &mut World,
-    steps: u64,
-    outputs: &mut Outputs,
-    view: &mut Option<View<'_>>,
-    progress: &mut Progress,
-) -> Result<Option<Fault>, Failure> {
-    let mut fault = None;
-    loop {
-        let printed = world.drain_printed();
-        if !printed.as_str().is_empty() {
-            progress
-                .bar
-                .suspend(|| io::stdout().write_all(printed.as_str().as_bytes()))
-                .map_err(Failure::stdout)?;
-        }
-        drop(printed);
-        outputs.write_trace(world)?;
-        if fault.is_some() || world.steps() >= steps || world.is_over() || INTERRUPTED.load(Ordering::Relaxed)
-        {
-            return Ok(fault);
-        }
-        outputs.write_frame(world)?;
-        view.iter_mut().for_each(|view| view.show(world, || INTERRUPTED.load(Ordering::Relaxed)));
-        fault = world.step().err();
-        progress.update(world);
+        (self.seed.into_iter().fold(Settings::new(), Settings::seed))
+            .interpreted(matches!(self.backend, Engine::Interp))
+            .threads(self.threads.map_or(0, usize::from))
+            .tracing(self.outputs.trace.is_some())
+            .budget(self.budget_agents.unwrap_or(0), self.budget_ms.unwrap_or_default())
     }
 }

@@ -48,8 +48,7 @@ pub fn rename(workspace: &mut Workspace, asked: &RenameParams) -> Result<Option<
         let edits = spans.iter().map(|span| TextEdit::new(analysis.lines(*file).range(*span), new.into()));
         Some((analysis.uri(*file, &workspace.documents)?, edits.collect()))
     });
-    let changes = changes.collect::<Option<_>>().ok_or("the path of a file is not Unicode")?;
-    Ok(Some(WorkspaceEdit::new(changes)))
+    Ok(Some(WorkspaceEdit::new(changes.collect::<Option<_>>().ok_or("the path of a file is not Unicode")?)))
 }
 
 /// Those of a symbol, if it can be renamed. There is at least one.
@@ -66,6 +65,9 @@ fn declarations<'a>(
     let refusal = found.iter().find_map(|it| match it.kind {
         Kind::Crowd => Some("a CROWD's groups go by their numbers".into()),
         Kind::Emotion if it.is_implied => Some(format!("`{}` is built in; EMOTIONS names others", it.name)),
+        Kind::Function | Kind::Event if it.signature.starts_with("EXTERN") => {
+            Some(format!("the host knows `{}` by that name; change both by hand", it.name))
+        }
         Kind::Prefix => Some(format!("`{}` is only a part of names, which must be changed by hand", it.name)),
         _ => None,
     });

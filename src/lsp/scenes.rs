@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::{io, iter, panic, thread};
 
 use crowdc_compiler::{Diagnostic, FileId, Program, Source, Span};
-use crowdc_runtime::{Backend, Settings, StartError, World};
+use crowdc_runtime::World;
 use xxhash_rust::xxh3::Xxh3;
 
 /// How many outcomes are kept for texts that come again.
@@ -43,21 +43,12 @@ fn work(jobs: &Receiver<Job>, report: impl Fn(Outcome)) {
         let key = hasher.digest128();
         let remembered = known.iter().position(|(other, _)| *other == key).and_then(|at| known.remove(at));
         let diagnostics = remembered.map(|(_, diagnostics)| diagnostics).unwrap_or_else(|| {
-            panic::catch_unwind(panic::AssertUnwindSafe(|| check(&job))).unwrap_or_default()
+            let inspect = || World::inspect(job.program.clone(), 1).unwrap_or_default();
+            panic::catch_unwind(panic::AssertUnwindSafe(inspect)).unwrap_or_default()
         });
         known.push_front((key, diagnostics.clone()));
         known.truncate(REMEMBERED);
         report(Outcome { job, diagnostics });
-    }
-}
-
-fn check(job: &Job) -> Vec<Diagnostic> {
-    let settings = Settings { backend: Backend::Interpreter, threads: 1, ..Settings::default() };
-    match World::new(job.program.clone(), &settings) {
-        Ok(world) => world.warnings().to_vec(),
-        Err(StartError::Scene(problems)) => problems,
-        Err(StartError::Fault(fault)) => vec![Diagnostic::error("run-time", fault.span, fault.message)],
-        Err(StartError::System(_) | StartError::Refused(_)) => Vec::new(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crowdc_compiler::typed::Typed;
 use crowdc_compiler::{Compilation, Language};
 
-use super::{Compiled, Order, Problem, Report, Scripts, Session, parts};
+use super::{Compiled, Order, Problem, Project, Report, Session, parts};
 
 const MOST_UNDOS: usize = 100;
 
@@ -20,12 +20,12 @@ fn shown(typed: &Typed) -> Option<String> {
 
 impl Session {
     /// Applies whole or not at all.
-    fn edit(&mut self, mut scripts: Scripts, compilation: Compilation) -> Result<Report, Problem> {
+    fn edit(&mut self, mut scripts: Project, compilation: Compilation) -> Result<Report, Problem> {
         scripts.sift(&compilation.fates, |_, fate| fate.holds);
-        let (before, old) = (self.scripts.clone(), self.sources.clone());
-        let mut report = self.change_to(scripts.clone(), compilation.try_into()?)?;
+        let (before, old) = (self.world.project.clone(), self.world.sources.clone());
+        let mut report = self.world.change_to(scripts.clone(), compilation.try_into()?)?;
         // The author has been told of the others.
-        let is_new = |file: usize| !old.iter().any(|old| old.text == self.sources[file].text);
+        let is_new = |file: usize| !old.iter().any(|old| old.text == self.world.sources[file].text);
         report.warnings.retain(|warning| is_new(warning.span.file.0 as usize));
         self.earlier.drain(..self.earlier.len().saturating_sub(MOST_UNDOS - 1));
         self.earlier.push(std::mem::replace(&mut self.latest, scripts.clone()));
@@ -33,11 +33,11 @@ impl Session {
     }
 
     /// The latest scripts, with the orders that may be underway.
-    fn draft(&self) -> Scripts {
-        self.latest.with_guides_of(&self.scripts)
+    fn draft(&self) -> Project {
+        self.latest.with_guides_of(&self.world.project)
     }
 
-    fn edit_with(&mut self, change: impl FnOnce(&mut Scripts)) -> Result<Report, Problem> {
+    fn edit_with(&mut self, change: impl FnOnce(&mut Project)) -> Result<Report, Problem> {
         let mut scripts = self.draft();
         change(&mut scripts);
         let compilation = scripts.compile_edit();
@@ -116,7 +116,7 @@ impl Session {
         }
         let mut sifted = scripts.clone();
         sifted.sift(&compilation.fates, |_, fate| fate.holds);
-        if compilation.program.is_some() && sifted.is_same(&self.scripts) {
+        if compilation.program.is_some() && sifted.is_same(&self.world.project) {
             return Ok(None);
         }
         let mut report = self.edit(scripts, compilation)?;
@@ -132,9 +132,9 @@ impl Session {
     pub fn undo(&mut self) -> Result<Report, Problem> {
         let earlier =
             self.earlier.last().ok_or_else(|| Problem::Other("there is no edit to take back".into()))?;
-        let report = self.give(Order::Edit(Box::new(earlier.with_guides_of(&self.scripts))))?;
+        let report = self.give(Order::Edit(Box::new(earlier.with_guides_of(&self.world.project))))?;
         self.earlier.pop();
-        self.latest = self.scripts.clone();
+        self.latest = self.world.project.clone();
         Ok(report)
     }
 

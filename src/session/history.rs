@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crowdc_runtime::World;
 
-use super::{Order, Scripts};
+use super::{Order, Project};
 
 /// For the checkpoints and the log together.
 const MOST_BYTES: usize = 256 << 20;
@@ -21,7 +21,7 @@ pub struct Checkpoint {
     pub step: u64,
     /// How many orders of the log came before it.
     pub orders: usize,
-    pub scripts: Scripts,
+    pub scripts: Project,
     pub bytes: Vec<u8>,
 }
 
@@ -45,7 +45,7 @@ pub struct History {
 }
 
 impl History {
-    pub fn new(world: &World, scripts: &Scripts) -> History {
+    pub fn new(world: &World, scripts: &Project) -> History {
         let (checkpoints, log, work, cost) = Default::default();
         let mut history = History { checkpoints, log, log_bytes: 0, edits: 0, given: 0, work, cost };
         history.take_checkpoint(world, scripts);
@@ -82,7 +82,7 @@ impl History {
         (self.given, self.log_bytes) = (self.log.len(), self.log_bytes + bytes);
     }
 
-    pub fn note_step(&mut self, world: &World, scripts: &Scripts, taken: Duration) {
+    pub fn note_step(&mut self, world: &World, scripts: &Project, taken: Duration) {
         self.work += taken;
         let is_due = self.work >= LEAST_WORK.max(self.cost * WORK_PER_COST) || self.is_log_full();
         if is_due && self.checkpoints.last().is_some_and(|last| last.step < world.steps()) {
@@ -90,7 +90,7 @@ impl History {
         }
     }
 
-    fn take_checkpoint(&mut self, world: &World, scripts: &Scripts) {
+    fn take_checkpoint(&mut self, world: &World, scripts: &Project) {
         let began = Instant::now();
         let bytes = world.snapshot().to_fleeting_bytes();
         self.checkpoints.push(Checkpoint {

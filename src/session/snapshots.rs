@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use crowdc_runtime::{Snapshot, World};
+use crowdc_runtime::Snapshot;
 
+use crate::World;
 use crate::disk::reason;
 use crate::replacing::Draft;
 
@@ -26,7 +27,7 @@ pub fn check_target(path: &Path) -> Result<(), String> {
 }
 
 pub fn write(path: &Path, world: &World) -> Result<(), String> {
-    write_with(path, Some(&world.snapshot().to_bytes()))
+    write_with(path, Some(&world.save()))
 }
 
 fn write_with(path: &Path, bytes: Option<&[u8]>) -> Result<(), String> {

@@ -40,6 +40,7 @@ pub enum Host {
     Close,
     Open,
     Finish,
+    Record,
     /// These six are about the group of the agent that decides, or the group that a rule tests.
     Emotion,
     Status,
@@ -102,6 +103,8 @@ pub enum Host {
     Send,
     /// `(format, values…)`, where the format is an index into `Program::formats`.
     Print,
+    /// `(function, arguments…)`, where the first is an index into `Program::externs`.
+    Extern,
     /// `(offset, how, value)`
     WriteGlobal,
     /// `(position)`: an item of a list.
@@ -143,7 +146,7 @@ pub enum Host {
     /// `(machine, from, to)`
     TraceTransition,
     /// `(name, whether it begins)`
-    TraceAction,
+    NoteAction,
     /// `(state, whether it is the first)`: for the message of `FailCycle`.
     NoteState,
     /// `(operation, left, right)`: an engine reports a `Checked` operation that failed.

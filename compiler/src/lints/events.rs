@@ -8,8 +8,7 @@ use super::uses::{Roles, Uses};
 use super::{Subject, Warnings, simple_tests};
 use crate::{Diagnostic, Span};
 
-const BY_THE_SHELL: &str =
-    "only the shell's `:send` raises it, write `// allow(never-raised)` above this line";
+const FROM_OUTSIDE: &str = "a host or the shell raises it, declare it with `EXTERN EVENT`";
 
 #[derive(Default)]
 struct Event<'a> {
@@ -76,8 +75,8 @@ fn never_raised(
     };
     Diagnostic::warning("never-raised", span, message).help(
         match near.filter(|_| event.declaration.is_none()) {
-            Some(near) => format!("did you mean `{near}`? If {BY_THE_SHELL}"),
-            None => format!("{way_out}; if {BY_THE_SHELL}"),
+            Some(near) => format!("did you mean `{near}`? If {FROM_OUTSIDE}"),
+            None => format!("{way_out}; if {FROM_OUTSIDE}"),
         },
     )
 }

@@ -67,7 +67,27 @@ pub(super) fn lint(subject: &Subject, errors: &[Span], warnings: &mut Warnings) 
             timegates::judge(subject, &chart, &mut verdicts);
         }
     }
+    if subject.is_whole() && errors.is_empty() {
+        judge_reports(subject, &mut verdicts);
+    }
     verdicts.0.into_values().flatten().for_each(|warning| warnings.add(warning));
+}
+
+fn judge_reports(subject: &Subject, verdicts: &mut Verdicts) {
+    let scenarios: FxHashSet<_> = subject.program.scene.scenarios.iter().map(|it| it.machine.0).collect();
+    for (index, text) in (0..).zip(&subject.machines) {
+        for body in text.iter().flat_map(|text| &text.on_finish) {
+            let warning = Diagnostic::warning(
+                "no-effect",
+                body.span,
+                "this `ON FINISH` never runs, as its machine is no scenario",
+            );
+            match scenarios.contains(&index) {
+                true => verdicts.clear("no-effect", body.span),
+                false => verdicts.accuse(warning.help("move it to a machine that a SCENARIO line names")),
+            }
+        }
+    }
 }
 
 impl<'c, 'a> Chart<'c, 'a> {

@@ -74,7 +74,8 @@ fn in_machines<'a>(
     let running = subject.program.scene.default_scenario.as_ref();
     for (_, item) in subject.hpts_items() {
         let (what, name, members): (_, _, &[(_, &[hpts::Variable], _)]) = match item {
-            Item::Import(_) => continue,
+            Item::Import(_) | Item::ExternEvents(_) => continue,
+            Item::ExternFunction(it) => ("function", &it.name, &[]),
             Item::Enum(it) if it.variants.iter().any(|variant| uses.of(variant.span).next().is_some()) => {
                 continue;
             }

@@ -209,6 +209,9 @@ impl Reader<'_, '_, '_> {
                     }
                 }
             }
+            hpts::Item::ExternEvents(names) => {
+                names.iter().for_each(|name| self.note(name.span, Roles::SENT))
+            }
             hpts::Item::AgentType(agent) => {
                 agent.runs.iter().for_each(|child| self.call(&child.call));
                 let responses = agent.situations.iter().flat_map(|situation| &situation.responses);

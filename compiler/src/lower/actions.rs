@@ -182,6 +182,6 @@ impl<'a> Lowering<'a> {
 
     fn trace(&self, code: &mut Code, begins: bool) {
         let name = crate::ir::Expr::number(code.unit.string(&self.tree.name.text));
-        code.trace_action(name, begins, self.tree.name.span);
+        code.note_action(name, begins, self.tree.name.span);
     }
 }

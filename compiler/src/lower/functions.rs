@@ -1,13 +1,14 @@
-//! The scripts' own `FUNCTION`s.
+//! The scripts' own `FUNCTION`s, and those that they expect of a host.
 
-use crowdc_grammar::Diagnostic;
 use crowdc_grammar::hpts::tree;
+use crowdc_grammar::{Diagnostic, Name};
 
 use super::Unit;
 use super::code::Code;
 use super::symbols::Parameter;
 use crate::ir::{self, FunctionId};
 use crate::load::Script;
+use crate::program::Extern;
 use crate::{Type, limits};
 
 #[derive(Clone)]
@@ -21,12 +22,33 @@ pub(super) struct Declared<'a> {
 
 impl<'a> Unit<'a> {
     pub(super) fn declare_function(&mut self, script: &'a Script, tree: &'a tree::Function) -> usize {
-        let result =
-            if tree.result.text == "void" { Type::Void } else { self.resolve_type(script, &tree.result) };
+        let result = self.result_type(script, &tree.result);
         let parameters = self.resolve_parameters(&tree.parameters);
         let id = self.reserve_function();
         self.functions.push(Declared { script, tree, parameters, result, id });
         self.functions.len() - 1
+    }
+
+    pub(super) fn declare_extern(&mut self, script: &'a Script, tree: &'a tree::ExternFunction) -> usize {
+        let (result, parameters) =
+            (self.result_type(script, &tree.result), self.resolve_parameters(&tree.parameters));
+        if result == Type::String {
+            let error =
+                Diagnostic::error("misplaced", tree.result.span, "a host's function cannot give a string");
+            self.report(error.help("give a value of an ENUM"));
+        }
+        self.program.externs.push(Extern {
+            name: tree.name.text.clone(),
+            span: tree.name.span,
+            parameters: parameters.iter().map(|it| it.ty).collect(),
+            result,
+        });
+        self.externs.push(parameters);
+        self.externs.len() - 1
+    }
+
+    fn result_type(&mut self, script: &Script, name: &Name) -> Type {
+        if name.text == "void" { Type::Void } else { self.resolve_type(script, name) }
     }
 
     pub(super) fn lower_functions(&mut self) {

@@ -67,6 +67,8 @@ struct Unit<'a> {
     /// The words of the constant arrays, by their offsets among the globals. The others are zero.
     constant_words: FxHashMap<u32, Expr>,
     functions: Vec<functions::Declared<'a>>,
+    /// The parameters of each of the program's.
+    externs: Vec<Vec<symbols::Parameter<'a>>>,
     actions: Vec<actions::Declared<'a>>,
     machines: Vec<machine::Declared<'a>>,
     agents: agent::Types<'a>,
@@ -123,6 +125,7 @@ impl<'a> Unit<'a> {
             top_values: Vec::new(),
             constant_words: FxHashMap::default(),
             functions: Vec::new(),
+            externs: Vec::new(),
             actions: Vec::new(),
             machines: Vec::new(),
             agents: agent::Types::default(),

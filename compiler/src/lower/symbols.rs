@@ -97,6 +97,7 @@ pub(super) enum ValueSymbol {
 pub(super) enum Callable {
     Function(usize),
     Action(usize),
+    Extern(usize),
 }
 
 #[derive(Default)]
@@ -177,6 +178,14 @@ impl<'a> Unit<'a> {
             }
             Item::Function(function) => {
                 let symbol = Callable::Function(self.declare_function(script, function));
+                let taken = self.symbols.callables.declare(script, &function.name, symbol);
+                ("a function or action", &function.name, taken.map(|first| first.1))
+            }
+            Item::ExternEvents(names) => {
+                return names.iter().for_each(|name| _ = self.named_event(&name.text, name.span));
+            }
+            Item::ExternFunction(function) => {
+                let symbol = Callable::Extern(self.declare_extern(script, function));
                 let taken = self.symbols.callables.declare(script, &function.name, symbol);
                 ("a function or action", &function.name, taken.map(|first| first.1))
             }

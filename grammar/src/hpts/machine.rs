@@ -34,10 +34,12 @@ pub enum Hook {
     Suspend,
     Resume,
     Terminate,
+    Finish,
     Integrate,
 }
 
-const HOOKS: [&str; 5] = ["`ON START`", "`ON SUSPEND`", "`ON RESUME`", "`ON TERMINATE`", "`INTEGRATE`"];
+const HOOKS: [&str; 6] =
+    ["`ON START`", "`ON SUSPEND`", "`ON RESUME`", "`ON TERMINATE`", "`ON FINISH`", "`INTEGRATE`"];
 
 pub enum StatePart {
     Header(Name, Vec<(usize, StateOption)>),
@@ -95,7 +97,7 @@ impl ModuleBuilder<'_> {
                 Section::Skipped => {}
             }
         }
-        let [on_start, on_suspend, on_resume, on_terminate, integrate] = hooks.map(Once::take);
+        let [on_start, on_suspend, on_resume, on_terminate, on_finish, integrate] = hooks.map(Once::take);
         self.add(Item::Machine(Box::new(Machine {
             name,
             base: base.take(),
@@ -113,6 +115,7 @@ impl ModuleBuilder<'_> {
             on_suspend,
             on_resume,
             on_terminate,
+            on_finish,
             integrate,
             states,
             transitions,

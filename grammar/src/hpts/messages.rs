@@ -4,22 +4,11 @@ use super::keywords::WRITES;
 use super::recovery::phrase_starts;
 use crate::Diagnostic;
 use crate::parsing::repair::{Edit, Site};
-use crate::parsing::wording::{self, alternatives};
+use crate::parsing::wording::alternatives;
 use crate::token::Kind;
-
-/// The words that give away a construct which is still to come, and what to call it.
-const UNSUPPORTED: &[(&str, &str)] = &[("EXTERN", "an `EXTERN` declaration"), ("FINISH", "`ON FINISH`")];
 
 pub const QUALIFIERS: &str =
     "only a machine's `VARIABLES` can be `PERSISTENT`, and only an agent type's `ATTRIBUTES` `VOLATILE`";
-
-pub fn unsupported(site: &Site) -> Option<Diagnostic> {
-    let start = phrase_starts(site).next()?;
-    site.recent(2).filter(|&at| at >= start).find_map(|at| {
-        let (_, construct) = UNSUPPORTED.iter().find(|(word, _)| *word == site.input.spelling(at))?;
-        Some(wording::unsupported(construct, site.input.span(at)))
-    })
-}
 
 pub fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
     let breaks_off = skip.is_some_and(|skip| skip.range.end == site.at) && site.input.starts_line(site.at);
@@ -93,7 +82,14 @@ fn help(site: &Site) -> Option<&'static str> {
         {
             "this declaration belongs at the top level, outside any braces"
         }
-        ("RESOURCES" | "ABSTRACT" | "AGENT" | "PATTERN", 0) => {
+        ("EXTERN", 1) => "write `EXTERN EVENT alarm;` or `EXTERN FUNCTION float tide(vec at);`",
+        ("EXTERN", 3) if input.spelling(start + 1) == "FUNCTION" => {
+            "the result's type comes first, or `void`: `EXTERN FUNCTION void greet();`"
+        }
+        ("EXTERN", _) if matches!(found, Kind::OpenBody | Kind::OpenBrace) => {
+            "the host has the body of an `EXTERN FUNCTION`"
+        }
+        ("RESOURCES" | "ABSTRACT" | "AGENT" | "PATTERN" | "EXTERN", 0) => {
             "this declaration belongs at the top level, outside any braces"
         }
         ("PERSISTENT" | "VOLATILE", _) if !site.expects("integer") && site.at <= start + 2 => QUALIFIERS,

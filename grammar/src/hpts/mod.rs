@@ -69,10 +69,6 @@ impl Language for Hpts {
         builder.finish(result.err().map(Into::into))
     }
 
-    fn unsupported(site: &Site) -> Option<Diagnostic> {
-        messages::unsupported(site)
-    }
-
     fn repairs(site: &Site) -> Vec<Repair> {
         recovery::repairs(site)
     }

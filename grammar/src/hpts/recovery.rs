@@ -220,7 +220,7 @@ fn starts_item(input: Input, at: usize, braces: i32) -> bool {
     #[rustfmt::skip]
     let items = [
         "TRANSITION", "IMPORT", "CONST", "GLOBAL", "ENUM", "FUNCTION", "ACTION", "STATES", "VARIABLES",
-        "RESOURCES", "ABSTRACT", "AGENT", "PATTERN", "ATTRIBUTES", "SENSORS", "SITUATION",
+        "RESOURCES", "ABSTRACT", "AGENT", "PATTERN", "ATTRIBUTES", "SENSORS", "SITUATION", "EXTERN",
     ];
     input.starts_line(at)
         && (input.is_one_of(at, &["SMACHINE"]) || braces == 0 && input.is_one_of(at, &items))

@@ -21,6 +21,8 @@ pub enum Item {
     Global(Variable),
     Enum(Enum),
     Function(Function),
+    ExternFunction(ExternFunction),
+    ExternEvents(Vec<Name>),
     Action(Action),
     Machine(Box<Machine>),
     Resources(Vec<Name>),
@@ -65,6 +67,14 @@ pub struct Function {
     pub body: Body,
 }
 
+#[derive(Clone, Debug)]
+pub struct ExternFunction {
+    /// A type's name, or `void`.
+    pub result: Name,
+    pub name: Name,
+    pub parameters: Vec<Variable>,
+}
+
 /// The short form, `ACTION name(params) {{ }}`, has only `work`.
 #[derive(Clone, Debug)]
 pub struct Action {
@@ -104,6 +114,7 @@ pub struct Machine {
     pub on_suspend: Option<Body>,
     pub on_resume: Option<Body>,
     pub on_terminate: Option<Body>,
+    pub on_finish: Option<Body>,
     pub integrate: Option<Body>,
     pub states: Vec<State>,
     /// Those inside its braces and those after them, up to the next machine, in the order written.

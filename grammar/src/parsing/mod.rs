@@ -27,11 +27,6 @@ pub trait Language {
     /// Runs the grammar once.
     fn attempt(input: Input) -> Attempt<Self::Module>;
 
-    /// The error, if the parser stopped at something that this version leaves out.
-    fn unsupported(_: &Site) -> Option<Diagnostic> {
-        None
-    }
-
     /// Small edits that might be what the author meant, the likeliest first.
     fn repairs(site: &Site) -> Vec<Repair>;
 

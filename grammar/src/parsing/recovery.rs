@@ -89,16 +89,13 @@ struct Trials {
 
 impl Trials {
     fn choose<L: Language>(&mut self, site: &Site) -> (Option<Edit>, Diagnostic) {
-        let unsupported = L::unsupported(site);
-        if unsupported.is_none() {
-            let repairs = L::repairs(site).into_iter();
-            let fitting = repairs.filter_map(|repair| Some((self.reach::<L>(site, &repair.edit)?, repair)));
-            if let Some((_, best)) = fitting.min_by_key(|&(reach, _)| std::cmp::Reverse(reach)) {
-                return (Some(best.edit), best.error);
-            }
+        let repairs = L::repairs(site).into_iter();
+        let fitting = repairs.filter_map(|repair| Some((self.reach::<L>(site, &repair.edit)?, repair)));
+        if let Some((_, best)) = fitting.min_by_key(|&(reach, _)| std::cmp::Reverse(reach)) {
+            return (Some(best.edit), best.error);
         }
         let skip = L::skips(site).into_iter().find(|skip| self.reach::<L>(site, skip).is_some());
-        let error = unsupported.unwrap_or_else(|| L::explain(site, skip.as_ref()));
+        let error = L::explain(site, skip.as_ref());
         (skip, error)
     }
 

@@ -22,7 +22,3 @@ pub fn decimal_comma(number: &str, span: Span) -> Diagnostic {
     Diagnostic::error("bad-number", span, format!("{} has a decimal comma", quoted(number)))
         .help(format!("write {}, with a point", quoted(&number.replace(',', "."))))
 }
-
-pub fn unsupported(construct: &str, span: Span) -> Diagnostic {
-    Diagnostic::error("unsupported", span, format!("{construct} is not supported in this version"))
-}

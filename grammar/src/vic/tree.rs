@@ -268,7 +268,7 @@ pub struct Reaction {
     pub name: Name,
     pub on: Vec<Name>,
     pub lines: Vec<(Line, Span)>,
-    /// Part of it did not parse or is unsupported, so what it lacks is not reported.
+    /// Part of it did not parse, so what it lacks is not reported.
     pub broken: bool,
 }
 

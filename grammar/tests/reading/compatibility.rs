@@ -24,7 +24,7 @@ fn are_names<T>(parse: Parser<T>, outline: fn(&T) -> String, words: &[&str], scr
 fn in_hpts() {
     let words =
         "RESOURCES USES WANTED PRIORITY IN WITH FREQUENCY PERSISTENT EXTENDS FOR IS ABSTRACT AGENT ATTRIBUTES
-        VOLATILE SENSORS SITUATION WHEN SCORE REACT QUEUE PATTERN DEFAULT EVERY FROM MEMBER";
+        VOLATILE SENSORS SITUATION WHEN SCORE REACT QUEUE PATTERN DEFAULT EVERY FROM MEMBER EXTERN FINISH";
     let scripts = [
         "ENUM @ { @, b } CONST @ x = @, y = 2; GLOBAL @ @[@]; FUNCTION @ @(@ a, @ @) {{ return @ -1; }}",
         "ACTION @(@ a) { PRE @; DURATION @ * @; DO {{ @ a = 1, b = 2; @ @; if (@) @ c; for (@ i : @) @++; }} }",

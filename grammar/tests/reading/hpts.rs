@@ -155,9 +155,11 @@ fn mistakes_in_declarations() {
 }
 
 #[test]
-fn unsupported() {
+fn what_a_host_provides() {
     assert_snapshot!(files(&[
-        "EXTERN EVENT e;\nEXTERN FUNCTION float tide();\nENUM E { a }",
-        "SMACHINE M {\nON FINISH {{ }}\nSTATES { a; } }",
+        "EXTERN EVENT e, f;\nEXTERN FUNCTION float tide(vec at, integer a, b);\nSMACHINE M { ON FINISH {{ }} }",
+        "EXTERN FUNCTION tide();\nENUM E { a }",
+        "EXTERN FUNCTION void greet() {{ }}\nENUM E { a }",
+        "EXTERN alarm;\nENUM E { a }",
     ]));
 }

@@ -192,6 +192,10 @@ impl Outline<'_> {
                     self.block(&body.statements)
                 )
             }
+            Item::ExternFunction(it) => {
+                format!("extern {} {}({})", it.result.text, it.name.text, self.variables(&it.parameters))
+            }
+            Item::ExternEvents(all) => format!("extern {}", names(all)),
             Item::Action(action) => [
                 format!("action {}({})", action.name.text, self.variables(&action.parameters)),
                 part("for", names(action.owner.as_slice())),
@@ -218,7 +222,7 @@ impl Outline<'_> {
                 flag("timegate", machine.timegate),
                 self.bodies(&[("start", &machine.on_start), ("suspend", &machine.on_suspend)]),
                 self.bodies(&[("resume", &machine.on_resume), ("terminate", &machine.on_terminate)]),
-                self.bodies(&[("integrate", &machine.integrate)]),
+                self.bodies(&[("finish", &machine.on_finish), ("integrate", &machine.integrate)]),
                 flag("broken", machine.broken) + &skipped(&machine.skipped_words),
                 join(&machine.states, "", |state| self.state(state)),
                 join(&machine.transitions, "", |transition| self.transition(transition)),

@@ -7,6 +7,7 @@ mod area_index;
 mod crowd;
 mod fixtures;
 mod geometry;
+mod holding;
 mod layout;
 mod motion;
 mod order;
@@ -24,6 +25,6 @@ pub use layout::{
     Stairs, Subject, WORLD_LIMIT,
 };
 pub use motion::Motion;
-pub use order::{Body, Order, Outcome, Slot, Target};
+pub use order::{Body, Order, Outcome, Pose, Slot, Target};
 pub use plan::clearance::{MAX_RADIUS, MIN_RADIUS};
 pub use survey::{Gap, Reach, Start, Survey};

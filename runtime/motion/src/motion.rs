@@ -12,7 +12,7 @@ use crate::placing::Nearby;
 use crate::plan::Plan;
 use crate::way::goal::Traveller;
 use crate::way::route::Path;
-use crate::{Body, Layout, Location, Order, Outcome, PlaceId, PlanError, Slot};
+use crate::{Body, Layout, Location, Order, Outcome, PlaceId, PlanError, Pose, Slot};
 
 /// Every `&self` method may be called from many threads. A slot that holds no body is a bug in the caller.
 pub struct Motion {
@@ -22,7 +22,7 @@ pub struct Motion {
     pub(crate) zones: Zones,
     /// By slot, the heights of those who are carried.
     pub(crate) heights: FxHashMap<u32, f64>,
-    stepper: Stepper,
+    pub(crate) stepper: Stepper,
 }
 
 impl Motion {
@@ -173,6 +173,19 @@ impl Motion {
         let walker = self.crowd.walker(slot);
         let carried = self.heights.get(&slot.0).copied();
         carried.unwrap_or_else(|| self.plan.height(walker.floor, walker.position))
+    }
+
+    /// All but ghosts, in the order in which they lie in memory.
+    #[inline]
+    pub fn poses(&self) -> impl Iterator<Item = Pose> {
+        let is_level = self.heights.is_empty() && self.plan.flights.is_empty();
+        self.crowd.bodies().map(move |walker| {
+            walker.pose(if is_level { self.plan.level(walker.floor) } else { self.height(walker.slot) })
+        })
+    }
+
+    pub fn pose(&self, slot: Slot) -> Pose {
+        self.crowd.walker(slot).pose(self.height(slot))
     }
 
     /// A real floor: on stairs, that of the nearer end.

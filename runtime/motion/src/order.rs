@@ -1,6 +1,6 @@
 //! Bodies, what they can be told to do, and how that ends.
 
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::{Location, PlaceId};
@@ -17,6 +17,18 @@ pub struct Body {
     /// From 0.05 to 2 m.
     pub radius: f64,
     pub speed: f64,
+}
+
+/// What can be seen of a body.
+#[derive(Copy, Clone, Debug, PartialEq)]
+pub struct Pose {
+    pub id: u64,
+    pub slot: Slot,
+    pub position: DVec2,
+    pub height: f64,
+    pub heading: Vec2,
+    pub velocity: Vec2,
+    pub radius: f32,
 }
 
 #[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -64,6 +64,12 @@ impl Motion {
         });
     }
 
+    /// The square metres of a place's region that the plan as drawn has ground in.
+    pub fn area_of(&self, place: PlaceId) -> f64 {
+        let site = self.plan.site(place);
+        crate::placing::Patch::of_site(self.plan.drawn(site.floor), site).area()
+    }
+
     /// Whether a point is in a place's region, or within 0.5 m of a place that has none.
     pub fn contains(&self, place: PlaceId, point: Location) -> bool {
         let traveller = |floor| Traveller::new(&self.plan, floor, point.position, 0.0);

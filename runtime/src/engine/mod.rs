@@ -1,6 +1,7 @@
 //! The two ways to run the IR. They share one frame layout, and give the same bits.
 
 pub mod interpreter;
+#[cfg(feature = "jit")]
 mod native;
 
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use crate::context::{Context, Faulted};
 
 #[derive(Copy, Clone, Debug, Default, PartialEq, Eq)]
 pub enum Backend {
-    /// Native code, by Cranelift.
+    /// Native code, by Cranelift. Without the feature `jit`, the interpreter stands in.
     #[default]
     Jit,
     Interpreter,
@@ -20,6 +21,7 @@ pub enum Backend {
 
 pub enum Engine {
     Interpreter(Arc<Program>),
+    #[cfg(feature = "jit")]
     Native(Box<native::Native>),
 }
 
@@ -39,8 +41,9 @@ impl Stacks {
 impl Engine {
     pub fn new(program: &Arc<Program>, backend: Backend) -> Result<Engine, String> {
         Ok(match backend {
-            Backend::Interpreter => Engine::Interpreter(program.clone()),
+            #[cfg(feature = "jit")]
             Backend::Jit => Engine::Native(Box::new(native::Native::compile(program)?)),
+            _ => Engine::Interpreter(program.clone()),
         })
     }
 
@@ -58,6 +61,7 @@ impl Engine {
             Engine::Interpreter(program) => {
                 interpreter::run(program, function, argument, frame, 0, stacks, context)
             }
+            #[cfg(feature = "jit")]
             Engine::Native(native) => native.run(function, argument, frame, &mut stacks.scratch, context),
         }
     }

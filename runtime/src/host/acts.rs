@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crowdc_compiler::Type;
 use crowdc_compiler::ir::{Audience, GlobalWrite, Site};
 use crowdc_compiler::program::MachineId;
 use crowdc_motion::PlaceId;
@@ -49,6 +50,16 @@ impl Context<'_> {
             at,
             origin: self.origin(site),
         })
+    }
+
+    /// One with no result is an effect.
+    pub(super) fn call_extern(&mut self, given: Given, site: Site) -> Answer {
+        let (function, words) = (given.small(0), &given.0[1..]);
+        if self.stage.program.externs[function as usize].result != Type::Void {
+            return self.stage.call_extern(function, words);
+        }
+        let arguments = self.keep_words(words);
+        self.act(Effect::Call { function, arguments, origin: self.origin(site) })
     }
 
     pub(super) fn send(&mut self, given: Given) -> Answer {

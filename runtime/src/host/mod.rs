@@ -105,12 +105,15 @@ impl Context<'_> {
                 self.set(Register::First, first);
                 self.set(Register::Second, second);
             }
-            Err(message) => {
-                self.effect(Effect::Fault(message, self.origin(site)));
-                return Err(Faulted);
-            }
+            Err(message) => return self.fail(message, site),
         }
         Ok(())
+    }
+
+    #[cold]
+    pub fn fail(&mut self, message: String, site: Site) -> Result<(), Faulted> {
+        self.effect(Effect::Fault(message, self.origin(site)));
+        Err(Faulted)
     }
 
     /// The body of the agent that decides.
@@ -323,6 +326,13 @@ impl Context<'_> {
             Host::Send => self.send(given),
             Host::WriteGlobal => self.write_global(given, site),
             Host::Print => self.print(given),
+            Host::Extern => self.call_extern(given, site),
+            Host::Record if !given.float(1).is_finite() => Err("only a finite number can be recorded".into()),
+            Host::Record => self.act(Effect::Record {
+                name: given.small(0),
+                value: given.float(1),
+                origin: self.origin(site),
+            }),
             Host::CompareStrings => {
                 let [a, b] = [0, 1].map(|index| &stage.program.strings[given.word(index) as usize]);
                 whole(a.cmp(b) as i64 as u64)
@@ -335,8 +345,16 @@ impl Context<'_> {
                     to: given.small(2),
                 }))
             }
-            Host::TraceAction => self
-                .act(Effect::Trace(Happening::Action { name: given.small(0), begins: given.word(1) != 0 })),
+            Host::NoteAction => {
+                let (name, begins, owner) =
+                    (given.small(0), given.word(1) != 0, self.offset(Register::Owner));
+                self.mind.note_action(name, Some(owner), begins);
+                if stage.tracing {
+                    self.act(Effect::Trace(Happening::Action { name, begins }))
+                } else {
+                    NOTHING
+                }
+            }
 
             Host::NoteState => self.note_state(given.small(0), given.word(1) != 0),
             Host::FailCycle => Err(self.cycle_failure(given)),

@@ -8,7 +8,7 @@ use crowdc_compiler::scene::Scene;
 use crowdc_motion::{Body, Location, PlaceId, Target};
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, World};
+use super::{Denial, Fault, World};
 use crate::effects::Happening;
 use crate::kin::Kin;
 use crate::mind::Mind;
@@ -81,6 +81,18 @@ impl World {
         self.reserve(Some(newcomer.machine))?;
         self.newcomers.push(newcomer);
         Ok(())
+    }
+
+    /// At once, and whether there is room or not.
+    pub(super) fn add_from_outside(
+        &mut self,
+        machine: Option<MachineId>,
+        arguments: &[u64],
+        at: Location,
+    ) -> Result<Handle, Denial> {
+        self.reserve(machine).map_err(Denial::Refused)?;
+        let build = Build { speed: Scene::DEFAULT_SPEED, radius: Scene::DEFAULT_RADIUS };
+        Ok(self.add_agent(at, build, Birth { machine, arguments, ..Birth::default() })?)
     }
 
     /// Those who find no free spot try again in the next step.
@@ -209,6 +221,7 @@ impl World {
         let stage = &mut self.stage;
         stage.residents.resize(stage.residents.len().max(index + 1), Resident::default());
         stage.residents[index] = resident;
+        stage.slots.insert(id, slot);
         if let Some(kin) = birth.kin {
             stage.kin.resize(stage.kin.len().max(index + 1), Kin::default());
             stage.kin[index] = Kin { head: if kin.head == Handle::NONE { agent } else { kin.head }, ..kin };
@@ -268,6 +281,7 @@ impl World {
             self.stage.residents[moved.agent.slot().0 as usize].row = row;
         }
         self.stage.residents[agent.slot().0 as usize] = Resident::default();
+        self.stage.slots.remove(&agent.id());
         self.stage.directed.remove(&agent);
         self.stage.motion.remove(agent.slot());
         if has_body {

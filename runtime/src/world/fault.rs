@@ -1,8 +1,8 @@
 //! Run-time errors, and who had them.
 
-use crowdc_compiler::Span;
 use crowdc_compiler::frame::header;
 use crowdc_compiler::ir::{FunctionId, Register};
+use crowdc_compiler::{Diagnostic, Span};
 
 use super::World;
 use crate::context::Context;
@@ -22,6 +22,22 @@ pub struct Fault {
     pub machine: Option<(String, String)>,
     /// For a process: its object and its behaviour.
     pub behavior: Option<Box<(String, String)>>,
+}
+
+impl Fault {
+    pub fn diagnostic(&self) -> Diagnostic {
+        let who = match (self.agent, &self.machine) {
+            (Some(id), Some((machine, state))) => {
+                format!("agent #{id}, machine `{machine}`, state `{state}`")
+            }
+            (None, Some((machine, state))) => format!("scenario, machine `{machine}`, state `{state}`"),
+            (agent, None) => self.behavior.as_deref().map_or("the scene".into(), |(object, behavior)| {
+                let agent = agent.map(|id| format!("agent #{id}, ")).unwrap_or_default();
+                format!("{agent}object `{object}`, behaviour `{behavior}`")
+            }),
+        };
+        Diagnostic::error("run-time", self.span, format!("{} ({who}, step {})", self.message, self.step))
+    }
 }
 
 impl World {
@@ -113,7 +129,7 @@ impl World {
                 Err((message.clone(), self.stage.program.sites[origin.site.0 as usize]))
             }
             _ => Err((
-                "a value in the scene cannot send, spawn, operate, close or finish: do that in a scenario"
+                "a value in the scene cannot send, spawn, operate, record, close, finish or act on the host: do that in a scenario"
                     .into(),
                 span,
             )),

@@ -35,6 +35,7 @@ impl World {
         self.digest_groups(&mut digest);
         self.digest_objects(&mut digest);
         self.casting.digest(&mut digest);
+        digest.words(self.records.words());
         digest.words((self.rota.last != Handle::NONE).then(|| self.rota.last.id()));
         for &(focus, range) in &self.foci.all {
             digest.words(match focus {
@@ -42,6 +43,7 @@ impl World {
                 Focus::Place(place) => [1, place.0.into(), 0],
                 Focus::Agent(agent) => [2, agent.id(), 0],
                 Focus::Object(object) => [3, object.into(), 0],
+                Focus::Outside(point) => [4, point.x.to_bits(), point.y.to_bits()],
             });
             digest.words([range.to_bits()]);
         }

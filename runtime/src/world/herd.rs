@@ -67,6 +67,12 @@ impl Herd {
         is_alive(self.frame(row))
     }
 
+    /// Whether it has yet to give its variables their first values. A breed does that when it is born.
+    pub fn is_unborn(&self, row: u32, program: &Program) -> bool {
+        self.frame(row)[header::STATUS as usize] == Status::Fresh as u64
+            && self.machine.is_some_and(|machine| program.machine(machine).breed.is_none())
+    }
+
     /// Whether it has a machine to run, its own or one from `direct`.
     pub fn has_work(&self, row: u32) -> bool {
         self.is_alive(row) || self.minds[row as usize].direction.is_some()

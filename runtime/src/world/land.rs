@@ -151,6 +151,16 @@ impl World {
                 self.operate(from.agent, object, request, &effects.words[arguments.clone()])
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
+            Effect::Call { function, ref arguments, origin } => {
+                self.stage
+                    .call_extern(function, &effects.words[arguments.clone()])
+                    .map_err(|why| self.fault_of(from, origin, why))?;
+            }
+            Effect::Record { name, value, origin } => {
+                self.records
+                    .add(&self.stage.program.strings[name as usize], value)
+                    .map_err(|why| self.fault_of(from, origin, why))?;
+            }
             Effect::Ask(..) => unreachable!("a process lands what it asks for itself"),
             Effect::Finish => self.is_finished = true,
             Effect::Fault(ref why, origin) => return Err(self.fault_of(from, origin, why.clone())),

@@ -13,6 +13,7 @@ mod line;
 mod lints;
 mod live;
 mod objects;
+mod outside;
 mod populate;
 mod post;
 mod round;
@@ -20,6 +21,8 @@ mod share;
 mod sight;
 mod sources;
 mod start;
+mod threads;
+mod variables;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -30,18 +33,23 @@ use crowdc_compiler::{Diagnostic, Program};
 use crowdc_motion::{self as motion, Outcome, Slot};
 pub use fault::Fault;
 pub use live::{Snapshot, Whom};
-use rayon::ThreadPool;
+pub use outside::Denial;
 use serde::{Deserialize, Serialize};
 pub use sight::{AgentSight, MachineSight};
+use threads::Threads;
 
-use crate::effects::Happening;
-use crate::engine::{Backend, Engine};
+use crate::context::Context;
+use crate::effects::{Author, Happening};
+use crate::engine::{Backend, Engine, interpreter};
+use crate::externs::HostFunction;
 use crate::focus::Foci;
 use crate::groups::{Group, GroupName};
 use crate::mind::Mind;
 use crate::orders::{Level, Order, Wish};
+use crate::records::{Figures, Records};
 use crate::stage::{Destination, Handle, Stage};
 use crate::things::ObjectState;
+use crowdc_compiler::frame::{Status, header};
 
 /// How to run a program. Only `seed` and `budget` change a result.
 #[derive(Clone, Debug)]
@@ -56,6 +64,8 @@ pub struct Settings {
     /// Whether a machine that only waits is left alone until it has something to do.
     pub sleep: bool,
     pub budget: Budget,
+    /// What the host provides. With `None`, a function is missed only when it is called.
+    pub functions: Option<Vec<HostFunction>>,
 }
 
 impl Default for Settings {
@@ -67,6 +77,7 @@ impl Default for Settings {
             tracing: false,
             sleep: true,
             budget: Budget::default(),
+            functions: Some(Vec::new()),
         }
     }
 }
@@ -118,7 +129,7 @@ pub struct GroupState<'a> {
 }
 
 pub struct World {
-    threads: Arc<ThreadPool>,
+    threads: Arc<Threads>,
     stage: Stage,
     engine: Engine,
     engines: live::Engines,
@@ -138,6 +149,8 @@ pub struct World {
     casting: casting::Casting,
     rota: budget::Rota,
     foci: Foci,
+    functions: Option<Vec<HostFunction>>,
+    records: Records,
     last_id: u64,
     /// Whether a step is underway.
     is_stepping: bool,
@@ -177,6 +190,10 @@ impl World {
         self.stage.step
     }
 
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
     pub fn tally(&self) -> Tally {
         let turns = self.workers.iter().map(|worker| worker.turns).sum();
         Tally { turns, ..self.tally }
@@ -209,6 +226,17 @@ impl World {
             position: stage.motion.position(it.agent.slot()).into(),
             height: stage.motion.height(it.agent.slot()),
         })
+    }
+
+    /// All who have a body, in no particular order. It is the quickest way to read them.
+    #[inline]
+    pub fn poses(&self) -> impl Iterator<Item = motion::Pose> {
+        self.stage.motion.poses()
+    }
+
+    /// By name.
+    pub fn records(&self) -> impl Iterator<Item = (&str, Figures)> {
+        self.records.figures()
     }
 
     /// In the order written.
@@ -282,6 +310,11 @@ impl World {
         self.threads.clone().install(|| work(self))
     }
 
+    /// For a caller whose work needs more than the world.
+    pub fn threads(&self) -> Arc<Threads> {
+        self.threads.clone()
+    }
+
     /// Takes one step. After a fault the world stays as it is, and gives that fault again.
     pub fn step(&mut self) -> Result<(), Fault> {
         if self.fault.is_none() {
@@ -291,6 +324,35 @@ impl World {
             self.is_stepping = false;
         }
         self.fault.clone().map_or(Ok(()), Err)
+    }
+
+    /// Runs the `ON FINISH` of each scenario that has taken a step.
+    pub fn finish(&mut self) -> Result<(), Fault> {
+        self.fault.clone().map_or(Ok(()), Err)?;
+        self.on_own_thread(|world| {
+            let program = world.stage.program.clone();
+            for (herd, launch) in (0..).zip(&program.scene.scenarios) {
+                let (frame, mind) = world.herds[herd as usize].parts(0);
+                let has_begun = frame[header::STATUS as usize] != Status::Fresh as u64;
+                if let Some(report) = program.machine(launch.machine).live.finish.filter(|_| has_begun) {
+                    let mut context = Context::new(&world.stage, mind, &mut world.scribe.desk);
+                    // A fault is among the effects.
+                    _ = interpreter::run(
+                        &program,
+                        report,
+                        None,
+                        frame,
+                        0,
+                        &mut world.scribe.stacks,
+                        &mut context,
+                    );
+                    world
+                        .land_now(Handle::NONE, Author::Herd(herd))
+                        .inspect_err(|it| world.fault = Some(it.clone()))?;
+                }
+            }
+            Ok(())
+        })
     }
 
     fn take_step(&mut self) -> Result<(), Fault> {
@@ -358,6 +420,14 @@ impl World {
     fn mind_mut(&mut self, agent: Handle) -> &mut Mind {
         let resident = self.stage.resident_in(agent.slot());
         &mut self.herds[resident.herd as usize].minds[resident.row as usize]
+    }
+
+    /// For one that no script plays.
+    fn note_action(&mut self, agent: Handle, name: u32, begins: bool) {
+        if self.stage.resident(agent).is_some() {
+            self.mind_mut(agent).note_action(name, None, begins);
+        }
+        self.record(agent.id(), Happening::Action { name, begins });
     }
 
     fn record(&mut self, agent: u64, happening: Happening) {

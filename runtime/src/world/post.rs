@@ -33,7 +33,7 @@ impl World {
     }
 
     /// It also reaches the rules of the agent's group.
-    fn hand_to(&mut self, agent: Handle, letter: Letter) {
+    pub(super) fn hand_to(&mut self, agent: Handle, letter: Letter) {
         if let Some(&resident) = self.stage.resident(agent) {
             self.herds[resident.herd as usize].wake(resident.row).receive(letter);
             resident.group.into_iter().for_each(|group| self.tell_rules(group, letter.event));

@@ -3,9 +3,10 @@
 use crowdc_compiler::Program;
 use crowdc_compiler::frame::{Status, header};
 use crowdc_compiler::program::MachineId;
+use crowdc_motion::{PlaceId, Pose, Target};
 
-use super::World;
 use super::herd::is_alive;
+use super::{Denial, World};
 use crate::groups::GroupName;
 use crate::stage::Resident;
 use crate::things::ObjectState;
@@ -34,6 +35,29 @@ impl World {
     /// In no particular order.
     pub fn agents_in_sight(&self) -> impl Iterator<Item = AgentSight<'_>> {
         self.stage.embodied().map(|resident| AgentSight { world: self, resident })
+    }
+
+    /// The one that has that pose.
+    pub fn sight_of(&self, pose: &Pose) -> AgentSight<'_> {
+        AgentSight { world: self, resident: &self.stage.residents[pose.slot.0 as usize] }
+    }
+
+    pub fn sight_by_id(&self, id: u64) -> Result<AgentSight<'_>, Denial> {
+        let resident = self.stage.by_id(id).filter(|it| !self.stage.is_bodiless(it.agent));
+        Ok(AgentSight { world: self, resident: resident.ok_or_else(|| Denial::no_agent(id))? })
+    }
+
+    /// The square metres of ground in a place's region.
+    pub fn area_of(&self, place: u32) -> f64 {
+        self.stage.motion.area_of(PlaceId(place))
+    }
+
+    /// How far someone is from a place's region, if that is at most `range` and on its floor.
+    pub fn distance_to(&self, pose: &Pose, place: u32, range: f64) -> Option<f64> {
+        let stage = &self.stage;
+        let is_near = stage.is_by_place(pose.position, place, range)
+            && stage.is_near_place(stage.storey_location_of(Target::Body(pose.slot)), place, range);
+        is_near.then(|| stage.distance_to_place(pose.position, place))
     }
 
     /// Indices into `Scene::places`.
@@ -77,6 +101,15 @@ impl AgentSight<'_> {
     pub fn group(self) -> Option<(GroupName, u32)> {
         let group = &self.world.stage.groups[self.resident.group?];
         Some((group.name, group.emotion))
+    }
+
+    pub fn pose(self) -> Pose {
+        self.world.stage.motion.pose(self.resident.agent.slot())
+    }
+
+    /// The last to have begun of those that are underway, as an index into `Program::strings`.
+    pub fn action(self) -> Option<u32> {
+        self.world.mind(self.resident.agent).actions.last().map(|&(name, _)| name)
     }
 
     /// Visits each parent before its children.

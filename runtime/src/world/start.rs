@@ -7,7 +7,6 @@ use crowdc_compiler::scene::{self, Point, Scene};
 use crowdc_compiler::{Diagnostic, Program};
 use crowdc_motion::{Floor, Layout, Location, Motion, Place, PlaceId, PlanError, Polygon, Stairs, Subject};
 use glam::DVec2;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::budget::Rota;
 use super::crowd::Crowd;
@@ -15,14 +14,13 @@ use super::decide::Worker;
 use super::herd::Herd;
 use super::live::Engines;
 use super::objects::{self, Objects};
+use super::threads::Threads;
 use super::{Settings, Snapshot, StartError, World};
 use crate::engine::{Backend, Engine};
+use crate::externs;
 use crate::mind::Mind;
 use crate::random::{Drawer, Stream};
 use crate::stage::{Handle, Stage};
-
-/// Enough for the deepest calls in the deepest statements, on either engine.
-pub(super) const STACK_BYTES: usize = 48 << 20;
 
 pub(super) fn location_of(location: scene::Location) -> Location {
     Location::new(location.floor, location.point.into())
@@ -90,6 +88,19 @@ impl World {
         })
     }
 
+    /// What setting the scene up shows to be wrong. It needs no host, and stops quietly where one would be asked.
+    pub fn inspect(program: Arc<Program>, threads: usize) -> Result<Vec<Diagnostic>, String> {
+        let settings =
+            Settings { backend: Backend::Interpreter, threads, functions: None, ..Settings::default() };
+        match World::new(program, &settings) {
+            Ok(world) => Ok(world.warnings().to_vec()),
+            Err(StartError::Scene(problems)) => Ok(problems),
+            Err(StartError::Fault(fault)) if fault.message == externs::NO_HOST => Ok(Vec::new()),
+            Err(StartError::Fault(fault)) => Ok(vec![fault.diagnostic()]),
+            Err(StartError::System(why) | StartError::Refused(why)) => Err(why),
+        }
+    }
+
     /// Goes on from a snapshot. Gives what had to be reset, if the scripts are not those of the snapshot.
     pub fn restored(
         program: Program,
@@ -110,7 +121,7 @@ impl World {
         settings: &Settings,
         fill: impl FnOnce(&mut World) -> Result<(), StartError> + Send,
     ) -> Result<World, StartError> {
-        let threads = ThreadPoolBuilder::new().num_threads(settings.threads).stack_size(STACK_BYTES).build();
+        let threads = Threads::start(settings.threads);
         let threads =
             Arc::new(threads.map_err(|error| StartError::System(format!("cannot start threads: {error}")))?);
         threads.clone().install(|| {
@@ -119,11 +130,8 @@ impl World {
         })
     }
 
-    fn empty(
-        program: Arc<Program>,
-        settings: &Settings,
-        threads: Arc<ThreadPool>,
-    ) -> Result<World, StartError> {
+    fn empty(program: Arc<Program>, settings: &Settings, threads: Arc<Threads>) -> Result<World, StartError> {
+        let externs = externs::bind(&program, settings.functions.as_deref()).map_err(StartError::Scene)?;
         let (scene, layout) = (&program.scene, layout_of(&program));
         let (engine, motion) =
             rayon::join(|| Engine::new(&program, settings.backend), || Motion::new(&layout, scene.dt));
@@ -141,7 +149,9 @@ impl World {
                 .map(|_| AtomicU64::new(0))
                 .collect(),
             objects: program.objects.words.iter().copied().map(AtomicU64::new).collect(),
+            externs,
             residents: Vec::new(),
+            slots: Default::default(),
             rosters: (0..=scene.scenarios.len() + program.machines.len())
                 .map(|_| Default::default())
                 .collect(),
@@ -161,7 +171,8 @@ impl World {
             crowd: Crowd::new(&program),
             objects: Objects::new(&program, &layout, seed),
             has_opened: false,
-
+            functions: settings.functions.clone(),
+            records: Default::default(),
             threads,
             stage,
             engine,

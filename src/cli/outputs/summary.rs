@@ -1,9 +1,9 @@
 //! The summary: a run's figures.
 
-use std::io::{self, Write};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crowdc_runtime::{GroupState, World};
+use crowdc_runtime::{Figures, GroupState, World};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -19,8 +19,8 @@ pub struct Summary {
     pub longest_wait: f64,
     pub seconds: Seconds,
     groups: Vec<Group>,
-    /// No built-in records a figure yet.
-    records: serde_json::Map<String, serde_json::Value>,
+    pub records: BTreeMap<String, Figures>,
+    seed: u64,
 }
 
 #[derive(Serialize)]
@@ -68,12 +68,13 @@ impl Summary {
                 moving: tally.moving.as_secs_f64(),
             },
             groups: groups.collect(),
-            records: serde_json::Map::new(),
+            records: BTreeMap::new(),
+            seed: world.seed(),
         }
     }
 
-    pub fn write(&self, writer: &mut impl Write) -> io::Result<()> {
-        serde_json::to_writer_pretty(&mut *writer, self)?;
-        writeln!(writer)
+    /// `ON FINISH` may add to them, after all else has been taken.
+    pub fn take_records(&mut self, world: &World) {
+        self.records = world.records().map(|(name, figures)| (name.into(), figures)).collect();
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crowdc_runtime::{AgentState, World};
+use crate::{Agent, World};
 
 pub fn write_header(writer: &mut impl Write, dt: f64) -> io::Result<()> {
     writeln!(writer, "# framerate: {}\n# id frame x/m y/m z/m", 1.0 / dt)
@@ -11,20 +11,20 @@ pub fn write_header(writer: &mut impl Write, dt: f64) -> io::Result<()> {
 /// The buffers for one frame.
 #[derive(Default)]
 pub struct Rows {
-    agents: Vec<AgentState>,
+    agents: Vec<Agent>,
     text: Vec<u8>,
 }
 
 impl Rows {
     pub fn write(&mut self, writer: &mut impl Write, world: &World) -> io::Result<()> {
         self.agents.extend(world.agents());
-        self.agents.sort_by_key(|agent| agent.id);
+        self.agents.sort_unstable_by_key(|agent| agent.id);
         self.text.clear();
         let frame = format!(" {}", world.steps());
-        for AgentState { id, position, height } in self.agents.drain(..) {
+        for Agent { id, position: [x, y, height], .. } in self.agents.drain(..) {
             self.text.extend(itoa::Buffer::new().format(id).as_bytes());
             self.text.extend(frame.as_bytes());
-            position.into_iter().for_each(|part| push_metres(&mut self.text, part));
+            [x, y].into_iter().for_each(|part| push_metres(&mut self.text, part));
             if height == 0.0 {
                 self.text.extend(b" 0")
             } else {

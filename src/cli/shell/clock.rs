@@ -42,13 +42,13 @@ impl Shell {
         if !self.take_step()? {
             return Ok(());
         }
-        let step = self.session.world.steps();
-        let scene = &self.session.world.program().scene;
+        let step = self.session.world.inner.steps();
+        let scene = &self.session.world.inner.program().scene;
         if step == self.last_step.unwrap_or_else(|| scene.steps(scene.duration)) {
             self.note(format_args!("paused at step {step}, where `crowdc run` would end"));
             return Ok(());
         }
-        let gap = Duration::from_secs_f64(self.session.world.program().scene.dt / running.speed);
+        let gap = Duration::from_secs_f64(self.session.world.inner.program().scene.dt / running.speed);
         running.next_step_at = (running.next_step_at + gap).max(Instant::now() - LEEWAY);
         self.running = Some(running);
         Ok(())
@@ -57,34 +57,34 @@ impl Shell {
     /// Gives whether nothing calls for a pause.
     fn take_step(&mut self) -> Result<bool, Problem> {
         if INTERRUPTED.swap(false, Ordering::Relaxed) {
-            self.note(format_args!("paused at step {}", self.session.world.steps()));
+            self.note(format_args!("paused at step {}", self.session.world.inner.steps()));
             self.has_ended |= self.terminal.is_none();
             return Ok(false);
         }
         self.session.prepare_step()?;
-        let world = &mut self.session.world;
+        let world = &mut self.session.world.inner;
         let was_over = world.is_over();
         world.set_tracing(self.traces || !self.breakpoints.is_empty());
         // A step that failed has written its frame already.
         if self.framed.replace(world.steps()) != Some(world.steps()) {
-            self.failure = self.failure.take().or(self.outputs.write_frame(world).err());
+            self.failure = self.failure.take().or(self.outputs.write_frame(&self.session.world).err());
         }
-        let step = self.session.world.steps();
+        let step = self.session.world.inner.steps();
         self.session.step().inspect_err(|_| {
             self.note(format_args!("paused before step {step}, which has failed; mend it and go on"))
         })?;
         let reason = self
             .breakpoint_hit()
-            .or((!was_over && self.session.world.is_over()).then(|| "the run is over".into()));
+            .or((!was_over && self.session.world.inner.is_over()).then(|| "the run is over".into()));
         self.collect_output();
-        self.server.iter_mut().for_each(|server| server.publish(&self.session.world, true));
-        let step = self.session.world.steps();
+        self.server.iter_mut().for_each(|server| server.publish(&self.session.world.inner, true));
+        let step = self.session.world.inner.steps();
         Ok(reason.inspect(|reason| self.note(format_args!("paused at step {step}: {reason}"))).is_none()
             && self.failure.is_none())
     }
 
     fn breakpoint_hit(&self) -> Option<String> {
-        let world = &self.session.world;
+        let world = &self.session.world.inner;
         world.trace().iter().find_map(|&(_, agent, happening)| {
             let Happening::Transition { machine, to, .. } = happening else { return None };
             let machine = world.program().machine(machine);

@@ -116,7 +116,7 @@ impl Shell {
 
     pub(super) fn report_edit(&mut self, report: Report) {
         let (step, kept) =
-            (self.session.world.steps(), if report.notes.is_empty() { "all" } else { "all else" });
+            (self.session.world.inner.steps(), if report.notes.is_empty() { "all" } else { "all else" });
         self.report(report);
         self.note(format_args!("edited at step {step}; {kept} is kept as it was"));
     }
@@ -140,13 +140,14 @@ impl Shell {
 
     fn pause(&mut self, _: &str) -> Result<(), Problem> {
         self.running = None;
-        let step = self.session.world.steps();
+        let step = self.session.world.inner.steps();
         self.note(format_args!("paused at step {step}"));
         Ok(())
     }
 
     fn add_breakpoint(&mut self, name: &str) -> Result<(), Problem> {
-        let machines = self.session.world.program().machines.iter().filter(|machine| machine.breed.is_none());
+        let machines =
+            self.session.world.inner.program().machines.iter().filter(|machine| machine.breed.is_none());
         let all: Vec<_> = machines
             .flat_map(|machine| machine.states.iter().map(|state| format!("{}.{state}", machine.name)))
             .collect();
@@ -170,8 +171,8 @@ impl Shell {
     }
 
     fn rewind(&mut self, text: &str) -> Result<(), Problem> {
-        let (steps, from) = (count(text)?, self.session.world.steps());
-        let (next_order, step) = (self.session.rewind(steps)?, self.session.world.steps());
+        let (steps, from) = (count(text)?, self.session.world.inner.steps());
+        let (next_order, step) = (self.session.rewind(steps)?, self.session.world.inner.steps());
         self.note(format_args!(
             "back at step {step}{}",
             if from - step < steps { ", the first that is kept" } else { "" }
@@ -188,19 +189,20 @@ impl Shell {
     fn show(&mut self, whom: &str) -> Result<(), Problem> {
         self.session
             .world
+            .inner
             .show(&Whom::parse(whom))
             .map(|lines| self.answer(lines.join("\n")))
             .map_err(Problem::Other)
     }
 
     fn why(&mut self, whom: &str) -> Result<(), Problem> {
-        let sources = self.session.sources.clone();
-        let lines = self.session.world.why(&Whom::parse(whom), &|span| report::quote(&sources, span));
+        let sources = self.session.world.sources.clone();
+        let lines = self.session.world.inner.why(&Whom::parse(whom), &|span| report::quote(&sources, span));
         lines.map(|lines| self.answer(lines.join("\n"))).map_err(Problem::Other)
     }
 
     fn census(&mut self, _: &str) -> Result<(), Problem> {
-        let census = self.session.world.census();
+        let census = self.session.world.inner.census();
         let width = census.keys().map(|name| name.chars().count()).max().unwrap_or(0);
         census.into_iter().for_each(|(name, count)| self.answer(format_args!("{name:width$}  {count}")));
         Ok(())
@@ -245,12 +247,10 @@ impl Shell {
         match text {
             "off" => self.watch = None,
             "" | "on" => {
-                self.watch
-                    .insert(Watch::new())
-                    .add(self.session.scripts().paths().map(|path| path.as_path()));
+                self.watch.insert(Watch::new()).add(self.session.latest().paths().map(|path| path.as_path()));
                 self.note(format_args!(
                     "watching {}",
-                    counted(self.session.scripts().paths().count() as u64, "file")
+                    counted(self.session.latest().paths().count() as u64, "file")
                 ));
                 return self.reload_saved();
             }
@@ -275,7 +275,7 @@ impl Shell {
     fn set(&mut self, text: &str) -> Result<(), Problem> {
         let (name, value) = split(text, ":set NAME VALUE")?;
         let (first, value) = (name.split(['.', '[']).next().unwrap_or_default(), value.trim_end_matches(';'));
-        let is_global = self.session.world.program().globals.iter().any(|(known, _)| known == first);
+        let is_global = self.session.world.inner.program().globals.iter().any(|(known, _)| known == first);
         match name.split_once('.') {
             _ if is_global => self.give(Order::Run(format!("{name} = {value};").into())),
             Some((whom, path)) => self.give(Order::Set(Whom::parse(whom), path.into(), value.into())),
@@ -311,17 +311,17 @@ impl Shell {
             },
         )?;
         self.report(report);
-        self.note(format_args!("restored step {}", self.session.world.steps()));
+        self.note(format_args!("restored step {}", self.session.world.inner.steps()));
         Ok(())
     }
 
     fn hash(&mut self, _: &str) -> Result<(), Problem> {
-        self.answer(format_args!("{:016x}", self.session.world.hash()));
+        self.answer(format_args!("{:016x}", self.session.world.inner.hash()));
         Ok(())
     }
 
     fn backend(&mut self, name: &str) -> Result<(), Problem> {
-        let world = &mut self.session.world;
+        let world = &mut self.session.world.inner;
         match name {
             "jit" => world.set_backend(Backend::Jit),
             "interp" => world.set_backend(Backend::Interpreter),

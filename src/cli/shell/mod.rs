@@ -20,10 +20,11 @@ use crowdc_compiler::{Options, Program};
 use reader::{Input, Reader};
 use terminal::Terminal;
 
-use super::outputs::{Outputs, Summary};
+use super::outputs::Outputs;
+use super::report::{self, told};
 use super::run::{self, INTERRUPTED};
-use super::{Failure, report, tell, view};
-use crate::session::{Problem, Report, Scripts, Session, snapshots};
+use super::{Failure, tell, view};
+use crate::session::{Problem, Project, Report, Session};
 use crate::viewer::{Answer, Request, Server};
 
 /// Output is held back no longer than this, and Ctrl-C waits no longer.
@@ -82,32 +83,14 @@ struct Shell {
     failure: Option<Failure>,
 }
 
-fn told(problem: &Problem) -> Vec<String> {
-    match problem {
-        Problem::Scripts(sources, diagnostics) => report::rendered(sources, diagnostics),
-        Problem::Fault(sources, fault) => report::rendered(sources, &[report::fault_diagnostic(fault)]),
-        Problem::Other(why) => vec![format!("error: {why}")],
-    }
-}
-
-fn start_failure(problem: Problem) -> Failure {
-    let failure = match problem {
-        Problem::Other(why) => return Failure::Call(why),
-        Problem::Scripts(..) => Failure::Scripts,
-        Problem::Fault(..) => Failure::Fault,
-    };
-    told(&problem).into_iter().for_each(tell);
-    failure
-}
-
 pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
-    let (began, snapshot, settings) = (Instant::now(), run.snapshot()?, run.settings());
+    let (began, snapshot, settings) = (Instant::now(), run.snapshot()?, run.settings().0);
     // `:send` can raise any event.
-    let options = Options { quiet: &["unused-name", "never-raised"], ..run.options(snapshot.as_ref()) };
-    let scripts = Scripts::new(&run.scripts.entries()?, options);
+    let options = Options { quiet: &["unused-name", "never-raised"], ..run.options() };
+    let scripts = Project::new(&run.scripts.entries()?, options);
     let (session, report) =
-        Session::start(scripts, &settings, snapshot).map_err(|it| run.name_snapshot(start_failure(it)))?;
-    let (compiling, paths) = (began.elapsed(), session.scripts().paths().cloned().collect::<Vec<_>>());
+        Session::start(scripts, &settings, snapshot).map_err(|it| run.name_snapshot(report::failure(it)))?;
+    let (compiling, paths) = (began.elapsed(), session.latest().paths().cloned().collect::<Vec<_>>());
     let (events, inbox) = mpsc::sync_channel(64);
     let is_attended = io::stdin().is_terminal() && io::stdout().is_terminal();
     let terminal = is_attended.then(|| Terminal::open(events.clone()).ok()).flatten();
@@ -117,7 +100,7 @@ pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
     // Without the handler Ctrl-C ends the shell.
     _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
     let mut shell = Shell {
-        outputs: Outputs::create(&run.outputs, &run.inputs(&paths), session.world.program().scene.dt)?,
+        outputs: Outputs::create(&run.outputs, &run.inputs(&paths), &session.world)?,
         last_step: (!run.ends_with_the_scene()).then(|| run.last_step(&session.world)),
         traces: settings.tracing,
         follows_the_clock: settings.budget.time.is_some(),
@@ -145,24 +128,22 @@ pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
         shell.note(format_args!("listening at {address}"));
     }
     if run.view {
-        shell.view("").map_err(start_failure)?;
+        shell.view("").map_err(report::failure)?;
     }
     if shell.terminal.is_some() {
         shell.note(format_args!(
             "paused before step {}; `:run` goes on, and `:help` lists the commands",
-            shell.session.world.steps()
+            shell.session.world.inner.steps()
         ));
     }
     shell.serve(&inbox, listen.is_some());
-    let Shell { session, mut outputs, failure, .. } = shell;
+    let Shell { mut session, outputs, failure, .. } = shell;
     if let typed @ [_, ..] = &session.typed()[..] {
         tell(format_args!("note: these edits are in no file:\n{}", typed.join("\n")));
     }
-    outputs.write_last_frame(&session.world);
-    let closed = outputs.close(&Summary::new(&session.world, compiling));
-    let saved =
-        run.save.iter().try_for_each(|path| snapshots::write(path, &session.world)).map_err(Failure::Call);
-    failure.map_or(Ok(()), Err).and(closed).and(saved)
+    let print = &mut |text: &str| io::stdout().write_all(text.as_bytes()).map_err(Failure::stdout);
+    let concluded = run::conclude(&mut session.world, outputs, run.save.as_deref(), compiling, None, print);
+    failure.map_or(concluded.map(drop), Err)
 }
 
 impl Shell {
@@ -208,10 +189,10 @@ impl Shell {
             if has_changed {
                 self.watch
                     .iter_mut()
-                    .for_each(|watch| watch.add(self.session.scripts().paths().map(|path| path.as_path())));
+                    .for_each(|watch| watch.add(self.session.latest().paths().map(|path| path.as_path())));
                 self.server
                     .iter_mut()
-                    .for_each(|server| server.publish(&self.session.world, self.running.is_some()));
+                    .for_each(|server| server.publish(&self.session.world.inner, self.running.is_some()));
                 self.flush();
             }
             self.flush_now_and_then();
@@ -224,7 +205,7 @@ impl Shell {
             return;
         }
         self.flush();
-        let (Some(terminal), world) = (&self.terminal, &self.session.world) else { return };
+        let (Some(terminal), world) = (&self.terminal, &self.session.world.inner) else { return };
         if self.named.as_ptr() != Arc::as_ptr(world.program()) {
             self.named = Arc::downgrade(world.program());
             *terminal.names.lock().unwrap_or_else(PoisonError::into_inner) = names_in(world.program());
@@ -272,7 +253,7 @@ impl Shell {
         let server = self.server.take().map_or_else(
             || {
                 let (mut server, events) = (
-                    view::serve(port, &self.session.scripts().paths().cloned().collect::<Vec<_>>())?,
+                    view::serve(port, &self.session.latest().paths().cloned().collect::<Vec<_>>())?,
                     self.events.clone(),
                 );
                 server.on_request(move |request| _ = events.send(Event::Request(request)));
@@ -292,18 +273,17 @@ impl Shell {
     }
 
     fn report(&mut self, Report { notes, warnings }: Report) {
-        self.said
-            .notes
-            .extend(report::rendered(&self.session.sources, &warnings).into_iter().map(|lines| lines + "\n"));
+        self.said.notes.extend(
+            report::rendered(&self.session.world.sources, &warnings).into_iter().map(|lines| lines + "\n"),
+        );
         notes.into_iter().for_each(|note| self.note(note));
     }
 
     /// Takes what the world has printed and traced.
     fn collect_output(&mut self) {
         let world = &mut self.session.world;
-        self.said.output.push_str(world.drain_printed().as_str());
+        self.said.output.push_str(&world.take_printed());
         self.failure = self.failure.take().or(self.outputs.write_trace(world).err());
-        world.drain_trace();
     }
 
     fn flush_now_and_then(&mut self) {

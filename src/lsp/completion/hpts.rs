@@ -11,7 +11,7 @@ use crate::lsp::index::Kind;
 #[rustfmt::skip]
 const ITEMS: &[&str] = &[
     "SMACHINE", "TRANSITION", "FUNCTION", "ACTION", "AGENT", "ABSTRACT", "PATTERN", "CONST", "GLOBAL", "ENUM",
-    "RESOURCES", "IMPORT",
+    "RESOURCES", "IMPORT", "EXTERN",
 ];
 #[rustfmt::skip]
 const SECTIONS: &[&str] = &[
@@ -135,7 +135,8 @@ pub fn complete(offers: &mut Offers, tokens: &[Token]) {
 fn after_keyword(offers: &mut Offers, context: &Context, lead: &str) -> bool {
     let follows_on = context.head() == "ON";
     let (kinds, keywords): (&[Kind], &[&str]) = match lead {
-        "ON" => (&[], &["START", "SUSPEND", "RESUME", "TERMINATE"]),
+        "ON" => (&[], &["START", "SUSPEND", "RESUME", "TERMINATE", "FINISH"]),
+        "EXTERN" => (&[], &["FUNCTION", "EVENT"]),
         "START" | "SUSPEND" | "RESUME" if follows_on => (&[], &[]),
         "INITIAL" | "FINAL" | "EXTREMITY" => (&[Kind::State], &[]),
         "TRANSITION" | "ORIGIN" => (&[Kind::State], &["ANY"]),

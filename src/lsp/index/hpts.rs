@@ -34,6 +34,22 @@ impl Walk<'_, '_> {
     fn item(&mut self, item: &Item) {
         match item {
             Item::Import(_) => {}
+            Item::ExternEvents(names) => {
+                for name in names {
+                    self.to.add(Kind::Event, name, None, format!("EXTERN EVENT {}", name.text));
+                }
+            }
+            Item::ExternFunction(tree::ExternFunction { result, name, parameters }) => {
+                let id = self.callable(
+                    Kind::Function,
+                    &format!("EXTERN FUNCTION {} ", result.text),
+                    name,
+                    parameters,
+                    None,
+                );
+                self.to.declarations[id].ty = Some(result.text.clone());
+                self.to.cover(id, result.span);
+            }
             Item::Const(variable) => _ = self.variable(Kind::Constant, "CONST ", variable, None),
             Item::Global(variable) => _ = self.variable(Kind::Global, "GLOBAL ", variable, None),
             Item::Enum(tree::Enum { name, variants }) => {
@@ -127,7 +143,7 @@ impl Walk<'_, '_> {
             member.is_output = tree.outputs.iter().any(|output| output.text == member.name);
         }
         let hooks = [&tree.on_start, &tree.on_suspend, &tree.on_resume, &tree.on_terminate, &tree.integrate];
-        self.bodies(id, hooks.into_iter().flatten());
+        self.bodies(id, hooks.into_iter().chain([&tree.on_finish]).flatten());
         tree.states.iter().for_each(|state| self.state(id, state));
         tree.transitions.iter().for_each(|transition| self.transition(id, transition));
     }

@@ -39,7 +39,7 @@ fn goals_behind_a_gap_that_is_too_narrow() {
           MOTION GO TO isle                                     #~ unreachable-goal"
     );
     let machines =
-        "SMACHINE Gaze; { PARAMS place sight; INITIAL s; STATES { s; DO {{ face(sight); move_to(east);
+        "SMACHINE Gaze; { PARAMS place sight; INITIAL s; STATES { s; DO {{ face(sight); move_to(east); //~ unreachable-goal
         move_to(random_point(isle)); }} } }                     //~ unreachable-goal";
     insta::assert_snapshot!(marked(&[("a.vic", &scene), ("a.hpts", machines)]));
 }

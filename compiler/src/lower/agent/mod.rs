@@ -121,7 +121,10 @@ impl<'a> Unit<'a> {
     pub(super) fn lower_agent_types(&mut self) {
         self.lower_declarations();
         for ty in 0..self.agents.declared.len() {
-            self.breed_of(ty);
+            let is_real = self.agents.declared[ty].ty.is_some_and(|tree| !tree.is_abstract);
+            if let Some(breed) = self.breed_of(ty).filter(|_| is_real) {
+                self.program.machines[breed.0 as usize].spawned_with = Some(Vec::new());
+            }
             self.lower_pattern_bodies(ty);
         }
         self.lower_breeds();

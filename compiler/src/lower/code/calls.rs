@@ -16,6 +16,7 @@ impl<'a> Code<'_, 'a> {
         match self.unit.symbols.callables.get(self.script, &callee.text) {
             Some(&Callable::Function(index)) => self.call_function(index, callee, arguments, span),
             Some(&Callable::Action(index)) => self.call_action(index, callee, arguments, span),
+            Some(&Callable::Extern(index)) => self.call_extern(index, callee, arguments, span),
             None => match self.builtin(callee) {
                 Some(builtin) => self.call_builtin(builtin, arguments, span),
                 None => self.unknown_function(callee, arguments),
@@ -115,6 +116,15 @@ impl<'a> Code<'_, 'a> {
         let arguments = words.into_iter().map(|word| self.shared(Type::of(word.kind()), word)).collect();
         self.counted_call(declared.id, arguments, span);
         self.result(declared.result)
+    }
+
+    fn call_extern(&mut self, index: usize, callee: &Name, given: &[ExprId], span: Span) -> Value {
+        let parameters = self.unit.externs[index].clone();
+        let Some(words) = self.arguments(callee, &parameters, given, span) else { return Value::invalid() };
+        // The host's world may change between any two steps.
+        self.restless = true;
+        self.host(Host::Extern, [vec![Expr::number(index)], words].concat(), span);
+        self.result(self.unit.program.externs[index].result)
     }
 
     /// A call that may come round to itself. Its arguments must not be able to fail.

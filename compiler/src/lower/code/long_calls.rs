@@ -98,7 +98,7 @@ impl Code<'_, '_> {
         let steps = self.steps(seconds, 1, span);
         let deadline = self.kept(Type::Integer, self.now().binary(Binary::Add, steps));
         let trace = |code: &mut Self, begins| {
-            played.iter().for_each(|name| code.trace_action(name.clone(), begins, span))
+            played.iter().for_each(|name| code.note_action(name.clone(), begins, span))
         };
         trace(self, true);
         let on_cancel = self.block(|code| trace(code, false));
@@ -149,8 +149,8 @@ impl Code<'_, '_> {
         began
     }
 
-    pub fn trace_action(&mut self, name: Expr, begins: bool, span: Span) {
+    pub fn note_action(&mut self, name: Expr, begins: bool, span: Span) {
         let arguments = [name, Expr::Integer(begins.into())];
-        self.when(Register::Tracing.integer(), |code| code.host(Host::TraceAction, arguments, span));
+        self.host(Host::NoteAction, arguments, span);
     }
 }

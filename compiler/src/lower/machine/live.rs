@@ -27,6 +27,14 @@ impl<'a> Lowering<'a> {
         id
     }
 
+    pub(super) fn finish(&self, unit: &mut Unit<'a>) -> Option<FunctionId> {
+        let bodies = Some(&self.shape.tree.on_finish).filter(|bodies| !bodies.is_empty())?;
+        Some(self.function(unit, "finish", |code| {
+            code.take_over();
+            code.bodies(bodies);
+        }))
+    }
+
     /// All its text has been lowered once already, so nothing more is reported.
     pub(super) fn live(&self, unit: &mut Unit<'a>) -> Live {
         let (shape, text, reported) = (&self.shape, &self.shape.tree, unit.diagnostics.len());

@@ -28,7 +28,7 @@ use crate::frame::{Content, Field, Layout, Status, header};
 use crate::ir::{Binary, Expr, Register, Slot};
 use crate::limits;
 
-use crate::program::{Machine, MachineId};
+use crate::program::{Live, Machine, MachineId};
 
 pub(super) struct Declared<'a> {
     pub tree: &'a tree::Machine,
@@ -67,6 +67,7 @@ impl<'a> Unit<'a> {
             children,
             layout,
             is_root,
+            spawned_with: None,
             step,
             deliver,
             stop,
@@ -90,6 +91,10 @@ impl<'a> Unit<'a> {
             if script.in_library && self.symbols.machines.in_tier(false, name).is_some() {
                 machine.key = format!("std/{name}");
             }
+            machine.spawned_with = text
+                .owner
+                .is_none()
+                .then(|| self.machines[index].parameters.iter().map(|it| it.ty).collect());
             machine.states = text.states.iter().map(|state| state.name.text.clone()).collect();
             machine.transitions = text.transitions.iter().map(|(name, _)| name.clone()).collect();
         }
@@ -140,7 +145,8 @@ impl<'a> Unit<'a> {
         lowering.suspend(self);
         lowering.resume(self);
         lowering.code(self).deliver(&lowering.shape, hears);
-        self.program.machines[id.0 as usize].live = lowering.live(self);
+        let finish = lowering.finish(self);
+        self.program.machines[id.0 as usize].live = Live { finish, ..lowering.live(self) };
 
         let (shape, size) = (lowering.shape, layout.size);
         self.program.layouts[self.program.machines[id.0 as usize].layout.0 as usize] = layout;

@@ -29,6 +29,7 @@ pub struct Text<'a> {
     pub on_suspend: Vec<&'a Body>,
     pub on_resume: Vec<&'a Body>,
     pub on_terminate: Vec<&'a Body>,
+    pub on_finish: Vec<&'a Body>,
     pub integrate: Vec<&'a Body>,
     pub states: Vec<&'a State>,
     /// In the order in which they are tested, each with its name.
@@ -71,7 +72,7 @@ impl<'a> Text<'a> {
     fn named(name: &'a Name) -> Text<'a> {
         let (parameters, inputs, variables, outputs, finals, states, transitions, starts, sources) =
             Default::default();
-        let [on_start, on_suspend, on_resume, on_terminate, integrate] = Default::default();
+        let [on_start, on_suspend, on_resume, on_terminate, on_finish, integrate] = Default::default();
         Text {
             name,
             owner: None,
@@ -88,6 +89,7 @@ impl<'a> Text<'a> {
             on_suspend,
             on_resume,
             on_terminate,
+            on_finish,
             integrate,
             states,
             transitions,
@@ -112,6 +114,7 @@ impl<'a> Text<'a> {
             (&mut self.on_suspend, &tree.on_suspend),
             (&mut self.on_resume, &tree.on_resume),
             (&mut self.on_terminate, &tree.on_terminate),
+            (&mut self.on_finish, &tree.on_finish),
             (&mut self.integrate, &tree.integrate),
         ] {
             inherited.extend(own);

@@ -220,7 +220,7 @@ impl<'a> Unit<'a> {
         let own = || (0..).zip(&self.machines).filter(can_run).map(|(_, machine)| machine);
         let mut candidates: Vec<_> =
             own().filter(|machine| machine.tree.name.text == "Main").take(1).collect();
-        if candidates.is_empty() {
+        if candidates.is_empty() && !self.options.is_hosted {
             candidates = own().filter(|machine| !machine.is_started).collect();
         }
         let (span, message) = match candidates[..] {

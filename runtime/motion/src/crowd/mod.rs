@@ -10,7 +10,7 @@ pub mod grid;
 mod intent;
 mod kernel;
 mod lanes;
-mod model;
+pub mod model;
 mod mouths;
 mod neighbours;
 mod newcomers;
@@ -120,10 +120,15 @@ impl Crowd {
     }
 
     pub fn relocate(&mut self, slot: Slot, floor: u16, position: DVec2) {
-        let walker = Walker { floor, position, must_survey: true, ..*self.walker(slot) };
+        self.route_mut(slot).forget_path();
+        self.replace(Walker { floor, position, must_survey: true, ..*self.walker(slot) });
+    }
+
+    /// For a walker that may lie elsewhere in the grid.
+    pub fn replace(&mut self, walker: Walker) {
+        let (slot, position) = (walker.slot, walker.position);
         self.take_out(slot);
         self.vacant.pop();
-        self.route_mut(slot).forget_path();
         *self.indices[slot.0 as usize].get_mut() = self.walkers.len() as u32;
         self.newcomers.push(position, walker.radius());
         self.walkers.push(walker);
@@ -317,6 +322,11 @@ impl Crowd {
             Order::GoTo(target) => self.goal(target),
             _ => None,
         }
+    }
+
+    /// In the grid's order, and then the newcomers. Ghosts are left out.
+    pub fn bodies(&self) -> impl Iterator<Item = &Walker> {
+        self.walkers.iter().filter(|walker| !walker.is_gone && !walker.manners.has(Manners::GHOST))
     }
 
     /// Visits the settled bodies in a box, ghosts too, and some beside it.

@@ -26,7 +26,7 @@ const RUNS_PER_THREAD: usize = 16;
 pub struct Stepper {
     pub instructions: Instructions,
     pub ended: Vec<(Slot, Outcome)>,
-    dt: f64,
+    pub dt: f64,
     scene: Scene,
     spare_walkers: Vec<Walker>,
     spare_keys: Vec<Key>,

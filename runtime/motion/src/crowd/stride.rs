@@ -11,7 +11,7 @@ use super::lanes::{Instructions, Lanes, Portable, Vectors, WIDTH};
 use super::model::{Tick, longest_stride};
 use super::neighbours::Sweep;
 use super::view::Scene;
-use super::walker::{Mode, Walker};
+use super::walker::{Manners, Mode, Walker};
 use super::yielding::{Encounter, contend, is_contending, is_disturbed};
 use crate::plan::Plan;
 
@@ -107,7 +107,7 @@ impl Stride<'_> {
                 walker.heading = pick(&directions);
             }
             let is_opposed = opposed >> lane & 1 != 0;
-            if is_contending(walker, pressures[lane], is_opposed) {
+            if is_contending(walker, pressures[lane], is_opposed) && !walker.manners.has(Manners::FIRM) {
                 let (views, neighbours) =
                     (&self.scene.views[..], &self.batch.lists[lane][..self.batch.counts[lane] as usize]);
                 let encounter = Encounter {
@@ -120,7 +120,11 @@ impl Stride<'_> {
                 };
                 contend(walker, &encounter, self.tick.seconds);
             }
+            let before = walker.position;
             walker.advance(pick(&strides), lengths[lane], headways[lane], self.tick);
+            if walker.manners.has(Manners::HELD) {
+                walker.stay_at(before);
+            }
             self.finish(body);
         }
     }

@@ -9,7 +9,7 @@ use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
 use crate::plan::fence::Fence;
 use crate::way::goal::Traveller;
-use crate::{Body, Location, Order, Slot, Target};
+use crate::{Body, Location, Order, Pose, Slot, Target};
 
 /// Far beyond what strides can cover, and small enough to square.
 pub const TOP_SPEED: f64 = 1e6;
@@ -56,6 +56,12 @@ impl Manners {
     pub const PASSING: Manners = Manners(8);
     /// Its trip is settled and takes no link. This spares most bodies a look at their trips.
     pub const ON_FOOT: Manners = Manners(16);
+    /// Its strides only say what it wishes: the caller moves it.
+    pub const HELD: Manners = Manners(32);
+    /// It has no order, and steers only for the next stride, to show how the caller is moving it.
+    pub const DRIVEN: Manners = Manners(64);
+    /// It makes way for nobody.
+    pub const FIRM: Manners = Manners(128);
 
     #[inline(always)]
     pub fn has(self, manner: Manners) -> bool {
@@ -155,6 +161,12 @@ impl Walker {
         Location::new(self.floor.into(), self.position)
     }
 
+    #[inline]
+    pub fn pose(&self, height: f64) -> Pose {
+        let Walker { id, slot, position, heading, velocity, radius, .. } = *self;
+        Pose { id, slot, position, height, heading, velocity, radius }
+    }
+
     pub fn radius(&self) -> f64 {
         f64::from(self.radius)
     }
@@ -196,6 +208,7 @@ impl Walker {
     pub fn obey(&mut self, order: Order, speed: f64) {
         (self.aim, self.slack, self.is_on_last_leg) = (DVec2::ZERO, 0.0, false);
         self.retreat = Retreat::Anywhere;
+        self.manners.set(Manners::DRIVEN, false);
         (self.mode, self.speed) = match order {
             _ if self.manners.has(Manners::CARRIED) => (Mode::Stand, 0.0),
             Order::Steer(velocity) if velocity.is_finite() && velocity != DVec2::ZERO => {
@@ -264,6 +277,15 @@ impl Walker {
         (self.drift, self.stalled) = (self.drift * kept, (self.stalled + tick.seconds) * kept);
     }
 
+    /// Takes back the stride of one who is held.
+    #[cold]
+    pub fn stay_at(&mut self, position: DVec2) {
+        self.position = position;
+        if self.manners.has(Manners::DRIVEN) {
+            self.obey(Order::Stand, 0.0);
+        }
+    }
+
     fn calm_down(&mut self) {
         (self.drift, self.impatience, self.stalled) = (Vec2::ZERO, 0.0, 0.0);
         (self.insisting, self.seniority) = (0.0, 0.0);
@@ -280,7 +302,7 @@ impl Walker {
         let flags = [
             self.mode as u8 | (self.retreat as u8) << 4,
             u8::from(self.is_on_last_leg) | self.manners.0 << 4,
-            self.must_survey.into(),
+            u8::from(self.must_survey) | self.manners.0 >> 5 << 1,
             u8::from(self.is_escaping) | (self.shuns as u8) << 4,
         ];
         [

@@ -39,6 +39,12 @@ impl Plan {
         flight.map_or(self.storeys[usize::from(floor)].height, |flight| flight.height(point))
     }
 
+    /// The height of a real floor.
+    #[inline]
+    pub fn level(&self, floor: u16) -> f64 {
+        self.storeys[usize::from(floor)].height
+    }
+
     /// What a bare point means to somebody at `near`.
     pub fn locate(&self, near: Location, point: DVec2) -> Location {
         let Some(floor) = self.floor(near.floor) else { return Location::new(near.floor, point) };

@@ -8,6 +8,7 @@ mod expressions;
 mod statements;
 
 use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::FunctionBuilderContext;
@@ -159,7 +160,14 @@ unsafe extern "C" fn call_host(
 ) -> u32 {
     // SAFETY: `statements::Translator::call_host` has just stored them in its own stack slot.
     let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
-    context.call(host, arguments, Site(site)).is_err().into()
+    // Nothing may unwind through native code.
+    let called = catch_unwind(AssertUnwindSafe(|| context.call(host, arguments, Site(site))));
+    called
+        .unwrap_or_else(|_| {
+            context.fail("crowdc has a fault of its own here; please report it".into(), Site(site))
+        })
+        .is_err()
+        .into()
 }
 
 extern "C" fn call_unary(operation: Unary, x: f64) -> f64 {

@@ -6,7 +6,6 @@ use crowdc_compiler::crowd::{Amount, Errand, Task, Trait};
 use crowdc_motion::PlaceId;
 
 use super::{Following, Kind, Layer, NEVER};
-use crate::effects::Happening;
 use crate::stage::Handle;
 use crate::world::World;
 
@@ -172,7 +171,7 @@ impl World {
 
     pub(super) fn change_posture(&mut self, agent: Handle, old: Option<u32>, new: Option<u32>) {
         for (name, begins) in [(old, false), (new, true)].into_iter().filter(|_| old != new) {
-            name.into_iter().for_each(|name| self.record(agent.id(), Happening::Action { name, begins }));
+            name.into_iter().for_each(|name| self.note_action(agent, name, begins));
         }
     }
 

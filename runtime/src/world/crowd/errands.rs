@@ -281,7 +281,7 @@ impl World {
     fn start_timer(&mut self, agent: Handle, steps: u64, name: Option<u32>, serves: Option<u32>) -> u64 {
         let until = self.stage.step + steps;
         self.crowd.member(agent).doing = Doing::Timed { until, name, serves };
-        name.into_iter().for_each(|name| self.record(agent.id(), Happening::Action { name, begins: true }));
+        name.into_iter().for_each(|name| self.note_action(agent, name, true));
         until
     }
 
@@ -328,8 +328,7 @@ impl World {
     pub(super) fn end_task(&mut self, agent: Handle) {
         match std::mem::take(&mut self.crowd.member(agent).doing) {
             Doing::Timed { name, serves, .. } => {
-                name.into_iter()
-                    .for_each(|name| self.record(agent.id(), Happening::Action { name, begins: false }));
+                name.into_iter().for_each(|name| self.note_action(agent, name, false));
                 serves.into_iter().for_each(|place| self.leave_line(agent, place));
             }
             Doing::InLine { place, .. } | Doing::Called { place } => self.leave_line(agent, place),

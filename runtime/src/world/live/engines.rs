@@ -7,7 +7,7 @@ use crowdc_compiler::Program;
 
 use crate::engine::{Backend, Engine};
 use crate::world::World;
-use crate::world::start::STACK_BYTES;
+use crate::world::threads::STACK_BYTES;
 
 pub struct Engines {
     wanted: Backend,
@@ -25,8 +25,8 @@ impl Engines {
         if self.underway.as_ref().is_some_and(|(_, thread)| thread.is_finished()) {
             self.collect(program, engine);
         }
-        if self.underway.is_none() && self.wanted == Backend::Jit && matches!(engine, Engine::Interpreter(_))
-        {
+        let wants_native = cfg!(feature = "jit") && self.wanted == Backend::Jit;
+        if self.underway.is_none() && wants_native && matches!(engine, Engine::Interpreter(_)) {
             let own = program.clone();
             let thread =
                 Builder::new().stack_size(STACK_BYTES).spawn(move || Engine::new(&own, Backend::Jit).ok());
@@ -47,10 +47,16 @@ impl Engines {
     }
 }
 
+impl Drop for Engines {
+    fn drop(&mut self) {
+        _ = self.underway.take().map(|(_, thread)| thread.join());
+    }
+}
+
 impl World {
     /// The one that runs now.
     pub fn backend(&self) -> Backend {
-        if let Engine::Native(_) = self.engine { Backend::Jit } else { Backend::Interpreter }
+        if matches!(self.engine, Engine::Interpreter(_)) { Backend::Interpreter } else { Backend::Jit }
     }
 
     pub fn set_backend(&mut self, backend: Backend) {

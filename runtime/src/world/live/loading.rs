@@ -18,6 +18,7 @@ use super::snapshot::State;
 use crate::context::Context;
 use crate::effects::Author;
 use crate::engine::{Engine, interpreter};
+use crate::externs;
 use crate::focus::Focus;
 use crate::kin::Roster;
 use crate::mind::{Direction, Mind};
@@ -116,7 +117,7 @@ impl Bridge {
         state.foci.retain_mut(|(focus, _)| match focus {
             Focus::Place(place) => self.place_id(*place).map(|new| *place = new).is_some(),
             Focus::Object(object) => self.object(*object).map(|new| *object = new).is_some(),
-            Focus::Point(_) | Focus::Agent(_) => true,
+            Focus::Point(_) | Focus::Agent(_) | Focus::Outside(_) => true,
         });
         self.carry_sources(state)
     }
@@ -192,7 +193,8 @@ impl World {
         keeping: Keeping,
     ) -> Result<Vec<String>, StartError> {
         let (layout, is_changed) = (layout_of(&bridge.program), bridge.old.mark != bridge.new.mark);
-        let leavers = bridge.leavers(&state);
+        let externs = externs::bind(&bridge.program, self.functions.as_deref()).map_err(StartError::Scene)?;
+        let (leavers, is_torn) = (bridge.leavers(&state), state.is_torn);
         let repairs =
             bridge.carry_herds(&mut state, |agent| leavers.contains(&agent)).map_err(StartError::Refused)?;
         bridge.carry_the_rest(&mut state, &leavers).map_err(StartError::Refused)?;
@@ -209,6 +211,14 @@ impl World {
                 .map_err(|error| StartError::Scene(vec![plan_problem(&bridge.program, &layout, &error)]))?;
         }
         self.take_state(Arc::new(bridge.program), state, keeping, bridge.is_same_ground);
+        self.stage.externs = externs;
+        if is_torn {
+            notes.push(format!(
+                "a run-time error cut step {} short, so that step is taken again",
+                self.stage.step
+            ));
+            self.remind_bodies();
+        }
         self.crowd.leavers.extend(leavers);
         self.renew_globals(globals).and_then(|()| self.repair(repairs)).map_err(StartError::Fault)?;
         self.check_resources().map_err(StartError::Refused)?;
@@ -242,6 +252,7 @@ impl World {
         stage.place_bounds =
             program.scene.places.iter().map(|place| place.bounds().map(DVec2::from)).collect();
         stage.population = stage.embodied().count();
+        stage.slots = stage.present().map(|it| (it.agent.id(), it.agent.slot())).collect();
         (0..program.scene.places.len() as u32)
             .map(PlaceId)
             .for_each(|place| stage.motion.set_closed(place, state.closed.contains(&place)));
@@ -254,7 +265,7 @@ impl World {
         (self.rule_mind, self.foci.all, self.spent_sources) =
             (Mind::new(Handle::NONE, state.rule_random), state.foci, state.spent_sources);
         self.lay_objects(state.objects, keeping != Keeping::Nothing);
-        self.has_opened = state.has_opened;
+        (self.has_opened, self.records) = (state.has_opened, state.records);
         match keeping {
             Keeping::WaysAndBodies => self.stage.motion.count_zones(),
             _ => self.stage.motion.load(state.bodies, is_same_ground),
@@ -273,6 +284,20 @@ impl World {
             .chain(self.newcomers.iter().map(|it| program.frame_size(it.machine)))
             .sum::<usize>() as u64;
         self.make_rosters();
+    }
+
+    /// A fault keeps the orders that were given in its step from landing.
+    fn remind_bodies(&mut self) {
+        for mind in self
+            .herds
+            .iter()
+            .flat_map(|herd| &herd.minds)
+            .filter(|it| it.agent != Handle::NONE && !it.is_ushered)
+        {
+            self.stage.order_body(mind.agent.slot(), mind.body_order);
+            self.stage.motion.set_speed(mind.agent.slot(), mind.speed);
+            self.objects.unsettled.extend(mind.concerns_objects().then_some(mind.agent));
+        }
     }
 
     fn check_resources(&self) -> Result<(), String> {

@@ -112,6 +112,10 @@ impl Bridge {
             Some(inner) => directed.moved(inner).map(|new| new + Direction::BASE),
             None => own.moved(offset),
         };
+        mind.actions.retain_mut(|(name, owner)| {
+            *name = self.string(*name);
+            owner.as_mut().is_none_or(|owner| moved(*owner).map(|new| *owner = new).is_some())
+        });
         let before = mind.orders.0.len();
         mind.orders.0.retain_mut(|order| {
             let wish = match order.wish {

@@ -4,9 +4,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use crowdc_compiler::frame::{Content, header};
+use crowdc_compiler::Program;
+use crowdc_compiler::frame::header;
 use crowdc_compiler::ir::{FunctionId, Register};
-use crowdc_compiler::{Program, Type};
 
 use crate::context::Context;
 use crate::effects::Author;
@@ -33,7 +33,7 @@ impl Whom {
 
 impl World {
     /// The herd and the row of an agent or a scenario.
-    pub(super) fn row_of(&self, whom: &Whom) -> Result<(u32, u32), String> {
+    pub(in crate::world) fn row_of(&self, whom: &Whom) -> Result<(u32, u32), String> {
         let program = &self.stage.program;
         match whom {
             Whom::Agent(id) => match self.stage.by_id(*id) {
@@ -54,42 +54,9 @@ impl World {
         }
     }
 
-    /// The herd, the row, the offset and the type of the first variable with that name in someone's machines.
-    /// `Child.name` says whose is meant.
-    fn find_variable(&self, whom: &Whom, path: &str) -> Result<(u32, u32, usize, Type), String> {
-        let ((herd, row), program) = (self.row_of(whom)?, &self.stage.program);
-        let (owner, name) = path.rsplit_once('.').map_or((None, path), |(owner, name)| (Some(owner), name));
-        let mut open = Vec::from_iter(
-            self.herds[herd as usize].machine.map(|root| (root, &program.machine(root).name, 0)),
-        );
-        while let Some((machine, called, at)) =
-            open.pop().map(|(id, called, at)| (program.machine(id), called, at))
-        {
-            let fields = program.layouts[machine.layout.0 as usize].fields.iter();
-            for field in fields.filter(|field| field.key == name && owner.is_none_or(|owner| owner == called))
-            {
-                match field.content {
-                    Content::Values { ty, count: 1 } => {
-                        return Ok((herd, row, (at + field.offset) as usize, ty));
-                    }
-                    Content::Values { .. } => {
-                        return Err(format!(
-                            "`{path}` is an array, and only single values of machines can be set"
-                        ));
-                    }
-                    _ => {}
-                }
-            }
-            open.extend(
-                machine.children.iter().rev().map(|child| (child.machine, &child.name, at + child.offset)),
-            );
-        }
-        Err(format!("it has no variable or attribute `{path}`"))
-    }
-
     /// The name of the type of someone's variable.
     pub fn type_of_variable(&self, whom: &Whom, path: &str) -> Result<String, String> {
-        self.find_variable(whom, path).map(|(.., ty)| self.stage.program.type_name(ty).into())
+        self.find_variable(whom, path).map(|found| self.stage.program.type_name(found.ty).into())
     }
 
     /// Runs the function with that name as a scenario would, and gives its result.
@@ -137,26 +104,11 @@ impl World {
             world.change_program(program, before)?;
             let result = world.call_by_name(function)?;
             if let Some((whom, path)) = into {
-                let (herd, row, offset, ty) = world.find_variable(whom, path).map_err(StartError::Refused)?;
-                let words = ty.words() as usize;
-                world.herds[herd as usize].parts(row).0[offset..][..words].copy_from_slice(&result[..words]);
-                world.publish(herd, row);
+                let variable = world.find_variable(whom, path).map_err(StartError::Refused)?;
+                world.write_variable(variable, result);
             }
             Ok(())
         })
-    }
-
-    /// The event arrives for all in the next step. Fails if the scripts have none of that name.
-    pub fn raise(&mut self, name: &str) -> Result<(), String> {
-        let events = &self.stage.program.events;
-        let Some(event) = events.iter().position(|event| event.to_lowercase() == name.to_lowercase()) else {
-            let known = if events.is_empty() { "none".into() } else { events.join(", ") };
-            return Err(format!("the scripts have no event `{name}`; they have {known}"));
-        };
-        let letter = self.stage.mail.letter(event as u32 + 1, Handle::NONE, self.stage.step);
-        self.sources.iter_mut().for_each(|source| source.hear(letter.event));
-        self.stage.mail.send_to_all(letter);
-        Ok(())
     }
 
     /// Gives a group with its parties, or one agent, the lines of that reaction as an order. With a program,

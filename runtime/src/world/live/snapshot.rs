@@ -20,6 +20,7 @@ use crate::groups::Groups;
 use crate::kin::Kin;
 use crate::mail::Mail;
 use crate::random::Stream;
+use crate::records::Records;
 use crate::stage::{Handle, Resident};
 use crate::world::arrivals::Newcomer;
 use crate::world::casting::Casting;
@@ -67,6 +68,11 @@ pub struct State {
     pub foci: Vec<(Focus, f64)>,
     /// Under a budget: the last agent to have had a turn, and the herd and the row of the next.
     pub turn: Option<(Handle, (u32, usize))>,
+    #[serde(default)]
+    pub records: Records,
+    /// Whether a fault has cut its step short.
+    #[serde(default)]
+    pub is_torn: bool,
 }
 
 impl World {
@@ -112,6 +118,8 @@ impl World {
             spent_sources: self.spent_sources.clone(),
             newcomers: self.newcomers.clone(),
             foci: self.foci.all.clone(),
+            records: self.records.clone(),
+            is_torn: self.fault.is_some(),
             turn: self.rota.is_capped().then_some((self.rota.last, self.rota.next)),
         }
     }

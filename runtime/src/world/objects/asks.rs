@@ -8,7 +8,6 @@ use glam::DVec3;
 use super::Serial;
 use super::locks::Things;
 use super::process::Awaiting;
-use crate::effects::Happening;
 use crate::stage::Handle;
 use crate::world::World;
 
@@ -30,7 +29,7 @@ impl World {
                 if agent != Handle::NONE {
                     let name = words[0] as u32;
                     process.awaiting = Awaiting::Gesture(name);
-                    self.record(agent.id(), Happening::Action { name, begins: true });
+                    self.note_action(agent, name, true);
                     self.face_toward(agent, self.stage.object_location(object).position);
                 }
                 words[1]
@@ -164,7 +163,7 @@ impl World {
         let (object, agent) = (process.object, process.agent);
         process.walk = None;
         match std::mem::replace(&mut process.awaiting, Awaiting::Nothing) {
-            Awaiting::Gesture(name) => self.record(agent.id(), Happening::Action { name, begins: false }),
+            Awaiting::Gesture(name) => self.note_action(agent, name, false),
             Awaiting::Change => _ = self.objects.sites[object as usize].watchers.remove(&serial),
             Awaiting::Things(claim, line) => {
                 if self.objects.sites[object as usize].locks.withdraw(claim) {

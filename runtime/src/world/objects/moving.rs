@@ -117,6 +117,18 @@ impl World {
         self.note_change(object);
     }
 
+    /// Between two steps. It ends any travel that the object is on.
+    pub(in crate::world) fn put_object(&mut self, object: u32, shift: DVec3) {
+        self.objects.moving.travels.remove(&object);
+        (state::SHIFT..)
+            .zip(shift.to_array())
+            .for_each(|(offset, part)| self.stage.set_word(object, offset, part.to_bits()));
+        self.move_sensors(object);
+        self.note_change(object);
+        self.update_ground();
+        self.carry_riders();
+    }
+
     pub(super) fn move_things(&mut self) {
         let (stage, moving) = (&self.stage, &mut self.objects.moving);
         let (mut changed, mut moved) = (Vec::new(), Vec::new());

@@ -1,4 +1,4 @@
-//! The scripts of a session as they stand at one time: the files as they were read, and what has been typed.
+//! The scripts of a world as they stand at one time: the files as they were read, and what has been typed.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -6,18 +6,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crowdc_compiler::typed::{Fate, Typed};
-use crowdc_compiler::{Compilation, Files, Options, Severity, compile};
+use crowdc_compiler::{Compilation, Diagnostic, Files, Options, Program, Severity, Source, compile};
 use crowdc_runtime::Snapshot;
 
+use super::Problem;
 use crate::disk::Disk;
 
-type Texts = BTreeMap<PathBuf, Arc<[u8]>>;
+pub type Texts = BTreeMap<PathBuf, Arc<[u8]>>;
 
 /// The lines of this many orders stay compiled, as those that are underway may need their code.
 const MOST_GUIDES: usize = 16;
 
 #[derive(Clone)]
-pub struct Scripts {
+#[doc(hidden)]
+pub struct Project {
     entries: Arc<[PathBuf]>,
     files: Arc<Texts>,
     pub options: Options,
@@ -48,13 +50,43 @@ impl Files for Remembered<'_> {
     }
 }
 
-impl Scripts {
-    pub fn new(entries: &[PathBuf], options: Options) -> Scripts {
-        Scripts { entries: entries.into(), files: Arc::default(), options, guides: Vec::new() }
+/// A program with what it was made from.
+pub struct Compiled {
+    pub program: Program,
+    pub sources: Arc<[Source]>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl TryFrom<Compilation> for Compiled {
+    type Error = Problem;
+
+    fn try_from(
+        Compilation { program, sources, mut diagnostics, refusals, .. }: Compilation,
+    ) -> Result<Compiled, Problem> {
+        match program {
+            Some(program) => Ok(Compiled { program, sources: sources.into(), warnings: diagnostics }),
+            None if !refusals.is_empty() => Err(Problem::Other(refusals.join("; "))),
+            None => {
+                diagnostics.retain(|found| found.severity == Severity::Error);
+                Err(Problem::Scripts(sources.into(), diagnostics))
+            }
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Project {
+    pub fn new(entries: &[PathBuf], options: Options) -> Project {
+        Project { entries: entries.into(), files: Arc::default(), options, guides: Vec::new() }
     }
 
-    pub fn with_guides_of(&self, other: &Scripts) -> Scripts {
-        Scripts { guides: other.guides.clone(), ..self.clone() }
+    /// Those texts stand in for the files of their names.
+    pub fn with_texts(self, texts: Texts) -> Project {
+        Project { files: Arc::new(texts), ..self }
+    }
+
+    pub fn with_guides_of(&self, other: &Project) -> Project {
+        Project { guides: other.guides.clone(), ..self.clone() }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
@@ -62,7 +94,7 @@ impl Scripts {
     }
 
     /// About how much memory it takes beyond what it shares with `older`.
-    pub fn bytes_beyond(&self, older: &Scripts) -> usize {
+    pub fn bytes_beyond(&self, older: &Project) -> usize {
         let is_new = |(path, bytes): &(&PathBuf, &Arc<[u8]>)| {
             older.files.get(*path).is_none_or(|old| !Arc::ptr_eq(old, bytes))
         };
@@ -71,7 +103,7 @@ impl Scripts {
         self.files.iter().filter(is_new).map(|(_, bytes)| bytes.len()).chain(typed).sum()
     }
 
-    pub fn is_same(&self, other: &Scripts) -> bool {
+    pub fn is_same(&self, other: &Project) -> bool {
         (&self.files, &self.options.typed, &self.options.constants)
             == (&other.files, &other.options.typed, &other.options.constants)
     }

@@ -1,0 +1,353 @@
+// crowdc: a compiler and real-time runtime for crowd behaviour. cbindgen makes this file from capi/src.
+//
+// Errors     A call gives a CrowdcStatus. After any but CROWDC_STATUS_OK its outputs are as they were, and
+//            crowdc_message() says why. A null pointer is an error, unless the call says otherwise.
+// Ownership  What a call writes to a handle is the caller's, to be freed once by its _free, which takes null too.
+//            Handles can be freed in any order. All other memory that crowdc gives is its own, and lasts as long
+//            as the call says. crowdc copies what it is given, but for the `user` of a function.
+// Threads    A handle may move between threads. Threads may share one that they pass as const. A world takes one
+//            call at a time, and refuses another with CROWDC_STATUS_BUSY; it must not be freed during one.
+//            Worlds share nothing, and each has threads of its own, which end when it is freed.
+// Units      Text is UTF-8 and ends in a zero. Lengths are in metres, and times in seconds. A position is x, y and
+//            height. An agent goes by its id, which counts from 1 and is never used again.
+//
+// Later releases keep every function and struct as it is. They may add functions, and values to enums.
+
+#ifndef CROWDC_H
+#define CROWDC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// How a call has ended.
+typedef enum CrowdcStatus {
+  CROWDC_STATUS_OK = 0,
+  // The scripts or their plan have errors.
+  CROWDC_STATUS_SCRIPTS = 1,
+  // An EXTERN FUNCTION has not been provided, or with another signature.
+  CROWDC_STATUS_EXTERN = 2,
+  // A script or a function of the host's has failed. The world stands still until it is edited, and can be saved.
+  CROWDC_STATUS_RUN_TIME = 3,
+  // No agent has that id, or it has left.
+  CROWDC_STATUS_NO_AGENT = 4,
+  // The scripts have nothing of that name.
+  CROWDC_STATUS_NO_NAME = 5,
+  // A pointer is null, text is not UTF-8, or a value has the wrong type or is out of range.
+  CROWDC_STATUS_ARGUMENT = 6,
+  // A file or snapshot cannot be read, a limit is reached, or an edit does not fit the world.
+  CROWDC_STATUS_REFUSED = 7,
+  // The world is in another call, on another thread or around a function of the host's.
+  CROWDC_STATUS_BUSY = 8,
+  // A fault of crowdc's own. The world can then only be saved and freed.
+  CROWDC_STATUS_INTERNAL = 9,
+} CrowdcStatus;
+
+// Which field of a value counts.
+typedef enum CrowdcKind {
+  // `none`, an agent that has left, or no result.
+  CROWDC_KIND_NONE = 0,
+  // It may stand for a `float` too.
+  CROWDC_KIND_INTEGER = 1,
+  CROWDC_KIND_FLOAT = 2,
+  CROWDC_KIND_BOOLEAN = 3,
+  CROWDC_KIND_VEC = 4,
+  CROWDC_KIND_AGENT = 5,
+  // A `string`, or the name of an enum's value, a place, object, group, event, tag, emotion or status.
+  CROWDC_KIND_TEXT = 6,
+} CrowdcKind;
+
+// Scripts that have no errors.
+typedef struct CrowdcProgram CrowdcProgram;
+
+// The files and strings that make up a program.
+typedef struct CrowdcScripts CrowdcScripts;
+
+// How a world is to run, and the functions that the host provides.
+typedef struct CrowdcSettings CrowdcSettings;
+
+// A running crowd. What is done to it between two steps is seen by the scripts in the next.
+typedef struct CrowdcWorld CrowdcWorld;
+
+// A value of a script.
+typedef struct CrowdcValue {
+  // A CrowdcKind.
+  uint32_t kind;
+  bool boolean;
+  int64_t integer;
+  // For CROWDC_KIND_FLOAT.
+  double number;
+  double vec[2];
+  uint64_t agent;
+  const char *text;
+} CrowdcValue;
+
+// An EXTERN FUNCTION. It writes its result, if it has one, and gives null; or else it gives a message, which makes a
+// run-time error. The arguments last for the call, and crowdc copies any text as soon as it has returned. It must
+// not throw or jump out, and a call on its own world is refused.
+//
+// One with a result runs on several of the world's threads at once. For a run to be repeatable it must change
+// nothing, and answer alike throughout a step. A `void` one is called when effects land, on one of those threads, one
+// call at a time and in the order of the agents' ids.
+typedef const char *(*CrowdcFunction)(void *user,
+                                      const struct CrowdcValue *arguments,
+                                      size_t count,
+                                      struct CrowdcValue *result);
+
+// An agent's body.
+typedef struct CrowdcAgent {
+  uint64_t id;
+  double position[3];
+  // Of unit length.
+  float heading[2];
+  // Over the last step. For one that the host moves, it is what the agent wishes for.
+  float velocity[2];
+  float radius;
+} CrowdcAgent;
+
+// What an agent is doing. Each name may be null. Names last as long as the world, and equal ones have one address.
+typedef struct CrowdcActivity {
+  uint64_t id;
+  // The outermost of its machines that is in a state and not suspended.
+  const char *machine;
+  const char *state;
+  // The last to have begun of those that are underway: an ACTION, a `play`, a keyframe, a posture or a gesture.
+  const char *action;
+} CrowdcActivity;
+
+// One PART of an object, or one item of an array of them, and what the commands have done to it.
+typedef struct CrowdcPart {
+  const char *name;
+  uint32_t item;
+  bool is_shown;
+  // In the object's own coordinates.
+  double translation[3];
+  double degrees;
+} CrowdcPart;
+
+// A smart object as it stands.
+typedef struct CrowdcObject {
+  const char *name;
+  double position[3];
+  // Where its own x axis points.
+  double axis[2];
+  const struct CrowdcPart *parts;
+  size_t part_count;
+} CrowdcObject;
+
+// One line of the trace, with the fields that the manual gives for its kind. The others are null or 0.
+typedef struct CrowdcEvent {
+  uint64_t step;
+  // "spawn", "leave", "transition", "arrive", "action", "event", "reaction", "control" or "interaction".
+  const char *kind;
+  uint64_t agent;
+  const char *group;
+  const char *name;
+  const char *machine;
+  const char *from;
+  const char *to;
+  const char *place;
+  const char *object;
+  const char *behavior;
+  const char *phase;
+  const char *mode;
+} CrowdcEvent;
+
+// An error or a warning at a place in a script.
+typedef struct CrowdcDiagnostic {
+  const char *file;
+  // From 1.
+  size_t line;
+  // From 1, in characters.
+  size_t column;
+  bool is_error;
+  // `crowdc explain` says more about it.
+  const char *code;
+  const char *message;
+  // It may be null.
+  const char *help;
+} CrowdcDiagnostic;
+
+// A point of level of detail.
+typedef struct CrowdcFocus {
+  double point[2];
+  double range;
+} CrowdcFocus;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// None yet. It is never null.
+struct CrowdcScripts *crowdc_scripts_new(void);
+
+void crowdc_scripts_free(struct CrowdcScripts *scripts);
+
+// Adds a .hpts, .vic or .sobj file, or a folder of them. It is read anew by each crowdc_compile.
+enum CrowdcStatus crowdc_scripts_add_file(struct CrowdcScripts *scripts, const char *path);
+
+// Adds a script, a plan or a shape, which the name's ending tells apart. It stands in for any file of that name, and
+// for an earlier text.
+enum CrowdcStatus crowdc_scripts_add_text(struct CrowdcScripts *scripts, const char *name, const char *source);
+
+// Gives a CONST another value, written as in a script.
+enum CrowdcStatus crowdc_scripts_set_constant(struct CrowdcScripts *scripts, const char *name, const char *value);
+
+// Sets the seconds of a step, in place of the scene's STEP or 0.1.
+enum CrowdcStatus crowdc_scripts_set_dt(struct CrowdcScripts *scripts, double seconds);
+
+// Checks the scripts and all that they import. crowdc_diagnostics then has the errors or the warnings.
+enum CrowdcStatus crowdc_compile(const struct CrowdcScripts *scripts, struct CrowdcProgram **program);
+
+void crowdc_program_free(struct CrowdcProgram *program);
+
+// The scene's seed, a thread for each core, native code, no budget and no events. It is never null.
+struct CrowdcSettings *crowdc_settings_new(void);
+
+void crowdc_settings_free(struct CrowdcSettings *settings);
+
+enum CrowdcStatus crowdc_settings_set_seed(struct CrowdcSettings *settings, uint64_t seed);
+
+// Up to 512. With 0, it is one for each core. It changes no result.
+enum CrowdcStatus crowdc_settings_set_threads(struct CrowdcSettings *settings, size_t count);
+
+// Whether the interpreter runs the scripts, so that no native code is made. It changes no result.
+enum CrowdcStatus crowdc_settings_set_interpreted(struct CrowdcSettings *settings, bool is_on);
+
+// Whether the world keeps what happens for crowdc_take_events.
+enum CrowdcStatus crowdc_settings_set_tracing(struct CrowdcSettings *settings, bool is_on);
+
+// Caps the deciding of each step at so many agents or seconds. Zero is no cap. A time makes the results depend on the
+// clock.
+enum CrowdcStatus crowdc_settings_set_budget(struct CrowdcSettings *settings, uint64_t agents, double seconds);
+
+// Provides an EXTERN FUNCTION. The signature is as in the script, such as "float depth(vec)", and is checked against
+// the declaration when a world is made or edited. `user` may be null, and must last as long as those worlds do.
+enum CrowdcStatus crowdc_settings_add_function(struct CrowdcSettings *settings,
+                                               const char *signature,
+                                               CrowdcFunction function,
+                                               void *user);
+
+// Everyone's body. The order may change with each step and each change to the world. Like each array below, it lasts
+// until the same function is called again on this world, or that is freed.
+enum CrowdcStatus crowdc_agents(struct CrowdcWorld *world, const struct CrowdcAgent **first, size_t *count);
+
+// One agent's body.
+enum CrowdcStatus crowdc_agent(struct CrowdcWorld *world, uint64_t id, struct CrowdcAgent *agent);
+
+// What everyone is doing, in the order of crowdc_agents.
+enum CrowdcStatus crowdc_activities(struct CrowdcWorld *world, const struct CrowdcActivity **first, size_t *count);
+
+// The smart objects with their parts, in the order of the scene.
+enum CrowdcStatus crowdc_objects(struct CrowdcWorld *world, const struct CrowdcObject **first, size_t *count);
+
+// Takes what has happened, in order, if tracing is on. It piles up until it is taken.
+enum CrowdcStatus crowdc_take_events(struct CrowdcWorld *world, const struct CrowdcEvent **first, size_t *count);
+
+// Why this thread's last call that gives a status has failed. After an edit or a restore that has succeeded, it is a
+// line for each thing that had to be reset. It is never null, and lasts until the next such call on this thread.
+const char *crowdc_message(void);
+
+// The errors of that call, or the warnings of a program or world that it has made. They last as the message does.
+const struct CrowdcDiagnostic *crowdc_diagnostics(size_t *count);
+
+// Adds an agent at the nearest free spot. `name` is that of a machine, which gets the arguments, or of an agent type.
+enum CrowdcStatus crowdc_spawn(struct CrowdcWorld *world,
+                               const char *name,
+                               const struct CrowdcValue *arguments,
+                               size_t count,
+                               double x,
+                               double y,
+                               double height,
+                               uint64_t *id);
+
+// Adds an agent with no machine, which only crowdc_move_agent moves. The others sense it, walk round it, and make way.
+enum CrowdcStatus crowdc_spawn_player(struct CrowdcWorld *world, double x, double y, double height, uint64_t *id);
+
+// Takes an agent out, as its own `leave()` would.
+enum CrowdcStatus crowdc_remove(struct CrowdcWorld *world, uint64_t id);
+
+// Puts an agent there, as if it had walked there in one step, and keeps it there until it is moved again or released.
+// It still finds its way, and after each step its velocity is the one that it wishes for.
+enum CrowdcStatus crowdc_move_agent(struct CrowdcWorld *world, uint64_t id, double x, double y, double height);
+
+// Lets an agent that has been moved walk by itself again.
+enum CrowdcStatus crowdc_release(struct CrowdcWorld *world, uint64_t id);
+
+// Puts a smart object there, with its riders. One that has a footprint or a passage needs a type with a MoveTo.
+enum CrowdcStatus crowdc_move_object(struct CrowdcWorld *world, const char *name, double x, double y, double height);
+
+// Raises an event for all.
+enum CrowdcStatus crowdc_send(struct CrowdcWorld *world, const char *event);
+
+// Raises an event for one agent.
+enum CrowdcStatus crowdc_send_to(struct CrowdcWorld *world, uint64_t id, const char *event);
+
+// Gives a group an order that goes before all else, written as the lines of a reaction: "MOTION GO TO exit". Lines
+// that have not been given lately are compiled first, which costs as much as an edit.
+enum CrowdcStatus crowdc_guide(struct CrowdcWorld *world, const char *group, const char *lines);
+
+// The same, for one agent.
+enum CrowdcStatus crowdc_guide_agent(struct CrowdcWorld *world, uint64_t id, const char *lines);
+
+// The value of a GLOBAL. An item of an array is "name[2]". Its text lasts until the next value is read from this world.
+enum CrowdcStatus crowdc_global(struct CrowdcWorld *world, const char *name, struct CrowdcValue *value);
+
+enum CrowdcStatus crowdc_set_global(struct CrowdcWorld *world, const char *name, const struct CrowdcValue *value);
+
+// The value of an agent's attribute, or of a variable of one of its machines. "Child.name" says whose is meant.
+enum CrowdcStatus crowdc_variable(struct CrowdcWorld *world, uint64_t id, const char *name, struct CrowdcValue *value);
+
+// A machine has its variables from its first step on.
+enum CrowdcStatus crowdc_set_variable(struct CrowdcWorld *world,
+                                      uint64_t id,
+                                      const char *name,
+                                      const struct CrowdcValue *value);
+
+// Sets the host's points of level of detail. Agents within a range of these or of the scripts' own decide in every
+// step, within twice that in every second one, and so on up to once a second.
+enum CrowdcStatus crowdc_set_focus(struct CrowdcWorld *world, const struct CrowdcFocus *points, size_t count);
+
+// Meshes the plan, places the groups and makes native code. `settings` may be null.
+enum CrowdcStatus crowdc_world_new(const struct CrowdcProgram *program,
+                                   const struct CrowdcSettings *settings,
+                                   struct CrowdcWorld **world);
+
+// Goes on from a snapshot of this release or an earlier one. With other scripts it is as after an edit. `settings`
+// may be null.
+enum CrowdcStatus crowdc_world_restore(const struct CrowdcProgram *program,
+                                       const struct CrowdcSettings *settings,
+                                       const uint8_t *bytes,
+                                       size_t length,
+                                       struct CrowdcWorld **world);
+
+void crowdc_world_free(struct CrowdcWorld *world);
+
+// Takes one step: the scripts decide, their effects land, and everybody moves.
+enum CrowdcStatus crowdc_step(struct CrowdcWorld *world);
+
+// Runs each scenario's ON FINISH, for a host that ends a run.
+enum CrowdcStatus crowdc_finish(struct CrowdcWorld *world);
+
+// How many steps have been taken, the seconds of one, and whether a script has called `finish()` or nobody is left.
+// Each output may be null.
+enum CrowdcStatus crowdc_clock(struct CrowdcWorld *world, uint64_t *steps, double *dt, bool *is_over);
+
+// Stands for the whole state. Within one release, it is equal for equal runs on any machine.
+enum CrowdcStatus crowdc_hash(struct CrowdcWorld *world, uint64_t *hash);
+
+// Goes on with other scripts, wholly or not at all. Everyone keeps their place, and each state and variable that has
+// kept its name. crowdc_message then says what had to be reset.
+enum CrowdcStatus crowdc_edit(struct CrowdcWorld *world, const struct CrowdcProgram *program);
+
+// The whole state, without the scripts. The bytes last until the world is saved again or freed.
+enum CrowdcStatus crowdc_save(struct CrowdcWorld *world, const uint8_t **bytes, size_t *length);
+
+// Takes what the scripts have printed, which piles up until then. It lasts until this is called again.
+enum CrowdcStatus crowdc_take_printed(struct CrowdcWorld *world, const char **printed);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* CROWDC_H */

@@ -1,0 +1,19 @@
+//! The C API. `cbindgen.toml` has the rules that the header begins with.
+//!
+//! Every function here is unsafe for one reason, and has one contract: each pointer is null, or else points to what
+//! its type and its count say, and each handle is one that has been given out and not freed.
+#![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+
+mod making;
+mod reading;
+mod status;
+mod steering;
+mod value;
+mod world;
+
+pub use making::*;
+pub use reading::*;
+pub use status::*;
+pub use steering::*;
+pub use value::*;
+pub use world::*;

@@ -1,0 +1,265 @@
+//! What a host draws, in arrays that the world lends.
+
+use std::ffi::{CString, c_char};
+use std::ptr;
+
+use crowdc::Happening;
+use rustc_hash::FxHashMap;
+
+use crate::status::{Outcome, Status, c_text, given, kept};
+use crate::world::{World, with};
+
+/// An agent's body.
+#[repr(C)]
+#[derive(Copy, Clone)]
+pub struct Agent {
+    pub id: u64,
+    pub position: [f64; 3],
+    /// Of unit length.
+    pub heading: [f32; 2],
+    /// Over the last step. For one that the host moves, it is what the agent wishes for.
+    pub velocity: [f32; 2],
+    pub radius: f32,
+}
+
+/// What an agent is doing. Each name may be null. Names last as long as the world, and equal ones have one address.
+#[repr(C)]
+pub struct Activity {
+    pub id: u64,
+    /// The outermost of its machines that is in a state and not suspended.
+    pub machine: *const c_char,
+    pub state: *const c_char,
+    /// The last to have begun of those that are underway: an ACTION, a `play`, a keyframe, a posture or a gesture.
+    pub action: *const c_char,
+}
+
+/// One PART of an object, or one item of an array of them, and what the commands have done to it.
+#[repr(C)]
+pub struct Part {
+    pub name: *const c_char,
+    pub item: u32,
+    pub is_shown: bool,
+    /// In the object's own coordinates.
+    pub translation: [f64; 3],
+    pub degrees: f64,
+}
+
+/// A smart object as it stands.
+#[repr(C)]
+pub struct Object {
+    pub name: *const c_char,
+    pub position: [f64; 3],
+    /// Where its own x axis points.
+    pub axis: [f64; 2],
+    pub parts: *const Part,
+    pub part_count: usize,
+}
+
+/// One line of the trace, with the fields that the manual gives for its kind. The others are null or 0.
+#[repr(C)]
+pub struct Event {
+    pub step: u64,
+    /// "spawn", "leave", "transition", "arrive", "action", "event", "reaction", "control" or "interaction".
+    pub kind: *const c_char,
+    pub agent: u64,
+    pub group: *const c_char,
+    pub name: *const c_char,
+    pub machine: *const c_char,
+    pub from: *const c_char,
+    pub to: *const c_char,
+    pub place: *const c_char,
+    pub object: *const c_char,
+    pub behavior: *const c_char,
+    pub phase: *const c_char,
+    pub mode: *const c_char,
+}
+
+/// All that a world has given pointers to.
+#[derive(Default)]
+pub(crate) struct Lent {
+    names: Names,
+    agents: Vec<Agent>,
+    activities: Vec<Activity>,
+    objects: Vec<Object>,
+    parts: Vec<Vec<Part>>,
+    events: Vec<Event>,
+    /// Groups come and go, so the names in events are not kept for good.
+    event_texts: Vec<CString>,
+    pub value_texts: Vec<CString>,
+    pub snapshot: Vec<u8>,
+    pub printed: CString,
+}
+
+#[derive(Default)]
+struct Names(FxHashMap<Box<str>, CString>);
+
+impl Names {
+    fn of(&mut self, name: &str) -> *const c_char {
+        match self.0.get(name) {
+            Some(known) => known.as_ptr(),
+            None => self.0.entry(name.into()).or_insert(c_text(name)).as_ptr(),
+        }
+    }
+}
+
+impl Agent {
+    #[inline]
+    fn of(crowdc::Agent { id, position, heading, velocity, radius, .. }: crowdc::Agent) -> Agent {
+        Agent { id, position, heading, velocity, radius }
+    }
+}
+
+impl Event {
+    fn of(event: &crowdc::Event, texts: &mut Vec<CString>) -> Option<Event> {
+        let mut keep = |text: &str| kept(texts, text);
+        let [group, name, machine, from, to, place, object, behavior, phase, mode] = [ptr::null(); 10];
+        let bare = |kind: &std::ffi::CStr, agent: &u64| Event {
+            step: event.step,
+            kind: kind.as_ptr(),
+            agent: *agent,
+            group,
+            name,
+            machine,
+            from,
+            to,
+            place,
+            object,
+            behavior,
+            phase,
+            mode,
+        };
+        Some(match &event.happening {
+            Happening::Spawn { agent, group, .. } => {
+                Event { group: group.as_deref().map_or(ptr::null(), keep), ..bare(c"spawn", agent) }
+            }
+            Happening::Leave { agent, group, .. } => {
+                Event { group: group.as_deref().map_or(ptr::null(), keep), ..bare(c"leave", agent) }
+            }
+            Happening::Transition { agent, machine, from, to, .. } => {
+                Event { machine: keep(machine), from: keep(from), to: keep(to), ..bare(c"transition", agent) }
+            }
+            Happening::Arrive { agent, place, .. } => Event { place: keep(place), ..bare(c"arrive", agent) },
+            Happening::Action { agent, name, phase, .. } => {
+                Event { name: keep(name), phase: keep(phase), ..bare(c"action", agent) }
+            }
+            Happening::Event { name, group, .. } => {
+                Event { name: keep(name), group: keep(group), ..bare(c"event", &0) }
+            }
+            Happening::Reaction { name, group, .. } => {
+                Event { name: keep(name), group: keep(group), ..bare(c"reaction", &0) }
+            }
+            Happening::Control { group, mode, .. } => {
+                Event { group: keep(group), mode: keep(mode), ..bare(c"control", &0) }
+            }
+            Happening::Interaction { agent, object, behavior, phase, .. } => Event {
+                object: keep(object),
+                behavior: keep(behavior),
+                phase: keep(phase),
+                ..bare(c"interaction", agent)
+            },
+            _ => return None,
+        })
+    }
+}
+
+/// Fills an array anew, once both outputs are known to be there.
+unsafe fn lend<T>(
+    first: *mut *const T,
+    count: *mut usize,
+    array: &mut Vec<T>,
+    fill: impl FnOnce(&mut Vec<T>),
+) -> Outcome {
+    let (first, count) = (given(first, "first")?, given(count, "count")?);
+    array.clear();
+    fill(array);
+    first.write(array.as_ptr());
+    count.write(array.len());
+    Ok(())
+}
+
+/// Everyone's body. The order may change with each step and each change to the world. Like each array below, it lasts
+/// until the same function is called again on this world, or that is freed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_agents(
+    world: *mut World,
+    first: *mut *const Agent,
+    count: *mut usize,
+) -> Status {
+    with(world, |world, lent| {
+        lend(first, count, &mut lent.agents, |all| all.extend(world.agents().map(Agent::of)))
+    })
+}
+
+/// One agent's body.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_agent(world: *mut World, id: u64, agent: *mut Agent) -> Status {
+    with(world, |world, _| {
+        given(agent, "agent")?.write(Agent::of(world.agent(id)?));
+        Ok(())
+    })
+}
+
+/// What everyone is doing, in the order of crowdc_agents.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_activities(
+    world: *mut World,
+    first: *mut *const Activity,
+    count: *mut usize,
+) -> Status {
+    with(world, |world, Lent { names, activities, .. }| {
+        let all = world.activities().map(|it| {
+            let [machine, state, action] =
+                [it.machine, it.state, it.action].map(|name| name.map_or(ptr::null(), |name| names.of(name)));
+            Activity { id: it.id, machine, state, action }
+        });
+        lend(first, count, activities, |array| array.extend(all))
+    })
+}
+
+/// The smart objects with their parts, in the order of the scene.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_objects(
+    world: *mut World,
+    first: *mut *const Object,
+    count: *mut usize,
+) -> Status {
+    with(world, |world, Lent { names, objects, parts, .. }| {
+        lend(first, count, objects, |objects| {
+            parts.clear();
+            for crowdc::Object { name, position, axis, parts: own, .. } in world.objects() {
+                let own =
+                    own.iter().map(|&crowdc::Part { name, item, is_shown, translation, degrees, .. }| Part {
+                        name: names.of(name),
+                        item,
+                        is_shown,
+                        translation,
+                        degrees,
+                    });
+                let own: Vec<_> = own.collect();
+                objects.push(Object {
+                    name: names.of(name),
+                    position,
+                    axis,
+                    parts: own.as_ptr(),
+                    part_count: own.len(),
+                });
+                parts.push(own);
+            }
+        })
+    })
+}
+
+/// Takes what has happened, in order, if tracing is on. It piles up until it is taken.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_take_events(
+    world: *mut World,
+    first: *mut *const Event,
+    count: *mut usize,
+) -> Status {
+    with(world, |world, Lent { events, event_texts, .. }| {
+        lend(first, count, events, |events| {
+            event_texts.clear();
+            events.extend(world.take_events().iter().filter_map(|event| Event::of(event, event_texts)));
+        })
+    })
+}

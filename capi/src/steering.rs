@@ -1,0 +1,176 @@
+//! What a host does to a world between two steps.
+
+use std::ffi::c_char;
+
+use crate::status::{Outcome, Status, given, items, text};
+use crate::value::Value;
+use crate::world::{World, with};
+
+/// A point of level of detail.
+#[repr(C)]
+pub struct Focus {
+    pub point: [f64; 2],
+    pub range: f64,
+}
+
+/// Adds an agent at the nearest free spot. `name` is that of a machine, which gets the arguments, or of an agent type.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_spawn(
+    world: *mut World,
+    name: *const c_char,
+    arguments: *const Value,
+    count: usize,
+    x: f64,
+    y: f64,
+    height: f64,
+    id: *mut u64,
+) -> Status {
+    with(world, |world, _| {
+        let read = |index| Value::read(given(arguments, "arguments")?.as_ptr().add(index));
+        let (out, arguments) = (given(id, "id")?, (0..count).map(read).collect::<Outcome<Vec<_>>>()?);
+        out.write(world.spawn(text(name, "name")?, &arguments, [x, y, height])?);
+        Ok(())
+    })
+}
+
+/// Adds an agent with no machine, which only crowdc_move_agent moves. The others sense it, walk round it, and make way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_spawn_player(
+    world: *mut World,
+    x: f64,
+    y: f64,
+    height: f64,
+    id: *mut u64,
+) -> Status {
+    with(world, |world, _| {
+        given(id, "id")?.write(world.spawn_player([x, y, height])?);
+        Ok(())
+    })
+}
+
+/// Takes an agent out, as its own `leave()` would.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_remove(world: *mut World, id: u64) -> Status {
+    with(world, |world, _| Ok(world.remove(id)?))
+}
+
+/// Puts an agent there, as if it had walked there in one step, and keeps it there until it is moved again or released.
+/// It still finds its way, and after each step its velocity is the one that it wishes for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_move_agent(
+    world: *mut World,
+    id: u64,
+    x: f64,
+    y: f64,
+    height: f64,
+) -> Status {
+    with(world, |world, _| Ok(world.move_agent(id, [x, y, height])?))
+}
+
+/// Lets an agent that has been moved walk by itself again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_release(world: *mut World, id: u64) -> Status {
+    with(world, |world, _| Ok(world.release(id)?))
+}
+
+/// Puts a smart object there, with its riders. One that has a footprint or a passage needs a type with a MoveTo.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_move_object(
+    world: *mut World,
+    name: *const c_char,
+    x: f64,
+    y: f64,
+    height: f64,
+) -> Status {
+    with(world, |world, _| Ok(world.move_object(text(name, "name")?, [x, y, height])?))
+}
+
+/// Raises an event for all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_send(world: *mut World, event: *const c_char) -> Status {
+    with(world, |world, _| Ok(world.send(text(event, "event")?)?))
+}
+
+/// Raises an event for one agent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_send_to(world: *mut World, id: u64, event: *const c_char) -> Status {
+    with(world, |world, _| Ok(world.send_to(id, text(event, "event")?)?))
+}
+
+/// Gives a group an order that goes before all else, written as the lines of a reaction: "MOTION GO TO exit". Lines
+/// that have not been given lately are compiled first, which costs as much as an edit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_guide(
+    world: *mut World,
+    group: *const c_char,
+    lines: *const c_char,
+) -> Status {
+    with(world, |world, _| Ok(world.guide(text(group, "group")?, text(lines, "lines")?)?))
+}
+
+/// The same, for one agent.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_guide_agent(world: *mut World, id: u64, lines: *const c_char) -> Status {
+    with(world, |world, _| Ok(world.guide_agent(id, text(lines, "lines")?)?))
+}
+
+/// The value of a GLOBAL. An item of an array is "name[2]". Its text lasts until the next value is read from this world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_global(world: *mut World, name: *const c_char, value: *mut Value) -> Status {
+    with(world, |world, lent| {
+        let (out, found) = (given(value, "value")?, world.global(text(name, "name")?)?);
+        lent.value_texts.clear();
+        out.write(Value::of(&found, &mut lent.value_texts));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_set_global(
+    world: *mut World,
+    name: *const c_char,
+    value: *const Value,
+) -> Status {
+    with(world, |world, _| {
+        Ok(world.set_global(text(name, "name")?, Value::read(given(value, "value")?.as_ptr())?)?)
+    })
+}
+
+/// The value of an agent's attribute, or of a variable of one of its machines. "Child.name" says whose is meant.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_variable(
+    world: *mut World,
+    id: u64,
+    name: *const c_char,
+    value: *mut Value,
+) -> Status {
+    with(world, |world, lent| {
+        let (out, found) = (given(value, "value")?, world.variable(id, text(name, "name")?)?);
+        lent.value_texts.clear();
+        out.write(Value::of(&found, &mut lent.value_texts));
+        Ok(())
+    })
+}
+
+/// A machine has its variables from its first step on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_set_variable(
+    world: *mut World,
+    id: u64,
+    name: *const c_char,
+    value: *const Value,
+) -> Status {
+    with(world, |world, _| {
+        Ok(world.set_variable(id, text(name, "name")?, Value::read(given(value, "value")?.as_ptr())?)?)
+    })
+}
+
+/// Sets the host's points of level of detail. Agents within a range of these or of the scripts' own decide in every
+/// step, within twice that in every second one, and so on up to once a second.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_set_focus(world: *mut World, points: *const Focus, count: usize) -> Status {
+    with(world, |world, _| {
+        let points: Vec<_> = items(points, count, "points")?.iter().map(|it| (it.point, it.range)).collect();
+        Ok(world.set_focus(&points)?)
+    })
+}

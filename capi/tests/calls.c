@@ -1,0 +1,208 @@
+// Calls every function of the header, rightly and wrongly. `capi/check` runs it under valgrind.
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "crowdc.h"
+
+#define TRUE(test) ((test) ? (void)0 : fail(__LINE__, #test))
+#define GIVES(status, call) TRUE((call) == CROWDC_STATUS_##status)
+#define OK(call) GIVES(OK, call)
+#define SAYS(words) TRUE(strstr(crowdc_message(), words) != NULL)
+
+static void fail(int line, const char *test) {
+    fprintf(stderr, "calls.c:%d: %s\n%s\n", line, test, crowdc_message());
+    exit(1);
+}
+
+static const char *SCENE = "IMPORT \"std/door.sobj\" IMPORT \"std/button.sobj\" CONST many 1\n"
+                           "WALKABLE (0 0) (30 10) gate REGION (28 0) (30 10)\n"
+                           "SOBJ front OF door POSITION (15 9) SOBJ bell OF button POSITION (3 9)\n"
+                           "GROUP fans SIZE many RUNS Fan(\"first\")";
+static const char *FAN = "EXTERN EVENT goal; EXTERN FUNCTION integer score(string a, integer b, c, d, e, f, g);\n"
+                         "GLOBAL place home; GLOBAL vec spots[2];\n"
+                         "SMACHINE Fan; { PARAMS string name; VARIABLES { boolean is_glad; } INITIAL calm;\n"
+                         "  ON START {{ print(score(name, 1, 2, 3, 4, 5, 6)); }}\n"
+                         "  STATES { calm; glad; DO {{ play(\"cheer\", 9); }} lost; }\n"
+                         "  TRANSITION calm -> glad: EVENT goal; }";
+
+static const char *score(void *user, const CrowdcValue *arguments, size_t count, CrowdcValue *result) {
+    GIVES(BUSY, crowdc_step(*(CrowdcWorld **)user));
+    result->kind = strcmp(arguments[0].text, "odd") == 0 ? 99 : CROWDC_KIND_INTEGER;
+    result->integer = arguments[count - 1].integer + (int64_t)strlen(arguments[0].text);
+    return strcmp(arguments[0].text, "bad") == 0 ? "no such fan" : NULL;
+}
+
+static CrowdcProgram *compiled(void) {
+    CrowdcScripts *scripts = crowdc_scripts_new();
+    CrowdcProgram *program = NULL;
+    size_t count = 0;
+    GIVES(ARGUMENT, crowdc_compile(scripts, &program));
+    GIVES(ARGUMENT, crowdc_scripts_add_text(scripts, "\xff.vic", SCENE));
+    OK(crowdc_scripts_add_text(scripts, "a.vic", SCENE));
+    GIVES(SCRIPTS, crowdc_compile(scripts, &program));
+    const CrowdcDiagnostic *found = crowdc_diagnostics(&count);
+    TRUE(program == NULL && count == 1 && found->is_error && found->line == 4);
+    TRUE(strcmp(found->code, "unknown-machine") == 0 && strcmp(found->file, "a.vic") == 0);
+
+    OK(crowdc_scripts_add_text(scripts, "a.hpts", FAN));
+    OK(crowdc_scripts_set_constant(scripts, "many", "3"));
+    OK(crowdc_scripts_set_dt(scripts, 0.05));
+    OK(crowdc_compile(scripts, &program));
+    found = crowdc_diagnostics(&count);
+    TRUE(count == 1 && !found->is_error && *crowdc_message() == 0);
+
+    OK(crowdc_scripts_add_file(scripts, "nowhere.vic"));
+    GIVES(REFUSED, crowdc_compile(scripts, &program));
+    crowdc_scripts_free(scripts);
+    return program;
+}
+
+static void reads(CrowdcWorld *world) {
+    const CrowdcAgent *agents;
+    const CrowdcActivity *activities;
+    const CrowdcObject *objects;
+    const CrowdcEvent *events;
+    const char *printed;
+    size_t count;
+    OK(crowdc_send_to(world, 2, "goal"));
+    OK(crowdc_step(world));
+    OK(crowdc_send(world, "goal"));
+    OK(crowdc_step(world));
+    OK(crowdc_step(world));
+    OK(crowdc_agents(world, &agents, &count));
+    OK(crowdc_activities(world, &activities, &count));
+    TRUE(count == 3 && activities[2].id == agents[2].id && agents[2].radius == 0.2f);
+    TRUE(strcmp(activities[0].action, "cheer") == 0 && activities[0].state == activities[1].state);
+    OK(crowdc_move_object(world, "bell", 4, 8, 0));
+    GIVES(REFUSED, crowdc_move_object(world, "front", 4, 8, 0));
+    OK(crowdc_objects(world, &objects, &count));
+    TRUE(count == 2 && strcmp(objects[0].parts[0].name, "leaf") == 0 && objects[1].position[0] == 4);
+    OK(crowdc_take_events(world, &events, &count));
+    TRUE(count == 9 && strcmp(events[0].group, "fans") == 0 && events[0].place == NULL);
+    TRUE(strcmp(events[3].kind, "transition") == 0 && events[3].agent == 2 && strcmp(events[3].to, "glad") == 0);
+    OK(crowdc_take_printed(world, &printed));
+    TRUE(strcmp(printed, "11\n11\n11\n") == 0);
+}
+
+static void steers(CrowdcWorld *world) {
+    CrowdcValue value, back;
+    CrowdcAgent agent;
+    CrowdcFocus focus = {{1, 1}, 5};
+    uint64_t player;
+    value.kind = CROWDC_KIND_TEXT;
+    value.text = "gate";
+    OK(crowdc_set_global(world, "home", &value));
+    OK(crowdc_global(world, "home", &back));
+    TRUE(back.kind == CROWDC_KIND_TEXT && strcmp(back.text, "gate") == 0);
+    GIVES(ARGUMENT, crowdc_set_global(world, "spots[1]", &value));
+    GIVES(NO_NAME, crowdc_set_global(world, "spots[2]", &value));
+    value.kind = CROWDC_KIND_BOOLEAN;
+    value.boolean = true;
+    OK(crowdc_set_variable(world, 1, "is_glad", &value));
+    OK(crowdc_variable(world, 1, "is_glad", &back));
+    TRUE(back.boolean);
+
+    OK(crowdc_spawn_player(world, 1, 1, 0, &player));
+    OK(crowdc_move_agent(world, player, 1.05, 1, 0));
+    GIVES(ARGUMENT, crowdc_move_agent(world, player, NAN, 1, 0));
+    OK(crowdc_set_focus(world, &focus, 1));
+    OK(crowdc_set_focus(world, NULL, 0));
+    OK(crowdc_guide(world, "fans", "MOTION GO TO gate"));
+    GIVES(SCRIPTS, crowdc_guide_agent(world, 1, "MOTION GO TO mars"));
+    OK(crowdc_step(world));
+    OK(crowdc_agent(world, player, &agent));
+    TRUE(agent.position[0] == 1.05);
+    OK(crowdc_release(world, player));
+    OK(crowdc_remove(world, player));
+    GIVES(NO_AGENT, crowdc_remove(world, player));
+    GIVES(NO_AGENT, crowdc_agent(world, 0, &agent));
+}
+
+static void takes_no_null(CrowdcWorld *world, const CrowdcProgram *program) {
+    const CrowdcAgent *agents;
+    uint64_t id;
+    GIVES(ARGUMENT, crowdc_step(NULL));
+    SAYS("`world` is null");
+    GIVES(ARGUMENT, crowdc_compile(NULL, NULL));
+    GIVES(ARGUMENT, crowdc_scripts_add_file(NULL, "a.vic"));
+    GIVES(ARGUMENT, crowdc_settings_set_seed(NULL, 1));
+    GIVES(ARGUMENT, crowdc_world_new(NULL, NULL, &world));
+    GIVES(ARGUMENT, crowdc_world_new(program, NULL, NULL));
+    GIVES(ARGUMENT, crowdc_world_restore(program, NULL, NULL, 9, &world));
+    GIVES(ARGUMENT, crowdc_agents(world, &agents, NULL));
+    GIVES(ARGUMENT, crowdc_agent(world, 1, NULL));
+    GIVES(ARGUMENT, crowdc_spawn(world, "Fan", NULL, 1, 1, 1, 0, &id));
+    GIVES(ARGUMENT, crowdc_spawn_player(world, 1, 1, 0, NULL));
+    GIVES(ARGUMENT, crowdc_send(world, NULL));
+    GIVES(ARGUMENT, crowdc_set_global(world, "home", NULL));
+    GIVES(ARGUMENT, crowdc_set_focus(world, NULL, 1));
+    GIVES(ARGUMENT, crowdc_edit(world, NULL));
+    GIVES(ARGUMENT, crowdc_save(world, NULL, NULL));
+    OK(crowdc_clock(world, NULL, NULL, NULL));
+    TRUE(crowdc_diagnostics(NULL) == NULL);
+    crowdc_world_free(NULL);
+    crowdc_program_free(NULL);
+    crowdc_scripts_free(NULL);
+    crowdc_settings_free(NULL);
+}
+
+static void spawn_fan(CrowdcWorld *world, const char *name) {
+    CrowdcValue value = {.kind = CROWDC_KIND_TEXT, .text = name};
+    uint64_t id;
+    OK(crowdc_spawn(world, "Fan", &value, 1, 5, 5, 0, &id));
+}
+
+int main(void) {
+    CrowdcProgram *program = compiled();
+    CrowdcSettings *settings = crowdc_settings_new();
+    CrowdcWorld *world = NULL, *current = NULL, *copy = NULL;
+    GIVES(EXTERN, crowdc_world_new(program, NULL, &world));
+    GIVES(ARGUMENT, crowdc_settings_add_function(settings, "score", score, NULL));
+    GIVES(ARGUMENT, crowdc_settings_add_function(settings, "integer score()", NULL, NULL));
+    OK(crowdc_settings_add_function(settings, "integer score(string)", score, NULL));
+    GIVES(EXTERN, crowdc_world_new(program, settings, &world));
+    OK(crowdc_settings_add_function(settings, "int score(string, int, int, int, int, int, int)", score, &current));
+    OK(crowdc_settings_set_seed(settings, 7));
+    OK(crowdc_settings_set_threads(settings, 2));
+    OK(crowdc_settings_set_tracing(settings, true));
+    OK(crowdc_settings_set_budget(settings, 100, 0));
+    GIVES(ARGUMENT, crowdc_settings_set_budget(settings, 0, -1));
+    OK(crowdc_world_new(program, settings, &world));
+    current = world;
+    reads(world);
+    steers(world);
+    takes_no_null(world, program);
+
+    const uint8_t *bytes;
+    size_t length;
+    uint64_t hashes[2], steps;
+    double dt;
+    OK(crowdc_save(world, &bytes, &length));
+    OK(crowdc_settings_set_interpreted(settings, true));
+    GIVES(REFUSED, crowdc_world_restore(program, settings, bytes, length - 1, &copy));
+    OK(crowdc_world_restore(program, settings, bytes, length, &copy));
+    crowdc_settings_free(settings);
+    OK(crowdc_hash(world, &hashes[0]));
+    OK(crowdc_hash(copy, &hashes[1]));
+    OK(crowdc_clock(copy, &steps, &dt, NULL));
+    TRUE(hashes[0] == hashes[1] && steps == 4 && dt == 0.05);
+    OK(crowdc_finish(copy));
+
+    spawn_fan(world, "bad");
+    GIVES(RUN_TIME, crowdc_step(world));
+    SAYS("the host's `score` failed: no such fan");
+    OK(crowdc_save(world, &bytes, &length));
+    OK(crowdc_edit(world, program));
+    SAYS("taken again");
+    crowdc_program_free(program);
+    current = copy;
+    spawn_fan(copy, "odd");
+    GIVES(RUN_TIME, crowdc_step(copy));
+    SAYS("99 is no kind of value");
+    crowdc_world_free(world);
+    crowdc_world_free(copy);
+    return 0;
+}

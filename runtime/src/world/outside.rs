@@ -1,0 +1,233 @@
+//! What a host does to the world between two steps. None of it needs the compiler.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crowdc_compiler::program::MachineId;
+use crowdc_compiler::scene::Scene;
+use crowdc_compiler::{Type, limits};
+use crowdc_motion::Location;
+use glam::DVec3;
+
+use super::{Fault, World};
+use crate::engine::Engine;
+use crate::focus::Focus;
+use crate::stage::Handle;
+use crate::value::Value;
+
+/// Why a call has changed nothing, or else has stopped the world.
+#[derive(Debug)]
+pub enum Denial {
+    NoAgent(String),
+    NoName(String),
+    Argument(String),
+    Refused(String),
+    Fault(Box<Fault>),
+}
+
+impl Denial {
+    pub(crate) fn no_agent(id: u64) -> Denial {
+        Denial::NoAgent(format!("there is no agent #{id}, or it has left"))
+    }
+
+    pub(super) fn about(self, name: &str) -> Denial {
+        if let Denial::Argument(why) = self { Denial::Argument(format!("`{name}`: {why}")) } else { self }
+    }
+}
+
+impl From<Fault> for Denial {
+    fn from(fault: Fault) -> Denial {
+        Denial::Fault(fault.into())
+    }
+}
+
+impl fmt::Display for Denial {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Denial::NoAgent(why) | Denial::NoName(why) | Denial::Argument(why) | Denial::Refused(why) => {
+                f.write_str(why)
+            }
+            Denial::Fault(fault) => f.write_str(&fault.message),
+        }
+    }
+}
+
+fn checked(position: [f64; 3]) -> Result<DVec3, Denial> {
+    if position.iter().all(|part| part.abs() <= limits::COORDINATE) {
+        return Ok(position.into());
+    }
+    Err(Denial::Argument(format!(
+        "{position:?} is no position: each part must lie within {:e} m of 0",
+        limits::COORDINATE
+    )))
+}
+
+impl World {
+    pub(super) fn handle_of(&self, id: u64) -> Result<Handle, Denial> {
+        self.stage.by_id(id).map(|resident| resident.agent).ok_or_else(|| Denial::no_agent(id))
+    }
+
+    fn location_at(&self, position: [f64; 3]) -> Result<Location, Denial> {
+        let spot = checked(position)?;
+        let stairs = self.stage.motion.stairs_at(spot.truncate(), spot.z);
+        Ok(stairs.map_or_else(|| self.stage.grounded(spot), |floor| Location::new(floor, spot.truncate())))
+    }
+
+    /// For what may run code, whose fault stops the world as one in a step does.
+    fn with_code<T: Send>(
+        &mut self,
+        work: impl FnOnce(&mut World) -> Result<T, Denial> + Send,
+    ) -> Result<T, Denial> {
+        self.fault.clone().map_or(Ok(()), Err)?;
+        let outcome = self.on_own_thread(work);
+        if let Err(Denial::Fault(fault)) = &outcome {
+            self.fault = Some((**fault).clone());
+        }
+        outcome
+    }
+
+    /// A string that the scripts lack is added to theirs.
+    pub(super) fn words_for(&mut self, ty: Type, value: &Value) -> Result<[u64; 2], Denial> {
+        match (self.stage.words_of(ty, value), ty, value) {
+            (Err(_), Type::String, Value::Text(text)) => {
+                let strings = &mut Arc::make_mut(&mut self.stage.program).strings;
+                strings.push(text.to_string());
+                Ok([strings.len() as u64 - 1, 0])
+            }
+            (words, ..) => words,
+        }
+    }
+
+    /// At the nearest free spot. `name` is that of a machine or an agent type. Gives the id.
+    pub fn spawn(&mut self, name: &str, arguments: &[Value], position: [f64; 3]) -> Result<u64, Denial> {
+        let machines = (0..).map(MachineId).zip(&self.stage.program.machines);
+        let mut namesakes =
+            machines.filter(|(_, it)| it.key.strip_prefix("AGENT ").unwrap_or(&it.key) == name);
+        let Some((id, types)) = namesakes.find_map(|(id, it)| Some((id, it.spawned_with.clone()?))) else {
+            return Err(Denial::NoName(format!(
+                "the scripts have no machine or agent type `{name}` that an agent can have"
+            )));
+        };
+        if types.len() != arguments.len() {
+            let names: Vec<_> = types.iter().map(|&ty| self.stage.program.type_name(ty)).collect();
+            return Err(Denial::Argument(format!(
+                "it is `{name}({})`, and the number of arguments is {}",
+                names.join(", "),
+                arguments.len()
+            )));
+        }
+        let (wanted, mut words) = (self.location_at(position)?, Vec::new());
+        for (&ty, value) in types.iter().zip(arguments) {
+            words.extend(&self.words_for(ty, value).map_err(|why| why.about(name))?[..ty.words() as usize]);
+        }
+        self.with_code(|world| {
+            let spot = world.stage.motion.free_spot_near(wanted, Scene::DEFAULT_RADIUS);
+            let spot =
+                spot.ok_or_else(|| Denial::Refused(format!("there is no free spot near {position:?}")))?;
+            if !world.stage.program.machine(id).is_root {
+                // The interpreter stands in until there is native code for this machine too.
+                Arc::make_mut(&mut world.stage.program).machines[id.0 as usize].is_root = true;
+                world.engine = Engine::Interpreter(world.stage.program.clone());
+            }
+            let agent = world.add_from_outside(Some(id), &words, Location::new(wanted.floor, spot))?;
+            Ok(agent.id())
+        })
+    }
+
+    /// One with no machine, held just there. Gives the id.
+    pub fn spawn_player(&mut self, position: [f64; 3]) -> Result<u64, Denial> {
+        let at = self.location_at(position)?;
+        let id = self.with_code(|world| world.add_from_outside(None, &[], at))?.id();
+        self.hold(id, position).map(|()| id)
+    }
+
+    /// As by its own `leave()`, but at once.
+    pub fn remove(&mut self, id: u64) -> Result<(), Denial> {
+        let agent = self.handle_of(id)?;
+        self.with_code(|world| {
+            world.crowd.leavers.push(agent);
+            world.remove_leavers()?;
+            world.update_groups();
+            Ok(())
+        })
+    }
+
+    /// Puts it there, and keeps it there until it is released.
+    pub fn hold(&mut self, id: u64, position: [f64; 3]) -> Result<(), Denial> {
+        let (agent, at) = (self.handle_of(id)?, self.location_at(position)?);
+        let resident = self.stage.resident_in(agent.slot());
+        let is_player = self.herds[resident.herd as usize].machine.is_none() && resident.group.is_none();
+        self.stage.motion.hold(agent.slot(), at, is_player);
+        if let Some(group) = resident.group {
+            self.stage.groups[group].forget_centre();
+        }
+        Ok(())
+    }
+
+    pub fn release(&mut self, id: u64) -> Result<(), Denial> {
+        self.handle_of(id).map(|agent| self.stage.motion.release(agent.slot()))
+    }
+
+    /// The event arrives in the next step, for all or for one agent.
+    pub fn raise(&mut self, name: &str, agent: Option<u64>) -> Result<(), Denial> {
+        let [event, _] = self.stage.words_of(Type::Event, &name.into()).map_err(|why| {
+            let events = &self.stage.program.events;
+            Denial::NoName(format!(
+                "{why}; they have {}",
+                if events.is_empty() { "none".into() } else { events.join(", ") }
+            ))
+        })?;
+        let agent = agent.map(|id| self.handle_of(id)).transpose()?;
+        let letter = self.stage.mail.letter(event as u32, Handle::NONE, self.stage.step);
+        self.sources.iter_mut().for_each(|source| source.hear(letter.event));
+        match agent {
+            Some(agent) => self.hand_to(agent, letter),
+            None => self.stage.mail.send_to_all(letter),
+        }
+        Ok(())
+    }
+
+    pub fn require_group(&self, name: &str) -> Result<(), Denial> {
+        self.stage.words_of(Type::Group, &name.into()).map(drop)
+    }
+
+    /// Its riders, sensors and footprints go with it.
+    pub fn move_object(&mut self, name: &str, position: [f64; 3]) -> Result<(), Denial> {
+        let (spot, object) =
+            (checked(position)?, self.stage.words_of(Type::Object, &name.into())?[0] as u32 - 1);
+        let (placed, ty) = (self.stage.object(object), self.stage.program.objects.type_of(object));
+        let is_built_in =
+            !placed.passages.is_empty() || placed.footprints.iter().any(|it| !it.outline.is_fixed);
+        if is_built_in && !ty.moves {
+            return Err(Denial::Refused(format!(
+                "`{name}` is built into the plan; for it to be moved, give `{}` a behaviour with a `MoveTo`",
+                ty.name
+            )));
+        }
+        let shift = self.stage.shift(object) + (spot - self.stage.object_spot(object));
+        self.with_code(|world| {
+            world.put_object(object, shift);
+            Ok(())
+        })
+    }
+
+    /// Each is a point and a range. They take the place of the last ones, and leave the scripts' own alone.
+    pub fn set_foci(&mut self, foci: impl Iterator<Item = ([f64; 2], f64)>) -> Result<(), Denial> {
+        let mut all = self.foci.all.clone();
+        all.retain(|(focus, _)| !matches!(focus, Focus::Outside(_)));
+        for ([x, y], range) in foci {
+            if !(0.0..=f64::MAX).contains(&range) {
+                return Err(Denial::Argument(format!("a range must be finite and 0 or more, not {range}")));
+            }
+            if all.len() == limits::FOCI {
+                return Err(Denial::Refused(format!(
+                    "there would be more than {} points of interest",
+                    limits::FOCI
+                )));
+            }
+            all.push((Focus::Outside(checked([x, y, 0.0])?.truncate()), range));
+        }
+        self.foci.all = all;
+        Ok(())
+    }
+}

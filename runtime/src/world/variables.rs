@@ -1,0 +1,117 @@
+//! Reads and writes globals, and the variables of agents and scenarios, by name.
+
+use std::sync::atomic::Ordering;
+
+use crowdc_compiler::frame::{Content, Layout};
+use crowdc_compiler::{Program, Type};
+
+use super::{Denial, Whom, World};
+use crate::value::Value;
+
+/// Where a single value lies.
+#[derive(Copy, Clone)]
+pub struct Variable {
+    /// A herd and a row, unless it is a global.
+    owner: Option<(u32, u32)>,
+    offset: usize,
+    pub ty: Type,
+}
+
+/// The offset and the type of `name` or `name[index]`, if the layout has that name.
+fn find_in(layout: &Layout, written: &str) -> Result<Option<(u32, Type)>, String> {
+    let item = written.strip_suffix(']').and_then(|rest| rest.split_once('['));
+    let name = item.map_or(written, |(name, _)| name);
+    let mut fields = layout.fields.iter().filter(|field| field.key == name && !name.starts_with('#'));
+    let found = fields.find_map(|field| match field.content {
+        Content::Values { ty, count } => Some((field.offset, ty, count)),
+        _ => None,
+    });
+    let Some((offset, ty, count)) = found else { return Ok(None) };
+    match item.map(|(_, index)| index.trim().parse::<u32>()) {
+        None if count == 1 => Ok(Some((offset, ty))),
+        Some(Ok(index)) if index < count => Ok(Some((offset + index * ty.words(), ty))),
+        _ => Err(format!("name one item of `{name}`, from `{name}[0]` to `{name}[{}]`", count - 1)),
+    }
+}
+
+impl World {
+    /// The first with that name in someone's machines. `Child.name` says whose is meant.
+    pub(super) fn find_variable(&self, whom: &Whom, path: &str) -> Result<Variable, String> {
+        let ((herd, row), program) = (self.row_of(whom)?, &self.stage.program);
+        let (owner, name) = path.rsplit_once('.').map_or((None, path), |(owner, name)| (Some(owner), name));
+        let root = self.herds[herd as usize].machine;
+        let mut open = Vec::from_iter(root.map(|root| (root, &program.machine(root).name, 0)));
+        while let Some((id, called, at)) = open.pop() {
+            let machine = program.machine(id);
+            if owner.is_none_or(|owner| owner == called)
+                && let Some((offset, ty)) = find_in(&program.layouts[machine.layout.0 as usize], name)?
+            {
+                return Ok(Variable { owner: Some((herd, row)), offset: (at + offset) as usize, ty });
+            }
+            open.extend(
+                machine.children.iter().rev().map(|child| (child.machine, &child.name, at + child.offset)),
+            );
+        }
+        Err(format!("it has no variable or attribute `{path}`"))
+    }
+
+    /// With no agent, a global.
+    fn variable_of(&self, agent: Option<u64>, name: &str) -> Result<Variable, Denial> {
+        if let Some(id) = agent {
+            self.handle_of(id)?;
+            return self
+                .find_variable(&Whom::Agent(id), name)
+                .map_err(|why| Denial::NoName(format!("#{id}: {why}")));
+        }
+        let program = &self.stage.program;
+        let is_global = program
+            .globals
+            .iter()
+            .any(|(known, is_constant)| !is_constant && name.split('[').next() == Some(known));
+        let found = find_in(&program.layouts[Program::GLOBALS.0 as usize], name).map_err(Denial::NoName)?;
+        let (offset, ty) = found
+            .filter(|_| is_global)
+            .ok_or_else(|| Denial::NoName(format!("the scripts have no GLOBAL `{name}`")))?;
+        Ok(Variable { owner: None, offset: offset as usize, ty })
+    }
+
+    pub(super) fn write_variable(&mut self, Variable { owner, offset, ty }: Variable, words: [u64; 2]) {
+        let words = &words[..ty.words() as usize];
+        match owner {
+            Some((herd, row)) => {
+                self.herds[herd as usize].parts(row).0[offset..][..words.len()].copy_from_slice(words);
+                self.herds[herd as usize].wake(row);
+                self.publish(herd, row);
+            }
+            None => (self.stage.globals[offset..].iter().zip(words))
+                .for_each(|(global, &word)| global.store(word, Ordering::Relaxed)),
+        }
+    }
+
+    /// With no agent, a global.
+    pub fn get(&self, agent: Option<u64>, name: &str) -> Result<Value<'_>, Denial> {
+        let Variable { owner, offset, ty } = self.variable_of(agent, name)?;
+        let word = |at: usize| match owner {
+            Some((herd, row)) => self.herds[herd as usize].frame(row)[at],
+            None => self.stage.globals[at].load(Ordering::Relaxed),
+        };
+        Ok(self.stage.value_of(ty, &[word(offset), word(offset + ty.words() as usize - 1)]))
+    }
+
+    /// With no agent, a global.
+    pub fn set(&mut self, agent: Option<u64>, name: &str, value: &Value) -> Result<(), Denial> {
+        let variable = self.variable_of(agent, name)?;
+        if let Some((herd, row)) = variable
+            .owner
+            .filter(|&(herd, row)| self.herds[herd as usize].is_unborn(row, &self.stage.program))
+        {
+            let id = self.herds[herd as usize].minds[row as usize].agent.id();
+            return Err(Denial::Refused(format!(
+                "the machine of #{id} gives its variables their first values in its first step; set `{name}` after that"
+            )));
+        }
+        let words = self.words_for(variable.ty, value).map_err(|why| why.about(name))?;
+        self.write_variable(variable, words);
+        Ok(())
+    }
+}

@@ -1,0 +1,85 @@
+//! What a host does to a world between two steps.
+
+use super::{Error, World};
+use crate::Value;
+
+impl World {
+    /// Adds an agent at the nearest free spot, and gives its id. `name` is that of a machine, which gets the
+    /// arguments, or of an agent type.
+    pub fn spawn(&mut self, name: &str, arguments: &[Value], position: [f64; 3]) -> Result<u64, Error> {
+        self.inner.spawn(name, arguments, position).map_err(|denial| self.denied(denial))
+    }
+
+    /// Adds an agent with no machine, which only [`move_agent`](World::move_agent) moves, and gives its id. The others
+    /// sense it, walk round it, and make way for it.
+    pub fn spawn_player(&mut self, position: [f64; 3]) -> Result<u64, Error> {
+        self.inner.spawn_player(position).map_err(|denial| self.denied(denial))
+    }
+
+    /// Takes an agent out, as its own `leave()` would. It frees all that it held.
+    pub fn remove(&mut self, id: u64) -> Result<(), Error> {
+        self.inner.remove(id).map_err(|denial| self.denied(denial))
+    }
+
+    /// Puts an agent there, as if it had walked there in one step, and keeps it there until it is moved again or
+    /// [`release`](World::release)d. No wall stops the move. The height picks the floor or the stairs.
+    ///
+    /// Its machines go on, and it still finds its way. After each step its [`velocity`](crate::Agent::velocity) is the
+    /// one that it wishes for, clear of walls and of the others. So a host with physics of its own moves every agent
+    /// before each step, and takes only their velocities after it.
+    pub fn move_agent(&mut self, id: u64, position: [f64; 3]) -> Result<(), Error> {
+        self.inner.hold(id, position).map_err(|denial| self.denied(denial))
+    }
+
+    /// Lets an agent that has been moved walk by itself again.
+    pub fn release(&mut self, id: u64) -> Result<(), Error> {
+        self.inner.release(id).map_err(|denial| self.denied(denial))
+    }
+
+    /// Puts a smart object there, with its riders. Its passages stay where they were. One that has a footprint or a
+    /// passage can be moved only if its type has a `MoveTo`, and each move of a solid footprint meshes its floor anew.
+    pub fn move_object(&mut self, name: &str, position: [f64; 3]) -> Result<(), Error> {
+        self.inner.move_object(name, position).map_err(|denial| self.denied(denial))
+    }
+
+    /// Raises an event for all. Scripts declare those that only a host raises with `EXTERN EVENT`.
+    pub fn send(&mut self, event: &str) -> Result<(), Error> {
+        self.inner.raise(event, None).map_err(|denial| self.denied(denial))
+    }
+
+    /// Raises an event for one agent.
+    pub fn send_to(&mut self, id: u64, event: &str) -> Result<(), Error> {
+        self.inner.raise(event, Some(id)).map_err(|denial| self.denied(denial))
+    }
+
+    /// The value of a `GLOBAL`. An item of an array is `name[2]`.
+    pub fn global(&self, name: &str) -> Result<Value<'_>, Error> {
+        self.inner.get(None, name).map_err(|denial| self.denied(denial))
+    }
+
+    /// Sets a `GLOBAL`. Each different string is kept for as long as the scripts stay the same.
+    pub fn set_global<'v>(&mut self, name: &str, value: impl Into<Value<'v>>) -> Result<(), Error> {
+        self.inner.set(None, name, &value.into()).map_err(|denial| self.denied(denial))
+    }
+
+    /// The value of an agent's attribute, or of a variable of one of its machines. `Child.name` says whose is meant.
+    pub fn variable(&self, id: u64, name: &str) -> Result<Value<'_>, Error> {
+        self.inner.get(Some(id), name).map_err(|denial| self.denied(denial))
+    }
+
+    /// Sets what [`variable`](World::variable) reads. A machine has its variables from its first step on.
+    pub fn set_variable<'v>(
+        &mut self,
+        id: u64,
+        name: &str,
+        value: impl Into<Value<'v>>,
+    ) -> Result<(), Error> {
+        self.inner.set(Some(id), name, &value.into()).map_err(|denial| self.denied(denial))
+    }
+
+    /// Sets the host's points of level of detail, each with its range. Agents within a range of these or of the
+    /// scripts' own decide in every step, within twice that in every second one, and so on up to once a second.
+    pub fn set_focus(&mut self, points: &[([f64; 2], f64)]) -> Result<(), Error> {
+        self.inner.set_foci(points.iter().copied()).map_err(|denial| self.denied(denial))
+    }
+}
