@@ -55,7 +55,7 @@ fn visit() -> Result<(usize, usize), Error> {
         }
     }
 
-    world.remove(player)?;
+    world.remove_agent(player)?;
     world.send("closing")?;
     while !world.is_over() && world.steps() < 1500 {
         world.step()?;

@@ -12,6 +12,8 @@ use crate::{load, medians, seconds, time_steps, verdict};
 const STEPS: usize = 200;
 const SIMULATED_SECONDS: f64 = 20.0;
 const LARGEST: usize = 100_000;
+const MILLION: usize = 1_000_000;
+pub const MILLION_CHILD: &str = "--million";
 /// The argument with which the benchmark starts itself, to have a process of its own measured.
 pub const CHILD: &str = "--as-child";
 
@@ -25,7 +27,7 @@ pub fn direction_of(agent: usize) -> [f64; 2] {
     [libm::cos(angle), libm::sin(angle)]
 }
 
-fn crossing(agents: usize, threads: usize) -> World {
+pub fn crossing(agents: usize, threads: usize) -> World {
     let mut scene = String::from("IMPORT \"crossing.hpts\" GROUP everyone RUNS Crosser AT");
     for [x, y] in (0..agents).map(|agent| start_of(agent, agents)) {
         writeln!(scene, " ({x} {y})").expect("a string takes it");
@@ -65,9 +67,9 @@ pub fn against_the_peer() -> bool {
             ]
         });
         println!("{agents:9} {ours:9.0} {theirs:9.0} {:9.3} {our_pace:9.2} {their_pace:9.2}", ours / theirs);
-        our_pace >= 0.6 && (agents < 10_000 || ours <= theirs / 2.0)
+        our_pace >= 0.6 && (agents < 10_000 || ours <= theirs / 5.0)
     });
-    verdict("a ratio of at most 0.5 from 10,000 up, at 0.6 m/s or more", rows == [true; 3])
+    verdict("a ratio of at most 0.2 from 10,000 up, at 0.6 m/s or more", rows == [true; 3])
 }
 
 /// Loads the largest crossing on one thread, says so, and runs it when it is given a line.
@@ -75,7 +77,7 @@ pub fn serve_as_child() {
     let mut world = crossing(LARGEST, 1);
     println!("0");
     std::io::stdin().read_line(&mut String::new()).expect("the parent writes");
-    println!("{}\n{}", time_steps(&mut world, STEPS), crate::process_bytes("VmHWM").unwrap_or(f64::NAN));
+    println!("{}", time_steps(&mut world, STEPS));
 }
 
 struct Process(Child, BufReader<ChildStdout>);
@@ -101,11 +103,11 @@ impl Process {
         line.trim().parse().expect("it answers with a number")
     }
 
-    /// The seconds that its steps took, and its peak of memory.
-    fn finish(mut self) -> [f64; 2] {
-        let figures = [self.figure(), self.figure()];
+    /// The seconds that its steps took.
+    fn finish(mut self) -> f64 {
+        let seconds = self.figure();
         self.0.wait().expect("it ends");
-        figures
+        seconds
     }
 }
 
@@ -114,22 +116,38 @@ pub fn on_two_threads() -> bool {
         let threads = STEPS as f64 / time_steps(&mut crossing(LARGEST, 2), STEPS);
         let mut pair = [Process::loaded(), Process::loaded()];
         pair.iter_mut().for_each(Process::start);
-        [threads, pair.map(|process| STEPS as f64 / process.finish()[0]).iter().sum()]
+        [threads, pair.map(|process| STEPS as f64 / process.finish()).iter().sum()]
     });
     println!("The crossing of {LARGEST}: steps a second");
     println!(
         "  two threads {threads:.1}, two processes of one thread {processes:.1}: {:.0}%",
         100.0 * threads / processes
     );
-    verdict("at least 80%", threads >= 0.8 * processes)
+    verdict("at least 90%", threads >= 0.9 * processes)
 }
 
-pub fn memory() -> bool {
-    let mut process = Process::loaded();
-    process.start();
-    let each = process.finish()[1] / LARGEST as f64;
+/// Prints the ratio of the costs per agent, and the process's peak of memory.
+pub fn million_as_child() {
+    let mut million = crossing(MILLION, 1);
+    let [mut large, mut small] = [0.0; 2];
+    for _ in 0..STEPS / 20 {
+        large += time_steps(&mut million, 20) / (MILLION * STEPS) as f64;
+        small += time_steps(&mut crossing(10_000, 1), STEPS) / (10_000 * STEPS * STEPS / 20) as f64;
+    }
+    println!("{large}\n{small}\n{}", crate::process_bytes("VmHWM").unwrap_or(f64::NAN));
+}
+
+pub fn million() -> bool {
+    let [large, small, bytes] = crate::figures_of_child(MILLION_CHILD);
     println!(
-        "The crossing of {LARGEST}: the whole process's peak of memory, with compiling\n  {each:.0} bytes per agent"
+        "The crossing of a million on one thread: ns per agent and step, and the process's peak of memory"
     );
-    verdict("under 2,000", each < 2000.0)
+    println!(
+        "  {:.0} against {:.0} for 10,000: a ratio of {:.2}; {:.0} MB",
+        large * 1e9,
+        small * 1e9,
+        large / small,
+        bytes / 1e6
+    );
+    verdict("at most 1.5, in under 1 GB", large <= 1.5 * small && bytes < 1e9)
 }

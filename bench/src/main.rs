@@ -3,6 +3,7 @@
 //! `cargo run --profile bench -p crowdc-bench [PART]…`
 
 mod agents;
+mod by_hand;
 mod checking;
 mod crossing;
 mod deciding;
@@ -13,6 +14,8 @@ mod live;
 mod objects;
 mod party;
 mod peer;
+mod plans;
+mod rivals;
 mod station;
 mod viewer;
 
@@ -26,10 +29,12 @@ use crowdc_runtime::{Backend, Settings, World};
 /// Gives whether its targets are met.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 13] = [
+const PARTS: [(&str, Part); 15] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
-    ("memory", crossing::memory),
+    ("million", crossing::million),
+    ("plans", plans::against_the_crossing),
+    ("rivals", rivals::against_rust_and_lua),
     ("engines", deciding::engines),
     ("agents", agents::all),
     ("station", station::compiling),
@@ -43,7 +48,8 @@ const PARTS: [(&str, Part); 13] = [
 ];
 
 /// What the benchmark starts itself for, to have a process of its own measured.
-const CHILDREN: [(&str, fn()); 3] = [
+const CHILDREN: [(&str, fn()); 4] = [
+    (crossing::MILLION_CHILD, crossing::million_as_child),
     (crossing::CHILD, crossing::serve_as_child),
     (live::CHILD, live::edit_as_child),
     (embedding::CHILD, embedding::make_worlds_as_child),

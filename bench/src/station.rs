@@ -19,19 +19,31 @@ pub fn load_station(backend: Backend) -> World {
 }
 
 pub fn compiling() -> bool {
-    let [loading, step] = medians(|| {
+    let [loading, mean, median, slow, built] = medians(|| {
         let began = Instant::now();
         let mut world = load_station(Backend::Jit);
-        let loading = began.elapsed().as_secs_f64();
+        let (loading, ways) = (began.elapsed().as_secs_f64(), world.ways_built());
         time_steps(&mut world, 300);
-        [loading, time_steps(&mut world, 600) / 600.0]
+        let mut steps = world.on_own_thread(|world| Vec::from_iter((0..600).map(|_| time_steps(world, 1))));
+        steps.sort_by(f64::total_cmp);
+        [
+            loading,
+            steps.iter().sum::<f64>() / 600.0,
+            steps[300],
+            steps[594],
+            (world.ways_built() - ways) as f64,
+        ]
     });
     println!("The station of 10,000, on all cores");
-    println!("  a step takes {:.2} ms, {:.0} times real time", step * 1e3, 0.1 / step);
+    println!("  a step takes {:.2} ms, {:.0} times real time", mean * 1e3, 0.1 / mean);
     println!(
         "  checking, compiling and loading take {:.0} ms, or {:.0} steps",
         loading * 1e3,
-        loading / step
+        loading / mean
     );
-    verdict("less than 100 steps", loading < 100.0 * step)
+    println!("  the 99th percentile takes {:.2} times the median; steps built {built} ways", slow / median);
+    verdict(
+        "less than 100 steps, at most twice, and none",
+        loading < 100.0 * mean && slow <= 2.0 * median && built == 0.0,
+    )
 }

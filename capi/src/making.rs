@@ -34,7 +34,13 @@ unsafe fn change_settings(
     })
 }
 
-/// None yet. It is never null.
+/// Such as "0.1.0". It lasts for ever.
+#[unsafe(no_mangle)]
+pub extern "C" fn crowdc_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+/// With no script yet. It never gives null.
 #[unsafe(no_mangle)]
 pub extern "C" fn crowdc_scripts_new() -> *mut Scripts {
     Box::into_raw(Box::new(Scripts(crowdc::Scripts::new())))
@@ -111,6 +117,7 @@ pub unsafe extern "C" fn crowdc_settings_free(settings: *mut Settings) {
     free(settings);
 }
 
+/// In place of the scene's SEED or 1. A restored world keeps its own.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_settings_set_seed(settings: *mut Settings, seed: u64) -> Status {
     change_settings(settings, |it| Ok(it.seed(seed)))

@@ -17,8 +17,10 @@ pub struct Agent {
     pub position: [f64; 3],
     /// Of unit length.
     pub heading: [f32; 2],
-    /// Over the last step. For one that the host moves, it is what the agent wishes for.
+    /// Over the last step.
     pub velocity: [f32; 2],
+    /// The velocity that it chose in the last step. It differs only for one that the host moves.
+    pub wish: [f32; 2],
     pub radius: f32,
 }
 
@@ -31,6 +33,13 @@ pub struct Activity {
     pub state: *const c_char,
     /// The last to have begun of those that are underway: an ACTION, a `play`, a keyframe, a posture or a gesture.
     pub action: *const c_char,
+}
+
+/// One of an agent's machines, and its state. The names are those of CrowdcActivity.
+#[repr(C)]
+pub struct State {
+    pub machine: *const c_char,
+    pub state: *const c_char,
 }
 
 /// One PART of an object, or one item of an array of them, and what the commands have done to it.
@@ -80,6 +89,7 @@ pub(crate) struct Lent {
     names: Names,
     agents: Vec<Agent>,
     activities: Vec<Activity>,
+    states: Vec<State>,
     objects: Vec<Object>,
     parts: Vec<Vec<Part>>,
     events: Vec<Event>,
@@ -104,8 +114,8 @@ impl Names {
 
 impl Agent {
     #[inline]
-    fn of(crowdc::Agent { id, position, heading, velocity, radius, .. }: crowdc::Agent) -> Agent {
-        Agent { id, position, heading, velocity, radius }
+    fn of(crowdc::Agent { id, position, heading, velocity, wish, radius, .. }: crowdc::Agent) -> Agent {
+        Agent { id, position, heading, velocity, wish, radius }
     }
 }
 
@@ -213,6 +223,23 @@ pub unsafe extern "C" fn crowdc_activities(
             Activity { id: it.id, machine, state, action }
         });
         lend(first, count, activities, |array| array.extend(all))
+    })
+}
+
+/// Each of an agent's machines that is not suspended. A parent comes before its children.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_states(
+    world: *mut World,
+    id: u64,
+    first: *mut *const State,
+    count: *mut usize,
+) -> Status {
+    with(world, |world, Lent { names, states, .. }| {
+        let all = world
+            .states(id)?
+            .into_iter()
+            .map(|(machine, state)| State { machine: names.of(machine), state: names.of(state) });
+        lend(first, count, states, |array| array.extend(all))
     })
 }
 

@@ -33,7 +33,7 @@ pub unsafe extern "C" fn crowdc_spawn(
     })
 }
 
-/// Adds an agent with no machine, which only crowdc_move_agent moves. The others sense it, walk round it, and make way.
+/// Adds an agent with no machine, held as by crowdc_move_agent. The others sense it, walk round it, and make way.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_spawn_player(
     world: *mut World,
@@ -50,12 +50,13 @@ pub unsafe extern "C" fn crowdc_spawn_player(
 
 /// Takes an agent out, as its own `leave()` would.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn crowdc_remove(world: *mut World, id: u64) -> Status {
-    with(world, |world, _| Ok(world.remove(id)?))
+pub unsafe extern "C" fn crowdc_remove_agent(world: *mut World, id: u64) -> Status {
+    with(world, |world, _| Ok(world.remove_agent(id)?))
 }
 
-/// Puts an agent there, as if it had walked there in one step, and keeps it there until it is moved again or released.
-/// It still finds its way, and after each step its velocity is the one that it wishes for.
+/// Puts an agent there, as if it had walked there since the last step, and keeps it there until it is moved again or
+/// released. No wall stops the move, and one faster than 15 m/s is a jump. The height picks the floor or the stairs.
+/// It still finds its way, and has a `wish` after each step. While it rides on an object, this does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_move_agent(
     world: *mut World,
@@ -67,13 +68,20 @@ pub unsafe extern "C" fn crowdc_move_agent(
     with(world, |world, _| Ok(world.move_agent(id, [x, y, height])?))
 }
 
-/// Lets an agent that has been moved walk by itself again.
+/// Turns an agent. One that the host moves keeps that heading, until it is given another or (0, 0).
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn crowdc_release(world: *mut World, id: u64) -> Status {
-    with(world, |world, _| Ok(world.release(id)?))
+pub unsafe extern "C" fn crowdc_turn_agent(world: *mut World, id: u64, x: f64, y: f64) -> Status {
+    with(world, |world, _| Ok(world.turn_agent(id, [x, y])?))
 }
 
-/// Puts a smart object there, with its riders. One that has a footprint or a passage needs a type with a MoveTo.
+/// Lets an agent that has been moved walk by itself again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_release_agent(world: *mut World, id: u64) -> Status {
+    with(world, |world, _| Ok(world.release_agent(id)?))
+}
+
+/// Puts a smart object there, with its riders. Its passages stay where they were. One that has a footprint or a
+/// passage needs a type with a MoveTo.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_move_object(
     world: *mut World,
@@ -114,7 +122,8 @@ pub unsafe extern "C" fn crowdc_guide_agent(world: *mut World, id: u64, lines: *
     with(world, |world, _| Ok(world.guide_agent(id, text(lines, "lines")?)?))
 }
 
-/// The value of a GLOBAL. An item of an array is "name[2]". Its text lasts until the next value is read from this world.
+/// The value of a GLOBAL, or with "door.locked" of an object's VAR or SENSOR. An item of an array is "name[2]". Its text
+/// lasts until the next value is read from this world.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_global(world: *mut World, name: *const c_char, value: *mut Value) -> Status {
     with(world, |world, lent| {
@@ -125,6 +134,7 @@ pub unsafe extern "C" fn crowdc_global(world: *mut World, name: *const c_char, v
     })
 }
 
+/// Sets a GLOBAL or an object's VAR.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_set_global(
     world: *mut World,
@@ -137,6 +147,7 @@ pub unsafe extern "C" fn crowdc_set_global(
 }
 
 /// The value of an agent's attribute, or of a variable of one of its machines. "Child.name" says whose is meant.
+/// A machine has its variables from its first step on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_variable(
     world: *mut World,
@@ -152,7 +163,7 @@ pub unsafe extern "C" fn crowdc_variable(
     })
 }
 
-/// A machine has its variables from its first step on.
+/// Sets what crowdc_variable reads.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_set_variable(
     world: *mut World,

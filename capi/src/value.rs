@@ -36,8 +36,8 @@ pub struct Value {
 }
 
 /// An EXTERN FUNCTION. It writes its result, if it has one, and gives null; or else it gives a message, which makes a
-/// run-time error. The arguments last for the call, and crowdc copies any text as soon as it has returned. It must
-/// not throw or jump out, and a call on its own world is refused.
+/// run-time error. The arguments last for the call, and crowdc copies any text as soon as it has returned, so that may
+/// be static or thread-local. It must not throw or jump out, and a call on its own world is refused.
 ///
 /// One with a result runs on several of the world's threads at once. For a run to be repeatable it must change
 /// nothing, and answer alike throughout a step. A `void` one is called when effects land, on one of those threads, one

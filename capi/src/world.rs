@@ -95,14 +95,14 @@ pub unsafe extern "C" fn crowdc_step(world: *mut World) -> Status {
     with(world, |world, _| Ok(world.step()?))
 }
 
-/// Runs each scenario's ON FINISH, for a host that ends a run.
+/// Runs the ON FINISH of each scenario that has taken a step. It does so each time that it is called.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn crowdc_finish(world: *mut World) -> Status {
-    with(world, |world, _| Ok(world.finish()?))
+pub unsafe extern "C" fn crowdc_report(world: *mut World) -> Status {
+    with(world, |world, _| Ok(world.report()?))
 }
 
-/// How many steps have been taken, the seconds of one, and whether a script has called `finish()` or nobody is left.
-/// Each output may be null.
+/// How many steps have been taken, the seconds of one, and whether a script has called `finish()` or no agent, source
+/// or scenario is left. Each output may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_clock(
     world: *mut World,

@@ -67,15 +67,18 @@ static void reads(CrowdcWorld *world) {
     const CrowdcEvent *events;
     const char *printed;
     size_t count;
+    OK(crowdc_step(world));
     OK(crowdc_send_to(world, 2, "goal"));
     OK(crowdc_step(world));
     OK(crowdc_send(world, "goal"));
-    OK(crowdc_step(world));
     OK(crowdc_step(world));
     OK(crowdc_agents(world, &agents, &count));
     OK(crowdc_activities(world, &activities, &count));
     TRUE(count == 3 && activities[2].id == agents[2].id && agents[2].radius == 0.2f);
     TRUE(strcmp(activities[0].action, "cheer") == 0 && activities[0].state == activities[1].state);
+    const CrowdcState *states;
+    OK(crowdc_states(world, 1, &states, &count));
+    TRUE(count == 1 && states[0].state == activities[0].state);
     OK(crowdc_move_object(world, "bell", 4, 8, 0));
     GIVES(REFUSED, crowdc_move_object(world, "front", 4, 8, 0));
     OK(crowdc_objects(world, &objects, &count));
@@ -108,16 +111,17 @@ static void steers(CrowdcWorld *world) {
     OK(crowdc_spawn_player(world, 1, 1, 0, &player));
     OK(crowdc_move_agent(world, player, 1.05, 1, 0));
     GIVES(ARGUMENT, crowdc_move_agent(world, player, NAN, 1, 0));
+    OK(crowdc_turn_agent(world, player, 0, -2));
     OK(crowdc_set_focus(world, &focus, 1));
     OK(crowdc_set_focus(world, NULL, 0));
     OK(crowdc_guide(world, "fans", "MOTION GO TO gate"));
     GIVES(SCRIPTS, crowdc_guide_agent(world, 1, "MOTION GO TO mars"));
     OK(crowdc_step(world));
     OK(crowdc_agent(world, player, &agent));
-    TRUE(agent.position[0] == 1.05);
-    OK(crowdc_release(world, player));
-    OK(crowdc_remove(world, player));
-    GIVES(NO_AGENT, crowdc_remove(world, player));
+    TRUE(agent.position[0] == 1.05 && agent.heading[1] == -1 && strchr(crowdc_version(), '.') != NULL);
+    OK(crowdc_release_agent(world, player));
+    OK(crowdc_remove_agent(world, player));
+    GIVES(NO_AGENT, crowdc_remove_agent(world, player));
     GIVES(NO_AGENT, crowdc_agent(world, 0, &agent));
 }
 
@@ -189,7 +193,7 @@ int main(void) {
     OK(crowdc_hash(copy, &hashes[1]));
     OK(crowdc_clock(copy, &steps, &dt, NULL));
     TRUE(hashes[0] == hashes[1] && steps == 4 && dt == 0.05);
-    OK(crowdc_finish(copy));
+    OK(crowdc_report(copy));
 
     spawn_fan(world, "bad");
     GIVES(RUN_TIME, crowdc_step(world));

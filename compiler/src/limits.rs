@@ -49,6 +49,9 @@ pub const RADIUS: RangeInclusive<f64> = 0.05..=2.0;
 /// In metres a second.
 pub const SPEED: RangeInclusive<f64> = 0.0..=1000.0;
 /// In seconds.
+pub const HEADWAY: RangeInclusive<f64> = 0.1..=2.0;
+pub const SPACING: RangeInclusive<f64> = 0.0..=4.0;
+/// In seconds.
 pub const DT: RangeInclusive<f64> = 1e-6..=3600.0;
 /// A duration of more steps than this never ends.
 pub const STEPS: i64 = 1 << 53;

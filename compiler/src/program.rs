@@ -89,7 +89,8 @@ impl Program {
         let (scene, crowd) = (&self.scene, &self.crowd);
         let roots = (0..).map(MachineId).zip(&self.machines).filter(|(_, machine)| machine.is_root);
         let launches = scene.groups.iter().flat_map(|group| &group.runs).chain(&scene.scenarios);
-        let bodies = scene.groups.iter().map(|group| group.draw_body);
+        let bodies =
+            scene.groups.iter().flat_map(|group| group.draw_style.into_iter().chain([group.draw_body]));
         let shared_tests = crowd.chapters.iter().map(|chapter| chapter.shared);
         // These belong to no machine, and run on a bare header.
         let loose = [Program::INITIALISE]

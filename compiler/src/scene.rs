@@ -48,6 +48,7 @@ impl Default for Scene {
 impl Scene {
     pub const DEFAULT_SPEED: f64 = 1.34;
     pub const DEFAULT_RADIUS: f64 = 0.2;
+    pub const DEFAULT_HEADWAY: f64 = 0.5;
     /// Taken off before rounding up, so that 0.3 s is three steps of 0.1 s and not four.
     pub(crate) const STEP_TOLERANCE: f64 = 1e-9;
 
@@ -149,6 +150,8 @@ pub struct Group {
     pub rate: Option<Rate>,
     /// Draws one member's speed and radius, into the two result registers.
     pub draw_body: FunctionId,
+    /// Gives a member's headway and spacing, unless they are the usual ones.
+    pub draw_style: Option<FunctionId>,
     /// With `kind`, this is part of the breeds instead.
     pub runs: Option<Launch>,
     pub kind: Option<Kind>,

@@ -106,6 +106,9 @@ impl Stage {
             format!("the host's `{name}` panicked: {}", text.unwrap_or("it did not say why"))
         })?;
         let result = result.map_err(|why| format!("the host's `{name}` failed: {why}"))?;
+        // The function cannot ask whether an agent is still there.
+        let result =
+            if matches!(result, Value::Agent(id) if self.by_id(id).is_none()) { Value::None } else { result };
         self.words_of(declared.result, &result)
             .map_err(|why| format!("the host's `{name}` gave a wrong result: {why}"))
     }

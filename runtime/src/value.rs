@@ -90,7 +90,16 @@ impl Stage {
     }
 
     fn mismatch(&self, ty: Type, value: &Value) -> Denial {
-        Denial::Argument(format!("{value:?} is no `{}`", self.program.type_name(ty)))
+        let given = match value {
+            Value::None => "none",
+            Value::Integer(_) => "an integer",
+            Value::Float(_) => "a float",
+            Value::Boolean(_) => "a boolean",
+            Value::Vec(_) => "a vec",
+            Value::Agent(_) => "an agent",
+            Value::Text(_) => "a text",
+        };
+        Denial::Argument(format!("{given} is no `{}`", self.program.type_name(ty)))
     }
 
     fn word_named(&self, ty: Type, name: &str) -> Option<u64> {

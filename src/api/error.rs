@@ -70,7 +70,7 @@ impl fmt::Display for Diagnostic {
 ///
 /// let program = Scripts::new().text("a.vic", "GROUP g SIZE 2").compile()?;
 /// let mut world = World::new(&program, &Settings::new())?;
-/// assert_eq!(world.remove(3).unwrap_err().kind(), ErrorKind::NoAgent);
+/// assert_eq!(world.remove_agent(3).unwrap_err().kind(), ErrorKind::NoAgent);
 /// # Ok::<(), crowdc::Error>(())
 /// ```
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]

@@ -23,20 +23,23 @@ pub struct Agent {
     pub position: [f64; 3],
     /// Where it faces, of unit length.
     pub heading: [f32; 2],
-    /// Over the last step. For one that the host moves, it is what the agent wishes for.
+    /// Over the last step.
     pub velocity: [f32; 2],
+    /// The velocity that it chose in the last step, clear of walls and of the others. It differs only for one that the host moves.
+    pub wish: [f32; 2],
     /// Of its body.
     pub radius: f32,
 }
 
 impl Agent {
     #[inline]
-    fn of(Pose { id, position, height, heading, velocity, radius, .. }: Pose) -> Agent {
+    fn of(Pose { id, position, height, heading, velocity, wish, radius, .. }: Pose) -> Agent {
         Agent {
             id,
             position: [position.x, position.y, height],
             heading: heading.into(),
             velocity: velocity.into(),
+            wish: wish.into(),
             radius,
         }
     }

@@ -37,7 +37,7 @@ impl Default for Scripts {
 }
 
 impl Scripts {
-    /// None yet.
+    /// With no script yet.
     pub fn new() -> Scripts {
         // Any name may be used by the host.
         let options = Options { is_hosted: true, quiet: &["unused-name"], ..Options::default() };

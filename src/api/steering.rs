@@ -10,29 +10,34 @@ impl World {
         self.inner.spawn(name, arguments, position).map_err(|denial| self.denied(denial))
     }
 
-    /// Adds an agent with no machine, which only [`move_agent`](World::move_agent) moves, and gives its id. The others
+    /// Adds an agent with no machine, held as by [`move_agent`](World::move_agent), and gives its id. The others
     /// sense it, walk round it, and make way for it.
     pub fn spawn_player(&mut self, position: [f64; 3]) -> Result<u64, Error> {
         self.inner.spawn_player(position).map_err(|denial| self.denied(denial))
     }
 
     /// Takes an agent out, as its own `leave()` would. It frees all that it held.
-    pub fn remove(&mut self, id: u64) -> Result<(), Error> {
+    pub fn remove_agent(&mut self, id: u64) -> Result<(), Error> {
         self.inner.remove(id).map_err(|denial| self.denied(denial))
     }
 
-    /// Puts an agent there, as if it had walked there in one step, and keeps it there until it is moved again or
-    /// [`release`](World::release)d. No wall stops the move. The height picks the floor or the stairs.
+    /// Puts an agent there, as if it had walked there since the last step, and keeps it there until it is moved again
+    /// or [released](World::release_agent). No wall stops the move, and one faster than 15 m/s is a jump. The height
+    /// picks the floor or the stairs. While the agent rides on an object, this does nothing.
     ///
-    /// Its machines go on, and it still finds its way. After each step its [`velocity`](crate::Agent::velocity) is the
-    /// one that it wishes for, clear of walls and of the others. So a host with physics of its own moves every agent
-    /// before each step, and takes only their velocities after it.
+    /// Its machines go on, and it still finds its way. So a host with physics of its own moves every agent before
+    /// each step, and takes only their [`wish`](crate::Agent::wish)es after it.
     pub fn move_agent(&mut self, id: u64, position: [f64; 3]) -> Result<(), Error> {
         self.inner.hold(id, position).map_err(|denial| self.denied(denial))
     }
 
+    /// Turns an agent. One that the host moves keeps that heading, until it is given another or `[0.0, 0.0]`.
+    pub fn turn_agent(&mut self, id: u64, heading: [f64; 2]) -> Result<(), Error> {
+        self.inner.turn(id, heading).map_err(|denial| self.denied(denial))
+    }
+
     /// Lets an agent that has been moved walk by itself again.
-    pub fn release(&mut self, id: u64) -> Result<(), Error> {
+    pub fn release_agent(&mut self, id: u64) -> Result<(), Error> {
         self.inner.release(id).map_err(|denial| self.denied(denial))
     }
 
@@ -52,22 +57,23 @@ impl World {
         self.inner.raise(event, Some(id)).map_err(|denial| self.denied(denial))
     }
 
-    /// The value of a `GLOBAL`. An item of an array is `name[2]`.
+    /// The value of a `GLOBAL`, or with `door.locked` of an object's `VAR` or `SENSOR`. An item of an array is `name[2]`.
     pub fn global(&self, name: &str) -> Result<Value<'_>, Error> {
         self.inner.get(None, name).map_err(|denial| self.denied(denial))
     }
 
-    /// Sets a `GLOBAL`. Each different string is kept for as long as the scripts stay the same.
+    /// Sets a `GLOBAL` or an object's `VAR`. Each different string is kept for as long as the scripts stay the same.
     pub fn set_global<'v>(&mut self, name: &str, value: impl Into<Value<'v>>) -> Result<(), Error> {
         self.inner.set(None, name, &value.into()).map_err(|denial| self.denied(denial))
     }
 
     /// The value of an agent's attribute, or of a variable of one of its machines. `Child.name` says whose is meant.
+    /// A machine has its variables from its first step on.
     pub fn variable(&self, id: u64, name: &str) -> Result<Value<'_>, Error> {
         self.inner.get(Some(id), name).map_err(|denial| self.denied(denial))
     }
 
-    /// Sets what [`variable`](World::variable) reads. A machine has its variables from its first step on.
+    /// Sets what [`variable`](World::variable) reads.
     pub fn set_variable<'v>(
         &mut self,
         id: u64,

@@ -72,7 +72,7 @@ impl World {
     ) -> Result<(World, Report), Problem> {
         if let Some(snapshot) = &from {
             project.adopt_orders(snapshot);
-            project.options.dt.get_or_insert(snapshot.dt());
+            snapshot.adapt(&mut project.options);
         }
         let Compiled { program, sources, mut warnings } = project.compile_edit().try_into()?;
         let started = match from {
@@ -103,8 +103,8 @@ impl World {
         self.inner.step().map_err(|fault| self.denied(fault.into()))
     }
 
-    /// Runs each scenario's `ON FINISH`, for a host that ends a run.
-    pub fn finish(&mut self) -> Result<(), Error> {
+    /// Runs the `ON FINISH` of each scenario that has taken a step. It does so each time that it is called.
+    pub fn report(&mut self) -> Result<(), Error> {
         self.inner.finish().map_err(|fault| self.denied(fault.into()))
     }
 

@@ -88,7 +88,7 @@ pub type Printer<'p> = &'p mut (dyn FnMut(&str) -> Result<(), Failure> + Send);
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let began = Instant::now();
     let (snapshot, settings) = (arguments.snapshot()?, arguments.settings());
-    let program = arguments.compile(snapshot.as_ref().map(Snapshot::dt))?;
+    let program = arguments.compile(snapshot.as_ref())?;
     let started = match snapshot {
         Some(snapshot) => {
             World::start(program.project.clone(), &settings.0, Some(snapshot)).map(|it| (it.0, it.1.notes))
@@ -201,7 +201,7 @@ pub fn conclude(
     let saved =
         save.filter(|_| is_whole).map_or(Ok(()), |path| snapshots::write(path, world).map_err(Failure::Call));
     let stop = stop.or_else(|| {
-        let finished = world.finish().err().map(Stop::Fault);
+        let finished = world.report().err().map(Stop::Fault);
         pass_on(world, &mut outputs, print).err().map(Stop::Failure).or(finished)
     });
     summary.take_records(&world.inner);
@@ -239,10 +239,11 @@ impl Arguments {
         Options { dt: self.dt, quiet: &["unused-name"], ..self.scripts.options() }
     }
 
-    /// Shows the errors or the warnings. `dt` is that of a snapshot.
-    pub fn compile(&self, dt: Option<f64>) -> Result<Program, Failure> {
+    /// Shows the errors or the warnings.
+    pub fn compile(&self, snapshot: Option<&Snapshot>) -> Result<Program, Failure> {
         let mut scripts = self.scripts.files.iter().fold(crate::Scripts::new(), crate::Scripts::file);
-        scripts.options = Options { must_run: true, dt: self.dt.or(dt), ..self.options() };
+        scripts.options = Options { must_run: true, ..self.options() };
+        snapshot.into_iter().for_each(|snapshot| snapshot.adapt(&mut scripts.options));
         let program = scripts.compile().map_err(|error| {
             let (kind, failure) = (error.kind(), report::failure(error.problem));
             let scenes = disk::scenes_for(&self.scripts.entries().unwrap_or_default());

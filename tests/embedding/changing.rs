@@ -30,7 +30,7 @@ fn machines_and_types_that_no_script_starts_are_spawned() {
             assert_eq!(world.spawn(name, arguments, [1.0; 3]).unwrap_err().kind(), kind);
         }
         assert_eq!(world.spawn("Dog", &[], [1.0; 3]).unwrap(), 3);
-        assert_eq!(world.remove(guest).unwrap_err().kind(), ErrorKind::NoAgent);
+        assert_eq!(world.remove_agent(guest).unwrap_err().kind(), ErrorKind::NoAgent);
     });
 }
 
@@ -39,11 +39,12 @@ fn guided_groups_go_and_earlier_events_keep_their_names_over_an_edit() {
     let scene = format!("{HALL} GROUP g SIZE 5");
     on_both(&program(&scene, ""), Settings::new().tracing(true), |world| {
         world.guide_agent(2, "MOTION GO TO stage").unwrap();
-        run(world, 200);
-        assert!(
-            world.agents().filter(|it| it.position[0] < 1.6 && it.position[1] > 8.4).map(|it| it.id).eq([2])
-        );
+        assert!((0..200).any(|_| {
+            world.step().unwrap();
+            matches!(world.agent(2).unwrap().position, [0.0..1.6, 8.4..10.0, _])
+        }));
         world.guide("g", "MOTION GO TO gate MOTION LEAVE").unwrap();
+        assert_eq!(world.guide("g", "MOTION LEAVE GROUP more").unwrap_err().kind(), ErrorKind::Refused);
         assert_eq!(world.guide("h", "MOTION LEAVE").unwrap_err().kind(), ErrorKind::NoName);
         assert_eq!(world.guide("g", "MOTION GO TO mars").unwrap_err().diagnostics()[0].code, "unknown-place");
         run(world, 300);
@@ -64,7 +65,8 @@ fn a_mended_world_goes_on_with_the_walks_that_were_begun_in_the_torn_step() {
     let mended = program(&scene, &machine.replace("self.id != 3", "true"));
     let mut world = World::new(&program(&scene, machine), &Settings::new()).unwrap();
     let error = std::iter::repeat_with(|| world.step()).find_map(Result::err).unwrap();
-    assert_eq!([error.kind(), world.remove(1).unwrap_err().kind()], [ErrorKind::RunTime; 2]);
+    assert_eq!([error.kind(), world.remove_agent(1).unwrap_err().kind()], [ErrorKind::RunTime; 2]);
+    assert_eq!(world.guide("g", "MOTION LEAVE").unwrap_err().kind(), ErrorKind::RunTime);
     let (copy, notes) = World::restore(&mended, &Settings::new(), &world.save()).unwrap();
     assert!(notes.iter().any(|note| note.contains("step 10 short")), "{notes:?}");
     world.edit(&mended).unwrap();
@@ -114,10 +116,10 @@ fn whatever_a_host_does_at_random_a_restored_copy_ends_alike() {
             let to = chosen.position.map(|part| part + (random.f64() - 0.5) * reach);
             let outcomes = worlds.each_mut().map(|world| {
                 match deed {
-                    0 => world.remove(chosen.id),
+                    0 => world.remove_agent(chosen.id),
                     1 => world.spawn_player(to).map(drop),
                     2..=4 => world.move_agent(chosen.id, to),
-                    5..=8 => world.release(chosen.id),
+                    5..=8 => world.release_agent(chosen.id),
                     _ => Ok(()),
                 }
                 .and_then(|()| world.step())

@@ -92,7 +92,7 @@ fn a_failure_a_panic_or_a_wrong_result_is_a_run_time_error() {
     let cases: [(Function, _); 3] = [
         (|_| Err("no gauge".into()), "the host's `tide` failed: no gauge"),
         (|_| panic!("dry {}", 1), "the host's `tide` panicked: dry 1"),
-        (|_| Ok(true.into()), "the host's `tide` gave a wrong result: Boolean(true) is no `float`"),
+        (|_| Ok(true.into()), "the host's `tide` gave a wrong result: a boolean is no `float`"),
     ];
     for (function, words) in cases {
         on_both(
@@ -124,4 +124,21 @@ fn events_reach_all_or_one() {
         assert_eq!(world.send("woke").unwrap_err().kind(), ErrorKind::NoName);
         assert_eq!(world.send_to(4, "wake").unwrap_err().kind(), ErrorKind::NoAgent);
     });
+}
+
+#[test]
+fn an_agent_that_has_left_comes_back_as_none() {
+    let machine =
+        "EXTERN FUNCTION agent target(); SMACHINE Main; { INITIAL s; STATES { s; {{ print(target()); }} } }";
+    on_both(
+        &program("", machine),
+        Settings::new().function("agent target()", |_| Ok(Value::Agent(1))).unwrap(),
+        |world| {
+            let player = world.spawn_player([0.0; 3]).unwrap();
+            run(world, 1);
+            world.remove_agent(player).unwrap();
+            run(world, 1);
+            assert_eq!(world.take_printed(), "#1\nnone\n");
+        },
+    );
 }

@@ -45,7 +45,7 @@ fn those_who_stand_sense_a_player_and_make_way() {
 /// The host's physics has some inertia.
 fn drive(world: &mut World, velocities: &mut [[f64; 2]]) {
     world.step().unwrap();
-    for Agent { id, position: [x, y, height], velocity: wish, .. } in world.agents().collect::<Vec<_>>() {
+    for Agent { id, position: [x, y, height], wish, .. } in world.agents().collect::<Vec<_>>() {
         let own = &mut velocities[id as usize];
         *own = [0, 1].map(|axis| 0.3 * own[axis] + 0.7 * f64::from(wish[axis]));
         world.move_agent(id, [x + own[0] * world.dt(), y + own[1] * world.dt(), height]).unwrap();
@@ -62,7 +62,7 @@ fn a_host_with_its_own_physics_takes_the_wishes_round_walls_and_up_stairs() {
         first.iter().for_each(|it| world.move_agent(it.id, it.position).unwrap());
         run(world, 5);
         assert!(first.iter().all(|it| world.agent(it.id).unwrap().position == it.position));
-        assert!(world.agents().filter(|it| it.velocity != [0.0; 2]).count() > 15);
+        assert!(world.agents().filter(|it| it.velocity == [0.0; 2] && it.wish != [0.0; 2]).count() > 15);
         let (mut velocities, mut highest) = ([[0.0; 2]; 21], 0.0);
         while !world.is_over() && world.steps() < 900 {
             drive(world, &mut velocities);
@@ -82,7 +82,7 @@ fn a_held_agent_is_saved_so_and_walks_on_when_released() {
         let (mut copy, _) = World::restore(&program, &Settings::new(), &world.save()).unwrap();
         [&mut *world, &mut copy].into_iter().for_each(|world| run(world, 100));
         assert_eq!((copy.hash(), copy.agent(1).unwrap().position), (world.hash(), [20.0, 2.0, 0.0]));
-        world.release(1).unwrap();
+        world.release_agent(1).unwrap();
         run(world, 100);
         assert_eq!(world.agent(1).unwrap_err().kind(), ErrorKind::NoAgent);
         for wrong in [f64::NAN, f64::INFINITY, 2e9] {
@@ -127,5 +127,40 @@ fn those_far_from_the_hosts_points_decide_less_often() {
         world.set_focus(&[]).unwrap();
         run(world, 10);
         assert_eq!(turns(world), ["Integer(90)", "Integer(21)"]);
+    });
+}
+
+#[test]
+fn a_player_has_the_velocity_of_all_its_moves_in_a_step_and_may_look_elsewhere() {
+    on_both(&program("", ""), Settings::new(), |world| {
+        let player = world.spawn_player([0.0; 3]).unwrap();
+        let seen = |world: &World| world.agent(player).map(|it| [it.velocity, it.heading]).unwrap();
+        (1..=4).for_each(|part| world.move_agent(player, [0.0, 0.2 * f64::from(part), 0.0]).unwrap());
+        run(world, 1);
+        assert_eq!(seen(world), [[0.0, 8.0], [0.0, 1.0]]);
+        world.turn_agent(player, [-3.0, 0.0]).unwrap();
+        world.move_agent(player, [0.0, 0.9, 0.0]).unwrap();
+        run(world, 1);
+        assert_eq!(seen(world), [[0.0, 1.0], [-1.0, 0.0]]);
+        world.move_agent(player, [50.0, 0.0, 0.0]).unwrap();
+        run(world, 1);
+        assert_eq!(seen(world)[0], [0.0; 2]);
+    });
+}
+
+#[test]
+fn a_gate_that_has_moved_and_is_open_is_restored_where_it_last_stood() {
+    let objects = "OBJECT van\nVAR shut true\nPOS a (-1 0)\nPOS b (1 0)\nBLOCKS (-0.5 -1) (0.5 1) WHILE shut
+        PASSAGE a b BEHAVIOR go\nBEHAVIOR go\nGotoPos b\nEND\nBEHAVIOR roll\nMoveTo (1 0) 1\nEND\nEND";
+    let scene = format!("{CORRIDOR} SOBJ one OF van POSITION (15 1.5) GROUP g AT (1 1) GOES TO east");
+    let program = crowdc::Scripts::new().text("a.vic", scene).text("a.sobj", objects).compile().unwrap();
+    on_both(&program, Settings::new(), |world| {
+        world.move_object("one", [10.0, 1.0, 0.0]).unwrap();
+        world.set_global("one.SHUT", false).unwrap();
+        run(world, 5);
+        let (mut copy, _) = World::restore(&program, &Settings::new(), &world.save()).unwrap();
+        [&mut *world, &mut copy].into_iter().for_each(|world| run(world, 100));
+        assert_eq!((copy.hash(), copy.global("one.shut").unwrap()), (world.hash(), false.into()));
+        assert_eq!(world.global("one.a").unwrap_err().kind(), ErrorKind::NoName);
     });
 }

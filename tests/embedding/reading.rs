@@ -70,6 +70,7 @@ fn variables_are_read_and_set_and_wake_a_sleeper() {
           TRANSITION calm -> wild: mood > 2; }";
     on_both(&program("GROUP g RUNS M", machines), Settings::new(), |world| {
         assert_eq!(world.set_variable(1, "mood", 3).unwrap_err().kind(), ErrorKind::Refused);
+        assert_eq!(world.variable(1, "mood").unwrap_err().kind(), ErrorKind::Refused);
         run(world, 5);
         world.set_global("word", "new to it").unwrap();
         world.set_global("spots[1]", [1.0, 2.0]).unwrap();
@@ -103,4 +104,24 @@ fn what_cannot_be_compiled_is_an_error_value() {
     let error =
         World::new(&program("WALKABLE (0 0) (1 1) GROUP g SIZE 99", ""), &Settings::new()).unwrap_err();
     assert_eq!(error.diagnostics()[0].code, "no-room");
+}
+
+#[test]
+fn the_command_goes_on_from_a_world_that_the_host_has_filled() {
+    let (folder, machine) = (
+        tempfile::tempdir().unwrap(),
+        "SMACHINE W; { INITIAL s; STATES { s; DO {{ move_to(vec(5, 0)); }} } }",
+    );
+    let mut world = World::new(&program("", machine), &Settings::new()).unwrap();
+    world.spawn("W", &[], [0.0; 3]).unwrap();
+    fs::write(folder.path().join("a.hpts"), machine).unwrap();
+    fs::write(folder.path().join("a.snap"), world.save()).unwrap();
+    run(&mut world, 9);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_crowdc"));
+    let output = command
+        .current_dir(&folder)
+        .args("run a.hpts --restore a.snap --steps 9".split(' '))
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("{:016x}", world.hash())));
 }

@@ -18,6 +18,8 @@ pub enum GroupClause {
     On(Name),
     Speed(ExprId),
     Radius(ExprId),
+    Headway(ExprId),
+    Spacing(ExprId),
     Runs(MachineCall),
     Of(Name),
     With(Vec<Binding>),
@@ -36,8 +38,10 @@ pub enum GroupClause {
 
 impl ModuleBuilder<'_> {
     pub fn group(&mut self, name: Name, is_crowd: bool, clauses: Vec<(usize, GroupClause)>) {
-        let [mut size, mut rate, mut from, mut until, mut speed, mut radius]: [Once<ExprId>; 6] =
-            Default::default();
+        let [mut size, mut rate, mut from, mut until, mut speed, mut radius, mut headway, mut spacing]: [Once<
+            ExprId,
+        >;
+            8] = Default::default();
         let [mut place, mut on, mut of]: [Once<Name>; 3] = Default::default();
         let (mut points, mut poisson, mut runs) = (Once::default(), Once::default(), Once::default());
         let [mut groups, mut parties, mut domination, mut memory]: [Once<ExprId>; 4] = Default::default();
@@ -55,6 +59,8 @@ impl ModuleBuilder<'_> {
                 GroupClause::Until(value) => self.set(&mut until, value, at, broken),
                 GroupClause::On(event) => self.set(&mut on, event, at, broken),
                 GroupClause::Speed(value) => self.set(&mut speed, value, at, broken),
+                GroupClause::Headway(value) => self.set(&mut headway, value, at, broken),
+                GroupClause::Spacing(value) => self.set(&mut spacing, value, at, broken),
                 GroupClause::Radius(value) => self.set(&mut radius, value, at, broken),
                 GroupClause::Runs(call) => self.set(&mut runs, call, at, broken),
                 GroupClause::Of(name) => self.set(&mut of, name, at, broken),
@@ -104,7 +110,7 @@ impl ModuleBuilder<'_> {
             until: until.take(),
             on: on.take(),
         });
-        let [size, speed, radius] = [size, speed, radius].map(Once::take);
+        let [size, speed, radius, headway, spacing] = [size, speed, radius, headway, spacing].map(Once::take);
         let (place, at, runs) = (place.take(), points.take(), runs.take());
         traits.extend([emotion, status, leader].into_iter().filter_map(Once::take).chain(itinerary(goals)));
         traits.sort_by_key(|given| given.span.start);
@@ -123,6 +129,8 @@ impl ModuleBuilder<'_> {
             rate,
             speed,
             radius,
+            headway,
+            spacing,
             runs,
             of: of.take(),
             with,

@@ -28,7 +28,7 @@ pub const CONTEXTUAL: &[&str] = &[
 
 /// Keywords only in one kind of item, where `marking` finds them. Elsewhere they are plain words, which much of
 /// `marking` tells from keywords, so a word that a release adds belongs here.
-pub const LOCAL: &[&str] = &["HEIGHT", "WIDTH", "SPEED_FACTOR", "BELT"];
+pub const LOCAL: &[&str] = &["HEIGHT", "WIDTH", "SPEED_FACTOR", "BELT", "HEADWAY", "SPACING"];
 
 /// The keywords that begin an item. A place begins with its name.
 #[rustfmt::skip]
@@ -50,7 +50,7 @@ pub const GOALS: &[&str] = &["GOES", "APPLIES", "INTERACTS", "WAITS", "DOES", "L
 #[rustfmt::skip]
 pub const GROUP_CLAUSES: &[&str] = &[
     "SIZE", "IN", "AT", "RATE", "POISSON", "FROM", "UNTIL", "ON", "SPEED", "RADIUS", "RUNS", "GROUPS", "PARTIES",
-    "EMOTION", "STATUS", "LEADER", "DOMINATION", "RELATIONSHIP", "MEMORY", "OF", "WITH",
+    "EMOTION", "STATUS", "LEADER", "DOMINATION", "RELATIONSHIP", "MEMORY", "OF", "WITH", "HEADWAY", "SPACING",
 ];
 
 /// The keywords that begin a line of a reaction, besides behaviours.
@@ -78,7 +78,7 @@ pub const TAKE_OPERAND: &[&str] = &[
     "STATUS", "LEADER", "DOMINATION", "RELATIONSHIP", "MEMORY", "OF", "WITH", "TO", "APPLIES", "WAITS",
     "INTERACTS", "TARGET", "LOOK_AT", "GROUPS", "EMOTIONS", "PERCENTAGE", "FOR", "EVENT", "NEAR", "WITHIN",
     "GROUP_STATUS", "REMEMBERS", "TIME", "EVERY", "RANDOM", "REACTION", "POSTURE", "CHANGE_EMOTION",
-    "ACTIVATE", "SOBJ", "STAIRS", "ATTACH", "HEIGHT", "WIDTH", "SPEED_FACTOR", "BELT",
+    "ACTIVATE", "SOBJ", "STAIRS", "ATTACH", "HEIGHT", "WIDTH", "SPEED_FACTOR", "BELT", "HEADWAY", "SPACING",
 ];
 
 pub fn all() -> impl Iterator<Item = &'static str> {

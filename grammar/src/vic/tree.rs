@@ -142,6 +142,8 @@ pub struct Group {
     pub rate: Option<Rate>,
     pub speed: Option<ExprId>,
     pub radius: Option<ExprId>,
+    pub headway: Option<ExprId>,
+    pub spacing: Option<ExprId>,
     pub runs: Option<MachineCall>,
     /// An agent type or a pattern.
     pub of: Option<Name>,

@@ -47,7 +47,12 @@ fn in_vic() {
         "CROWD_STATUS @ ALL @ @ @ BELIEFS STATUS @ @ LEADER @ GROUP_BEHAVIORS FLOCKING @ FOLLOWING @ TARGET @",
         "event @ WHO @ @ OR NOT (@ NEAR @) @ WHEN EVENT @ MATCHED CONDITION (@ NEAR @ WITHIN @ OR @)",
     ];
-    are_names(vic::parse, outline::vic, &["height", "WIDTH", "speed_factor", "belt", "is"], &scripts);
+    are_names(
+        vic::parse,
+        outline::vic,
+        &["height", "WIDTH", "speed_factor", "belt", "is", "headway", "SPACING"],
+        &scripts,
+    );
     are_names(vic::parse, outline::vic, &["interacts"], &["CONST p (1 2) GROUP @ FLOCKING OFF"]);
 }
 

@@ -27,6 +27,21 @@ impl Motion {
         }
     }
 
+    /// Says where a footprint that is not solid last was so. A gate is still a wall to ways there.
+    pub fn leave_footprint(&mut self, index: u32, area: &Area) {
+        let shape = Shape::new(area, self.plan.real_floors());
+        if self
+            .plan
+            .footprints
+            .prints
+            .get(index as usize)
+            .is_some_and(|it| !it.is_solid && !it.shape.is_same(&shape))
+        {
+            self.set_footprint(index, Some(area));
+            self.set_footprint(index, None);
+        }
+    }
+
     /// That owner's footprints do not hold this body, and it walks straight through them.
     pub fn set_passing(&mut self, slot: Slot, owner: Option<u32>) {
         if !self.plan.footprints.prints.is_empty() && self.plan.footprints.set_passing(slot, owner) {

@@ -25,6 +25,6 @@ pub use layout::{
     Stairs, Subject, WORLD_LIMIT,
 };
 pub use motion::Motion;
-pub use order::{Body, Order, Outcome, Pose, Slot, Target};
+pub use order::{Body, Order, Outcome, Pose, Slot, Style, Target};
 pub use plan::clearance::{MAX_RADIUS, MIN_RADIUS};
 pub use survey::{Gap, Reach, Start, Survey};

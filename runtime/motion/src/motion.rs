@@ -5,14 +5,15 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::crowd::trips::Trips;
-use crate::crowd::walker::Shuns;
+use crate::crowd::walker::{Manners, Shuns, Walker};
 use crate::crowd::zones::Zones;
 use crate::crowd::{Crowd, Instructions, Stepper};
+use crate::holding::Hold;
 use crate::placing::Nearby;
 use crate::plan::Plan;
 use crate::way::goal::Traveller;
 use crate::way::route::Path;
-use crate::{Body, Layout, Location, Order, Outcome, PlaceId, PlanError, Pose, Slot};
+use crate::{Body, Layout, Location, Order, Outcome, PlaceId, PlanError, Pose, Slot, Style};
 
 /// Every `&self` method may be called from many threads. A slot that holds no body is a bug in the caller.
 pub struct Motion {
@@ -22,6 +23,8 @@ pub struct Motion {
     pub(crate) zones: Zones,
     /// By slot, the heights of those who are carried.
     pub(crate) heights: FxHashMap<u32, f64>,
+    /// By slot.
+    pub(crate) holds: FxHashMap<u32, Hold>,
     pub(crate) stepper: Stepper,
 }
 
@@ -36,6 +39,7 @@ impl Motion {
             zones: Zones::new(&layout.zones, plan.floors()),
             plan,
             heights: FxHashMap::default(),
+            holds: FxHashMap::default(),
             nearby: Nearby::default(),
             stepper: Stepper::new(dt),
         })
@@ -65,6 +69,7 @@ impl Motion {
         self.plan.set_shunned(slot, &[]);
         self.plan.footprints.set_passing(slot, None);
         self.heights.remove(&slot.0);
+        self.holds.remove(&slot.0);
         self.crowd.remove(slot);
     }
 
@@ -77,6 +82,10 @@ impl Motion {
 
     pub fn set_speed(&mut self, slot: Slot, speed: f64) {
         self.crowd.set_speed(slot, speed);
+    }
+
+    pub fn set_style(&mut self, slot: Slot, style: Style) {
+        self.crowd.set_style(slot, style);
     }
 
     /// A zero direction is ignored.
@@ -124,7 +133,9 @@ impl Motion {
     pub fn step(&mut self) -> &[(Slot, Outcome)] {
         self.nearby.forget();
         self.plan.trim_ways();
+        self.show_moves();
         self.stepper.step(&mut self.crowd, &self.plan);
+        self.take_wishes();
         self.zones.recount(&self.crowd);
         &self.stepper.ended
     }
@@ -170,9 +181,23 @@ impl Motion {
 
     /// It rises steadily along stairs.
     pub fn height(&self, slot: Slot) -> f64 {
-        let walker = self.crowd.walker(slot);
-        let carried = self.heights.get(&slot.0).copied();
-        carried.unwrap_or_else(|| self.plan.height(walker.floor, walker.position))
+        self.height_of(self.crowd.walker(slot))
+    }
+
+    #[inline]
+    fn height_of(&self, walker: &Walker) -> f64 {
+        let carried = walker.manners.has(Manners::CARRIED).then(|| self.heights.get(&walker.slot.0).copied());
+        carried.flatten().unwrap_or_else(|| self.plan.height(walker.floor, walker.position))
+    }
+
+    #[inline]
+    fn pose_of(&self, walker: &Walker, height: f64) -> Pose {
+        let pose = walker.pose(height);
+        if walker.manners.has(Manners::HELD) {
+            Pose { wish: self.holds[&walker.slot.0].wish, ..pose }
+        } else {
+            pose
+        }
     }
 
     /// All but ghosts, in the order in which they lie in memory.
@@ -180,12 +205,15 @@ impl Motion {
     pub fn poses(&self) -> impl Iterator<Item = Pose> {
         let is_level = self.heights.is_empty() && self.plan.flights.is_empty();
         self.crowd.bodies().map(move |walker| {
-            walker.pose(if is_level { self.plan.level(walker.floor) } else { self.height(walker.slot) })
+            self.pose_of(
+                walker,
+                if is_level { self.plan.level(walker.floor) } else { self.height_of(walker) },
+            )
         })
     }
 
     pub fn pose(&self, slot: Slot) -> Pose {
-        self.crowd.walker(slot).pose(self.height(slot))
+        self.pose_of(self.crowd.walker(slot), self.height(slot))
     }
 
     /// A real floor: on stairs, that of the nearer end.
@@ -228,6 +256,9 @@ impl Motion {
             .into_iter()
             .chain(self.heights.get(&slot.0).map(|height| height.to_bits()))
             .for_each(&mut visit);
+        let style = self.crowd.own_style(slot).map(|it| [it.headway, it.spacing].map(f32::to_bits));
+        style.into_iter().flatten().for_each(|bits| visit(bits.into()));
+        self.holds.get(&slot.0).into_iter().flat_map(Hold::words).for_each(&mut visit);
         self.crowd.trips.words(slot, visit);
     }
 }

@@ -19,6 +19,19 @@ pub struct Body {
     pub speed: f64,
 }
 
+/// The figures of the walking model that may differ from body to body, besides speed and radius.
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Style {
+    /// The seconds that it keeps to the one ahead. It must be more than 0.
+    pub headway: f32,
+    /// How strongly it turns away from those near it, where 1 is usual.
+    pub spacing: f32,
+}
+
+impl Style {
+    pub const USUAL: Style = Style { headway: crate::crowd::model::HEADWAY, spacing: 1.0 };
+}
+
 /// What can be seen of a body.
 #[derive(Copy, Clone, Debug, PartialEq)]
 pub struct Pose {
@@ -28,6 +41,8 @@ pub struct Pose {
     pub height: f64,
     pub heading: Vec2,
     pub velocity: Vec2,
+    /// The velocity that it would have taken, had it not been held.
+    pub wish: Vec2,
     pub radius: f32,
 }
 

@@ -1,11 +1,13 @@
 //! Agents who come into the world, and those who leave it.
 
+use std::ops::RangeInclusive;
+
 use crowdc_compiler::agents::Kind;
 use crowdc_compiler::ir::FunctionId;
 use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::scene::Scene;
-use crowdc_motion::{Body, Location, PlaceId, Target};
+use crowdc_motion::{Body, Location, PlaceId, Style, Target};
 use serde::{Deserialize, Serialize};
 
 use super::{Denial, Fault, World};
@@ -37,6 +39,12 @@ impl Newcomer {
 pub struct Build {
     pub speed: f64,
     pub radius: f64,
+    pub style: Style,
+}
+
+impl Build {
+    const USUAL: Build =
+        Build { speed: Scene::DEFAULT_SPEED, radius: Scene::DEFAULT_RADIUS, style: Style::USUAL };
 }
 
 /// What a new agent is, apart from its body.
@@ -91,14 +99,13 @@ impl World {
         at: Location,
     ) -> Result<Handle, Denial> {
         self.reserve(machine).map_err(Denial::Refused)?;
-        let build = Build { speed: Scene::DEFAULT_SPEED, radius: Scene::DEFAULT_RADIUS };
-        Ok(self.add_agent(at, build, Birth { machine, arguments, ..Birth::default() })?)
+        Ok(self.add_agent(at, Build::USUAL, Birth { machine, arguments, ..Birth::default() })?)
     }
 
     /// Those who find no free spot try again in the next step.
     pub(super) fn admit_newcomers(&mut self) -> Result<(), Fault> {
         let mut newcomers = std::mem::take(&mut self.newcomers);
-        let (speed, radius) = (Scene::DEFAULT_SPEED, Scene::DEFAULT_RADIUS);
+        let radius = Build::USUAL.radius;
         let (mut full_at, mut admitted) = (None, Ok(()));
         newcomers.retain(|newcomer| {
             if full_at == Some(newcomer.point) || admitted.is_err() {
@@ -116,9 +123,8 @@ impl World {
             };
             let birth =
                 Birth { machine: Some(newcomer.machine), arguments: &newcomer.arguments, ..Birth::default() };
-            admitted = self
-                .add_agent(Location::new(newcomer.point.floor, position), Build { speed, radius }, birth)
-                .map(drop);
+            admitted =
+                self.add_agent(Location::new(newcomer.point.floor, position), Build::USUAL, birth).map(drop);
             false
         });
         // Working out an attribute may have spawned more.
@@ -126,18 +132,26 @@ impl World {
         admitted
     }
 
-    /// Draws the speed and radius of a group's member. One outside its limits is brought within them.
+    /// Draws the figures of a group's member. One outside its limits is brought within them.
     pub(super) fn draw_build(&mut self, group: usize, ordinal: u64) -> Result<Build, Fault> {
         let declared = &self.stage.program.scene.groups[group];
-        let (function, span) = (declared.draw_body, declared.span);
-        let [speed, radius] =
-            self.evaluate(function, &mut Stream::new(self.seed, Drawer::Member(group, ordinal)), span)?;
-        if !speed.is_finite() || !radius.is_finite() {
-            return Err(self.scene_fault("a member's SPEED or RADIUS is NaN or infinite", span));
-        }
-        let within =
-            |value: f64, range: std::ops::RangeInclusive<f64>| value.clamp(*range.start(), *range.end());
-        Ok(Build { speed: within(speed, limits::SPEED), radius: within(radius, limits::RADIUS) })
+        let (body, style, span) = (declared.draw_body, declared.draw_style, declared.span);
+        let mut random = Stream::new(self.seed, Drawer::Member(group, ordinal));
+        let mut draw = |function, names: &str, ranges: [RangeInclusive<f64>; 2]| {
+            let values = self.evaluate(function, &mut random, span)?;
+            if !values.iter().all(|value| value.is_finite()) {
+                return Err(self.scene_fault(format!("a member's {names} is NaN or infinite"), span));
+            }
+            Ok([0, 1].map(|at| values[at].clamp(*ranges[at].start(), *ranges[at].end())))
+        };
+        let [speed, radius] = draw(body, "SPEED or RADIUS", [limits::SPEED, limits::RADIUS])?;
+        let style =
+            style.map(|it| draw(it, "HEADWAY or SPACING", [limits::HEADWAY, limits::SPACING])).transpose()?;
+        let style = style.map_or(Style::USUAL, |[headway, spacing]| Style {
+            headway: headway as f32,
+            spacing: spacing as f32,
+        });
+        Ok(Build { speed, radius, style })
     }
 
     /// Whether a group is of a pattern, and its own agent must come before the next member.
@@ -198,12 +212,13 @@ impl World {
     fn add_agent(
         &mut self,
         at: Location,
-        Build { speed, radius }: Build,
+        Build { speed, radius, style }: Build,
         birth: Birth,
     ) -> Result<Handle, Fault> {
         self.last_id += 1;
         let (id, herd) = (self.last_id, self.herd_of(birth.machine));
         let slot = self.stage.motion.add(at.floor, Body { id, position: at.position, radius, speed });
+        self.stage.motion.set_style(slot, style);
         let (agent, index) = (Handle::new(id, slot), slot.0 as usize);
         let unread_from = self.next_step();
         let mind = Mind {

@@ -78,7 +78,7 @@ impl World {
         &mut self,
         work: impl FnOnce(&mut World) -> Result<T, Denial> + Send,
     ) -> Result<T, Denial> {
-        self.fault.clone().map_or(Ok(()), Err)?;
+        self.require_whole()?;
         let outcome = self.on_own_thread(work);
         if let Err(Denial::Fault(fault)) = &outcome {
             self.fault = Some((**fault).clone());
@@ -152,9 +152,12 @@ impl World {
         })
     }
 
-    /// Puts it there, and keeps it there until it is released.
+    /// Puts it there, and keeps it there until it is released. A rider is left to its object.
     pub fn hold(&mut self, id: u64, position: [f64; 3]) -> Result<(), Denial> {
         let (agent, at) = (self.handle_of(id)?, self.location_at(position)?);
+        if self.objects.carries(agent) {
+            return Ok(());
+        }
         let resident = self.stage.resident_in(agent.slot());
         let is_player = self.herds[resident.herd as usize].machine.is_none() && resident.group.is_none();
         self.stage.motion.hold(agent.slot(), at, is_player);
@@ -162,6 +165,17 @@ impl World {
             self.stage.groups[group].forget_centre();
         }
         Ok(())
+    }
+
+    pub fn turn(&mut self, id: u64, [x, y]: [f64; 2]) -> Result<(), Denial> {
+        let (agent, direction) = (self.handle_of(id)?, checked([x, y, 0.0])?);
+        self.stage.motion.turn(agent.slot(), direction.truncate());
+        Ok(())
+    }
+
+    /// Fails after a run-time error.
+    pub fn require_whole(&self) -> Result<(), Denial> {
+        Ok(self.fault.clone().map_or(Ok(()), Err)?)
     }
 
     pub fn release(&mut self, id: u64) -> Result<(), Denial> {

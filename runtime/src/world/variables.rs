@@ -1,8 +1,9 @@
-//! Reads and writes globals, and the variables of agents and scenarios, by name.
+//! Reads and writes globals, and the variables of agents, scenarios and objects, by name.
 
 use std::sync::atomic::Ordering;
 
 use crowdc_compiler::frame::{Content, Layout};
+use crowdc_compiler::objects::ThingKind;
 use crowdc_compiler::{Program, Type};
 
 use super::{Denial, Whom, World};
@@ -11,10 +12,17 @@ use crate::value::Value;
 /// Where a single value lies.
 #[derive(Copy, Clone)]
 pub struct Variable {
-    /// A herd and a row, unless it is a global.
-    owner: Option<(u32, u32)>,
+    owner: Owner,
     offset: usize,
     pub ty: Type,
+}
+
+#[derive(Copy, Clone)]
+enum Owner {
+    World,
+    /// A herd and a row.
+    Row(u32, u32),
+    Object(u32),
 }
 
 /// The offset and the type of `name` or `name[index]`, if the layout has that name.
@@ -46,7 +54,7 @@ impl World {
             if owner.is_none_or(|owner| owner == called)
                 && let Some((offset, ty)) = find_in(&program.layouts[machine.layout.0 as usize], name)?
             {
-                return Ok(Variable { owner: Some((herd, row)), offset: (at + offset) as usize, ty });
+                return Ok(Variable { owner: Owner::Row(herd, row), offset: (at + offset) as usize, ty });
             }
             open.extend(
                 machine.children.iter().rev().map(|child| (child.machine, &child.name, at + child.offset)),
@@ -55,15 +63,40 @@ impl World {
         Err(format!("it has no variable or attribute `{path}`"))
     }
 
-    /// With no agent, a global.
-    fn variable_of(&self, agent: Option<u64>, name: &str) -> Result<Variable, Denial> {
-        if let Some(id) = agent {
-            self.handle_of(id)?;
-            return self
-                .find_variable(&Whom::Agent(id), name)
-                .map_err(|why| Denial::NoName(format!("#{id}: {why}")));
-        }
+    /// A `VAR`, or a `SENSOR`, which only the world writes.
+    fn variable_of_object(&self, object: &str, name: &str, is_written: bool) -> Result<Variable, Denial> {
+        let index = self.stage.words_of(Type::Object, &object.into())?[0] as u32 - 1;
+        let (ty, (word, item)) =
+            (self.stage.program.objects.type_of(index), name.split_at(name.find('[').unwrap_or(name.len())));
+        let is_fit = |kind| kind == ThingKind::Variable || kind == ThingKind::Sensor && !is_written;
+        let thing =
+            ty.things.iter().find(|it| is_fit(it.kind) && it.name.to_lowercase() == word.to_lowercase());
+        let layout = &self.stage.program.layouts[ty.layout.0 as usize];
+        let found = thing
+            .map_or(Ok(None), |it| find_in(layout, &format!("{}{item}", it.name)))
+            .map_err(Denial::NoName)?;
+        let (offset, ty) = found.ok_or_else(|| Denial::NoName(format!("`{object}` has no VAR `{name}`")))?;
+        Ok(Variable { owner: Owner::Object(index), offset: offset as usize, ty })
+    }
+
+    /// With no agent, a global or `object.name`.
+    fn variable_of(&self, agent: Option<u64>, name: &str, is_written: bool) -> Result<Variable, Denial> {
         let program = &self.stage.program;
+        if let Some(id) = agent {
+            let resident = self.stage.resident_in(self.handle_of(id)?.slot());
+            let found = self
+                .find_variable(&Whom::Agent(id), name)
+                .map_err(|why| Denial::NoName(format!("#{id}: {why}")))?;
+            if self.herds[resident.herd as usize].is_unborn(resident.row, program) {
+                return Err(Denial::Refused(format!(
+                    "the machine of #{id} has its variables only from its first step on"
+                )));
+            }
+            return Ok(found);
+        }
+        if let Some((object, name)) = name.split_once('.') {
+            return self.variable_of_object(object, name, is_written);
+        }
         let is_global = program
             .globals
             .iter()
@@ -72,44 +105,40 @@ impl World {
         let (offset, ty) = found
             .filter(|_| is_global)
             .ok_or_else(|| Denial::NoName(format!("the scripts have no GLOBAL `{name}`")))?;
-        Ok(Variable { owner: None, offset: offset as usize, ty })
+        Ok(Variable { owner: Owner::World, offset: offset as usize, ty })
     }
 
     pub(super) fn write_variable(&mut self, Variable { owner, offset, ty }: Variable, words: [u64; 2]) {
         let words = &words[..ty.words() as usize];
         match owner {
-            Some((herd, row)) => {
+            Owner::Object(object) => {
+                (offset as u32..).zip(words).for_each(|(at, &word)| self.stage.set_word(object, at, word));
+                self.note_change(object);
+            }
+            Owner::Row(herd, row) => {
                 self.herds[herd as usize].parts(row).0[offset..][..words.len()].copy_from_slice(words);
                 self.herds[herd as usize].wake(row);
                 self.publish(herd, row);
             }
-            None => (self.stage.globals[offset..].iter().zip(words))
+            Owner::World => (self.stage.globals[offset..].iter().zip(words))
                 .for_each(|(global, &word)| global.store(word, Ordering::Relaxed)),
         }
     }
 
     /// With no agent, a global.
     pub fn get(&self, agent: Option<u64>, name: &str) -> Result<Value<'_>, Denial> {
-        let Variable { owner, offset, ty } = self.variable_of(agent, name)?;
+        let Variable { owner, offset, ty } = self.variable_of(agent, name, false)?;
         let word = |at: usize| match owner {
-            Some((herd, row)) => self.herds[herd as usize].frame(row)[at],
-            None => self.stage.globals[at].load(Ordering::Relaxed),
+            Owner::Row(herd, row) => self.herds[herd as usize].frame(row)[at],
+            Owner::Object(object) => self.stage.word(object, at as u32),
+            Owner::World => self.stage.globals[at].load(Ordering::Relaxed),
         };
         Ok(self.stage.value_of(ty, &[word(offset), word(offset + ty.words() as usize - 1)]))
     }
 
     /// With no agent, a global.
     pub fn set(&mut self, agent: Option<u64>, name: &str, value: &Value) -> Result<(), Denial> {
-        let variable = self.variable_of(agent, name)?;
-        if let Some((herd, row)) = variable
-            .owner
-            .filter(|&(herd, row)| self.herds[herd as usize].is_unborn(row, &self.stage.program))
-        {
-            let id = self.herds[herd as usize].minds[row as usize].agent.id();
-            return Err(Denial::Refused(format!(
-                "the machine of #{id} gives its variables their first values in its first step; set `{name}` after that"
-            )));
-        }
+        let variable = self.variable_of(agent, name, true)?;
         let words = self.words_for(variable.ty, value).map_err(|why| why.about(name))?;
         self.write_variable(variable, words);
         Ok(())

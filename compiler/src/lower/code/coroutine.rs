@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Code;
 use crate::frame::{Content, Layout};
-use crate::ir::{Binary, Block, Expr, FunctionId, Host, Kind, LocalId, Register, Slot, Stmt};
+use crate::ir::{Area, Binary, Block, Expr, FunctionId, Host, Kind, LocalId, Register, Slot, Stmt};
 use crate::lower::actions::Action;
 use crate::{Span, Type};
 
@@ -174,7 +174,11 @@ impl Coroutine {
 
     fn enter(&self, statement: &mut Stmt, sought: &Slot) -> i64 {
         match statement {
-            Stmt::Store(slot, Expr::Integer(point)) if *slot == Slot::frame(self.point) => *point,
+            Stmt::Store(Slot::Memory { area: Area::Frame, offset, index: None }, Expr::Integer(point))
+                if *offset == self.point =>
+            {
+                *point
+            }
             Stmt::Scope(_, body) | Stmt::Repeat(body) => self.make_resumable(body, sought),
             Stmt::If(condition, then, otherwise) => {
                 let (first, second) =

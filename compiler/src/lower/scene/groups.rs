@@ -26,6 +26,16 @@ impl<'a> Unit<'a> {
         code.store(Register::Second, radius);
         code.finish(draw_body, format!("{}.body", tree.name.text));
 
+        let draw_style = tree.headway.or(tree.spacing).map(|_| {
+            let (function, mut code) = (self.reserve_function(), Code::new(self, script));
+            let headway = code.drawn(tree.headway, Scene::DEFAULT_HEADWAY, "HEADWAY", limits::HEADWAY);
+            let spacing = code.drawn(tree.spacing, 1.0, "SPACING", limits::SPACING);
+            code.store(Register::First, headway);
+            code.store(Register::Second, spacing);
+            code.finish(function, format!("{}.style", tree.name.text));
+            function
+        });
+
         let mut code = Code::new(self, script);
         let origin = code.origin(tree);
         let rate = tree.rate.as_ref().and_then(|rate| code.rate(rate));
@@ -69,6 +79,7 @@ impl<'a> Unit<'a> {
             origin,
             rate,
             draw_body,
+            draw_style,
             runs,
         };
         code.check_leader(tree, &group);

@@ -29,6 +29,7 @@ impl Marker<'_> {
         match self.follows(at, &["WALKABLE", "OBSTACLE"]) {
             _ if self.input.is_one_of(at + 1, &["TAG", "TYPE", "LINE", "ACTION"]) => false,
             true => is_spelt(self.input, at, &["HEIGHT"]),
+            false if self.context == Context::Group => is_spelt(self.input, at, &["HEADWAY", "SPACING"]),
             false => {
                 self.context == Context::Stairs
                     && is_spelt(self.input, at, &["WIDTH", "SPEED_FACTOR", "BELT"])

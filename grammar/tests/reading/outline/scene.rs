@@ -146,6 +146,8 @@ impl Outline<'_> {
             self.option("parties", group.parties),
             self.option("speed", group.speed),
             self.option("radius", group.radius),
+            self.option("headway", group.headway),
+            self.option("spacing", group.spacing),
             part("runs", group.runs.as_ref().map(|machine| call(&self.0.expressions, machine))),
             part("of", text(&group.of)),
             bindings(&self.0.expressions, &group.with),

@@ -2,6 +2,7 @@
 
 use super::lanes::WIDTH;
 use super::neighbours::{List, MOST_NEIGHBOURS};
+use crate::Style;
 
 /// In any unit, further than any neighbour: where those lie that are not there.
 pub const FAR: f32 = 1e18;
@@ -16,6 +17,8 @@ pub struct Batch {
     pub lists: [List; WIDTH],
     pub speed: Column,
     pub impatience: Column,
+    pub headway: Column,
+    pub spacing: Column,
     pub course: [Column; 2],
     /// Toward the nearest wall, as long as the body feels it.
     pub wall: [Column; 2],
@@ -50,6 +53,8 @@ impl Batch {
             lists: [[0; _]; WIDTH],
             speed: [0.0; WIDTH],
             impatience: [0.0; WIDTH],
+            headway: [Style::USUAL.headway; WIDTH],
+            spacing: [Style::USUAL.spacing; WIDTH],
             course: [[0.0; WIDTH]; 2],
             wall: [[0.0; WIDTH]; 2],
             ranks: Vec::new(),

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, FAR, Rank};
 use super::lanes::{Lanes, Vectors, WIDTH};
-use super::model::{BACKWARD_SPEED, HEADWAY, HURRY, LONGEST_STRIDE, REPULSION, SHUFFLE, Tick};
+use super::model::{BACKWARD_SPEED, HURRY, LONGEST_STRIDE, REPULSION, SHUFFLE, Tick};
 use super::senses::{fetch, unpack_wish};
 use super::view::View;
 
@@ -41,8 +41,10 @@ impl Batch {
         // The impatient back away from those they touch, which breaks the arches that form at doors.
         let forward = one - (impatience.scaled(2.0) & senses.is_touched);
         let right = Vectors { x: wish.y, y: zero - wish.x };
-        let desire =
-            wish.times(forward).minus(senses.repulsion, L::splat(REPULSION)).plus(right, senses.sidestep);
+        let desire = wish
+            .times(forward)
+            .minus(senses.repulsion, L::load(&self.spacing).scaled(REPULSION))
+            .plus(right, senses.sidestep);
         let wall = Vectors::load(&self.wall);
         let desire = desire.minus(wall, desire.dot(wall).max(zero));
         let course = Vectors::<L>::load(&self.course).times(L::splat(1.0 - tick.turning));
@@ -52,8 +54,8 @@ impl Batch {
         let direction = course.times(one / resolve.max(L::splat(1e-9)));
 
         let on_course = (one + direction.dot(wish)).scaled(0.5).max(L::splat(BACKWARD_SPEED));
-        let pace =
-            self.gap_ahead(ranks, direction).max(zero).scaled(1.0 / HEADWAY).min(speed * resolve * on_course);
+        let pace = (self.gap_ahead(ranks, direction).max(zero) / L::load(&self.headway))
+            .min(speed * resolve * on_course);
         let stride = direction.times(pace.scaled(tick.seconds)).plus(senses.overlap, L::splat(tick.spring));
         let stride = self.slide(stride.no_longer_than(longest));
         Proposal {

@@ -36,7 +36,7 @@ use crate::plan::Plan;
 use crate::plan::clearance::{MAX_RADIUS, MIN_RADIUS};
 use crate::way::goal::Goal;
 use crate::way::route::Route;
-use crate::{Body, Location, Order, Outcome, Slot, Target};
+use crate::{Body, Location, Order, Outcome, Slot, Style, Target};
 use grid::{Key, Rows};
 pub use lanes::Instructions;
 use newcomers::Newcomers;
@@ -57,6 +57,8 @@ pub struct Crowd {
     indices: Vec<AtomicU32>,
     /// By slot. Only the thread that moves a body locks its route, so nobody ever waits.
     routes: Vec<Mutex<Route>>,
+    /// By slot, as far as any body has had an unusual one.
+    styles: Vec<Style>,
     vacant: Vec<Slot>,
     /// The walkers that `keys` does not name yet.
     newcomers: Newcomers,
@@ -105,6 +107,7 @@ impl Crowd {
 
     pub fn remove(&mut self, slot: Slot) {
         self.trips.forget(slot);
+        self.set_style(slot, Style::USUAL);
         self.take_out(slot);
     }
 
@@ -233,6 +236,19 @@ impl Crowd {
     pub fn set_speed(&mut self, slot: Slot, speed: f64) {
         self.route_mut(slot).speed = speed.max(0.0);
         self.walker_mut(slot).set_speed(speed.max(0.0));
+    }
+
+    pub fn set_style(&mut self, slot: Slot, style: Style) {
+        let index = slot.0 as usize;
+        if style != Style::USUAL || index < self.styles.len() {
+            self.styles.resize(self.styles.len().max(index + 1), Style::USUAL);
+            self.styles[index] = style;
+        }
+    }
+
+    /// Nothing, if it is the usual one.
+    pub fn own_style(&self, slot: Slot) -> Option<Style> {
+        self.styles.get(slot.0 as usize).copied().filter(|&style| style != Style::USUAL)
     }
 
     pub fn set_heedless(&mut self, slot: Slot, is_heedless: bool) {

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::trips::Trips;
 use super::walker::{Manners, Shuns, Walker};
 use super::{Crowd, VACANT};
+use crate::holding::Hold;
 use crate::way::route::Route;
-use crate::{Location, Motion, Order, PlaceId, Slot, Target};
+use crate::{Location, Motion, Order, PlaceId, Slot, Style, Target};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Bodies {
@@ -28,6 +29,10 @@ struct Saved {
     shunned: Vec<PlaceId>,
     passing: Option<u32>,
     height: Option<f64>,
+    #[serde(default)]
+    style: Option<Style>,
+    #[serde(default)]
+    hold: Option<Hold>,
 }
 
 impl Bodies {
@@ -75,6 +80,8 @@ impl Motion {
             route: self.crowd.route(walker.slot).clone(),
             shunned: self.plan.shunning.places(walker.slot).iter().copied().map(PlaceId).collect(),
             passing: self.plan.footprints.passing(walker.slot),
+            style: self.crowd.own_style(walker.slot),
+            hold: self.holds.get(&walker.slot.0).copied(),
             height: self.heights.get(&walker.slot.0).copied(),
         };
         let mut bodies = Vec::with_capacity(self.crowd.walkers.len());
@@ -97,6 +104,7 @@ impl Motion {
             self.plan.footprints.set_passing(slot, None);
         }
         self.heights.clear();
+        self.holds.clear();
         self.nearby.forget();
         let slots = saved.bodies.len() + saved.vacant.len();
         let vacancy = Route { order: Order::Stand, leader: 0, radius: 0.0, speed: 0.0, room_for_path: None };
@@ -107,7 +115,7 @@ impl Motion {
             rebuilt: saved.rebuilt,
             ..Crowd::new(if is_same { saved.trips } else { self.crowd.trips.emptied() })
         };
-        for Saved { mut walker, mut route, shunned, passing, height } in saved.bodies {
+        for Saved { mut walker, mut route, shunned, passing, height, style, hold } in saved.bodies {
             let slot = walker.slot;
             if !is_same {
                 route.forget_path();
@@ -120,11 +128,13 @@ impl Motion {
             self.plan.set_shunned(slot, &shunned);
             self.plan.footprints.set_passing(slot, passing);
             self.heights.extend(height.map(|height| (slot.0, height)));
+            self.holds.extend(hold.map(|hold| (slot.0, hold)));
             crowd.largest_radius = crowd.largest_radius.max(route.radius).max(walker.radius());
             crowd.may_have_heedless |= !walker.manners.heeds();
             crowd.may_have_ghosts |= walker.manners.has(Manners::GHOST);
             *crowd.indices[slot.0 as usize].get_mut() = crowd.walkers.len() as u32;
             *crowd.route_mut(slot) = route;
+            crowd.set_style(slot, style.unwrap_or(Style::USUAL));
             crowd.newcomers.push(walker.position, walker.radius());
             crowd.walkers.push(walker);
         }

@@ -198,6 +198,7 @@ impl Stepper {
                 scene,
                 keys,
                 indices,
+                styles: &crowd.styles,
                 tick,
                 first,
                 walkers,

@@ -13,6 +13,7 @@ use super::neighbours::Sweep;
 use super::view::Scene;
 use super::walker::{Manners, Mode, Walker};
 use super::yielding::{Encounter, contend, is_contending, is_disturbed};
+use crate::Style;
 use crate::plan::Plan;
 
 pub struct Stride<'a> {
@@ -22,6 +23,7 @@ pub struct Stride<'a> {
     pub keys: &'a [Key],
     /// By slot, where each walker now is.
     pub indices: &'a [AtomicU32],
+    pub styles: &'a [Style],
     pub tick: Tick,
     /// The index of the run's first walker.
     pub first: usize,
@@ -76,6 +78,8 @@ impl Stride<'_> {
         batch.impatience[lane] =
             if (walker.pressure > 0) | (walker.insisting > 0.0) { 1.0 } else { walker.impatience };
         (batch.course[0][lane], batch.course[1][lane]) = (walker.course.x, walker.course.y);
+        let style = self.styles.get(walker.slot.0 as usize).unwrap_or(&Style::USUAL);
+        (batch.headway[lane], batch.spacing[lane]) = (style.headway, style.spacing);
         batch.length += 1;
     }
 
@@ -123,7 +127,7 @@ impl Stride<'_> {
             let before = walker.position;
             walker.advance(pick(&strides), lengths[lane], headways[lane], self.tick);
             if walker.manners.has(Manners::HELD) {
-                walker.stay_at(before);
+                walker.position = before;
             }
             self.finish(body);
         }

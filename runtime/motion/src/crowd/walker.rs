@@ -58,10 +58,8 @@ impl Manners {
     pub const ON_FOOT: Manners = Manners(16);
     /// Its strides only say what it wishes: the caller moves it.
     pub const HELD: Manners = Manners(32);
-    /// It has no order, and steers only for the next stride, to show how the caller is moving it.
-    pub const DRIVEN: Manners = Manners(64);
     /// It makes way for nobody.
-    pub const FIRM: Manners = Manners(128);
+    pub const FIRM: Manners = Manners(64);
 
     #[inline(always)]
     pub fn has(self, manner: Manners) -> bool {
@@ -164,7 +162,7 @@ impl Walker {
     #[inline]
     pub fn pose(&self, height: f64) -> Pose {
         let Walker { id, slot, position, heading, velocity, radius, .. } = *self;
-        Pose { id, slot, position, height, heading, velocity, radius }
+        Pose { id, slot, position, height, heading, velocity, wish: velocity, radius }
     }
 
     pub fn radius(&self) -> f64 {
@@ -208,7 +206,6 @@ impl Walker {
     pub fn obey(&mut self, order: Order, speed: f64) {
         (self.aim, self.slack, self.is_on_last_leg) = (DVec2::ZERO, 0.0, false);
         self.retreat = Retreat::Anywhere;
-        self.manners.set(Manners::DRIVEN, false);
         (self.mode, self.speed) = match order {
             _ if self.manners.has(Manners::CARRIED) => (Mode::Stand, 0.0),
             Order::Steer(velocity) if velocity.is_finite() && velocity != DVec2::ZERO => {
@@ -275,15 +272,6 @@ impl Walker {
         // A walker progresses every few strides, at moments that a branch could not predict.
         let kept = f32::from(u8::from(!has_progressed));
         (self.drift, self.stalled) = (self.drift * kept, (self.stalled + tick.seconds) * kept);
-    }
-
-    /// Takes back the stride of one who is held.
-    #[cold]
-    pub fn stay_at(&mut self, position: DVec2) {
-        self.position = position;
-        if self.manners.has(Manners::DRIVEN) {
-            self.obey(Order::Stand, 0.0);
-        }
     }
 
     fn calm_down(&mut self) {

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use std::io::{BufReader, BufWriter};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crowdc_compiler::Language;
 use crowdc_compiler::typed::Typed;
+use crowdc_compiler::{Language, Options};
 use crowdc_motion::{Bodies, PlaceId};
 use lz4_flex::frame::{FrameDecoder, FrameEncoder};
 use serde::{Deserialize, Serialize};
@@ -131,9 +131,12 @@ impl Snapshot {
         self.state.step
     }
 
-    /// The length of a step.
-    pub fn dt(&self) -> f64 {
-        self.schema.dt
+    /// Makes the options those under which it goes on: with its step, and with no machine run by default if none was.
+    pub fn adapt(&self, options: &mut Options) {
+        options.dt.get_or_insert(self.schema.dt);
+        if self.schema.scenarios.is_empty() {
+            (options.is_hosted, options.must_run) = (true, false);
+        }
     }
 
     /// The texts of the orders that may be underway. They go on bit for bit only in a program that has them.

@@ -78,6 +78,10 @@ impl Objects {
         let new_number = |object: u32| kept[object as usize];
         self.to_serve = old.to_serve.into_iter().filter_map(new_number).collect();
         self.ground.changed = old.ground.changed.into_iter().filter_map(new_number).collect();
+        let last_shifts = old.ground.last_shifts.into_iter();
+        self.ground.last_shifts = last_shifts
+            .filter_map(|((object, own), shift)| Some(((new_number(object)?, own), shift)))
+            .collect();
         for (mut key, queue) in old.queues {
             self.queues.extend(new_number(key.object).map(|new| key.object = new).map(|()| (key, queue)));
         }
@@ -229,6 +233,7 @@ impl World {
         let all = 0..self.objects.sites.len() as u32;
         let changed = std::mem::replace(&mut self.objects.ground.changed, all.clone().collect());
         self.update_ground();
+        self.leave_footprints();
         all.for_each(|object| self.move_sensors(object));
         self.objects.ground.changed = changed;
     }

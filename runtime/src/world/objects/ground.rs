@@ -1,6 +1,6 @@
 //! What objects are to the ground: footprints that come and go, sensors, and the ends of passages.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crowdc_compiler::Program;
 use crowdc_compiler::objects::Outline;
@@ -9,6 +9,7 @@ use glam::{DVec2, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::Objects;
+use crate::stage::Stage;
 use crate::world::World;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -27,6 +28,9 @@ pub struct Ground {
     sensors: Vec<(u32, u32)>,
     /// Objects whose footprints may have changed.
     pub changed: BTreeSet<u32>,
+    /// By an object and the index of its footprint: how far that had moved when it last was a wall, if it had.
+    #[serde(default)]
+    pub last_shifts: BTreeMap<(u32, u32), DVec3>,
 }
 
 fn area_of(program: &Program, outline: &Outline, shift: DVec3) -> Area {
@@ -101,6 +105,12 @@ impl World {
                     && (footprint.outline.is_fixed || !self.objects.moving.is_travelling(object));
                 let wall = is_solid.then(|| stage.shift_of(object, &footprint.outline));
                 let old = std::mem::replace(&mut ground.walls[index as usize], wall);
+                let key = (object, index - ground.firsts[object as usize].0);
+                match wall {
+                    Some(DVec3::ZERO) => _ = ground.last_shifts.remove(&key),
+                    Some(shift) => _ = ground.last_shifts.insert(key, shift),
+                    None => {}
+                }
                 if old != wall {
                     ground.walls_that_may_go =
                         ground.walls_that_may_go + usize::from(is_solid) - usize::from(old.is_some());
@@ -109,6 +119,22 @@ impl World {
                     let area = wall.map(|shift| area_of(&stage.program, &footprint.outline, shift));
                     stage.motion.set_footprint(index, area.as_ref());
                 }
+            }
+        }
+    }
+
+    /// For a state that has been loaded.
+    pub(super) fn leave_footprints(&mut self) {
+        let (Stage { program, motion, .. }, ground) = (&mut self.stage, &self.objects.ground);
+        for (object, placed) in
+            (0..).zip(&program.objects.placed).filter(|(it, _)| program.objects.type_of(*it).moves)
+        {
+            for (own, footprint) in (0..).zip(&placed.footprints) {
+                let shift = ground.last_shifts.get(&(object, own)).copied().unwrap_or_default();
+                motion.leave_footprint(
+                    ground.firsts[object as usize].0 + own,
+                    &area_of(program, &footprint.outline, shift),
+                );
             }
         }
     }

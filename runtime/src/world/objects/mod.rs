@@ -148,7 +148,7 @@ impl World {
         self.objects.schedule(serial, Some(step));
     }
 
-    fn note_change(&mut self, object: u32) {
+    pub(super) fn note_change(&mut self, object: u32) {
         for watcher in std::mem::take(&mut self.objects.sites[object as usize].watchers) {
             self.objects.process(watcher).awaiting = Awaiting::Nothing;
             self.wake_process(watcher);

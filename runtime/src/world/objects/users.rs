@@ -43,6 +43,10 @@ impl Objects {
         self.processes_of(self.processes[&serial].agent).next().is_some_and(|foremost| foremost != serial)
     }
 
+    pub fn carries(&self, agent: Handle) -> bool {
+        self.moving.ride_of(agent).is_some()
+    }
+
     pub fn leads(&self, agent: Handle) -> bool {
         !self.users.is_empty() && self.processes_of(agent).next().is_some()
     }

@@ -1,0 +1,103 @@
+//! Native deciding, beside the same machines in Rust and in LuaJIT.
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+
+use crowdc_motion::Slot;
+use crowdc_runtime::{Backend, Value};
+use mlua::{Function, LightUserData, Lua};
+
+use crate::by_hand::{Clerk, Gazer, Ground, Machine, Temper};
+use crate::{load, medians, seconds, time_steps, verdict};
+
+const AGENTS: usize = 10_000;
+const STEPS: i64 = 200;
+const TURN: usize = 10;
+
+/// What Lua's calls reach, with room for their answers.
+struct Desk {
+    ground: Ground,
+    /// Its length, and then the slots.
+    list: Vec<u32>,
+    point: [f64; 2],
+}
+
+extern "C" fn count(desk: &Desk, slot: u32, range: f64) -> u32 {
+    desk.ground.count(Slot(slot), range)
+}
+
+extern "C" fn neighbours(Desk { ground, list, .. }: &mut Desk, slot: u32, range: f64) -> *const u32 {
+    ground.neighbours(Slot(slot), range);
+    list.clear();
+    list.push(ground.found.len() as u32);
+    list.extend(ground.found.iter().map(|&(_, slot)| slot));
+    list.as_ptr()
+}
+
+extern "C" fn position(desk: &mut Desk, slot: u32) -> *const f64 {
+    desk.point = desk.ground.motion.position(Slot(slot)).into();
+    desk.point.as_ptr()
+}
+
+/// The nanoseconds per agent and step of crowdc, Rust and LuaJIT.
+fn race<M: Machine>() -> [f64; 3] {
+    let name =
+        M::SCRIPT.split_once("SMACHINE ").and_then(|(_, rest)| rest.split(';').next()).expect("it has one");
+    let scene =
+        format!("IMPORT \"a.hpts\" WALKABLE (0 0) (100 100) GROUP everyone SIZE {AGENTS} RUNS {name}");
+    medians(|| {
+        let mut world = load(&[("a.vic", &scene), ("a.hpts", M::SCRIPT)], Backend::Jit, 1);
+        let mut placed: Vec<_> = world.agents().collect();
+        placed.sort_by_key(|agent| agent.id);
+        let positions: Vec<_> = placed.iter().map(|agent| agent.position).collect();
+        let (mut ground, mut machines) =
+            (Ground::new(&positions), Vec::from_iter((1..=AGENTS as i64).map(M::new)));
+
+        let mut desk = Desk { ground: Ground::new(&positions), list: Vec::new(), point: [0.0; 2] };
+        let pointers = [&raw mut desk as *mut c_void, count as _, neighbours as _, position as _];
+        let [a, b, c, d] = pointers.map(LightUserData);
+        // SAFETY: the script is ours. It uses the FFI only to call those functions with `desk`, which outlives it.
+        let lua = unsafe { Lua::unsafe_new() };
+        let start: Function = lua.load(include_str!("../scenes/machines.lua")).eval().expect("it loads");
+        let (step_lua, sum_lua): (Function, Function) =
+            start.call((M::NAME, AGENTS, M::VARIABLE, a, b, c, d)).expect("it starts");
+
+        let [mut by_hand, mut in_lua] = [0.0; 2];
+        for first in (0..STEPS).step_by(TURN) {
+            let steps = || first..first + TURN as i64;
+            time_steps(&mut world, TURN);
+            by_hand += seconds(|| {
+                steps().for_each(|step| {
+                    machines
+                        .iter_mut()
+                        .for_each(|it| it.decide(step, &mut ground).expect("nothing overflows"))
+                })
+            });
+            in_lua += seconds(|| steps().for_each(|step| step_lua.call::<()>(step).expect("it runs")));
+        }
+        let own = |id| {
+            if let Ok(Value::Float(value)) = world.get(Some(id), M::VARIABLE) { value } else { f64::NAN }
+        };
+        let sums = [machines.iter().map(M::variable).sum(), sum_lua.call::<f64>(()).expect("it runs")];
+        assert_eq!([(1..=AGENTS as u64).map(own).sum::<f64>(); 2], sums, "all three do the same work");
+        [world.tally().deciding.as_secs_f64(), by_hand, in_lua]
+            .map(|time| time * 1e9 / AGENTS as f64 / STEPS as f64)
+    })
+}
+
+pub fn against_rust_and_lua() -> bool {
+    println!(
+        "Deciding on one thread: ns per agent and step\n                 crowdc      Rust    LuaJIT   to Rust   to LuaJIT"
+    );
+    let rows = [
+        (Clerk::NAME, race::<Clerk>(), 0.5),
+        (Gazer::NAME, race::<Gazer>(), 0.5),
+        (Temper::NAME, race::<Temper>(), 1.0),
+    ];
+    let rows = rows.map(|(name, [ours, rust, lua], most)| {
+        println!("  {name:11} {ours:9.1} {rust:9.1} {lua:9.1} {:9.2} {:11.2}", ours / rust, ours / lua);
+        [ours <= 1.5 * rust, ours <= most * lua]
+    });
+    verdict("at most 1.5 times Rust", rows.iter().all(|row| row[0]))
+        & verdict("at most half of LuaJIT, and on arithmetic no more", rows.iter().all(|row| row[1]))
+}
