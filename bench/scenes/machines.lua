@@ -53,11 +53,11 @@ function machines.guards()
   end
 end
 
----@param ground lightuserdata
+---@param desk lightuserdata
 ---@param ... lightuserdata
 ---@return Machine, Step
-function machines.neighbours(ground, ...)
-  local given = { ... }
+function machines.neighbours(desk, ...)
+  local ground, given = ffi.cast("void *", desk), { ... }
   local count = ffi.cast("uint32_t (*)(void *, uint32_t, double)", given[1])
   local neighbours = ffi.cast("const uint32_t *(*)(void *, uint32_t, double)", given[2])
   local position = ffi.cast("const double *(*)(void *, uint32_t)", given[3])

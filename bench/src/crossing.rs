@@ -1,6 +1,5 @@
 //! The crossing: a lattice of agents on an open plane, who all walk through one another.
 
-use std::fmt::Write as _;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
@@ -28,15 +27,15 @@ pub fn direction_of(agent: usize) -> [f64; 2] {
 }
 
 pub fn crossing(agents: usize, threads: usize) -> World {
-    let mut scene = String::from("IMPORT \"crossing.hpts\" GROUP everyone RUNS Crosser AT");
-    for [x, y] in (0..agents).map(|agent| start_of(agent, agents)) {
-        writeln!(scene, " ({x} {y})").expect("a string takes it");
-    }
-    load(
-        &[("crossing.vic", &scene), ("crossing.hpts", include_str!("../scenes/crossing.hpts"))],
-        Backend::Jit,
-        threads,
-    )
+    let scene = "IMPORT \"crossing.hpts\" GROUP nobody SIZE 0 RUNS Crosser";
+    let files = [("crossing.vic", scene), ("crossing.hpts", include_str!("../scenes/crossing.hpts"))];
+    let mut world = load(&files, Backend::Jit, threads);
+    world.on_own_thread(|world| {
+        for [x, y] in (0..agents).map(|agent| start_of(agent, agents)) {
+            world.spawn("Crosser", &[], [x, y, 0.0]).expect("there is room");
+        }
+    });
+    world
 }
 
 /// The mean metres that the agents have made toward their goals.

@@ -6,9 +6,9 @@ use std::fs;
 use crowdc_runtime::{Backend, World};
 
 use crate::crossing::crossing;
-use crate::{load, medians, time_steps, verdict};
+use crate::{load, medians, seconds, verdict};
 
-const STEPS: usize = 600;
+const STEPS: u64 = 600;
 const GOALS: usize = 200;
 const MACHINES: &str = "
     SMACHINE Leaver; { INITIAL s; STATES { s; DO {{ move_to(nearest_place(way_out)); leave(); }} } }
@@ -37,8 +37,13 @@ fn places(plan: &str) -> (String, usize) {
 }
 
 /// In nanoseconds per agent and step.
-fn cost(mut world: World, steps: usize) -> f64 {
-    1e9 * time_steps(&mut world, steps) / world.tally().agent_steps as f64
+fn cost(mut world: World, steps: u64) -> f64 {
+    let run = |world: &mut World| {
+        while world.steps() < steps && !world.is_over() {
+            world.step().expect("it runs")
+        }
+    };
+    1e9 * world.on_own_thread(|world| seconds(|| run(world))) / world.tally().agent_steps as f64
 }
 
 pub fn against_the_crossing() -> bool {

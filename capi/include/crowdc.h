@@ -1,7 +1,8 @@
 // crowdc: a compiler and real-time runtime for crowd behaviour. cbindgen makes this file from capi/src.
 //
 // Errors     A call gives a CrowdcStatus. After any but CROWDC_STATUS_OK its outputs are as they were, and
-//            crowdc_message() says why. A null pointer is an error, unless the call says otherwise.
+//            crowdc_message() says why. Only CROWDC_STATUS_RUN_TIME and _INTERNAL may leave a world changed.
+//            A null pointer is an error, unless the call says otherwise.
 // Ownership  What a call writes to a handle is the caller's, to be freed once by its _free, which takes null too.
 //            Handles can be freed in any order. All other memory that crowdc gives is its own, and lasts as long
 //            as the call says. crowdc copies what it is given, but for the `user` of a function.
@@ -83,8 +84,8 @@ typedef struct CrowdcValue {
 } CrowdcValue;
 
 // An EXTERN FUNCTION. It writes its result, if it has one, and gives null; or else it gives a message, which makes a
-// run-time error. The arguments last for the call, and crowdc copies any text as soon as it has returned. It must
-// not throw or jump out, and a call on its own world is refused.
+// run-time error. The arguments last for the call, and crowdc copies any text as soon as it has returned, so that may
+// be static or thread-local. It must not throw or jump out, and a call on its own world is refused.
 //
 // One with a result runs on several of the world's threads at once. For a run to be repeatable it must change
 // nothing, and answer alike throughout a step. A `void` one is called when effects land, on one of those threads, one
@@ -100,8 +101,10 @@ typedef struct CrowdcAgent {
   double position[3];
   // Of unit length.
   float heading[2];
-  // Over the last step. For one that the host moves, it is what the agent wishes for.
+  // Over the last step.
   float velocity[2];
+  // The velocity that it chose in the last step. It differs only for one that the host moves.
+  float wish[2];
   float radius;
 } CrowdcAgent;
 
@@ -114,6 +117,12 @@ typedef struct CrowdcActivity {
   // The last to have begun of those that are underway: an ACTION, a `play`, a keyframe, a posture or a gesture.
   const char *action;
 } CrowdcActivity;
+
+// One of an agent's machines, and its state. The names are those of CrowdcActivity.
+typedef struct CrowdcState {
+  const char *machine;
+  const char *state;
+} CrowdcState;
 
 // One PART of an object, or one item of an array of them, and what the commands have done to it.
 typedef struct CrowdcPart {
@@ -178,7 +187,10 @@ typedef struct CrowdcFocus {
 extern "C" {
 #endif // __cplusplus
 
-// None yet. It is never null.
+// Such as "0.1.0". It lasts for ever.
+const char *crowdc_version(void);
+
+// With no script yet. It never gives null.
 struct CrowdcScripts *crowdc_scripts_new(void);
 
 void crowdc_scripts_free(struct CrowdcScripts *scripts);
@@ -206,6 +218,7 @@ struct CrowdcSettings *crowdc_settings_new(void);
 
 void crowdc_settings_free(struct CrowdcSettings *settings);
 
+// In place of the scene's SEED or 1. A restored world keeps its own.
 enum CrowdcStatus crowdc_settings_set_seed(struct CrowdcSettings *settings, uint64_t seed);
 
 // Up to 512. With 0, it is one for each core. It changes no result.
@@ -238,6 +251,12 @@ enum CrowdcStatus crowdc_agent(struct CrowdcWorld *world, uint64_t id, struct Cr
 // What everyone is doing, in the order of crowdc_agents.
 enum CrowdcStatus crowdc_activities(struct CrowdcWorld *world, const struct CrowdcActivity **first, size_t *count);
 
+// Each of an agent's machines that is not suspended. A parent comes before its children.
+enum CrowdcStatus crowdc_states(struct CrowdcWorld *world,
+                                uint64_t id,
+                                const struct CrowdcState **first,
+                                size_t *count);
+
 // The smart objects with their parts, in the order of the scene.
 enum CrowdcStatus crowdc_objects(struct CrowdcWorld *world, const struct CrowdcObject **first, size_t *count);
 
@@ -261,20 +280,25 @@ enum CrowdcStatus crowdc_spawn(struct CrowdcWorld *world,
                                double height,
                                uint64_t *id);
 
-// Adds an agent with no machine, which only crowdc_move_agent moves. The others sense it, walk round it, and make way.
+// Adds an agent with no machine, held as by crowdc_move_agent. The others sense it, walk round it, and make way.
 enum CrowdcStatus crowdc_spawn_player(struct CrowdcWorld *world, double x, double y, double height, uint64_t *id);
 
 // Takes an agent out, as its own `leave()` would.
-enum CrowdcStatus crowdc_remove(struct CrowdcWorld *world, uint64_t id);
+enum CrowdcStatus crowdc_remove_agent(struct CrowdcWorld *world, uint64_t id);
 
-// Puts an agent there, as if it had walked there in one step, and keeps it there until it is moved again or released.
-// It still finds its way, and after each step its velocity is the one that it wishes for.
+// Puts an agent there, as if it had walked there since the last step, and keeps it there until it is moved again or
+// released. No wall stops the move, and one faster than 15 m/s is a jump. The height picks the floor or the stairs.
+// It still finds its way, and has a `wish` after each step. While it rides on an object, this does nothing.
 enum CrowdcStatus crowdc_move_agent(struct CrowdcWorld *world, uint64_t id, double x, double y, double height);
 
-// Lets an agent that has been moved walk by itself again.
-enum CrowdcStatus crowdc_release(struct CrowdcWorld *world, uint64_t id);
+// Turns an agent. One that the host moves keeps that heading, until it is given another or (0, 0).
+enum CrowdcStatus crowdc_turn_agent(struct CrowdcWorld *world, uint64_t id, double x, double y);
 
-// Puts a smart object there, with its riders. One that has a footprint or a passage needs a type with a MoveTo.
+// Lets an agent that has been moved walk by itself again.
+enum CrowdcStatus crowdc_release_agent(struct CrowdcWorld *world, uint64_t id);
+
+// Puts a smart object there, with its riders. Its passages stay where they were. One that has a footprint or a
+// passage needs a type with a MoveTo.
 enum CrowdcStatus crowdc_move_object(struct CrowdcWorld *world, const char *name, double x, double y, double height);
 
 // Raises an event for all.
@@ -290,15 +314,18 @@ enum CrowdcStatus crowdc_guide(struct CrowdcWorld *world, const char *group, con
 // The same, for one agent.
 enum CrowdcStatus crowdc_guide_agent(struct CrowdcWorld *world, uint64_t id, const char *lines);
 
-// The value of a GLOBAL. An item of an array is "name[2]". Its text lasts until the next value is read from this world.
+// The value of a GLOBAL, or with "door.locked" of an object's VAR or SENSOR. An item of an array is "name[2]". Its text
+// lasts until the next value is read from this world.
 enum CrowdcStatus crowdc_global(struct CrowdcWorld *world, const char *name, struct CrowdcValue *value);
 
+// Sets a GLOBAL or an object's VAR.
 enum CrowdcStatus crowdc_set_global(struct CrowdcWorld *world, const char *name, const struct CrowdcValue *value);
 
 // The value of an agent's attribute, or of a variable of one of its machines. "Child.name" says whose is meant.
+// A machine has its variables from its first step on.
 enum CrowdcStatus crowdc_variable(struct CrowdcWorld *world, uint64_t id, const char *name, struct CrowdcValue *value);
 
-// A machine has its variables from its first step on.
+// Sets what crowdc_variable reads.
 enum CrowdcStatus crowdc_set_variable(struct CrowdcWorld *world,
                                       uint64_t id,
                                       const char *name,
@@ -326,11 +353,11 @@ void crowdc_world_free(struct CrowdcWorld *world);
 // Takes one step: the scripts decide, their effects land, and everybody moves.
 enum CrowdcStatus crowdc_step(struct CrowdcWorld *world);
 
-// Runs each scenario's ON FINISH, for a host that ends a run.
-enum CrowdcStatus crowdc_finish(struct CrowdcWorld *world);
+// Runs the ON FINISH of each scenario that has taken a step. It does so each time that it is called.
+enum CrowdcStatus crowdc_report(struct CrowdcWorld *world);
 
-// How many steps have been taken, the seconds of one, and whether a script has called `finish()` or nobody is left.
-// Each output may be null.
+// How many steps have been taken, the seconds of one, and whether a script has called `finish()` or no agent, source
+// or scenario is left. Each output may be null.
 enum CrowdcStatus crowdc_clock(struct CrowdcWorld *world, uint64_t *steps, double *dt, bool *is_over);
 
 // Stands for the whole state. Within one release, it is equal for equal runs on any machine.

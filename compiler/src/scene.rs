@@ -138,6 +138,7 @@ pub struct Tag {
     pub places: Vec<u32>,
     /// Indices into `Objects::placed`.
     pub objects: Vec<u32>,
+    pub named_in_code: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -72,10 +72,22 @@ impl<'a> Context<'a> {
         context
     }
 
+    /// Goes on with another agent, once code has run to its end or has faulted.
+    #[inline(always)]
+    pub fn turn_to(&mut self, mind: &'a mut Mind) {
+        self.set(Register::Agent, mind.agent.0);
+        self.set(Register::Wake, i64::MAX as u64);
+        self.set(Register::Fuel, limits::FUEL as u64);
+        self.set(Register::Depth, 0);
+        (self.mind, self.base, self.only, self.first_effect) = (mind, 0, None, self.desk.effects.list.len());
+    }
+
+    #[inline(always)]
     pub fn get(&self, register: Register) -> u64 {
         self.registers[register as usize]
     }
 
+    #[inline(always)]
     pub fn set(&mut self, register: Register, word: u64) {
         self.registers[register as usize] = word;
     }

@@ -12,29 +12,31 @@ use crate::random::Stream;
 use crate::resources::Resources;
 use crate::stage::{Destination, Handle, Stage};
 
+/// All that each turn reads comes first, to share a line of the cache.
 #[derive(Clone, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Mind {
     /// `Handle::NONE` for a scenario.
     pub agent: Handle,
-    pub random: Stream,
-    /// Evaluates its machine's arguments, before its first step.
-    pub arguments: Option<FunctionId>,
     /// The step after the one in which its last letter arrives, or 0.
     pub quiet_from: u64,
     /// The first step whose letters its machines have not been given.
     pub unread_from: u64,
+    pub direction: Option<Box<Direction>>,
     /// Whether its orders may have changed since its body was last told.
     pub orders_changed: bool,
+    /// Whether an object leads or carries its body, so that its orders must wait.
+    pub is_ushered: bool,
+    /// Evaluates its machine's arguments, before its first step.
+    pub arguments: Option<FunctionId>,
+    pub random: Stream,
     /// The speed that it wishes for, which follows its group's emotion. Its body follows when the step's effects land.
     pub speed: f64,
     pub orders: Orders,
     /// What its body is doing, so that an order that is repeated costs nothing.
     pub body_order: motion::Order,
-    /// Whether an object leads or carries its body, so that its orders must wait.
-    pub is_ushered: bool,
     pub uses: Option<Box<Uses>>,
     pub resources: Option<Box<Resources>>,
-    pub direction: Option<Box<Direction>>,
     pub heard: Heard,
     /// Where there are floors: the last point that it has drawn in a place, since a vec has no floor of its own.
     pub drawn_point: Option<Box<motion::Location>>,

@@ -103,3 +103,16 @@ fn the_panic_empties_the_gallery_by_both_exits() {
     let [west, east] = ["west_exit", "east_exit"].map(|exit| run.arrivals(exit).len());
     assert!(west > 30 && east > 30 && west + east == 200, "{west} and {east}");
 }
+
+#[test]
+fn two_doors_save_each_person_a_little_time() {
+    run_example("--example doors", "");
+    let project = Project::new(&[]);
+    project.call("new fresh --example doors");
+    let [one, two] = [1, 2].map(|doors| {
+        project.call(&format!("run fresh --seeds 1..30 --set doors={doors} --summary study.json"));
+        let study: serde_json::Value = serde_json::from_str(&project.read("study.json")).unwrap();
+        ["mean", "ci95"].map(|field| study["records"]["seconds for each"][field].as_f64().unwrap())
+    });
+    assert!(two[0] + two[1] < one[0] - one[1] && two[0] > 0.9 * one[0], "{one:?} and {two:?}");
+}

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::trial::{FRAME, Paths, Rectangle, Run, Stream, ring};
+use crate::trial::{FRAME, Paths, Rectangle, Run, Stream, rate, ring};
 
 /// The widths of the entrance and the way out, by which the corridor is filled more and more.
 pub const CORRIDOR_ENDS: [(f64, f64); 8] =
@@ -65,12 +65,16 @@ pub fn wide_door(run: Run, width: f64) -> [f64; 2] {
     [paths.flow(0.5), spread(crossings.iter().map(|(_, position)| position.y + width / 2.0), width)]
 }
 
-/// 150 people round the corner of a corridor of 3 m: the spread along the diagonal, and 2 m after it.
+/// 150 people round the corner of a corridor of 3 m: their flow 2 m after it, as a share of that in a straight
+/// corridor, and the share of them who are in its outer half there.
 pub fn corner(run: Run) -> [f64; 2] {
-    let rooms = [[-30.0, -3.0, 3.0, 0.0], [0.0, -3.0, 3.0, 15.0]];
-    let paths = one_way(run, &rooms, 150, [-30.0, -3.0, -5.0, 0.0], [0.0, 14.0, 3.0, 15.0]);
-    [paths.crossings(|it| it.x + it.y >= 0.0), paths.crossings(|it| it.y >= 2.0)]
-        .map(|crossings| spread(crossings.iter().map(|(_, position)| position.x), 3.0))
+    let start = [-30.0, -3.0, -5.0, 0.0];
+    let straight = one_way(run, &[[-30.0, -3.0, 18.0, 0.0]], 150, start, [17.0, -3.0, 18.0, 0.0]);
+    let bent =
+        one_way(run, &[[-30.0, -3.0, 3.0, 0.0], [0.0, -3.0, 3.0, 15.0]], 150, start, [0.0, 14.0, 3.0, 15.0]);
+    let crossings = bent.crossings(|position| position.y >= 2.0);
+    let outer = crossings.iter().filter(|(_, position)| position.x >= 1.5).count();
+    [rate(&crossings) / straight.flow(4.0), outer as f64 / crossings.len() as f64]
 }
 
 /// 80 people from each end of a corridor 4 m wide: the seconds until all are through, and how well they keep to

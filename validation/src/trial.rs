@@ -33,6 +33,11 @@ pub fn ring([west, south, east, north]: Rectangle) -> Vec<DVec2> {
     [(west, south), (east, south), (east, north), (west, north)].map(DVec2::from).into()
 }
 
+/// Crossings a second, from the first to the last.
+pub fn rate(crossings: &[(f64, DVec2)]) -> f64 {
+    (crossings.len() - 1) as f64 / (crossings[crossings.len() - 1].0 - crossings[0].0)
+}
+
 pub fn mean_over_seeds<const N: usize>(
     seeds: u64,
     dt: f64,
@@ -91,10 +96,9 @@ impl Paths {
         all
     }
 
-    /// People a second past that x, from the first to the last.
+    /// People a second past that x.
     pub fn flow(&self, x: f64) -> f64 {
-        let all = self.crossings(|position| position.x >= x);
-        (all.len() - 1) as f64 / (all[all.len() - 1].0 - all[0].0)
+        rate(&self.crossings(|position| position.x >= x))
     }
 
     pub fn seconds(&self) -> f64 {

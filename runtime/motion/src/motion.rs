@@ -45,9 +45,19 @@ impl Motion {
         })
     }
 
-    /// Builds the ways to these places now, rather than on first use.
-    pub fn prepare(&self, places: &[PlaceId], radius: f64) {
-        places.par_iter().for_each(|&place| {
+    /// Builds the ways to these places now, rather than on first use. Those to the `likely` ones and to the ends of
+    /// links follow, as far as that is quick.
+    pub fn prepare(&self, places: &[PlaceId], likely: &[PlaceId], radius: f64) {
+        /// The triangles that those ways may cover together. Each takes about a microsecond.
+        const MOST_COVERED: usize = 1 << 19;
+        let ends = self.plan.links.iter().flat_map(|link| [link.entry, link.exit]);
+        let mut covered = 0;
+        let further = likely.iter().copied().chain(ends).take_while(|&place| {
+            covered += self.plan.terrain(self.plan.site(place).floor).mesh.triangles.len();
+            covered <= MOST_COVERED
+        });
+        let all: Vec<_> = places.iter().copied().chain(further).collect();
+        all.par_iter().for_each(|&place| {
             let site = self.plan.site(place);
             Traveller::new(&self.plan, site.floor, site.position, radius).prepare(place);
         });

@@ -10,6 +10,7 @@ use crowdc_compiler::Program;
 use crowdc_compiler::ir::FunctionId;
 
 use crate::context::{Context, Faulted};
+use crate::stage::Stage;
 
 #[derive(Copy, Clone, Debug, Default, PartialEq, Eq)]
 pub enum Backend {
@@ -57,12 +58,43 @@ impl Engine {
         stacks: &mut Stacks,
         context: &mut Context,
     ) -> Result<(), Faulted> {
+        self.ready(function, frame.len(), context.stage).run(argument, frame, stacks, context)
+    }
+
+    /// For many calls on frames of that many words.
+    #[inline]
+    pub fn ready<'a>(&'a self, function: FunctionId, frame_words: usize, stage: &'a Stage) -> Ready<'a> {
+        _ = (frame_words, stage);
         match self {
-            Engine::Interpreter(program) => {
-                interpreter::run(program, function, argument, frame, 0, stacks, context)
+            Engine::Interpreter(program) => Ready::Interpreter(program, function),
+            #[cfg(feature = "jit")]
+            Engine::Native(native) => Ready::Native(native.ready(function, frame_words, stage)),
+        }
+    }
+}
+
+#[derive(Copy, Clone)]
+pub enum Ready<'a> {
+    Interpreter(&'a Program, FunctionId),
+    #[cfg(feature = "jit")]
+    Native(native::Ready<'a>),
+}
+
+impl Ready<'_> {
+    #[inline(always)]
+    pub fn run(
+        &self,
+        argument: Option<u64>,
+        frame: &mut [u64],
+        stacks: &mut Stacks,
+        context: &mut Context,
+    ) -> Result<(), Faulted> {
+        match self {
+            Ready::Interpreter(program, function) => {
+                interpreter::run(program, *function, argument, frame, 0, stacks, context)
             }
             #[cfg(feature = "jit")]
-            Engine::Native(native) => native.run(function, argument, frame, &mut stacks.scratch, context),
+            Ready::Native(native) => native.run(argument, frame, &mut stacks.scratch, context),
         }
     }
 }

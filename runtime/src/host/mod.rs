@@ -98,6 +98,12 @@ impl Given<'_> {
 
 impl Context<'_> {
     pub fn call(&mut self, host: Host, arguments: &[u64], site: Site) -> Result<(), Faulted> {
+        self.call_inline(host, arguments, site)
+    }
+
+    /// For a `host` that is known, nothing is left of the others.
+    #[inline(always)]
+    pub fn call_inline(&mut self, host: Host, arguments: &[u64], site: Site) -> Result<(), Faulted> {
         match self.answer(host, Given(arguments), site) {
             // A function drops its lists after it has set its own result.
             Ok(_) if host == Host::DropList => {}
@@ -155,7 +161,7 @@ impl Context<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn answer(&mut self, host: Host, given: Given, site: Site) -> Answer {
         let (stage, random) = (self.stage, &mut self.mind.random);
         let motion = &stage.motion;

@@ -91,9 +91,14 @@ impl Context<'_> {
     }
 
     fn count(&self, range: f64) -> Result<u64, String> {
-        self.body()?;
-        let mut count = 0;
-        self.others_within(range, |_, _| count += 1);
+        let (own, mut count) = (self.body()?, 0);
+        match self.only {
+            None => self
+                .stage
+                .motion
+                .within(self.stage.motion.location(own), range, |slot, _| count += u64::from(slot != own)),
+            Some(_) => self.others_within(range, |_, _| count += 1),
+        }
         Ok(count)
     }
 

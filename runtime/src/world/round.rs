@@ -9,14 +9,14 @@ use crowdc_compiler::program::{Machine, MachineId};
 
 use super::decide::Worker;
 use super::herd::is_alive;
-use super::share::Share;
+use super::share::{Due, Share};
 use crate::context::{Context, Faulted};
 use crate::effects::{Author, Batch, Effect};
 use crate::engine::{Engine, Stacks};
 use crate::focus::Foci;
 use crate::mind::{Direction, Mind};
 use crate::orders::{Level, Order, Wish};
-use crate::stage::Stage;
+use crate::stage::{Handle, Stage};
 
 pub struct Round<'a> {
     stage: &'a Stage,
@@ -53,58 +53,74 @@ impl<'a> Round<'a> {
         let machine = stage.machine_of(herd).map(|id| stage.program.machine(id));
         let published =
             machine.and_then(|machine| machine.breed.as_ref()).map_or(&[][..], |breed| &breed.published);
-        let (due, mut from) = (if self.sleep { step } else { u64::MAX }, 0);
-        while from < share.wakes.len() {
-            let rows;
-            (rows, from) = share.next_due(from, due);
-            for row in rows {
-                let wake = &mut share.wakes[row];
-                if *wake > due {
+        let usual = machine.filter(|it| it.is_root).map(|it| self.engine.ready(it.step, frame_size, stage));
+        let (due, count, mut from) = (if self.sleep { step } else { u64::MAX }, share.wakes.len(), 0);
+        let Worker { desk, stacks, decisions, .. } = worker;
+        let mut nobody = Mind::new(Handle::NONE, Default::default());
+        let (mut context, mut minds) = (Context::new(stage, &mut nobody, desk), &mut share.minds[..]);
+        while from < count {
+            let found = Due::next(share.wakes, share.frames, frame_size, minds, from, due);
+            from = found.run.end;
+            for row in found.rows() {
+                if share.wakes[row] > due {
                     continue;
                 }
-                let (frame, mind) =
-                    (&mut share.frames[row * frame_size..][..frame_size], &mut share.minds[row]);
+                let skipped = row + minds.len() - count;
+                let mind;
+                (mind, minds) = minds[skipped..].split_first_mut().expect("the rows rise");
+                let frame = &mut share.frames[row * frame_size..][..frame_size];
                 let since = if self.is_capped { share.unserved_from[row] } else { step };
                 if !is_alive(frame) && mind.direction.is_none() {
-                    *wake = u64::MAX;
+                    share.wakes[row] = u64::MAX;
                 } else if mind.agent.0 <= self.first_fault.load(Ordering::Relaxed)
                     && (self.foci.lets_decide(stage, mind.agent, since) || is_fresh(frame))
                 {
-                    *wake = self.decide(herd, machine, frame, mind, worker);
+                    let has_no_letters = mind.unread_from >= stage.mail.quiet_from.max(mind.quiet_from);
+                    let is_usual = has_no_letters && mind.direction.is_none() && !is_fresh(frame);
+                    context.turn_to(mind);
+                    let ran = match &usual {
+                        Some(usual) if is_usual => usual.run(None, frame, stacks, &mut context),
+                        _ => self.step_unusual(machine, frame, stacks, &mut context),
+                    };
+                    share.wakes[row] = self.conclude(herd, ran, frame, &mut context);
+                    *decisions += 1;
                     for (at, &offset) in ((share.first_row + row) * published.len()..).zip(published) {
                         if frame[offset as usize] != stage.rosters[herd as usize].words[at] {
-                            worker.desk.effects.publications.push((herd, at, frame[offset as usize]));
+                            context.desk.effects.publications.push((herd, at, frame[offset as usize]));
                         }
                     }
                 }
             }
         }
         if self.is_capped {
-            worker.turns += share.minds.len() as u64;
+            worker.turns += count as u64;
             for from in share.unserved_from {
                 worker.longest_wait = worker.longest_wait.max(step - std::mem::replace(from, step + 1));
             }
         }
     }
 
-    /// Gives the step in which it must run again.
-    #[inline]
-    fn decide(
+    #[inline(never)]
+    fn step_unusual(
         &self,
-        herd: u32,
         machine: Option<&Machine>,
         frame: &mut [u64],
-        mind: &mut Mind,
-        worker: &mut Worker,
-    ) -> u64 {
-        let (agent, is_directed) = (mind.agent, mind.direction.is_some());
-        let mut context = Context::new(self.stage, mind, &mut worker.desk);
-        let ran = match machine {
-            Some(machine) if !is_directed => self.step(machine, frame, &mut worker.stacks, &mut context),
-            _ => self.step_directed(machine, frame, &mut worker.stacks, &mut context),
-        };
+        stacks: &mut Stacks,
+        context: &mut Context,
+    ) -> Result<(), Faulted> {
+        // Not every entry sets these first, and they must not show who came before.
+        [Register::Machine, Register::Owner].into_iter().for_each(|register| context.set(register, 0));
+        match machine {
+            Some(machine) if context.mind.direction.is_none() => self.step(machine, frame, stacks, context),
+            _ => self.step_directed(machine, frame, stacks, context),
+        }
+    }
+
+    /// Gives the step in which it must run again.
+    #[inline(always)]
+    fn conclude(&self, herd: u32, ran: Result<(), Faulted>, frame: &[u64], context: &mut Context) -> u64 {
         if ran.is_err() {
-            self.first_fault.fetch_min(agent.0, Ordering::Relaxed);
+            self.first_fault.fetch_min(context.mind.agent.0, Ordering::Relaxed);
         }
         context.mind.unread_from = self.stage.step + 1;
         if !is_alive(frame) {
@@ -114,17 +130,15 @@ impl<'a> Round<'a> {
         if context.mind.orders_changed {
             context.pass_on_orders();
         }
-        let (wake, first_effect) = (context.get(Register::Wake), context.first_effect);
-        let effects = &mut worker.desk.effects;
-        if effects.list.len() > first_effect {
-            effects.batches.push(Batch {
-                agent,
+        let effects = context.first_effect..context.desk.effects.list.len();
+        if !effects.is_empty() {
+            context.desk.effects.batches.push(Batch {
+                agent: context.mind.agent,
                 author: Author::Herd(herd),
-                effects: first_effect..effects.list.len(),
+                effects,
             });
         }
-        worker.decisions += 1;
-        wake
+        context.get(Register::Wake)
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! Some rows of one herd, which one thread can work on.
 
+use std::ops::Range;
+
 use super::herd::Herd;
 use crate::mind::Mind;
 
@@ -50,40 +52,64 @@ impl<'a> Share<'a> {
         }
     }
 
-    /// The next rows from `from` on that may have to run by that step, and the row up to which it has looked.
+    pub fn pieces(mut self, rows: usize) -> impl Iterator<Item = Share<'a>> {
+        std::iter::from_fn(move || (!self.minds.is_empty()).then(|| self.take(rows)))
+    }
+}
+
+/// Rows that may have to run: some that lie apart, or else a run of them.
+pub struct Due {
+    apart: [usize; AT_ONCE + CHUNK],
+    count: usize,
+    /// It ends where the search has.
+    pub run: Range<usize>,
+}
+
+impl Due {
+    /// The next from `from` on that may have to run by that step. `minds` are the last of the rows'.
     /// Where those who wake are few and far apart, it reads a little of each, so that their cache misses overlap.
-    pub fn next_due(&self, from: usize, step: u64) -> (impl Iterator<Item = usize> + use<>, usize) {
-        let (mut rows, mut found, mut looked) = ([0; AT_ONCE + CHUNK], 0, from);
-        for chunk in self.wakes[from..].chunks(CHUNK) {
+    pub fn next(
+        wakes: &[u64],
+        frames: &[u64],
+        frame_size: usize,
+        minds: &[Mind],
+        from: usize,
+        step: u64,
+    ) -> Due {
+        let (mut apart, mut count, mut looked) = ([0; AT_ONCE + CHUNK], 0, from);
+        for chunk in wakes[from..].chunks(CHUNK) {
             // The sign bits say `wake <= step`, in a form that takes vector instructions on any processor.
             let signs = chunk
                 .iter()
                 .fold(step, |signs, &wake| signs | !wake & wake.wrapping_sub(step).wrapping_sub(1));
             if (signs as i64) < 0 {
                 for (row, &wake) in (looked..).zip(chunk) {
-                    rows[found] = row;
-                    found += usize::from(wake <= step);
+                    apart[count] = row;
+                    count += usize::from(wake <= step);
                 }
             }
             looked += chunk.len();
-            if found >= AT_ONCE {
+            if count >= AT_ONCE {
                 break;
             }
         }
-        let is_dense = 2 * found >= looked - from;
-        let end = if is_dense { (looked + DENSE_RUN).min(self.wakes.len()) } else { looked };
+        if 2 * count >= looked - from {
+            return Due { apart, count: 0, run: from..(looked + DENSE_RUN).min(wakes.len()) };
+        }
         let mut sum = 0;
-        for &row in rows[..found].iter().filter(|_| !is_dense) {
-            let (frame, mind) = (&self.frames[row * self.frame_size..][..self.frame_size], &self.minds[row]);
+        for &row in &apart[..count] {
+            let (frame, mind) =
+                (&frames[row * frame_size..][..frame_size], &minds[row + minds.len() - wakes.len()]);
             sum ^= frame[0] ^ frame[frame.len() / 2] ^ frame[frame.len() - 1];
             sum ^= mind.agent.0 ^ mind.unread_from ^ mind.random.drawn;
-            sum ^= u64::from(mind.orders_changed) ^ u64::from(mind.direction.is_some());
         }
         std::hint::black_box(sum);
-        (rows.into_iter().take(found).chain(looked..end), end)
+        Due { apart, count, run: looked..looked }
     }
 
-    pub fn pieces(mut self, rows: usize) -> impl Iterator<Item = Share<'a>> {
-        std::iter::from_fn(move || (!self.minds.is_empty()).then(|| self.take(rows)))
+    #[inline(always)]
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        (0..self.count + self.run.len())
+            .map(|index| if self.count == 0 { self.run.start + index } else { self.apart[index] })
     }
 }

@@ -199,16 +199,19 @@ impl World {
         })
     }
 
-    /// Builds the ways to the places that code names, which would else be built on first use.
+    /// Builds the ways to the places that code names, also by a tag, and to stairs and passages. They would else be
+    /// built on first use.
     pub fn prepare_ways(&mut self) {
         let named = (0..).zip(&self.stage.program.scene.places).filter(|(_, place)| place.named_in_code);
         let places: Vec<_> = named.map(|(index, _)| PlaceId(index)).collect();
+        let tags = self.stage.program.scene.tags.iter().filter(|tag| tag.named_in_code);
+        let tagged: Vec<_> = tags.flat_map(|tag| &tag.places).copied().map(PlaceId).collect();
         let motion = &self.stage.motion;
         let radius = self
             .stage
             .present()
             .next()
             .map_or(Scene::DEFAULT_RADIUS, |first| motion.radius(first.agent.slot()));
-        self.threads.install(|| motion.prepare(&places, radius));
+        self.threads.install(|| motion.prepare(&places, &tagged, radius));
     }
 }

@@ -251,6 +251,9 @@ impl Code<'_, '_> {
                 if let (Type::Place, Some(number @ 1..)) = (value.ty, value.words[0].constant()) {
                     self.unit.program.scene.places[number as usize - 1].named_in_code = true;
                 }
+                if let (Type::Tag, Some(number @ 1..)) = (value.ty, value.words[0].constant()) {
+                    self.unit.program.scene.tags[number as usize - 1].named_in_code = true;
+                }
                 value
             }
             Meaning::Variable(variable) if variable.length().is_some() => {

@@ -106,7 +106,12 @@ impl<'a> Unit<'a> {
         let tags = &mut self.program.scene.tags;
         self.symbols.tags.get(&name.text).unwrap_or_else(|| {
             self.symbols.tags.declare(name, tags.len());
-            tags.push(Tag { name: name.text.clone(), places: Vec::new(), objects: Vec::new() });
+            tags.push(Tag {
+                name: name.text.clone(),
+                places: Vec::new(),
+                objects: Vec::new(),
+                named_in_code: false,
+            });
             tags.len() - 1
         })
     }

@@ -30,6 +30,33 @@ fn a_heap_on_one_spot_spreads_out_within_the_walls() {
 }
 
 #[test]
+fn a_crush_with_some_who_cannot_walk_keeps_its_pace_and_its_walls_at_any_step() {
+    for dt in [0.1, 1.0] {
+        let floor = boxes(&[[0.0, 0.0, 5.0, 5.0], [4.0, 2.0, 9.0, 3.0]], &[]);
+        let mut scene = Scene::with_step(floor, &[region([8.0, 2.0, 9.0, 3.0])], 0, dt);
+        // Eight to the square metre, which is more than fit.
+        for index in 0..196 {
+            let position = at(f64::from(index % 14), f64::from(index / 14)) * 0.353 + 0.205;
+            let slot = scene.add(position, 0.2, if index % 20 == 0 { 0.0 } else { 1.34 });
+            scene.motion.order(slot, Order::GoTo(Target::Place(PlaceId(0))));
+        }
+        for _ in 0..(200.0 / dt) as u32 {
+            let before: Vec<_> = scene.bodies.iter().map(|&slot| scene.motion.position(slot)).collect();
+            let arrived = scene.motion.step().to_vec();
+            for (&slot, before) in scene.bodies.iter().zip(before) {
+                assert!(scene.motion.position(slot).distance(before) <= 1.11 * 1.34 * dt);
+                assert!(scene.motion.fits(scene.motion.location(slot), 0.16));
+            }
+            for (slot, _) in arrived {
+                scene.motion.remove(slot);
+                scene.bodies.retain(|&other| other != slot);
+            }
+        }
+        assert!(scene.bodies.iter().all(|&slot| scene.motion.speed(slot) == 0.0), "{}", scene.bodies.len());
+    }
+}
+
+#[test]
 fn one_who_is_put_in_a_wall_walks_out() {
     let mut scene = Scene {
         checks_walls: false,

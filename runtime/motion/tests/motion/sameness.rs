@@ -30,7 +30,7 @@ fn outcome(threads: usize, instructions: Instructions, is_shuffled: bool) -> Vec
     let mut order: Vec<usize> = (0..spots.len()).collect();
     if is_shuffled {
         Rng::with_seed(2).shuffle(&mut order);
-        scene.motion.prepare(&[PlaceId(1)], 0.2);
+        scene.motion.prepare(&[PlaceId(1)], &[], 0.2);
         let giant = scene.motion.add(0, Body { radius: 2.0, id: 9999, ..body(0) });
         scene.motion.set_shunned(giant, &[PlaceId(4)]);
         scene.motion.step();

@@ -16,6 +16,12 @@ fn is_leaf(expr: &Expr) -> bool {
     }
 }
 
+/// That of a power of two, by which to multiply gives the very bits of a division.
+fn exact_inverse(divisor: &Expr) -> Option<f64> {
+    let &Expr::Float(divisor) = divisor else { return None };
+    Some(1.0 / divisor).filter(|inverse| divisor.to_bits() << 12 == 0 && inverse.is_normal())
+}
+
 impl Translator<'_> {
     pub fn value(&mut self, expr: &Expr) -> Value {
         match expr {
@@ -30,6 +36,12 @@ impl Translator<'_> {
             Expr::Unary(operation, operand) => {
                 let operand = self.value(operand);
                 self.unary(*operation, operand)
+            }
+            Expr::Binary(Binary::FloatDivide, operands)
+                if let Some(inverse) = exact_inverse(&operands[1]) =>
+            {
+                let [left, right] = [self.value(&operands[0]), self.builder.ins().f64const(inverse)];
+                self.binary(Binary::FloatMultiply, left, right)
             }
             Expr::Binary(operation, operands) => {
                 let [left, right] = operands.each_ref().map(|operand| self.value(operand));

@@ -18,6 +18,7 @@ use crowdc_compiler::Program;
 use crowdc_compiler::ir::{self, Binary, FunctionId, Host, Site, Unary};
 
 use crate::context::{Context, Faulted};
+use crate::stage::Stage;
 
 /// Address space, not memory. All of the code lies in it, so that a call can reach any function.
 const ARENA_BYTES: usize = 256 << 20;
@@ -95,27 +96,48 @@ impl Native {
         Ok(())
     }
 
+    /// For many calls on frames of one size.
     #[inline]
+    pub fn ready<'a>(&'a self, function: FunctionId, frame_words: usize, stage: &'a Stage) -> Ready<'a> {
+        let compiled = self.entries[function.0 as usize].expect("only entries are run");
+        assert!(frame_words >= compiled.frame_words);
+        assert!(stage.globals.len() >= self.global_words && stage.objects.len() >= self.object_words);
+        Ready { compiled, frame_words, scratch_words: self.scratch_words, stage }
+    }
+}
+
+/// An entry whose areas have been found large enough.
+#[derive(Copy, Clone)]
+pub struct Ready<'a> {
+    compiled: Compiled,
+    frame_words: usize,
+    scratch_words: usize,
+    stage: &'a Stage,
+}
+
+impl Ready<'_> {
+    #[inline(always)]
     pub fn run(
         &self,
-        function: FunctionId,
         argument: Option<u64>,
         frame: &mut [u64],
         scratch: &mut [u64],
         context: &mut Context,
     ) -> Result<(), Faulted> {
-        let compiled = self.entries[function.0 as usize].expect("only entries are run");
-        assert!(frame.len() >= compiled.frame_words && compiled.parameters == u32::from(argument.is_some()));
-        assert!(scratch.len() >= self.scratch_words && context.stage.globals.len() >= self.global_words);
-        assert!(context.stage.objects.len() >= self.object_words);
+        let code = self.compiled.code;
+        assert!(frame.len() == self.frame_words && scratch.len() >= self.scratch_words);
+        assert!(
+            std::ptr::eq(context.stage, self.stage)
+                && self.compiled.parameters == u32::from(argument.is_some())
+        );
         let (frame, scratch) = (frame.as_mut_ptr(), scratch.as_mut_ptr());
         // SAFETY: the code was compiled with the signature that it is given here, and lives as long as
         // `self`. The areas are as large as the program needs, and are borrowed for the call; the
         // globals and objects are atomics, and only a call that runs alone stores to them.
         let faulted = unsafe {
             match argument {
-                None => std::mem::transmute::<*const u8, Entry>(compiled.code)(context, frame, 0, scratch),
-                Some(word) => std::mem::transmute::<*const u8, EntryWithArgument>(compiled.code)(
+                None => std::mem::transmute::<*const u8, Entry>(code)(context, frame, 0, scratch),
+                Some(word) => std::mem::transmute::<*const u8, EntryWithArgument>(code)(
                     context, frame, 0, scratch, word,
                 ),
             }
@@ -149,8 +171,30 @@ fn new_module() -> Result<JITModule, String> {
 
 // Native code calls these by their addresses, so that no name can bind to the system's.
 
+/// The calls that do so little that finding them among all the others would show have an entry each.
+fn entry_for(host: Host) -> *const () {
+    macro_rules! own {
+        ($($name:ident),*) => {
+            match host {
+                $(Host::$name => {
+                    /// # Safety
+                    /// As for `call_host`.
+                    unsafe extern "C" fn call(context: &mut Context, _: Host, words: *const u64, count: usize, site: u32) -> u32 {
+                        // SAFETY: the caller's promise is passed on.
+                        unsafe { call_host(context, Host::$name, words, count, site) }
+                    }
+                    call as *const ()
+                })*
+                _ => call_host as *const (),
+            }
+        };
+    }
+    own!(ListItem, Present, AgentPosition, AgentVelocity, Uniform, Chance, Extern)
+}
+
 /// # Safety
 /// `arguments` points to `count` words, which stay as they are during the call.
+#[inline(always)]
 unsafe extern "C" fn call_host(
     context: &mut Context,
     host: Host,
@@ -161,7 +205,10 @@ unsafe extern "C" fn call_host(
     // SAFETY: `statements::Translator::call_host` has just stored them in its own stack slot.
     let arguments = unsafe { std::slice::from_raw_parts(arguments, count) };
     // Nothing may unwind through native code.
-    let called = catch_unwind(AssertUnwindSafe(|| context.call(host, arguments, Site(site))));
+    let called = catch_unwind(AssertUnwindSafe(
+        #[inline(always)]
+        || context.call_inline(host, arguments, Site(site)),
+    ));
     called
         .unwrap_or_else(|_| {
             context.fail("crowdc has a fault of its own here; please report it".into(), Site(site))

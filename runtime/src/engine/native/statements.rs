@@ -19,6 +19,8 @@ use crate::context::Context;
 const WORD: i32 = 8;
 /// Longer runs of words are cleared in a loop.
 const UNROLLED_CLEAR: u32 = 16;
+/// Up to this many, tests are quicker than a jump through a table.
+const FEW_CASES: usize = 5;
 
 pub(super) fn machine_type(kind: Kind) -> clif::Type {
     if kind == Kind::Float { F64 } else { I64 }
@@ -260,6 +262,9 @@ impl Translator<'_> {
 
     fn switch(&mut self, index: &Expr, cases: &[Block]) -> bool {
         let index = self.value(index);
+        if cases.iter().filter(|case| !case.is_empty()).count() <= FEW_CASES {
+            return self.test_in_turn(index, cases);
+        }
         let count = self.builder.ins().iconst(I64, cases.len() as i64);
         let index = self.builder.ins().umin(index, count);
         let index = self.builder.ins().ireduce(I32, index);
@@ -271,6 +276,19 @@ impl Translator<'_> {
         let table = self.builder.create_jump_table(JumpTableData::new(otherwise, &calls));
         self.builder.ins().br_table(index, table);
         self.branches(targets.into_iter().zip(cases).chain([(after, &Block::new())]), after)
+    }
+
+    fn test_in_turn(&mut self, index: Value, cases: &[Block]) -> bool {
+        let (after, mut branches) = (self.builder.create_block(), Vec::new());
+        for (number, case) in (0..).zip(cases).filter(|(_, case)| !case.is_empty()) {
+            let (target, next) = (self.target_for(case, after), self.builder.create_block());
+            let is_meant = self.builder.ins().icmp_imm_s(IntCC::Equal, index, number);
+            self.builder.ins().brif(is_meant, target, &[], next, &[]);
+            self.enter(next);
+            branches.push((target, case));
+        }
+        self.builder.ins().jump(after, &[]);
+        self.branches(branches.into_iter().chain([(after, &Block::new())]), after)
     }
 
     /// The address of a slot that is no local.
@@ -366,7 +384,7 @@ impl Translator<'_> {
         let code = self.builder.ins().iconst(I32, host as i64);
         let count = self.builder.ins().iconst(I64, arguments.len() as i64);
         let faulted =
-            self.call_address(super::call_host as *const (), &[self.context, code, start, count, site], I32);
+            self.call_address(super::entry_for(host), &[self.context, code, start, count, site], I32);
         if host.always_fails() {
             self.builder.ins().jump(self.faulted, &[]);
         } else {
