@@ -26,9 +26,8 @@ fn the_gate_has_its_measured_flow_and_nobody_jitters_before_it() {
 fn speed_falls_with_density_as_measured() {
     let points = experiments::CORRIDOR_ENDS
         .map(|ends| mean_over_seeds(2, 0.1, |run| experiments::corridor(run, ends)));
-    for [density, speed] in points {
-        assert!((speed - measured::speed_at(density)).abs() < 0.2, "{speed} m/s at {density}");
-    }
+    let errors = points.map(|[density, speed]| (speed - measured::speed_at(density)).abs());
+    assert!(errors.iter().all(|&error| error < 0.25) && errors.iter().sum::<f64>() / 8.0 < 0.1, "{points:?}");
     assert!(points[0][0] < 0.8 && points[7][0] > 2.4, "{points:?}");
 }
 
@@ -49,7 +48,7 @@ fn a_crowd_spreads_over_a_wide_door() {
 #[test]
 fn a_crowd_spreads_round_a_corner() {
     let [flow, outer] = at_any_step(3, experiments::corner);
-    assert!(flow > 0.75 && outer > 0.2, "{flow} and {outer}");
+    assert!(flow > 0.75 && outer > 0.35, "{flow} and {outer}");
 }
 
 #[test]

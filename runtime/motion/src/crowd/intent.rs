@@ -3,13 +3,14 @@
 use glam::{DVec2, Vec2};
 
 use super::Crowd;
-use super::model::{SHUFFLE, WALL_GIVE};
+use super::model::{SHUFFLE, SLOWED, WALL_GIVE};
 use super::trips::Choice;
 use super::view::{View, Want};
 use super::walker::{Manners, Mode, Shuns, TOP_SPEED, Walker};
 use super::yielding::{cast_about, own_urge};
 use crate::plan::Plan;
 use crate::plan::clearance::Clearance;
+use crate::way::funnel::Berth;
 use crate::way::goal::Goal;
 use crate::way::route::{Leg, Route, aim_along_way_out, aim_out};
 use crate::{Order, Outcome, Slot};
@@ -73,18 +74,30 @@ pub fn intent(walker: &Walker, per_second: f32) -> (View, Want) {
     (View::new(walker, wish, own_urge(walker, speed > 0.0)), Want { speed, errand: walker.errand })
 }
 
+fn berth_of(walker: &Walker) -> Berth {
+    let pace = walker.velocity.length() / walker.speed.max(1e-3);
+    // One who hardly moves has no lane to keep.
+    let crowding = ((1.0 - pace) / SLOWED).min(pace / SLOWED - 1.0).clamp(0.0, 1.0).into();
+    Berth {
+        radius: walker.radius(),
+        shyness: f64::from(walker.quirk()) / f64::from(u32::MAX),
+        crowding,
+        heading: walker.heading.as_dvec2(),
+    }
+}
+
 fn find_leg(walker: &mut Walker, crowd: &Crowd, plan: &Plan) -> Option<Outcome> {
     let (traveller, mut route) = (walker.seeker(plan), crowd.route(walker.slot));
     let Some(goal) = crowd.goal_of(&route) else { return Some(Outcome::Unreachable) };
     if traveller.is_at(goal) {
         return Some(Outcome::Arrived);
     }
-    let shyness = f64::from(walker.quirk()) / f64::from(u32::MAX);
+    let berth = berth_of(walker);
     let is_on_trip = crowd.trips.is_in_use && !walker.manners.has(Manners::ON_FOOT);
     let leg = if is_on_trip || walker.manners.has(Manners::PASSING) {
-        leg_of_trip(walker, crowd, plan, &mut route, goal, shyness)
+        leg_of_trip(walker, crowd, plan, &mut route, goal, berth)
     } else {
-        route.next_leg(traveller, goal, shyness)
+        route.next_leg(traveller, goal, berth)
     };
     let Some(leg) = leg else { return Some(Outcome::Unreachable) };
     // Rounded down, so that the test for arrival is never put off.
@@ -99,7 +112,7 @@ fn leg_of_trip(
     plan: &Plan,
     route: &mut Route,
     goal: Goal,
-    shyness: f64,
+    berth: Berth,
 ) -> Option<Leg> {
     let (trip, traveller) = (crowd.trips.of(walker.slot), walker.traveller(plan));
     match (trip.choice, trip.link) {
@@ -110,12 +123,12 @@ fn leg_of_trip(
         }
         (_, Some(link)) => {
             let tail = crowd.trips.lines.get(link as usize).and_then(|line| line.tail);
-            route.leg_to_link(traveller, &plan.links[link as usize], (trip.distance.into(), tail), shyness)
+            route.leg_to_link(traveller, &plan.links[link as usize], (trip.distance.into(), tail), berth)
         }
         _ if walker.manners.has(Manners::PASSING) => {
-            route.leg_through(traveller, walker.fence(plan), goal, shyness)
+            route.leg_through(traveller, walker.fence(plan), goal, berth)
         }
-        _ => route.next_leg(traveller, goal, shyness),
+        _ => route.next_leg(traveller, goal, berth),
     }
 }
 

@@ -29,6 +29,8 @@ pub const STANDING_ONCOMING: f32 = 0.3;
 pub const TURNING: f32 = 0.1;
 /// A body that is turned off its way slows to half its speed sideways, and to this share backward.
 pub const BACKWARD_SPEED: f32 = 0.3;
+/// One who has lost this share of its speed keeps its lane round a bend.
+pub const SLOWED: f32 = 0.1;
 
 /// Two bodies may overlap by this share of their radii, up to `MOST_SQUEEZE`.
 pub const SQUEEZE: f32 = 0.15;

@@ -47,6 +47,8 @@ pub struct Triangle {
     pub widths: [f32; 3],
     /// The narrowest passage that each corner borders.
     pub elbow_room: [f32; 3],
+    /// No other corner juts into that passage, so those who round this one may use all its width.
+    pub is_alone: [bool; 3],
 }
 
 impl Triangle {

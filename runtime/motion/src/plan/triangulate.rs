@@ -4,7 +4,7 @@ use glam::DVec2;
 use spade::handles::{FixedFaceHandle, InnerTag};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
-use super::mesh::{Portal, Triangle};
+use super::mesh::{Portal, Triangle, next};
 use crate::PlanError;
 
 type Delaunay = ConstrainedDelaunayTriangulation<Point2<f64>>;
@@ -23,8 +23,13 @@ pub fn triangulate(rings: &[Vec<DVec2>]) -> Result<Vec<Triangle>, PlanError> {
     for &face in &faces {
         let sides = delaunay.face(face).adjacent_edges();
         let corners = sides.map(|side| point(side.from().position()));
-        let mut triangle =
-            Triangle { corners, across: [Portal::NONE; 3], widths: [0.0; 3], elbow_room: [0.0; 3] };
+        let mut triangle = Triangle {
+            corners,
+            across: [Portal::NONE; 3],
+            widths: [0.0; 3],
+            elbow_room: [0.0; 3],
+            is_alone: [true; 3],
+        };
         for (k, side) in sides.into_iter().enumerate().filter(|(_, side)| !side.is_constraint_edge()) {
             let Some(beyond) = side.rev().face().as_inner() else { continue };
             let Some(entry) = beyond.adjacent_edges().iter().position(|&other| other == side.rev()) else {
@@ -45,11 +50,35 @@ pub fn triangulate(rings: &[Vec<DVec2>]) -> Result<Vec<Triangle>, PlanError> {
         let room = &mut elbow_room[wall.to().index()];
         *room = room.min(necks[wall.from().index()] + wall.length_2().sqrt() as f32 / 2.0);
     }
-    for (triangle, &face) in triangles.iter_mut().zip(&faces) {
-        triangle.elbow_room =
-            delaunay.face(face).adjacent_edges().map(|side| elbow_room[side.from().index()]);
+    let vertices: Vec<_> = faces
+        .iter()
+        .map(|&face| delaunay.face(face).adjacent_edges().map(|side| side.from().index()))
+        .collect();
+    let is_alone = lone_corners(&triangles, &vertices, &elbow_room);
+    for (triangle, vertices) in triangles.iter_mut().zip(vertices) {
+        triangle.elbow_room = vertices.map(|vertex| elbow_room[vertex]);
+        triangle.is_alone = vertices.map(|vertex| is_alone[vertex]);
     }
     Ok(triangles)
+}
+
+/// For each vertex, whether it faces only flat or hollow walls, as the inside of a bend does and a door's jamb does not.
+fn lone_corners(triangles: &[Triangle], vertices: &[[usize; 3]], elbow_room: &[f32]) -> Vec<bool> {
+    let sides = || {
+        let all = triangles.iter().zip(vertices);
+        all.flat_map(|(triangle, ends)| (0..3).map(move |k| (triangle, k, ends[k], ends[next(k)])))
+    };
+    let mut walls = vec![[DVec2::ZERO; 2]; elbow_room.len()];
+    for (triangle, k, from, to) in sides().filter(|(triangle, k, ..)| triangle.across[*k] == Portal::NONE) {
+        let along = (triangle.corners[next(k)] - triangle.corners[k]).normalize_or_zero();
+        (walls[to][0], walls[from][1]) = (along, along);
+    }
+    let mut is_alone = vec![true; elbow_room.len()];
+    for (triangle, k, from, to) in sides().filter(|(triangle, k, ..)| triangle.across[*k] != Portal::NONE) {
+        let juts = walls[to][0].perp_dot(walls[to][1]) < -0.01;
+        is_alone[from] &= !(juts && triangle.widths[k] < 2.0 * elbow_room[from]);
+    }
+    is_alone
 }
 
 fn load(rings: &[Vec<DVec2>]) -> Result<Delaunay, PlanError> {

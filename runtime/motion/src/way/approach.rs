@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::funnel::Berth;
 use super::goal::{Goal, Traveller};
 use super::route::{Leg, Route};
 use crate::Location;
@@ -24,7 +25,7 @@ impl Route {
         traveller: Traveller,
         link: &Link,
         (distance, tail): (f64, Option<DVec2>),
-        shyness: f64,
+        berth: Berth,
     ) -> Option<Leg> {
         if let Kind::Stairs { flight, end } = link.kind {
             let flight = &traveller.plan.flights[flight];
@@ -35,14 +36,14 @@ impl Route {
             if mouth.is_on_threshold(traveller.position) {
                 return Some(Leg { aim: traveller.position + mouth.inward, is_last: false, slack: 0.0 });
             }
-            let leg = self.next_leg(traveller, Goal::Place(link.entry), shyness)?;
+            let leg = self.next_leg(traveller, Goal::Place(link.entry), berth)?;
             return Some(Leg { is_last: false, ..leg });
         }
         let tail = tail.filter(|tail| distance < tail.distance(link.from.position) + LINE_IN_VIEW);
         let to_tail =
-            |tail| self.next_leg(traveller, Goal::Point(Location::new(link.from.floor, tail)), shyness);
+            |tail| self.next_leg(traveller, Goal::Point(Location::new(link.from.floor, tail)), berth);
         let leg =
-            tail.and_then(to_tail).or_else(|| self.next_leg(traveller, Goal::Place(link.entry), shyness))?;
+            tail.and_then(to_tail).or_else(|| self.next_leg(traveller, Goal::Place(link.entry), berth))?;
         let left = traveller.position.distance(tail.unwrap_or(link.from.position));
         Some(Leg { slack: leg.slack.min((left * 0.1).clamp(SHORTEST_LEG, LONGEST_LEG)), ..leg })
     }
@@ -54,16 +55,16 @@ impl Route {
         traveller: Traveller,
         fence: Fence,
         goal: Goal,
-        shyness: f64,
+        berth: Berth,
     ) -> Option<Leg> {
         let unhindered = traveller.through_footprints();
         self.forget_path();
-        let mut leg = self.next_leg(unhindered, goal, shyness)?;
+        let mut leg = self.next_leg(unhindered, goal, berth)?;
         self.forget_path();
         if fence.bars(Segment::new(traveller.position, leg.aim), traveller.radius / 2.0)
             && let Some(goal) = traveller.goal_round_footprints(goal)
         {
-            leg = self.next_leg(traveller, goal, shyness).unwrap_or(leg);
+            leg = self.next_leg(traveller, goal, berth).unwrap_or(leg);
             self.forget_path();
         }
         Some(Leg { slack: leg.slack.min(LONGEST_LEG), ..leg })

@@ -10,12 +10,21 @@ const MOST_CORNERS: usize = 16;
 /// The steepest swerve for the sake of comfort alone, at a corner that the path only passes.
 const GENTLE_SWERVE: f64 = 0.15;
 
+/// The metres over which people's own berths differ.
+const USUAL_BERTHS: f64 = 1.2;
+/// That of the outermost lane round a bend.
+const WIDEST_BERTH: f64 = 4.0;
+
 /// How wide a berth a body gives to corners.
 #[derive(Copy, Clone)]
 pub struct Berth {
     pub radius: f64,
     /// From 0 to 1. It differs between bodies, so that a crowd spreads over the width of a bend.
     pub shyness: f64,
+    /// From 0 to 1: how much others slow it. It then rounds a bend at the berth that its heading gives, so that a
+    /// crowd does not press to the inside.
+    pub crowding: f64,
+    pub heading: DVec2,
 }
 
 pub struct Aim {
@@ -31,6 +40,7 @@ struct Corner {
     hand: f64,
     /// The width of the narrowest passage that it borders.
     room: f64,
+    is_alone: bool,
 }
 
 /// Pulls a string through the portals, then swings it clear of the corners on the way to its first bend.
@@ -39,7 +49,7 @@ pub fn aim(channel: &Channel, mesh: &Mesh, from: DVec2, berth: Berth) -> Aim {
     let (count, bend) = funnel(channel, mesh, from, &mut corners);
     let goal = channel.end - from;
     let width_of_berth = |corner: &Corner| {
-        let (least, liked) = berth.beside(corner.room);
+        let (least, liked) = berth.beside(corner);
         // The goal itself may lie nearer to a corner than the body would choose to walk.
         let is_by_the_goal = channel.is_whole && corner.offset.distance_squared(goal) < liked * liked;
         (least, if is_by_the_goal { corner.offset.distance(goal).max(least) * 0.999 } else { liked })
@@ -59,7 +69,8 @@ pub fn aim(channel: &Channel, mesh: &Mesh, from: DVec2, berth: Berth) -> Aim {
                 continue;
             }
             let (least, liked) = width_of_berth(corner);
-            let berth = liked.min((aside + GENTLE_SWERVE * along).max(least));
+            let gentle = liked.min((aside + GENTLE_SWERVE * along).max(least));
+            let berth = gentle + (liked - gentle) * berth.keeping_lane(corner);
             if aside < berth - 1e-6 {
                 (direction, reach) = corner.tangent(berth);
                 (corner.hand, has_swung, is_end) = (0.0, true, false);
@@ -88,6 +99,7 @@ fn funnel(
             offset: triangle.corners[k] - from,
             hand,
             room: triangle.elbow_room[k].into(),
+            is_alone: triangle.is_alone[k],
         };
         if count == 0 {
             bounds = [corner(next(exit), 1.0), corner(exit, -1.0)];
@@ -116,11 +128,19 @@ fn funnel(
 }
 
 impl Berth {
-    /// How far from a corner the body must pass in a passage of this width, and how far it would like to.
-    fn beside(self, width: f64) -> (f64, f64) {
-        let spare = (width / 2.0 - self.radius).max(0.0);
-        let least = (width / 2.0).clamp(self.radius - 0.025, self.radius) + spare.min(0.05);
-        (least, least + (spare - 0.05).clamp(0.0, 0.05) + (spare - 0.1).clamp(0.0, 1.2) * self.shyness)
+    /// How far from a corner the body must pass, and how far it would like to.
+    fn beside(self, corner: &Corner) -> (f64, f64) {
+        let spare = (corner.room / 2.0 - self.radius).max(0.0);
+        let least = (corner.room / 2.0).clamp(self.radius - 0.025, self.radius) + spare.min(0.05);
+        let own =
+            least + (spare - 0.05).clamp(0.0, 0.05) + (spare - 0.1).clamp(0.0, USUAL_BERTHS) * self.shyness;
+        let widest = (least + 2.0 * spare - 0.1).min(WIDEST_BERTH).max(least);
+        let lane = (corner.hand * self.heading.perp_dot(corner.offset)).clamp(least, widest);
+        (least, own + (lane - own) * self.keeping_lane(corner))
+    }
+
+    fn keeping_lane(self, corner: &Corner) -> f64 {
+        if corner.is_alone { self.crowding } else { 0.0 }
     }
 }
 

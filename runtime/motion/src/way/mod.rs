@@ -4,7 +4,7 @@ mod almanac;
 mod approach;
 mod atlas;
 mod channel;
-mod funnel;
+pub mod funnel;
 pub mod goal;
 mod network;
 mod onward;

@@ -59,7 +59,7 @@ impl Route {
     }
 
     /// Nothing, if the goal cannot be reached.
-    pub fn next_leg(&mut self, traveller: Traveller, goal: Goal, shyness: f64) -> Option<Leg> {
+    pub fn next_leg(&mut self, traveller: Traveller, goal: Goal, berth: Berth) -> Option<Leg> {
         if !traveller.shares_floor(goal) {
             return None;
         }
@@ -81,8 +81,7 @@ impl Route {
             Goal::Place(place) => traveller.read_way(place, |way| way.channel(here, traveller.position))?,
             _ => self.own_channel(traveller, goal, here)?,
         };
-        let aim =
-            aim(&channel, &terrain.mesh, traveller.position, Berth { radius: traveller.radius, shyness });
+        let aim = aim(&channel, &terrain.mesh, traveller.position, berth);
         let slack = (aim.point.distance(traveller.position) * 0.4).min(LONGEST_LEG).min(bound);
         Some(Leg { aim: aim.point, is_last: aim.is_end, slack })
     }
@@ -125,7 +124,8 @@ pub fn aim_out(traveller: Traveller) -> Option<DVec2> {
 
 /// Nothing, if no way leads out of the closed and shunned places.
 pub fn aim_along_way_out(traveller: Traveller) -> Option<DVec2> {
-    let berth = Berth { radius: traveller.clearance().radius(), shyness: 0.0 };
+    let berth =
+        Berth { radius: traveller.clearance().radius(), shyness: 0.0, crowding: 0.0, heading: DVec2::ZERO };
     traveller.read_way_out(|way, ground, here| {
         Some(aim(&way.channel(here, traveller.position)?, &ground.mesh, traveller.position, berth).point)
     })
