@@ -48,6 +48,19 @@ pub fn scripts_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(scripts)
 }
 
+/// All that is in a folder at any depth, but for what is hidden or what tools keep. No link to a folder is followed.
+#[cfg(feature = "cli")]
+pub fn all_under(folder: &Path) -> impl Iterator<Item = walkdir::Result<PathBuf>> {
+    let is_own = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "node_modules")
+    };
+    walkdir::WalkDir::new(folder)
+        .into_iter()
+        .filter_entry(is_own)
+        .map(|entry| entry.map(walkdir::DirEntry::into_path))
+}
+
 /// The paths, with each folder replaced by its scripts. Fails with why one has none to give.
 pub fn scripts_among(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
     let mut all = Vec::new();

@@ -34,6 +34,8 @@
 mod api;
 #[doc(hidden)]
 pub mod disk;
+#[cfg(feature = "cli")]
+mod replacing;
 
 // These are the command's, and are public only for its tests and its benchmark.
 #[cfg(feature = "cli")]
@@ -45,9 +47,6 @@ pub mod explain;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod lsp;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod replacing;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod session;

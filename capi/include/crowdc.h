@@ -257,6 +257,13 @@ enum CrowdcStatus crowdc_states(struct CrowdcWorld *world,
                                 const struct CrowdcState **first,
                                 size_t *count);
 
+// The vertices of an object's SHAPE at its present value: three numbers for each, and `count` is that of the numbers.
+enum CrowdcStatus crowdc_shape(struct CrowdcWorld *world,
+                               const char *object,
+                               const char *name,
+                               const double **first,
+                               size_t *count);
+
 // The smart objects with their parts, in the order of the scene.
 enum CrowdcStatus crowdc_objects(struct CrowdcWorld *world, const struct CrowdcObject **first, size_t *count);
 

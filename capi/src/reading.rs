@@ -6,7 +6,7 @@ use std::ptr;
 use crowdc::Happening;
 use rustc_hash::FxHashMap;
 
-use crate::status::{Outcome, Status, c_text, given, kept};
+use crate::status::{Outcome, Status, c_text, given, kept, text};
 use crate::world::{World, with};
 
 /// An agent's body.
@@ -92,6 +92,7 @@ pub(crate) struct Lent {
     states: Vec<State>,
     objects: Vec<Object>,
     parts: Vec<Vec<Part>>,
+    vertices: Vec<f64>,
     events: Vec<Event>,
     /// Groups come and go, so the names in events are not kept for good.
     event_texts: Vec<CString>,
@@ -240,6 +241,21 @@ pub unsafe extern "C" fn crowdc_states(
             .into_iter()
             .map(|(machine, state)| State { machine: names.of(machine), state: names.of(state) });
         lend(first, count, states, |array| array.extend(all))
+    })
+}
+
+/// The vertices of an object's SHAPE at its present value: three numbers for each, and `count` is that of the numbers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_shape(
+    world: *mut World,
+    object: *const c_char,
+    name: *const c_char,
+    first: *mut *const f64,
+    count: *mut usize,
+) -> Status {
+    with(world, |world, Lent { vertices, .. }| {
+        let all = world.shape(text(object, "object")?, text(name, "name")?)?;
+        lend(first, count, vertices, |array| array.extend(all.as_flattened()))
     })
 }
 

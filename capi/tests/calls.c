@@ -83,6 +83,8 @@ static void reads(CrowdcWorld *world) {
     GIVES(REFUSED, crowdc_move_object(world, "front", 4, 8, 0));
     OK(crowdc_objects(world, &objects, &count));
     TRUE(count == 2 && strcmp(objects[0].parts[0].name, "leaf") == 0 && objects[1].position[0] == 4);
+    const double *vertices;
+    GIVES(NO_NAME, crowdc_shape(world, objects[0].name, "leaf", &vertices, &count));
     OK(crowdc_take_events(world, &events, &count));
     TRUE(count == 9 && strcmp(events[0].group, "fans") == 0 && events[0].place == NULL);
     TRUE(strcmp(events[3].kind, "transition") == 0 && events[3].agent == 2 && strcmp(events[3].to, "glad") == 0);

@@ -71,10 +71,6 @@ impl Pattern {
         &self.parts[self.members[if member < first { member } else { first + (member - first) % self.period }]
             as usize]
     }
-
-    pub fn has_subgroups(&self) -> bool {
-        self.parts.iter().any(|part| part.leads.is_some())
-    }
 }
 
 /// What the lines of a pattern make of a member.

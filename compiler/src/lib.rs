@@ -19,16 +19,18 @@ pub mod objects;
 mod parsed;
 pub mod program;
 pub mod scene;
+mod scripts;
 pub mod typed;
 mod types;
 
 use std::path::PathBuf;
 
-pub use crowdc_grammar::{Diagnostic, FileId, Severity, Source, Span};
-pub use load::{Files, Language, Texts, Tree, imports_of};
+pub use crowdc_grammar::{Diagnostic, FileId, Language, Severity, Source, Span};
+pub use load::{Files, Texts, imports_of};
 pub use lower::built_in_fields;
 pub use parsed::Parsed;
 pub use program::Program;
+pub use scripts::Tree;
 use typed::{Fate, Typed};
 pub use types::{EnumId, NAMED as NAMED_TYPES, Type};
 
@@ -140,7 +142,7 @@ pub fn compile_again(
 }
 
 /// Typed text that has come to nothing does not count, so it can be forgotten.
-fn mark_of(scripts: &load::Scripts, sources: &[Source], options: &Options, fates: &[Fate]) -> u64 {
+fn mark_of(scripts: &scripts::Scripts, sources: &[Source], options: &Options, fates: &[Fate]) -> u64 {
     let mut mark = xxhash_rust::xxh3::Xxh3::new();
     let dropped = options
         .typed
@@ -160,7 +162,7 @@ fn mark_of(scripts: &load::Scripts, sources: &[Source], options: &Options, fates
 }
 
 impl Options {
-    fn is_errand(&self, script: &load::Script) -> bool {
+    fn is_errand(&self, script: &scripts::Script) -> bool {
         script.typed.is_some_and(|number| matches!(self.typed[number], Typed::Errand(..)))
     }
 }

@@ -43,7 +43,10 @@ pub const PROCESSES: usize = AGENTS as usize;
 pub const FLOORS: usize = 1000;
 pub const STAIRS: usize = 10_000;
 /// In metres from the origin.
-pub const COORDINATE: f64 = 1e9;
+pub const COORDINATE: f64 = crowdc_grammar::plan::MAX_COORDINATE;
+/// Of the plan of one floor.
+pub const CORNERS: usize = 2_000_000;
+pub const SNAPSHOT_BYTES: u64 = 16 << 30;
 /// In metres.
 pub const RADIUS: RangeInclusive<f64> = 0.05..=2.0;
 /// In metres a second.

@@ -1,14 +1,13 @@
 //! Reads and parses the given files and all that they import.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crowdc_grammar::expression::{Expressions, FilePath};
-use crowdc_grammar::plan::Polygon;
-use crowdc_grammar::{Diagnostic, FileId, Source, Span, hpts, sobj, source, vic};
+use crowdc_grammar::expression::FilePath;
+use crowdc_grammar::{Diagnostic, FileId, Language, Source, Span, hpts, sobj, source, vic};
 use rustc_hash::FxHashSet;
 
-use crate::typed::{self, Fate, Position, Typed};
+use crate::scripts::{Script, Scripts, Tree};
+use crate::typed::{self, Fate, Typed};
 use crate::{Parsed, limits};
 
 /// Where scripts come from: a disk, an editor's buffers, strings.
@@ -38,132 +37,6 @@ impl Files for Texts<'_> {
 
     fn library(&self) -> Vec<(&str, &str)> {
         self.0.iter().filter_map(|(name, text)| Some((name.strip_prefix(LIBRARY_PREFIX)?, *text))).collect()
-    }
-}
-
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
-pub enum Language {
-    Hpts,
-    Vic,
-    Sobj,
-}
-
-impl Language {
-    pub fn of(path: &Path) -> Option<Language> {
-        match path.extension()?.to_str()?.to_lowercase().as_str() {
-            "hpts" => Some(Language::Hpts),
-            "vic" => Some(Language::Vic),
-            "sobj" => Some(Language::Sobj),
-            _ => None,
-        }
-    }
-}
-
-pub enum Tree {
-    Hpts(hpts::tree::Module),
-    Vic(vic::tree::Module),
-    Sobj(sobj::tree::Module),
-}
-
-impl Tree {
-    pub(crate) fn parse(
-        language: Language,
-        file: FileId,
-        text: &str,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Tree {
-        match language {
-            Language::Hpts => Tree::Hpts(hpts::parse(file, text, diagnostics)),
-            Language::Vic => Tree::Vic(vic::parse(file, text, diagnostics)),
-            Language::Sobj => Tree::Sobj(sobj::parse(file, text, diagnostics)),
-        }
-    }
-
-    pub fn expressions(&self) -> &Expressions {
-        match self {
-            Tree::Hpts(module) => &module.expressions,
-            Tree::Vic(module) => &module.expressions,
-            Tree::Sobj(module) => &module.expressions,
-        }
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        match self {
-            Tree::Hpts(module) => module.items.len(),
-            Tree::Vic(module) => module.items.len(),
-            Tree::Sobj(module) => module.items.len(),
-        }
-    }
-
-    pub fn skipped_words(&self) -> &[String] {
-        match self {
-            Tree::Hpts(module) => &module.skipped_words,
-            Tree::Vic(module) => &module.skipped_words,
-            Tree::Sobj(module) => &module.skipped_words,
-        }
-    }
-
-    pub fn imports(&self) -> Vec<FilePath> {
-        use {hpts::tree::Item as H, sobj::tree::Item as S, vic::tree::Item as V};
-        match self {
-            Tree::Hpts(module) => module
-                .items
-                .iter()
-                .filter_map(|item| if let H::Import(path) = item { Some(path.clone()) } else { None })
-                .collect(),
-            Tree::Vic(module) => module
-                .items
-                .iter()
-                .filter_map(|item| if let V::Import(path) = item { Some(path.clone()) } else { None })
-                .collect(),
-            Tree::Sobj(module) => module
-                .items
-                .iter()
-                .filter_map(|item| if let S::Import(path) = item { Some(path.clone()) } else { None })
-                .collect(),
-        }
-    }
-}
-
-pub(crate) struct Script {
-    pub file: FileId,
-    /// Its index in `Options::typed`.
-    pub typed: Option<usize>,
-    pub tree: Tree,
-    pub in_library: bool,
-    /// How many of the units of its points make a metre.
-    pub per_metre: f64,
-}
-
-#[derive(Default)]
-pub(crate) struct Scripts {
-    /// Each comes after those that it imports.
-    pub list: Vec<Script>,
-    /// Their items, but for those that typed text has replaced or taken out.
-    items: Vec<Position>,
-    /// By the span of the path that names them.
-    pub plans: BTreeMap<Span, Vec<Polygon>>,
-    /// By the span of the path that names them.
-    pub shapes: BTreeMap<Span, sobj::shape::Shape>,
-    /// The `RUNS` of each group that is `OF` a type, as a child of its breeds. By the span of the call.
-    pub runs: BTreeMap<Span, hpts::tree::Child>,
-    /// An import could not be read, so any unknown name may be one of its names.
-    pub incomplete: bool,
-    /// Whether any text failed to parse.
-    pub damaged: bool,
-    /// Whether that is more than a warning.
-    pub has_errors: bool,
-}
-
-impl Scripts {
-    /// The items of one language, which `of` picks from a tree.
-    pub fn items<'a, T: 'a>(
-        &'a self,
-        of: fn(&'a Tree) -> Option<&'a [T]>,
-    ) -> impl Iterator<Item = (&'a Script, &'a T)> + Clone {
-        self.items.iter().filter_map(move |&(script, item)| {
-            Some((&self.list[script], &of(&self.list[script].tree)?[item]))
-        })
     }
 }
 
@@ -202,6 +75,7 @@ pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed], pars
     }
     let mut loaded = loader.loaded;
     (loaded.scripts.items, loaded.fates) = typed::arrange(&loaded.scripts.list, typed);
+    loaded.scripts.library = files.library().iter().map(|(name, _)| name.to_string()).collect();
     loaded.scripts.damaged = !loaded.diagnostics.is_empty();
     loaded.scripts.has_errors =
         loaded.diagnostics.iter().any(|found| found.severity == crate::Severity::Error);

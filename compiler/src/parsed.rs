@@ -5,7 +5,8 @@ use crowdc_grammar::{Diagnostic, FileId};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::load::{Language, Scripts, Tree};
+use crate::Language;
+use crate::scripts::{Scripts, Tree};
 
 /// Spans hold the number of their file, so a text that has got another number is parsed again.
 #[derive(Default)]

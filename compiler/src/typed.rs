@@ -10,7 +10,7 @@ use crowdc_grammar::{FileId, Name};
 use rustc_hash::FxHashMap;
 
 use crate::Language;
-use crate::load::{Script, Tree};
+use crate::scripts::{Script, Tree};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Typed {

@@ -4,11 +4,13 @@
 //! nodes where the text was wrong, so that checking can go on.
 #![forbid(unsafe_code)]
 
+pub mod crossing;
 pub mod diagnostic;
 mod encoding;
 pub mod expression;
 pub mod format;
 pub mod hpts;
+mod language;
 mod parsing;
 pub mod plan;
 pub mod sobj;
@@ -17,6 +19,7 @@ pub mod token;
 pub mod vic;
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use language::Language;
 pub use source::{FileId, Name, Source, Span};
 
 /// The most characters that a name may have.

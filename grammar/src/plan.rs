@@ -11,7 +11,7 @@ use wkt::Wkt;
 
 use crate::diagnostic::Report;
 use crate::parsing::wording::{decimal_comma, quoted};
-use crate::{Diagnostic, FileId, Span};
+use crate::{Diagnostic, FileId, Span, crossing};
 
 /// The greatest magnitude of a coordinate.
 pub const MAX_COORDINATE: f64 = 1e9;
@@ -48,10 +48,10 @@ enum Piece {
     Open,
     #[token(")")]
     Close,
-    #[regex("[,;]")]
+    #[regex(r#"[,;|"]"#)]
     Separator,
     /// A word or a number.
-    #[regex(r"[^\s\u{FEFF}\u{200B}\u{2060}(),;]+")]
+    #[regex(r#"[^\s\u{FEFF}\u{200B}\u{2060}(),;|"]+"#)]
     Atom,
 }
 
@@ -89,19 +89,19 @@ impl<'a> Reader<'a> {
 
     /// Stops at a mistake after which the geometries cannot be told apart.
     fn read(&mut self) -> Outcome<()> {
-        let mut collections = Vec::new();
+        let (mut collections, is_table) = (Vec::new(), self.is_table());
         let mut at = 0;
         while let Some(piece) = self.piece(at) {
             let word = self.spelling(at).to_ascii_uppercase();
             let mut next = at + 1;
-            if piece == Piece::Close {
+            if is_table && collections.is_empty() && !self.begins_geometry(at) {
+            } else if piece == Piece::Close {
                 collections
                     .pop()
                     .ok_or_else(|| self.error(at, "this `)` closes nothing").help("remove it"))?;
             } else if piece != Piece::Separator && !word.starts_with("SRID=") {
                 let shape = word.trim_end_matches('M').trim_end_matches('Z');
-                let has_tag = ["Z", "M", "ZM"].contains(&self.spelling(next).to_ascii_uppercase().as_str());
-                let open = next + usize::from(has_tag);
+                let open = next + usize::from(self.is_tag(next));
                 next = open + 1;
                 if self.spelling(open).eq_ignore_ascii_case("EMPTY") {
                 } else if piece != Piece::Atom || self.piece(open) != Some(Piece::Open) {
@@ -125,6 +125,27 @@ impl<'a> Reader<'a> {
             at = next;
         }
         collections.pop().map_or(Ok(()), |open| Err(self.unclosed(open)))
+    }
+
+    /// Whether the geometries are a column among others, as GIS tools and databases export them.
+    fn is_table(&self) -> bool {
+        let header = self.text.trim_start().lines().next().unwrap_or_default().to_ascii_lowercase();
+        self.spelling(0) == "\""
+            || !header.contains('(') && ["wkt", "geom", "astext"].iter().any(|it| header.contains(it))
+    }
+
+    /// In a table, where other columns may have any words and parentheses.
+    fn begins_geometry(&self, at: usize) -> bool {
+        let word = self.spelling(at).to_ascii_uppercase();
+        let is_named = ["POLYGON", "STRING", "POINT", "CURVE", "SURFACE", "GEOMETRYCOLLECTION"]
+            .iter()
+            .any(|it| word.contains(it));
+        let open = at + 1 + usize::from(self.is_tag(at + 1));
+        is_named && self.piece(open) == Some(Piece::Open)
+    }
+
+    fn is_tag(&self, at: usize) -> bool {
+        ["Z", "M", "ZM"].iter().any(|tag| self.spelling(at).eq_ignore_ascii_case(tag))
     }
 
     fn closer(&self, open: usize) -> Outcome<usize> {
@@ -158,8 +179,10 @@ impl<'a> Reader<'a> {
         }
         // Exporters often leave out the `Z` that the crate needs, so the points decide.
         let tag = ["", "Z", "ZM"][self.dimensions(body.clone())? - 2];
+        // A height or a measure that is not set may be no finite number.
+        let word = |at| Some(self.spelling(at)).filter(|it| !it.parse().is_ok_and(|it: f64| !it.is_finite()));
         let words: Vec<&str> =
-            [shape, tag].into_iter().chain(body.clone().map(|at| self.spelling(at))).collect();
+            [shape, tag].into_iter().chain(body.clone().map(|at| word(at).unwrap_or("0"))).collect();
         let polygons = match Wkt::<f64>::from_str(&words.join(" ")) {
             Ok(Wkt::Polygon(polygon)) => vec![polygon],
             Ok(Wkt::MultiPolygon(polygons)) => polygons.into_inner().0,
@@ -179,7 +202,9 @@ impl<'a> Reader<'a> {
             let rings = polygon.rings().iter().filter(|ring| !ring.coords().is_empty());
             let rings = rings.map(|ring| self.ring(ring, starts.next().unwrap_or(at)));
             let mut rings = rings.collect::<Outcome<Vec<_>>>()?.into_iter();
-            read.extend(rings.next().map(|outline| Polygon { outline, holes: rings.collect() }));
+            read.extend(
+                rings.next().flatten().map(|outline| Polygon { outline, holes: rings.flatten().collect() }),
+            );
         }
         Ok(read)
     }
@@ -225,7 +250,7 @@ impl<'a> Reader<'a> {
         let error = |message| Diagnostic::error("bad-number", self.span(at), message);
         match self.spelling(at).parse::<f64>() {
             Err(_) => Err(error(format!("expected a number, found {}", shown())).into()),
-            Ok(value) if !value.is_finite() => {
+            Ok(value) if is_on_ground && !value.is_finite() => {
                 Err(error(format!("{} is not a finite number", shown())).into())
             }
             Ok(value) if is_on_ground && value.abs() > MAX_COORDINATE => {
@@ -245,16 +270,18 @@ impl<'a> Reader<'a> {
         (is_digits(whole.trim_start_matches('-')) && is_digits(fraction)).then(|| decimal_comma(number, span))
     }
 
-    fn ring(&self, ring: &wkt::types::LineString<f64>, at: usize) -> Outcome<Vec<[f64; 2]>> {
+    /// Nothing, for a sliver that rounding has collapsed.
+    fn ring(&self, ring: &wkt::types::LineString<f64>, at: usize) -> Outcome<Option<Vec<[f64; 2]>>> {
         let mut points: Vec<[f64; 2]> = ring.coords().iter().map(|point| [point.x, point.y]).collect();
         points.dedup();
         if points.first() == points.last() {
             points.pop();
         }
-        if points.len() < 3 {
+        if points.len() < 3 && ring.coords().len() < 4 {
             let error = self.error(at, "this ring has fewer than three corners, so it encloses no area");
             return Err(error.help("remove it, or add the corners that it lacks").into());
         }
-        Ok(points)
+        crossing::check(&points, 1.0, self.span(at))?;
+        Ok(Some(points).filter(|points| points.len() >= 3))
     }
 }

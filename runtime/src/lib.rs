@@ -11,7 +11,6 @@ mod focus;
 mod groups;
 mod host;
 mod kin;
-mod listed;
 mod mail;
 mod mind;
 mod orders;

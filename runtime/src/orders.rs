@@ -79,7 +79,7 @@ impl Order {
 
 /// At most one order of each level is not paused.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Orders(#[serde(with = "crate::listed")] pub SmallVec<[Order; 1]>);
+pub struct Orders(pub SmallVec<[Order; 1]>);
 
 impl Orders {
     pub fn all(&self) -> &[Order] {

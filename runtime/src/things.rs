@@ -183,14 +183,12 @@ impl<'a> ObjectState<'a> {
         parts
     }
 
-    /// The name of each `SHAPE`, and its vertices at its present value, between the two nearest frames.
-    pub fn shapes(self) -> impl Iterator<Item = (&'a str, Vec<[f64; 3]>)> {
-        self.things(ThingKind::Shape).filter_map(move |thing| {
-            let frames = &thing.shape.as_ref()?.frames;
-            let at = self.stage.float(self.index, thing.offset) * (frames.len() - 1) as f64;
-            let pairs = frames[at.floor() as usize].iter().zip(&frames[at.ceil() as usize]);
-            let vertices = pairs.map(|(&from, &to)| DVec3::from(from).lerp(to.into(), at.fract()).into());
-            Some((thing.name.as_str(), vertices.collect()))
-        })
+    /// The vertices of a `SHAPE` at its present value, between the two nearest frames.
+    pub fn shape(self, name: &str) -> Option<Vec<[f64; 3]>> {
+        let thing = self.things(ThingKind::Shape).find(|thing| thing.name.eq_ignore_ascii_case(name))?;
+        let frames = &thing.shape.as_ref()?.frames;
+        let at = self.stage.float(self.index, thing.offset) * (frames.len() - 1) as f64;
+        let pairs = frames[at.floor() as usize].iter().zip(&frames[at.ceil() as usize]);
+        Some(pairs.map(|(&from, &to)| DVec3::from(from).lerp(to.into(), at.fract()).into()).collect())
     }
 }

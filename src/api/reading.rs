@@ -1,6 +1,6 @@
 //! What a host draws: agents, what they do, and objects.
 
-use crowdc_runtime::{AgentSight, Pose};
+use crowdc_runtime::{AgentSight, Denial, Pose};
 
 use super::{Error, World};
 
@@ -175,5 +175,15 @@ impl World {
                 parts: parts.collect(),
             }
         })
+    }
+
+    /// The vertices of an object's `SHAPE` at its present value, as its file would have them.
+    pub fn shape(&self, object: &str, name: &str) -> Result<Vec<[f64; 3]>, Error> {
+        let found = self
+            .inner
+            .objects()
+            .find(|it| it.name().eq_ignore_ascii_case(object))
+            .and_then(|it| it.shape(name));
+        found.ok_or_else(|| self.denied(Denial::NoName(format!("no object `{object}` has a SHAPE `{name}`"))))
     }
 }

@@ -1,12 +1,12 @@
 //! `crowdc fmt`: lays scripts out, in place.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use crowdc_compiler::{Diagnostic, Files, Language, Source, Span, limits};
-use crowdc_grammar::format::{Refusal, Syntax, format};
+use crowdc_grammar::format::{Refusal, format};
 use crowdc_grammar::source::{decode, encode_like};
 
 use super::report::{self, Format};
@@ -26,7 +26,7 @@ pub struct Arguments {
 
 /// One file's trouble does not keep the others from their turn.
 pub fn fmt(arguments: &Arguments) -> Result<(), Failure> {
-    let scripts = scripts_among(&arguments.files)?;
+    let scripts = scripts_of(&arguments.files)?;
     let (mut changed, mut with_errors, mut refusals) = (0, 0, Vec::new());
     for path in &scripts {
         match lay_out(path, arguments.check) {
@@ -49,25 +49,24 @@ pub fn fmt(arguments: &Arguments) -> Result<(), Failure> {
     if with_errors > 0 || arguments.check && changed > 0 { Err(Failure::Scripts) } else { Ok(()) }
 }
 
-/// Hidden folders, and links to folders, are not entered unless they are named.
-fn scripts_among(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+fn scripts_of(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let mut scripts = Vec::new();
     for path in paths {
         if !path.is_dir() {
             scripts.push(path.clone());
             continue;
         }
-        let (first, mut folders) = (scripts.len(), vec![path.clone()]);
-        while let Some(folder) = folders.pop() {
-            let failure = |error| Failure::file("read", &folder, &error);
-            scripts.extend(disk::scripts_in(&folder).map_err(failure)?);
-            for entry in fs::read_dir(&folder).map_err(failure)? {
-                let entry = entry.map_err(failure)?;
-                let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-                folders.extend(
-                    (entry.file_type().map_err(failure)?.is_dir() && !is_hidden).then(|| entry.path()),
-                );
-            }
+        let first = scripts.len();
+        for entry in disk::all_under(path) {
+            let found = entry.map_err(|error| {
+                let place = error.path().unwrap_or(path).to_path_buf();
+                Failure::file(
+                    "read",
+                    &place,
+                    &error.into_io_error().unwrap_or_else(|| io::Error::other("a loop")),
+                )
+            })?;
+            scripts.extend(Some(found).filter(|it| Language::of(it).is_some() && it.is_file()));
         }
         if scripts.len() == first {
             return Err(Failure::Call(disk::no_scripts(path)));
@@ -80,12 +79,8 @@ fn scripts_among(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
 /// Whether the file was not laid out already.
 fn lay_out(path: &Path, only_check: bool) -> Result<bool, Failure> {
     let refusal = |verb: &str, why: &str| Failure::Call(format!("cannot {verb} {}: {why}", path.display()));
-    let syntax = match Language::of(path) {
-        Some(Language::Hpts) => Syntax::Hpts,
-        Some(Language::Vic) => Syntax::Vic,
-        Some(Language::Sobj) => Syntax::Sobj,
-        None => return Err(refusal("read", "a script's name ends in .hpts, .vic or .sobj")),
-    };
+    let language =
+        Language::of(path).ok_or_else(|| refusal("read", "a script's name ends in .hpts, .vic or .sobj"))?;
     if path.exists() && !path.is_file() {
         return Err(refusal("read", "it is not a file"));
     }
@@ -102,7 +97,7 @@ fn lay_out(path: &Path, only_check: bool) -> Result<bool, Failure> {
         ));
     }
     let text = decode(&bytes).map_err(|why| as_a_whole("not-text", why))?;
-    let laid_out = format(syntax, &text).map_err(|why| match why {
+    let laid_out = format(language, &text).map_err(|why| match why {
         Refusal::Errors(errors) => rejection(&text, &errors),
         Refusal::ChangesMeaning => refusal(
             "lay out",

@@ -126,6 +126,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
             counted(skipped, "walk")
         ));
     }
+    if arguments.ends_with_the_scene() && world.steps() >= steps && !world.is_over() {
+        tell("note: the time is up; `SIMULATION DURATION` in the scene, or `--duration`, gives it more");
+    }
     progress::closing_lines(
         &summary,
         taken,

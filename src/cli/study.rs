@@ -72,7 +72,8 @@ pub fn run(Arguments { run, seeds }: &Arguments) -> Result<(), Failure> {
     }
     let (began, program) = (Instant::now(), run.compile(None)?);
     let inputs: Vec<_> = program.project.paths().cloned().collect();
-    let plan = Plan { run, program: &program, outputs: &each, inputs: &inputs, first: *seeds.start() };
+    let taken: Vec<_> = inputs.iter().chain(whole).cloned().collect();
+    let plan = Plan { run, program: &program, outputs: &each, taken: &taken, first: *seeds.start() };
     // The first world shows what is wrong with the scene or the call before any file is touched.
     let trial = World::new(&program, &run.settings().seed(plan.first))
         .map_err(|error| report::failure(error.problem))?;
@@ -82,7 +83,7 @@ pub fn run(Arguments { run, seeds }: &Arguments) -> Result<(), Failure> {
     run::catch_interrupts();
     let (runs, ending) = plan.run_all(seeds.clone());
     let study = Study { records: estimates(&runs), runs };
-    let closed = overall.close(&study);
+    let closed = if study.runs.is_empty() { Ok(()) } else { overall.close(&study) };
     ending.and(closed)?;
     if INTERRUPTED.load(Ordering::Relaxed) {
         tell("interrupted; only the runs that came to their end are counted");
@@ -104,7 +105,8 @@ struct Plan<'p> {
     run: &'p run::Arguments,
     program: &'p Program,
     outputs: &'p Paths,
-    inputs: &'p [PathBuf],
+    /// The files that no run may write.
+    taken: &'p [PathBuf],
     first: u64,
 }
 
@@ -164,8 +166,8 @@ impl Plan<'_> {
             let world = World::new(self.program, &self.run.settings().seed(seed).threads(threads));
             let mut world = world.map_err(|error| report::failure(error.problem))?;
             let (steps, compiling) = (self.run.last_step(&world), began.elapsed());
-            let inputs = [self.inputs, save.as_slice()].concat();
-            let mut outputs = Outputs::create(&self.outputs.renamed(filled), &inputs, &world)?;
+            let taken = [self.taken, save.as_slice()].concat();
+            let mut outputs = Outputs::create(&self.outputs.renamed(filled), &taken, &world)?;
             let print = &mut |text: &str| {
                 printed.push_str(text);
                 Ok(())

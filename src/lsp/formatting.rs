@@ -1,7 +1,7 @@
 //! Formats a document as `crowdc fmt` would.
 
 use crowdc_compiler::Language;
-use crowdc_grammar::format::{Syntax, format};
+use crowdc_grammar::format::format;
 use lsp_types::{Range, TextEdit};
 
 use super::documents::Document;
@@ -9,12 +9,7 @@ use super::lines::Lines;
 
 /// `None` if it does not parse. The edit leaves out the lines at either end that stay as they are.
 pub fn edits(document: &Document) -> Option<Vec<TextEdit>> {
-    let syntax = match Language::of(&document.path)? {
-        Language::Hpts => Syntax::Hpts,
-        Language::Vic => Syntax::Vic,
-        Language::Sobj => Syntax::Sobj,
-    };
-    let (old, new) = (&document.text, format(syntax, &document.text).ok()?);
+    let (old, new) = (&document.text, format(Language::of(&document.path)?, &document.text).ok()?);
     let lines = |text| str::split_inclusive(text, '\n');
     let alike = |pairs: &mut dyn Iterator<Item = (&str, &str)>| -> usize {
         pairs.take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum()

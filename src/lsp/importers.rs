@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::documents::Documents;
-use crate::disk::scripts_in;
+use crate::disk::{all_under, scripts_in};
 
 /// A larger workspace is not searched to its end.
 const MOST_ENTRIES: usize = 100_000;
@@ -27,13 +27,7 @@ pub fn is_scene(path: &Path) -> bool {
 
 /// The scripts in the folders and below them, but for those that tools keep.
 pub fn scripts_under(folders: &[PathBuf]) -> Vec<PathBuf> {
-    let is_own = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "node_modules")
-    };
-    let entries =
-        folders.iter().flat_map(|folder| walkdir::WalkDir::new(folder).into_iter().filter_entry(is_own));
-    let paths = entries.take(MOST_ENTRIES).flatten().map(walkdir::DirEntry::into_path);
+    let paths = folders.iter().flat_map(|folder| all_under(folder)).take(MOST_ENTRIES).flatten();
     paths.filter(|path| Language::of(path).is_some()).collect()
 }
 

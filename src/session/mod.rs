@@ -102,15 +102,13 @@ impl Session {
         .map(|()| Report::default())
     }
 
+    fn compile_with(&self, code: &Wrapped) -> Result<Compiled, Problem> {
+        self.world.project.clone().compile(Some(code.errand())).try_into().map_err(|it| code.unwrap(it))
+    }
+
     /// The code's result may go into someone's variable.
     fn carry_out(&mut self, code: &Wrapped, into: Option<(&Whom, &str)>) -> Result<(), Problem> {
-        let Compiled { program, sources, .. } = self
-            .world
-            .project
-            .clone()
-            .compile(Some(code.errand()))
-            .try_into()
-            .map_err(|it| code.unwrap(it))?;
+        let Compiled { program, sources, .. } = self.compile_with(code)?;
         self.world
             .inner
             .carry_out(program, ERRAND, into)
@@ -122,13 +120,7 @@ impl Session {
     /// The value of an expression, as `print` writes it. It changes nothing.
     pub fn evaluate(&mut self, expression: &str) -> Result<String, Problem> {
         let code = Wrapped::function("void", "print(", expression, ");");
-        let Compiled { program, sources, .. } = self
-            .world
-            .project
-            .clone()
-            .compile(Some(code.errand()))
-            .try_into()
-            .map_err(|it| code.unwrap(it))?;
+        let Compiled { program, sources, .. } = self.compile_with(&code)?;
         self.world.inner.ask(program, ERRAND).map_err(|error| code.unwrap(Problem::of(&sources, error)))
     }
 

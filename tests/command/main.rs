@@ -19,6 +19,7 @@ mod graphs;
 mod groups;
 mod installing;
 mod interrupting;
+mod keeping;
 mod library;
 mod limits;
 mod lints;

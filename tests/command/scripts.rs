@@ -75,7 +75,8 @@ scripts! {
         in_a_parent_after_its_child, index_in_a_behaviour, loop_that_never_waits, lowest_id,
         scenario_that_walks, sum_of_agents, variable_of_another_type;
     mistakes are refused:
-        acting_before_the_run, behaviours, calls, constants, crowd_names, cycles, duplicates_and_gaps, floors,
+        acting_before_the_run, ambiguous_numbers, behaviours, calls, constants, crossed_outlines, crowd_names, cycles,
+        decimal_commas, duplicates_and_gaps, floors,
         group_parts, measures_of_objects, misplaced, missing_files, no_room, no_room_for_parties, nothing_walkable,
         object_declarations, scene_items, shape_files, shares, stairs_to_nowhere, syntax, template_arguments, template_uses,
         types, unknown_names, using_objects;

@@ -139,3 +139,17 @@ fn whatever_a_host_does_at_random_a_restored_copy_ends_alike() {
         }
     }
 }
+
+#[test]
+fn native_code_comes_back_to_a_host_that_sets_a_new_text_in_each_step() {
+    let scripts = program("", "GLOBAL string sign; SMACHINE Main; { INITIAL s; STATES { s; } }");
+    let mut world = World::new(&scripts, &Settings::new().threads(1)).unwrap();
+    world.edit(&program("", "GLOBAL string sign; SMACHINE Main; { INITIAL s; STATES { s; t; } }")).unwrap();
+    let came_back = (0..3000).any(|step| {
+        world.set_global("sign", format!("step {step}").as_str()).unwrap();
+        run(&mut world, 1);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        world.inner.backend() == crowdc_runtime::Backend::Jit
+    });
+    assert!(came_back);
+}

@@ -125,3 +125,18 @@ fn the_command_goes_on_from_a_world_that_the_host_has_filled() {
         .unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains(&format!("{:016x}", world.hash())));
 }
+
+#[test]
+fn a_shape_is_read_between_its_frames() {
+    let object = "OBJECT cushion\n  SHAPE dent FILE \"dent.json\"\n  BEHAVIOR press\n    ChangeShape dent 0.25 0.1\n  END\nEND\n";
+    let scripts = Scripts::new()
+        .text("a.vic", "SOBJ red OF cushion POSITION (1 1)")
+        .text("a.sobj", object)
+        .text("dent.json", "{\"frames\":\u{A0}[[[0, 0, 8]], [[4, 0, 0]]]}")
+        .text("a.hpts", "SMACHINE Main; { INITIAL s; STATES { s; ENTRY {{ operate(red, press); }} } }");
+    on_both(&scripts.compile().unwrap(), Settings::new(), |world| {
+        run(world, 5);
+        assert_eq!(world.shape("Red", "dent").unwrap(), [[1.0, 0.0, 6.0]]);
+        assert_eq!(world.shape("red", "bump").unwrap_err().kind(), ErrorKind::NoName);
+    });
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crowdc_grammar::diagnostic::nearest;
 
-use crate::load::{Scripts, Tree};
+use crate::scripts::{Scripts, Tree};
 use crate::{Diagnostic, FileId, Severity, Source, Span, limits};
 
 /// The code of every warning, whichever stage gives it.

@@ -4,7 +4,7 @@ use crowdc_grammar::hpts::tree::{Origin, State};
 use rustc_hash::FxHashMap;
 
 use super::Subject;
-use super::guards::{Atom, Fickleness, StateTest, Term, state_test};
+use super::guards::{Atom, Fickleness, StateTest, Term, number, state_test};
 use super::machines::{Chart, Edge, Verdicts};
 use crate::{Diagnostic, Span};
 
@@ -17,6 +17,27 @@ pub fn state_tests(subject: &Subject) -> Vec<(Span, StateTest)> {
     let mut tests: Vec<_> = expressions.filter_map(|it| Some((it.span, state_test(&it.kind)?))).collect();
     tests.sort_unstable_by_key(|(span, _)| *span);
     tests
+}
+
+/// Bounds that are the wrong way round are most likely one number with a decimal comma.
+pub fn judge_bounds(subject: &Subject, chart: &Chart, verdicts: &mut Verdicts) {
+    for (state, _) in chart.states() {
+        let (Some(stay), expressions) = (state.stay, subject.expressions_at(state.name.span)) else {
+            continue;
+        };
+        let Some(last) = stay.max else { continue };
+        if let Some((min, max)) =
+            number(expressions, stay.min).zip(number(expressions, last)).filter(|(min, max)| min > max)
+        {
+            let message =
+                format!("the minimum of `{}` is {min} s, and its maximum only {max} s", state.name.text);
+            let span = expressions[stay.min].span.to(expressions[last].span);
+            verdicts.accuse(
+                Diagnostic::warning("bad-value", span, message)
+                    .help("swap them; if that is a decimal comma, write a point"),
+            );
+        }
+    }
 }
 
 pub fn judge(chart: &Chart, tests: &[(Span, StateTest)], verdicts: &mut Verdicts) {

@@ -94,7 +94,7 @@ fn gather<'a>(subject: &Subject<'_, 'a>, uses: &Uses) -> Vec<Event<'a>> {
     let indices: FxHashMap<_, _> = names.iter().map(|name| name.to_lowercase()).zip(0..).collect();
     let index_of = |name: &crowdc_grammar::Name| indices.get(&name.text.to_lowercase()).copied();
     let (mut waits, mut reactions) = (Vec::new(), Vec::new());
-    for (_, item) in subject.vic_items() {
+    for (_, item) in subject.scripts.vic_items() {
         match item {
             Item::Group(vic::Group { rate: Some(rate), .. }) => waits.extend(&rate.on),
             Item::Reaction(reaction) => reactions.push(reaction),

@@ -73,7 +73,7 @@ pub struct Reader<'r, 's, 'a> {
 
 impl<'r, 's, 'a> Reader<'r, 's, 'a> {
     pub fn new(subject: &'r Subject<'s, 'a>) -> Self {
-        let attributes = subject.hpts_items().flat_map(|(_, item)| match item {
+        let attributes = subject.scripts.hpts_items().flat_map(|(_, item)| match item {
             Item::AgentType(agent) => &agent.attributes[..],
             _ => &[],
         });

@@ -64,6 +64,7 @@ pub(super) fn lint(subject: &Subject, errors: &[Span], warnings: &mut Warnings) 
             let chart = Chart::new(text, machine, &reader);
             chart.judge_states(&mut verdicts);
             dead_transitions::judge(&chart, &body_tests, &mut verdicts);
+            dead_transitions::judge_bounds(subject, &chart, &mut verdicts);
             timegates::judge(subject, &chart, &mut verdicts);
         }
     }

@@ -17,12 +17,12 @@ use std::rc::Rc;
 
 pub use allow::{Allowed, WARNINGS};
 use crowdc_grammar::expression::Expressions;
-use crowdc_grammar::{hpts, sobj, vic};
+use crowdc_grammar::vic;
 use rustc_hash::FxHashMap;
 pub use walks::{Brief, Walk};
 
-use crate::load::{Script, Scripts, Tree};
 use crate::lower::Text;
+use crate::scripts::{Script, Scripts};
 use crate::{Diagnostic, FileId, Options, Program, Reference, Severity, Source, Span, limits};
 
 /// What lowering has learnt of the scripts.
@@ -89,18 +89,6 @@ impl<'a> Subject<'_, 'a> {
     fn declaration_of(&self, used: Span) -> Option<Span> {
         let first = self.references.get(self.references.partition_point(|it| it.used < used));
         first.filter(|it| it.used == used).map(|it| it.declared)
-    }
-
-    fn hpts_items(&self) -> impl Iterator<Item = (&'a Script, &'a hpts::tree::Item)> + use<'a> {
-        self.scripts.items(|tree| if let Tree::Hpts(module) = tree { Some(&module.items) } else { None })
-    }
-
-    fn vic_items(&self) -> impl Iterator<Item = (&'a Script, &'a vic::tree::Item)> + use<'a> {
-        self.scripts.items(|tree| if let Tree::Vic(module) = tree { Some(&module.items) } else { None })
-    }
-
-    fn sobj_items(&self) -> impl Iterator<Item = (&'a Script, &'a sobj::tree::Item)> + use<'a> {
-        self.scripts.items(|tree| if let Tree::Sobj(module) = tree { Some(&module.items) } else { None })
     }
 }
 

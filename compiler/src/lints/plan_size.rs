@@ -25,6 +25,7 @@ pub(super) fn lint(subject: &Subject, warnings: &mut Warnings) {
         floors.map(|floor| (floor, extent(floor))).max_by(|a, b| across(a.1).total_cmp(&across(b.1)));
     let Some((floor, size @ [width, depth])) = largest else { return };
     let has_units = subject
+        .scripts
         .vic_items()
         .any(|(script, item)| script.file == floor.span.file && matches!(item, Item::Units { .. }));
     let per_metre = subject.files[&floor.span.file].per_metre;

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::uses::Uses;
 use super::{Subject, Warnings};
 use crate::crowd::{Line, Trait};
-use crate::load::Tree;
+use crate::scripts::Tree;
 use crate::{Diagnostic, Span};
 
 #[derive(Copy, Clone, PartialEq)]
@@ -72,7 +72,7 @@ fn in_machines<'a>(
 ) {
     use hpts::Item;
     let running = subject.program.scene.default_scenario.as_ref();
-    for (_, item) in subject.hpts_items() {
+    for (_, item) in subject.scripts.hpts_items() {
         let (what, name, members): (_, _, &[(_, &[hpts::Variable], _)]) = match item {
             Item::Import(_) | Item::ExternEvents(_) => continue,
             Item::ExternFunction(it) => ("function", &it.name, &[]),
@@ -123,7 +123,7 @@ fn in_machines<'a>(
 
 fn in_scenes<'a>(subject: &Subject<'_, 'a>, declare: &mut impl FnMut(&'static str, &'a Name, Reach)) {
     let may_take_any = may_take_any_place(subject);
-    for (_, item) in subject.vic_items() {
+    for (_, item) in subject.scripts.vic_items() {
         match item {
             vic::Item::Const { name, .. } => declare("constant", name, Reach::Exported),
             vic::Item::Place(place) if place.tags.is_empty() && !may_take_any => {
@@ -141,12 +141,12 @@ fn may_take_any_place(subject: &Subject) -> bool {
     let changes = crowd.reactions.iter().flat_map(|reaction| &reaction.lines);
     let changes = changes.filter_map(|line| if let Line::Change(given) = line { Some(given) } else { None });
     let dealt = crowd.deals.iter().flatten().map(|(_, given)| given);
-    let places = subject.vic_items().filter_map(|(_, item)| match item {
+    let places = subject.scripts.vic_items().filter_map(|(_, item)| match item {
         vic::Item::Place(place) => Some(place.name.span),
         _ => None,
     });
     let places: FxHashSet<_> = places.collect();
-    let mut constants = subject.vic_items().filter_map(|(script, item)| match item {
+    let mut constants = subject.scripts.vic_items().filter_map(|(script, item)| match item {
         vic::Item::Const { value, .. } => subject.declaration_of(script.tree.expressions()[*value].span),
         _ => None,
     });
@@ -159,7 +159,7 @@ fn may_take_any_place(subject: &Subject) -> bool {
             .chain(changes)
             .chain(dealt)
             .any(|it| *it == Trait::Split(true))
-        || subject.hpts_items().any(
+        || subject.scripts.hpts_items().any(
             |(_, item)| matches!(item, hpts::Item::Const(it) if it.ty.text == "place" && it.length.is_none()),
         )
         || constants.any(|value| places.contains(&value))
@@ -167,7 +167,7 @@ fn may_take_any_place(subject: &Subject) -> bool {
 
 /// A part, command or shape is there to be seen, and a behaviour to be offered.
 fn in_objects<'a>(subject: &Subject<'_, 'a>, declare: &mut impl FnMut(&'static str, &'a Name, Reach)) {
-    for (_, item) in subject.sobj_items() {
+    for (_, item) in subject.scripts.sobj_items() {
         match item {
             sobj::Item::Template(template) => declare("template", &template.name, Reach::Exported),
             sobj::Item::Object(object) => {

@@ -6,7 +6,7 @@ use crowdc_grammar::vic::tree::{self as vic, Behaviour, Goal, Line, Test, TraitK
 use rustc_hash::FxHashMap;
 
 use super::{Subject, simple_tests};
-use crate::load::Tree;
+use crate::scripts::Tree;
 use crate::{Reference, Span};
 
 #[derive(Copy, Clone, Default, PartialEq)]
@@ -98,7 +98,7 @@ impl Uses {
 /// The parameters of each machine, function and action, by where it is declared.
 fn signatures<'a>(subject: &Subject<'_, 'a>) -> FxHashMap<Span, Vec<&'a Variable>> {
     let machines = subject.machines.iter().flatten().map(|text| (text.name.span, text.parameters.clone()));
-    let callables = subject.hpts_items().filter_map(|(_, item)| match item {
+    let callables = subject.scripts.hpts_items().filter_map(|(_, item)| match item {
         hpts::Item::Function(hpts::Function { name, parameters, .. })
         | hpts::Item::Action(hpts::Action { name, parameters, .. }) => {
             Some((name.span, parameters.iter().collect()))
@@ -127,9 +127,9 @@ impl Reader<'_, '_, '_> {
                 }
             }
         }
-        self.subject.hpts_items().for_each(|(_, item)| self.hpts_item(item));
-        self.subject.vic_items().for_each(|(_, item)| self.vic_item(item));
-        for (_, item) in self.subject.sobj_items() {
+        self.subject.scripts.hpts_items().for_each(|(_, item)| self.hpts_item(item));
+        self.subject.scripts.vic_items().for_each(|(_, item)| self.vic_item(item));
+        for (_, item) in self.subject.scripts.sobj_items() {
             use crowdc_grammar::sobj::tree::{Item, Member};
             let (Item::Object(object) | Item::Template(object)) = item else { continue };
             for (member, _) in &object.members {

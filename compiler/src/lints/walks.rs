@@ -43,6 +43,7 @@ impl Brief {
         let owners = Owners::new(subject, uses);
         let mut brief = Brief::default();
         let places = subject
+            .scripts
             .vic_items()
             .filter_map(|(_, item)| if let Item::Place(it) = item { Some(it) } else { None });
         for (place, name) in (0..).zip(places.map(|place| place.name.span)) {
@@ -78,7 +79,7 @@ impl Owners {
             declared.entry(group.span).or_insert(index..index).end = index + 1;
         }
         let mut owners = Owners::default();
-        for (_, item) in subject.vic_items() {
+        for (_, item) in subject.scripts.vic_items() {
             let Item::Group(group) = item else { continue };
             let Some(groups) = declared.get(&group.name.span) else { continue };
             let traits = group.traits.iter().flat_map(|given| match &given.kind {
@@ -88,7 +89,7 @@ impl Owners {
             owners.0.extend(traits.map(|part| (part, (groups.clone(), true))));
             owners.0.extend(group.runs.iter().map(|call| (call.span, (groups.clone(), false))));
         }
-        let machines = subject.hpts_items().filter_map(|(_, item)| match item {
+        let machines = subject.scripts.hpts_items().filter_map(|(_, item)| match item {
             hpts::Item::Machine(machine) => Some(machine),
             _ => None,
         });

@@ -8,7 +8,7 @@ use super::symbols::Parameter;
 use super::{Lazy, Unit};
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Area, Binary, FunctionId, Register, Slot, Stmt};
-use crate::load::Script;
+use crate::scripts::Script;
 use crate::{Type, limits};
 
 pub(super) struct Declared<'a> {

@@ -7,8 +7,8 @@ use super::Unit;
 use super::code::Code;
 use super::symbols::Parameter;
 use crate::ir::{self, FunctionId};
-use crate::load::Script;
 use crate::program::Extern;
+use crate::scripts::Script;
 use crate::{Type, limits};
 
 #[derive(Clone)]

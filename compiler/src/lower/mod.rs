@@ -23,8 +23,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Expr, Function, FunctionId, Site};
-use crate::load::{Script, Scripts};
 use crate::notes::{Notes, Word};
+use crate::scripts::{Script, Scripts};
 use crate::{FileId, Options, Program, Reference, Source, limits, lints};
 
 pub(crate) struct Lowered {

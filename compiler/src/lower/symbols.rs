@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::top_values::{Declaration, TopValue};
 use super::{Lazy, Unit};
-use crate::load::{Script, Scripts, Tree};
 use crate::program::{Enum, MachineId};
+use crate::scripts::Script;
 use crate::{EnumId, Type, limits, types};
 
 /// One namespace of `.hpts` names. A script's own hide the library's, which never sees them.
@@ -139,12 +139,12 @@ impl<'a> Unit<'a> {
         let scripts = self.scripts;
         scripts.list.iter().flat_map(|script| script.tree.skipped_words()).for_each(|word| self.excuse(word));
         // Signatures name enums, so those come first.
-        for (script, item) in hpts_items(scripts) {
+        for (script, item) in scripts.hpts_items() {
             if let Item::Enum(declaration) = item {
                 self.declare_enum(script, declaration);
             }
         }
-        for (script, item) in hpts_items(scripts) {
+        for (script, item) in scripts.hpts_items() {
             self.declare_item(script, item);
         }
         self.complete_machines();
@@ -296,8 +296,4 @@ impl<'a> Unit<'a> {
         }
         found
     }
-}
-
-pub(super) fn hpts_items(scripts: &Scripts) -> impl Iterator<Item = (&Script, &Item)> {
-    scripts.items(|tree| if let Tree::Hpts(module) = tree { Some(&module.items) } else { None })
 }

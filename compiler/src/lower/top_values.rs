@@ -7,7 +7,7 @@ use crowdc_grammar::{Diagnostic, Name};
 use super::code::{Code, Home, Meaning, Value, Variable, Want};
 use super::{Lazy, Unit};
 use crate::ir::{Area, Expr};
-use crate::load::Script;
+use crate::scripts::Script;
 use crate::{Program, Type};
 
 pub(super) struct TopValue<'a> {

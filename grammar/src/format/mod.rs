@@ -17,12 +17,7 @@ use crate::token::{Kind, Token};
 use crate::{Diagnostic, FileId, Severity, hpts, sobj, vic};
 use page::Page;
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
-pub enum Syntax {
-    Hpts,
-    Vic,
-    Sobj,
-}
+use crate::Language;
 
 #[derive(Debug, PartialEq)]
 pub enum Refusal {
@@ -33,7 +28,7 @@ pub enum Refusal {
 }
 
 /// The text laid out. A byte order mark stays, and all lines end as the first one does.
-pub fn format(language: Syntax, text: &str) -> Result<String, Refusal> {
+pub fn format(language: Language, text: &str) -> Result<String, Refusal> {
     let plain = with_line_feeds(text);
     let (before, expressions) = lay_out(language, &plain).map_err(Refusal::Errors)?;
     let laid_out = print::print(&before);
@@ -51,23 +46,23 @@ fn with_line_feeds(text: &str) -> String {
     text.replace("\r\n", " \n").replace('\r', "\n")
 }
 
-fn lay_out(language: Syntax, text: &str) -> Result<(Page<'_>, Expressions), Vec<Diagnostic>> {
+fn lay_out(language: Language, text: &str) -> Result<(Page<'_>, Expressions), Vec<Diagnostic>> {
     let (mut page, expressions) = match language {
-        Syntax::Hpts => {
+        Language::Hpts => {
             let module = parsed(hpts::parse, text)?;
             let mut page = Page::new(text, with_bodies(text));
             spacing::in_hpts(&mut page, &module);
             indent::hpts(&mut page, &module.statements);
             (page, module.expressions)
         }
-        Syntax::Vic => {
+        Language::Vic => {
             let module = parsed(vic::parse, text)?;
             let mut page = Page::new(text, vic::tokens(text));
             spacing::among_words(&mut page, &module.expressions);
             indent::vic(&mut page, &vic::item_starts(text));
             (page, module.expressions)
         }
-        Syntax::Sobj => {
+        Language::Sobj => {
             let module = parsed(sobj::parse, text)?;
             let mut page = Page::new(text, sobj::tokens(text));
             spacing::among_words(&mut page, &module.expressions);

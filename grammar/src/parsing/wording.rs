@@ -19,6 +19,14 @@ pub fn alternatives(choices: &[String]) -> String {
 }
 
 pub fn decimal_comma(number: &str, span: Span) -> Diagnostic {
+    let (pointed, joined) = (quoted(&number.replace(',', ".")), quoted(&number.replace(',', "")));
+    if number
+        .split_once(',')
+        .is_some_and(|(whole, rest)| rest.len() == 3 && !whole.trim_start_matches('-').starts_with('0'))
+    {
+        let message = format!("{} has a comma, for decimals or for thousands", quoted(number));
+        return Diagnostic::error("bad-number", span, message).help(format!("write {pointed} or {joined}"));
+    }
     Diagnostic::error("bad-number", span, format!("{} has a decimal comma", quoted(number)))
-        .help(format!("write {}, with a point", quoted(&number.replace(',', "."))))
+        .help(format!("write {pointed}, with a point"))
 }

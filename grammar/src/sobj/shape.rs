@@ -15,6 +15,8 @@ pub struct Shape {
 
 /// Reads a shape file, up to its first mistake. Keys other than `frames` are ignored.
 pub fn parse(file: FileId, text: &str) -> Result<Shape, Diagnostic> {
+    // Two spaces are as long as a no-break space, so places stay as they are.
+    let text = &text.replace('\u{A0}', "  ");
     let json = Json { file, text };
     let root: &RawValue = serde_json::from_str(text).map_err(|error| json.malformed(&error))?;
     let keys: BTreeMap<String, &RawValue> = serde_json::from_str(root.get()).unwrap_or_default();
@@ -77,6 +79,8 @@ impl<'a> Json<'a> {
         };
         let cause = error.to_string();
         let cause = cause.split(" at line ").next().unwrap_or_default().replace("EOF", "the file ends");
+        let is_curly = self.text[start..].starts_with(['“', '”', '„']);
+        let cause = if is_curly { "this quote is curly" } else { &cause };
         Diagnostic::error("bad-shape", span, format!("this is not JSON: {cause}")).help(FORM)
     }
 }

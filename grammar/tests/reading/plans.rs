@@ -24,6 +24,15 @@ fn the_same_plan_written_another_way() {
         format!("POLYGON Z {with_height}"),
         format!("POLYGONM{with_height}"),
         format!("POLYGON {with_height}"),
+        format!(
+            "POLYGON M {}",
+            with_height.replace(" 3", " nan").replacen("nan", "-1.79769313486232e+308", 1)
+        ),
+        format!("{SAMPLE} POLYGON ((0 0, 5 0, 5 0, 0 0))"),
+        format!("WKT,id,name\n\"{SAMPLE}\",1,\"Hall (east)\"\n"),
+        format!("wkt_geom\tfid\tkind\n{SAMPLE}\t1\tmeeting point\n"),
+        format!(" id | st_astext\n----+-------\n  1 | {SAMPLE}\n(1 row)\n"),
+        format!("\"{SAMPLE}\",7"),
         format!("MULTIPOLYGON (EMPTY, {rings})"),
         format!("GEOMETRYCOLLECTION (POINT EMPTY, GEOMETRYCOLLECTION ({SAMPLE}))"),
     ] {
@@ -50,4 +59,20 @@ fn mistakes() {
         "POLYGON EMPTY",
         r#"{"type": "Polygon"}"#,
     ]));
+}
+
+#[test]
+fn a_crossing_is_named_by_its_point_unless_it_is_a_sliver() {
+    let errors = |ring: &str| read(plan::parse, &format!("POLYGON (({ring}))")).1;
+    for (ring, point) in [
+        ("0 0, 20 10, 20 0, 0 10", "(10 5)"),
+        ("500000 5600000, 500008 5600000, 500008 5600006, 500002 5599997", "(500004 5600000)"),
+    ] {
+        assert_eq!(errors(ring)[0].message, format!("this outline crosses itself at {point}"));
+    }
+    for ring in
+        ["0 0, 10.001 0, 10 -0.001, 10 10, 0 10", "0 0, 5 5, 10 0, 10 10, 5 5, 0 10", "0 0, 9 0, 5 0, 5 5"]
+    {
+        assert_eq!(errors(ring), [], "{ring}");
+    }
 }

@@ -40,6 +40,12 @@ impl Motion {
         Prospects::new(traveller, goal, &[]).quickest().map(|prospect| prospect.whole.length)
     }
 
+    /// No `path_length` to the place is shorter than this.
+    pub fn least_walk(&self, from: DVec2, radius: f64, place: PlaceId) -> f64 {
+        let traveller = Traveller::new(&self.plan, self.plan.site(place).floor, confine(from), radius);
+        traveller.distance_bound(Goal::Place(place)) - radius
+    }
+
     /// Visits each body whose centre is no further than `range`, with the square of its distance.
     #[inline]
     pub fn within(&self, centre: Location, range: f64, mut visit: impl FnMut(Slot, f64)) {

@@ -40,6 +40,15 @@ impl Stacks {
 }
 
 impl Engine {
+    /// The program, unless it runs as native code.
+    pub fn interpreted(&self) -> Option<&Arc<Program>> {
+        match self {
+            Engine::Interpreter(program) => Some(program),
+            #[cfg(feature = "jit")]
+            Engine::Native(_) => None,
+        }
+    }
+
     pub fn new(program: &Arc<Program>, backend: Backend) -> Result<Engine, String> {
         Ok(match backend {
             #[cfg(feature = "jit")]

@@ -1,4 +1,4 @@
-//! The functions by which code reaches the world. Both engines come through `Context::call`.
+//! The functions by which code reaches the world. Both engines come through `Context::call_inline`.
 
 mod acts;
 mod agents;
@@ -7,94 +7,19 @@ mod objects;
 mod senses;
 mod text;
 mod walking;
+mod words;
 
 use crowdc_compiler::ir::{Checked, Host, Register, Site, TargetKind};
 use crowdc_compiler::limits;
 use crowdc_motion::{Location, PlaceId, Slot};
 use glam::DVec2;
 pub use text::{Decimal, write_value};
+use words::{Answer, Given, NOTHING, float, place_value, vec, whole};
 
 use crate::context::{Context, Faulted};
 use crate::effects::{Effect, Happening, Membership};
 use crate::orders::Wish;
 use crate::stage::{Destination, Handle};
-
-/// A call's result as two words, or why the run must stop.
-type Answer = Result<[u64; 2], String>;
-
-const NOTHING: Answer = Ok([0; 2]);
-
-fn whole(word: impl Into<u64>) -> Answer {
-    Ok([word.into(), 0])
-}
-
-fn float(value: f64) -> Answer {
-    whole(value.to_bits())
-}
-
-fn vec(value: DVec2) -> Answer {
-    Ok([value.x.to_bits(), value.y.to_bits()])
-}
-
-fn place_value(place: Option<PlaceId>) -> Answer {
-    whole(place.map_or(0, |place| place.0 + 1))
-}
-
-/// A call's arguments.
-#[derive(Copy, Clone)]
-struct Given<'a>(&'a [u64]);
-
-impl Given<'_> {
-    fn word(self, index: usize) -> u64 {
-        self.0[index]
-    }
-
-    fn small(self, index: usize) -> u32 {
-        self.0[index] as u32
-    }
-
-    fn float(self, index: usize) -> f64 {
-        f64::from_bits(self.0[index])
-    }
-
-    fn agent(self, index: usize) -> Handle {
-        Handle(self.0[index])
-    }
-
-    fn place(self, index: usize) -> Option<PlaceId> {
-        self.small(index).checked_sub(1).map(PlaceId)
-    }
-
-    /// A vec that is handed to motion.
-    fn point(self, index: usize) -> Result<DVec2, String> {
-        let point = DVec2::new(self.float(index), self.float(index + 1));
-
-        if !point.is_finite() {
-            Err(format!(
-                "motion cannot use ({} {}): it is NaN or infinite",
-                Decimal(point.x),
-                Decimal(point.y)
-            ))
-        } else if point.abs().max_element() > limits::COORDINATE {
-            Err(format!(
-                "motion cannot use ({:e} {:e}): the limit is {:e} m",
-                point.x,
-                point.y,
-                limits::COORDINATE
-            ))
-        } else {
-            Ok(point)
-        }
-    }
-
-    fn object(self, index: usize) -> Option<u32> {
-        self.small(index).checked_sub(1)
-    }
-
-    fn kind(self, index: usize) -> TargetKind {
-        TargetKind::from_code(self.word(index))
-    }
-}
 
 impl Context<'_> {
     pub fn call(&mut self, host: Host, arguments: &[u64], site: Site) -> Result<(), Faulted> {

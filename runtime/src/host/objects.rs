@@ -28,23 +28,10 @@ impl Context<'_> {
         }
     }
 
-    /// Of two that are as near, the one written first. Ways are found only to those that could be nearest.
     fn nearest_object(&self, objects: &[u32]) -> Answer {
         let (from, radius) = (self.location()?.position, self.radius());
-        let mut bounds: Vec<_> =
-            objects.iter().map(|&it| (self.stage.least_walk_to(it, from, radius), it)).collect();
-        bounds.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let mut best = (f64::INFINITY, 0);
-        for (least, object) in bounds {
-            if least > best.0 {
-                break;
-            }
-            let found = (self.path_length(self.approach(object))?, object + 1);
-            if found < best {
-                best = found;
-            }
-        }
-        whole(best.1)
+        let objects = objects.iter().map(|&it| (self.stage.least_walk_to(it, from, radius), it));
+        self.nearest_on_foot(objects, |object| self.approach(object))
     }
 
     /// x, y and height. `none` is the object of the process, and a vec has that one's height.

@@ -7,7 +7,7 @@ use crowdc_compiler::scene::Scene;
 use crowdc_motion::{Location, PlaceId};
 use glam::DVec2;
 
-use super::{Answer, Given, float, place_value, whole};
+use super::{Answer, Given, float, whole};
 use crate::context::Context;
 use crate::mail::Letter;
 use crate::stage::{Destination, Handle, Stage};
@@ -173,16 +173,34 @@ impl Context<'_> {
         Ok(length.unwrap_or(f64::INFINITY))
     }
 
-    /// Of two that are as near, the one written first.
-    pub(super) fn nearest_place(&self, tag: u32) -> Answer {
-        let mut best = (f64::INFINITY, None);
-        for place in tagged(self.stage, tag).iter().copied().map(PlaceId) {
-            let length = self.path_length(Destination::Place(place))?;
-            if length < best.0 {
-                best = (length, Some(place));
+    /// Of the `candidates`, each with a length that no walk to it is under, gives the nearest plus one, or 0. Of two that
+    /// are as near, that is the one written first. Ways are found only to those that could be nearest.
+    pub(super) fn nearest_on_foot(
+        &self,
+        candidates: impl Iterator<Item = (f64, u32)>,
+        destination: impl Fn(u32) -> Destination,
+    ) -> Answer {
+        let mut candidates: Vec<_> = candidates.collect();
+        candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut best = (f64::INFINITY, 0);
+        for (least, index) in candidates {
+            if least > best.0 {
+                break;
+            }
+            let found = (self.path_length(destination(index))?, index + 1);
+            if found < best {
+                best = found;
             }
         }
-        place_value(best.1)
+        whole(best.1)
+    }
+
+    pub(super) fn nearest_place(&self, tag: u32) -> Answer {
+        let (from, motion) = (self.location()?.position, &self.stage.motion);
+        let places = tagged(self.stage, tag)
+            .iter()
+            .map(|&it| (motion.least_walk(from, self.radius(), PlaceId(it)), it));
+        self.nearest_on_foot(places, |place| Destination::Place(PlaceId(place)))
     }
 
     /// Where the agent is, and where a destination is, if that is on its floor.

@@ -25,6 +25,10 @@ pub fn is_alive(frame: &[u64]) -> bool {
     frame[header::STATUS as usize] >= Status::Fresh as u64
 }
 
+pub fn is_fresh(frame: &[u64]) -> bool {
+    frame[header::STATUS as usize] == Status::Fresh as u64
+}
+
 /// Adds the frame of a machine that is yet to take its first step.
 pub fn push_frame(frames: &mut Vec<u64>, size: usize, arguments: &[u64]) {
     let start = frames.len();
@@ -69,7 +73,7 @@ impl Herd {
 
     /// Whether it has yet to give its variables their first values. A breed does that when it is born.
     pub fn is_unborn(&self, row: u32, program: &Program) -> bool {
-        self.frame(row)[header::STATUS as usize] == Status::Fresh as u64
+        is_fresh(self.frame(row))
             && self.machine.is_some_and(|machine| program.machine(machine).breed.is_none())
     }
 

@@ -1,4 +1,4 @@
-//! The world, and the phases of its step.
+//! The world: all that a run holds.
 
 mod arrivals;
 mod budget;
@@ -16,40 +16,37 @@ mod objects;
 mod outside;
 mod populate;
 mod post;
+mod reading;
 mod round;
 mod share;
 mod sight;
 mod sources;
 mod start;
+mod step;
 mod threads;
 mod variables;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use budget::Budget;
-use crowdc_compiler::ir::Progress;
 use crowdc_compiler::{Diagnostic, Program};
-use crowdc_motion::{self as motion, Outcome, Slot};
+use crowdc_motion::{Outcome, Slot};
 pub use fault::Fault;
 pub use live::{Snapshot, Whom};
 pub use outside::Denial;
+pub use reading::{AgentState, GroupState};
 use serde::{Deserialize, Serialize};
 pub use sight::{AgentSight, MachineSight};
 use threads::Threads;
 
-use crate::context::Context;
-use crate::effects::{Author, Happening};
-use crate::engine::{Backend, Engine, interpreter};
+use crate::effects::Happening;
+use crate::engine::{Backend, Engine};
 use crate::externs::HostFunction;
 use crate::focus::Foci;
-use crate::groups::{Group, GroupName};
 use crate::mind::Mind;
-use crate::orders::{Level, Order, Wish};
-use crate::records::{Figures, Records};
-use crate::stage::{Destination, Handle, Stage};
-use crate::things::ObjectState;
-use crowdc_compiler::frame::{Status, header};
+use crate::records::Records;
+use crate::stage::{Handle, Stage};
 
 /// How to run a program. Only `seed` and `budget` change a result.
 #[derive(Clone, Debug)]
@@ -110,22 +107,6 @@ pub struct Tally {
     pub deciding: Duration,
     #[serde(skip)]
     pub moving: Duration,
-}
-
-#[derive(Copy, Clone, Debug, PartialEq)]
-pub struct AgentState {
-    pub id: u64,
-    pub position: [f64; 2],
-    pub height: f64,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct GroupState<'a> {
-    pub name: String,
-    pub size: usize,
-    pub leader: Option<u64>,
-    pub emotion: &'a str,
-    pub status: Option<&'a str>,
 }
 
 pub struct World {
@@ -194,91 +175,6 @@ impl World {
         self.seed
     }
 
-    pub fn tally(&self) -> Tally {
-        let turns = self.workers.iter().map(|worker| worker.turns).sum();
-        Tally { turns, ..self.tally }
-    }
-
-    /// The most steps that an agent has gone without a turn, for the budget.
-    pub fn longest_wait(&self) -> u64 {
-        let herds =
-            self.herds[self.stage.program.scene.scenarios.len()..].iter().filter(|_| self.rota.is_capped());
-        let waiting =
-            herds.flat_map(|herd| (0..).zip(&herd.unserved_from).filter(|&(row, _)| herd.has_work(row)));
-        let waits = waiting.map(|(_, &from)| self.stage.step.saturating_sub(from));
-        waits.chain(self.workers.iter().map(|worker| worker.longest_wait)).max().unwrap_or(0)
-    }
-
-    pub fn population(&self) -> usize {
-        self.stage.population
-    }
-
-    /// What placing the groups had to put right, and what the lints on the mesh have found.
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.warnings
-    }
-
-    /// In no particular order.
-    pub fn agents(&self) -> impl Iterator<Item = AgentState> {
-        let stage = &self.stage;
-        stage.embodied().map(|it| AgentState {
-            id: it.agent.id(),
-            position: stage.motion.position(it.agent.slot()).into(),
-            height: stage.motion.height(it.agent.slot()),
-        })
-    }
-
-    /// All who have a body, in no particular order. It is the quickest way to read them.
-    #[inline]
-    pub fn poses(&self) -> impl Iterator<Item = motion::Pose> {
-        self.stage.motion.poses()
-    }
-
-    /// By name.
-    pub fn records(&self) -> impl Iterator<Item = (&str, Figures)> {
-        self.records.figures()
-    }
-
-    /// In the order written.
-    pub fn objects(&self) -> impl Iterator<Item = ObjectState<'_>> {
-        (0..self.stage.program.objects.placed.len() as u32)
-            .map(|index| ObjectState { stage: &self.stage, index })
-    }
-
-    /// How many meshes and shared ways have been built so far.
-    pub fn ways_built(&self) -> u64 {
-        self.stage.motion.ways_built()
-    }
-
-    /// The declared groups, but for those that come as parties, and then the others that have members.
-    pub fn groups(&self) -> impl Iterator<Item = GroupState<'_>> {
-        let program = &self.stage.program;
-        let is_listed = |group: &&Group| match group.name {
-            GroupName { family: Some(family), ordinal: 0 }
-                if program.scene.groups[family as usize].parties.is_none() =>
-            {
-                true
-            }
-            _ => !group.members.is_empty(),
-        };
-        self.stage.groups.0.iter().filter(is_listed).map(|group| GroupState {
-            name: group.name.text(program),
-            size: group.members.len(),
-            leader: group.leader.map(Handle::id),
-            emotion: &program.crowd.emotions[group.emotion as usize],
-            status: group.status.checked_sub(1).map(|index| program.crowd.statuses[index as usize].as_str()),
-        })
-    }
-
-    /// The ids of those who want to move and have not for 30 s, in order.
-    pub fn stuck(&self) -> Vec<u64> {
-        let stuck =
-            self.stage.embodied().filter(|resident| self.stage.motion.is_stuck(resident.agent.slot()));
-        let mut ids: Vec<_> = stuck.map(|resident| resident.agent.id()).collect();
-        ids.sort_unstable();
-        ids
-    }
-
     /// Takes out what the scripts have printed.
     pub fn drain_printed(&mut self) -> std::string::Drain<'_> {
         self.printed.drain(..)
@@ -313,98 +209,6 @@ impl World {
     /// For a caller whose work needs more than the world.
     pub fn threads(&self) -> Arc<Threads> {
         self.threads.clone()
-    }
-
-    /// Takes one step. After a fault the world stays as it is, and gives that fault again.
-    pub fn step(&mut self) -> Result<(), Fault> {
-        if self.fault.is_none() {
-            self.engines.poll(&self.stage.program, &mut self.engine);
-            self.is_stepping = true;
-            self.fault = self.on_own_thread(World::take_step).err();
-            self.is_stepping = false;
-        }
-        self.fault.clone().map_or(Ok(()), Err)
-    }
-
-    /// Runs the `ON FINISH` of each scenario that has taken a step.
-    pub fn finish(&mut self) -> Result<(), Fault> {
-        self.fault.clone().map_or(Ok(()), Err)?;
-        self.on_own_thread(|world| {
-            let program = world.stage.program.clone();
-            for (herd, launch) in (0..).zip(&program.scene.scenarios) {
-                let (frame, mind) = world.herds[herd as usize].parts(0);
-                let has_begun = frame[header::STATUS as usize] != Status::Fresh as u64;
-                if let Some(report) = program.machine(launch.machine).live.finish.filter(|_| has_begun) {
-                    let mut context = Context::new(&world.stage, mind, &mut world.scribe.desk);
-                    // A fault is among the effects.
-                    _ = interpreter::run(
-                        &program,
-                        report,
-                        None,
-                        frame,
-                        0,
-                        &mut world.scribe.stacks,
-                        &mut context,
-                    );
-                    world
-                        .land_now(Handle::NONE, Author::Herd(herd))
-                        .inspect_err(|it| world.fault = Some(it.clone()))?;
-                }
-            }
-            Ok(())
-        })
-    }
-
-    fn take_step(&mut self) -> Result<(), Fault> {
-        let (began, population) = (Instant::now(), self.stage.population);
-        self.stage.motion.settle();
-        let directed = self.decide(began);
-        let (decided, agents) = (Instant::now(), directed.clone().unwrap_or_default());
-        self.land(directed.map(drop))?;
-        let landed = Instant::now();
-        self.rota.note_landing(agents, landed - decided);
-        self.move_bodies();
-        self.read_sensors();
-        self.stage.step += 1;
-        self.tally.agent_steps += population as u64;
-        self.tally.deciding += landed - began;
-        self.tally.moving += landed.elapsed();
-        Ok(())
-    }
-
-    fn move_bodies(&mut self) {
-        let mut outcomes = std::mem::take(&mut self.outcomes);
-        outcomes.extend(self.stage.motion.step());
-        outcomes.sort_unstable_by_key(|&(slot, _)| self.stage.agent_in(slot));
-        for (slot, outcome) in outcomes.drain(..) {
-            let resident = self.stage.resident_in(slot);
-            if self.takes_outcome(resident.agent, outcome) {
-                continue;
-            }
-            self.stage.motion.forgive_passages(slot);
-            let mind = self.herds[resident.herd as usize].wake(resident.row);
-            mind.body_order = motion::Order::Stand;
-            let arrived = outcome == Outcome::Arrived;
-            let ended = mind.orders.conclude(if arrived { Progress::Arrived } else { Progress::Failed });
-            follow_orders(mind, &mut self.stage, &mut self.objects);
-            match (ended, resident.group) {
-                (
-                    Some(Order {
-                        level: Level::Scripted | Level::Directed,
-                        wish: Wish::Reach(Destination::Place(place)),
-                        ..
-                    }),
-                    _,
-                ) if arrived => {
-                    self.record(resident.agent.id(), Happening::Arrive { place: place.0 });
-                }
-                (Some(Order { level: Level::Goals | Level::Reactive, .. }), Some(group)) => {
-                    self.crowd.wake(resident.agent, group)
-                }
-                _ => {}
-            }
-        }
-        self.outcomes = outcomes;
     }
 
     /// The step in which what lands now is first seen.

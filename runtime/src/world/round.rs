@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crowdc_compiler::frame::{Status, header};
+use crowdc_compiler::frame::header;
 use crowdc_compiler::ir::Register;
 use crowdc_compiler::program::{Machine, MachineId};
 
 use super::decide::Worker;
-use super::herd::is_alive;
+use super::herd::{is_alive, is_fresh};
 use super::share::{Due, Share};
 use crate::context::{Context, Faulted};
 use crate::effects::{Author, Batch, Effect};
@@ -27,10 +27,6 @@ pub struct Round<'a> {
     is_capped: bool,
     /// The lowest agent that has faulted. Those after it need not run, as nothing of theirs will land.
     first_fault: AtomicU64,
-}
-
-fn is_fresh(frame: &[u64]) -> bool {
-    frame[header::STATUS as usize] == Status::Fresh as u64
 }
 
 impl<'a> Round<'a> {

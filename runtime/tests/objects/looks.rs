@@ -45,9 +45,7 @@ fn parts_and_shapes_follow_their_commands() {
                 (first.is_shown, second.is_shown, second.name, second.item),
                 (false, true, "coins", 1)
             );
-            let [("dent", vertices)] = &chest.shapes().collect::<Vec<_>>()[..] else {
-                panic!("it has a dent")
-            };
+            let vertices = chest.shape("dent").unwrap();
             (lid.degrees, second.translation[2], vertices[0], chest.position())
         };
         assert_eq!(after_step(5), (45.0, 1.0, [0.0, 0.0, 2.0], [5.0, 5.0, 0.0]));

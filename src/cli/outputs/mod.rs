@@ -1,14 +1,15 @@
-//! The files that a run writes. They stream to disk, a whole step at a time, but for the replay.
+//! The files that a run writes. They stream to disk, a whole step at a time, but for the summary and the replay.
 
+mod file;
 mod measure;
 mod summary;
 mod trajectory;
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use file::{Output, is_same};
 use measure::{Gauge, Measure};
 use serde::Serialize;
 pub use summary::Summary;
@@ -54,24 +55,6 @@ impl Paths {
     }
 }
 
-struct Output {
-    path: PathBuf,
-    writer: BufWriter<File>,
-}
-
-impl Output {
-    /// Opens it without touching what it holds.
-    fn open(path: &Path) -> Result<Output, Failure> {
-        let file = OpenOptions::new().write(true).create(true).truncate(false).open(path);
-        let file = file.map_err(|error| Failure::file("write", path, &error))?;
-        Ok(Output { path: path.into(), writer: BufWriter::with_capacity(1 << 16, file) })
-    }
-
-    fn write(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> Result<(), Failure> {
-        write(&mut self.writer).map_err(|error| Failure::file("write", &self.path, &error))
-    }
-}
-
 pub struct Outputs {
     trajectory: Option<Output>,
     trace: Option<Output>,
@@ -82,37 +65,45 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    /// Empties the files only once all of them have been found fit to write.
-    pub fn create(paths: &Paths, inputs: &[PathBuf], world: &World) -> Result<Outputs, Failure> {
+    /// Empties those that stream, but only once all have been found fit to write. None may be among the `taken`.
+    pub fn create(paths: &Paths, taken: &[PathBuf], world: &World) -> Result<Outputs, Failure> {
         let gauges = paths.measure.iter().map(|it| Gauge::new(&it.place, world).map_err(Failure::Call));
         let (gauges, mut opened) = (gauges.collect::<Result<Vec<_>, _>>()?, Vec::<Output>::new());
         for path in paths.given() {
-            let is_same =
-                |other: &PathBuf| path.is_file() && same_file::is_same_file(path, other).unwrap_or(false);
-            if inputs.iter().any(is_same) {
+            let output = Output::open(path)?;
+            if taken.iter().any(|other| is_same(path, other)) {
                 return Err(Failure::Call(format!(
-                    "{} is read by this run, so it cannot be an output",
+                    "{} is used by this run, so it cannot be an output",
                     path.display()
                 )));
             }
-            if opened.iter().any(|earlier| is_same(&earlier.path)) {
+            if opened.iter().any(|earlier| is_same(path, &earlier.path)) {
                 return Err(Failure::Call(format!("{} is given for two outputs", path.display())));
             }
-            opened.push(Output::open(path)?);
-        }
-        for output in opened.iter_mut().filter(|output| output.path.is_file()) {
-            output.write(|writer| writer.get_ref().set_len(0))?;
+            opened.push(output);
         }
         let mut opened = opened.into_iter();
-        let [mut trajectory, trace, summary, html] =
+        let [mut trajectory, mut trace, summary, html] =
             paths.single().map(|path| path.as_ref().and_then(|_| opened.next()));
         let mut gauges: Vec<_> = opened.zip(gauges).collect();
+        trajectory
+            .iter_mut()
+            .chain(&mut trace)
+            .chain(gauges.iter_mut().map(|it| &mut it.0))
+            .try_for_each(Output::empty)?;
         gauges.iter_mut().try_for_each(|(output, _)| output.write(measure::write_header))?;
-        let html = html.map(|output| (output, Replay::new(&viewer::title(inputs), Replay::MOST_BYTES)));
+        let html = html.map(|output| (output, Replay::new(&viewer::title(taken), Replay::MOST_BYTES)));
         trajectory
             .iter_mut()
             .try_for_each(|output| output.write(|writer| trajectory::write_header(writer, world.dt())))?;
         Ok(Outputs { trajectory, trace, summary, html, gauges, rows: trajectory::Rows::default() })
+    }
+
+    /// Whether that file is one of these.
+    pub fn has(&self, path: &Path) -> bool {
+        let plain = [&self.trajectory, &self.trace, &self.summary].into_iter().flatten();
+        let mut all = plain.chain(self.html.iter().map(|it| &it.0)).chain(self.gauges.iter().map(|it| &it.0));
+        all.any(|output| is_same(path, &output.path))
     }
 
     /// Everyone's position before the next step.
@@ -150,19 +141,18 @@ impl Outputs {
     }
 
     /// Finishes each file that can be, and gives the first failure.
-    pub fn close(mut self, summary: &impl Serialize) -> Result<(), Failure> {
-        let written = self.summary.iter_mut().try_for_each(|output| {
-            output.write(|writer| {
-                serde_json::to_writer_pretty(&mut *writer, summary)?;
-                writeln!(writer)
+    pub fn close(self, summary: &impl Serialize) -> Result<(), Failure> {
+        let streamed =
+            [self.trajectory, self.trace].into_iter().flatten().chain(self.gauges.into_iter().map(|it| it.0));
+        let flushed = streamed.map(|mut it| it.write(Write::flush)).collect::<Vec<_>>();
+        let written = self.summary.map_or(Ok(()), |output| {
+            output.replace(|bytes| {
+                serde_json::to_writer_pretty(&mut *bytes, summary)?;
+                writeln!(bytes)
             })
         });
-        let replayed = self.html.map_or(Ok(()), |(mut output, replay)| {
-            output.write(|writer| replay.write(writer).and_then(|()| writer.flush()))
-        });
-        let streamed = [self.trajectory, self.trace, self.summary].into_iter().flatten();
-        let flushed =
-            streamed.chain(self.gauges.into_iter().map(|it| it.0)).map(|mut it| it.write(Write::flush));
-        flushed.fold(written.and(replayed), Result::and)
+        let replayed =
+            self.html.map_or(Ok(()), |(output, replay)| output.replace(|bytes| replay.write(bytes)));
+        flushed.into_iter().chain([written, replayed]).collect()
     }
 }

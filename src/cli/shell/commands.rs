@@ -296,6 +296,12 @@ impl Shell {
     }
 
     fn save(&mut self, file: &str) -> Result<(), Problem> {
+        if self.outputs.has(path(file)) {
+            return Err(Problem::Other(format!(
+                "cannot save to {}: it is an output of this run",
+                path(file).display()
+            )));
+        }
         snapshots::write(path(file), &self.session.world).map_err(Problem::Other)?;
         if !self.session.typed().is_empty() {
             self.note("a snapshot holds no scripts, so put the typed edits in files to have them with it");

@@ -1,13 +1,13 @@
 //! Calls of the scripts' own functions, and the arguments of machines and actions.
 
-use crowdc_grammar::expression::ExprId;
+use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::{Code, Value, Want};
 use crate::builtins::{BUILTINS, Builtin};
 use crate::ir::{Binary, Expr, FunctionId, Host, Register, Stmt};
-use crate::load::Tree;
 use crate::lower::symbols::{Callable, Parameter};
+use crate::scripts::Tree;
 use crate::{Type, limits};
 
 impl<'a> Code<'_, 'a> {
@@ -102,7 +102,20 @@ impl<'a> Code<'_, 'a> {
     ) -> Value {
         let noun = if wanted == "1" { "argument" } else { "arguments" };
         let message = format!("`{name}` takes {wanted} {noun}, not {}", given.len());
-        self.fail(Diagnostic::error("argument-count", span, message).help(format!("it is `{signature}`")));
+        let is_split = |pair: &[ExprId]| {
+            let [whole, rest] = [pair[0], pair[1]].map(|id| self.syntax(id));
+            matches!((&whole.kind, &rest.kind), (ExprKind::Integer(_), ExprKind::Integer(_)))
+                && whole.span.end + 1 == rest.span.start
+        };
+        let has_too_many = wanted.parse().is_ok_and(|wanted: usize| given.len() > wanted);
+        let comma = if has_too_many && given.windows(2).any(is_split) {
+            "; if that is a decimal comma, write a point"
+        } else {
+            ""
+        };
+        self.fail(
+            Diagnostic::error("argument-count", span, message).help(format!("it is `{signature}`{comma}")),
+        );
         self.check_only(given)
     }
 

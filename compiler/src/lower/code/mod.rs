@@ -34,7 +34,7 @@ use super::machine::{GuardUses, Shape};
 use super::object::Inside;
 use crate::Type;
 use crate::ir::{Block, Expr, Function, FunctionId, Host, Kind, Label, LocalId, Register, Slot, Stmt};
-use crate::load::Script;
+use crate::scripts::Script;
 
 pub(super) struct Code<'u, 'a> {
     pub unit: &'u mut Unit<'a>,

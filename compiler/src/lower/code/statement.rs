@@ -7,7 +7,7 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 use super::{Code, Home, Value, Variable, Want};
 use crate::Type;
 use crate::ir::{Binary, Expr, Host, Label, Register, Slot, Stmt};
-use crate::load::Tree;
+use crate::scripts::Tree;
 
 /// Where `return`, `break` and `continue` lead.
 #[derive(Default)]

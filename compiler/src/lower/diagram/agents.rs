@@ -5,11 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::Drawing;
 use crate::diagram::{Link, Shape};
-use crate::lower::symbols::hpts_items;
 
 impl<'a> Drawing<'_, 'a> {
     pub(super) fn agent_types(&mut self) {
-        for (_, item) in hpts_items(self.unit.scripts) {
+        for (_, item) in self.unit.scripts.hpts_items() {
             match item {
                 Item::AgentType(tree) => self.agent_type(tree),
                 Item::Pattern(tree) => self.pattern(tree),

@@ -5,7 +5,6 @@ use crowdc_grammar::{Name, Span, sobj};
 
 use super::Drawing;
 use crate::diagram::{Link, Node, Shape};
-use crate::load::Tree;
 
 impl<'a> Drawing<'_, 'a> {
     /// These come first, so that event `n` is node `n - 1`.
@@ -124,10 +123,7 @@ impl<'a> Drawing<'_, 'a> {
     }
 
     fn senders_among_objects(&mut self) {
-        let items = self
-            .unit
-            .scripts
-            .items(|it| if let Tree::Sobj(module) = it { Some(&module.items) } else { None });
+        let items = self.unit.scripts.sobj_items();
         for (_, item) in items {
             let sobj::tree::Item::Object(object) = item else { continue };
             if !self.signals.within(object.span).is_empty() {

@@ -10,8 +10,8 @@ use crowdc_grammar::sobj::tree::{self as sobj, Command, Member};
 use crowdc_grammar::{Span, vic};
 use rustc_hash::FxHashMap;
 
-use crate::load::{Script, Tree};
 use crate::lower::Unit;
+use crate::scripts::{Script, Tree};
 
 #[derive(Copy, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Act {

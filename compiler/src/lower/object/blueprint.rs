@@ -10,10 +10,10 @@ use super::Written;
 use super::scope::Picked;
 use crate::Type;
 use crate::ir::Expr;
-use crate::load::Script;
 use crate::lower::Unit;
 use crate::lower::code::{Code, Value, Want};
 use crate::objects::{Footprint, Movement, Object, Outline, Passage, ThingKind};
+use crate::scripts::Script;
 
 const USUAL_COST: f64 = 3.0;
 

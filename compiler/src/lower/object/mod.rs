@@ -23,8 +23,8 @@ use super::symbols::in_tiers;
 use super::{Lazy, Unit};
 use crate::Type;
 use crate::frame::Layout;
-use crate::load::{Script, Tree};
 use crate::objects::{ObjectType, ThingKind};
+use crate::scripts::Script;
 
 /// An object type, with its templates merged in.
 pub(super) struct Declared<'a> {
@@ -110,8 +110,7 @@ fn a_kind(kind: ThingKind) -> &'static str {
 
 impl<'a> Unit<'a> {
     pub(super) fn declare_object_types(&mut self) {
-        let items =
-            self.scripts.items(|tree| if let Tree::Sobj(module) = tree { Some(&module.items) } else { None });
+        let items = self.scripts.sobj_items();
         for (script, item) in items.clone() {
             let Item::Template(tree) = item else { continue };
             let names = &mut self.symbols.templates[usize::from(script.in_library)];
@@ -164,8 +163,12 @@ impl<'a> Unit<'a> {
                 "unknown-type",
                 name.span,
                 format!("there is no object type `{}`", name.text),
-            )
-            .help("declare it with OBJECT in a `.sobj` file, and IMPORT that");
+            );
+            let file = format!("{}.sobj", name.text.to_lowercase());
+            let error = error.help(match self.scripts.library.contains(&file) {
+                true => format!("for the library's, add `IMPORT \"std/{file}\"`"),
+                false => "declare it with OBJECT in a `.sobj` file, and IMPORT that".into(),
+            });
             self.report_unknown(&name.text, error, |unit| {
                 unit.symbols.object_types.iter().flat_map(|names| names.words()).collect()
             });

@@ -9,11 +9,11 @@ use super::blueprint::Blueprint;
 use super::{Purpose, a_kind};
 use crate::ir::Expr;
 use crate::limits;
-use crate::load::Script;
 use crate::lower::Unit;
 use crate::lower::code::Code;
 use crate::objects::{Interaction, Object, Outline, Passage, ThingKind, state};
 use crate::scene::Point;
+use crate::scripts::Script;
 
 /// How far the end of a passage may lie above or below its floor, in metres.
 const STEP_UP: f64 = 0.5;

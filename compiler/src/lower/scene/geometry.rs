@@ -2,14 +2,15 @@
 
 use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::vic::tree::{self, Item, Points, Shape};
-use crowdc_grammar::{Diagnostic, Span};
+use crowdc_grammar::{Diagnostic, Span, crossing};
 
 use super::items_of;
 use crate::crowd::Service;
 use crate::ir::{Binary, Expr};
-use crate::load::Script;
+use crate::lower::Unit;
 use crate::lower::code::{Code, Value, Want};
 use crate::scene::{Point, Polygon};
+use crate::scripts::Script;
 use crate::{Type, limits};
 
 /// Of a region that is a box, in metres: the width of an ordinary body.
@@ -24,6 +25,23 @@ fn corners([x0, y0]: Point, [x1, y1]: Point) -> Vec<Point> {
 pub fn in_metres(script: &Script, point: Value) -> Value {
     let words = point.words.into_iter().map(|word| word.binary(Binary::FloatDivide, script.per_metre));
     Value { ty: point.ty, words: words.collect() }
+}
+
+impl Unit<'_> {
+    pub(super) fn check_corners(&mut self) {
+        let corners =
+            |polygon: &Polygon| polygon.outline.len() + polygon.holes.iter().map(Vec::len).sum::<usize>();
+        let floors = self.program.scene.floors.iter();
+        let mut counts = floors.map(|floor| {
+            (floor.span, floor.walkable.iter().chain(&floor.obstacles).map(corners).sum::<usize>())
+        });
+        if let Some((span, count)) = counts.find(|&(_, count)| count > limits::CORNERS) {
+            let message = format!("this floor has {count} corners, and the limit is {}", limits::CORNERS);
+            self.report(
+                Diagnostic::error("too-large", span, message).help("export its curves with fewer points"),
+            );
+        }
+    }
 }
 
 impl Code<'_, '_> {
@@ -104,7 +122,8 @@ impl Code<'_, '_> {
             self.fail(error.help("give two opposite corners of a box, or the corners of a polygon in order"));
             return None;
         }
-        Some(points)
+        let checked = crossing::check(&points, self.script.per_metre, list.span);
+        checked.map_err(|error| self.fail(*error)).ok().map(|()| points)
     }
 
     pub(super) fn plan(&mut self, shape: &Shape, height: Option<ExprId>, is_walkable: bool) {

@@ -9,11 +9,11 @@ use crowdc_grammar::{Diagnostic, Name};
 use crate::agents::Kind;
 use crate::crowd::{Crowd, Trait};
 use crate::ir::{Expr, Register};
-use crate::load::Script;
 use crate::lower::Unit;
 use crate::lower::code::{Code, Want};
 use crate::notes::Word;
 use crate::scene::{Group, Origin, Rate, Scene};
+use crate::scripts::Script;
 use crate::{Type, limits};
 
 impl<'a> Unit<'a> {

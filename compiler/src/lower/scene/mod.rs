@@ -20,10 +20,10 @@ use super::machine::Declared;
 use super::top_values::{Declaration, TopValue};
 use super::{Lazy, Unit};
 use crate::ir::Expr;
-use crate::load::{Script, Tree};
 use crate::notes::Word;
 use crate::program::MachineId;
 use crate::scene::{Launch, Place, Tag};
+use crate::scripts::{Script, Tree};
 use crate::{Type, limits};
 
 fn items_of(script: &Script) -> &[Item] {
@@ -32,7 +32,7 @@ fn items_of(script: &Script) -> &[Item] {
 
 impl<'a> Unit<'a> {
     pub(super) fn scene_items(&self) -> impl Iterator<Item = (&'a Script, &'a Item)> + use<'a> {
-        self.scripts.items(|tree| if let Tree::Vic(module) = tree { Some(&module.items) } else { None })
+        self.scripts.vic_items()
     }
 
     pub(super) fn declare_scene(&mut self) {
@@ -169,6 +169,7 @@ impl<'a> Unit<'a> {
                 _ => {}
             }
         }
+        self.check_corners();
         // These need to know the places.
         for (script, item) in self.scene_items() {
             match item {

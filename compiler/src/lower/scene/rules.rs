@@ -10,9 +10,9 @@ use super::reactions::Answers;
 use crate::crowd::{Chapter, Rule, words};
 use crate::frame::{Content, Layout};
 use crate::ir::{self, Area, Binary, Block, Checked, Expr, Host, Register, Slot, Stmt};
-use crate::load::Script;
 use crate::lower::Unit;
 use crate::lower::code::Code;
+use crate::scripts::Script;
 use crate::{Program, Type};
 
 /// A rule as it is written. An event that only a reaction names has no tree.

@@ -7,7 +7,7 @@ use super::shared::SharedWay;
 use crate::PlaceId;
 use crate::plan::clearance::Clearance;
 
-const MEMORY_CAP: usize = 256 << 20;
+const MEMORY_CAP: usize = 1 << 30;
 
 struct Page {
     /// Nothing, if there was no room to keep it.

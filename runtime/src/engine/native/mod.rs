@@ -46,12 +46,12 @@ pub struct Native {
 
 // SAFETY: after `compile` the module is only dropped, and its code is never written again.
 unsafe impl Send for Native {}
-// SAFETY: as for `Send`; `run` reads `entries` and nothing of the module.
+// SAFETY: as for `Send`; `ready` reads `entries` and nothing of the module.
 unsafe impl Sync for Native {}
 
 impl Drop for Native {
     fn drop(&mut self) {
-        // SAFETY: `module` is not used again, and its code runs only in `run`, which borrows `self`.
+        // SAFETY: `module` is not used again, and its code runs only through a `Ready`, which borrows `self`.
         unsafe { ManuallyDrop::take(&mut self.module).free_memory() }
     }
 }

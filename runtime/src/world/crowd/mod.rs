@@ -221,7 +221,6 @@ pub struct Member {
     /// Whether its body has a speed for the group's sake, in place of its own.
     is_paced: bool,
     /// How far it has come in each layer that it has begun.
-    #[serde(with = "crate::listed")]
     pub cursors: SmallVec<[Cursor; 2]>,
     pub random: Stream,
     pub domination: f64,

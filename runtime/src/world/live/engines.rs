@@ -21,12 +21,12 @@ impl Engines {
     }
 
     #[inline]
-    pub fn poll(&mut self, program: &Arc<Program>, engine: &mut Engine) {
+    pub fn poll(&mut self, engine: &mut Engine) {
         if self.underway.as_ref().is_some_and(|(_, thread)| thread.is_finished()) {
-            self.collect(program, engine);
+            self.collect(engine);
         }
         let wants_native = cfg!(feature = "jit") && self.wanted == Backend::Jit;
-        if self.underway.is_none() && wants_native && matches!(engine, Engine::Interpreter(_)) {
+        if let Some(program) = engine.interpreted().filter(|_| wants_native && self.underway.is_none()) {
             let own = program.clone();
             let thread =
                 Builder::new().stack_size(STACK_BYTES).spawn(move || Engine::new(&own, Backend::Jit).ok());
@@ -35,12 +35,12 @@ impl Engines {
     }
 
     /// If there is no native code to be had, the interpreter goes on: it gives the same results.
-    fn collect(&mut self, program: &Arc<Program>, engine: &mut Engine) {
+    fn collect(&mut self, engine: &mut Engine) {
         let Some((compiled, thread)) = self.underway.take() else { return };
+        // The stage's program is no guide: it is copied whenever a host adds a string.
+        let is_current = engine.interpreted().is_some_and(|program| Arc::ptr_eq(&compiled, program));
         match thread.join().ok().flatten() {
-            Some(native) if Arc::ptr_eq(&compiled, program) && self.wanted == Backend::Jit => {
-                *engine = native
-            }
+            Some(native) if is_current && self.wanted == Backend::Jit => *engine = native,
             Some(_) => {}
             None => self.wanted = Backend::Interpreter,
         }
@@ -70,8 +70,8 @@ impl World {
     pub fn await_backend(&mut self) {
         // The first that is collected may be of an earlier program.
         for _ in 0..2 {
-            self.engines.poll(&self.stage.program, &mut self.engine);
-            self.engines.collect(&self.stage.program, &mut self.engine);
+            self.engines.poll(&mut self.engine);
+            self.engines.collect(&mut self.engine);
         }
     }
 }

@@ -20,7 +20,6 @@ pub struct User {
     /// The process of a passage on its way, which goes before that.
     pub passage: Option<Serial>,
     /// The objects that rules ask about, and that it has used since its whole group last had.
-    #[serde(with = "crate::listed")]
     pub has_used: SmallVec<[u32; 2]>,
 }
 
