@@ -7,7 +7,7 @@ use glam::DVec2;
 pub struct Ground {
     pub motion: Motion,
     /// The answer of `neighbours`, nearest first.
-    pub found: Vec<(f64, u32)>,
+    pub found: Vec<(f64, Slot)>,
 }
 
 impl Ground {
@@ -22,17 +22,12 @@ impl Ground {
     }
 
     pub fn count(&self, own: Slot, range: f64) -> u32 {
-        let mut count = 0;
-        self.motion.within(self.motion.location(own), range, |slot, _| count += u32::from(slot != own));
-        count
+        self.motion.count_around(own, range)
     }
 
     pub fn neighbours(&mut self, own: Slot, range: f64) {
-        self.found.clear();
-        self.motion.within(self.motion.location(own), range, |slot, squared| {
-            self.found.extend((slot != own).then_some((squared, slot.0)))
-        });
-        self.found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        self.motion.list_around(own, range, &mut self.found);
+        self.found.sort_unstable_by_key(|&(squared, slot)| (squared.to_bits(), slot.0));
     }
 }
 
@@ -125,8 +120,7 @@ impl Machine for Gazer {
         }
         ground.neighbours(self.slot, 1.6);
         let own = ground.motion.position(self.slot);
-        let push: DVec2 =
-            ground.found.iter().map(|&(_, other)| own - ground.motion.position(Slot(other))).sum();
+        let push: DVec2 = ground.found.iter().map(|&(_, other)| own - ground.motion.position(other)).sum();
         self.unease = self.unease * 0.5 + push.length();
         Some(())
     }

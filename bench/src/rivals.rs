@@ -30,7 +30,7 @@ extern "C" fn neighbours(Desk { ground, list, .. }: &mut Desk, slot: u32, range:
     ground.neighbours(Slot(slot), range);
     list.clear();
     list.push(ground.found.len() as u32);
-    list.extend(ground.found.iter().map(|&(_, slot)| slot));
+    list.extend(ground.found.iter().map(|&(_, slot)| slot.0));
     list.as_ptr()
 }
 

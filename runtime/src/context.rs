@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicU64;
 
 use crowdc_compiler::ir::{Register, Site};
 use crowdc_compiler::limits;
+use crowdc_motion::Slot;
 
 use crate::effects::{Effect, Effects, Origin};
 use crate::mind::Mind;
@@ -21,7 +22,7 @@ pub struct Desk {
     /// The lists that are being gone through, one after another.
     pub lists: Vec<u64>,
     /// Neighbours and their squared distances, while they are sorted.
-    pub neighbors: Vec<(f64, Handle)>,
+    pub neighbors: Vec<(f64, Slot)>,
     /// The states that a machine in timegate mode keeps passing through.
     pub cycle: Vec<u32>,
     /// For the body of a pattern's line: who has each role.

@@ -1,6 +1,7 @@
 //! Events on their way, and the record of those that have arrived.
 
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use crate::stage::Handle;
 
@@ -17,7 +18,7 @@ pub struct Letter {
 
 /// The last letter of each event that has reached someone.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Heard(Vec<Letter>);
+pub struct Heard(ThinVec<Letter>);
 
 impl Heard {
     pub fn letters(&self) -> &[Letter] {

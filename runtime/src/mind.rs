@@ -5,6 +5,7 @@ use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
 use crowdc_motion as motion;
 use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
 
 use crate::mail::{Heard, Letter};
 use crate::orders::{Orders, Use, Wish};
@@ -18,17 +19,17 @@ use crate::stage::{Destination, Handle, Stage};
 pub struct Mind {
     /// `Handle::NONE` for a scenario.
     pub agent: Handle,
-    /// The step after the one in which its last letter arrives, or 0.
-    pub quiet_from: u64,
-    /// The first step whose letters its machines have not been given.
-    pub unread_from: u64,
-    pub direction: Option<Box<Direction>>,
     /// Whether its orders may have changed since its body was last told.
     pub orders_changed: bool,
     /// Whether an object leads or carries its body, so that its orders must wait.
     pub is_ushered: bool,
     /// Evaluates its machine's arguments, before its first step.
     pub arguments: Option<FunctionId>,
+    /// The step after the one in which its last letter arrives, or 0.
+    pub quiet_from: u64,
+    /// The first step whose letters its machines have not been given.
+    pub unread_from: u64,
+    pub direction: Option<Box<Direction>>,
     pub random: Stream,
     /// The speed that it wishes for, which follows its group's emotion. Its body follows when the step's effects land.
     pub speed: f64,
@@ -42,7 +43,7 @@ pub struct Mind {
     pub drawn_point: Option<Box<motion::Location>>,
     /// Those that have begun and not ended, each with its name and the offset of the `DO` that plays it, if one does.
     #[serde(default)]
-    pub actions: Vec<(u32, Option<u32>)>,
+    pub actions: ThinVec<(u32, Option<u32>)>,
 }
 
 /// What `direct` has given an agent.
@@ -87,7 +88,7 @@ impl Mind {
             uses: None,
             heard: Heard::default(),
             drawn_point: None,
-            actions: Vec::new(),
+            actions: ThinVec::new(),
         }
     }
 

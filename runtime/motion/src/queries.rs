@@ -59,6 +59,22 @@ impl Motion {
         }
     }
 
+    /// How many other centres are no further than `range` from a body's.
+    pub fn count_around(&self, slot: Slot, range: f64) -> u32 {
+        let mut count = 0;
+        self.crowd.visit_around(slot, range, |_, _, counts| count += u32::from(counts));
+        count
+    }
+
+    /// Lists them in place of what `found` had, in any order, with the squares of their distances.
+    pub fn list_around(&self, slot: Slot, range: f64, found: &mut Vec<(f64, Slot)>) {
+        found.clear();
+        self.crowd.visit_around(slot, range, |other, squared, counts| {
+            found.push((squared, other));
+            found.truncate(found.len() - usize::from(!counts));
+        });
+    }
+
     /// Visits each body whose centre the place contains.
     pub fn in_place(&self, place: PlaceId, mut visit: impl FnMut(Slot)) {
         let site = self.plan.site(place);

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use crowdc_compiler::ir::Host;
 use crowdc_compiler::scene::Scene;
-use crowdc_motion::{Location, PlaceId};
+use crowdc_motion::{Location, PlaceId, Slot};
 use glam::DVec2;
 
 use super::{Answer, Given, float, whole};
@@ -93,10 +93,7 @@ impl Context<'_> {
     fn count(&self, range: f64) -> Result<u64, String> {
         let (own, mut count) = (self.body()?, 0);
         match self.only {
-            None => self
-                .stage
-                .motion
-                .within(self.stage.motion.location(own), range, |slot, _| count += u64::from(slot != own)),
+            None => count = self.stage.motion.count_around(own, range).into(),
             Some(_) => self.others_within(range, |_, _| count += 1),
         }
         Ok(count)
@@ -129,11 +126,16 @@ impl Context<'_> {
     }
 
     fn neighbors(&mut self, range: f64) -> Answer {
-        self.body()?;
-        let mut found = std::mem::take(&mut self.desk.neighbors);
-        self.others_within(range, |squared, other| found.push((squared, other)));
-        found.sort_unstable_by(by_distance);
-        let list = self.list(found.drain(..).map(|(_, agent)| agent.0));
+        let (own, stage, mut found) = (self.body()?, self.stage, std::mem::take(&mut self.desk.neighbors));
+        if self.only.is_none() {
+            stage.motion.list_around(own, range, &mut found);
+        } else {
+            self.others_within(range, |squared, other| found.push((squared, other.slot())));
+        }
+        // Squares are ordered as their bits are.
+        let by_id = |a: Slot, b: Slot| stage.agent_in(a).cmp(&stage.agent_in(b));
+        found.sort_unstable_by(|a, b| a.0.to_bits().cmp(&b.0.to_bits()).then_with(|| by_id(a.1, b.1)));
+        let list = self.list(found.drain(..).map(|(_, slot)| stage.agent_in(slot).0));
         self.desk.neighbors = found;
         list
     }

@@ -8,6 +8,9 @@ use super::{Fault, World, follow_orders};
 use crate::effects::{Author, Batch, Effect, Effects, Steering};
 use crate::stage::Handle;
 
+/// So many more orders than usual that their room is worth giving back.
+const SURGE: usize = 1 << 16;
+
 /// Buffers that are used again in each step.
 #[derive(Default)]
 pub struct Landing {
@@ -15,6 +18,8 @@ pub struct Landing {
     effects: Vec<Effects>,
     /// With the worker that has its effects.
     batches: Vec<(Batch, usize)>,
+    /// How many orders the step before gave to bodies.
+    last_steerings: usize,
 }
 
 impl World {
@@ -43,6 +48,11 @@ impl World {
         }
         directed?;
         landing.effects.iter().for_each(|effects| self.land_steerings(effects));
+        // The first step gives everybody an order, and later ones need not keep room for that.
+        let steerings = landing.effects.iter().map(|effects| effects.steerings.len()).sum();
+        if steerings > SURGE + 4 * std::mem::replace(&mut landing.last_steerings, steerings) {
+            landing.effects.clear();
+        }
         self.landing = landing;
         self.run_objects()?;
         if std::mem::take(&mut self.has_opened) {

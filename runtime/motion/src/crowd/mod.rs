@@ -152,6 +152,7 @@ impl Crowd {
             scratch.extend(arrivals.map(|(index, walker)| Key::new(walker.floor, walker.position, index)));
             sorting::insert(&mut self.keys, scratch, &self.walkers);
             self.newcomers.clear();
+            scratch.shrink_to(1024);
         }
         self.rows.index(&self.keys);
     }
@@ -354,6 +355,21 @@ impl Crowd {
                 visit(walker);
             }
         });
+    }
+
+    /// Visits the others near a body, each with the square of its distance and whether it counts as within `range`.
+    /// A caller that does not branch on that spares the processor a wrong guess for every third one.
+    #[inline(always)]
+    pub fn visit_around(&self, slot: Slot, range: f64, mut visit: impl FnMut(Slot, f64, bool)) {
+        let Walker { floor, position, .. } = *self.walker(slot);
+        if range >= 0.0 {
+            self.rows.visit(&self.keys, floor, Bounds::of(&[position]).grown(range), |index| {
+                let other = &self.walkers[index];
+                let squared = other.position.distance_squared(position);
+                let is_there = !other.is_gone & !other.manners.has(Manners::GHOST) & (other.slot != slot);
+                visit(other.slot, squared, is_there & (squared <= range * range));
+            });
+        }
     }
 
     /// Whether a body here would overlap none, not even one that was added a moment ago.

@@ -189,7 +189,7 @@ fn entry_for(host: Host) -> *const () {
             }
         };
     }
-    own!(ListItem, Present, AgentPosition, AgentVelocity, Uniform, Chance, Extern)
+    own!(ListItem, DropList, Count, Neighbors, Present, AgentPosition, AgentVelocity, Uniform, Chance, Extern)
 }
 
 /// # Safety

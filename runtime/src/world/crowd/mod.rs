@@ -25,7 +25,7 @@ use crowdc_compiler::ir::Recollection;
 use crowdc_motion::PlaceId;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::{Fault, World};
 use crate::effects::Control;
@@ -221,7 +221,7 @@ pub struct Member {
     /// Whether its body has a speed for the group's sake, in place of its own.
     is_paced: bool,
     /// How far it has come in each layer that it has begun.
-    pub cursors: SmallVec<[Cursor; 2]>,
+    pub cursors: ThinVec<Cursor>,
     pub random: Stream,
     pub domination: f64,
     /// The declared group that it came from, whose relationships it has.
