@@ -37,6 +37,7 @@ impl Context<'_> {
     }
 
     /// The queries that can be for one agent type.
+    #[inline(always)]
     pub(super) fn look(&mut self, host: Host, given: Given) -> Answer {
         match host {
             Host::Count => whole(self.count(given.float(0))?),

@@ -12,7 +12,7 @@ use super::herd::{is_alive, is_fresh};
 use super::share::{Due, Share};
 use crate::context::{Context, Faulted};
 use crate::effects::{Author, Batch, Effect};
-use crate::engine::{Engine, Stacks};
+use crate::engine::{Engine, Ready, Stacks};
 use crate::focus::Foci;
 use crate::mind::{Direction, Mind};
 use crate::orders::{Level, Order, Wish};
@@ -44,19 +44,23 @@ impl<'a> Round<'a> {
         self.first_fault.into_inner() != u64::MAX
     }
 
-    pub fn run(&self, share: Share, worker: &mut Worker) {
+    pub fn run(&self, mut share: Share, worker: &mut Worker) {
         let (stage, step, herd, frame_size) = (self.stage, self.stage.step, share.herd, share.frame_size);
         let machine = stage.machine_of(herd).map(|id| stage.program.machine(id));
         let published =
             machine.and_then(|machine| machine.breed.as_ref()).map_or(&[][..], |breed| &breed.published);
         let usual = machine.filter(|it| it.is_root).map(|it| self.engine.ready(it.step, frame_size, stage));
-        let (due, count, mut from) = (if self.sleep { step } else { u64::MAX }, share.wakes.len(), 0);
-        let Worker { desk, stacks, decisions, .. } = worker;
+        let plain = usual.filter(|_| published.is_empty() && !self.is_capped && self.foci.all.is_empty());
+        let (due, count, mut from) = (self.due(), share.wakes.len(), 0);
         let mut nobody = Mind::new(Handle::NONE, Default::default());
-        let (mut context, mut minds) = (Context::new(stage, &mut nobody, desk), &mut share.minds[..]);
         while from < count {
-            let found = Due::next(share.wakes, share.frames, frame_size, minds, from, due);
+            let mut found = Due::next(&share, from, due);
             from = found.run.end;
+            if let Some(plain) = plain.filter(|_| !found.run.is_empty()) {
+                found.run.start = self.run_plain(plain, &mut share, found.run.clone(), &mut nobody, worker);
+            }
+            let Worker { desk, stacks, decisions, .. } = worker;
+            let (mut context, mut minds) = (Context::new(stage, &mut nobody, desk), &mut share.minds[..]);
             for row in found.rows() {
                 if share.wakes[row] > due {
                     continue;
@@ -71,8 +75,7 @@ impl<'a> Round<'a> {
                 } else if mind.agent.0 <= self.first_fault.load(Ordering::Relaxed)
                     && (self.foci.lets_decide(stage, mind.agent, since) || is_fresh(frame))
                 {
-                    let has_no_letters = mind.unread_from >= stage.mail.quiet_from.max(mind.quiet_from);
-                    let is_usual = has_no_letters && mind.direction.is_none() && !is_fresh(frame);
+                    let is_usual = is_undisturbed(mind, stage.mail.quiet_from) && !is_fresh(frame);
                     context.turn_to(mind);
                     let ran = match &usual {
                         Some(usual) if is_usual => usual.run(None, frame, stacks, &mut context),
@@ -94,6 +97,43 @@ impl<'a> Round<'a> {
                 worker.longest_wait = worker.longest_wait.max(step - std::mem::replace(from, step + 1));
             }
         }
+    }
+
+    /// Who wakes by this step runs.
+    fn due(&self) -> u64 {
+        if self.sleep { self.stage.step } else { u64::MAX }
+    }
+
+    /// Runs rows for as long as they need their step and nothing else, and gives the first that it has left.
+    /// It stands apart so that all it needs fits in the processor's registers.
+    #[inline(never)]
+    fn run_plain(
+        &self,
+        step: Ready,
+        share: &mut Share,
+        rows: Range<usize>,
+        nobody: &mut Mind,
+        worker: &mut Worker,
+    ) -> usize {
+        let (due, quiet_from, herd, mut decisions) = (self.due(), self.stage.mail.quiet_from, share.herd, 0);
+        let frames = share.frames[rows.start * share.frame_size..].chunks_exact_mut(share.frame_size);
+        let own = share.minds[rows.clone()].iter_mut().zip(&mut share.wakes[rows.clone()]).zip(frames);
+        let (mut context, mut row) = (Context::new(self.stage, nobody, &mut worker.desk), rows.start);
+        for ((mind, wake), frame) in own {
+            if *wake <= due {
+                let may_run = mind.agent.0 <= self.first_fault.load(Ordering::Relaxed);
+                if !(may_run && is_alive(frame) && !is_fresh(frame) && is_undisturbed(mind, quiet_from)) {
+                    break;
+                }
+                context.turn_to(mind);
+                let ran = step.run(None, frame, &mut worker.stacks, &mut context);
+                *wake = self.conclude(herd, ran, frame, &mut context);
+                decisions += 1;
+            }
+            row += 1;
+        }
+        worker.decisions += decisions;
+        row
     }
 
     #[inline(never)]
@@ -270,4 +310,10 @@ impl<'a> Round<'a> {
         }
         Ok(())
     }
+}
+
+/// Whether it has no letters to read and no machine from `direct`. `quiet_from` is that of the letters to all.
+#[inline(always)]
+fn is_undisturbed(mind: &Mind, quiet_from: u64) -> bool {
+    mind.unread_from >= quiet_from.max(mind.quiet_from) && mind.direction.is_none()
 }

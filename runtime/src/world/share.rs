@@ -66,16 +66,10 @@ pub struct Due {
 }
 
 impl Due {
-    /// The next from `from` on that may have to run by that step. `minds` are the last of the rows'.
+    /// The next from `from` on that may have to run by that step.
     /// Where those who wake are few and far apart, it reads a little of each, so that their cache misses overlap.
-    pub fn next(
-        wakes: &[u64],
-        frames: &[u64],
-        frame_size: usize,
-        minds: &[Mind],
-        from: usize,
-        step: u64,
-    ) -> Due {
+    pub fn next(share: &Share, from: usize, step: u64) -> Due {
+        let (Share { wakes, frames, minds, .. }, frame_size) = (share, share.frame_size);
         let (mut apart, mut count, mut looked) = ([0; AT_ONCE + CHUNK], 0, from);
         for chunk in wakes[from..].chunks(CHUNK) {
             // The sign bits say `wake <= step`, in a form that takes vector instructions on any processor.
@@ -98,8 +92,7 @@ impl Due {
         }
         let mut sum = 0;
         for &row in &apart[..count] {
-            let (frame, mind) =
-                (&frames[row * frame_size..][..frame_size], &minds[row + minds.len() - wakes.len()]);
+            let (frame, mind) = (&frames[row * frame_size..][..frame_size], &minds[row]);
             sum ^= frame[0] ^ frame[frame.len() / 2] ^ frame[frame.len() - 1];
             sum ^= mind.agent.0 ^ mind.unread_from ^ mind.random.drawn;
         }

@@ -181,7 +181,7 @@ fn entry_for(host: Host) -> *const () {
                     /// As for `call_host`.
                     unsafe extern "C" fn call(context: &mut Context, _: Host, words: *const u64, count: usize, site: u32) -> u32 {
                         // SAFETY: the caller's promise is passed on.
-                        unsafe { call_host(context, Host::$name, words, count, site) }
+                        unsafe { call_guarded(context, || Host::$name, words, count, site) }
                     }
                     call as *const ()
                 })*
@@ -193,11 +193,26 @@ fn entry_for(host: Host) -> *const () {
 }
 
 /// # Safety
-/// `arguments` points to `count` words, which stay as they are during the call.
-#[inline(always)]
+/// `words` points to `count` of them, which stay as they are during the call.
 unsafe extern "C" fn call_host(
     context: &mut Context,
     host: Host,
+    words: *const u64,
+    count: usize,
+    site: u32,
+) -> u32 {
+    // SAFETY: the caller's promise is passed on.
+    unsafe { call_guarded(context, || host, words, count, site) }
+}
+
+/// `host` is a closure so that each entry has a `catch_unwind` of its own, which a constant can pass into.
+///
+/// # Safety
+/// As for `call_host`.
+#[inline(always)]
+unsafe fn call_guarded(
+    context: &mut Context,
+    host: impl Fn() -> Host,
     arguments: *const u64,
     count: usize,
     site: u32,
@@ -207,7 +222,7 @@ unsafe extern "C" fn call_host(
     // Nothing may unwind through native code.
     let called = catch_unwind(AssertUnwindSafe(
         #[inline(always)]
-        || context.call_inline(host, arguments, Site(site)),
+        || context.call_inline(host(), arguments, Site(site)),
     ));
     called
         .unwrap_or_else(|_| {
