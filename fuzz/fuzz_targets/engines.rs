@@ -1,7 +1,7 @@
 //! Both engines print, trace and fail alike, and end in the same state, which a snapshot keeps.
 #![no_main]
 
-use crowdc::World;
+use crowdc::{ErrorKind, World};
 use crowdc_fuzz::{compile, settings};
 use libfuzzer_sys::Corpus;
 
@@ -23,6 +23,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| -> Corpus {
         });
         assert_eq!(one, other);
         if one.0.is_some() {
+            if let Err(error) = World::restore(&program, &settings(true), &native.save()) {
+                assert_ne!(error.kind(), ErrorKind::Refused, "{error}");
+            }
             return Corpus::Keep;
         }
     }

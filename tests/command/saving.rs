@@ -1,7 +1,11 @@
 //! Snapshots on disk.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::path::Path;
+
+use lz4_flex::frame::{FrameDecoder, FrameEncoder};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::project::Project;
 
@@ -71,6 +75,27 @@ fn one_that_is_torn_or_newer_is_refused_by_name() {
     assert_eq!(refusal(b""), "it is cut short or damaged");
     assert_eq!(refusal(COUNTER.as_bytes()), "it is not a snapshot");
     assert_eq!(refusal(&flipped(16)), "it has format 3, from a newer crowdc; this one reads up to 1");
+}
+
+#[test]
+fn a_forged_one_is_refused_and_the_shell_keeps_its_world() {
+    let project = saved();
+    let (whole, mut state) = (fs::read(project.path("a.snap")).unwrap(), Vec::new());
+    FrameDecoder::new(&whole[28..]).read_to_end(&mut state).unwrap();
+    let find = |from: usize, name: &[u8]| {
+        from + name.len() + state[from..].windows(name.len()).position(|it| it == name).unwrap()
+    };
+    let machine = find(find(0, b"herds"), b"machine");
+    state[machine] = 85;
+    let mut packer = FrameEncoder::new(Vec::new());
+    packer.write_all(&state).unwrap();
+    let body = packer.finish().unwrap();
+    project.write("bad.snap", [&whole[..20], &xxh3_64(&body).to_le_bytes(), &body].concat());
+
+    let reply = project.shell("a.hpts", ":step\n:restore bad.snap\n:step\n");
+    assert!(reply.stderr.contains("bad.snap: its parts do not fit together"), "{}", reply.stderr);
+    assert!(reply.stdout.contains("1 2\n"), "{}", reply.stdout);
+    assert_eq!(project.call("run a.hpts --restore bad.snap").status, 2);
 }
 
 #[test]

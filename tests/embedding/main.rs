@@ -2,6 +2,7 @@
 
 mod changing;
 mod externs;
+mod forging;
 mod moving;
 mod reading;
 

@@ -95,6 +95,10 @@ impl Casting {
             .flat_map(|(&head, troupe)| troupe.circles.iter_mut().map(move |it| (head, &mut it.pattern)))
     }
 
+    pub fn all_patterns(&self) -> impl Iterator<Item = u32> {
+        self.troupes.values().flat_map(|troupe| &troupe.circles).map(|circle| circle.pattern)
+    }
+
     pub fn digest(&self, digest: &mut Digest) {
         for (head, troupe) in &self.troupes {
             digest.words(

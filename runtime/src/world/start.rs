@@ -109,7 +109,7 @@ impl World {
     ) -> Result<(World, Vec<String>), StartError> {
         let (mut notes, plain) = (Vec::new(), Settings { backend: Backend::Interpreter, ..settings.clone() });
         let mut world = World::start(Arc::new(program.clone()), &plain, |world| {
-            world.carry_over(program, snapshot).map(|it| notes = it)
+            world.open(program, snapshot).map(|it| notes = it)
         })?;
         world.set_backend(settings.backend);
         world.await_backend();

@@ -36,6 +36,16 @@ struct Saved {
 }
 
 impl Bodies {
+    /// Whether each slot is either a body's or vacant, and the bodies are those, which must be in rising order.
+    pub fn are_those_of(&self, slots: impl Iterator<Item = Slot>) -> bool {
+        let mut own: Vec<_> = self.bodies.iter().map(|body| body.walker.slot.0).collect();
+        own.sort_unstable();
+        let are_those = own.iter().copied().eq(slots.map(|slot| slot.0));
+        own.extend(self.vacant.iter().map(|slot| slot.0));
+        own.sort_unstable();
+        are_those && own.iter().copied().eq(0..own.len() as u32)
+    }
+
     /// For a layout whose places and owners have other numbers. One who heads for a place that is gone stands.
     pub fn renumber(
         &mut self,

@@ -8,7 +8,7 @@ use crowdc_compiler::ir::Recollection;
 use super::{Conduct, Crowd, Doing, Kind, Member};
 use crate::groups::{Group, GroupName, Groups};
 use crate::world::World;
-use crate::world::live::{Bridge, Walk};
+use crate::world::live::{Bridge, Schema, Walk};
 
 fn carry_memory(memory: &mut Vec<(Recollection, u64)>, bridge: &Bridge) {
     memory.retain_mut(|(kind, value)| {
@@ -81,6 +81,19 @@ fn carry_member(member: &mut Member, bridge: &mut Bridge) {
 }
 
 impl Crowd {
+    /// Whether it can be the crowd of those groups, under that schema.
+    pub(in crate::world) fn fits(&self, groups: &Groups, schema: &Schema) -> bool {
+        let count = self.conducts.len();
+        let families =
+            groups.0.iter().map(|it| it.name.family).chain(self.members.iter().map(|it| it.family));
+        let mut parties = groups.0.iter().flat_map(|it| it.parties.iter().chain(&it.party_of));
+        [groups.0.len(), self.wakes.len()] == [count; 2]
+            && self.frame_size.checked_mul(count) == Some(self.frames.len())
+            && schema.holds(schema.group_layout, self.frame_size)
+            && families.flatten().all(|family| (family as usize) < schema.groups.len())
+            && parties.all(|&slot| (slot as usize) < count)
+    }
+
     /// The slots of groups that the edit declares are left empty.
     pub fn carry(&mut self, groups: &mut Groups, bridge: &mut Bridge) {
         let old = std::mem::replace(self, Crowd::new(&bridge.program));

@@ -46,6 +46,8 @@ pub struct Bridge {
     reset: Vec<bool>,
     /// The old objects that were caught in the middle of something that could not be undone.
     pub spoilt: BTreeSet<u32>,
+    /// Whether the state has a number that its own schema does not explain.
+    pub has_misfit: bool,
     /// What had to be reset, each with how often.
     notes: BTreeMap<String, u64>,
 }
@@ -110,6 +112,7 @@ impl Bridge {
             families,
             reset: vec![false; old.objects.len()],
             spoilt: BTreeSet::new(),
+            has_misfit: false,
             notes: BTreeMap::new(),
             old,
             new,
@@ -133,7 +136,16 @@ impl Bridge {
         Some(MachineId(new))
     }
 
+    /// Notes a number that is not one of so many.
+    fn is_misfit(&mut self, old: u32, count: usize) -> bool {
+        self.has_misfit |= old as usize >= count;
+        old as usize >= count
+    }
+
     pub fn string(&mut self, old: u32) -> u32 {
+        if self.is_misfit(old, self.strings.len()) {
+            return 0;
+        }
         *self.strings[old as usize].get_or_insert_with(|| {
             self.program.strings.push(self.old.strings[old as usize].clone());
             self.program.strings.len() as u32 - 1
@@ -141,7 +153,10 @@ impl Bridge {
     }
 
     pub fn status(&mut self, old: u32) -> u32 {
-        let Some(index) = (old as usize).checked_sub(1) else { return 0 };
+        if old == 0 || self.is_misfit(old - 1, self.statuses.len()) {
+            return 0;
+        }
+        let index = old as usize - 1;
         1 + *self.statuses[index].get_or_insert_with(|| {
             self.program.crowd.statuses.push(self.old.statuses[index].clone());
             self.program.crowd.statuses.len() as u32 - 1
@@ -175,7 +190,8 @@ impl Bridge {
     /// The declared groups have the first slots.
     pub fn slot(&self, old: u32) -> u32 {
         self.family(old).unwrap_or_else(|| {
-            self.new.groups.len() as u32 + old - self.kept_before[self.families.len().min(old as usize)]
+            (old - self.kept_before[self.families.len().min(old as usize)])
+                .saturating_add(self.new.groups.len() as u32)
         })
     }
 
@@ -213,6 +229,9 @@ impl Bridge {
 
     /// One that no code makes any more is added, as long as any of its routines is there.
     pub fn request(&mut self, old: u32) -> Option<u32> {
+        if self.is_misfit(old, self.old.requests.len()) {
+            return None;
+        }
         let Request { name, routines } = self.old.requests[old as usize].clone();
         let known: Vec<_> =
             routines.iter().filter_map(|it| look_up(&self.routines, it.0)).map(RoutineId).collect();
@@ -288,6 +307,7 @@ impl Bridge {
         Some(match old {
             Task::GoTo(place) => Task::GoTo(self.place(place)?),
             Task::Apply(place) => Task::Apply(self.place(place)?),
+            Task::Interact(index) if self.is_misfit(index, self.old.interactions.len()) => return None,
             Task::Interact(index) => Task::Interact(
                 self.new.interactions.iter().position(|&it| it == self.old.interactions[index as usize])?
                     as u32,

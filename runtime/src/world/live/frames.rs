@@ -258,8 +258,9 @@ impl Bridge {
         let index = state.and_then(|state| new_form.states.iter().position(|it| it.name == state.name));
         new[header::STATE as usize] =
             index.map_or(if is_running { header::NO_STATE as u64 } else { 0 }, |index| index as u64);
-        let waiting =
-            old[header::WAITING as usize].checked_sub(1).map(|number| &form.transitions[number as usize]);
+        let waiting = old[header::WAITING as usize]
+            .checked_sub(1)
+            .and_then(|number| form.transitions.get(number as usize));
         let waiting = waiting
             .and_then(|name| new_form.transitions.iter().position(|it| it == name))
             .filter(|_| index.is_some());

@@ -11,6 +11,7 @@ use crowdc_motion::{Motion, PlaceId};
 use glam::DVec2;
 
 use super::bridge::Bridge;
+use super::fitting::MISFIT;
 use super::frames::{Mending, Walk};
 use super::minds::Repair;
 use super::schema::Schema;
@@ -202,6 +203,9 @@ impl World {
         state.crowd.carry(&mut state.groups, &mut bridge);
         let unfinished = state.objects.carry(&mut state.object_words, &mut bridge, &layout, state.seed);
         let traits = if is_changed { bridge.traits().map_err(StartError::Refused)? } else { Vec::new() };
+        if bridge.has_misfit {
+            return Err(StartError::Refused(MISFIT.into()));
+        }
         let kept: BTreeSet<_> =
             (0..bridge.old.groups.len() as u32).filter_map(|old| bridge.family(old)).collect();
         let mut notes = bridge.take_notes();

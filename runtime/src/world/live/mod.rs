@@ -5,6 +5,7 @@
 
 mod bridge;
 mod engines;
+mod fitting;
 mod frames;
 mod inspecting;
 mod loading;
@@ -13,13 +14,15 @@ mod orders;
 mod schema;
 mod snapshot;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 pub(super) use bridge::Bridge;
 use crowdc_compiler::Program;
 pub(super) use engines::Engines;
 pub(super) use frames::Walk;
 use loading::Keeping;
 pub use orders::Whom;
-use schema::Schema;
+pub(super) use schema::Schema;
 pub use snapshot::Snapshot;
 
 use super::{StartError, World};
@@ -32,7 +35,14 @@ impl World {
 
     /// Goes on from a snapshot, or else changes nothing. Gives what had to be reset.
     pub fn restore(&mut self, program: Program, snapshot: Snapshot) -> Result<Vec<String>, StartError> {
-        self.attempt(|world, _| world.carry_over(program, snapshot))
+        self.attempt(|world, _| world.open(program, snapshot))
+    }
+
+    /// The catch keeps a running world from a forged snapshot that `fitting` has let through.
+    pub(super) fn open(&mut self, program: Program, snapshot: Snapshot) -> Result<Vec<String>, StartError> {
+        catch_unwind(AssertUnwindSafe(|| self.carry_over(program, snapshot))).unwrap_or_else(|_| {
+            Err(StartError::Refused("crowdc has a fault of its own here; please report it".into()))
+        })
     }
 
     fn change_program(&mut self, program: Program, before: &Snapshot) -> Result<Vec<String>, StartError> {
@@ -43,11 +53,7 @@ impl World {
         self.load(bridge, state, keeping)
     }
 
-    pub(super) fn carry_over(
-        &mut self,
-        program: Program,
-        snapshot: Snapshot,
-    ) -> Result<Vec<String>, StartError> {
+    fn carry_over(&mut self, program: Program, snapshot: Snapshot) -> Result<Vec<String>, StartError> {
         let bridge = Bridge::new(snapshot.schema, program).map_err(StartError::Refused)?;
         let keeping = Keeping::between(&Schema::of(&self.stage.program), &bridge.new);
         self.load(bridge, snapshot.state, keeping)

@@ -14,6 +14,7 @@ use lz4_flex::frame::{FrameDecoder, FrameEncoder};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::fitting::MISFIT;
 use super::schema::Schema;
 use crate::focus::Focus;
 use crate::groups::Groups;
@@ -81,7 +82,9 @@ impl World {
         let ((herds, crowd), (schema, bodies)) = self
             .threads
             .join(|| (herds.clone(), crowd.clone()), || (Schema::of(&stage.program), stage.motion.save()));
-        Snapshot { schema, state: self.state_with(herds, crowd, bodies) }
+        let snapshot = Snapshot { schema, state: self.state_with(herds, crowd, bodies) };
+        debug_assert!(snapshot.fits_together(), "it could not be read again");
+        snapshot
     }
 
     /// The world is of no use until it has loaded a state. The bodies may stay where they are.
@@ -188,8 +191,11 @@ impl Snapshot {
                 Err(format!("it has format {newer}, from a newer crowdc; this one reads up to {VERSION}"))
             }
             version if version < 1 || u64::from_le_bytes(*checksum) != xxh3_64(body) => Err(TORN.into()),
-            _ => rmp_serde::from_read(BufReader::new(FrameDecoder::new(body)))
-                .map_err(|error| format!("{TORN}: {error}")),
+            _ => match rmp_serde::from_read::<_, Snapshot>(BufReader::new(FrameDecoder::new(body))) {
+                Ok(snapshot) if snapshot.fits_together() => Ok(snapshot),
+                Ok(_) => Err(MISFIT.into()),
+                Err(error) => Err(format!("{TORN}: {error}")),
+            },
         }
     }
 }

@@ -9,7 +9,7 @@ use crowdc_motion::Layout;
 use super::process::{Awaiting, Cause, Process};
 use super::{Objects, Site};
 use crate::stage::Handle;
-use crate::world::live::{Bridge, Walk};
+use crate::world::live::{Bridge, Schema, Walk};
 use crate::world::{Fault, World};
 
 /// What is left to do when the world has its new program.
@@ -26,6 +26,20 @@ pub struct Unfinished {
 }
 
 impl Objects {
+    /// Whether they can be the objects of that schema.
+    pub(in crate::world) fn fits(&self, schema: &Schema) -> bool {
+        let fits = |process: &Process| {
+            let has_frame = |routine: &RoutineId| {
+                schema.holds(schema.routines[routine.0 as usize].layout, process.frame.len())
+            };
+            (process.object as usize) < self.sites.len()
+                && process.routines.iter().all(|routine| (routine.0 as usize) < schema.routines.len())
+                && (!process.has_begun() || process.routines.first().is_none_or(has_frame))
+        };
+        self.sites.len() == schema.objects.len()
+            && self.processes.values().chain(self.operations.iter().map(|(_, process)| process)).all(fits)
+    }
+
     /// By old object: its new number, unless it is reset or gone.
     fn kept(&self, bridge: &mut Bridge) -> Vec<Option<u32>> {
         let mut kept: Vec<_> =
@@ -75,7 +89,7 @@ impl Objects {
             }
         }
         self.refusing = self.sites.iter().filter(|site| site.has_refused).count();
-        let new_number = |object: u32| kept[object as usize];
+        let new_number = |object: u32| *kept.get(object as usize)?;
         self.to_serve = old.to_serve.into_iter().filter_map(new_number).collect();
         self.ground.changed = old.ground.changed.into_iter().filter_map(new_number).collect();
         let last_shifts = old.ground.last_shifts.into_iter();
@@ -190,8 +204,10 @@ fn carry_process(
         Cause::Order(wish) => *wish = bridge.wish_to_use(*wish).unwrap_or(*wish),
         Cause::Operated(request) => *request = bridge.request(*request).unwrap_or(*request),
         Cause::Passage(index, target) => {
+            let new = passages.get(*index as usize).copied().flatten();
+            bridge.has_misfit |= *index as usize >= passages.len();
             (*index, *target) = (
-                passages[*index as usize].unwrap_or(*index),
+                new.unwrap_or(*index),
                 bridge.target(*target).unwrap_or(crowdc_motion::Target::Point(Default::default())),
             );
         }

@@ -52,9 +52,10 @@ impl Gates {
     ) -> Vec<Option<u32>> {
         let take = |Gate { object, ordinal, underway, mut line }| {
             let object = kept(object)?;
-            let index = self.all.partition_point(|gate| gate.object < object) + ordinal;
+            let index = self.all.partition_point(|gate| gate.object < object).checked_add(ordinal)?;
             line.iter_mut().for_each(|line: &mut queues::Key| line.object = object);
-            self.all[index] = Gate { object, ordinal, underway, line };
+            *self.all.get_mut(index).filter(|gate| gate.object == object)? =
+                Gate { object, ordinal, underway, line };
             Some(index as u32)
         };
         let indices: Vec<_> = old.all.into_iter().map(take).collect();

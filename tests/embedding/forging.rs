@@ -1,0 +1,82 @@
+//! Snapshots whose checksum fits, and whose parts do not.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use crowdc::{Scripts, Settings, World};
+use lz4_flex::frame::{FrameDecoder, FrameEncoder};
+use rmpv::Value;
+use xxhash_rust::xxh3::xxh3_64;
+
+const SAMPLE: &[u8] = include_bytes!("../formats/1/town.snap");
+/// Its name and its format come before this, and its body eight bytes after.
+const CHECKSUM: usize = 20;
+
+fn parts(value: &mut Value) -> Vec<(String, &mut Value)> {
+    match value {
+        Value::Map(fields) => {
+            fields.iter_mut().map(|(name, it)| (format!(".{}", name.as_str().unwrap_or("*")), it)).collect()
+        }
+        Value::Array(items) => {
+            let is_tuple = items.len() <= 3;
+            (0..)
+                .zip(items)
+                .map(|(index, it)| (if is_tuple { format!("[{index}]") } else { "[]".into() }, it))
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The way to one value of each field.
+fn survey(value: &mut Value, name: &str, way: &[usize], found: &mut BTreeMap<String, Vec<usize>>) {
+    if value.is_u64() || value.is_f64() || value.as_array().is_some_and(|it| !it.is_empty()) {
+        found.entry(name.into()).or_insert_with(|| way.into());
+    }
+    for (index, (more, part)) in parts(value).into_iter().enumerate() {
+        survey(part, &format!("{name}{more}"), &[way, &[index]].concat(), found);
+    }
+}
+
+fn reach<'a>(whole: &'a mut Value, way: &[usize]) -> &'a mut Value {
+    way.iter().fold(whole, |value, &index| parts(value).swap_remove(index).1)
+}
+
+fn forgeries(value: &Value) -> Vec<Value> {
+    match value {
+        Value::Array(items) => vec![items[1..].to_vec().into(), [items, &items[..1]].concat().into()],
+        Value::F64(_) => vec![f64::NAN.into(), 1e300.into()],
+        _ => vec![value.as_u64().unwrap().wrapping_add(1).into(), 200.into(), u32::MAX.into()],
+    }
+}
+
+fn file(state: &Value) -> Vec<u8> {
+    let (mut bytes, mut packer) = (Vec::new(), FrameEncoder::new(Vec::new()));
+    rmpv::encode::write_value(&mut bytes, state).unwrap();
+    packer.write_all(&bytes).unwrap();
+    let body = packer.finish().unwrap();
+    [&SAMPLE[..CHECKSUM], &xxh3_64(&body).to_le_bytes(), &body].concat()
+}
+
+#[test]
+fn whichever_field_is_forged_it_is_opened_or_refused() {
+    let program =
+        Scripts::new().file(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1")).compile().unwrap();
+    let settings = Settings::new().threads(1).interpreted(true);
+    let mut whole = rmpv::decode::read_value(&mut FrameDecoder::new(&SAMPLE[CHECKSUM + 8..])).unwrap();
+    let mut fields = BTreeMap::new();
+    survey(&mut whole, "", &[], &mut fields);
+    let mut refused = 0;
+    for (name, way) in fields {
+        for forged in forgeries(reach(&mut whole, &way)) {
+            let mut state = whole.clone();
+            *reach(&mut state, &way) = forged;
+            if let Err(error) = World::restore(&program, &settings, &file(&state)) {
+                assert!(!error.to_string().contains("a fault of its own"), "{name}");
+                refused += usize::from(error.to_string().contains("its parts do not fit together"));
+            }
+        }
+    }
+    assert!(refused > 100, "{refused}");
+    assert!(World::restore(&program, &settings, &file(&whole)).is_ok());
+}
