@@ -147,6 +147,7 @@ impl Bounds {
         if self.is_empty() { DVec2::ZERO } else { (self.min + self.max) / 2.0 }
     }
 
+    #[inline]
     pub fn contains(self, point: DVec2) -> bool {
         point.cmpge(self.min).all() && point.cmple(self.max).all()
     }

@@ -33,10 +33,20 @@ impl Plan {
         mouths.map(|&(flight, end)| (&self.flights[flight], &self.flights[flight].mouths[end]))
     }
 
+    #[inline]
     pub fn height(&self, floor: u16, point: DVec2) -> f64 {
+        let storey = &self.storeys[usize::from(floor)];
+        if self.flight(floor).is_some() || storey.thresholds.contains(point) {
+            self.height_by_stairs(floor, point)
+        } else {
+            storey.height
+        }
+    }
+
+    fn height_by_stairs(&self, floor: u16, point: DVec2) -> f64 {
         let beneath = || Some(self.mouths_on(floor).find(|(_, mouth)| mouth.is_on_threshold(point))?.0);
         let flight = self.flight(floor).or_else(beneath);
-        flight.map_or(self.storeys[usize::from(floor)].height, |flight| flight.height(point))
+        flight.map_or(self.level(floor), |flight| flight.height(point))
     }
 
     /// The height of a real floor.

@@ -23,6 +23,8 @@ pub struct Storey {
     pub variants: Variants,
     /// The flights that end here, each with that end.
     pub mouths: Vec<(usize, usize)>,
+    /// Round the thresholds of all those ends.
+    pub thresholds: Bounds,
     /// The links that begin here, and those that end here.
     pub entries: Vec<u32>,
     pub exits: Vec<u32>,
@@ -45,6 +47,7 @@ impl Storey {
             check_size(Bounds::of(outline.rings.iter().flatten()))?;
             drawn = Some(std::mem::replace(&mut all_open, Terrain::new(&outline, sites)?));
         }
+        let corners = Vec::from_iter(mouths.iter().flat_map(|(_, mouth)| mouth.threshold_bounds().corners()));
         Ok(Storey {
             height: floor.height,
             outline,
@@ -53,6 +56,7 @@ impl Storey {
             barriers: Barriers::default(),
             variants: Variants::default(),
             mouths: Vec::new(),
+            thresholds: Bounds::of(&corners).grown(0.01),
             entries: Vec::new(),
             exits: Vec::new(),
         })
