@@ -12,8 +12,6 @@ use crate::holding::Hold;
 use crate::way::route::Route;
 use crate::{Location, Motion, Order, PlaceId, Slot, Style, Target};
 
-const VACANCY: Route = Route { order: Order::Stand, leader: 0, radius: 0.0, speed: 0.0, room_for_path: None };
-
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Bodies {
     bodies: Vec<Saved>,
@@ -87,12 +85,9 @@ impl Motion {
     }
 
     pub fn save(&self) -> Bodies {
-        // In the order of the slots, since a lock makes the processor wait for each cache miss in turn.
-        let slots = (0..self.crowd.routes.len() as u32).map(Slot);
-        let mut routes = Vec::from_iter(slots.map(|slot| self.crowd.route(slot).clone()));
         let save = |walker: &Walker| Saved {
             walker: *walker,
-            route: std::mem::replace(&mut routes[walker.slot.0 as usize], VACANCY),
+            route: self.crowd.route(walker.slot).clone(),
             shunned: self.plan.shunning.places(walker.slot).iter().copied().map(PlaceId).collect(),
             passing: self.plan.footprints.passing(walker.slot),
             style: self.crowd.own_style(walker.slot),
@@ -122,9 +117,10 @@ impl Motion {
         self.holds.clear();
         self.nearby.forget();
         let slots = saved.bodies.len() + saved.vacant.len();
+        let vacancy = Route { order: Order::Stand, leader: 0, radius: 0.0, speed: 0.0, room_for_path: None };
         let mut crowd = Crowd {
             indices: (0..slots).map(|_| AtomicU32::new(VACANT)).collect(),
-            routes: (0..slots).map(|_| Mutex::new(VACANCY)).collect(),
+            routes: (0..slots).map(|_| Mutex::new(vacancy.clone())).collect(),
             vacant: saved.vacant,
             rebuilt: saved.rebuilt,
             ..Crowd::new(if is_same { saved.trips } else { self.crowd.trips.emptied() })

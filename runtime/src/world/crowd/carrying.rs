@@ -56,7 +56,8 @@ fn carry_conduct(conduct: &mut Conduct, bridge: &mut Bridge) {
         };
         let errand = bridge.errand(&layer.errand).filter(|_| is_known);
         if errand.is_none() && layer.kind != Kind::Goals {
-            bridge.note("a reaction or an order that was underway has been dropped, as it has changed");
+            bridge
+                .note("a reaction or an order that was underway has been dropped, as it has changed".into());
         }
         errand.map(|errand| layer.errand = errand).is_some()
     });

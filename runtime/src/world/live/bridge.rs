@@ -120,11 +120,8 @@ impl Bridge {
         })
     }
 
-    pub fn note(&mut self, note: impl AsRef<str>) {
-        match self.notes.get_mut(note.as_ref()) {
-            Some(count) => *count += 1,
-            None => _ = self.notes.insert(note.as_ref().into(), 1),
-        }
+    pub fn note(&mut self, note: String) {
+        *self.notes.entry(note).or_default() += 1;
     }
 
     pub(super) fn take_notes(&mut self) -> Vec<String> {

@@ -9,21 +9,11 @@ use crowdc_compiler::program::MachineId;
 
 use super::bridge::{Bridge, pair};
 
-/// An old field that goes on, with its new offset and content. What its name means is worked out once.
-struct Kept {
-    field: Field,
-    offset: u32,
-    content: Content,
-    /// A `DO`'s local counts in the hash from the start of its scope, with what it held the last time round.
-    is_local: bool,
-    /// Whether orders and actions may name its offset as their owner.
-    may_own: bool,
-}
-
 /// How the fields of one layout go into another.
 #[derive(Default)]
 pub struct Plan {
-    kept: Vec<Kept>,
+    /// Each old field that is kept, with its new offset and content.
+    kept: Vec<(Field, u32, Content)>,
     /// Old fields whose loss the author should hear of, each with what to say.
     lost: Vec<(Field, String)>,
     /// For a machine: which it was and is, and the indices of its new variables.
@@ -138,19 +128,13 @@ impl Bridge {
             if let (Content::Frame(inner), Content::Frame(other)) = (field.content, partner.content) {
                 plan.is_same &= self.plan([inner, other]).is_same;
             }
-            plan.kept.push(Kept {
-                field: field.clone(),
-                offset: partner.offset,
-                content: partner.content,
-                is_local: is_work(field) && matches!(field.content, Content::Values { .. }),
-                may_own: field.key == "DO" || field.key == "#status",
-            });
+            plan.kept.push((field.clone(), partner.offset, partner.content));
         }
         plan.machine = machine_of(&old).zip(machine_of(&new)).map(|(was, is)| {
             let is_kept = |name: &String| {
                 plan.kept
                     .iter()
-                    .any(|it| it.field.key == *name && matches!(it.content, Content::Values { .. }))
+                    .any(|(it, _, content)| it.key == *name && matches!(content, Content::Values { .. }))
             };
             (
                 [was, is],
@@ -169,13 +153,13 @@ impl Bridge {
     }
 
     pub(super) fn keeps_field(&mut self, layouts: [LayoutId; 2], key: &str) -> bool {
-        self.plan(layouts).kept.iter().any(|it| it.field.key == key)
+        self.plan(layouts).kept.iter().any(|(field, ..)| field.key == key)
     }
 
     /// The new offset and the size of each run of values that is kept.
     pub fn shared_words(&mut self, layouts: [LayoutId; 2]) -> Vec<(usize, usize)> {
         let plan = self.plan(layouts);
-        let words = plan.kept.iter().filter_map(|Kept { field, offset, .. }| match field.content {
+        let words = plan.kept.iter().filter_map(|(field, offset, _)| match field.content {
             Content::Values { ty, count } => Some((*offset as usize, (ty.words() * count) as usize)),
             _ => None,
         });
@@ -202,23 +186,27 @@ impl Bridge {
         }
         for (field, note) in &plan.lost {
             if is_live(field, old) && (field.key != "DO" || old[field.offset as usize] != 0) {
-                self.note(note);
+                self.note(note.clone());
             }
         }
         // A walk outlives the queued action that began it.
-        let is_over = |it: &&Kept| matches!(it.content, Content::Frame(_)) && !is_live(&it.field, old);
-        let both = |it: &Kept| [at[0] + it.field.offset, at[1] + it.offset];
-        walk.moves.extend(plan.kept.iter().filter(is_over).map(both));
-        for kept in plan.kept.iter().filter(|it| it.is_local || is_live(&it.field, old)) {
-            let (Kept { field, offset, content, may_own, .. }, inner) = (kept, both(kept));
+        let is_over = |field: &Field| matches!(field.content, Content::Frame(_)) && !is_live(field, old);
+        let over = plan.kept.iter().filter(|(field, ..)| is_over(field));
+        walk.moves.extend(over.map(|(field, offset, _)| [at[0] + field.offset, at[1] + offset]));
+        // A `DO`'s local counts in the hash from the start of its scope, with what it held the last time round.
+        let is_local = |field: &Field| is_work(field) && matches!(field.content, Content::Values { .. });
+        for (field, offset, content) in
+            plan.kept.iter().filter(|(field, ..)| is_live(field, old) || is_local(field))
+        {
             let (from, to) = (&old[field.offset as usize..], &mut new[*offset as usize..]);
+            let inner = [at[0] + field.offset, at[1] + offset];
             match (field.content, *content) {
                 (Content::Frame(was), Content::Frame(is)) => {
                     self.carry_fields([was, is], inner, from, to, walk)
                 }
                 (Content::Values { ty: Type::Integer, count: 1 }, _) => {
                     to[0] = from[0];
-                    walk.moves.extend(may_own.then_some(inner));
+                    walk.moves.extend((field.key == "DO" || field.key == "#status").then_some(inner));
                 }
                 (Content::Values { ty, count }, _) => {
                     to.iter_mut()
