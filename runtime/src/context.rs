@@ -11,6 +11,9 @@ use crate::mind::Mind;
 use crate::orders::Level;
 use crate::stage::{Handle, Stage};
 
+/// What is said of a panic that was caught.
+pub const OWN_FAULT: &str = "crowdc has a fault of its own here; please report it";
+
 /// The code has stopped on a fault, which is the last of its effects.
 #[derive(Debug)]
 pub struct Faulted;

@@ -17,7 +17,7 @@ use cranelift_module::Module;
 use crowdc_compiler::Program;
 use crowdc_compiler::ir::{self, Binary, FunctionId, Host, Site, Unary};
 
-use crate::context::{Context, Faulted};
+use crate::context::{Context, Faulted, OWN_FAULT};
 use crate::stage::Stage;
 
 /// Address space, not memory. All of the code lies in it, so that a call can reach any function.
@@ -224,12 +224,7 @@ unsafe fn call_guarded(
         #[inline(always)]
         || context.call_inline(host(), arguments, Site(site)),
     ));
-    called
-        .unwrap_or_else(|_| {
-            context.fail("crowdc has a fault of its own here; please report it".into(), Site(site))
-        })
-        .is_err()
-        .into()
+    called.unwrap_or_else(|_| context.fail(OWN_FAULT.into(), Site(site))).is_err().into()
 }
 
 extern "C" fn call_unary(operation: Unary, x: f64) -> f64 {

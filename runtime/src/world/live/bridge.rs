@@ -47,7 +47,7 @@ pub struct Bridge {
     /// The old objects that were caught in the middle of something that could not be undone.
     pub spoilt: BTreeSet<u32>,
     /// Whether the state has a number that its own schema does not explain.
-    pub has_misfit: bool,
+    pub(super) has_misfit: bool,
     /// What had to be reset, each with how often.
     notes: BTreeMap<String, u64>,
 }
@@ -137,7 +137,7 @@ impl Bridge {
     }
 
     /// Notes a number that is not one of so many.
-    fn is_misfit(&mut self, old: u32, count: usize) -> bool {
+    pub fn is_misfit(&mut self, old: u32, count: usize) -> bool {
         self.has_misfit |= old as usize >= count;
         old as usize >= count
     }

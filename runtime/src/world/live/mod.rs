@@ -26,6 +26,7 @@ pub(super) use schema::Schema;
 pub use snapshot::Snapshot;
 
 use super::{StartError, World};
+use crate::context::OWN_FAULT;
 
 impl World {
     /// Goes on with another program, or else changes nothing. Gives what had to be reset.
@@ -40,9 +41,8 @@ impl World {
 
     /// The catch keeps a running world from a forged snapshot that `fitting` has let through.
     pub(super) fn open(&mut self, program: Program, snapshot: Snapshot) -> Result<Vec<String>, StartError> {
-        catch_unwind(AssertUnwindSafe(|| self.carry_over(program, snapshot))).unwrap_or_else(|_| {
-            Err(StartError::Refused("crowdc has a fault of its own here; please report it".into()))
-        })
+        catch_unwind(AssertUnwindSafe(|| self.carry_over(program, snapshot)))
+            .unwrap_or_else(|_| Err(StartError::Refused(OWN_FAULT.into())))
     }
 
     fn change_program(&mut self, program: Program, before: &Snapshot) -> Result<Vec<String>, StartError> {

@@ -204,8 +204,7 @@ fn carry_process(
         Cause::Order(wish) => *wish = bridge.wish_to_use(*wish).unwrap_or(*wish),
         Cause::Operated(request) => *request = bridge.request(*request).unwrap_or(*request),
         Cause::Passage(index, target) => {
-            let new = passages.get(*index as usize).copied().flatten();
-            bridge.has_misfit |= *index as usize >= passages.len();
+            let new = if bridge.is_misfit(*index, passages.len()) { None } else { passages[*index as usize] };
             (*index, *target) = (
                 new.unwrap_or(*index),
                 bridge.target(*target).unwrap_or(crowdc_motion::Target::Point(Default::default())),
