@@ -13,6 +13,7 @@ mod crowds;
 mod examples;
 mod explaining;
 mod faults;
+mod forgery;
 mod formations;
 mod formatting;
 mod graphs;

@@ -1,12 +1,9 @@
 //! Snapshots on disk.
 
 use std::fs;
-use std::io::{Read, Write};
 use std::path::Path;
 
-use lz4_flex::frame::{FrameDecoder, FrameEncoder};
-use xxhash_rust::xxh3::xxh3_64;
-
+use crate::forgery;
 use crate::project::Project;
 
 const COUNTER: &str =
@@ -80,17 +77,14 @@ fn one_that_is_torn_or_newer_is_refused_by_name() {
 #[test]
 fn a_forged_one_is_refused_and_the_shell_keeps_its_world() {
     let project = saved();
-    let (whole, mut state) = (fs::read(project.path("a.snap")).unwrap(), Vec::new());
-    FrameDecoder::new(&whole[28..]).read_to_end(&mut state).unwrap();
+    let whole = fs::read(project.path("a.snap")).unwrap();
+    let mut state = forgery::state_of(&whole);
     let find = |from: usize, name: &[u8]| {
         from + name.len() + state[from..].windows(name.len()).position(|it| it == name).unwrap()
     };
     let machine = find(find(0, b"herds"), b"machine");
     state[machine] = 85;
-    let mut packer = FrameEncoder::new(Vec::new());
-    packer.write_all(&state).unwrap();
-    let body = packer.finish().unwrap();
-    project.write("bad.snap", [&whole[..20], &xxh3_64(&body).to_le_bytes(), &body].concat());
+    project.write("bad.snap", forgery::with_state(&whole, &state));
 
     let reply = project.shell("a.hpts", ":step\n:restore bad.snap\n:step\n");
     assert!(reply.stderr.contains("bad.snap: its parts do not fit together"), "{}", reply.stderr);

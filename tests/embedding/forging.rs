@@ -1,16 +1,13 @@
 //! Snapshots whose checksum fits, and whose parts do not.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use crowdc::{Scripts, Settings, World};
-use lz4_flex::frame::{FrameDecoder, FrameEncoder};
 use rmpv::Value;
-use xxhash_rust::xxh3::xxh3_64;
+
+use crate::forgery;
 
 const SAMPLE: &[u8] = include_bytes!("../formats/1/town.snap");
-/// Its name and its format come before this, and its body eight bytes after.
-const CHECKSUM: usize = 20;
 
 fn parts(value: &mut Value) -> Vec<(String, &mut Value)> {
     match value {
@@ -51,11 +48,9 @@ fn forgeries(value: &Value) -> Vec<Value> {
 }
 
 fn file(state: &Value) -> Vec<u8> {
-    let (mut bytes, mut packer) = (Vec::new(), FrameEncoder::new(Vec::new()));
+    let mut bytes = Vec::new();
     rmpv::encode::write_value(&mut bytes, state).unwrap();
-    packer.write_all(&bytes).unwrap();
-    let body = packer.finish().unwrap();
-    [&SAMPLE[..CHECKSUM], &xxh3_64(&body).to_le_bytes(), &body].concat()
+    forgery::with_state(SAMPLE, &bytes)
 }
 
 #[test]
@@ -63,7 +58,7 @@ fn whichever_field_is_forged_it_is_opened_or_refused() {
     let program =
         Scripts::new().file(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/1")).compile().unwrap();
     let settings = Settings::new().threads(1).interpreted(true);
-    let mut whole = rmpv::decode::read_value(&mut FrameDecoder::new(&SAMPLE[CHECKSUM + 8..])).unwrap();
+    let mut whole = rmpv::decode::read_value(&mut &forgery::state_of(SAMPLE)[..]).unwrap();
     let mut fields = BTreeMap::new();
     survey(&mut whole, "", &[], &mut fields);
     let mut refused = 0;

@@ -2,6 +2,8 @@
 
 mod changing;
 mod externs;
+#[path = "../command/forgery.rs"]
+mod forgery;
 mod forging;
 mod moving;
 mod reading;
