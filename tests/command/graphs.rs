@@ -140,29 +140,10 @@ fn errors_give_no_diagram() {
     assert!(reply.stderr.contains("no machine"));
 }
 
-/// Words that mean something to DOT or Mermaid.
-const ODD_NAMES: [&str; 9] =
-    ["end", "subgraph", "graph", "node", "style", "classDef", "n0", "_x_", "größe_東"];
-const ODD_STRINGS: [&str; 10] = [
-    r#""a \"b\" \\N \\""#,
-    r#""<b>x</b> <br> &lt; &#65;""#,
-    r##""#35; # ; | ] ) }""##,
-    r#""😀 é ﬂ°°65¶ß""#,
-    r#""`**b**` _i_ ~~s~~""#,
-    r#""%% %%{init: {}}%%""#,
-    r#""$$x^2$$ fa:fa-car""#,
-    r#""direction LR --> end""#,
-    r#""[a](b) www.a.org a@b.c""#,
-    r#""style a:#f00; \\n""#,
-];
+const ODD_WORDS: &str = include_str!("../diagrams/odd.hpts");
 
 fn odd_words() -> Project {
-    let guards = ODD_STRINGS.iter().zip(ODD_NAMES.iter().cycle());
-    let transitions: String =
-        guards.map(|(text, to)| format!("TRANSITION end -> {to}: s != {text};\n")).collect();
-    let states = ODD_NAMES.join("; ");
-    let machine = format!("SMACHINE flowchart; {{ INITIAL end; STATES {{ {states}; }} }}");
-    Project::new(&[("odd.hpts", &format!("GLOBAL string s;\n{machine}\n{transitions}"))])
+    Project::new(&[("odd.hpts", ODD_WORDS)])
 }
 
 #[test]
@@ -191,10 +172,11 @@ fn drawn(project: &Project) -> Vec<String> {
 #[ignore = "needs Graphviz"]
 fn graphviz_draws_names_and_guards_as_written() {
     let lines = drawn(&odd_words());
-    for wanted in
-        ODD_NAMES.map(String::from).into_iter().chain(ODD_STRINGS.map(|text| format!("s != {text}")))
-    {
-        assert!(lines.contains(&wanted), "{wanted} is not among {lines:#?}");
+    let transitions = ODD_WORDS.lines().filter_map(|line| line.strip_prefix("TRANSITION end -> "));
+    let words: Vec<_> = transitions.flat_map(|rest| rest.trim_end_matches(';').splitn(2, ": ")).collect();
+    assert_eq!(words.len(), 20);
+    for wanted in words {
+        assert!(lines.contains(&wanted.into()), "{wanted} is not among {lines:#?}");
     }
 }
 

@@ -2,25 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use super::{Contents, Diagram, Link, Shape, colour, colours, wrapped};
+use super::{Contents, Diagram, Edge, Link, Shape, colour, colours, wrapped};
 
 impl Diagram {
     pub fn to_mermaid(&self) -> String {
         let mut text = String::from("flowchart TB\n");
         self.mermaid_contents(&mut text, &self.contents(), self.frames.len(), "  ");
         let mut edges_by_colour = BTreeMap::<_, Vec<_>>::new();
-        for (at, edge) in self.edges.iter().enumerate() {
-            let arrow = match edge.link {
+        for (at, edges) in self.arrows().into_iter().enumerate() {
+            let Edge { from, to, link, .. } = *edges[0];
+            let link = if edges.iter().all(|edge| edge.link == link) { link } else { Link::Leads };
+            let arrow = match link {
                 Link::Leads | Link::Inherited | Link::Is => "-->",
                 Link::Urgent => "==>",
                 Link::Runs | Link::Signals => "-.->",
             };
-            let label =
-                if edge.label.is_empty() { String::new() } else { format!("|{}|", quoted(&edge.label)) };
-            text += &format!("  n{} {arrow}{label} n{}\n", edge.from, edge.to);
+            let labels: Vec<_> = edges.iter().map(|edge| markup(&edge.label)).collect();
+            let label = labels.join("<br><i>or</i><br>");
+            let label = if label.is_empty() { label } else { format!("|\"{label}\"|") };
+            text += &format!("  n{from} {arrow}{label} n{to}\n");
             // The others take the theme's colour, which may be for a dark page.
-            if edge.link != Link::Leads {
-                edges_by_colour.entry(colour(edge.link)).or_default().push(at.to_string());
+            if link != Link::Leads {
+                edges_by_colour.entry(colour(link)).or_default().push(at.to_string());
             }
         }
         for (colour, edges) in edges_by_colour {
@@ -35,6 +38,18 @@ impl Diagram {
             text += &format!("  class {} c{at}\n", nodes.join(","));
         }
         text
+    }
+
+    /// The edges of each arrow. Those from a node to itself share one, since Mermaid 11 draws only the last.
+    fn arrows(&self) -> Vec<Vec<&Edge>> {
+        let (mut arrows, mut loops) = (Vec::new(), BTreeMap::new());
+        for edge in &self.edges {
+            let next = arrows.len();
+            let at = if edge.from == edge.to { *loops.entry(edge.from).or_insert(next) } else { next };
+            arrows.extend((at == next).then(Vec::new));
+            arrows[at].push(edge);
+        }
+        arrows
     }
 
     fn mermaid_contents(&self, text: &mut String, contents: &[Contents], frame: usize, margin: &str) {
@@ -63,8 +78,11 @@ impl Diagram {
 }
 
 fn quoted(label: &[String]) -> String {
-    let lines: Vec<_> = wrapped(label).iter().map(|line| escaped(line)).collect();
-    format!("\"{}\"", if lines.is_empty() { " ".into() } else { lines.join("<br>") })
+    format!("\"{}\"", if label.is_empty() { " ".into() } else { markup(label) })
+}
+
+fn markup(label: &[String]) -> String {
+    wrapped(label).iter().map(|line| escaped(line)).collect::<Vec<_>>().join("<br>")
 }
 
 /// Even in quotes Mermaid looks for HTML, Markdown, icons, formulas and some of its own statements. So only what
@@ -73,14 +91,16 @@ fn escaped(line: &str) -> String {
     let mut text = String::new();
     for (at, character) in line.char_indices() {
         let (before, after) = (&line[..at], &line[at + character.len_utf8()..]);
+        // Mermaid marks entities with these pairs, and reads them even in the finished picture.
+        if matches!((before.chars().next_back(), character), (Some('ﬂ'), '°') | (Some('¶'), 'ß')) {
+            text += "<wbr>";
+        }
         let is_plain = match character {
             '_' => before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric),
             '-' | '+' | '.' | ')' => !before.chars().all(|it| it.is_ascii_digit()),
             '%' | '*' => before.ends_with(' ') && after.starts_with(' '),
             '>' => !before.is_empty(),
             '(' | ',' | '=' | '/' | '?' | '\'' | '!' | '|' => true,
-            // Mermaid marks entities with these.
-            '°' | '¶' | 'ß' => false,
             _ if character.is_whitespace() => character == ' ' && !before.ends_with("direction"),
             _ => character.is_ascii_alphanumeric() || !character.is_ascii(),
         };
