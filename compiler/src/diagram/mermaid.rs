@@ -93,7 +93,7 @@ fn escaped(line: &str) -> String {
         let (before, after) = (&line[..at], &line[at + character.len_utf8()..]);
         // Mermaid marks entities with these pairs, and reads them even in the finished picture.
         if matches!((before.chars().next_back(), character), (Some('ﬂ'), '°') | (Some('¶'), 'ß')) {
-            text += "<wbr>";
+            text += "<i></i>";
         }
         let is_plain = match character {
             '_' => before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric),
