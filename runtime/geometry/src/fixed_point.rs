@@ -2,6 +2,8 @@
 
 pub const UNITS_PER_METRE: f32 = 65536.0;
 pub const COORDINATE_BITS: u32 = 48;
+/// The number of a floor, or of a flight of stairs, fits into so many bits.
+pub const FLOOR_BITS: u32 = 14;
 
 /// A coordinate of the world as a 48-bit number.
 #[inline(always)]

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use crate::body::Style;
 use crate::grid::keys::Key;
 use crate::grid::neighbourhood::Neighbourhood;
+use crate::grid::rows::Rows;
 use crate::ground::{Ground, Stairway};
 use crate::simd::Instructions;
 use crate::view::{View, Want};
@@ -60,6 +61,7 @@ impl Substep {
 pub struct Surroundings<'a> {
     pub substep: Substep,
     pub(crate) keys: &'a [Key],
+    pub(crate) rows: &'a Rows,
     pub neighbourhood: &'a Neighbourhood,
     /// By slot. A slot past the end has the usual style.
     pub styles: &'a [Style],

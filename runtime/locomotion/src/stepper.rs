@@ -124,8 +124,6 @@ impl<M: Model> Stepper<M> {
     /// Moves every body by one substep, and sorts the grid again.
     ///
     /// `across` lists, by rank, the pairs of bodies that can meet although they are on different floors.
-    ///
-    /// Spatial queries on the crowd need [`Crowd::index_rows`] afterwards.
     pub fn advance(
         &mut self,
         crowd: &mut Crowd,
@@ -141,6 +139,7 @@ impl<M: Model> Stepper<M> {
         let surroundings = Surroundings {
             substep,
             keys: &crowd.keys,
+            rows: &crowd.rows,
             neighbourhood,
             styles: &crowd.styles,
             ground: ground.has_walls().then_some(ground),
@@ -161,6 +160,7 @@ impl<M: Model> Stepper<M> {
         if has_ties_between_chunks || workers.iter().any(|worker| worker.has_ties) {
             sorting::break_ties(&mut crowd.keys, &crowd.walkers);
         }
+        crowd.rows.index(&crowd.keys);
     }
 
     /// After `advance`, the walkers of a chunk that may have arrived: they chase a body, or their slack is used up.

@@ -3,7 +3,7 @@
 use crowdc_geometry::fixed_point::{UNITS_PER_METRE, fixed};
 use glam::{Vec2, Vec4};
 
-use crate::simd::lanes::{Lanes, Vectors, WIDTH};
+use crate::simd::lanes::{Lanes, Vectors};
 use crate::walker::Walker;
 
 const WISH_BITS: u32 = 14;
@@ -119,28 +119,25 @@ impl View {
     }
 }
 
-/// Eight views, word by word.
+/// A view in each lane, word by word.
 #[derive(Copy, Clone)]
 pub struct Views<L>([L; 8]);
 
 impl<L: Lanes> Views<L> {
-    /// Lanes that are not in use may hold any index.
+    /// `index` gives each lane's.
     #[inline(always)]
-    pub fn fetch(views: &[View], indices: [u32; WIDTH]) -> Self {
-        let mut fetched = [&views[0]; WIDTH];
-        for lane in 0..WIDTH {
-            fetched[lane] = &views[(indices[lane] as usize).min(views.len() - 1)];
-        }
-        let [x, y, wish, urge] = L::transpose(fetched, 0);
-        let [velocity, course, expected, frustration] = L::transpose(fetched, 4);
-        Views([x, y, wish, urge, velocity, course, expected, frustration])
+    pub fn fetch(views: &[View], index: impl Fn(usize) -> u32) -> Self {
+        Views(L::transpose(
+            #[inline(always)]
+            |lane| &views[index(lane) as usize],
+        ))
     }
 
     #[inline(always)]
     pub fn splat(view: &View) -> Self {
         let mut words = [L::splat(0.0); 8];
         for (lanes, &word) in words.iter_mut().zip(&view.0) {
-            *lanes = L::load_words(&[word; WIDTH]);
+            *lanes = L::splat_word(word);
         }
         Views(words)
     }

@@ -154,29 +154,24 @@ impl Motion {
     /// Visits each body whose centre is no further than `range`, with the square of its distance.
     #[inline]
     pub fn within(&self, centre: Location, range: f64, mut visit: impl FnMut(Slot, f64)) {
-        if let Some(floor) = self.plan().floor(centre.floor).filter(|_| range >= 0.0) {
-            self.crowd.visit(floor, Bounds::of(&[centre.position]).grown(range), |walker| {
-                let squared = walker.position.distance_squared(centre.position);
-                if squared <= range * range && !walker.flags.has(Flags::GHOST) {
-                    visit(walker.slot, squared);
-                }
-            });
+        if let Some(floor) = self.plan().floor(centre.floor) {
+            self.crowd
+                .visit_disc(floor, centre.position, range, |walker, squared| visit(walker.slot, squared));
         }
     }
 
     /// How many other centres are no further than `range` from a body's.
     pub fn count_around(&self, slot: Slot, range: f64) -> u32 {
-        let mut count = 0;
-        self.crowd.visit_around(slot, range, |_, _, counts| count += u32::from(counts));
-        count
+        self.crowd.count_around(slot, range)
     }
 
     /// Replaces `found` with the other bodies within `range`, in any order, each with the square of its distance.
     pub fn list_around(&self, slot: Slot, range: f64, found: &mut Vec<(f64, Slot)>) {
         found.clear();
-        self.crowd.visit_around(slot, range, |other, squared, counts| {
-            found.push((squared, other));
-            found.truncate(found.len() - usize::from(!counts));
+        let Walker { floor, position, .. } = *self.crowd.walker(slot);
+        self.crowd.visit_disc(floor, position, range, |other, squared| {
+            found.push((squared, other.slot));
+            found.truncate(found.len() - usize::from(other.slot == slot));
         });
     }
 

@@ -73,10 +73,6 @@ impl Passes {
 
             routes.hindrances.pass_time(dt / f64::from(substep.count));
             substep.number += 1;
-            // Within a step, only passages and stairs search the grid by position.
-            if substep.number == substep.count || !plan.links.is_empty() {
-                crowd.index_rows();
-            }
             if !plan.flights.is_empty() {
                 stairs::change_floors(plan, crowd, routes);
             }

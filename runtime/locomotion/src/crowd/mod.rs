@@ -9,8 +9,9 @@ use crowdc_geometry::Bounds;
 use glam::DVec2;
 
 use crate::body::{Body, Slot, Style};
-use crate::grid::keys::{Key, Rows};
+use crate::grid::keys::{INDICES, Key};
 use crate::grid::newcomers::Newcomers;
+use crate::grid::rows::Rows;
 use crate::grid::sorting;
 use crate::walker::{Flags, Walker};
 
@@ -24,7 +25,7 @@ pub struct Crowd {
     pub(crate) walkers: Vec<Walker>,
     /// Sorted. Each has the index of a walker.
     pub(crate) keys: Vec<Key>,
-    rows: Rows,
+    pub(crate) rows: Rows,
     /// By slot, the index of its walker.
     pub(crate) indices: Vec<AtomicU32>,
     /// By slot, up to the last slot that has had an unusual style.
@@ -114,6 +115,7 @@ impl Crowd {
             sorting::remove(&mut self.keys, &mut self.departed, &self.walkers);
         }
         if self.newcomers.len() > 0 {
+            assert!(self.walkers.len() <= INDICES, "too many bodies were added or moved within one step");
             let arrivals =
                 self.walkers.iter().enumerate().skip(self.settled()).filter(|(_, walker)| !walker.is_gone);
             let scratch = &mut self.departed;
@@ -126,11 +128,6 @@ impl Crowd {
             // No substep will run to drop the walkers that are gone.
             self.walkers.clear();
         }
-        self.index_rows();
-    }
-
-    /// Makes spatial queries work again after `Stepper::advance`.
-    pub fn index_rows(&mut self) {
         self.rows.index(&self.keys);
     }
 
@@ -142,7 +139,12 @@ impl Crowd {
 
     #[inline]
     pub fn walker(&self, slot: Slot) -> &Walker {
-        &self.walkers[self.indices[slot.0 as usize].load(Relaxed) as usize]
+        &self.walkers[self.index_of(slot)]
+    }
+
+    #[inline]
+    fn index_of(&self, slot: Slot) -> usize {
+        self.indices[slot.0 as usize].load(Relaxed) as usize
     }
 
     #[inline]
@@ -225,7 +227,9 @@ impl Crowd {
 
     /// Has the bodies in a box check the walls again. Newcomers do so anyway.
     pub fn recheck_walls_in(&mut self, floor: u16, bounds: Bounds) {
-        self.rows.visit(&self.keys, floor, bounds, |index| self.walkers[index].must_check_walls = true);
+        self.rows.visit_keys(&self.keys, floor, bounds, |_, key| {
+            self.walkers[key.index()].must_check_walls = true
+        });
     }
 
     /// Has all the bodies on a floor check the walls again.

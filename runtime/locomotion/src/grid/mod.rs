@@ -4,6 +4,7 @@
 pub mod keys;
 pub mod neighbourhood;
 pub mod newcomers;
+pub mod rows;
 pub mod scouting;
 pub mod sorting;
 pub mod sweep;

@@ -1,7 +1,7 @@
 //! What all the bodies show to each other during a substep, and how far each of them sees.
 
 use super::keys::SIGHT;
-use crate::simd::lanes::WIDTH;
+use crate::simd::lanes::MOST_LANES;
 use crate::view::{View, Want};
 
 /// A body sees at least those within these gaps ahead of it and behind it, in metres.
@@ -38,10 +38,11 @@ impl Neighbourhood {
     }
 
     pub(crate) fn resize(&mut self, bodies: usize) {
-        self.views.resize(bodies, View::default());
+        // The kernel fetches a view for each idle lane too, by any rank that its list has ever held.
+        self.views.resize(self.views.len().max(bodies + 1), View::default());
         self.wants.resize(bodies, Want::default());
-        self.xs.resize(bodies + WIDTH, 0);
-        self.ys.resize(bodies + WIDTH, 0);
+        self.xs.resize(bodies + MOST_LANES, 0);
+        self.ys.resize(bodies + MOST_LANES, 0);
     }
 
     /// The gap within which a body sees those behind it. Two bodies that are further apart cannot meet within one

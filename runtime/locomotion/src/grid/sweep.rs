@@ -7,7 +7,7 @@ use crowdc_geometry::fixed_point::UNITS_PER_METRE;
 
 use super::keys::{Key, ROW_HEIGHT, SIGHT, seek};
 use super::neighbourhood::{LEAST_SIGHT_GAP, Neighbourhood, sight};
-use crate::simd::lanes::{Lanes, WIDTH};
+use crate::simd::lanes::{Lanes, MOST_LANES};
 use crate::simd::portable::Portable;
 use crate::view::View;
 use crate::walker::Walker;
@@ -15,29 +15,12 @@ use crate::walker::Walker;
 /// This is more than can stand round the widest body. It bounds the work when thousands are put on one spot.
 pub const MOST_NEIGHBOURS: usize = 1023;
 /// The ranks of a body's neighbours. It has room to write one more full vector of them.
-pub type List = [u32; MOST_NEIGHBOURS + 1 + WIDTH];
+pub type List = [u32; MOST_NEIGHBOURS + 1 + MOST_LANES];
 
 const MOST_ROWS: usize = 2 * (((2.0 * MAX_RADIUS as f32 + LEAST_SIGHT_GAP) / SIGHT) as usize + 1) + 1;
 const DISCS: usize = 64;
 /// A stretch is short enough, in the grid's units, for wrapped differences within it to be true.
 const LONGEST_STRETCH: u64 = 1 << 29;
-
-/// For each mask of lanes, the lanes that are set.
-static SET_LANES: [[u32; WIDTH]; 256] = {
-    let mut table = [[0; WIDTH]; 256];
-    let mut mask = 0usize;
-    while mask < 256 {
-        let mut rest = mask;
-        let mut count = 0;
-        while rest != 0 {
-            table[mask][count] = rest.trailing_zeros();
-            rest = rest & (rest - 1);
-            count = count + 1;
-        }
-        mask += 1;
-    }
-    table
-};
 
 /// Moves each non-colliding body half the wrapped range to the north in `ys`, where the sweep finds it to be nobody's
 /// neighbour.
@@ -125,9 +108,9 @@ impl<'a> Sweep<'a> {
             xs: self.xs,
             ys: &self.ys[..self.xs.len()],
             body,
-            x: L::load_words(&[self.centres[0][disc]; WIDTH]),
-            y: L::load_words(&[self.centres[1][disc]; WIDTH]),
-            west: L::load_words(&[x.wrapping_sub(self.reach as u32); WIDTH]),
+            x: L::splat_word(self.centres[0][disc]),
+            y: L::splat_word(self.centres[1][disc]),
+            west: L::splat_word(x.wrapping_sub(self.reach as u32)),
             east: self.centres[0][disc].wrapping_add(self.ranges[disc] as u32 + 1),
             range_squared: L::splat(self.ranges[disc] * self.ranges[disc]),
         };
@@ -140,20 +123,20 @@ impl<'a> Sweep<'a> {
             let starts = [below.0, own.0, above.0];
             let near =
                 [probe.scan(starts[0], below), probe.scan(starts[1], own), probe.scan(starts[2], above)];
-            let count = append(list, 0, starts[0], near[0]);
-            let count = append(list, count, starts[1], near[1] & !probe.itself(starts[1]));
-            return append(list, count, starts[2], near[2]);
+            let count = append::<L>(list, 0, starts[0], near[0]);
+            let count = append::<L>(list, count, starts[1], near[1] & !probe.itself(starts[1]));
+            return append::<L>(list, count, starts[2], near[2]);
         }
         let mut count = 0;
         for span in &mut self.spans[..self.rows] {
             let mut at = span.0;
             loop {
-                count =
-                    append(list, count, at, probe.scan(at, span) & !probe.itself(at)).min(MOST_NEIGHBOURS);
+                count = append::<L>(list, count, at, probe.scan(at, span) & !probe.itself(at))
+                    .min(MOST_NEIGHBOURS);
                 if !probe.goes_past(at, span.1) || count == MOST_NEIGHBOURS {
                     break;
                 }
-                at += WIDTH as u32;
+                at += L::WIDTH as u32;
             }
         }
         count
@@ -184,7 +167,7 @@ impl<'a> Sweep<'a> {
     /// Computes the discs that the next few bodies see. Each disc reaches further ahead than behind.
     #[inline(always)]
     fn focus(&mut self, first: usize) {
-        self.focused = first..self.views.len().min(first + DISCS).min(self.next_at_mouth());
+        self.focused = first..self.keys.len().min(first + DISCS).min(self.next_at_mouth());
         if self.may_have_non_colliding {
             self.focused.end =
                 self.focused.clone().find(|&body| self.is_hidden(body)).unwrap_or(self.focused.end);
@@ -214,41 +197,41 @@ struct Probe<'a, L> {
 }
 
 impl<L: Lanes> Probe<'_, L> {
-    /// Returns a mask of the eight bodies from `at` on that are near. It also drops from the span the bodies that no
+    /// Returns a mask of the vector of bodies from `at` on that are near. It also drops from the span the bodies that no
     /// later body can see.
     #[inline(always)]
     fn scan(&self, at: u32, span: &mut (u32, u32)) -> u32 {
-        let (Some(xs), Some(ys)) = (eight(self.xs, at), eight(self.ys, at)) else { return 0 };
-        let present = (1u32 << (span.1 - at).min(WIDTH as u32)) - 1;
+        let lanes = at as usize..at as usize + L::WIDTH;
+        let (xs, ys) = (&self.xs[lanes.clone()], &self.ys[lanes]);
+        let present = first_lanes::<L>(span.1 - at);
         span.0 += (L::load_words(xs).wrapping_minus(self.west).bits() & present).count_ones();
         let dx = L::load_words(xs).words_minus(self.x);
         let dy = L::load_words(ys).words_minus(self.y);
         (dx * dx + dy * dy).below(self.range_squared).bits() & present
     }
 
-    /// Whether more than the next eight may be near.
+    /// Whether more than the next vector of bodies may be near.
     #[inline(always)]
     fn goes_past(&self, at: u32, end: u32) -> bool {
-        (at + (WIDTH as u32) < end) & ((self.xs[at as usize + WIDTH - 1].wrapping_sub(self.east) as i32) < 0)
+        (at + (L::WIDTH as u32) < end)
+            & ((self.xs[at as usize + L::WIDTH - 1].wrapping_sub(self.east) as i32) < 0)
     }
 
     #[inline(always)]
     fn itself(&self, at: u32) -> u32 {
-        1 << self.body.wrapping_sub(at as usize).min(WIDTH)
+        1 << self.body.wrapping_sub(at as usize).min(L::WIDTH)
     }
+}
+
+/// The bits of the first so many lanes, or of all.
+#[inline(always)]
+pub fn first_lanes<L: Lanes>(count: u32) -> u32 {
+    (1 << count.min(L::WIDTH as u32)) - 1
 }
 
 /// Adds the bodies from `first` on whose bits are set, and returns the list's new length.
 #[inline(always)]
-pub fn append(list: &mut List, count: usize, first: u32, bits: u32) -> usize {
-    let (lanes, tail) = (&SET_LANES[bits as usize & 255], &mut list[count & MOST_NEIGHBOURS..][..WIDTH]);
-    for lane in 0..WIDTH {
-        tail[lane] = first + lanes[lane];
-    }
+pub fn append<L: Lanes>(list: &mut List, count: usize, first: u32, bits: u32) -> usize {
+    L::write_numbers(first, bits, &mut list[count & MOST_NEIGHBOURS..]);
     count + bits.count_ones() as usize
-}
-
-#[inline(always)]
-fn eight(values: &[u32], at: u32) -> Option<&[u32; WIDTH]> {
-    values.get(at as usize..at as usize + WIDTH)?.first_chunk()
 }

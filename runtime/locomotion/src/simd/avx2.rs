@@ -1,4 +1,4 @@
-//! The kernel's lanes on AVX2. This is the crate's only unsafe code.
+//! The kernel's lanes on AVX2.
 //!
 //! `Avx2` is private, and only `run` names it, after it has found the instructions on this processor.
 #![allow(unsafe_code)]
@@ -7,37 +7,27 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
-use super::lanes::{Kernel, Lanes, WIDTH};
+use super::lanes::{Kernel, Lanes};
+use super::portable::Portable;
 use crate::view::View;
 
-/// Returns false, having done nothing, if the processor lacks AVX2.
-///
-/// With AVX-512 the vectors are no wider, but the compiler has twice the registers for them.
-pub fn run(kernel: &mut impl Kernel, may_use_avx512: bool) -> bool {
+const WIDTH: usize = 8;
+
+pub fn run(kernel: impl Kernel) {
     #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    fn run(kernel: &mut impl Kernel) {
+    fn run_on_avx2(kernel: impl Kernel) {
         kernel.run::<Avx2>();
     }
-    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
-    fn run_with_avx512(kernel: &mut impl Kernel) {
-        kernel.run::<Avx2>();
-    }
-    let has_avx2 = is_x86_feature_detected!("avx2")
+    assert!(is_detected());
+    // SAFETY: the processor has every feature that the function enables.
+    unsafe { run_on_avx2(kernel) }
+}
+
+pub fn is_detected() -> bool {
+    is_x86_feature_detected!("avx2")
         && is_x86_feature_detected!("bmi1")
         && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("popcnt");
-    let has_avx512 = is_x86_feature_detected!("avx512f")
-        && is_x86_feature_detected!("avx512vl")
-        && is_x86_feature_detected!("avx512dq")
-        && is_x86_feature_detected!("avx512bw");
-    if has_avx2 && has_avx512 && may_use_avx512 {
-        // SAFETY: the processor has every feature that the function enables.
-        unsafe { run_with_avx512(kernel) }
-    } else if has_avx2 {
-        // SAFETY: likewise.
-        unsafe { run(kernel) }
-    }
-    has_avx2
+        && is_x86_feature_detected!("popcnt")
 }
 
 #[derive(Copy, Clone)]
@@ -71,6 +61,7 @@ operator!(Div, div, _mm256_div_ps);
 operator!(BitAnd, bitand, _mm256_and_ps);
 operator!(BitOr, bitor, _mm256_or_ps);
 
+/// Four words of two views, from the word `first` on.
 #[inline(always)]
 fn pair(low: &View, high: &View, first: usize) -> __m256 {
     let four = |view: &View| [view.0[first], view.0[first + 1], view.0[first + 2], view.0[first + 3]];
@@ -80,45 +71,67 @@ fn pair(low: &View, high: &View, first: usize) -> __m256 {
     ))
 }
 
+/// Four words of eight views, from the word `first` on.
+#[inline(always)]
+fn transpose_four(views: [&View; WIDTH], first: usize) -> [Avx2; 4] {
+    let a = pair(views[0], views[4], first);
+    let b = pair(views[1], views[5], first);
+    let c = pair(views[2], views[6], first);
+    let d = pair(views[3], views[7], first);
+    avx2!({
+        let ab_low = _mm256_unpacklo_ps(a, b);
+        let cd_low = _mm256_unpacklo_ps(c, d);
+        let ab_high = _mm256_unpackhi_ps(a, b);
+        let cd_high = _mm256_unpackhi_ps(c, d);
+        [
+            Avx2(_mm256_shuffle_ps::<0x44>(ab_low, cd_low)),
+            Avx2(_mm256_shuffle_ps::<0xee>(ab_low, cd_low)),
+            Avx2(_mm256_shuffle_ps::<0x44>(ab_high, cd_high)),
+            Avx2(_mm256_shuffle_ps::<0xee>(ab_high, cd_high)),
+        ]
+    })
+}
+
 impl Lanes for Avx2 {
+    const WIDTH: usize = WIDTH;
+
     #[inline(always)]
     fn splat(value: f32) -> Self {
         Avx2(avx2!(_mm256_set1_ps(value)))
     }
 
     #[inline(always)]
-    fn load(values: &[f32; WIDTH]) -> Self {
-        Avx2(avx2!(transmute::<[f32; WIDTH], __m256>(*values)))
-    }
-
-    #[inline(always)]
-    fn load_words(words: &[u32; WIDTH]) -> Self {
+    fn load_words(words: &[u32]) -> Self {
+        let words = words.first_chunk().expect("there is a word for each lane");
         Avx2(avx2!(transmute::<[u32; WIDTH], __m256>(*words)))
     }
 
     #[inline(always)]
-    fn to_array(self) -> [f32; WIDTH] {
-        avx2!(transmute::<__m256, [f32; WIDTH]>(self.0))
+    fn lanes(&self) -> &[f32] {
+        avx2!(transmute::<&__m256, &[f32; WIDTH]>(&self.0))
     }
 
     #[inline(always)]
-    fn transpose(views: [&View; WIDTH], first: usize) -> [Self; 4] {
-        let a = pair(views[0], views[4], first);
-        let b = pair(views[1], views[5], first);
-        let c = pair(views[2], views[6], first);
-        let d = pair(views[3], views[7], first);
-        avx2!({
-            let ab_low = _mm256_unpacklo_ps(a, b);
-            let cd_low = _mm256_unpacklo_ps(c, d);
-            let ab_high = _mm256_unpackhi_ps(a, b);
-            let cd_high = _mm256_unpackhi_ps(c, d);
-            [
-                Avx2(_mm256_shuffle_ps::<0x44>(ab_low, cd_low)),
-                Avx2(_mm256_shuffle_ps::<0xee>(ab_low, cd_low)),
-                Avx2(_mm256_shuffle_ps::<0x44>(ab_high, cd_high)),
-                Avx2(_mm256_shuffle_ps::<0xee>(ab_high, cd_high)),
-            ]
-        })
+    fn lanes_mut(&mut self) -> &mut [f32] {
+        avx2!(transmute::<&mut __m256, &mut [f32; WIDTH]>(&mut self.0))
+    }
+
+    #[inline(always)]
+    fn transpose<'a>(view: impl Fn(usize) -> &'a View) -> [Self; 8] {
+        let views = [view(0), view(1), view(2), view(3), view(4), view(5), view(6), view(7)];
+        let [a, b, c, d] = transpose_four(views, 0);
+        let [e, f, g, h] = transpose_four(views, 4);
+        [a, b, c, d, e, f, g, h]
+    }
+
+    #[inline(always)]
+    fn write_numbers(first: u32, bits: u32, numbers: &mut [u32]) {
+        Portable::write_numbers(first, bits, numbers);
+    }
+
+    #[inline(always)]
+    fn added_by_eights(self, sums: Self) -> Self {
+        sums + self
     }
 
     #[inline(always)]

@@ -1,12 +1,14 @@
-//! The operations on eight numbers at once.
+//! The operations on a vector of numbers.
 //!
 //! Every operation is exactly rounded and keeps to its own lane, so all implementations give the same bits.
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
+use glam::Vec2;
+
 use crate::view::View;
 
-pub const WIDTH: usize = 8;
+pub const MOST_LANES: usize = 16;
 
 /// A lane holds a float, an integer's bits, or a mask that is all ones or all zeros.
 pub trait Lanes:
@@ -18,12 +20,19 @@ pub trait Lanes:
     + BitAnd<Output = Self>
     + BitOr<Output = Self>
 {
+    const WIDTH: usize;
+
     fn splat(value: f32) -> Self;
-    fn load(values: &[f32; WIDTH]) -> Self;
-    fn load_words(words: &[u32; WIDTH]) -> Self;
-    fn to_array(self) -> [f32; WIDTH];
-    /// Four words of eight views, from the word `first` on, which is 0 or 4.
-    fn transpose(views: [&View; WIDTH], first: usize) -> [Self; 4];
+    /// Takes the first `WIDTH` words.
+    fn load_words(words: &[u32]) -> Self;
+    fn lanes(&self) -> &[f32];
+    fn lanes_mut(&mut self) -> &mut [f32];
+    /// Each lane's view, word by word.
+    fn transpose<'a>(view: impl Fn(usize) -> &'a View) -> [Self; 8];
+    /// Writes `first` plus the number of each lane whose bit is set. The rest of the `WIDTH` numbers are `first`.
+    fn write_numbers(first: u32, bits: u32, numbers: &mut [u32]);
+    /// Adds each eight lanes in turn to the first eight of `sums`. So sums have the same order at any width.
+    fn added_by_eights(self, sums: Self) -> Self;
 
     fn sqrt(self) -> Self;
     fn min(self, other: Self) -> Self;
@@ -72,15 +81,20 @@ pub trait Lanes:
         self.clamped(-limit, limit)
     }
 
-    /// The only operation across lanes. Its order is fixed.
     #[inline(always)]
-    fn sum(self) -> f32 {
-        let [a, b, c, d, e, f, g, h] = self.to_array();
-        ((a + e) + (c + g)) + ((b + f) + (d + h))
+    fn splat_word(word: u32) -> Self {
+        Self::splat(f32::from_bits(word))
+    }
+
+    /// The sum of the first eight lanes, in a fixed order.
+    #[inline(always)]
+    fn sum_of_eight(self) -> f32 {
+        let x = self.lanes();
+        ((x[0] + x[4]) + (x[2] + x[6])) + ((x[1] + x[5]) + (x[3] + x[7]))
     }
 }
 
-/// Eight vectors.
+/// A 2D vector in each lane.
 #[derive(Copy, Clone)]
 pub struct Vectors<L> {
     pub x: L,
@@ -94,13 +108,14 @@ impl<L: Lanes> Vectors<L> {
     }
 
     #[inline(always)]
-    pub fn load([x, y]: &[[f32; WIDTH]; 2]) -> Self {
-        Vectors { x: L::load(x), y: L::load(y) }
+    pub fn get(&self, lane: usize) -> Vec2 {
+        Vec2::new(self.x.lanes()[lane], self.y.lanes()[lane])
     }
 
     #[inline(always)]
-    pub fn to_arrays(self) -> [[f32; WIDTH]; 2] {
-        [self.x.to_array(), self.y.to_array()]
+    pub fn set(&mut self, lane: usize, vector: Vec2) {
+        self.x.lanes_mut()[lane] = vector.x;
+        self.y.lanes_mut()[lane] = vector.y;
     }
 
     #[inline(always)]
@@ -144,5 +159,5 @@ impl<L: Lanes> Vectors<L> {
 /// Work that can run on any kind of lanes.
 pub trait Kernel {
     /// It must be `#[inline(always)]`, so that it is compiled with the instructions of its caller.
-    fn run<L: Lanes>(&mut self);
+    fn run<L: Lanes>(self);
 }

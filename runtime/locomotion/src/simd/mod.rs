@@ -1,7 +1,9 @@
-//! Arithmetic on eight bodies at once, with the same bits on every processor.
+//! Arithmetic on eight or sixteen bodies at once, with the same bits on every processor.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 pub mod lanes;
 pub mod portable;
 
@@ -20,11 +22,13 @@ pub enum Instructions {
 }
 
 impl Instructions {
-    pub(crate) fn run(self, kernel: &mut impl Kernel) {
-        #[cfg(target_arch = "x86_64")]
-        if self != Instructions::Portable && avx2::run(kernel, self == Instructions::Widest) {
-            return;
+    pub(crate) fn run(self, kernel: impl Kernel) {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Widest if avx512::is_detected() => avx512::run(kernel),
+            #[cfg(target_arch = "x86_64")]
+            Instructions::Widest | Instructions::Avx2 if avx2::is_detected() => avx2::run(kernel),
+            _ => kernel.run::<Portable>(),
         }
-        kernel.run::<Portable>();
     }
 }

@@ -2,8 +2,27 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
-use super::lanes::{Lanes, WIDTH};
+use super::lanes::Lanes;
 use crate::view::View;
+
+const WIDTH: usize = 8;
+
+/// For each mask of lanes, the lanes that are set.
+static SET_LANES: [[u32; WIDTH]; 256] = {
+    let mut table = [[0; WIDTH]; 256];
+    let mut mask = 0usize;
+    while mask < 256 {
+        let mut rest = mask;
+        let mut count = 0;
+        while rest != 0 {
+            table[mask][count] = rest.trailing_zeros();
+            rest = rest & (rest - 1);
+            count = count + 1;
+        }
+        mask += 1;
+    }
+    table
+};
 
 #[derive(Copy, Clone)]
 #[repr(align(16))]
@@ -47,34 +66,50 @@ operator!(BitAnd, bitand, |a, b| f32::from_bits(a.to_bits() & b.to_bits()));
 operator!(BitOr, bitor, |a, b| f32::from_bits(a.to_bits() | b.to_bits()));
 
 impl Lanes for Portable {
+    const WIDTH: usize = WIDTH;
+
     #[inline(always)]
     fn splat(value: f32) -> Self {
         Portable([value; WIDTH])
     }
 
     #[inline(always)]
-    fn load(values: &[f32; WIDTH]) -> Self {
-        Portable(*values)
-    }
-
-    #[inline(always)]
-    fn load_words(words: &[u32; WIDTH]) -> Self {
+    fn load_words(words: &[u32]) -> Self {
+        let words = &words[..WIDTH];
         each!(i => f32::from_bits(words[i]))
     }
 
     #[inline(always)]
-    fn to_array(self) -> [f32; WIDTH] {
-        self.0
+    fn lanes(&self) -> &[f32] {
+        &self.0
     }
 
     #[inline(always)]
-    fn transpose(views: [&View; WIDTH], first: usize) -> [Self; 4] {
-        [
-            each!(i => f32::from_bits(views[i].0[first])),
-            each!(i => f32::from_bits(views[i].0[first + 1])),
-            each!(i => f32::from_bits(views[i].0[first + 2])),
-            each!(i => f32::from_bits(views[i].0[first + 3])),
-        ]
+    fn lanes_mut(&mut self) -> &mut [f32] {
+        &mut self.0
+    }
+
+    #[inline(always)]
+    fn transpose<'a>(view: impl Fn(usize) -> &'a View) -> [Self; 8] {
+        let mut words = [Self::splat(0.0); 8];
+        for lane in 0..WIDTH {
+            for (lanes, &word) in words.iter_mut().zip(&view(lane).0) {
+                lanes.0[lane] = f32::from_bits(word);
+            }
+        }
+        words
+    }
+
+    #[inline(always)]
+    fn write_numbers(first: u32, bits: u32, numbers: &mut [u32]) {
+        for (number, lane) in numbers[..WIDTH].iter_mut().zip(SET_LANES[bits as usize % 256]) {
+            *number = first + lane;
+        }
+    }
+
+    #[inline(always)]
+    fn added_by_eights(self, sums: Self) -> Self {
+        sums + self
     }
 
     #[inline(always)]

@@ -10,10 +10,10 @@ use glam::DVec2;
 
 use super::parameters::*;
 use crate::grid::sweep::List;
-use crate::simd::lanes::{Lanes, Vectors, WIDTH};
+use crate::simd::lanes::{Lanes, MOST_LANES, Vectors};
 use crate::view::{View, Views};
 
-const LANE_NUMBERS: [f32; WIDTH] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0];
+const LANE_NUMBERS: [u32; MOST_LANES] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 pub struct Looker<'a> {
     pub view: View,
@@ -46,11 +46,12 @@ pub fn look_ahead<L: Lanes>(looker: Looker, seen: &List, count: usize, views: &[
     let pace = L::splat(looker.pace);
     let mut swerve = zero;
     let mut density = zero;
-    for (number, indices) in seen.as_chunks::<WIDTH>().0[..count.div_ceil(WIDTH)].iter().enumerate() {
-        let other = Views::<L>::fetch(views, *indices);
+    for (number, indices) in seen.chunks_exact(L::WIDTH).take(count.div_ceil(L::WIDTH)).enumerate() {
+        let other = Views::<L>::fetch(views, |lane| indices[lane]);
         let offset = other.units_from(own).times(L::splat(1.0 / UNITS_PER_METRE));
         let ahead = offset.dot(wish);
-        let is_there = L::load(&LANE_NUMBERS).below(L::splat((count - number * WIDTH) as f32));
+        let is_there =
+            L::load_words(&LANE_NUMBERS).to_float().below(L::splat((count - number * L::WIDTH) as f32));
         let mut is_seen = is_there & zero.below(ahead) & ahead.below(L::splat(looker.range));
         for wall in looker.walls {
             is_seen = is_seen.unless(is_behind(offset, *wall));
@@ -59,7 +60,8 @@ pub fn look_ahead<L: Lanes>(looker: Looker, seen: &List, count: usize, views: &[
         let aside = wish.cross(offset);
         let beyond = ahead - own.radius() - L::splat(1.0 - USUAL_RADIUS);
         let size = other.radius().scaled(1.0 / USUAL_RADIUS).min(L::splat(2.0));
-        density = density + (((one - beyond * beyond - aside * aside).max(zero) * size * size) & is_seen);
+        density = (((one - beyond * beyond - aside * aside).max(zero) * size * size) & is_seen)
+            .added_by_eights(density);
 
         // The two come closest after so many seconds, and then miss each other by so many metres.
         let closing = own.expected().minus(other.expected(), one);
@@ -77,9 +79,9 @@ pub fn look_ahead<L: Lanes>(looker: Looker, seen: &List, count: usize, views: &[
         let miss = miss / near_miss.max(L::splat(0.05));
         let soon = (one - seconds.scaled(1.0 / HORIZON)).max(zero);
         let threat = soon * soon * (one - miss * miss).max(zero) * side.within(1.0) * closing.dot(wish);
-        swerve = swerve - (threat & is_seen & zero.below(seconds));
+        swerve = (threat & is_seen & zero.below(seconds)).added_by_eights(swerve);
     }
-    Outlook { swerve: swerve.sum() + 0.0, density: density.sum() * (2.0 / PI) }
+    Outlook { swerve: 0.0 - swerve.sum_of_eight(), density: density.sum_of_eight() * (2.0 / PI) }
 }
 
 /// Whether the line from the origin to each point crosses the wall.

@@ -4,7 +4,7 @@ use super::batch::{Batch, Rank};
 use super::parameters::*;
 use super::senses::{Senses, squeeze};
 use crate::model::LONGEST_STRIDE;
-use crate::simd::lanes::{Lanes, Vectors, WIDTH};
+use crate::simd::lanes::{Lanes, Vectors};
 use crate::view::{View, Views};
 
 /// What the members would do if there were no walls.
@@ -16,21 +16,21 @@ pub struct Proposal<L> {
     pub senses: Senses<L>,
 }
 
-impl Batch {
+impl<L: Lanes> Batch<'_, L> {
     /// Updates the members' courses, paces, company and rivalry, and proposes their strides.
     #[inline(always)]
-    pub fn propose<L: Lanes>(&mut self, views: &[View], rates: Rates) -> Proposal<L> {
-        if self.length < WIDTH {
+    pub fn propose(&mut self, views: &[View], rates: Rates) -> Proposal<L> {
+        if self.length < L::WIDTH {
             self.counts[self.length..].fill(0);
         }
         let ranks = self.counts.into_iter().fold(0, u32::max) as usize;
         if self.ranks.len() < ranks {
-            self.ranks.resize(ranks, Rank::default());
+            self.ranks.resize(ranks, Rank::zero());
         }
-        let own = Views::<L>::fetch(views, self.members);
+        let own = Views::<L>::fetch(views, |lane| self.members[lane]);
         let wish = own.wish();
         let has_wish = L::splat(0.0).below(wish.dot(wish));
-        let top_speed = L::load(&self.own.speed).max(L::load(&self.own.pace));
+        let top_speed = self.own.speed.max(self.own.pace);
         let longest = top_speed
             .scaled(HURRY)
             .max(L::splat(SHUFFLE))
@@ -52,7 +52,7 @@ impl Batch {
             .minus(wish, senses.wedged.scaled(BACKING))
             .plus(left, sidling)
             .no_longer_than(L::splat(JOSTLE));
-        let before = Vectors::<L>::load(&self.own.velocity);
+        let before = self.own.velocity;
         let change = jostle.plus(direction, pace).minus(before, L::splat(1.0));
         let velocity = before.plus(change.no_longer_than(most_change), L::splat(1.0));
         let stride = self.slide(velocity.times(L::splat(rates.seconds)).no_longer_than(longest));
@@ -61,49 +61,43 @@ impl Batch {
 
     /// Company rises at once and fades slowly. Rivalry changes slowly both ways.
     #[inline(always)]
-    fn remember<L: Lanes>(&mut self, senses: &Senses<L>, rates: Rates) {
+    fn remember(&mut self, senses: &Senses<L>, rates: Rates) {
         let share = rates.seconds / MEMORY;
         let beside = senses.beside.scaled(COMPANY).min(L::splat(1.0));
-        let company = L::load(&self.own.company);
-        self.own.company = faded(company + (beside - company).scaled(share)).max(beside).to_array();
-        let rivalry = L::load(&self.own.rivalry);
+        let company = self.own.company;
+        self.own.company = faded(company + (beside - company).scaled(share)).max(beside);
+        let rivalry = self.own.rivalry;
         let rivalry = rivalry + (senses.closing.scaled(RIVALRY) - rivalry).scaled(share);
-        self.own.rivalry = faded(rivalry.within(1.0)).to_array();
+        self.own.rivalry = faded(rivalry.within(1.0));
     }
 
     /// Turns each course toward the wish, bent sideways. Returns its direction.
     ///
     /// Nothing steers a body backward, which is why a dense crowd does not walk against its wish.
     #[inline(always)]
-    fn steer<L: Lanes>(
-        &mut self,
-        wish: Vectors<L>,
-        has_wish: L,
-        senses: &Senses<L>,
-        rates: Rates,
-    ) -> Vectors<L> {
+    fn steer(&mut self, wish: Vectors<L>, has_wish: L, senses: &Senses<L>, rates: Rates) -> Vectors<L> {
         let one = L::splat(1.0);
-        let repulsion = senses.repulsion * L::load(&self.own.spacing).scaled(REPULSION);
-        let swerve = (L::load(&self.own.swerve) - repulsion).within(WIDEST_SWERVE);
-        let swerve = swerve * L::load(&self.own.remaining).min(one);
+        let repulsion = senses.repulsion * self.own.spacing.scaled(REPULSION);
+        let swerve = (self.own.swerve - repulsion).within(WIDEST_SWERVE);
+        let swerve = swerve * self.own.remaining.min(one);
         let desire = wish.plus(wish.left(), swerve).times(one / (one + swerve * swerve).sqrt());
 
-        let pace = L::load(&self.own.pace);
+        let pace = self.own.pace;
         let turning = pace.scaled(TURNING).min(L::splat(LONGEST_TURN) / pace.max(one));
         let share = L::splat(rates.seconds) / (L::splat(rates.seconds) + turning.unless(self.is_urgent()));
-        let course = Vectors::<L>::load(&self.own.course);
+        let course = self.own.course;
         let course = course.plus(desire.minus(course, one), share & has_wish);
-        self.own.course = course.to_arrays();
+        self.own.course = course;
         course.times(one / (course.dot(course) + L::splat(1e-9)).sqrt())
     }
 
     #[inline(always)]
-    fn is_urgent<L: Lanes>(&self) -> L {
-        L::splat(0.0).below(L::load(&self.own.is_urgent))
+    fn is_urgent(&self) -> L {
+        L::splat(0.0).below(self.own.is_urgent)
     }
 
     #[inline(always)]
-    fn choose_pace<L: Lanes>(
+    fn choose_pace(
         &mut self,
         ranks: usize,
         wish: Vectors<L>,
@@ -114,52 +108,50 @@ impl Batch {
     ) -> L {
         let zero = L::splat(0.0);
         let one = L::splat(1.0);
-        let is_urgent = self.is_urgent::<L>();
-        let belt = L::load(&self.own.belt);
+        let is_urgent = self.is_urgent();
+        let belt = self.own.belt;
         let per_metre = is_urgent.select(L::splat(1.0 / URGENT_ARRIVING), L::splat(1.0 / ARRIVING));
-        let arriving = (L::load(&self.own.remaining) * per_metre).max(L::splat(LAST_STEPS));
-        let free = L::load(&self.own.speed).min(arriving + belt);
+        let arriving = (self.own.remaining * per_metre).max(L::splat(LAST_STEPS));
+        let free = self.own.speed.min(arriving + belt);
 
-        let rivalry = L::load(&self.own.rivalry).max(zero);
-        let crowding = (L::load(&self.own.density) * (one - rivalry)).scaled(1.0 / CROWDED).unless(is_urgent);
+        let rivalry = self.own.rivalry.max(zero);
+        let crowding = (self.own.density * (one - rivalry)).scaled(1.0 / CROWDED).unless(is_urgent);
         let crowding = (crowding * crowding) * (crowding * crowding);
         let among_others = L::splat(CREEP) + L::splat(1.0 - CREEP) / (one + crowding);
-        let on_course =
-            (one + Vectors::load(&self.own.course).dot(wish)).scaled(0.5).max(L::splat(BACKWARD_SPEED));
+        let on_course = (one + self.own.course.dot(wish)).scaled(0.5).max(L::splat(BACKWARD_SPEED));
         let wanted = belt + (free - belt) * among_others * on_course;
         let wanted = wanted.min(self.pace_behind_leaders(ranks, direction).max(zero));
 
-        let pace = L::load(&self.own.pace);
+        let pace = self.own.pace;
         let toward_wanted = (wanted - pace).scaled(rates.seconds / BRAKING);
         let setting_off = (free - pace).scaled(rates.seconds / SETTING_OFF);
         let walking = pace + is_urgent.select(toward_wanted, toward_wanted.min(setting_off));
         let pace = zero.below(free).select(walking, pace - most_change).max(zero);
         let pace = faded(pace * (one - senses.wedged));
-        self.own.pace = pace.to_array();
+        self.own.pace = pace;
         pace
     }
 
     /// The highest pace that keeps the headway to all who are in the way.
     #[inline(always)]
-    fn pace_behind_leaders<L: Lanes>(&self, ranks: usize, direction: Vectors<L>) -> L {
+    fn pace_behind_leaders(&self, ranks: usize, direction: Vectors<L>) -> L {
         let zero = L::splat(0.0);
         let one = L::splat(1.0);
-        let company = L::load(&self.own.company);
+        let company = self.own.company;
         let headway = L::splat(HEADWAY_ALONE) + company.scaled(HEADWAY_IN_COMPANY - HEADWAY_ALONE);
-        let per_metre = L::load(&self.own.speed).scaled((1.0 - TRUST) / USUAL_SPEED)
-            / (headway * L::load(&self.own.headway));
+        let per_metre = self.own.speed.scaled((1.0 - TRUST) / USUAL_SPEED) / (headway * self.own.headway);
         let per_metre = per_metre.max(L::splat(1.0 / URGENT_HEADWAY) & self.is_urgent());
-        let belt = L::load(&self.own.belt);
-        let remaining = L::load(&self.own.remaining);
+        let belt = self.own.belt;
+        let remaining = self.own.remaining;
         // One who forces its way stops when it touches. It would otherwise pack a room until nobody could move.
         let standstill = L::splat(STANDSTILL).unless(self.is_urgent());
 
         let mut least = L::splat(f32::MAX);
         for rank in &self.ranks[..ranks] {
-            let normal = Vectors::<L>::load(&rank.normal);
-            let distance = L::load(&rank.distance);
-            let radii = L::load(&rank.radii);
-            let cone = L::load(&rank.cone);
+            let normal = rank.normal;
+            let distance = rank.distance;
+            let radii = rank.radii;
+            let cone = rank.cone;
             let gap = distance - radii;
             let ahead = direction.dot(normal);
             let aside = direction.cross(normal) * distance / radii.scaled(LANE);
@@ -167,7 +159,7 @@ impl Batch {
             let is_in_the_way = zero.below(ahead) & L::splat(1e-3).below(weight) & gap.below(remaining);
 
             let room = (gap + squeeze(radii) * standstill).max(zero);
-            let leading = direction.dot(Vectors::load(&rank.velocity));
+            let leading = direction.dot(rank.velocity);
             // A rider counts on the belt to carry the one ahead along.
             let trusted = leading.scaled(TRUST) + leading.max(zero).min(belt).scaled(1.0 - TRUST);
             let allowed = room * per_metre / weight.max(L::splat(1e-3)) + trusted;
@@ -178,11 +170,11 @@ impl Batch {
 
     /// Takes away the part of each stride that goes too far toward a neighbour.
     #[inline(always)]
-    fn slide<L: Lanes>(&self, mut stride: Vectors<L>) -> Vectors<L> {
+    fn slide(&self, mut stride: Vectors<L>) -> Vectors<L> {
         for &rank in &self.close[..self.close_length] {
             let rank = &self.ranks[usize::from(rank)];
-            let normal = Vectors::load(&rank.normal);
-            stride = stride.minus(normal, (stride.dot(normal) - L::load(&rank.limit)).max(L::splat(0.0)));
+            let normal = rank.normal;
+            stride = stride.minus(normal, (stride.dot(normal) - rank.limit).max(L::splat(0.0)));
         }
         stride
     }
@@ -190,13 +182,13 @@ impl Batch {
     /// Shortens each stride until it takes no more than half of any gap. Whatever the other does, they cannot
     /// meet.
     #[inline(always)]
-    pub fn restrain<L: Lanes>(&self, stride: Vectors<L>) -> Vectors<L> {
+    pub fn restrain(&self, stride: Vectors<L>) -> Vectors<L> {
         let mut share = L::splat(1.0);
         for &rank in &self.close[..self.close_length] {
             let rank = &self.ranks[usize::from(rank)];
             // The allowance keeps rounding from stopping one who slides along a neighbour.
-            let limit = L::load(&rank.limit) + L::splat(1e-6);
-            share = share.min(limit / stride.dot(Vectors::load(&rank.normal)).max(limit));
+            let limit = rank.limit + L::splat(1e-6);
+            share = share.min(limit / stride.dot(rank.normal).max(limit));
         }
         // Adding zero turns -0 into 0. Its sign could otherwise tell who shared the batch.
         Vectors::zero().plus(stride, share)

@@ -15,7 +15,7 @@ mod walls;
 mod wish;
 pub mod yielding;
 
-use self::mover::{Mover, Scratch};
+use self::mover::{Job, Scratch};
 use self::parameters::{HURRY, MOST_SUBSTEPS, USUAL_SUBSTEP, longest_stride};
 use crate::ground::Stairway;
 use crate::model::{Chunk, LONGEST_STRIDE, Model, Surroundings};
@@ -48,6 +48,6 @@ impl Model for Walking {
     }
 
     fn advance(&self, surroundings: Surroundings, chunk: Chunk, scratch: &mut Scratch) {
-        surroundings.instructions.run(&mut Mover::new(surroundings, chunk, scratch));
+        surroundings.instructions.run(Job { surroundings, chunk, scratch });
     }
 }

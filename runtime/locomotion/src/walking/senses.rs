@@ -6,7 +6,7 @@ use super::batch::{Batch, FAR};
 use super::parameters::*;
 use super::yielding::WALKING;
 use crate::grid::sweep::MOST_NEIGHBOURS;
-use crate::simd::lanes::{Lanes, Vectors, WIDTH};
+use crate::simd::lanes::{Lanes, Vectors};
 use crate::view::{View, Views};
 
 /// What the members feel of all their neighbours together. Sideways is positive to the left.
@@ -36,45 +36,43 @@ pub fn squeeze<L: Lanes>(radii: L) -> L {
     radii.scaled(SQUEEZE).min(L::splat(MOST_SQUEEZE))
 }
 
-impl Batch {
+impl<L: Lanes> Batch<'_, L> {
     /// Finds where each neighbour lies. As a short loop of its own, its roots and divisions overlap in the
     /// processor.
     #[inline(always)]
-    pub fn measure<L: Lanes>(&mut self, views: &[View], ranks: usize, own: Views<L>) {
+    pub fn measure(&mut self, views: &[View], ranks: usize, own: Views<L>) {
         let one = L::splat(1.0);
         let radius = own.radius();
         let mut remaining = L::load_words(&self.counts).to_float();
         for rank in 0..ranks.min(MOST_NEIGHBOURS) {
-            let mut indices = [0; WIDTH];
-            for (index, list) in indices.iter_mut().zip(&self.lists) {
-                *index = list[rank];
-            }
-            let other = Views::<L>::fetch(views, indices);
+            let lists = &*self.lists;
+            let other = Views::<L>::fetch(views, |lane| lists[lane][rank]);
             let is_absent = remaining.below(one);
             remaining = remaining - one;
             let mut offset = other.units_from(own);
             let mut squared = offset.dot(offset);
             let coincides = squared.below(one).unless(is_absent);
             if coincides.bits() != 0 {
+                let indices = lists.each_ref().map(|list| list[rank]);
                 let ranks_apart = L::load_words(&indices).words_minus(L::load_words(&self.members));
                 offset = part(offset, coincides, ranks_apart);
                 squared = offset.dot(offset);
             }
             let units = squared.max(L::splat(FAR * FAR) & is_absent).sqrt();
             let rank = &mut self.ranks[rank];
-            rank.normal = offset.times((one / units).unless(is_absent)).to_arrays();
-            rank.distance = units.scaled(1.0 / UNITS_PER_METRE).to_array();
-            rank.radii = (radius + other.radius()).to_array();
-            rank.wish = other.wish().to_arrays();
-            rank.urge = other.urge().to_array();
-            rank.velocity = other.velocity().to_arrays();
-            rank.course = other.course().to_arrays();
-            rank.frustration = other.frustration().to_array();
+            rank.normal = offset.times((one / units).unless(is_absent));
+            rank.distance = units.scaled(1.0 / UNITS_PER_METRE);
+            rank.radii = radius + other.radius();
+            rank.wish = other.wish();
+            rank.urge = other.urge();
+            rank.velocity = other.velocity();
+            rank.course = other.course();
+            rank.frustration = other.frustration();
         }
     }
 
     #[inline(always)]
-    pub fn sense<L: Lanes>(&mut self, ranks: usize, own: Views<L>, has_wish: L, longest: L) -> Senses<L> {
+    pub fn sense(&mut self, ranks: usize, own: Views<L>, has_wish: L, longest: L) -> Senses<L> {
         let zero = L::splat(0.0);
         let one = L::splat(1.0);
         let wish = own.wish();
@@ -94,25 +92,25 @@ impl Batch {
         };
         let mut close_length = 0;
         for (number, rank) in self.ranks[..ranks].iter_mut().enumerate() {
-            let normal = Vectors::<L>::load(&rank.normal);
-            let other_wish = Vectors::load(&rank.wish);
-            let distance = L::load(&rank.distance);
-            let radii = L::load(&rank.radii);
-            let frustration = L::load(&rank.frustration);
+            let normal = rank.normal;
+            let other_wish = rank.wish;
+            let distance = rank.distance;
+            let radii = rank.radii;
+            let frustration = rank.frustration;
             let gap = distance - radii;
             let agreement = wish.dot(other_wish);
             let ahead = normal.dot(wish);
             let aside = wish.cross(normal);
             let is_opposed = frustration.below(zero) | agreement.below(L::splat(OPPOSED));
             let is_follower = (ahead + normal.dot(other_wish)).below(zero).unless(is_opposed);
-            rank.cone = is_follower.select(L::splat(-1.0), L::splat(CONE).unless(is_opposed)).to_array();
+            rank.cone = is_follower.select(L::splat(-1.0), L::splat(CONE).unless(is_opposed));
 
             let fade = (L::splat(REPULSION_GAP) - gap).max(zero).scaled(1.0 / (REPULSION_GAP + 0.08));
             senses.repulsion = senses.repulsion + fade * fade * aside;
             let nearness = (L::splat(COMPANY_GAP) - gap).max(zero);
             senses.is_among_others = senses.is_among_others | zero.below(nearness);
             senses.beside = senses.beside + (nearness * aside * aside).unless(is_opposed);
-            let converging = course.minus(Vectors::load(&rank.course), one);
+            let converging = course.minus(rank.course, one);
             let weight = one + converging.dot(converging).scaled(ONCOMING);
             senses.closing = senses.closing + nearness * weight * normal.dot(converging);
 
@@ -121,9 +119,9 @@ impl Batch {
                 // Only bodies that were put on each other overlap this much. Limits from all sides would
                 // freeze a heap.
                 let is_heaped = (gap + squeeze.scaled(1.25)).below(zero);
-                rank.limit = (gap + squeeze).scaled(0.5).max(L::splat(FAR) & is_heaped).to_array();
+                rank.limit = (gap + squeeze).scaled(0.5).max(L::splat(FAR) & is_heaped);
 
-                let urge = L::load(&rank.urge);
+                let urge = rank.urge;
                 // Of any two, at most one takes the other lightly. Otherwise both could stay wedged in a gate.
                 let is_calmer = frustration.below(own.frustration()).unless(own.urge().below(urge));
                 let gives_way = is_opposed & (is_calmer | urge.below(own.urge()));
@@ -132,7 +130,7 @@ impl Batch {
                 senses.spring =
                     senses.spring.plus(normal, is_soft.select(depth.scaled(FOLLOWER_SPRING), depth));
                 // A heap that is pressed into one line along a wall must leave the wall to spread.
-                senses.spring = senses.spring.plus(Vectors::load(&self.own.wall), (gap + squeeze).min(zero));
+                senses.spring = senses.spring.plus(self.own.wall, (gap + squeeze).min(zero));
                 let wedged = (zero - gap - squeeze.scaled(WEDGED)) / squeeze.scaled(TOUCHING);
                 senses.wedged = senses.wedged.max(wedged.min(one).unless(is_soft));
 

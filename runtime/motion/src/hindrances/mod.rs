@@ -61,7 +61,6 @@ impl Hindrances {
     pub fn survey(&mut self, plan: &Plan, crowd: &mut Crowd, has_walls: bool) {
         let is_due = self.phase.wrapping_mul(MEASUREMENTS) <= self.advance.saturating_mul(MEASUREMENTS);
         if is_due && has_walls {
-            crowd.index_rows();
             standoffs::settle(plan, crowd, self.rounds / ROUNDS_PER_ERA);
             let seconds = ROUND * (f64::from(self.advance) / WHOLE_ROUND).max(1.0 / f64::from(MEASUREMENTS));
             self.openings.measure(crowd, seconds);

@@ -15,12 +15,14 @@ use super::storey::Storey;
 use crate::error::{PlanError, Subject};
 use crate::layout::{Floor, Layout};
 
+const MOST_FLOORS: usize = (1 << crowdc_geometry::fixed_point::FLOOR_BITS) - 1;
+
 impl Plan {
     pub(crate) fn new(layout: &Layout) -> Result<Plan, PlanError> {
         let open_plane = [Floor::default()];
         let floors = if layout.floors.is_empty() { &open_plane } else { &layout.floors[..] };
-        if floors.len() + layout.stairs.len() > usize::from(u16::MAX) {
-            return Err(PlanError::new(format!("a scene may have at most {} floors and stairs", u16::MAX)));
+        if floors.len() + layout.stairs.len() > MOST_FLOORS {
+            return Err(PlanError::new(format!("a scene may have at most {MOST_FLOORS} floors and stairs")));
         }
         let mut flights = Vec::new();
         let mut mouths = vec![Vec::new(); floors.len()];
