@@ -6,6 +6,8 @@ use std::ops::Range;
 
 /// Waking a thread costs about as much as moving this many bodies.
 const LEAST_CHUNK: usize = 512;
+/// The walkers of a larger chunk would not stay in the processor's cache.
+const MOST_CHUNK: usize = 2048;
 const CHUNKS_PER_THREAD: usize = 16;
 
 /// A division of the bodies, in grid order, into chunks of equal size. The last one may be shorter.
@@ -20,9 +22,9 @@ impl Chunks {
     pub fn new(bodies: usize) -> Chunks {
         let threads = if bodies < 2 * LEAST_CHUNK { 1 } else { crowdc_jobs::threads() };
         let size = if threads == 1 {
-            bodies.max(1)
+            bodies.clamp(1, MOST_CHUNK)
         } else {
-            bodies.div_ceil(threads * CHUNKS_PER_THREAD).max(LEAST_CHUNK)
+            bodies.div_ceil(threads * CHUNKS_PER_THREAD).clamp(LEAST_CHUNK, MOST_CHUNK)
         };
         Chunks { bodies, size }
     }

@@ -3,9 +3,8 @@
 //! A model maps arrays to arrays. It reads what all bodies showed before any of them moved, and moves one chunk of
 //! them. It is chosen for a whole [`Stepper`](crate::Stepper), so no loop over bodies branches on the model.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
 use crate::body::Style;
+use crate::crowd::lending::Walkers;
 use crate::grid::keys::Key;
 use crate::grid::neighbourhood::Neighbourhood;
 use crate::grid::rows::Rows;
@@ -19,7 +18,7 @@ use crate::walker::{Mode, Walker};
 pub const LONGEST_STRIDE: f32 = 0.32;
 
 pub trait Model: Sync {
-    /// The working memory of one chunk. No result may depend on what is left in it.
+    /// The working memory of one thread. No result may depend on what is left in it.
     type Scratch: Default + Send + Sync;
 
     /// Into how many substeps a step of `dt` seconds must be cut, if no body wishes to go faster than `top_speed`.
@@ -72,13 +71,9 @@ pub struct Surroundings<'a> {
 
 /// What a model writes: some bodies that are consecutive in grid order.
 pub struct Chunk<'a> {
-    /// The rank of the first walker in grid order.
-    pub first: usize,
-    pub walkers: &'a mut [Walker],
+    pub walkers: Walkers<'a>,
     pub(crate) new_keys: &'a mut [Key],
-    /// By slot, the index of each walker.
-    pub(crate) indices: &'a [AtomicU32],
-    /// Collects the ranks of the bodies that may have arrived.
+    /// Collects the indices of the walkers that may have arrived.
     pub(crate) due: &'a mut Vec<u32>,
 }
 
@@ -86,11 +81,11 @@ impl Chunk<'_> {
     /// Records where the body of this rank has ended the substep.
     #[inline(always)]
     pub fn finish(&mut self, body: usize) {
-        let walker = &self.walkers[body - self.first];
-        self.new_keys[body - self.first] = Key::new(walker.floor, walker.position, body);
-        self.indices[walker.slot.0 as usize].store(body as u32, Relaxed);
+        let walker = &self.walkers[body];
+        let index = self.walkers.index_of(body);
+        self.new_keys[body - self.walkers.ranks().start] = Key::new(walker.floor, walker.position, index);
         if (walker.mode == Mode::Chase) | ((walker.mode == Mode::Walk) & (walker.slack <= 0.0)) {
-            self.due.push(body as u32);
+            self.due.push(index as u32);
         }
     }
 }

@@ -87,6 +87,7 @@ impl Flags {
 }
 
 #[derive(Copy, Clone, Serialize, Deserialize)]
+#[repr(align(64))]
 pub struct Walker {
     pub position: DVec2,
     /// The point that the body walks toward, or the direction in which it steers.
@@ -143,6 +144,8 @@ pub struct Walker {
     /// The body has been removed or moved elsewhere in the crowd, and this copy will be dropped.
     pub is_gone: bool,
 }
+
+const _: () = assert!(size_of::<Walker>() <= 192, "each cache line of a walker slows every step");
 
 impl Walker {
     pub fn new(slot: Slot, floor: u16, body: Body) -> Walker {

@@ -1,33 +1,39 @@
-//! All the bodies, stored in the order in which they lie on the ground.
+//! All the bodies, stored roughly in the order in which they lie on the ground.
 
+pub(crate) mod lending;
 mod queries;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crowdc_geometry::Bounds;
 use glam::DVec2;
 
 use crate::body::{Body, Slot, Style};
+use crate::chunks::Chunks;
 use crate::grid::keys::{INDICES, Key};
 use crate::grid::newcomers::Newcomers;
 use crate::grid::rows::Rows;
 use crate::grid::sorting;
+use crate::prefetch::prefetch;
 use crate::walker::{Flags, Walker};
 
 const VACANT: u32 = u32::MAX;
+/// The walkers are packed into grid order again after so many substeps.
+const PACKING_PERIOD: usize = 48;
+/// They also are once a quarter of them have been added or removed.
+const STRAY: usize = 4 * PACKING_PERIOD;
 
 /// Bodies can be added and removed at any time. They enter and leave the grid when the crowd is *settled*.
 #[derive(Default)]
 pub struct Crowd {
-    /// In grid order as of the last substep, followed by the newcomers. A removed walker stays until the next
-    /// substep, marked as gone.
+    /// In grid order as of the last packing, followed by those that were added since. A removed walker stays until the
+    /// next packing, marked as gone.
     pub(crate) walkers: Vec<Walker>,
-    /// Sorted. Each has the index of a walker.
+    /// Sorted. Each has the index of a walker, and no two have the same.
     pub(crate) keys: Vec<Key>,
     pub(crate) rows: Rows,
     /// By slot, the index of its walker.
-    pub(crate) indices: Vec<AtomicU32>,
+    indices: Vec<u32>,
     /// By slot, up to the last slot that has had an unusual style.
     pub(crate) styles: Vec<Style>,
     vacant: Vec<Slot>,
@@ -35,6 +41,8 @@ pub struct Crowd {
     newcomers: Newcomers,
     /// The keys of removed walkers that are still in `keys`.
     departed: Vec<Key>,
+    /// It grows with each substep by the number of walkers, and with each walker that is added or removed.
+    disorder: usize,
     /// No less than any body's radius.
     pub(crate) largest_radius: f64,
     /// These spare a crowd that never had such a body the search for one.
@@ -46,7 +54,7 @@ impl Crowd {
     /// An empty crowd with this many slots, for restoring a saved one. Each slot that is not `vacant` must then be
     /// filled by `restore`.
     pub fn with_slots(slots: usize, vacant: Vec<Slot>) -> Crowd {
-        Crowd { indices: (0..slots).map(|_| AtomicU32::new(VACANT)).collect(), vacant, ..Crowd::default() }
+        Crowd { indices: vec![VACANT; slots], vacant, ..Crowd::default() }
     }
 
     pub fn restore(&mut self, walker: Walker, style: Style) {
@@ -60,7 +68,7 @@ impl Crowd {
     /// Adds a standing body, which must be [clamped](Body::clamped).
     pub fn add(&mut self, floor: u16, body: Body) -> Slot {
         let slot = self.vacant.pop().unwrap_or_else(|| {
-            self.indices.push(AtomicU32::new(VACANT));
+            self.indices.push(VACANT);
             Slot(self.indices.len() as u32 - 1)
         });
         self.push(Walker::new(slot, floor, body));
@@ -89,17 +97,19 @@ impl Crowd {
     }
 
     fn push(&mut self, walker: Walker) {
-        *self.indices[walker.slot.0 as usize].get_mut() = self.walkers.len() as u32;
+        self.indices[walker.slot.0 as usize] = self.walkers.len() as u32;
         self.newcomers.push(walker.position, walker.radius());
         self.walkers.push(walker);
+        self.disorder += STRAY;
     }
 
     /// Returns whether the slot held a body.
     fn take_out(&mut self, slot: Slot) -> bool {
-        let index = std::mem::replace(self.indices[slot.0 as usize].get_mut(), VACANT) as usize;
+        let index = std::mem::replace(&mut self.indices[slot.0 as usize], VACANT) as usize;
         let settled = self.settled();
         let Some(walker) = self.walkers.get_mut(index) else { return false };
         walker.is_gone = true;
+        self.disorder += STRAY;
         if index < settled {
             self.departed.push(Key::new(walker.floor, walker.position, index));
         }
@@ -131,6 +141,35 @@ impl Crowd {
         self.rows.index(&self.keys);
     }
 
+    /// Call this before each substep. Now and then it stores the walkers in grid order again, and drops those that are
+    /// gone. No result depends on when. The crowd must be settled.
+    pub fn pack_when_due(&mut self) {
+        self.disorder += self.keys.len();
+        if self.disorder < PACKING_PERIOD * self.keys.len() {
+            return;
+        }
+        self.disorder = 0;
+        // For each stored walker, its rank. It follows the walkers as they are swapped.
+        let mut ranks = vec![VACANT; self.walkers.len()];
+        for (key, rank) in self.keys.iter().zip(0..) {
+            ranks[key.index()] = rank;
+        }
+        for rank in 0..self.keys.len() {
+            if let Some(later) = self.keys.get(rank + 8) {
+                prefetch(&raw const self.walkers[later.index()]);
+            }
+            let index = self.keys[rank].index();
+            self.walkers.swap(rank, index);
+            ranks.swap(rank, index);
+            if let Some(displaced) = self.keys.get_mut(ranks[index] as usize) {
+                displaced.set_index(index);
+            }
+            self.keys[rank].set_index(rank);
+            self.indices[self.walkers[rank].slot.0 as usize] = rank as u32;
+        }
+        self.walkers.truncate(self.keys.len());
+    }
+
     /// How many bodies the grid holds.
     #[inline]
     pub fn settled_count(&self) -> usize {
@@ -144,24 +183,36 @@ impl Crowd {
 
     #[inline]
     fn index_of(&self, slot: Slot) -> usize {
-        self.indices[slot.0 as usize].load(Relaxed) as usize
+        self.indices[slot.0 as usize] as usize
     }
 
     #[inline]
     pub fn walker_mut(&mut self, slot: Slot) -> &mut Walker {
-        &mut self.walkers[*self.indices[slot.0 as usize].get_mut() as usize]
+        &mut self.walkers[self.indices[slot.0 as usize] as usize]
     }
 
     /// The walker in a slot, if the slot holds a body.
     #[inline]
     pub fn living(&self, slot: Slot) -> Option<&Walker> {
-        self.walkers.get(self.indices.get(slot.0 as usize)?.load(Relaxed) as usize)
+        self.walkers.get(*self.indices.get(slot.0 as usize)? as usize)
     }
 
     /// The walkers that have these ranks. The crowd must be settled.
     #[inline]
     pub fn in_grid_order(&self, ranks: Range<usize>) -> impl DoubleEndedIterator<Item = &Walker> {
         self.keys[ranks].iter().map(|key| &self.walkers[key.index()])
+    }
+
+    /// The walkers that pass a test, in storage order. All threads search.
+    pub fn select(&self, test: impl Fn(&Walker) -> bool + Sync) -> Vec<&Walker> {
+        let chunks = Chunks::new(self.walkers.len());
+        let mut found = vec![Vec::new(); chunks.count()];
+        crowdc_jobs::for_each(&mut found, |chunk, found| {
+            found.extend(
+                self.walkers[chunks.range(chunk)].iter().filter(|walker| test(walker) && !walker.is_gone),
+            );
+        });
+        found.concat()
     }
 
     /// All walkers in storage order, including removed ones that are marked as gone.

@@ -26,10 +26,10 @@ impl Crowd {
         });
     }
 
-    /// Like `visit`, between `Stepper::show` and `Stepper::advance`. It gives each walker's rank too.
+    /// Like `visit`, with each walker's rank. The crowd must be settled.
     #[inline]
     pub fn visit_ranks(&self, floor: u16, bounds: Bounds, mut visit: impl FnMut(usize, &Walker)) {
-        self.rows.visit_keys(&self.keys, floor, bounds, |rank, _| visit(rank, &self.walkers[rank]));
+        self.rows.visit_keys(&self.keys, floor, bounds, |rank, key| visit(rank, &self.walkers[key.index()]));
     }
 
     /// Visits each body but a ghost whose centre is within `range`, with the square of its distance.

@@ -58,6 +58,11 @@ impl Key {
     pub fn index(self) -> usize {
         self.0 as usize % INDICES
     }
+
+    #[inline]
+    pub fn set_index(&mut self, index: usize) {
+        self.0 = self.0 >> INDEX_BITS << INDEX_BITS | index as u128;
+    }
 }
 
 /// The first position from `start` on whose key is not below `key`, by galloping search. It is quickest when that

@@ -4,6 +4,7 @@
 //! history.
 
 use super::keys::Key;
+use crate::chunks::Chunks;
 use crate::walker::Walker;
 
 /// Sorts a chunk of new keys. `before` holds the same bodies' keys from before the substep.
@@ -42,9 +43,8 @@ fn sort_nearly_sorted(keys: &mut [Key]) {
     }
 }
 
-/// Merges `extra` with the first `length` keys. The rest of `keys` is room for it. Returns how many keys at
-/// the start stayed where they were.
-fn merge_from_back(keys: &mut [Key], mut length: usize, extra: &[Key]) -> usize {
+/// Merges `extra` with the first `length` keys. The rest of `keys` is room for it.
+fn merge_from_back(keys: &mut [Key], mut length: usize, extra: &[Key]) {
     for (before, &key) in extra.iter().enumerate().rev() {
         while length > 0 && keys[length - 1] > key {
             keys[length + before] = keys[length - 1];
@@ -52,31 +52,50 @@ fn merge_from_back(keys: &mut [Key], mut length: usize, extra: &[Key]) -> usize 
         }
         keys[length + before] = key;
     }
-    length
 }
 
-/// Merges sorted chunks of `size` keys into one order. They overlap only where they meet, by a row or two.
+/// Merges the sorted chunks of `chunked` into `keys`, which must hold the order from before the substep.
 ///
-/// Returns true if two keys from different chunks are on the same spot, and may do so for two from one chunk.
-pub fn join_chunks(keys: &mut [Key], size: usize, scratch: &mut Vec<Key>) -> bool {
-    let mut found_tie = false;
-    for start in (size..keys.len()).step_by(size) {
-        let last = keys[start - 1];
-        let end = keys.len().min(start + size);
-        let overlap = keys[start..end].partition_point(|&key| key < last);
-        scratch.clear();
-        scratch.extend_from_slice(&keys[start..start + overlap]);
-        let unmoved = merge_from_back(&mut keys[..start + overlap], start, scratch);
-        found_tie |= has_ties(&keys[unmoved.saturating_sub(1)..end.min(start + overlap + 1)]);
+/// The chunks overlap only where they meet, by a row or two. So each thread merges some whole rows from a few chunks.
+pub fn merge_chunks(chunked: &[Key], chunks: Chunks, keys: &mut [Key], walkers: &[Walker]) {
+    // Each part begins with the row in which a chunk began.
+    let mut starts: Vec<Key> =
+        keys.iter().step_by(chunks.size).map(|key| Key::first_at(key.row(), 0)).collect();
+    starts.dedup();
+    let mut parts = vec![Vec::new(); starts.len()];
+    for mut chunk in chunked.chunks(chunks.size) {
+        while let Some(first) = chunk.first() {
+            let part = starts.partition_point(|start| start <= first).max(1) - 1;
+            let length =
+                starts.get(part + 1).map_or(chunk.len(), |end| chunk.partition_point(|key| key < end));
+            parts[part].extend(chunk.split_off(..length));
+        }
     }
-    found_tie
+    let mut rest = keys;
+    let parts = parts.into_iter().map(|runs: Vec<&[Key]>| {
+        let length = runs.iter().map(|run| run.len()).sum();
+        (rest.split_off_mut(..length).unwrap_or_default(), runs)
+    });
+    crowdc_jobs::for_each(parts, |_, (keys, runs)| {
+        let mut length = 0;
+        for run in runs {
+            let (among, after) =
+                run.split_at(keys[..length].last().map_or(0, |last| run.partition_point(|key| key < last)));
+            merge_from_back(keys, length, among);
+            keys[length + among.len()..][..after.len()].copy_from_slice(after);
+            length += run.len();
+        }
+        if has_ties(keys) {
+            break_ties(keys, walkers);
+        }
+    });
 }
 
-pub fn has_ties(keys: &[Key]) -> bool {
+fn has_ties(keys: &[Key]) -> bool {
     keys.windows(2).fold(false, |found, pair| found | (pair[0].spot() == pair[1].spot()))
 }
 
-pub fn break_ties(keys: &mut [Key], walkers: &[Walker]) {
+fn break_ties(keys: &mut [Key], walkers: &[Walker]) {
     for tie in keys.chunk_by_mut(|a, b| a.spot() == b.spot()).filter(|tie| tie.len() > 1) {
         tie.sort_unstable_by_key(|key| walkers[key.index()].id);
     }
@@ -128,21 +147,32 @@ mod tests {
     use glam::DVec2;
 
     use super::*;
+    use crate::body::{Body, Slot};
 
     #[test]
-    fn joining_finds_every_tie_between_chunks() {
-        // Each number, in base 6, gives the positions of six bodies.
+    fn merged_chunks_are_in_order_with_ties_by_id() {
+        // Each number, in base 6, moves six bodies from a row each to any of two spots in three rows.
         for number in 0..6usize.pow(6) {
-            let key = |body| Key::new(0, DVec2::X * (number / 6usize.pow(body) % 6) as f64, body as usize);
-            let mut keys: Vec<Key> = (0..6).map(key).collect();
-            let mut found_tie = false;
-            for chunk in keys.chunks_mut(2) {
+            let walker = |index: u32| {
+                let spot = number / 6usize.pow(index) % 6;
+                let position = DVec2::new((spot % 2) as f64, (spot / 2 * 4) as f64);
+                Walker::new(
+                    Slot(index),
+                    0,
+                    Body { id: u64::from(9 - index), position, radius: 0.2, speed: 1.0 },
+                )
+            };
+            let walkers: Vec<Walker> = (0..6).map(walker).collect();
+            let mut keys: Vec<Key> =
+                (0..6).map(|index| Key::new(0, DVec2::Y * (2 * index) as f64, index)).collect();
+            let mut chunked: Vec<Key> =
+                (0..6).map(|index| Key::new(0, walkers[index].position, index)).collect();
+            for chunk in chunked.chunks_mut(2) {
                 chunk.sort_unstable();
-                found_tie |= has_ties(chunk);
             }
-            found_tie |= join_chunks(&mut keys, 2, &mut Vec::new());
-            assert!(keys.is_sorted());
-            assert_eq!(found_tie, has_ties(&keys), "{number}");
+            merge_chunks(&chunked, Chunks { bodies: 6, size: 2 }, &mut keys, &walkers);
+            chunked.sort_by_key(|key| (key.spot(), walkers[key.index()].id));
+            assert!(keys == chunked, "{number}");
         }
     }
 }

@@ -22,12 +22,11 @@ const DISCS: usize = 64;
 /// A stretch is short enough, in the grid's units, for wrapped differences within it to be true.
 const LONGEST_STRETCH: u64 = 1 << 29;
 
-/// Moves each non-colliding body half the wrapped range to the north in `ys`, where the sweep finds it to be nobody's
-/// neighbour.
-pub fn hide_non_colliding(walkers: &[Walker], ys: &mut [u32]) {
-    for (walker, y) in walkers.iter().zip(ys) {
-        *y ^= u32::from(!walker.flags.collides()) << 31;
-    }
+/// A body's y for the sweep. That of a non-colliding one lies half the wrapped range to the north, where the sweep finds
+/// it to be nobody's neighbour.
+#[inline(always)]
+pub fn swept_y(walker: &Walker, view: View) -> u32 {
+    view.0[1] ^ u32::from(!walker.flags.collides()) << 31
 }
 
 pub struct Sweep<'a> {

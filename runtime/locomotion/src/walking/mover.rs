@@ -67,7 +67,7 @@ impl Kernel for Job<'_> {
         for contacts in &mut scratch.contacts {
             contacts.clear();
         }
-        let ranks = chunk.first..chunk.first + chunk.walkers.len();
+        let ranks = chunk.walkers.ranks();
         let mut mover = Mover::<L> {
             neighbourhood,
             styles,
@@ -86,6 +86,7 @@ impl Kernel for Job<'_> {
             if body == stretch_end {
                 stretch_end = sweep.begin(body, ranks.end);
             }
+            mover.chunk.walkers.prefetch(body + MOST_LANES);
             mover.enlist(&mut sweep, body);
             if mover.batch.length == L::WIDTH || (body + 1 == ranks.end && mover.batch.length > 0) {
                 mover.move_batch();
@@ -101,7 +102,7 @@ impl<L: Lanes> Mover<'_, L> {
     fn enlist(&mut self, sweep: &mut Sweep, body: usize) {
         let view = &self.neighbourhood.views[body];
         let batch = &mut self.batch;
-        let walker = &mut self.chunk.walkers[body - self.chunk.first];
+        let walker = &mut self.chunk.walkers[body];
         let lane = batch.length % L::WIDTH;
         let mut count = sweep.list::<L>(body, &mut batch.lists[lane]);
         if !view.has_wish() {
@@ -182,7 +183,7 @@ impl<L: Lanes> Mover<'_, L> {
     #[inline(always)]
     fn list_ahead(&mut self, lane: usize) -> usize {
         let body = self.batch.members[lane] as usize;
-        let walker = &self.chunk.walkers[body - self.chunk.first];
+        let walker = &self.chunk.walkers[body];
         let radius = look_radius(self.batch.own.speed.lanes()[lane]);
         let lead = LOOK_LEAD * radius + (walker.radius - USUAL_RADIUS);
         let centre = walker.position + (self.neighbourhood.views[body].wish() * lead).as_dvec2();
@@ -193,7 +194,7 @@ impl<L: Lanes> Mover<'_, L> {
     fn look(&mut self, lane: usize, count: usize) {
         let body = self.batch.members[lane] as usize;
         let view = self.neighbourhood.views[body];
-        let walker = &mut self.chunk.walkers[body - self.chunk.first];
+        let walker = &mut self.chunk.walkers[body];
         let mut walls = [Segment::point(DVec2::ZERO); HIDING_WALLS];
         let walls = self.contacts[lane].nearest_walls(walker.position, &mut walls);
         let range = self.batch.own.remaining.lanes()[lane] + 2.0 * walker.radius;
@@ -235,7 +236,7 @@ impl<L: Lanes> Mover<'_, L> {
 
         for lane in 0..batch.length.min(L::WIDTH) {
             let body = batch.members[lane] as usize;
-            let walker = &mut self.chunk.walkers[body - self.chunk.first];
+            let walker = &mut self.chunk.walkers[body];
             let has = |bits: u32| bits >> lane & 1 != 0;
             walker.course = pick(&batch.own.course, lane);
             let gait = &mut walker.gait;
@@ -277,9 +278,11 @@ impl<L: Lanes> Mover<'_, L> {
     #[inline(never)]
     fn find_walls(&mut self, ground: &dyn Ground) {
         let lanes = self.batch.length.min(L::WIDTH);
-        let mut queries = [WallQuery { walker: &self.chunk.walkers[0], range: 0.0 }; MOST_LANES];
+        let mut queries =
+            [WallQuery { walker: &self.chunk.walkers[self.batch.members[0] as usize], range: 0.0 };
+                MOST_LANES];
         for (lane, query) in queries[..lanes].iter_mut().enumerate() {
-            let walker = &self.chunk.walkers[self.batch.members[lane] as usize - self.chunk.first];
+            let walker = &self.chunk.walkers[self.batch.members[lane] as usize];
             let range = self.touching_range(walker, lane).max(feeling_range(walker).into());
             *query = WallQuery { walker, range };
             self.contacts[lane].clear();
@@ -302,7 +305,7 @@ impl<L: Lanes> Mover<'_, L> {
             let mut nearest = Vec2::ZERO;
             if !self.contacts[lane].is_empty() {
                 let body = self.batch.members[lane] as usize;
-                let walker = &self.chunk.walkers[body - self.chunk.first];
+                let walker = &self.chunk.walkers[body];
                 let range = self.touching_range(walker, lane);
                 let contacts = &mut self.contacts[lane];
                 if walker.pressure == 0 {
@@ -320,7 +323,7 @@ impl<L: Lanes> Mover<'_, L> {
     fn keep_out_of_walls(&mut self, strides: &mut Vectors<L>, longest: &L) {
         for (lane, contacts) in self.contacts.iter().enumerate().take(self.batch.length) {
             if !contacts.is_empty() {
-                let walker = &mut self.chunk.walkers[self.batch.members[lane] as usize - self.chunk.first];
+                let walker = &mut self.chunk.walkers[self.batch.members[lane] as usize];
                 let stride = strides.get(lane);
                 let allowed = contacts.keep_out(stride, walker, longest.lanes()[lane].into());
                 strides.set(lane, allowed);

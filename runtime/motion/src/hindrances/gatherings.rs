@@ -28,11 +28,10 @@ struct Stander {
 
 /// The crowds in which everybody stands, and those in which some are held up on their way.
 pub fn find(crowd: &Crowd, has_queues: bool) -> [CostAreas; 2] {
-    let counts = |walker: &&Walker| {
+    let standing = crowd.select(|walker| {
         walker.flags.collides() && (walker.mode == Mode::Stand || has_queues && walker.is_held_up())
-    };
-    let standing = crowd.walkers().filter(counts).count();
-    if standing < FEWEST || !crowd.walkers().any(Walker::has_goal) {
+    });
+    if standing.len() < FEWEST || !crowd.walkers().any(Walker::has_goal) {
         return Default::default();
     }
     let stander = |walker: &Walker| Stander {
@@ -40,7 +39,7 @@ pub fn find(crowd: &Crowd, has_queues: bool) -> [CostAreas; 2] {
         position: walker.position,
         is_queueing: walker.mode != Mode::Stand,
     };
-    let mut standers: Vec<Stander> = crowd.walkers().filter(counts).map(stander).collect();
+    let mut standers: Vec<Stander> = standing.into_iter().map(stander).collect();
     standers.sort_unstable_by_key(|stander| stander.cell);
     let mut by_component: Vec<(usize, &Stander)> = components(&standers).into_iter().zip(&standers).collect();
     by_component.sort_by_key(|&(component, _)| component);

@@ -31,17 +31,18 @@ const MOUTH: f64 = 1.5;
 pub fn settle(plan: &Plan, crowd: &mut Crowd, era: u32) {
     let mut winners = Vec::new();
     let mut retreating = BTreeMap::new();
-    for walker in crowd.walkers().filter(|walker| walker.has_goal() && walker.is_opposed()) {
-        let terrain = plan.terrain(walker.floor);
-        if terrain.is_bare() {
-            continue;
+    let mut losers = crowd.select(|walker| {
+        let mut loses = false;
+        if walker.has_goal() && walker.is_opposed() {
+            visit_lost_meetings(plan, crowd, walker, era, |_, _| loses = true);
         }
-        let gap = if walker.is_backing_out() { KEEPING_CLEAR } else { MEETING };
-        visit_within(crowd, walker, gap, |other| {
-            if let Some(width) = must_give_way(terrain, walker, other, era) {
-                winners.push(other.slot);
-                list_those_behind(terrain, crowd, walker, width, &mut retreating);
-            }
+        loses
+    });
+    losers.sort_unstable_by_key(|walker| walker.id);
+    for walker in losers {
+        visit_lost_meetings(plan, crowd, walker, era, |other, width| {
+            winners.push(other.slot);
+            list_those_behind(plan.terrain(walker.floor), crowd, walker, width, &mut retreating);
         });
     }
     for slot in winners {
@@ -50,6 +51,25 @@ pub fn settle(plan: &Plan, crowd: &mut Crowd, era: u32) {
     for slot in retreating.into_keys() {
         let walker = crowd.walker_mut(Slot(slot));
         walker.back_out(-wish(walker).as_vec2());
+    }
+}
+
+/// Visits those to whom a walker must give way, each with the width of ground that the two would need.
+fn visit_lost_meetings(
+    plan: &Plan,
+    crowd: &Crowd,
+    walker: &Walker,
+    era: u32,
+    mut visit: impl FnMut(&Walker, f64),
+) {
+    let terrain = plan.terrain(walker.floor);
+    let gap = if walker.is_backing_out() { KEEPING_CLEAR } else { MEETING };
+    if !terrain.is_bare() {
+        visit_within(crowd, walker, gap, |other| {
+            if let Some(width) = must_give_way(terrain, walker, other, era) {
+                visit(other, width);
+            }
+        });
     }
 }
 

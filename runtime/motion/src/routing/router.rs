@@ -36,9 +36,14 @@ impl Router {
             &PlanGround(navigator),
             seconds,
             &mut self.by_chunk,
-            |crowd, walker, ended| {
-                if let Some(outcome) = steering::update_aim(navigator, crowd, walker) {
-                    ended.0.push((walker.slot, outcome));
+            |crowd, walkers, ended| {
+                for walker in walkers.iter() {
+                    navigator.routes.prefetch(walker.slot);
+                }
+                for walker in walkers {
+                    if let Some(outcome) = steering::update_aim(navigator, crowd, walker) {
+                        ended.0.push((walker.slot, outcome));
+                    }
                 }
             },
         )
@@ -53,6 +58,9 @@ impl Router {
         dt: f64,
     ) {
         crowdc_jobs::for_each(&mut self.by_chunk, |chunk, ended| {
+            for walker in stepper.due(crowd, chunk) {
+                navigator.routes.prefetch(walker.slot);
+            }
             for walker in stepper.due(crowd, chunk) {
                 let goal = navigator.routes.state(walker.slot).goal(crowd);
                 match goal {

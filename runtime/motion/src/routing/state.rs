@@ -3,7 +3,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crowdc_locomotion::{Crowd, Slot};
+use crowdc_locomotion::{Crowd, Slot, prefetch};
 use crowdc_navigation::plan::Plan;
 use crowdc_navigation::plan::avoid_sets::AvoidSetId;
 use crowdc_navigation::routes::legs::PathFollower;
@@ -143,6 +143,11 @@ impl Routes {
     #[inline]
     pub fn state(&self, slot: Slot) -> MutexGuard<'_, RouteState> {
         self.states[slot.0 as usize].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        prefetch(self.states.as_ptr().wrapping_add(slot.0 as usize));
     }
 
     /// A copy of each, by slot.
