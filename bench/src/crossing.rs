@@ -1,20 +1,15 @@
 //! The crossing: a lattice of agents on an open plane, who all walk through one another.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
-
-use crowdc_runtime::{Backend, World};
+use crowdc_runtime::{Settings, World};
 
 use crate::peer::Peer;
-use crate::{load, medians, seconds, time_steps, verdict};
+use crate::{load_with, medians, seconds, time_steps, verdict};
 
 const STEPS: usize = 200;
 const SIMULATED_SECONDS: f64 = 20.0;
 const LARGEST: usize = 100_000;
 const MILLION: usize = 1_000_000;
 pub const MILLION_CHILD: &str = "--million";
-/// The argument with which the benchmark starts itself, to have a process of its own measured.
-pub const CHILD: &str = "--as-child";
 
 pub fn start_of(agent: usize, agents: usize) -> [f64; 2] {
     let side = (agents as f64).sqrt().ceil() as usize;
@@ -27,9 +22,13 @@ pub fn direction_of(agent: usize) -> [f64; 2] {
 }
 
 pub fn crossing(agents: usize, threads: usize) -> World {
+    crossing_with(agents, &Settings { threads, ..Settings::default() })
+}
+
+pub fn crossing_with(agents: usize, settings: &Settings) -> World {
     let scene = "IMPORT \"crossing.hpts\" GROUP nobody SIZE 0 RUNS Crosser";
     let files = [("crossing.vic", scene), ("crossing.hpts", include_str!("../scenes/crossing.hpts"))];
-    let mut world = load(&files, Backend::Jit, threads);
+    let mut world = load_with(&files, settings);
     world.on_own_thread(|world| {
         for [x, y] in (0..agents).map(|agent| start_of(agent, agents)) {
             world.spawn("Crosser", &[], [x, y, 0.0]).expect("there is room");
@@ -69,60 +68,6 @@ pub fn against_the_peer() -> bool {
         our_pace >= 0.6 && (agents < 10_000 || ours <= theirs / 4.0)
     });
     verdict("a ratio of at most 0.25 from 10,000 up, at 0.6 m/s or more", rows == [true; 3])
-}
-
-/// Loads the largest crossing on one thread, says so, and runs it when it is given a line.
-pub fn serve_as_child() {
-    let mut world = crossing(LARGEST, 1);
-    println!("0");
-    std::io::stdin().read_line(&mut String::new()).expect("the parent writes");
-    println!("{}", time_steps(&mut world, STEPS));
-}
-
-struct Process(Child, BufReader<ChildStdout>);
-
-impl Process {
-    fn loaded() -> Process {
-        let mut command = Command::new(std::env::current_exe().expect("it has a path"));
-        let mut child =
-            command.arg(CHILD).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("it starts");
-        let output = BufReader::new(child.stdout.take().expect("it is piped"));
-        let mut process = Process(child, output);
-        process.figure();
-        process
-    }
-
-    fn start(&mut self) {
-        self.0.stdin.as_mut().expect("it is piped").write_all(b"\n").expect("it listens");
-    }
-
-    fn figure(&mut self) -> f64 {
-        let mut line = String::new();
-        self.1.read_line(&mut line).expect("it answers");
-        line.trim().parse().expect("it answers with a number")
-    }
-
-    /// The seconds that its steps took.
-    fn finish(mut self) -> f64 {
-        let seconds = self.figure();
-        self.0.wait().expect("it ends");
-        seconds
-    }
-}
-
-pub fn on_two_threads() -> bool {
-    let [threads, processes] = medians(|| {
-        let threads = STEPS as f64 / time_steps(&mut crossing(LARGEST, 2), STEPS);
-        let mut pair = [Process::loaded(), Process::loaded()];
-        pair.iter_mut().for_each(Process::start);
-        [threads, pair.map(|process| STEPS as f64 / process.finish()).iter().sum()]
-    });
-    println!("The crossing of {LARGEST}: steps a second");
-    println!(
-        "  two threads {threads:.1}, two processes of one thread {processes:.1}: {:.0}%",
-        100.0 * threads / processes
-    );
-    verdict("at least 90%", threads >= 0.9 * processes)
 }
 
 /// Prints the ratio of the costs per agent, and the process's peak of memory.

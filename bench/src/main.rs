@@ -5,7 +5,9 @@
 mod agents;
 mod by_hand;
 mod checking;
+mod cores;
 mod crossing;
+mod crowds;
 mod deciding;
 mod disk;
 mod embedding;
@@ -17,6 +19,7 @@ mod party;
 mod peer;
 mod plans;
 mod rivals;
+mod scenes;
 mod station;
 mod viewer;
 
@@ -30,9 +33,11 @@ use crowdc_runtime::{BUILTINS, Backend, Settings, World};
 /// Gives whether nothing has got worse.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 15] = [
+const PARTS: [(&str, Part); 17] = [
     ("crossing", crossing::against_the_peer),
-    ("threads", crossing::on_two_threads),
+    ("scenes", scenes::against_the_peer),
+    ("serial", cores::serial_share),
+    ("threads", cores::two_threads),
     ("million", crossing::million),
     ("plans", plans::against_the_crossing),
     ("rivals", rivals::against_rust_and_lua),
@@ -51,7 +56,7 @@ const PARTS: [(&str, Part); 15] = [
 /// What the benchmark starts itself for, to have a process of its own measured.
 const CHILDREN: [(&str, fn()); 4] = [
     (crossing::MILLION_CHILD, crossing::million_as_child),
-    (crossing::CHILD, crossing::serve_as_child),
+    (cores::CHILD, cores::serve_as_child),
     (live::CHILD, live::edit_as_child),
     (embedding::CHILD, embedding::make_worlds_as_child),
 ];

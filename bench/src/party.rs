@@ -12,7 +12,7 @@ const PLACES: [&str; 9] =
     ["door", "terrace", "sofas", "bar", "floor", "window", "cloakroom", "table", "stage"];
 
 /// A square hall that grows with its guests, with a place in each ninth of it.
-fn hall(guests: usize) -> String {
+pub fn hall(guests: usize) -> String {
     let third = (AREA_EACH * guests as f64).sqrt() / 3.0;
     let mut text = format!(
         "CONST guests {guests} CONST circles {} WALKABLE (0 0) ({side} {side})\n",

@@ -3,29 +3,30 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-/// The serialised names are part of the snapshot format.
+/// Its first half is what `Model::show` reads. The serialised names are part of the snapshot format.
 #[derive(Copy, Clone, Default, Serialize, Deserialize)]
+#[repr(C)]
 pub struct Gait {
     /// In the last substep.
     pub velocity: Vec2,
-    /// The direction that the body is turning to face, or zero.
-    pub facing: Vec2,
     /// How far others have moved a standing body from its spot.
     pub displacement: Vec2,
     /// The speed of its own steps, without what others push it by.
     pub pace: f32,
-    /// From 0 to 1: how much it walks beside others. People in company follow more closely.
-    pub company: f32,
-    /// From −1 to 1: how much its neighbours' headings close in on its own. Rivals for a door pack tighter.
-    pub rivalry: f32,
     /// It grows while somebody blocks the body face to face. Of two who do, the less frustrated gives way.
     pub frustration: f32,
-    /// How far it steers to the left for those whom it saw at its last look ahead.
-    pub swerve: f32,
     /// The people per square metre in front of it, at that look.
     pub density: f32,
     /// The seconds until its next look ahead. For a standing body, those until it goes back to its spot.
     pub timer: f32,
+    /// The direction that the body is turning to face, or zero.
+    pub facing: Vec2,
+    /// From 0 to 1: how much it walks beside others. People in company follow more closely.
+    pub company: f32,
+    /// From −1 to 1: how much its neighbours' headings close in on its own. Rivals for a door pack tighter.
+    pub rivalry: f32,
+    /// How far it steers to the left for those whom it saw at its last look ahead.
+    pub swerve: f32,
     /// Whether anybody was within a metre in the last substep.
     pub is_among_others: bool,
     pub passing: Passing,

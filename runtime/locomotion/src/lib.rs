@@ -6,6 +6,7 @@
 //! [`Walking`].
 
 mod body;
+mod census;
 mod chunks;
 mod contacts;
 mod crowd;
@@ -22,6 +23,7 @@ mod walking;
 mod zones;
 
 pub use body::{Body, Slot, Style};
+pub use census::Census;
 pub use chunks::Chunks;
 pub use contacts::{Contacts, least_wall_distance};
 pub use crowd::Crowd;

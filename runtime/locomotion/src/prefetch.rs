@@ -1,7 +1,10 @@
 //! Asks the processor to fetch memory that will soon be read. It changes no result.
 #![allow(unsafe_code)]
 
-const CACHE_LINE: usize = 64;
+const CACHE_LINE: usize = size_of::<CacheLine>();
+
+#[repr(C, align(64))]
+pub struct CacheLine([u8; 64]);
 
 /// The pointer need not be valid.
 #[inline(always)]

@@ -14,7 +14,7 @@ use crate::grid::sorting;
 use crate::grid::sweep::swept_y;
 use crate::ground::{Ground, Stairway};
 use crate::model::{Chunk, Model, Substep, Surroundings};
-use crate::prefetch::prefetch;
+use crate::prefetch::{CacheLine, prefetch};
 use crate::simd::Instructions;
 use crate::view::{View, Want};
 use crate::walker::{Flags, Walker};
@@ -129,7 +129,7 @@ impl<M: Model> Stepper<M> {
             worker.renewed_ranks.clear();
             for (at, key) in keys.iter().enumerate() {
                 if let Some(later) = keys.get(at + AHEAD) {
-                    prefetch(crowd.walkers.as_ptr().wrapping_add(later.index()));
+                    prefetch(crowd.walkers.as_ptr().wrapping_add(later.index()).cast::<[CacheLine; 2]>());
                 }
                 let walker = &crowd.walkers[key.index()];
                 if walker.needs_aim() {

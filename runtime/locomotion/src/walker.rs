@@ -86,40 +86,17 @@ impl Flags {
     }
 }
 
+/// It fills three cache lines. Queries and routing search only the first, and `Model::show` reads only two.
 #[derive(Copy, Clone, Serialize, Deserialize)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub struct Walker {
     pub position: DVec2,
     /// The point that the body walks toward, or the direction in which it steers.
     pub aim: DVec2,
     pub id: u64,
-    /// The smoothed direction of travel. It is shorter than 1 while the body turns.
-    pub course: Vec2,
-    /// The mean over the last step.
-    pub velocity: Vec2,
-    /// The direction in which the body faces.
-    pub heading: Vec2,
-    #[serde(default)]
-    pub gait: Gait,
-    /// The displacement since the body last made progress.
-    pub drift: Vec2,
-    /// The direction in which the body makes way. Its length is the seconds for which it still will.
-    pub nudge: Vec2,
     pub slot: Slot,
-    /// A hash of the body's last goal, by which it recognises others that come for the same one.
-    #[serde(rename = "errand")]
-    pub goal_digest: u32,
-    pub radius: f32,
-    pub speed: f32,
-    pub impatience: f32,
     /// How many metres the body may walk before it needs a new aim.
     pub slack: f32,
-    /// The seconds since the body last made progress.
-    pub stalled: f32,
-    /// The seconds for which the body will still insist on passing.
-    pub insisting: f32,
-    /// About how long the body has insisted, in seconds.
-    pub seniority: f32,
     /// The urge that the body passes on while it makes way.
     pub pressure: u16,
     pub floor: u16,
@@ -143,9 +120,33 @@ pub struct Walker {
     pub flags: Flags,
     /// The body has been removed or moved elsewhere in the crowd, and this copy will be dropped.
     pub is_gone: bool,
+    /// The smoothed direction of travel. It is shorter than 1 while the body turns.
+    pub course: Vec2,
+    pub radius: f32,
+    pub speed: f32,
+    /// A hash of the body's last goal, by which it recognises others that come for the same one.
+    #[serde(rename = "errand")]
+    pub goal_digest: u32,
+    /// The seconds for which the body will still insist on passing.
+    pub insisting: f32,
+    /// The seconds since the body last made progress.
+    pub stalled: f32,
+    pub impatience: f32,
+    #[serde(default)]
+    pub gait: Gait,
+    /// The mean over the last step.
+    pub velocity: Vec2,
+    /// The direction in which the body faces.
+    pub heading: Vec2,
+    /// The displacement since the body last made progress.
+    pub drift: Vec2,
+    /// The direction in which the body makes way. Its length is the seconds for which it still will.
+    pub nudge: Vec2,
+    /// About how long the body has insisted, in seconds.
+    pub seniority: f32,
 }
 
-const _: () = assert!(size_of::<Walker>() <= 192, "each cache line of a walker slows every step");
+const _: () = assert!(size_of::<Walker>() == 192 && std::mem::offset_of!(Walker, gait.facing) == 128);
 
 impl Walker {
     pub fn new(slot: Slot, floor: u16, body: Body) -> Walker {

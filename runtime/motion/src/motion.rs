@@ -1,7 +1,7 @@
 //! [`Motion`]: adding, ordering and stepping bodies, and reading their state.
 
 use crowdc_geometry::Location;
-use crowdc_locomotion::{Avoids, Body, Crowd, Flags, Instructions, Slot, Style, Walker, Zones};
+use crowdc_locomotion::{Avoids, Body, Census, Crowd, Flags, Instructions, Slot, Style, Walker, Zones};
 use crowdc_navigation::placing::FreeSpotCache;
 use crowdc_navigation::plan::Plan;
 use crowdc_navigation::{Layout, Navigation, PlaceId, PlanError};
@@ -31,6 +31,7 @@ pub struct Motion {
     pub(crate) heights: FxHashMap<u32, f64>,
     pub(crate) holds: Holds,
     pub(crate) free_spots: FreeSpotCache,
+    pub(crate) census: Census,
     passes: Passes,
 }
 
@@ -52,6 +53,7 @@ impl Motion {
             heights: FxHashMap::default(),
             holds: Holds::default(),
             free_spots: FreeSpotCache::default(),
+            census: Census::default(),
             passes: Passes::new(),
         })
     }
@@ -157,6 +159,12 @@ impl Motion {
         self.crowd.settle();
     }
 
+    /// Call this once a step, before the agents decide. It settles, and answers what many are likely to ask.
+    pub fn expect_queries(&mut self) {
+        self.settle();
+        self.census.take(&self.crowd, self.passes.stepper.instructions);
+    }
+
     /// Moves every body, and returns the walks that ended. Those bodies now stand.
     pub fn step(&mut self) -> &[(Slot, Outcome)] {
         self.free_spots.forget();
@@ -167,6 +175,14 @@ impl Motion {
         holds::take_wishes(&mut self.holds, &mut self.crowd, &self.routes, self.dt);
         self.zones.recount(&self.crowd);
         &self.passes.ended
+    }
+
+    /// Has the processor fetch what reading and ordering a body will need. It changes no result.
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        self.crowd.prefetch(slot);
+        self.routes.prefetch(slot);
+        self.routes.trips.prefetch(slot);
     }
 
     #[inline]

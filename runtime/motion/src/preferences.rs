@@ -56,8 +56,9 @@ impl Motion {
             if self.crowd.walker(guide).floor != floor {
                 way.bypassed.clear();
             }
-            let own = Way { link: None, ..self.routes.state_mut(slot).way(trip) };
-            if self.routes.trips.set_companions(slot, way.clone()) && own != way {
+            if self.routes.trips.set_companions(slot, &way)
+                && (Way { link: None, ..self.routes.state_mut(slot).way(trip) }) != way
+            {
                 orders::reroute(self.crowd.walker_mut(slot), &mut self.routes.trips);
             }
         }

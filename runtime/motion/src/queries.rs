@@ -162,7 +162,7 @@ impl Motion {
 
     /// How many other centres are no further than `range` from a body's.
     pub fn count_around(&self, slot: Slot, range: f64) -> u32 {
-        self.crowd.count_around(slot, range)
+        self.census.count_around(&self.crowd, slot, range)
     }
 
     /// Replaces `found` with the other bodies within `range`, in any order, each with the square of its distance.

@@ -46,7 +46,7 @@ impl Passes {
         // The number of substeps depends on the speeds, which are known only after the first wishes.
         let mut substep = Substep { dt, count: self.stepper.substeps(dt, 0.0), number: 0 };
         while substep.number < substep.count {
-            crowd.pack_when_due();
+            crowd.begin_substep();
 
             // Routing gives wishes.
             let has_walls = PlanGround(Navigator { navigation, routes }).has_walls();

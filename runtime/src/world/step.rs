@@ -17,7 +17,7 @@ impl World {
     fn take_step(&mut self) -> Result<(), Fault> {
         let began = Instant::now();
         let population = self.shared.population;
-        self.shared.motion.settle();
+        self.shared.motion.expect_queries();
 
         let deciding = self.decide(began);
         let decided = Instant::now();

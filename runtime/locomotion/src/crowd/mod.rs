@@ -43,6 +43,8 @@ pub struct Crowd {
     departed: Vec<Key>,
     /// It grows with each substep by the number of walkers, and with each walker that is added or removed.
     disorder: usize,
+    /// It grows whenever a body may have come, gone, moved or become a ghost.
+    version: u64,
     /// No less than any body's radius.
     pub(crate) largest_radius: f64,
     /// These spare a crowd that never had such a body the search for one.
@@ -101,6 +103,7 @@ impl Crowd {
         self.newcomers.push(walker.position, walker.radius());
         self.walkers.push(walker);
         self.disorder += STRAY;
+        self.version += 1;
     }
 
     /// Returns whether the slot held a body.
@@ -110,6 +113,7 @@ impl Crowd {
         let Some(walker) = self.walkers.get_mut(index) else { return false };
         walker.is_gone = true;
         self.disorder += STRAY;
+        self.version += 1;
         if index < settled {
             self.departed.push(Key::new(walker.floor, walker.position, index));
         }
@@ -141,9 +145,10 @@ impl Crowd {
         self.rows.index(&self.keys);
     }
 
-    /// Call this before each substep. Now and then it stores the walkers in grid order again, and drops those that are
+    /// Now and then this stores the walkers in grid order again, and drops those that are
     /// gone. No result depends on when. The crowd must be settled.
-    pub fn pack_when_due(&mut self) {
+    pub fn begin_substep(&mut self) {
+        self.version += 1;
         self.disorder += self.keys.len();
         if self.disorder < PACKING_PERIOD * self.keys.len() {
             return;
@@ -170,6 +175,11 @@ impl Crowd {
         self.walkers.truncate(self.keys.len());
     }
 
+    #[inline]
+    pub(crate) fn version(&self) -> u64 {
+        self.version
+    }
+
     /// How many bodies the grid holds.
     #[inline]
     pub fn settled_count(&self) -> usize {
@@ -182,13 +192,19 @@ impl Crowd {
     }
 
     #[inline]
-    fn index_of(&self, slot: Slot) -> usize {
+    pub(crate) fn index_of(&self, slot: Slot) -> usize {
         self.indices[slot.0 as usize] as usize
     }
 
     #[inline]
     pub fn walker_mut(&mut self, slot: Slot) -> &mut Walker {
         &mut self.walkers[self.indices[slot.0 as usize] as usize]
+    }
+
+    /// Fetches the walker in a slot, if there is one.
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        prefetch(self.walkers.as_ptr().wrapping_add(self.index_of(slot)));
     }
 
     /// The walker in a slot, if the slot holds a body.
@@ -264,6 +280,7 @@ impl Crowd {
     pub fn set_ghost(&mut self, slot: Slot, is_ghost: bool) {
         self.may_have_non_colliding |= is_ghost;
         self.may_have_ghosts |= is_ghost;
+        self.version += 1;
         self.largest_radius = self.largest_radius.max(self.walker(slot).radius());
         self.walker_mut(slot).set_collision_flag(Flags::GHOST, is_ghost);
     }

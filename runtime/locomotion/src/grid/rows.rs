@@ -10,6 +10,7 @@ use crowdc_geometry::{Bounds, confine};
 
 use super::keys::{Key, ROW_HEIGHT, seek};
 use crate::chunks::Chunks;
+use crate::prefetch::prefetch;
 
 /// A cell with more bodies than this is searched.
 const MOST_IN_A_CELL: u32 = 8;
@@ -31,6 +32,8 @@ pub struct Row {
     /// The x of its first body, and of its last.
     west: u64,
     east: u64,
+    /// The rank after its last body.
+    end: u32,
     first_cell: u32,
     /// Counted from the first.
     empty_cell: u32,
@@ -92,6 +95,21 @@ impl Rows {
             return 0..0;
         }
         self.cell(keys, row, west).start..self.cell(keys, row, east + 1).end
+    }
+
+    /// Like `ranks`, but they may go on to the end of the row, as long as wrapped differences are true there.
+    #[inline(always)]
+    pub fn ranks_from(&self, keys: &[Key], row: &Row, west: u64, east: u64) -> Range<usize> {
+        if (east < row.west) | (row.east.wrapping_sub(west) >> WIDEST_SHIFT != 0) {
+            return self.ranks(keys, row, west, east);
+        }
+        self.cell(keys, row, west).start..row.end as usize
+    }
+
+    /// Fetches the cells of the body of about this rank.
+    #[inline(always)]
+    pub fn prefetch(&self, rank: usize) {
+        prefetch(self.cells.as_ptr().wrapping_add(2 * rank));
     }
 
     /// The ranks of a few bodies. Those before them are west of `x`, and those after them are not.
@@ -158,6 +176,7 @@ impl Row {
             number: keys[0].row(),
             west,
             east: west + width,
+            end: ranks.end,
             first_cell: 2 * first,
             empty_cell: empty_cell as u32,
             shift,

@@ -89,6 +89,11 @@ impl<'a> Sweep<'a> {
         end
     }
 
+    /// About how many bodies so many rows hold, to go by those round the stretch.
+    pub fn bodies_in_rows(&self, rows: usize) -> usize {
+        (self.spans[self.rows - 1].0 - self.spans[0].0) as usize * rows / (self.rows - 1)
+    }
+
     /// Lists the neighbours of the stretch's next body, in grid order, and returns how many there are.
     #[inline(always)]
     pub fn list<L: Lanes>(&mut self, body: usize, list: &mut List) -> usize {

@@ -24,6 +24,8 @@ use crate::walker::{Flags, Walker};
 
 /// Only so many of the nearest walls hide others from a look ahead.
 const HIDING_WALLS: usize = 2;
+/// A look ahead mostly reaches fewer rows of the grid than this.
+const ROWS_SEEN: usize = 5;
 
 pub struct Scratch {
     /// For each lane, its neighbours and those whom it sees ahead.
@@ -82,11 +84,14 @@ impl Kernel for Job<'_> {
         };
         let mut sweep = Sweep::new(keys, neighbourhood, ranks.start);
         let mut stretch_end = ranks.start;
+        let mut rows_ahead = 0;
         for body in ranks.clone() {
             if body == stretch_end {
                 stretch_end = sweep.begin(body, ranks.end);
+                rows_ahead = sweep.bodies_in_rows(ROWS_SEEN);
             }
             mover.chunk.walkers.prefetch(body + MOST_LANES);
+            mover.scout.prefetch(body + rows_ahead);
             mover.enlist(&mut sweep, body);
             if mover.batch.length == L::WIDTH || (body + 1 == ranks.end && mover.batch.length > 0) {
                 mover.move_batch();

@@ -1,5 +1,6 @@
 //! Routing: turns each body's order into a point to aim at. It is the only code that knows both routes and bodies.
 
+mod by_slot;
 pub mod choice;
 pub mod comers;
 pub mod itinerary;

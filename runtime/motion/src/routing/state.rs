@@ -11,7 +11,7 @@ use crowdc_navigation::{Goal, PlaceId};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::itinerary::{Itinerary, Way};
+use super::itinerary::{Bypassed, Itinerary, Way};
 use super::trips::{Trip, Trips};
 use crate::hindrances::Hindrances;
 use crate::order::{Order, Target};
@@ -57,7 +57,7 @@ impl RouteState {
     }
 
     pub fn way(&self, trip: Trip) -> Way {
-        let bypassed = self.itinerary.as_ref().map(|itinerary| itinerary.bypassed.clone());
+        let bypassed = self.itinerary.as_ref().map(|itinerary| Bypassed::from_slice(&itinerary.bypassed));
         Way { place: self.place, link: trip.link, bypassed: bypassed.unwrap_or_default() }
     }
 

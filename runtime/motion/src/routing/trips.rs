@@ -12,6 +12,7 @@ use glam::DVec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::by_slot::BySlot;
 use super::comers::Comers;
 use super::itinerary::Way;
 
@@ -88,9 +89,9 @@ pub struct Trips {
     /// By slot, the passages that the body may not take, in rising order.
     #[serde(default)]
     refusals: FxHashMap<u32, Vec<u32>>,
-    /// By slot, the way that the body's companions take.
+    /// The way that each body's companions take.
     #[serde(default)]
-    companions: FxHashMap<u32, Way>,
+    companions: BySlot<Way>,
     /// By slot, the links that the body never takes.
     #[serde(default)]
     avoided: FxHashMap<u32, Arc<[u32]>>,
@@ -193,12 +194,21 @@ impl Trips {
 
     pub fn forget_preferences(&mut self, slot: Slot) {
         self.preferences.remove(&slot.0);
-        self.companions.remove(&slot.0);
+        self.companions.remove(slot);
     }
 
     /// Returns whether that is new.
-    pub fn set_companions(&mut self, slot: Slot, way: Way) -> bool {
-        self.companions.insert(slot.0, way.clone()) != Some(way)
+    pub fn set_companions(&mut self, slot: Slot, way: &Way) -> bool {
+        let is_new = self.companions.get(slot) != Some(way);
+        if is_new {
+            self.companions.insert(slot, way.clone());
+        }
+        is_new
+    }
+
+    #[inline]
+    pub fn prefetch(&self, slot: Slot) {
+        self.companions.prefetch(slot);
     }
 
     pub fn renumber_companions(&mut self, place: impl Fn(PlaceId) -> Option<PlaceId>) {
@@ -209,7 +219,7 @@ impl Trips {
 
     #[inline]
     pub fn companions(&self, slot: Slot) -> Option<&Way> {
-        self.companions.get(&slot.0)
+        self.companions.get(slot)
     }
 
     /// Returns whether they changed.

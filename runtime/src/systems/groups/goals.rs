@@ -13,6 +13,8 @@ use crate::state::log::{Control, Happening};
 use crate::state::orders::{Level, Wish};
 use crate::systems::groups::Goals;
 use crate::systems::groups::flocking::Company;
+use crate::systems::groups::meetings::Meetings;
+use crate::systems::groups::prefetching::prefetch_groups;
 
 /// An idle member whose group is not in the default emotion shows it so often, and for so long, in seconds.
 const IDLE_GAP: f64 = 15.0;
@@ -379,9 +381,14 @@ impl Goals<'_> {
         let step = self.shared.state.step;
         // A group that splits off is looked at in this step too.
         let mut group = 0;
+        let mut fetched_up_to = 0;
+        let mut meetings = Meetings::find(self.shared, self.crowd);
         while let Some(&wake) = self.crowd.wakes.get(group as usize) {
             if wake <= step {
-                let next_thought = self.think(group)?;
+                if group >= fetched_up_to {
+                    fetched_up_to = prefetch_groups(self.shared, self.tables, self.crowd, group);
+                }
+                let next_thought = self.think(group, &mut meetings)?;
                 let next_task = self.run_errands(group)?;
                 self.crowd.wakes[group as usize] = next_thought.min(next_task);
             }

@@ -1,6 +1,6 @@
 //! Groups: their rules, their reactions and their goals.
 //!
-//! They run on one thread, before agents decide. A group with nothing to do costs nothing.
+//! They act on one thread, before agents decide. A group with nothing to do costs nothing.
 
 pub mod beat;
 pub mod blocked;
@@ -8,8 +8,10 @@ pub mod flocking;
 pub mod formations;
 pub mod goals;
 pub mod lines;
+pub mod meetings;
 pub mod members;
 pub mod membership;
+pub mod prefetching;
 pub mod reactions;
 pub mod rules;
 pub mod shares;

@@ -3,6 +3,7 @@
 use crowdc_compiler::crowd::{Chapter, EventSet, words};
 use crowdc_compiler::frame::header;
 use crowdc_compiler::ir::{FunctionId, Recollection, Register};
+use crowdc_motion::Chunks;
 use glam::DVec2;
 
 use crate::engine::context::Context;
@@ -25,34 +26,37 @@ impl Rules<'_> {
         use EventSet::*;
         let [matched, raised, sent, next_matched, next_sent] =
             [Matched, Raised, Sent, NextMatched, NextSent].map(|set| crowd.offset_of(set));
-        for frame in self.crowd.frames.chunks_exact_mut(self.crowd.frame_size) {
-            for &event in self.shared.state.broadcasts.arriving.iter() {
-                add_event(frame, next_sent, event);
+        let shared = &*self.shared;
+        let activated = std::mem::take(&mut self.crowd.activated);
+        let size = self.crowd.frame_size;
+        let chunks = Chunks::new(shared.state.groups.0.len());
+        let parts =
+            self.crowd.frames.chunks_mut(chunks.size * size).zip(shared.state.groups.0.chunks(chunks.size));
+        crowdc_jobs::for_each(parts, |_, (frames, groups)| {
+            for frame in frames.chunks_exact_mut(size) {
+                for &event in shared.state.broadcasts.arriving.iter() {
+                    add_event(frame, next_sent, event);
+                }
+                for word in 0..crowd.event_words {
+                    let at = |set: u32| (set + word) as usize;
+                    let arrived = std::mem::take(&mut frame[at(next_sent)]);
+                    frame[at(matched)] = std::mem::take(&mut frame[at(next_matched)]) | arrived;
+                    frame[at(sent)] = arrived;
+                    frame[at(raised)] = arrived;
+                }
+                for &event in &activated {
+                    add_event(frame, raised, event);
+                }
             }
-            for word in 0..crowd.event_words {
-                let at = |set: u32| (set + word) as usize;
-                let arrived = std::mem::take(&mut frame[at(next_sent)]);
-                frame[at(matched)] = std::mem::take(&mut frame[at(next_matched)]) | arrived;
-                (frame[at(sent)], frame[at(raised)]) = (arrived, arrived);
+            // In a loop of its own, the processor fetches many of these at once.
+            for (group, frame) in
+                groups.iter().zip(frames.chunks_exact_mut(size)).filter(|_| crowd.reads_position)
+            {
+                let position = group.head().map_or(DVec2::NAN, |head| shared.motion.position(head.slot()));
+                frame[words::POSITION as usize..][..2]
+                    .copy_from_slice(&position.to_array().map(f64::to_bits));
             }
-            for &event in self.crowd.activated.iter() {
-                add_event(frame, raised, event);
-            }
-        }
-        self.crowd.activated.clear();
-        // In a loop of its own, the processor fetches many of these at once.
-        for (group, frame) in self
-            .shared
-            .state
-            .groups
-            .0
-            .iter()
-            .zip(self.crowd.frames.chunks_exact_mut(self.crowd.frame_size))
-            .filter(|_| crowd.reads_position)
-        {
-            let position = group.head().map_or(DVec2::NAN, |head| self.shared.motion.position(head.slot()));
-            frame[words::POSITION as usize..][..2].copy_from_slice(&position.to_array().map(f64::to_bits));
-        }
+        });
     }
 
     pub fn run_rules(&mut self, chapter: &Chapter) -> Result<(), Faulted> {

@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 
 use crate::error::Fault;
 use crate::state::crowd::{LayerKind, NEVER};
-use crate::state::groups::Group;
 use crate::state::handle::Handle;
 use crate::state::random::{Drawer, Stream};
 use crate::systems::groups::Goals;
+use crate::systems::groups::meetings::{Meeting, Meetings, Met, met_by};
 
 /// How often a group looks about, and thinks of whom to follow and join, in seconds.
 const THOUGHT: f64 = 2.0;
@@ -22,9 +22,6 @@ const SPELL: f64 = 20.0;
 /// How much one likes its own group, and the most that it can like another, if the scene does not say.
 const LOYALTY: f64 = 0.5;
 const MOST_FANCY: f64 = 0.53;
-
-/// Groups, each with the squared distance to its nearest member, and that member.
-type Met = SmallVec<[(u32, f64, Handle); 16]>;
 
 fn last_walk(errand: &Errand) -> u64 {
     errand
@@ -36,7 +33,7 @@ fn last_walk(errand: &Errand) -> u64 {
 
 impl Goals<'_> {
     /// Returns the step in which to think again.
-    pub fn think(&mut self, group: u32) -> Result<u64, Fault> {
+    pub fn think(&mut self, group: u32, meetings: &mut Meetings) -> Result<u64, Fault> {
         if self.shared.state.groups[group].members.is_empty() {
             return Ok(NEVER);
         }
@@ -52,7 +49,7 @@ impl Goals<'_> {
         if thinks && conduct.next_thought <= step {
             self.follow(group);
             if let Some(head) = self.shared.state.groups[group].head().filter(|_| is_social || has_memory) {
-                let met = self.met_by(head, group);
+                let met = meetings.take(self.shared, head, group);
                 if has_memory {
                     self.perceive(group, head, &met);
                 }
@@ -71,24 +68,6 @@ impl Goals<'_> {
             .flatten()
             .min()
             .unwrap_or(NEVER))
-    }
-
-    /// The other groups that have a member near this one, each with its nearest.
-    fn met_by(&self, agent: Handle, own: u32) -> Met {
-        let mut met = Met::new();
-        self.shared.motion.within(self.shared.motion.location(agent.slot()), Crowd::NEAR, |slot, squared| {
-            let resident = self.shared.resident_in(slot);
-            let Some(group) = resident.group.filter(|&group| group != own) else { return };
-            match met.iter_mut().find(|known| known.0 == group) {
-                Some(known) if (squared, resident.agent) < (known.1, known.2) => {
-                    *known = (group, squared, resident.agent)
-                }
-                Some(_) => {}
-                None => met.push((group, squared, resident.agent)),
-            }
-        });
-        met.sort_unstable_by_key(|&(group, ..)| group);
-        met
     }
 
     /// Has a group take on the goals of the group that it follows, from the task that the followed group is at.
@@ -144,17 +123,22 @@ impl Goals<'_> {
                 from.floor == position.floor && from.position.distance(position.position) <= Crowd::NEAR
             });
             if shared.is_none() {
-                looks[1] = (position, self.met_by(agent, group));
+                looks[1] = (position, met_by(self.shared, agent, group));
             }
             let met = &looks[shared.unwrap_or(1)].1;
             if met.is_empty() {
                 continue;
             }
-            let mut best = (self.liking(agent, group)?, group);
-            for &(other, _, member) in met {
-                let liking = self.liking(agent, other)?;
+            let own = &self.shared.state.groups[group];
+            let mut best = (self.liking(agent, own.value, own.name.family)?, group);
+            for &Meeting { group: other, value, family, member, .. } in met {
+                let liking = self.liking(agent, value, family)?;
                 let motion = &self.shared.motion;
-                if liking > best.0 && motion.is_clear(position, motion.position(member.slot()), 0.0) {
+                // The member who was seen may have joined another group since.
+                if liking > best.0
+                    && self.shared.group_of(member) == Some(other)
+                    && motion.is_clear(position, motion.position(member.slot()), 0.0)
+                {
                     best = (liking, other);
                 }
             }
@@ -164,20 +148,19 @@ impl Goals<'_> {
         Ok(())
     }
 
-    /// How much an agent likes a group. The value never changes, so nobody goes back and forth.
-    fn liking(&mut self, agent: Handle, group: u32) -> Result<f64, Fault> {
+    /// How much an agent likes the group of that value, which comes from that family. The liking never changes, so nobody goes back and forth.
+    fn liking(&mut self, agent: Handle, group: u64, family: Option<u32>) -> Result<f64, Fault> {
         let member = &self.crowd.members[agent.slot().0 as usize];
-        let group = &self.shared.state.groups[group];
         let listed = member
             .family
             .map_or(&[][..], |family| &self.shared.program.scene.groups[family as usize].relationships);
         let random = |key| Stream::new(self.shared.state.seed, Drawer::Liking(agent.id(), key));
-        match listed.iter().rfind(|(liked, _)| Some(*liked) == group.name.family) {
+        match listed.iter().rfind(|(liked, _)| Some(*liked) == family) {
             Some(&(liked, amount)) => {
                 self.scripts.draw(self.shared, self.log, amount, &mut random(liked.into()))
             }
-            None if group.value == member.home => Ok(LOYALTY),
-            None if listed.is_empty() => Ok(MOST_FANCY * random(group.value).unit()),
+            None if group == member.home => Ok(LOYALTY),
+            None if listed.is_empty() => Ok(MOST_FANCY * random(group).unit()),
             None => Ok(0.0),
         }
     }
@@ -199,11 +182,8 @@ impl Goals<'_> {
         let shared = &self.shared;
         let position = self.shared.motion.location(head.slot());
         // Scripts name a party by the group that it came as.
-        let named = |group: &Group| group.name.family.map_or(group.value, |family| u64::from(family) + 1);
-        let mut seen: SmallVec<[_; 32]> = met
-            .iter()
-            .map(|&(other, ..)| (Recollection::Group, named(&shared.state.groups[other])))
-            .collect();
+        let named = |met: &Meeting| met.family.map_or(met.value, |family| u64::from(family) + 1);
+        let mut seen: SmallVec<[_; 32]> = met.iter().map(|met| (Recollection::Group, named(met))).collect();
         seen.sort_unstable_by_key(|&(_, value)| value);
         seen.dedup();
         let near = (0..shared.program.scene.places.len() as u32)
