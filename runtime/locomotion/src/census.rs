@@ -12,7 +12,7 @@ use crowdc_geometry::fixed_point::{UNITS_PER_METRE, fixed};
 use crate::body::Slot;
 use crate::chunks::Chunks;
 use crate::crowd::Crowd;
-use crate::grid::keys::{Key, ROW_HEIGHT, seek};
+use crate::grid::keys::{ROW_HEIGHT, block_end};
 use crate::prefetch::{CacheLine, prefetch};
 use crate::simd::Instructions;
 use crate::simd::lanes::{Kernel, Lanes, MOST_LANES};
@@ -29,8 +29,6 @@ const MOST_RANGES: usize = 4;
 const MEMORY: u32 = 200;
 /// In metres.
 const LONGEST_RANGE: f64 = 100.0;
-/// The bodies of a vector lie within so many of the grid's units, so that wrapped differences are true.
-const LONGEST_STRETCH: u64 = 1 << 29;
 
 /// It holds no state.
 #[derive(Default)]
@@ -156,11 +154,7 @@ impl Kernel for Counting<'_> {
         let mut first = ranks.start;
         while first < ranks.end {
             let (row, west) = (keys[first].row(), keys[first].x());
-            let end = seek(
-                &keys[..ranks.end.min(first + L::WIDTH)],
-                first,
-                Key::first_at(row, west + LONGEST_STRETCH),
-            );
+            let end = block_end(&keys[..ranks.end], first, L::WIDTH);
             let (x, y) = (L::load_words(&xs[first..]), L::load_words(&ys[first..]));
             let [mut surely, mut maybe] = [L::splat(0.0); 2];
             near = rows.position(row - reach.div_ceil(ROW_HEIGHT), near);

@@ -30,7 +30,7 @@ pub use crowd::Crowd;
 pub use gait::Gait;
 pub use grid::neighbourhood::Neighbourhood;
 pub use ground::{Ground, Stairway, WallQuery};
-pub use model::{Chunk, LONGEST_STRIDE, Model, Substep, Surroundings};
+pub use model::{Chunk, Ends, LONGEST_STRIDE, Model, Substep, Surroundings};
 pub use prefetch::prefetch;
 pub use simd::Instructions;
 pub use stepper::Stepper;

@@ -33,7 +33,7 @@ pub trait Model: Sync {
     /// Adjusts what `show` gave, for a body that is on stairs.
     fn show_on_stairs(&self, walker: &Walker, stairway: Stairway, view: &mut View, want: &mut Want);
 
-    /// Moves each body of the chunk by one substep, and calls [`Chunk::finish`] for it.
+    /// Moves each body of the chunk by one substep, and calls [`Ends::record`] for it.
     fn advance(&self, surroundings: Surroundings, chunk: Chunk, scratch: &mut Self::Scratch);
 }
 
@@ -72,18 +72,23 @@ pub struct Surroundings<'a> {
 /// What a model writes: some bodies that are consecutive in grid order.
 pub struct Chunk<'a> {
     pub walkers: Walkers<'a>,
+    pub ends: Ends<'a>,
+}
+
+/// Where the bodies of a chunk end the substep.
+pub struct Ends<'a> {
+    /// The rank of the first.
+    pub(crate) first: usize,
     pub(crate) new_keys: &'a mut [Key],
     /// Collects the indices of the walkers that may have arrived.
     pub(crate) due: &'a mut Vec<u32>,
 }
 
-impl Chunk<'_> {
-    /// Records where the body of this rank has ended the substep.
+impl Ends<'_> {
+    /// `index` is where the walker is stored.
     #[inline(always)]
-    pub fn finish(&mut self, body: usize) {
-        let walker = &self.walkers[body];
-        let index = self.walkers.index_of(body);
-        self.new_keys[body - self.walkers.ranks().start] = Key::new(walker.floor, walker.position, index);
+    pub fn record(&mut self, rank: usize, index: usize, walker: &Walker) {
+        self.new_keys[rank - self.first] = Key::new(walker.floor, walker.position, index);
         if (walker.mode == Mode::Chase) | ((walker.mode == Mode::Walk) & (walker.slack <= 0.0)) {
             self.due.push(index as u32);
         }

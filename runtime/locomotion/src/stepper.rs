@@ -13,7 +13,7 @@ use crate::grid::neighbourhood::Neighbourhood;
 use crate::grid::sorting;
 use crate::grid::sweep::swept_y;
 use crate::ground::{Ground, Stairway};
-use crate::model::{Chunk, Model, Substep, Surroundings};
+use crate::model::{Chunk, Ends, Model, Substep, Surroundings};
 use crate::prefetch::{CacheLine, prefetch};
 use crate::simd::Instructions;
 use crate::view::{View, Want};
@@ -197,7 +197,8 @@ impl<M: Model> Stepper<M> {
             let ranks = walkers.ranks();
             let spare = spare_scratch().pop();
             let mut scratch = spare.unwrap_or_default();
-            model.advance(surroundings, Chunk { walkers, new_keys, due: &mut worker.due }, &mut scratch);
+            let ends = Ends { first: ranks.start, new_keys, due: &mut worker.due };
+            model.advance(surroundings, Chunk { walkers, ends }, &mut scratch);
             spare_scratch().push(scratch);
             sorting::sort_chunk(new_keys, &keys[ranks], &mut worker.movers);
         });

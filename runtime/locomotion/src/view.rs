@@ -88,16 +88,6 @@ impl View {
         Vec2::new(metres(0), metres(1))
     }
 
-    /// The coordinates of a spot some way along the wished direction.
-    #[inline(always)]
-    pub fn spot_ahead(self, metres: f32) -> [u32; 2] {
-        let units = half(metres * UNITS_PER_METRE) as i32;
-        let along = |coordinate: u32, wish: i16| {
-            coordinate.wrapping_add_signed((i32::from(wish) * units) >> WISH_BITS)
-        };
-        [along(self.0[0], self.0[2] as i16), along(self.0[1], (self.0[2] >> 16) as i16)]
-    }
-
     #[inline(always)]
     pub fn has_wish(self) -> bool {
         self.0[2] != 0
@@ -129,7 +119,7 @@ impl<L: Lanes> Views<L> {
     pub fn fetch(views: &[View], index: impl Fn(usize) -> u32) -> Self {
         Views(L::transpose(
             #[inline(always)]
-            |lane| &views[index(lane) as usize],
+            |lane| views[index(lane) as usize].0,
         ))
     }
 
@@ -145,6 +135,29 @@ impl<L: Lanes> Views<L> {
     #[inline(always)]
     fn vector(self, word: usize, units: f32) -> Vectors<L> {
         Vectors { x: self.0[word].low_half(), y: self.0[word].high_half() }.times(L::splat(1.0 / units))
+    }
+
+    #[inline(always)]
+    pub fn y(self) -> L {
+        self.0[1]
+    }
+
+    /// The coordinates of a spot some way along the wished direction.
+    #[inline(always)]
+    pub fn spot_ahead(self, metres: L) -> Vectors<L> {
+        let units = metres.scaled(UNITS_PER_METRE) + L::splat(ROUNDING);
+        let mut spot = Vectors { x: self.0[0], y: self.0[1] };
+        for lane in 0..L::WIDTH {
+            let units = i32::from(units.lanes()[lane].to_bits() as u16);
+            let wish = self.0[2].lanes()[lane].to_bits();
+            for (coordinate, wish) in [(&mut spot.x, wish as i16), (&mut spot.y, (wish >> 16) as i16)] {
+                let word = &mut coordinate.lanes_mut()[lane];
+                *word = f32::from_bits(
+                    word.to_bits().wrapping_add_signed((i32::from(wish) * units) >> WISH_BITS),
+                );
+            }
+        }
+        spot
     }
 
     /// The offset, in the grid's units.

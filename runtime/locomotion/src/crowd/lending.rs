@@ -52,7 +52,7 @@ impl Walkers<'_> {
 
     /// Where the walker of this rank is stored.
     #[inline(always)]
-    pub(crate) fn index_of(&self, rank: usize) -> usize {
+    pub fn index_of(&self, rank: usize) -> usize {
         self.keys[rank - self.first].index()
     }
 

@@ -76,3 +76,12 @@ pub fn seek(keys: &[Key], start: usize, key: Key) -> usize {
     }
     low + keys[low..keys.len().min(low + step - 1)].partition_point(|&probe| probe < key)
 }
+
+/// The end of a block of at most `most` bodies in one row. It is short enough for wrapped differences in it to be true.
+#[inline(always)]
+pub fn block_end(keys: &[Key], first: usize, most: usize) -> usize {
+    const LONGEST_BLOCK: u64 = 1 << 29;
+    let keys = &keys[first..keys.len().min(first + most)];
+    let limit = Key::first_at(keys[0].row(), keys[0].x() + LONGEST_BLOCK);
+    first + if keys[keys.len() - 1] < limit { keys.len() } else { keys.partition_point(|&key| key < limit) }
+}

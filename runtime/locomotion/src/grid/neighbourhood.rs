@@ -1,11 +1,11 @@
 //! What all the bodies show to each other during a substep, and how far each of them sees.
 
 use super::keys::SIGHT;
-use crate::simd::lanes::MOST_LANES;
+use crate::simd::lanes::{Lanes, MOST_LANES};
 use crate::view::{View, Want};
 
 /// A body sees at least those within these gaps ahead of it and behind it, in metres.
-pub const LEAST_SIGHT_GAP: f32 = 0.65;
+const LEAST_SIGHT_GAP: f32 = 0.65;
 const LEAST_REAR_GAP: f32 = 0.4;
 
 /// The arrays are in grid order.
@@ -26,20 +26,24 @@ pub struct Neighbourhood {
 
 /// How far ahead a body sees others, between centres. `radii` is the sum of the two radii.
 #[inline(always)]
-pub fn sight(radii: f32) -> f32 {
-    if radii + LEAST_SIGHT_GAP > SIGHT { radii + LEAST_SIGHT_GAP } else { SIGHT }
+pub fn sight<L: Lanes>(radii: L) -> L {
+    (radii + L::splat(LEAST_SIGHT_GAP)).max(L::splat(SIGHT))
+}
+
+fn sight_of_one(radii: f32) -> f32 {
+    (radii + LEAST_SIGHT_GAP).max(SIGHT)
 }
 
 impl Neighbourhood {
     /// The furthest that any body sees, in metres.
     #[inline]
     pub fn reach(&self) -> f32 {
-        sight(2.0 * self.largest_radius)
+        sight_of_one(2.0 * self.largest_radius)
     }
 
     pub(crate) fn resize(&mut self, bodies: usize) {
         // The kernel fetches a view for each idle lane too, by any rank that its list has ever held.
-        self.views.resize(self.views.len().max(bodies + 1), View::default());
+        self.views.resize(self.views.len().max(bodies + MOST_LANES), View::default());
         self.wants.resize(bodies, Want::default());
         self.xs.resize(bodies + MOST_LANES, 0);
         self.ys.resize(bodies + MOST_LANES, 0);
@@ -69,7 +73,7 @@ impl Neighbourhood {
     fn sees(&self, body: usize, other: usize) -> bool {
         let view = self.views[body];
         let radii = view.radius() + self.largest_radius;
-        let ahead = sight(radii);
+        let ahead = sight_of_one(radii);
         let behind = radii + self.rear_gap();
         let centre = view.wish() * ((ahead - behind) / 2.0);
         self.views[other].offset_from(view).distance(centre) < (ahead + behind) / 2.0

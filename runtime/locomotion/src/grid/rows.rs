@@ -82,6 +82,12 @@ impl Rows {
         self.rows.partition_point(|row| row.number < number)
     }
 
+    /// How many bodies the row at a position holds.
+    #[inline(always)]
+    pub fn length(&self, position: usize) -> usize {
+        self.rows.get(position).map_or(0, |row| (row.end - row.first_cell / 2) as usize)
+    }
+
     /// The rows from a position on, up to and including the one numbered `last`.
     #[inline(always)]
     pub fn starting(&self, position: usize, last: u64) -> impl Iterator<Item = &Row> {

@@ -1,15 +1,16 @@
-//! Lists each body's neighbours, by a sweep along its own row of the grid and the rows beside it.
+//! Lists each body's neighbours, from its own row of the grid and the rows beside it.
+//!
+//! It takes a *block* of bodies in one row at a time, with one in each lane. All of them test one other body at once.
 
 use std::ops::Range;
 
-use crowdc_geometry::MAX_RADIUS;
 use crowdc_geometry::fixed_point::UNITS_PER_METRE;
 
-use super::keys::{Key, ROW_HEIGHT, SIGHT, seek};
-use super::neighbourhood::{LEAST_SIGHT_GAP, Neighbourhood, sight};
+use super::keys::{Key, ROW_HEIGHT, block_end};
+use super::neighbourhood::{Neighbourhood, sight};
+use super::rows::Rows;
 use crate::simd::lanes::{Lanes, MOST_LANES};
-use crate::simd::portable::Portable;
-use crate::view::View;
+use crate::view::{View, Views};
 use crate::walker::Walker;
 
 /// This is more than can stand round the widest body. It bounds the work when thousands are put on one spot.
@@ -17,10 +18,16 @@ pub const MOST_NEIGHBOURS: usize = 1023;
 /// The ranks of a body's neighbours. It has room to write one more full vector of them.
 pub type List = [u32; MOST_NEIGHBOURS + 1 + MOST_LANES];
 
-const MOST_ROWS: usize = 2 * (((2.0 * MAX_RADIUS as f32 + LEAST_SIGHT_GAP) / SIGHT) as usize + 1) + 1;
-const DISCS: usize = 64;
-/// A stretch is short enough, in the grid's units, for wrapped differences within it to be true.
-const LONGEST_STRETCH: u64 = 1 << 29;
+const WINDOW: usize = u32::BITS as usize;
+static BITS: [u32; WINDOW] = {
+    let mut bits = [1; WINDOW];
+    let mut bit = 0;
+    while bit < WINDOW {
+        bits[bit] <<= bit;
+        bit += 1;
+    }
+    bits
+};
 
 /// A body's y for the sweep. That of a non-colliding one lies half the wrapped range to the north, where the sweep finds
 /// it to be nobody's neighbour.
@@ -29,201 +36,131 @@ pub fn swept_y(walker: &Walker, view: View) -> u32 {
     view.0[1] ^ u32::from(!walker.flags.collides()) << 31
 }
 
-pub struct Sweep<'a> {
+pub struct Sweep<'a, L> {
     keys: &'a [Key],
-    views: &'a [View],
-    /// The bodies' wrapped coordinates, with a vector's worth of padding.
-    xs: &'a [u32],
-    ys: &'a [u32],
-    /// The furthest that anybody sees, in the grid's units.
-    reach: u64,
-    largest_radius: f32,
-    rear_gap: f32,
-    may_have_non_colliding: bool,
-    rows: usize,
-    /// For each row in sight, the bodies that are not yet behind the sweep.
-    spans: [(u32, u32); MOST_ROWS],
+    rows: &'a Rows,
+    neighbourhood: &'a Neighbourhood,
+    /// The position of a row near the last block. No result depends on it.
+    near: usize,
     /// The pairs of neighbours on different floors, from the next body on.
     across: &'a [(u32, u32)],
-    /// The bodies whose discs of sight have been computed. All of them collide, and none has a pair left in `across`.
-    focused: Range<usize>,
-    centres: [[u32; DISCS]; 2],
-    ranges: [f32; DISCS],
+    block: Range<usize>,
+    windows: Vec<Window<L>>,
 }
 
-impl<'a> Sweep<'a> {
-    pub fn new(keys: &'a [Key], neighbourhood: &'a Neighbourhood, first: usize) -> Self {
-        let Neighbourhood { ref views, ref xs, ref ys, largest_radius, .. } = *neighbourhood;
-        let reach = (neighbourhood.reach() * UNITS_PER_METRE) as u64;
-        let rows = 2 * reach.div_ceil(ROW_HEIGHT) as usize + 1;
-        Sweep {
-            keys,
-            views,
-            xs,
-            ys,
-            reach,
-            largest_radius,
-            rear_gap: neighbourhood.rear_gap(),
-            may_have_non_colliding: neighbourhood.may_have_non_colliding,
-            rows,
-            spans: [(0, 0); MOST_ROWS],
-            across: &neighbourhood.across
-                [neighbourhood.across.partition_point(|pair| (pair.0 as usize) < first)..],
-            focused: 0..0,
-            centres: [[0; DISCS]; 2],
-            ranges: [0.0; DISCS],
-        }
+/// Up to 32 bodies that are consecutive in grid order. Each lane has a bit for each of them that is its neighbour.
+struct Window<L> {
+    first: u32,
+    neighbours: L,
+}
+
+impl<'a, L: Lanes> Sweep<'a, L> {
+    pub fn new(keys: &'a [Key], rows: &'a Rows, neighbourhood: &'a Neighbourhood, first: usize) -> Self {
+        let across = &neighbourhood.across;
+        let across = &across[across.partition_point(|pair| (pair.0 as usize) < first)..];
+        Sweep { keys, rows, neighbourhood, near: 0, across, block: 0..0, windows: Vec::new() }
     }
 
-    /// Begins a stretch of bodies in one row, and returns where it ends. Stretches must come in order.
-    pub fn begin(&mut self, first: usize, limit: usize) -> usize {
-        let row = self.keys[first].row();
-        let west = self.keys[first].x();
-        let end = seek(&self.keys[..limit], first, Key::first_at(row, west + LONGEST_STRETCH));
-        let east = self.keys[end - 1].x();
-        for (offset, span) in self.spans[..self.rows].iter_mut().enumerate() {
-            let row = row + offset as u64 - self.rows as u64 / 2;
-            let start = seek(self.keys, span.0 as usize, Key::first_at(row, west - self.reach));
-            *span = (start as u32, seek(self.keys, start, Key::first_at(row, east + self.reach + 1)) as u32);
-        }
-        end
-    }
-
-    /// About how many bodies so many rows hold, to go by those round the stretch.
-    pub fn bodies_in_rows(&self, rows: usize) -> usize {
-        (self.spans[self.rows - 1].0 - self.spans[0].0) as usize * rows / (self.rows - 1)
-    }
-
-    /// Lists the neighbours of the stretch's next body, in grid order, and returns how many there are.
+    /// About how many bodies a row holds here.
     #[inline(always)]
-    pub fn list<L: Lanes>(&mut self, body: usize, list: &mut List) -> usize {
-        if !self.focused.contains(&body) {
-            if self.is_hidden(body) {
-                return 0;
-            }
-            if self.next_at_mouth() == body {
-                return self.list_at_mouth(body, list);
-            }
-            self.focus(body);
+    pub fn row_length(&self) -> usize {
+        self.rows.length(self.near)
+    }
+
+    /// Lists a body's neighbours in grid order, and then those on other floors. Returns how many there are. Bodies must
+    /// come in order.
+    #[inline(always)]
+    pub fn list(&mut self, body: usize, list: &mut List) -> usize {
+        if body >= self.block.end {
+            self.scan_block(body);
         }
-        let x = self.xs[body];
-        let disc = (body - self.focused.start) % DISCS;
-        let probe = Probe {
-            xs: self.xs,
-            ys: &self.ys[..self.xs.len()],
-            body,
-            x: L::splat_word(self.centres[0][disc]),
-            y: L::splat_word(self.centres[1][disc]),
-            west: L::splat_word(x.wrapping_sub(self.reach as u32)),
-            east: self.centres[0][disc].wrapping_add(self.ranges[disc] as u32 + 1),
-            range_squared: L::splat(self.ranges[disc] * self.ranges[disc]),
-        };
-        if let [below, own, above] = &mut self.spans[..self.rows]
-            && !(probe.goes_past(below.0, below.1)
-                | probe.goes_past(own.0, own.1)
-                | probe.goes_past(above.0, above.1))
-        {
-            // The usual case. With all the loads before all the stores, none of them waits for another.
-            let starts = [below.0, own.0, above.0];
-            let near =
-                [probe.scan(starts[0], below), probe.scan(starts[1], own), probe.scan(starts[2], above)];
-            let count = append::<L>(list, 0, starts[0], near[0]);
-            let count = append::<L>(list, count, starts[1], near[1] & !probe.itself(starts[1]));
-            return append::<L>(list, count, starts[2], near[2]);
-        }
+        let lane = (body - self.block.start) % L::WIDTH;
         let mut count = 0;
-        for span in &mut self.spans[..self.rows] {
-            let mut at = span.0;
+        for window in &self.windows {
+            let mut bits = u64::from(window.neighbours.lanes()[lane].to_bits());
+            let mut first = window.first;
             loop {
-                count = append::<L>(list, count, at, probe.scan(at, span) & !probe.itself(at))
-                    .min(MOST_NEIGHBOURS);
-                if !probe.goes_past(at, span.1) || count == MOST_NEIGHBOURS {
+                let skipped = (bits as u32).trailing_zeros() % u32::BITS;
+                bits >>= skipped;
+                first += skipped;
+                let some = bits as u32 & first_lanes::<L>(u32::MAX);
+                count = append::<L>(list, count, first, some).min(MOST_NEIGHBOURS);
+                bits >>= L::WIDTH;
+                first += L::WIDTH as u32;
+                if bits == 0 {
                     break;
                 }
-                at += L::WIDTH as u32;
             }
         }
-        count
-    }
-
-    fn next_at_mouth(&self) -> usize {
-        self.across.first().map_or(usize::MAX, |&(body, _)| body as usize)
-    }
-
-    /// Like `list`, for a body that also has neighbours on another floor. Those come last.
-    #[cold]
-    #[inline(never)]
-    fn list_at_mouth(&mut self, body: usize, list: &mut List) -> usize {
-        let (own, later) = self.across.split_at(self.across.partition_point(|pair| pair.0 as usize == body));
-        self.across = later;
-        let mut count = self.list::<Portable>(body, list);
-        for &(_, other) in own {
+        while let Some((&(seer, other), later)) = self.across.split_first()
+            && seer as usize == body
+        {
             list[count] = other;
             count = (count + 1).min(MOST_NEIGHBOURS);
+            self.across = later;
         }
         count
     }
 
-    fn is_hidden(&self, body: usize) -> bool {
-        self.ys[body] != self.views[body].0[1]
-    }
-
-    /// Computes the discs that the next few bodies see. Each disc reaches further ahead than behind.
     #[inline(always)]
-    fn focus(&mut self, first: usize) {
-        self.focused = first..self.keys.len().min(first + DISCS).min(self.next_at_mouth());
-        if self.may_have_non_colliding {
-            self.focused.end =
-                self.focused.clone().find(|&body| self.is_hidden(body)).unwrap_or(self.focused.end);
+    fn scan_block(&mut self, first: usize) {
+        let Sweep { keys, rows, neighbourhood, .. } = *self;
+        self.block = first..block_end(keys, first, L::WIDTH);
+        self.windows.clear();
+        let [x, y, range_squared] = self.discs();
+        let reach = (neighbourhood.reach() * UNITS_PER_METRE) as u64;
+        let row = keys[first].row();
+        self.near = rows.position(row - reach.div_ceil(ROW_HEIGHT), self.near);
+        let mut counts = [0; MOST_LANES];
+        for other_row in rows.starting(self.near, row + reach.div_ceil(ROW_HEIGHT)) {
+            let others =
+                rows.ranks(keys, other_row, keys[first].x() - reach, keys[self.block.end - 1].x() + reach);
+            let mut start = others.start;
+            while start < others.end {
+                let window = start..others.end.min(start + WINDOW);
+                let spots = neighbourhood.xs[window.clone()].iter().zip(&neighbourhood.ys[window]);
+                let mut neighbours = L::splat(0.0);
+                for ((&other_x, &other_y), &bit) in spots.zip(&BITS) {
+                    let dx = x.words_minus(L::splat_word(other_x));
+                    let dy = y.words_minus(L::splat_word(other_y));
+                    neighbours = neighbours | (L::splat_word(bit) & (dx * dx + dy * dy).below(range_squared));
+                }
+                let itself = L::bit_of_each_lane(first.wrapping_sub(start) as u32);
+                self.windows.push(Window { first: start as u32, neighbours: neighbours.unless(itself) });
+                start += WINDOW;
+                if others.len() > MOST_NEIGHBOURS && self.fills_lists(&mut counts, range_squared) {
+                    return;
+                }
+            }
         }
-        let [xs, ys] = &mut self.centres;
-        let discs = xs.iter_mut().zip(ys).zip(&mut self.ranges);
-        for (view, ((x, y), range)) in self.views[self.focused.clone()].iter().zip(discs) {
-            let radii = view.radius() + self.largest_radius;
-            let ahead = sight(radii);
-            let behind = radii + self.rear_gap;
-            *range = (ahead + behind) * (UNITS_PER_METRE / 2.0);
-            [*x, *y] = view.spot_ahead((ahead - behind) / 2.0);
+    }
+
+    /// Adds the last window to the counts. Returns whether each body that looks has found all that its list can hold.
+    #[inline(always)]
+    fn fills_lists(&self, counts: &mut [u32; MOST_LANES], range_squared: L) -> bool {
+        let Some(window) = self.windows.last() else { return false };
+        let mut are_full = true;
+        for (lane, count) in counts.iter_mut().enumerate().take(self.block.len()) {
+            *count += window.neighbours.lanes()[lane].to_bits().count_ones();
+            are_full &= *count as usize >= MOST_NEIGHBOURS || range_squared.lanes()[lane] == 0.0;
         }
-    }
-}
-
-/// One body's search.
-struct Probe<'a, L> {
-    xs: &'a [u32],
-    ys: &'a [u32],
-    body: usize,
-    x: L,
-    y: L,
-    west: L,
-    east: u32,
-    range_squared: L,
-}
-
-impl<L: Lanes> Probe<'_, L> {
-    /// Returns a mask of the vector of bodies from `at` on that are near. It also drops from the span the bodies that no
-    /// later body can see.
-    #[inline(always)]
-    fn scan(&self, at: u32, span: &mut (u32, u32)) -> u32 {
-        let lanes = at as usize..at as usize + L::WIDTH;
-        let (xs, ys) = (&self.xs[lanes.clone()], &self.ys[lanes]);
-        let present = first_lanes::<L>(span.1 - at);
-        span.0 += (L::load_words(xs).wrapping_minus(self.west).bits() & present).count_ones();
-        let dx = L::load_words(xs).words_minus(self.x);
-        let dy = L::load_words(ys).words_minus(self.y);
-        (dx * dx + dy * dy).below(self.range_squared).bits() & present
+        are_full
     }
 
-    /// Whether more than the next vector of bodies may be near.
+    /// The centres and the squared radii of the discs that the block sees. Each reaches further ahead than behind.
     #[inline(always)]
-    fn goes_past(&self, at: u32, end: u32) -> bool {
-        (at + (L::WIDTH as u32) < end)
-            & ((self.xs[at as usize + L::WIDTH - 1].wrapping_sub(self.east) as i32) < 0)
-    }
-
-    #[inline(always)]
-    fn itself(&self, at: u32) -> u32 {
-        1 << self.body.wrapping_sub(at as usize).min(L::WIDTH)
+    fn discs(&self) -> [L; 3] {
+        let Neighbourhood { ref views, ref ys, largest_radius, .. } = *self.neighbourhood;
+        let views = &views[self.block.start..][..L::WIDTH];
+        let own = Views::<L>::fetch(views, |lane| lane as u32);
+        let radii = own.radius() + L::splat(largest_radius);
+        let ahead = sight(radii);
+        let behind = radii + L::splat(self.neighbourhood.rear_gap());
+        let range = (ahead + behind).scaled(UNITS_PER_METRE / 2.0);
+        let centre = own.spot_ahead((ahead - behind).scaled(0.5));
+        let is_hidden =
+            L::splat(0.0).below(L::load_words(&ys[self.block.start..]).words_minus(own.y()).abs());
+        [centre.x, centre.y, (range * range).unless(is_hidden)]
     }
 }
 

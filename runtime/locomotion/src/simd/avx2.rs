@@ -9,7 +9,6 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
 use super::lanes::{Kernel, Lanes};
 use super::portable::Portable;
-use crate::view::View;
 
 const WIDTH: usize = 8;
 
@@ -61,23 +60,23 @@ operator!(Div, div, _mm256_div_ps);
 operator!(BitAnd, bitand, _mm256_and_ps);
 operator!(BitOr, bitor, _mm256_or_ps);
 
-/// Four words of two views, from the word `first` on.
+/// Four words of two rows, from the word `first` on.
 #[inline(always)]
-fn pair(low: &View, high: &View, first: usize) -> __m256 {
-    let four = |view: &View| [view.0[first], view.0[first + 1], view.0[first + 2], view.0[first + 3]];
+fn pair(low: [u32; 8], high: [u32; 8], first: usize) -> __m256 {
+    let four = |row: [u32; 8]| [row[first], row[first + 1], row[first + 2], row[first + 3]];
     avx2!(_mm256_set_m128(
         transmute::<[u32; 4], __m128>(four(high)),
         transmute::<[u32; 4], __m128>(four(low))
     ))
 }
 
-/// Four words of eight views, from the word `first` on.
+/// Four words of eight rows, from the word `first` on.
 #[inline(always)]
-fn transpose_four(views: [&View; WIDTH], first: usize) -> [Avx2; 4] {
-    let a = pair(views[0], views[4], first);
-    let b = pair(views[1], views[5], first);
-    let c = pair(views[2], views[6], first);
-    let d = pair(views[3], views[7], first);
+fn transpose_four(rows: [[u32; 8]; WIDTH], first: usize) -> [Avx2; 4] {
+    let a = pair(rows[0], rows[4], first);
+    let b = pair(rows[1], rows[5], first);
+    let c = pair(rows[2], rows[6], first);
+    let d = pair(rows[3], rows[7], first);
     avx2!({
         let ab_low = _mm256_unpacklo_ps(a, b);
         let cd_low = _mm256_unpacklo_ps(c, d);
@@ -117,10 +116,10 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn transpose<'a>(view: impl Fn(usize) -> &'a View) -> [Self; 8] {
-        let views = [view(0), view(1), view(2), view(3), view(4), view(5), view(6), view(7)];
-        let [a, b, c, d] = transpose_four(views, 0);
-        let [e, f, g, h] = transpose_four(views, 4);
+    fn transpose(row: impl Fn(usize) -> [u32; 8]) -> [Self; 8] {
+        let rows = [row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)];
+        let [a, b, c, d] = transpose_four(rows, 0);
+        let [e, f, g, h] = transpose_four(rows, 4);
         [a, b, c, d, e, f, g, h]
     }
 

@@ -9,7 +9,6 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
 use super::avx2;
 use super::lanes::{Kernel, Lanes};
-use crate::view::View;
 
 const WIDTH: usize = 16;
 
@@ -63,10 +62,10 @@ operator!(BitAnd, bitand, _mm512_and_ps);
 operator!(BitOr, bitor, _mm512_or_ps);
 
 #[inline(always)]
-fn pair(low: &View, high: &View) -> __m512 {
+fn pair(low: [u32; 8], high: [u32; 8]) -> __m512 {
     avx512!(_mm512_insertf32x8::<1>(
-        _mm512_castps256_ps512(transmute::<[u32; 8], __m256>(low.0)),
-        transmute::<[u32; 8], __m256>(high.0)
+        _mm512_castps256_ps512(transmute::<[u32; 8], __m256>(low)),
+        transmute::<[u32; 8], __m256>(high)
     ))
 }
 
@@ -119,18 +118,18 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
-    fn transpose<'a>(view: impl Fn(usize) -> &'a View) -> [Self; 8] {
+    fn transpose(row: impl Fn(usize) -> [u32; 8]) -> [Self; 8] {
         let low = transpose_blocks([
-            pair(view(0), view(4)),
-            pair(view(1), view(5)),
-            pair(view(2), view(6)),
-            pair(view(3), view(7)),
+            pair(row(0), row(4)),
+            pair(row(1), row(5)),
+            pair(row(2), row(6)),
+            pair(row(3), row(7)),
         ]);
         let high = transpose_blocks([
-            pair(view(8), view(12)),
-            pair(view(9), view(13)),
-            pair(view(10), view(14)),
-            pair(view(11), view(15)),
+            pair(row(8), row(12)),
+            pair(row(9), row(13)),
+            pair(row(10), row(14)),
+            pair(row(11), row(15)),
         ]);
         // The even blocks hold the first four words, and the odd blocks the rest.
         let mut words = [Self::splat(0.0); 8];

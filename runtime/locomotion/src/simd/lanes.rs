@@ -6,8 +6,6 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
 use glam::Vec2;
 
-use crate::view::View;
-
 pub const MOST_LANES: usize = 16;
 
 /// A lane holds a float, an integer's bits, or a mask that is all ones or all zeros.
@@ -27,8 +25,8 @@ pub trait Lanes:
     fn load_words(words: &[u32]) -> Self;
     fn lanes(&self) -> &[f32];
     fn lanes_mut(&mut self) -> &mut [f32];
-    /// Each lane's view, word by word.
-    fn transpose<'a>(view: impl Fn(usize) -> &'a View) -> [Self; 8];
+    /// Eight words of each lane, word by word.
+    fn transpose(row: impl Fn(usize) -> [u32; 8]) -> [Self; 8];
     /// Writes `first` plus the number of each lane whose bit is set. The rest of the `WIDTH` numbers are `first`.
     fn write_numbers(first: u32, bits: u32, numbers: &mut [u32]);
     /// Adds each eight lanes in turn to the first eight of `sums`. So sums have the same order at any width.
@@ -86,6 +84,37 @@ pub trait Lanes:
         Self::splat(f32::from_bits(word))
     }
 
+    /// Each lane has the bit whose number is its own plus `shift`, if that wraps to under 32.
+    #[inline(always)]
+    fn bit_of_each_lane(shift: u32) -> Self {
+        let mut words = [0; MOST_LANES];
+        for (word, lane) in words.iter_mut().zip(0..) {
+            *word = 1u32.checked_shl(shift.wrapping_add(lane)).unwrap_or(0);
+        }
+        Self::load_words(&words)
+    }
+
+    /// Eight numbers of each lane, number by number.
+    #[inline(always)]
+    fn gather(row: impl Fn(usize) -> [f32; 8]) -> [Self; 8] {
+        Self::transpose(
+            #[inline(always)]
+            |lane| {
+                let [a, b, c, d, e, f, g, h] = row(lane);
+                [
+                    a.to_bits(),
+                    b.to_bits(),
+                    c.to_bits(),
+                    d.to_bits(),
+                    e.to_bits(),
+                    f.to_bits(),
+                    g.to_bits(),
+                    h.to_bits(),
+                ]
+            },
+        )
+    }
+
     /// The sum of the first eight lanes, in a fixed order.
     #[inline(always)]
     fn sum_of_eight(self) -> f32 {
@@ -127,6 +156,18 @@ impl<L: Lanes> Vectors<L> {
     #[inline(always)]
     pub fn cross(self, other: Self) -> L {
         self.x * other.y - self.y * other.x
+    }
+
+    /// Adding zero turns -0 into 0. Its sign could otherwise tell who shared the batch.
+    #[inline(always)]
+    pub fn unsigned_zeros(self) -> Self {
+        Vectors { x: self.x + L::splat(0.0), y: self.y + L::splat(0.0) }
+    }
+
+    /// `self` where the mask is set, and `other` elsewhere.
+    #[inline(always)]
+    pub fn or_where_not(self, mask: L, other: Self) -> Self {
+        Vectors { x: mask.select(self.x, other.x), y: mask.select(self.y, other.y) }
     }
 
     /// Each vector, turned by a right angle to the left.

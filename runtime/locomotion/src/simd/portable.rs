@@ -3,7 +3,6 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Sub};
 
 use super::lanes::Lanes;
-use crate::view::View;
 
 const WIDTH: usize = 8;
 
@@ -90,10 +89,10 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
-    fn transpose<'a>(view: impl Fn(usize) -> &'a View) -> [Self; 8] {
+    fn transpose(row: impl Fn(usize) -> [u32; 8]) -> [Self; 8] {
         let mut words = [Self::splat(0.0); 8];
         for lane in 0..WIDTH {
-            for (lanes, &word) in words.iter_mut().zip(&view(lane).0) {
+            for (lanes, &word) in words.iter_mut().zip(&row(lane)) {
                 lanes.0[lane] = f32::from_bits(word);
             }
         }

@@ -9,6 +9,7 @@ pub const FAR: f32 = 1e18;
 /// At most one body for each lane, with their neighbours.
 pub struct Batch<'a, L> {
     pub length: usize,
+    /// Their ranks. An idle lane has the rank of any body of the chunk.
     pub members: [u32; MOST_LANES],
     pub counts: [u32; MOST_LANES],
     pub lists: &'a mut [List; MOST_LANES],
@@ -41,6 +42,8 @@ pub struct Columns<L> {
     pub density: L,
     /// Toward the nearest wall, as long as the body touches it.
     pub wall: Vectors<L>,
+    /// The walker's own `pressure`.
+    pub making_way: L,
 }
 
 #[derive(Copy, Clone)]
@@ -62,7 +65,7 @@ pub struct Rank<L> {
 
 impl<'a, L: Lanes> Batch<'a, L> {
     #[inline(always)]
-    pub fn new(lists: &'a mut [List; MOST_LANES]) -> Self {
+    pub fn new(first: usize, lists: &'a mut [List; MOST_LANES]) -> Self {
         let zero = L::splat(0.0);
         let own = Columns {
             speed: zero,
@@ -79,10 +82,11 @@ impl<'a, L: Lanes> Batch<'a, L> {
             swerve: zero,
             density: zero,
             wall: Vectors::zero(),
+            making_way: zero,
         };
         Batch {
             length: 0,
-            members: [0; _],
+            members: [first as u32; _],
             counts: [0; _],
             lists,
             own,

@@ -10,6 +10,7 @@ use crate::view::{View, Views};
 /// What the members would do if there were no walls.
 pub struct Proposal<L> {
     pub wish: Vectors<L>,
+    pub urge: L,
     pub direction: Vectors<L>,
     pub stride: Vectors<L>,
     pub longest: L,
@@ -56,7 +57,7 @@ impl<L: Lanes> Batch<'_, L> {
         let change = jostle.plus(direction, pace).minus(before, L::splat(1.0));
         let velocity = before.plus(change.no_longer_than(most_change), L::splat(1.0));
         let stride = self.slide(velocity.times(L::splat(rates.seconds)).no_longer_than(longest));
-        Proposal { wish, direction, stride, longest, senses }
+        Proposal { wish, urge: own.urge(), direction, stride, longest, senses }
     }
 
     /// Company rises at once and fades slowly. Rivalry changes slowly both ways.

@@ -7,19 +7,18 @@ use super::anticipation::{Looker, look_ahead, look_radius};
 use super::batch::{Batch, FAR};
 use super::kernel::{Proposal, faded};
 use super::parameters::*;
-use super::progress::{pivot, rest, take_stride};
+use super::progress::{Tracks, add_displacement, fret, pivot, rest, take_stride};
 use super::walls::{feeling_range, open_share, swerve_from_walls};
-use super::yielding::{Encounter, RETURNING, contend, go_on_passing, is_contending, is_disturbed};
+use super::yielding::{Encounter, RETURNING, contend, go_on_passing, is_disturbed, may_contend};
 use crate::body::Style;
 use crate::contacts::{Contacts, WALL_FEEL};
 use crate::gait::Passing;
 use crate::grid::neighbourhood::Neighbourhood;
 use crate::grid::scouting::Scout;
-use crate::grid::sweep::{List, Sweep};
+use crate::grid::sweep::{List, Sweep, first_lanes};
 use crate::ground::{Ground, WallQuery};
 use crate::model::{Chunk, Surroundings};
 use crate::simd::lanes::{Kernel, Lanes, MOST_LANES, Vectors};
-use crate::view::View;
 use crate::walker::{Flags, Walker};
 
 /// Only so many of the nearest walls hide others from a look ahead.
@@ -58,6 +57,8 @@ struct Mover<'a, L> {
     seen: &'a mut [List; MOST_LANES],
     /// The lanes whose bodies look ahead in this substep, as bits.
     lookers: u32,
+    /// Those whose bodies have precedence.
+    with_precedence: u32,
 }
 
 impl Kernel for Job<'_> {
@@ -77,25 +78,22 @@ impl Kernel for Job<'_> {
             rates: Rates::new(substep),
             chunk,
             scout: Scout::new(keys, rows, neighbourhood),
-            batch: Batch::new(neighbours),
+            batch: Batch::new(ranks.start, neighbours),
             contacts: &mut scratch.contacts,
             seen,
             lookers: 0,
+            with_precedence: 0,
         };
-        let mut sweep = Sweep::new(keys, neighbourhood, ranks.start);
-        let mut stretch_end = ranks.start;
+        let mut sweep = Sweep::new(keys, rows, neighbourhood, ranks.start);
         let mut rows_ahead = 0;
         for body in ranks.clone() {
-            if body == stretch_end {
-                stretch_end = sweep.begin(body, ranks.end);
-                rows_ahead = sweep.bodies_in_rows(ROWS_SEEN);
-            }
             mover.chunk.walkers.prefetch(body + MOST_LANES);
             mover.scout.prefetch(body + rows_ahead);
             mover.enlist(&mut sweep, body);
             if mover.batch.length == L::WIDTH || (body + 1 == ranks.end && mover.batch.length > 0) {
                 mover.move_batch();
                 mover.batch.length = 0;
+                rows_ahead = ROWS_SEEN * sweep.row_length();
             }
         }
     }
@@ -104,18 +102,19 @@ impl Kernel for Job<'_> {
 impl<L: Lanes> Mover<'_, L> {
     /// Puts a body in the batch, unless it stands undisturbed.
     #[inline(always)]
-    fn enlist(&mut self, sweep: &mut Sweep, body: usize) {
+    fn enlist(&mut self, sweep: &mut Sweep<L>, body: usize) {
         let view = &self.neighbourhood.views[body];
         let batch = &mut self.batch;
+        let index = self.chunk.walkers.index_of(body);
         let walker = &mut self.chunk.walkers[body];
         let lane = batch.length % L::WIDTH;
-        let mut count = sweep.list::<L>(body, &mut batch.lists[lane]);
+        let mut count = sweep.list(body, &mut batch.lists[lane]);
         if !view.has_wish() {
             let is_still = walker.gait.velocity == Vec2::ZERO
                 && !is_disturbed(*view, &batch.lists[lane][..count], &self.neighbourhood.views);
             if is_still || walker.flags.has(Flags::FIRM) || walker.flags.has(Flags::CARRIED) {
                 rest(walker, self.rates);
-                return self.chunk.finish(body);
+                return self.chunk.ends.record(body, index, walker);
             }
         }
         let mut want = self.neighbourhood.wants[body];
@@ -139,12 +138,9 @@ impl<L: Lanes> Mover<'_, L> {
         own.is_urgent.lanes_mut()[lane] = f32::from(u8::from(is_urgent));
         own.headway.lanes_mut()[lane] = style.headway * (1.0 / Style::USUAL.headway);
         own.spacing.lanes_mut()[lane] = style.spacing;
-        own.course.set(lane, walker.course);
+        own.making_way.lanes_mut()[lane] = walker.pressure.into();
+        self.with_precedence |= u32::from(walker.flags.has(Flags::PRECEDENCE)) << lane;
         let gait = &mut walker.gait;
-        own.velocity.set(lane, gait.velocity);
-        own.pace.lanes_mut()[lane] = gait.pace;
-        own.company.lanes_mut()[lane] = gait.company;
-        own.rivalry.lanes_mut()[lane] = gait.rivalry;
         gait.timer -= self.rates.seconds;
         if (view.urge() <= RETURNING) | (walker.pressure > 0) | !walker.flags.collides() {
             gait.swerve = 0.0;
@@ -153,8 +149,6 @@ impl<L: Lanes> Mover<'_, L> {
         } else {
             self.lookers |= u32::from(gait.timer < 1e-4) << lane;
         }
-        own.swerve.lanes_mut()[lane] = gait.swerve;
-        own.density.lanes_mut()[lane] = gait.density;
         batch.members[lane] = body as u32;
         batch.counts[lane] = count as u32;
         batch.length += 1;
@@ -174,6 +168,11 @@ impl<L: Lanes> Mover<'_, L> {
         for lane in set_lanes(lookers) {
             self.look(lane, counts[lane]);
         }
+        let mut walkers = [&self.chunk.walkers[self.batch.members[0] as usize]; MOST_LANES];
+        for (walker, &body) in walkers.iter_mut().zip(&self.batch.members).take(L::WIDTH) {
+            *walker = &self.chunk.walkers[body as usize];
+        }
+        let tracks = Tracks::read(&walkers, &mut self.batch.own);
         if self.ground.is_some() {
             self.feel_walls();
         }
@@ -182,7 +181,7 @@ impl<L: Lanes> Mover<'_, L> {
         if self.ground.is_some() {
             self.keep_out_of_walls(&mut stride, &proposal.longest);
         }
-        self.take_strides(self.batch.restrain(stride), &proposal);
+        self.take_strides(self.batch.restrain(stride), &proposal, tracks);
     }
 
     #[inline(always)]
@@ -214,69 +213,74 @@ impl<L: Lanes> Mover<'_, L> {
         let phase = ((walker.id % 4) + 1) as f32 / 4.0;
         let period = (LOOK_DISTANCE / gait.pace).clamp(LOOK_PERIOD, LONGEST_LOOK_PERIOD);
         gait.timer = if is_first { LOOK_PERIOD * phase } else { gait.timer + period };
-        self.batch.own.swerve.lanes_mut()[lane] = gait.swerve;
-        self.batch.own.density.lanes_mut()[lane] = gait.density;
     }
 
     #[inline(always)]
-    fn take_strides(&mut self, stride: Vectors<L>, proposal: &Proposal<L>) {
-        // Locals, so that the compiler knows that the loop changes neither.
-        let rates = self.rates;
-        let batch = &self.batch;
-        let velocity = stride.times(L::splat(rates.per_second));
-        let velocities = Vectors { x: faded(velocity.x), y: faded(velocity.y) };
-        let strides = stride;
-        let lengths = stride.dot(stride).sqrt();
-        let progress = stride.dot(proposal.wish);
+    fn take_strides(&mut self, stride: Vectors<L>, proposal: &Proposal<L>, mut tracks: Tracks<L>) {
+        let zero = L::splat(0.0);
+        let own = &self.batch.own;
+        let members = first_lanes::<L>(self.batch.length as u32);
+        let stride = stride.unsigned_zeros();
+        let velocity = stride.times(L::splat(self.rates.per_second));
         // One who is held back does not keep its pace in store.
-        let achieved = velocity.dot(proposal.direction).max(L::splat(0.0));
-        let paces = batch.own.pace.min(achieved + L::splat(BLOCKED));
-        let faces_forward = L::splat(0.3).below(proposal.direction.dot(proposal.wish)).bits();
-        let directions = proposal.direction;
-        let senses = &proposal.senses;
-        let pressures = senses.pressure;
-        let opposed = senses.is_opposed.bits();
-        let faced = senses.is_faced.bits();
-        let among_others = senses.is_among_others.bits();
+        let achieved = velocity.dot(proposal.direction).max(zero);
+        let pace = own.pace.min(achieved + L::splat(BLOCKED)) + zero;
+        let velocity = Vectors { x: faded(velocity.x), y: faded(velocity.y) };
+        let course = own.course.unsigned_zeros();
+        let progress = stride.dot(proposal.wish);
 
-        for lane in 0..batch.length.min(L::WIDTH) {
-            let body = batch.members[lane] as usize;
+        let is_walking = L::splat(RETURNING.into()).below(proposal.urge).unless(zero.below(own.making_way));
+        let faces_forward = L::splat(0.3).below(proposal.direction.dot(proposal.wish));
+        tracks.facing =
+            proposal.direction.unsigned_zeros().or_where_not(is_walking & faces_forward, tracks.facing);
+        let turning = tracks.turn(self.rates);
+
+        let senses = &proposal.senses;
+        let contending =
+            may_contend(own.making_way, &tracks, senses).bits() | std::mem::take(&mut self.with_precedence);
+        let fretting = (senses.is_faced | zero.below(tracks.frustration)).bits();
+        for lane in set_lanes(fretting & members) {
+            let walker = &mut self.chunk.walkers[self.batch.members[lane] as usize];
+            fret(walker, senses.is_faced.bits() >> lane & 1 != 0, progress.lanes()[lane], self.rates.seconds);
+        }
+        for lane in set_lanes((contending | tracks.is_displaced.bits()) & members) {
+            let body = self.batch.members[lane] as usize;
             let walker = &mut self.chunk.walkers[body];
-            let has = |bits: u32| bits >> lane & 1 != 0;
-            walker.course = pick(&batch.own.course, lane);
-            let gait = &mut walker.gait;
-            gait.velocity = pick(&velocities, lane);
-            gait.pace = paces.lanes()[lane] + 0.0;
-            gait.company = batch.own.company.lanes()[lane];
-            gait.rivalry = batch.own.rivalry.lanes()[lane];
-            gait.is_among_others = has(among_others);
-            let is_walking = self.neighbourhood.views[body].urge() > RETURNING && walker.pressure == 0;
-            if has(faces_forward) & is_walking {
-                gait.facing = pick(&directions, lane);
-            }
-            pivot(walker, rates);
-            if has(faced) | (walker.gait.frustration > 0.0) {
-                fret(walker, has(faced), progress.lanes()[lane], rates.seconds);
-            }
-            if is_contending(walker, pressures.lanes()[lane], has(opposed)) && !walker.flags.has(Flags::FIRM)
-            {
-                let views: &[View] = &self.neighbourhood.views;
+            if contending >> lane & 1 != 0 && !walker.flags.has(Flags::FIRM) {
+                walker.gait.pace = pace.lanes()[lane];
+                let Neighbourhood { views, wants, .. } = self.neighbourhood;
                 let encounter = Encounter {
                     own: views[body],
-                    neighbours: &batch.lists[lane][..batch.counts[lane] as usize],
+                    neighbours: &self.batch.lists[lane][..self.batch.counts[lane] as usize],
                     views,
-                    wants: &self.neighbourhood.wants,
-                    pressure: pressures.lanes()[lane] as u16,
-                    is_opposed: has(opposed),
+                    wants,
+                    pressure: senses.pressure.lanes()[lane] as u16,
+                    is_opposed: senses.is_opposed.bits() >> lane & 1 != 0,
                 };
-                contend(walker, &encounter, rates.seconds);
+                contend(walker, &encounter, self.rates.seconds);
             }
-            let before = walker.position;
-            take_stride(walker, pick(&strides, lane), lengths.lanes()[lane], progress.lanes()[lane], rates);
-            if walker.flags.has(Flags::HELD) {
-                walker.position = before;
-            }
-            self.chunk.finish(body);
+            add_displacement(walker, stride.get(lane));
+        }
+
+        let used_slack = tracks.add_stride(stride, progress, self.rates);
+        let among_others = senses.is_among_others.bits();
+        for lane in 0..self.batch.length.min(L::WIDTH) {
+            let body = self.batch.members[lane] as usize;
+            let index = self.chunk.walkers.index_of(body);
+            let walker = &mut self.chunk.walkers[body];
+            walker.course = course.get(lane);
+            walker.slack -= used_slack.lanes()[lane];
+            walker.gait.velocity = velocity.get(lane);
+            walker.gait.pace = pace.lanes()[lane];
+            walker.gait.company = own.company.lanes()[lane];
+            walker.gait.rivalry = own.rivalry.lanes()[lane];
+            walker.gait.is_among_others = among_others >> lane & 1 != 0;
+            tracks.write(lane, walker);
+            take_stride(walker, stride.get(lane));
+            self.chunk.ends.record(body, index, walker);
+        }
+        for lane in set_lanes(turning & members) {
+            pivot(&mut self.chunk.walkers[self.batch.members[lane] as usize], self.rates);
         }
     }
 
@@ -350,24 +354,9 @@ fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Adding zero turns -0 into 0. Its sign could otherwise tell who shared the batch.
-#[inline(always)]
-fn pick<L: Lanes>(vectors: &Vectors<L>, lane: usize) -> Vec2 {
-    vectors.get(lane) + 0.0
-}
-
 /// The metres to a point that the body must stop at.
 #[inline(always)]
 fn remaining(walker: &Walker) -> f32 {
     let must_stop = walker.stops_at_aim & (walker.pressure == 0);
     if must_stop { (walker.aim - walker.position).as_vec2().length() } else { FAR }
-}
-
-/// `progress` is the part of the stride that went in the wished direction.
-#[inline(always)]
-fn fret(walker: &mut Walker, is_faced: bool, progress: f32, seconds: f32) {
-    let temper = 0.5 + walker.id_hash() as f32 / u32::MAX as f32;
-    let rise = if is_faced && progress < BLOCKED * seconds { FRUSTRATION * temper * seconds } else { 0.0 };
-    let frustration = (walker.gait.frustration + rise - progress.max(0.0)).max(0.0);
-    walker.gait.frustration = if frustration < TANTRUM { frustration } else { 0.0 };
 }

@@ -6,8 +6,11 @@
 use glam::Vec2;
 
 use super::parameters::*;
+use super::progress::Tracks;
+use super::senses::Senses;
 use super::wish::own_wish;
 use crate::gait::Passing;
+use crate::simd::lanes::Lanes;
 use crate::view::{View, Want};
 use crate::walker::{Flags, Mode, Retreat, Walker};
 
@@ -64,15 +67,15 @@ pub fn is_disturbed(own: View, neighbours: &[u32], views: &[View]) -> bool {
     })
 }
 
-/// Whether `contend` could change anything.
+/// A mask of the bodies for which `contend` could change anything, apart from those that have precedence.
 #[inline(always)]
-pub fn is_contending(walker: &Walker, pressure: f32, is_opposed: bool) -> bool {
-    let threshold = if walker.speed > 0.0 { f32::from(WALKING) } else { 1.0 };
-    (walker.pressure > 0)
-        | (walker.insisting > 0.0)
-        | (is_opposed & (walker.stalled >= PATIENCE_WITH_STANDERS))
-        | (pressure > threshold)
-        | walker.flags.has(Flags::PRECEDENCE)
+pub fn may_contend<L: Lanes>(making_way: L, tracks: &Tracks<L>, senses: &Senses<L>) -> L {
+    let zero = L::splat(0.0);
+    let threshold = zero.below(tracks.speed).select(L::splat(WALKING.into()), L::splat(1.0));
+    zero.below(making_way)
+        | zero.below(tracks.insisting)
+        | senses.is_opposed.unless(tracks.stalled.below(L::splat(PATIENCE_WITH_STANDERS)))
+        | threshold.below(senses.pressure)
 }
 
 /// Decides whether a body makes way or insists, from the next stride on.
