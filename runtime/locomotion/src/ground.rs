@@ -24,11 +24,14 @@ pub struct Stairway {
 }
 
 pub trait Ground: Sync {
-    /// If this is false, `find_walls` is not called.
+    /// If this is false, nothing more is asked about walls.
     fn has_walls(&self) -> bool;
 
-    /// Adds the walls for each query to the contacts of the same index, which are empty.
-    fn find_walls(&self, queries: &[WallQuery], contacts: &mut [Contacts]);
+    /// A quick test of up to 32 walkers. It sets the bit of each that may have a wall within its range, in metres.
+    fn may_be_near_walls(&self, walkers: &[&Walker], ranges: &[f32]) -> u32;
+
+    /// Adds the walls to the contacts.
+    fn find_walls(&self, query: WallQuery, contacts: &mut Contacts);
 
     /// If this is false, `speed_factor` is not called.
     fn has_slow_ground(&self) -> bool;

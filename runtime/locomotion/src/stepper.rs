@@ -3,6 +3,7 @@
 use std::iter::zip;
 use std::sync::{Mutex, PoisonError};
 
+use crowdc_geometry::Bounds;
 use glam::Vec2;
 
 use crate::chunks::Chunks;
@@ -21,6 +22,10 @@ use crate::walker::{Flags, Walker};
 
 /// Walkers are fetched from memory so many ranks before their turn.
 const AHEAD: usize = 12;
+
+/// A body is wide above this radius. If at most one in so many is, only those near it look further for neighbours.
+const WIDE: f32 = 0.45;
+const RARE: usize = 64;
 
 /// A model with its working memory. Nothing in it is state: a new stepper gives the same results.
 pub struct Stepper<M: Model> {
@@ -46,6 +51,8 @@ struct Worker {
     /// The keys that have changed rows.
     movers: Vec<Key>,
     due: Vec<u32>,
+    /// The ranks of the wide bodies, and the largest radius among the rest.
+    wide: Vec<usize>,
     largest_radius: f32,
     top_speed: f32,
 }
@@ -62,6 +69,9 @@ struct Showing<'a, M> {
     wants: &'a mut [Want],
     xs: &'a mut [u32],
     ys: &'a mut [u32],
+    /// The rank of the chunk's first body.
+    first: usize,
+    wide: &'a mut Vec<usize>,
     largest_radius: f32,
     top_speed: f32,
 }
@@ -113,6 +123,8 @@ impl<M: Model> Stepper<M> {
             let last = &crowd.walkers[keys[keys.len() - 1].index()];
             let is_uneven = ground.has_slow_ground() || ground.stairway(last.floor).is_some();
             let per_second = 1.0 / seconds;
+            let first = chunks.range(chunk).start;
+            worker.wide.clear();
             let mut showing = Showing {
                 model,
                 ground,
@@ -122,6 +134,8 @@ impl<M: Model> Stepper<M> {
                 wants,
                 xs,
                 ys,
+                first,
+                wide: &mut worker.wide,
                 largest_radius: 0.0,
                 top_speed: 0.0,
             };
@@ -133,22 +147,27 @@ impl<M: Model> Stepper<M> {
                 }
                 let walker = &crowd.walkers[key.index()];
                 if walker.needs_aim() {
-                    worker.renewed.push(*walker);
-                    worker.renewed_ranks.push(chunk * chunks.size + at);
+                    prefetch(walker);
+                    worker.renewed_ranks.push(first + at);
                 } else {
                     showing.show(at, walker);
                 }
             }
+            worker.renewed.extend(worker.renewed_ranks.iter().map(|&rank| *crowd.ranked(rank)));
             renew(crowd, &mut worker.renewed, output);
             for (walker, rank) in zip(&worker.renewed, &worker.renewed_ranks) {
-                showing.show(rank - chunk * chunks.size, walker);
+                showing.show(rank - first, walker);
             }
             worker.largest_radius = showing.largest_radius;
             worker.top_speed = showing.top_speed;
         });
 
-        neighbourhood.largest_radius = workers.iter().map(|worker| worker.largest_radius).fold(0.0, f32::max);
-        neighbourhood.may_have_non_colliding = crowd.may_have_non_colliding;
+        let usual = workers.iter().map(|worker| worker.largest_radius).fold(0.0, f32::max);
+        let wide = workers.iter().flat_map(|worker| &worker.wide);
+        neighbourhood.largest_radius =
+            wide.clone().map(|&rank| crowd.ranked(rank).radius).fold(usual, f32::max);
+        let are_rare = wide.count() * RARE <= chunks.bodies;
+        neighbourhood.swept_radius = if are_rare { usual } else { neighbourhood.largest_radius };
         crowd.largest_radius = f64::from(neighbourhood.largest_radius);
         self.top_speed = workers.iter().map(|worker| worker.top_speed).fold(0.0, f32::max);
         self.top_speed
@@ -172,7 +191,13 @@ impl<M: Model> Stepper<M> {
     ) {
         let Stepper { model, neighbourhood, new_keys, workers, scratch, .. } = self;
         neighbourhood.longest_stride = model.longest_stride(self.top_speed, substep.seconds());
-        neighbourhood.set_across(across);
+        let mut near_wide = Vec::new();
+        if neighbourhood.swept_radius < neighbourhood.largest_radius {
+            for &rank in workers.iter().flat_map(|worker| &worker.wide) {
+                list_pairs_round(crowd, rank, neighbourhood.reach(), &mut near_wide);
+            }
+        }
+        neighbourhood.set_further(across.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).chain(near_wide));
         new_keys.resize(chunks.bodies, Key::default());
         let (walkers, Rest { keys, rows, styles }) = crowd.lend(chunks);
         let ground = ground.has_walls().then_some(ground);
@@ -188,6 +213,9 @@ impl<M: Model> Stepper<M> {
         let spare_scratch = || scratch.lock().unwrap_or_else(PoisonError::into_inner);
         let parts = zip(workers, zip(walkers, new_keys.chunks_mut(chunks.size)));
         crowdc_jobs::for_each(parts, |_, (worker, (mut walkers, new_keys))| {
+            for &rank in &worker.renewed_ranks {
+                walkers.prefetch(rank);
+            }
             for (&rank, walker) in zip(&worker.renewed_ranks, worker.renewed.drain(..)) {
                 walkers[rank] = walker;
             }
@@ -219,7 +247,11 @@ impl<M: Model> Showing<'_, M> {
         let (mut view, mut want) = self.model.show(walker, self.per_second);
         let greater = |a: f32, b: f32| if a > b { a } else { b };
         let radius = if walker.flags.has(Flags::GHOST) { 0.0 } else { walker.radius };
-        self.largest_radius = greater(radius, self.largest_radius);
+        if radius > WIDE {
+            self.wide.push(self.first + at);
+        } else {
+            self.largest_radius = greater(radius, self.largest_radius);
+        }
         self.top_speed = greater(greater(want.speed, walker.gait.pace), self.top_speed);
         if self.is_uneven {
             (view, want) = on_uneven_ground(self.model, self.ground, walker, view, want);
@@ -230,6 +262,16 @@ impl<M: Model> Showing<'_, M> {
         self.xs[at] = view.0[0];
         self.ys[at] = swept_y(walker, view);
     }
+}
+
+/// Pairs a body with each that is within `reach` of it, if both collide.
+fn list_pairs_round(crowd: &Crowd, rank: usize, reach: f32, pairs: &mut Vec<[usize; 2]>) {
+    let walker = crowd.ranked(rank);
+    crowd.visit_ranks(walker.floor, Bounds::of(&[walker.position]).grown(reach.into()), |seer, other| {
+        if seer != rank && walker.flags.collides() && other.flags.collides() {
+            pairs.push([seer, rank]);
+        }
+    });
 }
 
 #[inline(never)]

@@ -20,11 +20,23 @@ impl Ground for PlanGround<'_> {
             || (0..plan.floors()).any(|floor| !plan.terrain(floor as u16).is_bare())
     }
 
-    fn find_walls(&self, queries: &[WallQuery], contacts: &mut [Contacts]) {
-        let is_plain = self.is_plain();
-        for (&query, contacts) in queries.iter().zip(contacts) {
-            self.find(query, is_plain, contacts);
+    fn may_be_near_walls(&self, walkers: &[&Walker], ranges: &[f32]) -> u32 {
+        let all = u32::MAX >> (32 - walkers.len());
+        if !self.is_plain() {
+            return all;
         }
+        let floor = walkers[0].floor;
+        let walls = &self.0.plan().terrain(floor).walls;
+        let mut clear = 0;
+        for (bit, (walker, &range)) in walkers.iter().zip(ranges).enumerate() {
+            let is_usual = (walker.floor == floor) & !walker.is_escaping & (walker.avoids != Avoids::Places);
+            clear |= u32::from(is_usual & walls.is_surely_clear(walker.position, range.into())) << bit;
+        }
+        all & !clear
+    }
+
+    fn find_walls(&self, query: WallQuery, contacts: &mut Contacts) {
+        self.find(query, self.is_plain(), contacts);
     }
 
     fn has_slow_ground(&self) -> bool {

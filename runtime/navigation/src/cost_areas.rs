@@ -59,11 +59,14 @@ impl Surcharge {
 
     pub fn along(line: Segment, areas: &[&CostArea]) -> Surcharge {
         let bounds = Bounds::of(&[line.from, line.to]);
-        let is_near = |area: &&CostArea| {
-            let reach = line.along().perp().abs().dot(area.bounds.size()) / 2.0;
-            area.bounds.touches(bounds) && line.side(area.bounds.centre()).abs() <= reach
-        };
-        let near: SmallVec<[&CostArea; 16]> = areas.iter().copied().filter(is_near).collect();
+        let across = line.along().perp().abs() / 2.0;
+        let mut near: SmallVec<[&CostArea; 16]> = SmallVec::new();
+        for &area in areas {
+            let reach = across.dot(area.bounds.max - area.bounds.min);
+            if (line.side(area.bounds.centre()).abs() <= reach) && area.bounds.touches(bounds) {
+                near.push(area);
+            }
+        }
         if near.is_empty() {
             return Surcharge::default();
         }

@@ -47,8 +47,7 @@ pub struct Crowd {
     version: u64,
     /// No less than any body's radius.
     pub(crate) largest_radius: f64,
-    /// These spare a crowd that never had such a body the search for one.
-    pub(crate) may_have_non_colliding: bool,
+    /// It spares a crowd that never had a ghost the search for one.
     pub(crate) may_have_ghosts: bool,
 }
 
@@ -61,7 +60,6 @@ impl Crowd {
 
     pub fn restore(&mut self, walker: Walker, style: Style) {
         self.largest_radius = self.largest_radius.max(walker.radius());
-        self.may_have_non_colliding |= !walker.flags.collides();
         self.may_have_ghosts |= walker.flags.has(Flags::GHOST);
         self.set_style(walker.slot, style);
         self.push(walker);
@@ -213,6 +211,11 @@ impl Crowd {
         self.walkers.get(*self.indices.get(slot.0 as usize)? as usize)
     }
 
+    #[inline]
+    pub(crate) fn ranked(&self, rank: usize) -> &Walker {
+        &self.walkers[self.keys[rank].index()]
+    }
+
     /// The walkers that have these ranks. The crowd must be settled.
     #[inline]
     pub fn in_grid_order(&self, ranks: Range<usize>) -> impl DoubleEndedIterator<Item = &Walker> {
@@ -273,12 +276,10 @@ impl Crowd {
     }
 
     pub fn set_non_colliding(&mut self, slot: Slot, is_non_colliding: bool) {
-        self.may_have_non_colliding |= is_non_colliding;
         self.walker_mut(slot).set_collision_flag(Flags::NON_COLLIDING, is_non_colliding);
     }
 
     pub fn set_ghost(&mut self, slot: Slot, is_ghost: bool) {
-        self.may_have_non_colliding |= is_ghost;
         self.may_have_ghosts |= is_ghost;
         self.version += 1;
         self.largest_radius = self.largest_radius.max(self.walker(slot).radius());
@@ -286,7 +287,6 @@ impl Crowd {
     }
 
     pub fn set_carried(&mut self, slot: Slot, is_carried: bool) {
-        self.may_have_non_colliding |= is_carried;
         let walker = self.walker_mut(slot);
         walker.set_collision_flag(Flags::CARRIED, is_carried);
         walker.must_check_walls = true;

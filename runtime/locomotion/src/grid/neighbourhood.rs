@@ -17,11 +17,12 @@ pub struct Neighbourhood {
     pub(crate) xs: Vec<u32>,
     pub(crate) ys: Vec<u32>,
     pub(crate) largest_radius: f32,
+    /// The sweep finds every neighbour up to this radius. The few wider ones are in `further`.
+    pub(crate) swept_radius: f32,
     pub(crate) longest_stride: f32,
-    pub(crate) may_have_non_colliding: bool,
-    /// The neighbours that are on different floors, as at the mouth of stairs. Each pair is the rank of a body and
-    /// the rank of one that it sees. The pairs are sorted.
-    pub(crate) across: Vec<(u32, u32)>,
+    /// The neighbours that the sweep may miss: wide ones, and those on another floor, as at the mouth of stairs. Each
+    /// pair is the rank of a body and the rank of one that it sees. The pairs are sorted.
+    pub(crate) further: Vec<(u32, u32)>,
 }
 
 /// How far ahead a body sees others, between centres. `radii` is the sum of the two radii.
@@ -30,7 +31,7 @@ pub fn sight<L: Lanes>(radii: L) -> L {
     (radii + L::splat(LEAST_SIGHT_GAP)).max(L::splat(SIGHT))
 }
 
-fn sight_of_one(radii: f32) -> f32 {
+pub fn sight_of_one(radii: f32) -> f32 {
     (radii + LEAST_SIGHT_GAP).max(SIGHT)
 }
 
@@ -55,24 +56,22 @@ impl Neighbourhood {
         (2.0 * self.longest_stride).max(LEAST_REAR_GAP)
     }
 
-    /// Lets these pairs of bodies, which are on different floors, be neighbours if they are near enough.
-    pub(crate) fn set_across(&mut self, pairs: &[[usize; 2]]) {
-        self.across.clear();
-        for &[a, b] in pairs {
-            for (body, other) in [(a, b), (b, a)] {
-                if self.sees(body, other) {
-                    self.across.push((body as u32, other as u32));
-                }
+    /// Lets these pairs of bodies be neighbours if they are near enough, whether or not the sweep finds them.
+    pub(crate) fn set_further(&mut self, pairs: impl Iterator<Item = [usize; 2]>) {
+        self.further.clear();
+        for [body, other] in pairs {
+            if self.sees(body, other) {
+                self.further.push((body as u32, other as u32));
             }
         }
-        self.across.sort_unstable();
-        self.across.dedup();
+        self.further.sort_unstable();
+        self.further.dedup();
     }
 
     /// The sweep's test, for one pair.
     fn sees(&self, body: usize, other: usize) -> bool {
         let view = self.views[body];
-        let radii = view.radius() + self.largest_radius;
+        let radii = view.radius() + self.swept_radius.max(self.views[other].radius());
         let ahead = sight_of_one(radii);
         let behind = radii + self.rear_gap();
         let centre = view.wish() * ((ahead - behind) / 2.0);

@@ -7,7 +7,7 @@ use std::ops::Range;
 use crowdc_geometry::fixed_point::UNITS_PER_METRE;
 
 use super::keys::{Key, ROW_HEIGHT, block_end};
-use super::neighbourhood::{Neighbourhood, sight};
+use super::neighbourhood::{Neighbourhood, sight, sight_of_one};
 use super::rows::Rows;
 use crate::simd::lanes::{Lanes, MOST_LANES};
 use crate::view::{View, Views};
@@ -42,8 +42,8 @@ pub struct Sweep<'a, L> {
     neighbourhood: &'a Neighbourhood,
     /// The position of a row near the last block. No result depends on it.
     near: usize,
-    /// The pairs of neighbours on different floors, from the next body on.
-    across: &'a [(u32, u32)],
+    /// The part of `Neighbourhood::further` from the next body on.
+    further: &'a [(u32, u32)],
     block: Range<usize>,
     windows: Vec<Window<L>>,
 }
@@ -56,9 +56,9 @@ struct Window<L> {
 
 impl<'a, L: Lanes> Sweep<'a, L> {
     pub fn new(keys: &'a [Key], rows: &'a Rows, neighbourhood: &'a Neighbourhood, first: usize) -> Self {
-        let across = &neighbourhood.across;
-        let across = &across[across.partition_point(|pair| (pair.0 as usize) < first)..];
-        Sweep { keys, rows, neighbourhood, near: 0, across, block: 0..0, windows: Vec::new() }
+        let further = &neighbourhood.further;
+        let further = &further[further.partition_point(|pair| (pair.0 as usize) < first)..];
+        Sweep { keys, rows, neighbourhood, near: 0, further, block: 0..0, windows: Vec::new() }
     }
 
     /// About how many bodies a row holds here.
@@ -67,7 +67,7 @@ impl<'a, L: Lanes> Sweep<'a, L> {
         self.rows.length(self.near)
     }
 
-    /// Lists a body's neighbours in grid order, and then those on other floors. Returns how many there are. Bodies must
+    /// Lists a body's neighbours in grid order, and then those that are `further`. Returns how many there are. Bodies must
     /// come in order.
     #[inline(always)]
     pub fn list(&mut self, body: usize, list: &mut List) -> usize {
@@ -92,12 +92,12 @@ impl<'a, L: Lanes> Sweep<'a, L> {
                 }
             }
         }
-        while let Some((&(seer, other), later)) = self.across.split_first()
+        while let Some((&(seer, other), later)) = self.further.split_first()
             && seer as usize == body
         {
             list[count] = other;
-            count = (count + 1).min(MOST_NEIGHBOURS);
-            self.across = later;
+            count = (count + usize::from(!list[..count].contains(&other))).min(MOST_NEIGHBOURS);
+            self.further = later;
         }
         count
     }
@@ -107,8 +107,8 @@ impl<'a, L: Lanes> Sweep<'a, L> {
         let Sweep { keys, rows, neighbourhood, .. } = *self;
         self.block = first..block_end(keys, first, L::WIDTH);
         self.windows.clear();
-        let [x, y, range_squared] = self.discs();
-        let reach = (neighbourhood.reach() * UNITS_PER_METRE) as u64;
+        let ([x, y, range_squared], reach) = self.discs();
+        let reach = (reach * UNITS_PER_METRE) as u64 + 1;
         let row = keys[first].row();
         self.near = rows.position(row - reach.div_ceil(ROW_HEIGHT), self.near);
         let mut counts = [0; MOST_LANES];
@@ -148,19 +148,22 @@ impl<'a, L: Lanes> Sweep<'a, L> {
     }
 
     /// The centres and the squared radii of the discs that the block sees. Each reaches further ahead than behind.
+    /// With them comes the furthest that any body of the block sees, in metres.
     #[inline(always)]
-    fn discs(&self) -> [L; 3] {
-        let Neighbourhood { ref views, ref ys, largest_radius, .. } = *self.neighbourhood;
+    fn discs(&self) -> ([L; 3], f32) {
+        let Neighbourhood { ref views, ref ys, swept_radius, largest_radius, .. } = *self.neighbourhood;
         let views = &views[self.block.start..][..L::WIDTH];
         let own = Views::<L>::fetch(views, |lane| lane as u32);
-        let radii = own.radius() + L::splat(largest_radius);
+        let radii = own.radius() + L::splat(swept_radius);
         let ahead = sight(radii);
         let behind = radii + L::splat(self.neighbourhood.rear_gap());
         let range = (ahead + behind).scaled(UNITS_PER_METRE / 2.0);
         let centre = own.spot_ahead((ahead - behind).scaled(0.5));
         let is_hidden =
             L::splat(0.0).below(L::load_words(&ys[self.block.start..]).words_minus(own.y()).abs());
-        [centre.x, centre.y, (range * range).unless(is_hidden)]
+        let has_wide = L::splat(swept_radius).below(own.radius()).bits() != 0;
+        let reach = sight_of_one(swept_radius + if has_wide { largest_radius } else { swept_radius });
+        ([centre.x, centre.y, (range * range).unless(is_hidden)], reach)
     }
 }
 

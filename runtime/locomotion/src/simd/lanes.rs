@@ -202,3 +202,13 @@ pub trait Kernel {
     /// It must be `#[inline(always)]`, so that it is compiled with the instructions of its caller.
     fn run<L: Lanes>(self);
 }
+
+/// The lanes whose bits are set.
+#[inline(always)]
+pub fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize % MOST_LANES);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

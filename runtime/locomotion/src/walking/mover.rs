@@ -8,17 +8,16 @@ use super::batch::{Batch, FAR};
 use super::kernel::{Proposal, faded};
 use super::parameters::*;
 use super::progress::{Tracks, add_displacement, fret, pivot, rest, take_stride};
-use super::walls::{feeling_range, open_share, swerve_from_walls};
+use super::walls::{Walls, open_share};
 use super::yielding::{Encounter, RETURNING, contend, go_on_passing, is_disturbed, may_contend};
 use crate::body::Style;
-use crate::contacts::{Contacts, WALL_FEEL};
 use crate::gait::Passing;
 use crate::grid::neighbourhood::Neighbourhood;
 use crate::grid::scouting::Scout;
 use crate::grid::sweep::{List, Sweep, first_lanes};
-use crate::ground::{Ground, WallQuery};
+use crate::ground::Ground;
 use crate::model::{Chunk, Surroundings};
-use crate::simd::lanes::{Kernel, Lanes, MOST_LANES, Vectors};
+use crate::simd::lanes::{Kernel, Lanes, MOST_LANES, Vectors, set_lanes};
 use crate::walker::{Flags, Walker};
 
 /// Only so many of the nearest walls hide others from a look ahead.
@@ -29,12 +28,12 @@ const ROWS_SEEN: usize = 5;
 pub struct Scratch {
     /// For each lane, its neighbours and those whom it sees ahead.
     lists: Box<[[List; MOST_LANES]; 2]>,
-    contacts: [Contacts; MOST_LANES],
+    walls: Walls,
 }
 
 impl Default for Scratch {
     fn default() -> Scratch {
-        Scratch { lists: Box::new([[[0; _]; _]; _]), contacts: Default::default() }
+        Scratch { lists: Box::new([[[0; _]; _]; _]), walls: Walls::default() }
     }
 }
 
@@ -53,7 +52,7 @@ struct Mover<'a, L> {
     chunk: Chunk<'a>,
     scout: Scout<'a>,
     batch: Batch<'a, L>,
-    contacts: &'a mut [Contacts; MOST_LANES],
+    walls: &'a mut Walls,
     seen: &'a mut [List; MOST_LANES],
     /// The lanes whose bodies look ahead in this substep, as bits.
     lookers: u32,
@@ -67,9 +66,7 @@ impl Kernel for Job<'_> {
         let Job { surroundings, chunk, scratch } = self;
         let Surroundings { substep, keys, rows, neighbourhood, styles, ground, .. } = surroundings;
         let [neighbours, seen] = &mut *scratch.lists;
-        for contacts in &mut scratch.contacts {
-            contacts.clear();
-        }
+        scratch.walls.clear();
         let ranks = chunk.walkers.ranks();
         let mut mover = Mover::<L> {
             neighbourhood,
@@ -79,7 +76,7 @@ impl Kernel for Job<'_> {
             chunk,
             scout: Scout::new(keys, rows, neighbourhood),
             batch: Batch::new(ranks.start, neighbours),
-            contacts: &mut scratch.contacts,
+            walls: &mut scratch.walls,
             seen,
             lookers: 0,
             with_precedence: 0,
@@ -156,8 +153,14 @@ impl<L: Lanes> Mover<'_, L> {
 
     #[inline(always)]
     fn move_batch(&mut self) {
+        let mut walkers = [&self.chunk.walkers[self.batch.members[0] as usize]; MOST_LANES];
+        for (walker, &body) in walkers.iter_mut().zip(&self.batch.members).take(L::WIDTH) {
+            *walker = &self.chunk.walkers[body as usize];
+        }
+        let tracks = Tracks::read(&walkers, &mut self.batch.own);
         if let Some(ground) = self.ground {
-            self.find_walls(ground);
+            let members = &walkers[..self.batch.length];
+            self.walls.find(ground, members, &self.batch.own, tracks.radius, self.rates);
         }
         // All are listed before any is judged, so that the processor need not wait for a list that it has just written.
         let lookers = std::mem::take(&mut self.lookers);
@@ -168,18 +171,20 @@ impl<L: Lanes> Mover<'_, L> {
         for lane in set_lanes(lookers) {
             self.look(lane, counts[lane]);
         }
-        let mut walkers = [&self.chunk.walkers[self.batch.members[0] as usize]; MOST_LANES];
-        for (walker, &body) in walkers.iter_mut().zip(&self.batch.members).take(L::WIDTH) {
-            *walker = &self.chunk.walkers[body as usize];
-        }
-        let tracks = Tracks::read(&walkers, &mut self.batch.own);
         if self.ground.is_some() {
-            self.feel_walls();
+            self.walls.feel(&self.chunk.walkers, &mut self.batch, &self.neighbourhood.views);
         }
         let proposal = self.batch.propose(&self.neighbourhood.views, self.rates);
         let mut stride = proposal.stride;
-        if self.ground.is_some() {
-            self.keep_out_of_walls(&mut stride, &proposal.longest);
+        if self.walls.any_in_touch() {
+            let mut strides = stride;
+            self.walls.keep_out(
+                &mut self.chunk.walkers,
+                &self.batch.members,
+                &mut strides,
+                proposal.longest.lanes(),
+            );
+            stride = strides;
         }
         self.take_strides(self.batch.restrain(stride), &proposal, tracks);
     }
@@ -200,19 +205,21 @@ impl<L: Lanes> Mover<'_, L> {
         let view = self.neighbourhood.views[body];
         let walker = &mut self.chunk.walkers[body];
         let mut walls = [Segment::point(DVec2::ZERO); HIDING_WALLS];
-        let walls = self.contacts[lane].nearest_walls(walker.position, &mut walls);
+        let walls = self.walls.of(lane).nearest_walls(walker.position, &mut walls);
         let range = self.batch.own.remaining.lanes()[lane] + 2.0 * walker.radius;
         let looker = Looker { view, pace: walker.gait.pace, range, walls };
         let outlook = look_ahead::<L>(looker, &self.seen[lane], count, &self.neighbourhood.views);
 
         let gait = &mut walker.gait;
         gait.swerve = outlook.swerve;
-        gait.density = outlook.density / open_share(self.contacts[lane].least_distance() as f32);
+        gait.density = outlook.density / open_share(self.walls.of(lane).least_distance() as f32);
         // A body's first period is cut short by an amount of its own, so that a crowd's looks are spread out.
         let is_first = gait.timer <= -0.999 * self.rates.seconds;
         let phase = ((walker.id % 4) + 1) as f32 / 4.0;
         let period = (LOOK_DISTANCE / gait.pace).clamp(LOOK_PERIOD, LONGEST_LOOK_PERIOD);
         gait.timer = if is_first { LOOK_PERIOD * phase } else { gait.timer + period };
+        self.batch.own.swerve.lanes_mut()[lane] = gait.swerve;
+        self.batch.own.density.lanes_mut()[lane] = gait.density;
     }
 
     #[inline(always)]
@@ -283,75 +290,6 @@ impl<L: Lanes> Mover<'_, L> {
             pivot(&mut self.chunk.walkers[self.batch.members[lane] as usize], self.rates);
         }
     }
-
-    #[inline(never)]
-    fn find_walls(&mut self, ground: &dyn Ground) {
-        let lanes = self.batch.length.min(L::WIDTH);
-        let mut queries =
-            [WallQuery { walker: &self.chunk.walkers[self.batch.members[0] as usize], range: 0.0 };
-                MOST_LANES];
-        for (lane, query) in queries[..lanes].iter_mut().enumerate() {
-            let walker = &self.chunk.walkers[self.batch.members[lane] as usize];
-            let range = self.touching_range(walker, lane).max(feeling_range(walker).into());
-            *query = WallQuery { walker, range };
-            self.contacts[lane].clear();
-        }
-        ground.find_walls(&queries[..lanes], self.contacts);
-    }
-
-    /// How far from its centre a wall could stop the body in this substep.
-    #[inline(always)]
-    fn touching_range(&self, walker: &Walker, lane: usize) -> f64 {
-        let longest =
-            longest_stride(self.batch.own.speed.lanes()[lane].max(walker.gait.pace), self.rates.seconds);
-        walker.radius() + f64::from(longest).max(WALL_FEEL)
-    }
-
-    /// Has each body steer away from its walls, and then forget those that it cannot touch.
-    #[inline(never)]
-    fn feel_walls(&mut self) {
-        for lane in 0..self.batch.length.min(L::WIDTH) {
-            let mut nearest = Vec2::ZERO;
-            if !self.contacts[lane].is_empty() {
-                let body = self.batch.members[lane] as usize;
-                let walker = &self.chunk.walkers[body];
-                let range = self.touching_range(walker, lane);
-                let contacts = &mut self.contacts[lane];
-                if walker.pressure == 0 {
-                    let wish = self.neighbourhood.views[body].wish();
-                    self.batch.own.swerve.lanes_mut()[lane] += swerve_from_walls(walker, wish, contacts);
-                }
-                contacts.keep_within(range);
-                nearest = contacts.nearest(walker);
-            }
-            self.batch.own.wall.set(lane, nearest);
-        }
-    }
-
-    #[inline(never)]
-    fn keep_out_of_walls(&mut self, strides: &mut Vectors<L>, longest: &L) {
-        for (lane, contacts) in self.contacts.iter().enumerate().take(self.batch.length) {
-            if !contacts.is_empty() {
-                let walker = &mut self.chunk.walkers[self.batch.members[lane] as usize];
-                let stride = strides.get(lane);
-                let allowed = contacts.keep_out(stride, walker, longest.lanes()[lane].into());
-                strides.set(lane, allowed);
-                // One who has been pushed behind a corner needs a new aim.
-                if allowed != stride && contacts.cross(Segment::new(walker.position, walker.aim)) {
-                    walker.slack = 0.0;
-                }
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize % MOST_LANES);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
 }
 
 /// The metres to a point that the body must stop at.

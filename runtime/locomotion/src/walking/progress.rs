@@ -46,6 +46,7 @@ pub fn pivot(walker: &mut Walker, rates: Rates) {
 
 /// What the members of a batch keep track of as they go. The fields are those of `Walker` and `Gait`.
 pub struct Tracks<L> {
+    pub radius: L,
     pub speed: L,
     pub insisting: L,
     pub frustration: L,
@@ -65,7 +66,7 @@ impl<L: Lanes> Tracks<L> {
     /// Each row is eight numbers that lie side by side in a walker, so that one instruction can load them.
     #[inline(always)]
     pub fn read(walkers: &[&Walker; MOST_LANES], own: &mut Columns<L>) -> Tracks<L> {
-        let [x, y, _, speed, _, insisting, stalled, impatience] = L::gather(
+        let [x, y, radius, speed, _, insisting, stalled, impatience] = L::gather(
             #[inline(always)]
             |lane| {
                 let Walker { course, radius, speed, goal_digest, insisting, stalled, impatience, .. } =
@@ -126,6 +127,7 @@ impl<L: Lanes> Tracks<L> {
         let heading = Vectors { x: heading_x, y: heading_y };
         let drift = Vectors { x, y };
         Tracks {
+            radius,
             speed,
             insisting,
             frustration,

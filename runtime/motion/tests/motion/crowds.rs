@@ -97,3 +97,23 @@ fn bodies_of_many_sizes_cross_cluttered_plans() {
         scene.all_arrive(400.0);
     }
 }
+
+#[test]
+fn a_few_wide_bodies_keep_clear_of_a_crowd_and_of_each_other() {
+    let mut scene = Scene::new(boxes(&[], &[]), &[], 0);
+    let wide = [(-6.0, 2.0), (26.0, 1.5), (32.0, 0.5)].map(|(x, radius)| (scene.add(at(x, 10.0), radius, 1.2), x));
+    for (slot, x) in wide {
+        scene.motion.order(slot, Order::Steer(at((10.0 - x).signum() * 1.2, 0.0)));
+    }
+    for index in 0..400 {
+        let slot = scene.person(f64::from(index % 20), f64::from(index / 20));
+        if index % 2 == 0 {
+            scene.motion.order(slot, Order::Steer(direction(index.into()) * 0.4));
+        }
+    }
+    // Each step checks the overlaps.
+    for _ in 0..400 {
+        scene.step();
+    }
+    assert!(wide.iter().all(|&(slot, x)| (scene.motion.position(slot).x - x).abs() > 10.0));
+}

@@ -1,6 +1,6 @@
 //! Questions about neighbours and walls, against plain searches.
 
-use crowdc_motion::{Body, Layout, Motion, Order, Place, PlaceId, Target};
+use crowdc_motion::{Body, Instructions, Layout, Motion, Order, Place, PlaceId, Target};
 
 use crate::plans::{at, boxes, direction, ground, region, spot};
 use crate::scene::Scene;
@@ -39,6 +39,44 @@ fn neighbours_are_found_while_bodies_come_go_and_move() {
         motion.in_place(PlaceId(0), |slot| found.push(slot));
         found.sort_by_key(|slot| slot.0);
         assert_eq!(found, those(&|position| motion.contains(PlaceId(0), ground(position))));
+    }
+}
+
+#[test]
+fn counts_are_exact_when_everybody_asks() {
+    for (seed, instructions) in (0..).zip([Instructions::Widest, Instructions::Avx2, Instructions::Portable]) {
+        let mut scene = Scene::new(boxes(&[], &[]), &[], seed);
+        scene.motion.set_instructions(instructions);
+        for index in 0..1200 {
+            // A lattice puts many at exactly the range, and 65,536 m is where the grid's coordinates wrap.
+            let x = f64::from(index % 40) * 0.75 + [0.0, 0.0, 65536.0][index as usize / 40 % 3];
+            let slot = scene.person(x, f64::from(index / 80) * 0.75 + f64::from(index / 40 % 2) * 40.0);
+            if index % 3 == 0 {
+                scene.motion.order(slot, Order::Steer(direction(7.0 * scene.rng.f64())));
+            }
+        }
+        let mut ghosts = Vec::new();
+        for step in 0..10 {
+            if step == 5 {
+                ghosts = scene.bodies.iter().copied().step_by(17).collect();
+                ghosts.iter().for_each(|&slot| scene.motion.set_ghost(slot, true));
+            }
+            scene.motion.expect_queries();
+            if step == 8 {
+                scene.motion.remove(scene.bodies.swap_remove(1));
+            }
+            let motion = &scene.motion;
+            let seen = scene.bodies.iter().filter(|slot| !ghosts.contains(slot));
+            let seen: Vec<_> = seen.map(|&slot| (slot, motion.position(slot))).collect();
+            for range in [0.0, 1.5, 4.2] {
+                for &slot in &scene.bodies {
+                    let own = motion.position(slot);
+                    let near = seen.iter().filter(|it| it.0 != slot && it.1.distance_squared(own) <= range * range);
+                    assert_eq!(motion.count_around(slot, range) as usize, near.count(), "{step} {range} {own}");
+                }
+            }
+            scene.motion.step();
+        }
     }
 }
 

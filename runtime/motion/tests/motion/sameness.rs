@@ -4,7 +4,7 @@ use crowdc_motion::{Body, Instructions, Order, PlaceId, Surface, Target};
 use fastrand::Rng;
 use glam::DVec2;
 
-use crate::plans::{at, clutter, direction, ground, region};
+use crate::plans::{at, boxes, clutter, direction, ground, region};
 use crate::scene::Scene;
 
 fn outcome(threads: usize, instructions: Instructions, is_shuffled: bool) -> Vec<u64> {
@@ -86,4 +86,25 @@ fn repeating_an_order_changes_nothing() {
         scene.words()
     });
     assert!(once == always);
+}
+
+#[test]
+fn a_crowd_takes_no_notice_of_bodies_that_are_far_off() {
+    let positions = |stranger: Option<(DVec2, f64)>| {
+        let mut scene = Scene::new(boxes(&[], &[]), &[], 0);
+        for index in 0..100 {
+            let slot = scene.person(f64::from(index % 10), f64::from(index / 10));
+            scene.motion.order(slot, Order::Steer(direction(index.into())));
+        }
+        let crowd = scene.bodies.clone();
+        stranger.map(|(position, radius)| scene.add(position, radius, 1.0));
+        for _ in 0..50 {
+            scene.step();
+        }
+        crowd.into_iter().map(|slot| scene.motion.position(slot)).collect::<Vec<_>>()
+    };
+    assert!(positions(Some((at(100.0, 5.0), 2.0))) == positions(None), "a wide one");
+    // That is where the grid's coordinates wrap round.
+    assert!(positions(Some((at(65536.0 + 8.5, 5.2), 0.2))) == positions(None), "one to the east");
+    assert!(positions(Some((at(1.5 - 65536.0, 5.2), 0.2))) == positions(None), "one to the west");
 }

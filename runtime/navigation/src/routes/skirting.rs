@@ -1,7 +1,9 @@
 //! The cheapest way to follow a course among cost areas: round them, through them, or along them.
 //!
-//! It is A* on a small visibility graph, whose nodes are the course's bends and the areas' corners.
+//! It is lazy A* on a small visibility graph, whose nodes are the course's bends and the areas' corners.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::f64::consts::SQRT_2;
 
 use crowdc_geometry::{Segment, edges};
@@ -44,6 +46,25 @@ impl Node {
     }
 }
 
+/// A line from a node that is yet to be priced. With no `to`, it is the node itself, which is yet to be expanded.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Step {
+    /// The bits of the least effort of a whole walk by it. Efforts are not negative, so they are ordered as their bits are.
+    bound: Reverse<u64>,
+    from: usize,
+    to: Option<usize>,
+}
+
+impl Step {
+    fn new(bound: f64, from: usize, to: Option<usize>) -> Step {
+        Step { bound: Reverse(bound.to_bits()), from, to }
+    }
+
+    fn bound(&self) -> f64 {
+        f64::from_bits(self.bound.0)
+    }
+}
+
 /// `direct` is the surcharge on the course itself. The traveller would like to pass corners at `berth` metres.
 pub fn skirt(
     traveller: Traveller,
@@ -80,27 +101,37 @@ pub fn skirt(
     let least_from = |point: DVec2| least_rate * point.distance(end.point);
     nodes[0].effort = 0.0;
     nodes[last].effort = to_beat;
-    loop {
-        let bound = |&index: &usize| nodes[index].effort + least_from(nodes[index].point);
-        let open = (0..nodes.len()).filter(|&index| !nodes[index].is_done);
-        let Some(from) = open.min_by(|a, b| bound(a).total_cmp(&bound(b))).filter(|&it| it != last) else {
-            break;
-        };
-        nodes[from].is_done = true;
+    // Pricing a line is costly, so each waits in the queue under a lower bound until that is the least.
+    let mut queue = BinaryHeap::from([Step::new(0.0, 0, None)]);
+    while let Some(Step { from, to, .. }) = queue.pop().filter(|step| step.bound() <= nodes[last].effort) {
         let start = nodes[from];
-        for to in (0..nodes.len()).rev() {
-            let line = Segment::new(start.point, nodes[to].point);
-            let length = line.along().length();
-            let limit = nodes[to].effort.min(nodes[last].effort - least_from(line.to));
-            if nodes[to].is_done || start.effort + least_rate * length >= limit {
+        let limit = |node: &Node, end: &Node| node.effort.min(end.effort - least_from(node.point));
+        let Some(to) = to else {
+            if std::mem::replace(&mut nodes[from].is_done, true) {
                 continue;
             }
-            let step = Surcharge::along(line, areas) + Surcharge::of_length(length);
-            let is_on_course = to == from + 1 && to <= last;
-            if start.effort + step.effort < limit && (is_on_course || is_open(line)) {
-                nodes[to].effort = start.effort + step.effort;
-                nodes[to].delay = start.delay + step.delay;
-                nodes[to].parent = from;
+            for (to, node) in nodes.iter().enumerate().filter(|(_, node)| !node.is_done) {
+                let least = start.effort + least_rate * start.point.distance(node.point);
+                if least < limit(node, &nodes[last]) {
+                    queue.push(Step::new(least + least_from(node.point), from, Some(to)));
+                }
+            }
+            continue;
+        };
+        let line = Segment::new(start.point, nodes[to].point);
+        let length = line.along().length();
+        let limit = limit(&nodes[to], &nodes[last]);
+        if nodes[to].is_done || start.effort + least_rate * length >= limit {
+            continue;
+        }
+        let step = Surcharge::along(line, areas) + Surcharge::of_length(length);
+        let is_on_course = to == from + 1 && to <= last;
+        if start.effort + step.effort < limit && (is_on_course || is_open(line)) {
+            nodes[to].effort = start.effort + step.effort;
+            nodes[to].delay = start.delay + step.delay;
+            nodes[to].parent = from;
+            if to != last {
+                queue.push(Step::new(nodes[to].effort + least_from(line.to), to, None));
             }
         }
     }
