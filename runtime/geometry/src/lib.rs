@@ -3,6 +3,7 @@
 
 mod area_index;
 mod bounds;
+mod box_tree;
 mod clearance;
 pub mod fixed_point;
 mod ring;
@@ -12,6 +13,7 @@ mod world;
 
 pub use area_index::AreaIndex;
 pub use bounds::Bounds;
+pub use box_tree::BoxTree;
 pub use clearance::{Clearance, MAX_RADIUS, MIN_RADIUS, TOLERANCE};
 pub use ring::{clip_left, ring_contains, triangle_area};
 pub use segment::{Segment, Span, edges};

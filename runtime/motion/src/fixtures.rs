@@ -21,7 +21,7 @@ impl Motion {
         else {
             return;
         };
-        self.free_spots.forget();
+        self.note_change();
         for floor in change.rebuilt.into_iter().flatten() {
             self.routes.note_new_walls(floor);
         }
@@ -107,7 +107,7 @@ impl Motion {
         let position = confine(to.position);
         if (floor, position) != (walker.floor, walker.position) {
             orders::relocate(&mut self.crowd, &mut self.routes, slot, floor, position);
-            self.free_spots.forget();
+            self.note_change();
         }
         if let Some(kept) = self.heights.get_mut(&slot.0).filter(|_| height.is_finite()) {
             *kept = height;
@@ -116,7 +116,7 @@ impl Motion {
 
     /// A ghost walks and avoids walls, but nobody avoids, touches, senses or counts it.
     pub fn set_ghost(&mut self, slot: Slot, ghost: bool) {
-        self.free_spots.forget();
+        self.note_change();
         self.crowd.set_ghost(slot, ghost);
         let trip = self.routes.trips.of(slot);
         self.routes.trips.set(slot, Trip { is_counted: trip.link.is_some() && !ghost, ..trip });
@@ -129,7 +129,7 @@ impl Motion {
 
     /// Counts the zones without a step, as for the bodies that are there at first.
     pub fn count_zones(&mut self) {
-        self.crowd.settle();
+        self.settle();
         self.zones.recount(&self.crowd);
     }
 

@@ -40,7 +40,7 @@ impl Motion {
                 orders::reroute(self.crowd.walker_mut(slot), &mut self.routes.trips);
             }
         }
-        self.free_spots.forget();
+        self.note_change();
         let hold =
             self.holds.entry(slot.0).or_insert(Hold { start: old.position, wish: Vec2::ZERO, heading: None });
         let walker = self.crowd.walker_mut(slot);

@@ -22,7 +22,7 @@ mod stairs;
 mod step;
 mod traffic;
 
-pub use crowdc_geometry::{Area, Location, MAX_RADIUS, MIN_RADIUS, WORLD_LIMIT};
+pub use crowdc_geometry::{Area, Bounds, BoxTree, Location, MAX_RADIUS, MIN_RADIUS, WORLD_LIMIT};
 pub use crowdc_locomotion::{Body, Instructions, Slot, Style};
 pub use crowdc_navigation::cost_areas::Surface;
 pub use crowdc_navigation::{

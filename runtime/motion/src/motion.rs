@@ -31,6 +31,8 @@ pub struct Motion {
     pub(crate) heights: FxHashMap<u32, f64>,
     pub(crate) holds: Holds,
     pub(crate) free_spots: FreeSpotCache,
+    /// See [`Motion::revision`].
+    pub(crate) revision: u64,
     passes: Passes,
 }
 
@@ -52,6 +54,7 @@ impl Motion {
             heights: FxHashMap::default(),
             holds: Holds::default(),
             free_spots: FreeSpotCache::default(),
+            revision: 1,
             passes: Passes::new(),
         })
     }
@@ -71,6 +74,11 @@ impl Motion {
         self.navigation.prepare(places, likely, radius);
     }
 
+    /// See [`Navigation::expect_people`].
+    pub fn expect_people(&mut self, people: usize) {
+        self.navigation.expect_people(people);
+    }
+
     pub fn set_instructions(&mut self, instructions: Instructions) {
         self.passes.stepper.instructions = instructions;
     }
@@ -79,6 +87,7 @@ impl Motion {
     pub fn add(&mut self, floor: u32, body: Body) -> Slot {
         assert!((floor as usize) < self.plan().floors(), "there is no floor {floor}");
         let body = body.clamped();
+        self.revision += 1;
         let slot = self.crowd.add(floor as u16, body);
         self.routes.insert(slot, RouteState::standing(body.radius, body.speed));
         slot
@@ -86,7 +95,7 @@ impl Motion {
 
     /// Removes a body. The walks of those who head for it end as unreachable in the next step.
     pub fn remove(&mut self, slot: Slot) {
-        self.free_spots.forget();
+        self.note_change();
         self.routes.remove(&mut self.navigation.plan, slot);
         self.heights.remove(&slot.0);
         self.holds.remove(&slot.0);
@@ -125,7 +134,7 @@ impl Motion {
     /// A closed place's region is a wall. The bodies inside it walk out.
     pub fn set_closed(&mut self, place: PlaceId, closed: bool) {
         if self.navigation.set_closed(place, closed) {
-            self.free_spots.forget();
+            self.note_change();
             let floor = self.plan().site(place).floor;
             self.crowd.recheck_walls_on(floor);
             self.routes.note_new_walls(floor);
@@ -154,12 +163,13 @@ impl Motion {
 
     /// Lets `within` and `in_place` see the bodies that were added since the last step.
     pub fn settle(&mut self) {
+        self.revision += 1;
         self.crowd.settle();
     }
 
     /// Moves every body, and returns the walks that ended. Those bodies now stand.
     pub fn step(&mut self) -> &[(Slot, Outcome)] {
-        self.free_spots.forget();
+        self.note_change();
         self.navigation.trim_cache();
         holds::show_moves(&self.holds, &mut self.crowd, self.dt);
         self.passes.step(&self.navigation, &mut self.crowd, &mut self.routes, self.dt);

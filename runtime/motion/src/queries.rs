@@ -1,6 +1,6 @@
 //! What agents ask about their surroundings while they decide.
 
-use crowdc_geometry::{Bounds, Location, Segment, confine};
+use crowdc_geometry::{Bounds, Location, MAX_RADIUS, Segment, confine};
 use crowdc_locomotion::{Flags, Slot, TOP_SPEED, Walker};
 use crowdc_navigation::plan::patch::Patch;
 use crowdc_navigation::routes::barrier::first_barrier;
@@ -8,7 +8,6 @@ use crowdc_navigation::routes::escape::has_route_after_escape;
 use crowdc_navigation::routes::options::{RouteOptions, has_route};
 use crowdc_navigation::{Goal, PlaceId, PlaceSetId, Remainder, Survey, Traveller};
 use glam::DVec2;
-use smallvec::SmallVec;
 
 use crate::motion::Motion;
 use crate::order::{Order, Target};
@@ -28,11 +27,16 @@ impl Motion {
     }
 
     /// Like `goals`, with the nearest in a straight line first, and a lower bound of the metres to each.
-    fn goals_by_distance(&self, from: Traveller, target: Target) -> SmallVec<[(f64, Goal); 1]> {
-        let mut goals: SmallVec<[_; 1]> =
-            self.goals(target).map(|goal| (from.distance_bound(goal), goal)).collect();
-        goals.sort_by(|a, b| a.0.total_cmp(&b.0));
-        goals
+    fn goals_by_distance<'a>(
+        &self,
+        from: Traveller<'a>,
+        target: Target,
+    ) -> impl Iterator<Item = (f64, Goal)> + use<'a> {
+        let set = if let Target::AnyOf(set) = target { Some(set) } else { None };
+        let places = set.into_iter().flat_map(move |set| from.places_by_distance(set));
+        let single =
+            target.resolved(self.plan()).goal(&self.crowd).map(|goal| (from.distance_bound(goal), goal));
+        single.into_iter().chain(places.map(|(bound, place)| (bound, Goal::Place(place))))
     }
 
     /// What the plan allows at best, with every door open.
@@ -42,20 +46,35 @@ impl Motion {
 
     /// Whether the body is at the target, by the same test that ends a walk.
     pub fn is_at(&self, slot: Slot, target: Target) -> bool {
+        if let Target::AnyOf(set) = target {
+            return self.place_reached(slot, set).is_some();
+        }
         self.goals(target).any(|goal| self.navigator().has_reached(self.crowd.walker(slot), goal, self.dt))
+    }
+
+    /// The first place of a set that the body is at.
+    fn place_reached(&self, slot: Slot, set: PlaceSetId) -> Option<PlaceId> {
+        /// Not even the widest body has arrived at a place that is so many metres off.
+        const OUT_OF_REACH: f64 = 2.0 * MAX_RADIUS;
+        let walker = self.crowd.walker(slot);
+        let mut first = None;
+        self.plan().tree_of(set)?.any_within(walker.position, OUT_OF_REACH, |place| {
+            let is_earlier = first.is_none_or(|first| place < first);
+            if is_earlier && self.navigator().has_reached(walker, Goal::Place(PlaceId(place)), self.dt) {
+                first = Some(place);
+            }
+            false
+        });
+        first.map(PlaceId)
     }
 
     /// The place of a set that the body is at. If it is at none, the one that it heads for, or else the nearest in a
     /// straight line.
     pub fn place_among(&self, slot: Slot, set: PlaceSetId) -> Option<PlaceId> {
-        let places = self.plan().places_of(set).iter().copied();
         let traveller = self.navigator().traveller(self.crowd.walker(slot));
-        let distance = |&place: &PlaceId| traveller.distance_bound(Goal::Place(place));
         let state = self.routes.state(slot);
         let chosen = state.place.filter(|_| state.order == Order::GoTo(Target::AnyOf(set)));
-        (places.clone().find(|&place| self.is_at(slot, Target::Place(place))))
-            .or(chosen)
-            .or_else(|| places.min_by(|a, b| distance(a).total_cmp(&distance(b))))
+        self.place_reached(slot, set).or(chosen).or_else(|| Some(traveller.places_by_distance(set).next()?.1))
     }
 
     /// Whether the body has a route to the target: on foot, or by the links that it does not avoid and that have not refused it.
@@ -91,7 +110,7 @@ impl Motion {
     pub fn obstruction(&self, slot: Slot, target: Target) -> Option<Location> {
         let trips = &self.routes.trips;
         let traveller = self.navigator().traveller(self.crowd.walker(slot));
-        let mut goals = self.goals_by_distance(traveller, target).into_iter();
+        let mut goals = self.goals_by_distance(traveller, target);
         goals.find_map(|(_, goal)| first_barrier(traveller, goal, trips.refusals(slot), trips.avoided(slot)))
     }
 
@@ -138,17 +157,22 @@ impl Motion {
         }
         let mut prospects = Prospects::new(None, true);
         match target {
-            Target::AnyOf(set) => prospects.add_places(navigator, &walker, self.plan().places_of(set)),
+            Target::AnyOf(set) => prospects.add_places(navigator, &walker, set),
             _ => prospects.add_goal(navigator, &walker, self.goals(target).next()?, None),
         }
         let (_, estimate) = prospects.best(self.plan(), &self.routes, &walker).filter(|_| speed > 0.0)?;
         Some(estimate.seconds)
     }
 
-    /// A lower bound on `path_length` to the place.
-    pub fn least_walk(&self, from: DVec2, radius: f64, place: PlaceId) -> f64 {
-        let traveller = self.navigation.traveller(self.plan().site(place).floor, confine(from), radius);
-        traveller.distance_bound(Goal::Place(place)) - radius
+    /// The places of a set, each with a lower bound on `path_length` to it, the least first.
+    pub fn places_by_distance(
+        &self,
+        from: DVec2,
+        radius: f64,
+        set: PlaceSetId,
+    ) -> impl Iterator<Item = (f64, PlaceId)> {
+        let places = self.navigation.traveller(0, confine(from), radius).places_by_distance(set);
+        places.map(move |(bound, place)| (bound - radius, place))
     }
 
     /// Visits each body whose centre is no further than `range`, with the square of its distance.

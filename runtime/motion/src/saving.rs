@@ -144,7 +144,7 @@ impl Motion {
         }
         self.heights.clear();
         self.holds.clear();
-        self.free_spots.forget();
+        self.note_change();
         self.crowd = Crowd::with_slots(saved.bodies.len() + saved.vacant.len(), saved.vacant);
         let trips = if keeps_routes { saved.trips } else { self.routes.trips.emptied() };
         let mut hindrances = if keeps_routes { saved.hindrances } else { Hindrances::default() };

@@ -16,6 +16,18 @@ const TRIES_FOR_ROOM: usize = 24;
 const SOURCE_REACH: f64 = 1.0;
 
 impl Motion {
+    /// A positive number that grows whenever `in_place` may come to visit other bodies.
+    #[inline]
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Must be called whenever a body has moved or gone, or the walls have changed.
+    pub(crate) fn note_change(&mut self) {
+        self.revision += 1;
+        self.free_spots.forget();
+    }
+
     /// A point drawn evenly from where a body fits in the place, whoever may stand there.
     pub fn random_point(&self, place: PlaceId, radius: f64, random: &mut dyn FnMut() -> f64) -> DVec2 {
         let (terrain, patch) = self.patch(place);

@@ -77,7 +77,7 @@ impl Motion {
         let swept = bounds.with(bounds.min + soon).with(bounds.max + soon).grown(MAX_RADIUS + MOVER_GAP);
         let mut in_the_way = Vec::new();
         let mut is_clear = true;
-        self.crowd.settle();
+        self.settle();
         self.crowd.visit(floor, swept, |walker| {
             let position = walker.position;
             let radius = walker.radius();

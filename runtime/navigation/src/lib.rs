@@ -10,13 +10,14 @@
 //! | `navmesh` | the walls and triangles of one floor |
 //! | `plan` | all floors, with their places, stairs, footprints and closures |
 //! | `paths` | shortest paths on one navmesh |
-//! | `link_graph`, `cache` | results that travellers share |
+//! | `dead_ends`, `link_graph`, `cache` | results that travellers share |
 //! | `routes` | the questions that a traveller can ask |
 //! | `navigation`, `placing`, `survey` | the plan with its cache; free spots; what can be reached at best |
 
 mod cache;
 pub mod cost_areas;
 pub mod costs;
+mod dead_ends;
 mod error;
 mod layout;
 mod link_graph;

@@ -35,25 +35,30 @@ impl Navigation {
         }
     }
 
-    /// Builds the path maps to `places` now, rather than on first use. The maps to the `likely` places and to the
-    /// ends of links are built too, as far as that is quick.
+    /// Says how many people the scene has in all. The more there are, the larger the rooms that are worth path maps.
+    pub fn expect_people(&mut self, people: usize) {
+        if self.plan.expect_people(people) {
+            self.cache.clear();
+        }
+    }
+
+    /// Builds what the paths to `places` need now, rather than on first use. So it does for the `likely` places and
+    /// the ends of links, as far as that is quick.
     pub fn prepare(&self, places: &[PlaceId], likely: &[PlaceId], radius: f64) {
         /// The triangles that the optional maps may cover together. Each takes about a microsecond.
-        const MOST_COVERED: usize = 1 << 19;
+        const MOST_COVERED: usize = 1 << 20;
+        let at = |place| self.traveller(self.plan.site(place).floor, self.plan.site(place).position, radius);
         let ends = self.plan.links.iter().flat_map(|link| [link.entry, link.exit]);
         let mut wanted = places.to_vec();
         let mut covered = 0;
         for place in likely.iter().copied().chain(ends) {
-            covered += self.plan.terrain(self.plan.site(place).floor).navmesh.triangles.len();
+            covered += at(place).triangles_to_map(place);
             if covered > MOST_COVERED {
                 break;
             }
             wanted.push(place);
         }
-        crowdc_jobs::for_each(wanted, |_, place| {
-            let site = self.plan.site(place);
-            self.traveller(site.floor, site.position, radius).read_path_map(place, |_| ());
-        });
+        crowdc_jobs::for_each(wanted, |_, place| at(place).prepare_paths(place));
     }
 
     /// Closes or opens a place, and returns whether the walls changed.

@@ -90,9 +90,9 @@ builtins!(
     /// How many agents are in the place.
     #[effect(Reads)]
     fn count_in(context: &Context, among: Among, p: Place) -> i64 {
-        let mut count = 0;
-        visit_place(context, among, p, |_| count += 1);
-        count
+        let Some(place) = p else { return 0 };
+        context.charge(2 * u64::from(context.shared.count_in(place, None)));
+        context.shared.count_in(place, among.0).into()
     }
 
     /// The agents in the place, by id.

@@ -5,6 +5,7 @@ use crowdc_compiler::limits;
 use glam::{DVec2, DVec3};
 
 use crate::builtins::caller::usable;
+use crate::builtins::costs::ITEM;
 use crate::builtins::lists::list;
 use crate::builtins::places::nearest_on_foot;
 use crate::builtins::types::{Fallible, List, Object, Tag, Target};
@@ -27,8 +28,10 @@ builtins!(
     #[effect(Reads)]
     fn nearest_object(context: &Context, t: Tag) -> Fallible<Object> {
         let from = context.location()?.position;
-        let least_walk = |object| context.shared.least_walk_to(object, from, context.radius());
-        nearest_on_foot(context, tagged(context.shared, t), least_walk, |it| context.approach(it)).map(Object)
+        let Some(tag) = t.0 else { return Ok(Object(None)) };
+        context.charge(ITEM * context.shared.count_movable(tag) as u64);
+        let objects = context.shared.objects_by_distance(tag, from, context.radius());
+        nearest_on_foot(context, objects, |it| context.approach(it)).map(Object)
     }
 );
 

@@ -1,9 +1,9 @@
 //! Questions about places, routes, walls and sight.
 
-use crowdc_motion::{Location, PlaceId};
+use crowdc_motion::{Location, PlaceId, PlaceSetId};
 use glam::DVec2;
 
-use crate::builtins::costs::{GEOMETRY, ITEM};
+use crate::builtins::costs::GEOMETRY;
 use crate::builtins::lists::list;
 use crate::builtins::types::{Fallible, Goal, List, Place, Tag, Target};
 use crate::engine::context::Context;
@@ -28,9 +28,11 @@ builtins!(
     #[effect(Reads)]
     fn nearest_place(context: &Context, t: Tag) -> Fallible<Place> {
         let from = context.location()?.position;
-        let least_walk = |place| context.shared.motion.least_walk(from, context.radius(), PlaceId(place));
+        let Some(tag) = t.0 else { return Ok(None) };
+        let places = context.shared.motion.places_by_distance(from, context.radius(), PlaceSetId(tag));
+        let places = places.map(|(least_walk, place)| (least_walk, place.0));
         let destination = |place| Destination::Place(PlaceId(place));
-        Ok(nearest_on_foot(context, tagged(context.shared, t), least_walk, destination)?.map(PlaceId))
+        Ok(nearest_on_foot(context, places, destination)?.map(PlaceId))
     }
 
     /// Metres by walking; infinity if there is no way.
@@ -92,16 +94,14 @@ fn route_length(context: &Context, to: Destination) -> Fallible<f64> {
     Ok(length.unwrap_or(f64::INFINITY))
 }
 
-/// A tie goes to the first written. `least_walk` is a lower bound of the distance, so that most need no route.
+/// A tie goes to the first written. Each candidate comes with a lower bound of its distance, the least first, so that
+/// most need no route.
 pub fn nearest_on_foot(
     context: &Context,
-    candidates: &[u32],
-    least_walk: impl Fn(u32) -> f64,
+    candidates: impl Iterator<Item = (f64, u32)>,
     destination: impl Fn(u32) -> Destination,
 ) -> Fallible<Option<u32>> {
-    let mut candidates: Vec<_> = candidates.iter().map(|&it| (least_walk(it), it)).collect();
-    candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    context.charge(ITEM * candidates.len() as u64);
+    context.charge(GEOMETRY);
     let mut best = (f64::INFINITY, None);
     for (least, candidate) in candidates {
         if least > best.0 {

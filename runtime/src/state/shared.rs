@@ -15,10 +15,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Fault;
 use crate::externs::HostFunction;
+use crate::state::census::Census;
 use crate::state::events::Broadcasts;
 use crate::state::groups::Groups;
 use crate::state::handle::{Destination, Handle, Resident};
 use crate::state::kin::{Kin, Roster};
+use crate::state::objects::nearest::ObjectIndex;
 use crate::state::places::Resurfacing;
 
 /// The part of `Shared` that is saved and hashed.
@@ -63,6 +65,8 @@ pub struct Shared {
     pub is_stepping: bool,
     /// For each place, the corners of a box around it.
     pub place_bounds: Vec<[DVec2; 2]>,
+    pub census: Census,
+    pub object_index: ObjectIndex,
     /// For each of the scene's groups, the links that its `AVOIDS` names.
     pub avoided_links: Vec<AvoidedLinks>,
     /// By id.

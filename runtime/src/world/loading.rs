@@ -21,8 +21,10 @@ use crate::migrate::id_map::IdMap;
 use crate::migrate::schema::Schema;
 use crate::state::Saved;
 use crate::state::agent::{AgentState, Direction};
+use crate::state::census::Census;
 use crate::state::handle::Handle;
 use crate::state::kin::Roster;
+use crate::state::objects::nearest::ObjectIndex;
 use crate::state::random::{Drawer, Stream};
 use crate::state::table::is_alive;
 use crate::systems::deciding::scheduler::Scheduler;
@@ -179,6 +181,10 @@ impl World {
         let program = &shared.program;
         shared.place_bounds =
             program.scene.places.iter().map(|place| place.bounds().map(DVec2::from)).collect();
+        shared.census = Census::new(program);
+        shared.object_index = ObjectIndex::new(program);
+        let people = program.scene.groups.iter().filter_map(|group| group.size).fold(0, u64::saturating_add);
+        shared.motion.expect_people(people.try_into().unwrap_or(usize::MAX));
         let links_of = |Group { avoids, .. }: &Group| {
             let is_among = |list: &[u32], index| list.binary_search(&index).is_ok();
             shared.motion.links_of(|it| is_among(&avoids.stairs, it), |it| is_among(&avoids.objects, it))

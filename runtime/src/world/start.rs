@@ -18,9 +18,11 @@ use crate::inspect::lints::lint_plan;
 use crate::layout::{layout_of, plan_problem};
 use crate::migrate::snapshot::Snapshot;
 use crate::state::State;
+use crate::state::census::Census;
 use crate::state::crowd::Crowd;
 use crate::state::log::Log;
 use crate::state::objects::Objects;
+use crate::state::objects::nearest::ObjectIndex;
 use crate::state::random::{Drawer, Stream};
 use crate::state::shared::{Shared, SharedState, Words};
 use crate::state::table::{Table, Tables};
@@ -64,6 +66,8 @@ impl World {
             tracing: settings.tracing,
             is_stepping: false,
             place_bounds: Vec::new(),
+            census: Census::default(),
+            object_index: ObjectIndex::default(),
             avoided_links: Vec::new(),
             slots: FxHashMap::default(),
             rosters: Vec::new(),

@@ -132,9 +132,7 @@ fn consider(navigator: Navigator, crowd: &Crowd, walker: &Walker, weighs: bool) 
         _ if needs_no_link(navigator, walker, goal) => {
             prospects.add_options(goal, state.place, RouteOptions::on_foot())
         }
-        Order::GoTo(Target::AnyOf(set)) => {
-            prospects.add_places(navigator, walker, navigator.plan().places_of(set))
-        }
+        Order::GoTo(Target::AnyOf(set)) => prospects.add_places(navigator, walker, set),
         _ => prospects.add_goal(navigator, walker, goal, None),
     }
     let walk = prospects.shortest().map_or(0.0, |candidate| prospects.option(candidate).walk);

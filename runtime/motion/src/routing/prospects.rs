@@ -5,7 +5,7 @@ use crowdc_navigation::cost_areas::Surcharge;
 use crowdc_navigation::plan::Plan;
 use crowdc_navigation::routes::legs::PathFollower;
 use crowdc_navigation::routes::options::{RouteOption, RouteOptions};
-use crowdc_navigation::{Goal, PlaceId, Portal};
+use crowdc_navigation::{Goal, PlaceId, PlaceSetId, Portal};
 use smallvec::SmallVec;
 
 use super::itinerary::{Bypassed, Way};
@@ -105,23 +105,22 @@ impl Prospects {
     }
 
     /// Adds the routes to those places of a set that could be the best.
-    pub fn add_places(&mut self, navigator: Navigator, walker: &Walker, places: &[PlaceId]) {
+    pub fn add_places(&mut self, navigator: Navigator, walker: &Walker, set: PlaceSetId) {
         let traveller = navigator.traveller(walker);
         let plan = navigator.plan();
         let least_rate = plan.least_slowness() * navigator.routes.hindrances.surfaces.least_rate();
         let preferred = navigator.routes.trips.companions(walker.slot).and_then(|way| way.place);
         let kept = self.kept.as_ref().and_then(|way| way.place);
-        let least = |place: PlaceId| {
-            if [preferred, kept].contains(&Some(place)) {
-                return f64::NEG_INFINITY;
-            }
-            least_rate * traveller.distance_bound(Goal::Place(place)) / speed_of(walker)
-        };
-        let mut places: SmallVec<[(f64, PlaceId); 8]> =
-            places.iter().map(|&place| (least(place), place)).collect();
-        places.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let is_in_set =
+            |place: &PlaceId| plan.places_of(set).binary_search_by_key(&place.0, |it| it.0).is_ok();
+        let mut favoured: SmallVec<[PlaceId; 2]> =
+            [preferred, kept].into_iter().flatten().filter(is_in_set).collect();
+        favoured.sort_by_key(|place| place.0);
+        favoured.dedup();
+        let others = (traveller.places_by_distance(set).filter(|(_, place)| !favoured.contains(place)))
+            .map(|(bound, place)| (least_rate * bound / speed_of(walker), place));
         let mut best = f64::INFINITY;
-        for (least, place) in places {
+        for (least, place) in favoured.iter().map(|&place| (f64::NEG_INFINITY, place)).chain(others) {
             // Many choose at once, and each needs something to turn to when those before it have filled the best.
             if least >= best && self.destinations.iter().filter(|it| !it.options.all.is_empty()).count() > 1 {
                 break;

@@ -3,6 +3,7 @@
 //! The cache stores what its callers compute, and can be filled from many threads at once.
 
 pub mod bypass_maps;
+pub mod hierarchies;
 pub mod links;
 pub mod path_maps;
 
@@ -13,6 +14,7 @@ use crowdc_geometry::Clearance;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::bypass_maps::BypassMaps;
+use self::hierarchies::Hierarchies;
 use self::links::LinkCache;
 use self::path_maps::PathMaps;
 use crate::link_graph::Foothold;
@@ -42,6 +44,7 @@ pub struct ExitsKey {
 pub struct TerrainPaths {
     pub maps: PathMaps,
     pub bypass_maps: BypassMaps,
+    pub hierarchies: Hierarchies,
     exits: Mutex<FxHashMap<ExitsKey, Arc<Vec<Exit>>>>,
 }
 
@@ -82,6 +85,7 @@ impl PathCache {
             Arc::new(TerrainPaths {
                 maps: PathMaps::new(terrain.places()),
                 bypass_maps: BypassMaps::default(),
+                hierarchies: Hierarchies::new(terrain.places()),
                 exits: Mutex::default(),
             })
         };
@@ -105,6 +109,11 @@ impl PathCache {
             let kept: FxHashSet<TerrainId> = plan.terrains().map(|terrain| terrain.id).collect();
             self.terrains.retain(|id, _| kept.contains(id));
         }
+    }
+
+    /// Drops all that is cached.
+    pub fn clear(&mut self) {
+        *self = PathCache { maps_built: AtomicU64::new(self.maps_built()), ..PathCache::default() };
     }
 
     /// Keeps each terrain's path maps under their memory cap.

@@ -7,6 +7,7 @@ use super::mesh::Navmesh;
 /// All the ground that a traveller can walk to from one spot.
 pub struct Room {
     pub area: f64,
+    pub triangles: usize,
     pub bounds: Bounds,
     /// Whether the room opens onto other ground through a gap that is too narrow for this clearance.
     pub has_slit: bool,
@@ -26,11 +27,12 @@ impl Rooms {
             if labels[first] != u32::MAX {
                 continue;
             }
-            let mut room = Room { area: 0.0, bounds: Bounds::EMPTY, has_slit: false };
+            let mut room = Room { area: 0.0, triangles: 0, bounds: Bounds::EMPTY, has_slit: false };
             labels[first] = rooms.len() as u32;
             open.push(first);
             while let Some(index) = open.pop() {
                 let triangle = &navmesh.triangles[index];
+                room.triangles += 1;
                 room.area += triangle_area(triangle.corners);
                 room.bounds = triangle.corners.into_iter().fold(room.bounds, Bounds::with);
                 for (portal, width) in triangle.across.into_iter().zip(triangle.widths) {

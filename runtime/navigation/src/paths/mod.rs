@@ -2,6 +2,7 @@
 
 pub mod channel;
 pub mod funnel;
+pub mod hierarchy;
 pub mod path_map;
 pub mod search;
 pub mod seeds;

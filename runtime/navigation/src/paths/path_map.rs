@@ -1,5 +1,7 @@
 //! A shortest path map: the paths to one goal from everywhere on a navmesh. All travellers of one clearance share it.
 
+use std::ops::Range;
+
 use crowdc_geometry::{Clearance, Segment};
 use glam::{DVec2, Vec2};
 
@@ -17,6 +19,9 @@ const FAR_AHEAD: f64 = 2.0;
 /// The windows of a finished search, sorted by triangle. They are packed so that many maps stay in the processor's
 /// cache.
 pub struct PathMap {
+    /// The lowest triangle that has a window. A map of one small room keeps nothing for the rest of the floor.
+    first: u32,
+    /// By triangle from `first` on, its first window.
     starts: Vec<u32>,
     cones: Vec<Cone>,
     parents: Vec<Parent>,
@@ -85,15 +90,18 @@ impl PathMap {
                 search.seed(seed);
             }
             let kept: Vec<u32> = std::iter::from_fn(|| search.advance(navmesh)).collect();
-            PathMap::pack(&search.windows, &kept, navmesh.triangles.len())
+            PathMap::pack(&search.windows, &kept)
         })
     }
 
     /// `kept` lists parents before their children.
-    fn pack(windows: &[Window], kept: &[u32], triangles: usize) -> PathMap {
+    fn pack(windows: &[Window], kept: &[u32]) -> PathMap {
+        let reached = || kept.iter().map(|&index| windows[index as usize].entry.triangle());
+        let first = reached().min().unwrap_or(0);
+        let triangles = reached().max().map_or(0, |last| (last - first) as usize + 1);
         let mut starts = vec![0; triangles + 1];
-        for &index in kept {
-            starts[windows[index as usize].entry.triangle() as usize + 1] += 1;
+        for triangle in reached() {
+            starts[(triangle - first) as usize + 1] += 1;
         }
         for triangle in 0..triangles {
             starts[triangle + 1] += starts[triangle];
@@ -102,11 +110,11 @@ impl PathMap {
         let mut numbers = vec![0; windows.len()];
         let cones = vec![Cone::default(); kept.len()];
         let parents = vec![Parent::default(); kept.len()];
-        let mut map = PathMap { starts, cones, parents, roots: Vec::new(), cramped_rooms: Vec::new() };
+        let mut map = PathMap { first, starts, cones, parents, roots: Vec::new(), cramped_rooms: Vec::new() };
         for &index in kept {
             let window = &windows[index as usize];
-            let number = free[window.entry.triangle() as usize];
-            free[window.entry.triangle() as usize] += 1;
+            let free = &mut free[(window.entry.triangle() - first) as usize];
+            let number = std::mem::replace(free, *free + 1);
             numbers[index as usize] = number;
 
             let mut root = Root {
@@ -147,7 +155,15 @@ impl PathMap {
     }
 
     pub fn reaches(&self, triangle: u32) -> bool {
-        self.starts[triangle as usize] < self.starts[triangle as usize + 1]
+        !self.windows_in(triangle).is_empty()
+    }
+
+    #[inline]
+    fn windows_in(&self, triangle: u32) -> Range<usize> {
+        match self.starts.get(triangle.wrapping_sub(self.first) as usize..) {
+            Some(&[start, end, ..]) => start as usize..end as usize,
+            _ => 0..0,
+        }
     }
 
     pub fn length(&self, triangle: u32, from: DVec2) -> Option<f64> {
@@ -203,7 +219,7 @@ impl PathMap {
     }
 
     fn best(&self, triangle: u32, from: DVec2) -> Option<(usize, f64)> {
-        let windows = self.starts[triangle as usize] as usize..self.starts[triangle as usize + 1] as usize;
+        let windows = self.windows_in(triangle);
         let mut best = (windows.clone().next()?, f64::INFINITY);
         for window in windows {
             let cone = self.cones[window];

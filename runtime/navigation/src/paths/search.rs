@@ -136,6 +136,17 @@ impl Search {
         }
     }
 
+    /// Advances until a window enters the triangle, and returns that window. It gives up at `most_windows`.
+    pub fn advance_to(&mut self, navmesh: &Navmesh, triangle: u32, most_windows: usize) -> Option<u32> {
+        while self.windows.len() < most_windows {
+            let index = self.advance(navmesh)?;
+            if self.windows[index as usize].entry.triangle() == triangle {
+                return Some(index);
+            }
+        }
+        None
+    }
+
     fn radiate(&mut self, navmesh: &Navmesh, index: u32) {
         let seed = self.windows[index as usize];
         let triangle = navmesh.triangle(seed.entry.triangle());

@@ -1,5 +1,6 @@
 //! Builds a plan from a layout, or says what is wrong with the layout.
 
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 
 use crowdc_geometry::{Clearance, MIN_RADIUS};
@@ -9,11 +10,12 @@ use super::arrival::{ARRIVAL, arrival_spots};
 use super::avoid_sets::AvoidSets;
 use super::footprints::Footprints;
 use super::links::links;
+use super::map_limits::MapLimits;
 use super::site::Site;
 use super::stairs::Flight;
 use super::storey::Storey;
 use crate::error::{PlanError, Subject};
-use crate::layout::{Floor, Layout};
+use crate::layout::{Floor, Layout, PlaceId};
 
 impl Plan {
     pub(crate) fn new(layout: &Layout) -> Result<Plan, PlanError> {
@@ -57,9 +59,11 @@ impl Plan {
         }
         let navmeshes = storeys.iter().map(|storey| 1 + u64::from(storey.drawn.is_some())).sum();
         let plan = Plan {
+            map_limits: MapLimits::new(&sites, &links, storeys.len(), 0),
+            least_slowness: flights.iter().map(Flight::least_slowness).fold(1.0, f64::min),
             storeys,
             sites,
-            place_sets: layout.place_sets.clone(),
+            place_sets: layout.place_sets.iter().map(|set| (in_order(set), OnceLock::new())).collect(),
             avoid_sets: AvoidSets::default(),
             flights,
             links,
@@ -101,4 +105,10 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+fn in_order(places: &[PlaceId]) -> Vec<PlaceId> {
+    let mut places = places.to_vec();
+    places.sort_by_key(|place| place.0);
+    places
 }

@@ -7,6 +7,7 @@ pub mod footprints;
 mod levels;
 pub mod links;
 pub mod local_walls;
+mod map_limits;
 mod mouth_cuts;
 mod movers;
 pub mod patch;
@@ -16,13 +17,15 @@ mod storey;
 pub mod terrain;
 mod variants;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crowdc_geometry::{Bounds, Shape};
+use crowdc_geometry::{Bounds, BoxTree, Shape};
 
 use self::avoid_sets::{AvoidSet, AvoidSetId, AvoidSets};
 use self::footprints::Footprints;
 use self::links::{Kind, Link};
+use self::map_limits::MapLimits;
 use self::movers::Movers;
 use self::site::Site;
 use self::stairs::Flight;
@@ -36,7 +39,10 @@ pub struct Plan {
     storeys: Vec<Storey>,
     /// The places, then the ends of the links.
     sites: Vec<Site>,
-    place_sets: Vec<Vec<PlaceId>>,
+    /// Each with a tree of its places' boxes, which is built on first use.
+    place_sets: Vec<(Vec<PlaceId>, OnceLock<BoxTree>)>,
+    pub(crate) map_limits: MapLimits,
+    least_slowness: f64,
     pub avoid_sets: AvoidSets,
     pub flights: Vec<Flight>,
     pub links: Vec<Link>,
@@ -114,11 +120,25 @@ impl Plan {
 
     /// The effort of a metre on the quickest stairs or belt, or on level ground if that is less.
     pub fn least_slowness(&self) -> f64 {
-        self.flights.iter().map(Flight::least_slowness).fold(1.0, f64::min)
+        self.least_slowness
     }
 
+    /// In rising order.
     pub fn places_of(&self, set: PlaceSetId) -> &[PlaceId] {
-        self.place_sets.get(set.0 as usize).map_or(&[], Vec::as_slice)
+        self.place_sets.get(set.0 as usize).map_or(&[], |(places, _)| places)
+    }
+
+    /// The places of a set, on all floors, by the boxes round their regions or positions.
+    pub fn tree_of(&self, set: PlaceSetId) -> Option<&BoxTree> {
+        let (places, tree) = self.place_sets.get(set.0 as usize)?;
+        let boxed = |&place: &PlaceId| (place.0, self.site(place).bounds.with(self.site(place).position));
+        Some(tree.get_or_init(|| BoxTree::new(places.iter().map(boxed))))
+    }
+
+    /// Returns whether that changes which rooms are large.
+    pub(crate) fn expect_people(&mut self, people: usize) -> bool {
+        let limits = MapLimits::new(&self.sites, &self.links, self.floors(), people);
+        std::mem::replace(&mut self.map_limits, limits) != self.map_limits
     }
 
     /// The floor with today's closed places and footprints as walls.

@@ -47,9 +47,11 @@ impl Traveller<'_> {
         let nearest = edge.closest(self.position);
         let inside = nearest + (nearest - self.position).normalize_or_zero() * (10.0 * TOLERANCE);
         let is_cramped = |here| {
-            self.read_path_map(place, |map| {
-                map.cramped_rooms.contains(&terrain.rooms(self.clearance()).label(here))
-            })
+            let room = terrain.rooms(self.clearance()).label(here);
+            if self.is_in_large_room(place, here) {
+                return self.read_beacon(place, |beacon| beacon.cramped_rooms.contains(&room));
+            }
+            self.read_path_map(place, |map| map.cramped_rooms.contains(&room))
         };
         self.position.distance(nearest) <= self.radius + TOUCH
             && terrain.sees(self.position, inside)

@@ -51,7 +51,7 @@ impl PathFollower {
         let terrain = traveller.terrain();
         let here = terrain.navmesh.locate(traveller.position)?;
         let channel = match goal {
-            Goal::Place(place) => {
+            Goal::Place(place) if !traveller.is_in_large_room(place, here) => {
                 traveller.read_path_map(place, |map| map.long_channel(here, traveller.position))?
             }
             _ if terrain.is_bare() => Channel::starting(here, traveller.centre(goal)),

@@ -76,7 +76,7 @@ impl PathFollower {
             return Some(Leg { aim, is_last: false, slack: 0.0 });
         };
         let channel = match goal {
-            Goal::Place(place) => {
+            Goal::Place(place) if !traveller.is_in_large_room(place, here) => {
                 traveller.read_path_map(place, |map| map.channel(here, traveller.position))?
             }
             _ => self.own_channel(traveller, goal, here)?,
@@ -97,6 +97,9 @@ impl PathFollower {
             Some(Path { channel: path.channel.resumed(navmesh, traveller.clearance(), here)?, ..path })
         });
         *stored = resumed.or_else(|| {
+            if let Goal::Place(place) = goal {
+                return Some(Path { channel: traveller.channel_in_large_room(place, here)?, goal: point });
+            }
             let (arrival_spot, there) = traveller.arrival_spot(goal, here)?;
             Some(Path { channel: traveller.own_channel(here, arrival_spot, there)?, goal: point })
         });

@@ -18,7 +18,7 @@ use crate::plan::stairs::ENTRY_DEPTH;
 pub fn link_graph(traveller: Traveller) -> Arc<LinkGraph> {
     traveller.cache.links.graph(graph_key(traveller), || {
         let (entries, exits) = traveller.plan.links.iter().map(|link| usable_ends(traveller, link)).unzip();
-        LinkGraph::new(entries, exits)
+        LinkGraph::new(&traveller.plan.links, entries, exits)
     })
 }
 

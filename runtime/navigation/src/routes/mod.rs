@@ -3,6 +3,7 @@
 //! | Module | Answers |
 //! |---|---|
 //! | `traveller` | Which terrain and path maps are mine? |
+//! | `large_rooms` | Which way is a place, where the room is too large for path maps? |
 //! | `arriving` | Am I at the goal? |
 //! | `way_out` | Where is the nearest free ground, if I stand in a wall? |
 //! | `walks` | Can I walk to the goal on this floor, and how far is it? |
@@ -19,6 +20,7 @@ pub mod barrier;
 mod costs_to_go;
 pub mod course;
 pub mod escape;
+mod large_rooms;
 pub mod legs;
 pub mod links;
 pub mod options;

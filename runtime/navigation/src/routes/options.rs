@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::costs_to_go::costs_to_go;
+use super::costs_to_go::{add_ways_out, costs_to_go};
 use super::links::{least_walk, walk_to};
 use super::traveller::{Goal, Traveller};
 use crate::cache::links::SharedCosts;
+use crate::dead_ends::Room;
 use crate::link_graph::{CostsToGo, Remainder};
 use crate::plan::Plan;
 use crate::plan::links::{Kind, Link};
@@ -90,7 +91,11 @@ impl RouteOptions {
                 options.add_end(traveller, flight, end, &costs);
             }
         } else {
-            options.add_links(traveller, &costs, hindrance);
+            if let Some((position, here)) = traveller.start() {
+                let room = traveller.foothold_at(position, here).room;
+                add_ways_out(traveller, goal, &refused, &costs, room);
+                options.add_links(traveller, room, &costs, hindrance);
+            }
             options.add_stairs_underfoot(traveller, &costs);
         }
         RouteOptions { costs: Some(costs), ..options }
@@ -112,7 +117,7 @@ impl RouteOptions {
         plan: &'a Plan,
         option: &'a RouteOption,
     ) -> impl Iterator<Item = LinkOnRoute> + 'a {
-        let rest = |link: u32| Some(self.costs.as_ref()?.from_entry[link as usize]);
+        let rest = |link: u32| Some(self.costs.as_ref()?.of(link).from_entry);
         let later = std::iter::successors(option.whole.next, move |&link| rest(link)?.next)
             .filter_map(move |link| Some((link, option.whole.length - rest(link)?.length)));
         let links = option.link.map(|link| (link, option.walk)).into_iter().chain(later);
@@ -141,11 +146,10 @@ impl RouteOptions {
         let length = option.whole.length;
         // Each link is paired with the next. That is not always the best from its exit, since a route may end on stairs.
         let first = option.link.map(|link| (link, option.whole.next));
-        let links = std::iter::successors(first, move |&(_, next)| {
-            Some((next?, costs?.from_entry[next? as usize].next))
-        });
+        let links =
+            std::iter::successors(first, move |&(_, next)| Some((next?, costs?.of(next?).from_entry.next)));
         links.filter_map(move |(link, next)| {
-            let rest = costs?.from_exit[link as usize];
+            let rest = costs?.of(link).from_exit;
             let to = next.map_or(goal, |next| Goal::Place(traveller.plan.links[next as usize].entry));
             Some((traveller.at(costs?.graph.exits[link as usize]?), to, length - rest.length))
         })
@@ -155,7 +159,7 @@ impl RouteOptions {
     fn add_end(&mut self, traveller: Traveller, flight: &Flight, end: usize, costs: &CostsToGo) {
         let Some(link) = traveller.plan.link_into(flight, end) else { return };
         let left = (flight.length - flight.mouths[end].local(traveller.position).x).max(0.0);
-        let whole = costs.from_exit[link as usize].after(left * flight.slowness(end), left);
+        let whole = costs.of(link).from_exit.after(left * flight.slowness(end), left);
         if whole.effort.is_finite() {
             self.all.push(RouteOption { link: Some(link), walk: 0.0, whole });
         }
@@ -174,25 +178,23 @@ impl RouteOptions {
         }
     }
 
-    fn add_links(&mut self, traveller: Traveller, costs: &CostsToGo, hindrance: f64) {
-        let Some((_, here)) = traveller.start() else { return };
-        let room = (traveller.floor, traveller.terrain().rooms(traveller.clearance()).label(here));
+    fn add_links(&mut self, traveller: Traveller, room: Room, costs: &CostsToGo, hindrance: f64) {
         let links = &traveller.plan.links;
-        let rests = &costs.from_entry;
         let on_foot = self.all.first().map_or(f64::INFINITY, |option| option.whole.effort + hindrance);
-        let least = |link: usize| least_walk(traveller.position, &links[link]) + rests[link].effort;
-        let mut candidates: Vec<(f64, u32)> =
-            (costs.entries_in(room).map(|link| (least(link as usize), link)))
-                .filter(|&(least, _)| least < on_foot)
-                .collect();
+        let mut candidates: Vec<_> = (costs.entries_in(room))
+            .map(|(link, rest)| {
+                (least_walk(traveller.position, &links[link as usize]) + rest.effort, link, rest)
+            })
+            .filter(|&(least, ..)| least < on_foot)
+            .collect();
         candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let mut best = on_foot;
-        for (least, link) in candidates {
+        for (least, link, rest) in candidates {
             if self.all.len() > MOST_WEIGHED && least >= best {
                 break;
             }
             let Some(walk) = walk_to(traveller, &links[link as usize]) else { continue };
-            let whole = rests[link as usize].after(walk, walk);
+            let whole = rest.after(walk, walk);
             if whole.effort < on_foot {
                 best = best.min(whole.effort);
                 self.all.push(RouteOption { link: Some(link), walk, whole });

@@ -6,11 +6,12 @@ use glam::DVec2;
 use crate::cache::PathCache;
 use crate::cache::bypass_maps::BypassKey;
 use crate::cache::path_maps::Destination;
-use crate::layout::PlaceId;
+use crate::layout::{PlaceId, PlaceSetId};
 use crate::link_graph::Foothold;
 use crate::navmesh::triangle::Portal;
 use crate::paths::path_map::PathMap;
 use crate::paths::seeds;
+use crate::paths::window::Window;
 use crate::plan::arrival::ARRIVAL;
 use crate::plan::avoid_sets::AvoidSet;
 use crate::plan::terrain::Terrain;
@@ -99,15 +100,31 @@ impl<'a> Traveller<'a> {
         self.floor_of(goal) == u32::from(self.floor)
     }
 
-    /// Reads the shared path map to a place on the traveller's floor.
+    /// The seeds of the paths to a place, and the rooms in which a traveller can only touch it.
+    pub(super) fn seeds_of(&self, place: PlaceId) -> (Vec<Window>, Vec<u32>) {
+        let (terrain, site) = (self.terrain(), self.plan.site(place));
+        let mut seeds = seeds::site_seeds(terrain, site, self.clearance());
+        let cramped_rooms = seeds::add_touching_seeds(terrain, site, self.clearance(), &mut seeds);
+        (seeds, cramped_rooms)
+    }
+
+    /// The places of a set with their `distance_bound`, the nearest first.
+    pub fn places_by_distance(self, set: PlaceSetId) -> impl Iterator<Item = (f64, PlaceId)> + 'a {
+        let slack = arrival::reach_by_a_wall(self.clearance()) + 0.01;
+        let bound = move |place| self.distance_bound(Goal::Place(PlaceId(place)));
+        let tree = self.plan.tree_of(set).into_iter();
+        tree.flat_map(move |tree| tree.nearest_first(self.position, slack, bound))
+            .map(|(bound, place)| (bound, PlaceId(place)))
+    }
+
+    /// Reads the shared path map to a place on the traveller's floor. It leaves out the large rooms.
     pub(crate) fn read_path_map<T>(&self, place: PlaceId, read: impl FnOnce(&PathMap) -> T) -> T {
         let terrain = self.terrain();
         let clearance = self.clearance();
         let build = || {
             self.cache.count_map();
-            let mut seeds = seeds::site_seeds(terrain, self.plan.site(place), clearance);
-            let cramped_rooms =
-                seeds::add_touching_seeds(terrain, self.plan.site(place), clearance, &mut seeds);
+            let (mut seeds, cramped_rooms) = self.seeds_of(place);
+            seeds.retain(|seed| !self.is_in_large_room(place, seed.entry.triangle()));
             let mut map = PathMap::bypassing(self.bypassed, &terrain.navmesh, clearance, seeds);
             map.cramped_rooms = cramped_rooms;
             map

@@ -20,6 +20,9 @@ impl Traveller<'_> {
         }
         let Some((_, here)) = self.start() else { return false };
         match goal {
+            Goal::Place(place) if self.is_in_large_room(place, here) => {
+                self.reaches_in_large_room(place, here)
+            }
             Goal::Place(place) => self.read_path_map(place, |map| map.reaches(here)),
             _ => self.arrival_spot(goal, here).is_some(),
         }
@@ -46,7 +49,7 @@ impl Traveller<'_> {
         let length = if self.straight_channel(line, here, there).is_some() {
             line.along().length()
         } else if let Goal::Place(place) = goal {
-            self.read_path_map(place, |map| map.length(here, start))?
+            self.length_to_seeds(place, here, start)?
         } else {
             from_start.search(true, here, arrival_spot, there, |windows, last| {
                 windows[last as usize].cost_from(start)
@@ -85,13 +88,16 @@ impl Traveller<'_> {
             search.start(navmesh, self.clearance(), Some(self.position), ignores_penalties);
             search.bypass(self.bypassed);
             search.seed(Window::seed(there, Segment::point(arrival_spot)));
-            loop {
-                let index = search.advance(navmesh)?;
-                if search.windows[index as usize].entry.triangle() == here {
-                    return Some(read(&search.windows, index));
-                }
-            }
+            let last = search.advance_to(navmesh, here, usize::MAX)?;
+            Some(read(&search.windows, last))
         })
+    }
+
+    fn length_to_seeds(&self, place: PlaceId, here: u32, from: DVec2) -> Option<f64> {
+        if self.is_in_large_room(place, here) {
+            return self.length_in_large_room(place, here, from);
+        }
+        self.read_path_map(place, |map| map.length(here, from))
     }
 
     fn length_to_region(&self, place: PlaceId) -> Option<f64> {
@@ -99,7 +105,7 @@ impl Traveller<'_> {
             return Some(0.0);
         }
         let (start, here) = self.start()?;
-        let length = self.read_path_map(place, |map| map.length(here, start))?;
+        let length = self.length_to_seeds(place, here, start)?;
         Some(self.position.distance(start) + (length - seeds::OVERSHOOT).max(0.0))
     }
 }

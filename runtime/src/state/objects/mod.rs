@@ -4,6 +4,7 @@ pub mod gates;
 pub mod ground;
 pub mod locks;
 pub mod moving;
+pub mod nearest;
 pub mod process;
 pub mod queues;
 pub mod refusals;

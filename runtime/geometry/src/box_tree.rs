@@ -1,0 +1,130 @@
+//! A bounding volume hierarchy over boxes that stand still, which finds the items nearest to a point.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+
+use glam::DVec2;
+
+use crate::bounds::Bounds;
+
+const LEAF_SIZE: usize = 8;
+
+#[derive(Default)]
+pub struct BoxTree {
+    /// The root is the first.
+    nodes: Vec<Node>,
+    items: Vec<(u32, Bounds)>,
+}
+
+struct Node {
+    bounds: Bounds,
+    items: Range<usize>,
+    children: Option<[u32; 2]>,
+}
+
+/// A node or an item that a search has come to.
+struct Lead {
+    distance: f64,
+    is_item: bool,
+    index: u32,
+}
+
+impl BoxTree {
+    pub fn new(items: impl IntoIterator<Item = (u32, Bounds)>) -> BoxTree {
+        let mut tree = BoxTree { nodes: Vec::new(), items: items.into_iter().collect() };
+        tree.add_node(0..tree.items.len());
+        tree
+    }
+
+    fn add_node(&mut self, range: Range<usize>) -> u32 {
+        let index = self.nodes.len();
+        let items = &mut self.items[range.clone()];
+        let bounds = Bounds::of(items.iter().flat_map(|(_, bounds)| [&bounds.min, &bounds.max]));
+        self.nodes.push(Node { bounds, items: range.clone(), children: None });
+        if items.len() > LEAF_SIZE {
+            let spread = items.iter().fold(Bounds::EMPTY, |all, (_, own)| all.with(own.centre())).size();
+            let axis = usize::from(spread.y > spread.x);
+            let half = items.len() / 2;
+            items.select_nth_unstable_by(half, |a, b| a.1.centre()[axis].total_cmp(&b.1.centre()[axis]));
+            let halves = [range.start..range.start + half, range.start + half..range.end];
+            self.nodes[index].children = Some(halves.map(|half| self.add_node(half)));
+        }
+        index as u32
+    }
+
+    /// All items with their `distance`, the least first, and of equal ones the lowest item. An item's distance may be
+    /// up to `slack` less than that from the point to its box. Only the items that are taken cost much work.
+    pub fn nearest_first(
+        &self,
+        point: DVec2,
+        slack: f64,
+        distance: impl Fn(u32) -> f64,
+    ) -> impl Iterator<Item = (f64, u32)> {
+        let lead = move |index: u32| Lead {
+            distance: self.nodes[index as usize].bounds.distance(point) - slack,
+            is_item: false,
+            index,
+        };
+        let mut open = BinaryHeap::with_capacity(4 * LEAF_SIZE);
+        open.extend((!self.items.is_empty()).then(|| lead(0)));
+        std::iter::from_fn(move || {
+            loop {
+                let nearest = open.pop()?;
+                if nearest.is_item {
+                    return Some((nearest.distance, nearest.index));
+                }
+                let node = &self.nodes[nearest.index as usize];
+                match node.children {
+                    Some(children) => open.extend(children.map(lead)),
+                    None => open.extend(self.items[node.items.clone()].iter().map(|&(index, _)| Lead {
+                        distance: distance(index),
+                        is_item: true,
+                        index,
+                    })),
+                }
+            }
+        })
+    }
+
+    /// Whether `test` holds for any item whose box is no further than `range` from the point. The nearer ones tend to
+    /// be tried first.
+    pub fn any_within(&self, point: DVec2, range: f64, mut test: impl FnMut(u32) -> bool) -> bool {
+        !self.items.is_empty() && self.any_below(&self.nodes[0], point, range, &mut test)
+    }
+
+    fn any_below(&self, node: &Node, point: DVec2, range: f64, test: &mut impl FnMut(u32) -> bool) -> bool {
+        let Some(children) = node.children else {
+            let mut items = self.items[node.items.clone()].iter();
+            return items.any(|&(item, bounds)| bounds.distance(point) <= range && test(item));
+        };
+        let [a, b] =
+            children.map(|child| &self.nodes[child as usize]).map(|it| (it.bounds.distance(point), it));
+        let in_turn = if a.0 <= b.0 { [a, b] } else { [b, a] };
+        in_turn
+            .into_iter()
+            .any(|(distance, child)| distance <= range && self.any_below(child, point, range, test))
+    }
+}
+
+/// The greatest is taken first. A node goes before an item that is as near, since it may hold a lower one.
+impl Ord for Lead {
+    fn cmp(&self, other: &Lead) -> Ordering {
+        let by_distance = other.distance.total_cmp(&self.distance);
+        by_distance.then((other.is_item, other.index).cmp(&(self.is_item, self.index)))
+    }
+}
+
+impl PartialOrd for Lead {
+    fn partial_cmp(&self, other: &Lead) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Lead {
+    fn eq(&self, other: &Lead) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Lead {}
