@@ -5,11 +5,13 @@
 mod agents;
 mod by_hand;
 mod checking;
+mod closing;
 mod crossing;
 mod deciding;
 mod disk;
 mod embedding;
 mod generated;
+mod growth;
 mod keystroke;
 mod live;
 mod objects;
@@ -17,6 +19,7 @@ mod party;
 mod peer;
 mod plans;
 mod rivals;
+mod sized_scenes;
 mod station;
 mod viewer;
 
@@ -30,7 +33,7 @@ use crowdc_runtime::{BUILTINS, Backend, Settings, World};
 /// Gives whether nothing has got worse.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 15] = [
+const PARTS: [(&str, Part); 18] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("million", crossing::million),
@@ -46,12 +49,16 @@ const PARTS: [(&str, Part); 15] = [
     ("embedding", embedding::all),
     ("party", party::against_loners),
     ("objects", objects::against_walking),
+    ("growth", growth::tenfold),
+    ("city", growth::large_city),
+    ("closing", closing::against_other_steps),
 ];
 
 /// What the benchmark starts itself for, to have a process of its own measured.
-const CHILDREN: [(&str, fn()); 4] = [
+const CHILDREN: [(&str, fn()); 5] = [
     (crossing::MILLION_CHILD, crossing::million_as_child),
     (crossing::CHILD, crossing::serve_as_child),
+    (growth::CHILD, growth::city_as_child),
     (live::CHILD, live::edit_as_child),
     (embedding::CHILD, embedding::make_worlds_as_child),
 ];

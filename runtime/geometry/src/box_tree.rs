@@ -87,23 +87,50 @@ impl BoxTree {
         })
     }
 
-    /// Whether `test` holds for any item whose box is no further than `range` from the point. The nearer ones tend to
-    /// be tried first.
-    pub fn any_within(&self, point: DVec2, range: f64, mut test: impl FnMut(u32) -> bool) -> bool {
-        !self.items.is_empty() && self.any_below(&self.nodes[0], point, range, &mut test)
+    /// The least `distance` of any item, which is infinite if there is none. `slack` is as for `nearest_first`.
+    pub fn least(&self, point: DVec2, slack: f64, distance: impl Fn(u32) -> f64) -> f64 {
+        let mut least = f64::INFINITY;
+        self.search(point, f64::INFINITY, |item| {
+            least = least.min(distance(item));
+            least + slack
+        });
+        least
     }
 
-    fn any_below(&self, node: &Node, point: DVec2, range: f64, test: &mut impl FnMut(u32) -> bool) -> bool {
+    /// Whether `test` holds for any item whose box is no further than `range` from the point.
+    pub fn any_within(&self, point: DVec2, range: f64, mut test: impl FnMut(u32) -> bool) -> bool {
+        let mut is_found = false;
+        self.search(point, range, |item| {
+            is_found = test(item);
+            if is_found { -1.0 } else { range }
+        });
+        is_found
+    }
+
+    /// Visits the items whose boxes are within `range`, the nearer ones mostly first. Each visit gives the range from
+    /// then on.
+    pub fn search(&self, point: DVec2, mut range: f64, mut visit: impl FnMut(u32) -> f64) {
+        if let Some(root) = self.nodes.first() {
+            self.search_below(root, point, &mut range, &mut visit);
+        }
+    }
+
+    fn search_below(&self, node: &Node, point: DVec2, range: &mut f64, visit: &mut impl FnMut(u32) -> f64) {
         let Some(children) = node.children else {
-            let mut items = self.items[node.items.clone()].iter();
-            return items.any(|&(item, bounds)| bounds.distance(point) <= range && test(item));
+            for &(item, bounds) in &self.items[node.items.clone()] {
+                if bounds.distance(point) <= *range {
+                    *range = visit(item);
+                }
+            }
+            return;
         };
         let [a, b] =
             children.map(|child| &self.nodes[child as usize]).map(|it| (it.bounds.distance(point), it));
-        let in_turn = if a.0 <= b.0 { [a, b] } else { [b, a] };
-        in_turn
-            .into_iter()
-            .any(|(distance, child)| distance <= range && self.any_below(child, point, range, test))
+        for (distance, child) in if a.0 <= b.0 { [a, b] } else { [b, a] } {
+            if distance <= *range {
+                self.search_below(child, point, range, visit);
+            }
+        }
     }
 }
 

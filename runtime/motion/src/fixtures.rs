@@ -9,6 +9,7 @@ use crowdc_navigation::routes::links::link_graph;
 use glam::DVec2;
 
 use crate::motion::Motion;
+use crate::routing::new_walls;
 use crate::routing::orders;
 use crate::routing::trips::Trip;
 
@@ -22,8 +23,12 @@ impl Motion {
             return;
         };
         self.note_change();
-        for floor in change.rebuilt.into_iter().flatten() {
-            self.routes.note_new_walls(floor);
+        for (floor, bounds) in change.rebuilt.into_iter().flatten() {
+            new_walls::note_change(&mut self.crowd, &mut self.routes, floor, bounds);
+            // A gate is part of the navmesh that all others of its floor are aligned with.
+            if self.plan().footprints.list[index as usize].is_gate {
+                self.crowd.recheck_walls_on(floor);
+            }
         }
         if let Some((floor, bounds)) = change.shut {
             self.crowd.recheck_walls_in(floor, bounds.grown(MAX_RADIUS));

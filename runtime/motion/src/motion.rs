@@ -14,6 +14,7 @@ use crate::holds::Holds;
 use crate::order::{Order, Outcome, Target};
 use crate::pose::Pose;
 use crate::routing::navigator::Navigator;
+use crate::routing::new_walls;
 use crate::routing::orders;
 use crate::routing::state::{RouteState, Routes};
 use crate::routing::trips::Trips;
@@ -135,9 +136,8 @@ impl Motion {
     pub fn set_closed(&mut self, place: PlaceId, closed: bool) {
         if self.navigation.set_closed(place, closed) {
             self.note_change();
-            let floor = self.plan().site(place).floor;
-            self.crowd.recheck_walls_on(floor);
-            self.routes.note_new_walls(floor);
+            let site = self.navigation.plan.site(place);
+            new_walls::note_change(&mut self.crowd, &mut self.routes, site.floor, site.bounds);
         }
     }
 

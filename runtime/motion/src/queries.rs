@@ -58,12 +58,12 @@ impl Motion {
         const OUT_OF_REACH: f64 = 2.0 * MAX_RADIUS;
         let walker = self.crowd.walker(slot);
         let mut first = None;
-        self.plan().tree_of(set)?.any_within(walker.position, OUT_OF_REACH, |place| {
+        self.plan().tree_of(set)?.search(walker.position, OUT_OF_REACH, |place| {
             let is_earlier = first.is_none_or(|first| place < first);
             if is_earlier && self.navigator().has_reached(walker, Goal::Place(PlaceId(place)), self.dt) {
                 first = Some(place);
             }
-            false
+            OUT_OF_REACH
         });
         first.map(PlaceId)
     }

@@ -7,6 +7,7 @@ use crate::ground::PlanGround;
 use crate::order::Outcome;
 use crate::routing::choice::Choosers;
 use crate::routing::navigator::Navigator;
+use crate::routing::new_walls;
 use crate::routing::orders;
 use crate::routing::router::Router;
 use crate::routing::state::Routes;
@@ -37,7 +38,7 @@ impl Passes {
     pub fn step(&mut self, navigation: &Navigation, crowd: &mut Crowd, routes: &mut Routes, dt: f64) {
         self.ended.clear();
         crowd.settle();
-        orders::apply_new_walls(crowd, routes);
+        new_walls::apply_new_walls(navigation, crowd, routes);
         if crowd.settled_count() == 0 {
             return;
         }

@@ -39,11 +39,14 @@ impl Motion {
     /// Whether a body that waited here would be in the way of those who come off stairs or out of a passage.
     pub fn is_on_a_landing(&self, point: Location) -> bool {
         let Some(floor) = self.plan().floor(point.floor) else { return false };
-        let mut exits =
-            self.plan().links_to(floor).map(|link| link.to.position.distance(point.position) - link.spread);
+        let is_near = |link: u32| {
+            let link = &self.plan().links[link as usize];
+            link.to.position.distance(point.position) - link.spread < LANDING
+        };
         let mut mouths =
             self.plan().mouths_on(floor).map(|(_, it)| it.middle.distance(point.position) - it.half_width);
-        exits.any(|distance| distance < LANDING) || mouths.any(|distance| distance < LANDING)
+        self.plan().exit_tree(floor).any_within(point.position, LANDING, is_near)
+            || mouths.any(|distance| distance < LANDING)
     }
 
     /// Whether a passage leads into a room that is full, and fuller than the room that it leads out of. The second

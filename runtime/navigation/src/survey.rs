@@ -4,7 +4,7 @@
 
 use std::collections::BinaryHeap;
 
-use crowdc_geometry::{Clearance, Location, MIN_RADIUS, Shape};
+use crowdc_geometry::{Bounds, Clearance, Location, MIN_RADIUS, Shape};
 use glam::DVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -87,7 +87,11 @@ impl<'a> Survey<'a> {
             gate.contains(site.position)
                 && site.ring().iter().all(|&corner| gate.bounds.distance(corner) <= ROOM)
         };
-        self.plan.footprints.on(site.floor).find(|it| it.is_gate && covers(&it.shape)).map(|gate| gate.owner)
+        self.plan
+            .footprints
+            .near(site.floor, Bounds::of(&[site.position]).grown(0.01))
+            .find(|it| it.is_gate && covers(&it.shape))
+            .map(|gate| gate.owner)
     }
 
     /// How far a point is from the ground of the plan as drawn.

@@ -5,6 +5,7 @@
 mod buildings;
 mod interruptions;
 mod looks;
+mod nearest;
 
 use std::fs;
 use std::path::Path;

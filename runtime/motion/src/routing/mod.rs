@@ -5,6 +5,7 @@ pub mod comers;
 pub mod itinerary;
 mod keeping_right;
 pub mod navigator;
+pub mod new_walls;
 pub mod orders;
 pub mod prospects;
 pub mod queueing;

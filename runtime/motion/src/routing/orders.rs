@@ -103,16 +103,3 @@ pub fn reroute(walker: &mut Walker, trips: &mut Trips) {
         walker.flags.set(Flags::ON_FOOT, false);
     }
 }
-
-/// Tells the bodies of the walls that have changed since the last step.
-pub fn apply_new_walls(crowd: &mut Crowd, routes: &mut Routes) {
-    if routes.trips.is_in_use && !routes.rebuilt.is_empty() {
-        // A route may lead over any floor.
-        for walker in crowd.walkers_mut().filter(|walker| walker.has_goal()) {
-            reroute(walker, &mut routes.trips);
-        }
-    }
-    for floor in routes.rebuilt.drain(..) {
-        crowd.recheck_walls_on(floor);
-    }
-}

@@ -96,3 +96,22 @@ fn bodies_on_different_floors_do_not_meet() {
     assert!(motion.is_at(above, goal) && !motion.can_reach(below, goal));
     assert_eq!((motion.position(above).y, motion.position(below)), (4.0, at(4.0, 4.0)));
 }
+
+#[test]
+fn the_places_of_a_set_come_in_the_order_of_their_distance() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    // Whole coordinates make many ties.
+    let points: Vec<_> = (0..300).map(|_| at(rng.u8(..40).into(), rng.u8(..40).into())).collect();
+    let layout = crowdc_motion::Layout {
+        places: points.iter().map(|point| crate::plans::spot(point.x, point.y)).collect(),
+        place_sets: vec![(0..300).step_by(2).map(PlaceId).collect()],
+        ..Default::default()
+    };
+    let motion = crowdc_motion::Motion::new(&layout, 0.1).unwrap();
+    for &from in &points[..20] {
+        let mut expected = layout.place_sets[0].clone();
+        expected.sort_by_key(|place| points[place.0 as usize].distance_squared(from) as u32);
+        let found = motion.places_by_distance(from, 0.2, crowdc_motion::PlaceSetId(0));
+        assert_eq!(found.map(|(_, place)| place).collect::<Vec<_>>(), expected);
+    }
+}

@@ -22,7 +22,7 @@ pub struct BypassKey {
 #[derive(Default)]
 pub struct BypassMaps {
     /// An entry is filled outside the lock, by the first thread that reads it.
-    maps: RwLock<FxHashMap<BypassKey, Arc<OnceLock<PathMap>>>>,
+    maps: RwLock<FxHashMap<BypassKey, Arc<OnceLock<Arc<PathMap>>>>>,
     bytes: AtomicUsize,
 }
 
@@ -31,17 +31,17 @@ impl BypassMaps {
         &self,
         key: BypassKey,
         build: impl Fn() -> PathMap,
-        read: impl FnOnce(&PathMap) -> T,
+        read: impl FnOnce(&Arc<PathMap>) -> T,
     ) -> T {
         let entry = self.entry(key);
         read(entry.get_or_init(|| {
             let map = build();
             self.bytes.fetch_add(map.bytes(), Relaxed);
-            map
+            Arc::new(map)
         }))
     }
 
-    fn entry(&self, key: BypassKey) -> Arc<OnceLock<PathMap>> {
+    fn entry(&self, key: BypassKey) -> Arc<OnceLock<Arc<PathMap>>> {
         if let Some(known) = self.maps.read().unwrap_or_else(PoisonError::into_inner).get(&key) {
             return known.clone();
         }

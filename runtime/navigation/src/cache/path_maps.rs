@@ -1,7 +1,7 @@
 //! Caches the path maps of one terrain, under a memory cap.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use crowdc_geometry::Clearance;
 
@@ -12,11 +12,12 @@ const MEMORY_CAP: usize = 1 << 30;
 
 struct Entry {
     /// It is `None` if there was no room to keep the map.
-    map: Option<PathMap>,
+    map: Option<Arc<PathMap>>,
     is_read: AtomicBool,
 }
 
-type ByClearance = Box<[OnceLock<Box<Entry>>]>;
+/// The last two are for the ways out of closed and of avoided places.
+type ByPlace = Box<[OnceLock<Entry>]>;
 
 #[derive(Copy, Clone)]
 pub enum Destination {
@@ -29,8 +30,9 @@ pub enum Destination {
 }
 
 pub struct PathMaps {
-    /// By place. The last two are for the ways out of closed and of avoided places.
-    entries: Vec<OnceLock<ByClearance>>,
+    /// By clearance.
+    entries: Vec<OnceLock<ByPlace>>,
+    places: usize,
     bytes: AtomicUsize,
     is_full: AtomicBool,
     cap: usize,
@@ -38,8 +40,14 @@ pub struct PathMaps {
 
 impl PathMaps {
     pub fn new(places: usize) -> PathMaps {
-        let entries = (0..places + 2).map(|_| OnceLock::new()).collect();
-        PathMaps { entries, bytes: AtomicUsize::new(0), is_full: AtomicBool::new(false), cap: MEMORY_CAP }
+        let entries = (0..Clearance::COUNT).map(|_| OnceLock::new()).collect();
+        PathMaps {
+            entries,
+            places,
+            bytes: AtomicUsize::new(0),
+            is_full: AtomicBool::new(false),
+            cap: MEMORY_CAP,
+        }
     }
 
     /// Reads a map, and builds it first if it is not cached. A map that finds no room is built for each read.
@@ -48,23 +56,23 @@ impl PathMaps {
         destination: Destination,
         clearance: Clearance,
         build: impl Fn() -> PathMap,
-        read: impl FnOnce(&PathMap) -> T,
+        read: impl FnOnce(&Arc<PathMap>) -> T,
     ) -> T {
         let index = match destination {
             Destination::Place(place) => place.0 as usize,
-            Destination::OutOfClosed => self.entries.len() - 2,
-            Destination::OutOfAvoided => self.entries.len() - 1,
+            Destination::OutOfClosed => self.places,
+            Destination::OutOfAvoided => self.places + 1,
         };
-        let entries =
-            self.entries[index].get_or_init(|| (0..Clearance::COUNT).map(|_| OnceLock::new()).collect());
-        let entry = entries[clearance.index()].get_or_init(|| {
-            let map = (self.bytes.load(Relaxed) < self.cap).then(&build);
-            self.bytes.fetch_add(map.as_ref().map_or(0, PathMap::bytes), Relaxed);
-            Box::new(Entry { map, is_read: AtomicBool::new(true) })
+        let entries = self.entries[clearance.index()]
+            .get_or_init(|| (0..self.places + 2).map(|_| OnceLock::new()).collect());
+        let entry = entries[index].get_or_init(|| {
+            let map = (self.bytes.load(Relaxed) < self.cap).then(|| Arc::new(build()));
+            self.bytes.fetch_add(map.as_deref().map_or(0, PathMap::bytes), Relaxed);
+            Entry { map, is_read: AtomicBool::new(true) }
         });
         let Some(map) = &entry.map else {
             self.is_full.store(true, Relaxed);
-            return read(&build());
+            return read(&Arc::new(build()));
         };
         // Testing first keeps the cache line shared between the threads.
         if !entry.is_read.load(Relaxed) {
@@ -81,7 +89,7 @@ impl PathMaps {
         for slot in self.entries.iter_mut().filter_map(OnceLock::get_mut).flatten() {
             let Some(entry) = slot.get_mut() else { continue };
             if !std::mem::take(entry.is_read.get_mut()) || entry.map.is_none() {
-                *self.bytes.get_mut() -= entry.map.as_ref().map_or(0, PathMap::bytes);
+                *self.bytes.get_mut() -= entry.map.as_deref().map_or(0, PathMap::bytes);
                 slot.take();
             }
         }

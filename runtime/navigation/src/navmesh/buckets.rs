@@ -24,10 +24,19 @@ impl Buckets {
         cells: usize,
         shapes: impl Iterator<Item = [DVec2; N]>,
     ) -> Buckets {
+        Buckets::numbered(bounds, cells, (0..).zip(shapes))
+    }
+
+    /// Like `new`, for shapes that come with their numbers, in rising order.
+    pub fn numbered<const N: usize>(
+        bounds: Bounds,
+        cells: usize,
+        shapes: impl Iterator<Item = (u32, [DVec2; N])>,
+    ) -> Buckets {
         let cells = Cells::new(bounds, cells.min(MOST_CELLS), SMALLEST_CELL);
         let mut runs = Vec::new();
-        for (item, shape) in shapes.enumerate() {
-            runs.extend(cells.touched(shape, 0.0).map(|run| (item as u32, run)));
+        for (item, shape) in shapes {
+            runs.extend(cells.touched(shape, 0.0).map(|run| (item, run)));
         }
         let mut starts = vec![0u32; cells.count() + 1];
         for cell in runs.iter().flat_map(|(_, run)| run.clone()) {

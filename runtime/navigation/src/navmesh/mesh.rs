@@ -1,8 +1,11 @@
 //! The navmesh of one floor: triangles whose corners all lie on walls.
 
+use std::sync::OnceLock;
+
 use crowdc_geometry::{Bounds, Segment, WORLD_LIMIT, clip_left, edges};
 use glam::DVec2;
 
+use super::alignment::{Aligned, Sides, align};
 use super::bottlenecks::mark_bottlenecks;
 use super::buckets::Buckets;
 use super::outline::Outline;
@@ -12,14 +15,21 @@ use super::walls::Walls;
 use crate::error::PlanError;
 
 const CELLS_PER_TRIANGLE: usize = 8;
+/// On a navmesh with fewer triangles, a new path map takes hardly longer than a repair.
+const FEWEST_REPAIRED: usize = 200;
 
 pub struct Navmesh {
     pub triangles: Vec<Triangle>,
+    /// If it is aligned with the navmesh of its floor with nothing closed, the triangles that differ, in rising order.
+    pub changed: Option<Vec<u32>>,
     buckets: Buckets,
+    /// For aligning others with this one.
+    sides: OnceLock<Sides>,
 }
 
 impl Navmesh {
-    pub fn new(outline: &Outline, walls: &Walls) -> Result<Navmesh, PlanError> {
+    /// It is aligned with `base` if that is worth it, and they differ little.
+    pub fn new(outline: &Outline, walls: &Walls, base: Option<&Navmesh>) -> Result<Navmesh, PlanError> {
         let cut = |mut rings: Vec<Vec<DVec2>>| {
             if outline.is_open {
                 rings.push(Bounds::of(&[DVec2::ZERO]).grown(2.0 * WORLD_LIMIT).corners().to_vec());
@@ -29,9 +39,23 @@ impl Navmesh {
         // A vertex that marks a bottleneck is rounded, and might cross a wall that is thinner than the rounding.
         let triangles =
             cut(mark_bottlenecks(&outline.rings, walls)).or_else(|_| cut(outline.rings.clone()))?;
-        let shapes = triangles.iter().map(|triangle| triangle.corners);
-        let buckets = Buckets::new(walls.bounds, triangles.len() * CELLS_PER_TRIANGLE, shapes);
-        Ok(Navmesh { triangles, buckets })
+        let aligned = base.filter(|base| base.is_worth_repairs()).and_then(|base| {
+            let sides = base.sides.get_or_init(|| Sides::of((0..).zip(&base.triangles)));
+            align(&base.triangles, sides, &triangles, base.triangles.len() / 3)
+        });
+        let (triangles, changed) = match aligned {
+            Some(Aligned { triangles, changed }) => (triangles, Some(changed)),
+            None => (triangles, None),
+        };
+        let shapes =
+            (0..).zip(&triangles).filter(|(_, it)| !it.is_void()).map(|(index, it)| (index, it.corners));
+        let buckets = Buckets::numbered(walls.bounds, triangles.len() * CELLS_PER_TRIANGLE, shapes);
+        Ok(Navmesh { triangles, changed, buckets, sides: OnceLock::new() })
+    }
+
+    /// Whether its path maps are repaired after a change, rather than built anew.
+    pub fn is_worth_repairs(&self) -> bool {
+        self.triangles.len() >= FEWEST_REPAIRED
     }
 
     #[inline]

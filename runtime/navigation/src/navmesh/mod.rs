@@ -1,5 +1,6 @@
 //! The geometry of one floor: its outline, its walls, and the navmesh of triangles that covers it.
 
+pub mod alignment;
 mod bottlenecks;
 mod buckets;
 mod cells;

@@ -29,6 +29,7 @@ impl Portal {
     }
 }
 
+#[derive(Copy, Clone)]
 pub struct Triangle {
     /// Counter-clockwise.
     pub corners: [DVec2; 3],
@@ -44,6 +45,19 @@ pub struct Triangle {
 }
 
 impl Triangle {
+    /// Fills a number that no triangle has. It has no area and no neighbours, and no point is ever located in it.
+    pub const VOID: Triangle = Triangle {
+        corners: [DVec2::ZERO; 3],
+        across: [Portal::NONE; 3],
+        widths: [0.0; 3],
+        bottleneck_widths: [0.0; 3],
+        is_alone: [true; 3],
+    };
+
+    pub fn is_void(&self) -> bool {
+        self.corners[0] == self.corners[1]
+    }
+
     /// Seen by a traveller that leaves the triangle through it, a side runs from right to left.
     #[inline]
     pub fn side(&self, side: usize) -> Segment {

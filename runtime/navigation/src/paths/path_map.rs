@@ -1,12 +1,15 @@
 //! A shortest path map: the paths to one goal from everywhere on a navmesh. All travellers of one clearance share it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crowdc_geometry::{Clearance, Segment};
 use glam::{DVec2, Vec2};
 
 use super::channel::Channel;
+use super::packing::pack;
 use super::search::Search;
+use super::triangle_set::TriangleSet;
 use super::window::Window;
 use crate::navmesh::mesh::Navmesh;
 use crate::navmesh::triangle::Portal;
@@ -18,47 +21,58 @@ const FAR_AHEAD: f64 = 2.0;
 
 /// The windows of a finished search, sorted by triangle. They are packed so that many maps stay in the processor's
 /// cache.
+#[derive(Default)]
 pub struct PathMap {
     /// The lowest triangle that has a window. A map of one small room keeps nothing for the rest of the floor.
-    first: u32,
+    pub(super) first: u32,
     /// By triangle from `first` on, its first window.
-    starts: Vec<u32>,
-    cones: Vec<Cone>,
-    parents: Vec<Parent>,
-    roots: Vec<Root>,
+    pub(super) starts: Vec<u32>,
+    pub(super) cones: Vec<Cone>,
+    pub(super) parents: Vec<Parent>,
+    pub(super) roots: Vec<Root>,
+    pub(super) base: Option<Base>,
+    /// What a repair needs besides: the seeds, and where each window's ends lie on its portal.
+    pub(super) seeds: Vec<Window>,
+    pub(super) insets: Vec<[f32; 2]>,
     /// The rooms in which a traveller can touch the goal's region, but cannot stand in it.
     pub cramped_rooms: Vec<u32>,
 }
 
-/// The rays from a root through the ends of a window.
-#[derive(Copy, Clone, Default)]
-struct Cone {
-    left: Vec2,
-    right: Vec2,
-    root: u32,
+/// A repaired map has windows only in the `shadow`, and shares all others with the map that it was made from.
+pub(super) struct Base {
+    pub map: Arc<PathMap>,
+    pub shadow: TriangleSet,
 }
 
-/// Packs three things, from the top bit down: the next window toward the goal, whether the path bends before that
-/// window, and the side that leads to it.
+/// The rays from a root through the ends of a window.
 #[derive(Copy, Clone, Default)]
-struct Parent(u32);
+pub(super) struct Cone {
+    pub left: Vec2,
+    pub right: Vec2,
+    pub root: u32,
+}
+
+/// Packs four things, from the top bit down: the next window toward the goal, whether that is one of the base map,
+/// whether the path bends before it, and the side that leads to it.
+#[derive(Copy, Clone, Default)]
+pub(super) struct Parent(u32);
 
 #[derive(Copy, Clone)]
-struct Root {
-    point: DVec2,
-    cost: f64,
-    penalty: f32,
+pub(super) struct Root {
+    pub point: DVec2,
+    pub cost: f64,
+    pub penalty: f32,
     /// The piece of the goal at which the paths through this root end.
-    end: Segment,
+    pub end: Segment,
 }
 
 impl Parent {
-    fn new(window: &Window, next: u32, bends: bool) -> Parent {
-        Parent(next << 3 | u32::from(bends) << 2 | window.entry.side() as u32)
+    pub fn new(window: &Window, next: u32, is_in_base: bool, bends: bool) -> Parent {
+        Parent(next << 4 | u32::from(is_in_base) << 3 | u32::from(bends) << 2 | window.entry.side() as u32)
     }
 
     /// Returns `None` in the triangle of the goal.
-    fn exit(self) -> Option<usize> {
+    pub fn exit(self) -> Option<usize> {
         Some(self.0 as usize & 3).filter(|&side| side < 3)
     }
 
@@ -67,7 +81,15 @@ impl Parent {
     }
 
     fn next(self) -> usize {
-        self.0 as usize >> 3
+        self.0 as usize >> 4
+    }
+
+    fn is_in_base(self) -> bool {
+        self.0 & 8 != 0
+    }
+
+    pub fn leads_to(self, window: usize) -> bool {
+        self.next() == window && self.exit().is_some()
     }
 }
 
@@ -86,65 +108,16 @@ impl PathMap {
         Search::with(|search| {
             search.start(navmesh, clearance, None, false);
             search.bypass(portals);
-            for seed in seeds {
+            for &seed in &seeds {
                 search.seed(seed);
             }
             let kept: Vec<u32> = std::iter::from_fn(|| search.advance(navmesh)).collect();
-            PathMap::pack(&search.windows, &kept)
+            PathMap { seeds, ..pack(search, &kept, None, navmesh) }
         })
     }
 
-    /// `kept` lists parents before their children.
-    fn pack(windows: &[Window], kept: &[u32]) -> PathMap {
-        let reached = || kept.iter().map(|&index| windows[index as usize].entry.triangle());
-        let first = reached().min().unwrap_or(0);
-        let triangles = reached().max().map_or(0, |last| (last - first) as usize + 1);
-        let mut starts = vec![0; triangles + 1];
-        for triangle in reached() {
-            starts[(triangle - first) as usize + 1] += 1;
-        }
-        for triangle in 0..triangles {
-            starts[triangle + 1] += starts[triangle];
-        }
-        let mut free = starts.clone();
-        let mut numbers = vec![0; windows.len()];
-        let cones = vec![Cone::default(); kept.len()];
-        let parents = vec![Parent::default(); kept.len()];
-        let mut map = PathMap { first, starts, cones, parents, roots: Vec::new(), cramped_rooms: Vec::new() };
-        for &index in kept {
-            let window = &windows[index as usize];
-            let free = &mut free[(window.entry.triangle() - first) as usize];
-            let number = std::mem::replace(free, *free + 1);
-            numbers[index as usize] = number;
-
-            let mut root = Root {
-                point: window.root,
-                cost: window.cost,
-                penalty: window.penalty,
-                end: window.opening(),
-            };
-            let mut to_parent = Parent::new(window, 0, false);
-            let mut inherited = None;
-            if let Some(parent) = windows.get(window.parent as usize) {
-                let next = numbers[window.parent as usize];
-                let bends = parent.root != window.root;
-                let before = map.cones[next as usize].root;
-                let end = map.roots[before as usize].end;
-                root.end = if bends { Segment::point(end.closest(window.root)) } else { end };
-                to_parent = Parent::new(window, next, bends);
-                inherited = (!bends && parent.cost == window.cost).then_some(before);
-            }
-            let root = inherited.unwrap_or_else(|| {
-                map.roots.push(root);
-                map.roots.len() as u32 - 1
-            });
-            let left = (window.left - window.root).as_vec2();
-            let right = (window.right - window.root).as_vec2();
-            map.cones[number as usize] = Cone { left, right, root };
-            map.parents[number as usize] = to_parent;
-        }
-        map.roots.shrink_to_fit();
-        map
+    pub fn seeds(&self) -> &[Window] {
+        self.base.as_ref().map_or(&self.seeds, |base| &base.map.seeds)
     }
 
     pub fn bytes(&self) -> usize {
@@ -152,14 +125,25 @@ impl PathMap {
             + size_of_val(&self.cones[..])
             + size_of_val(&self.parents[..])
             + size_of_val(&self.roots[..])
+            + size_of_val(&self.seeds[..])
+            + size_of_val(&self.insets[..])
     }
 
     pub fn reaches(&self, triangle: u32) -> bool {
-        !self.windows_in(triangle).is_empty()
+        !self.layer(triangle).windows_in(triangle).is_empty()
+    }
+
+    /// The map that has the windows of a triangle.
+    #[inline]
+    fn layer(&self, triangle: u32) -> &PathMap {
+        match &self.base {
+            Some(base) if !base.shadow.contains(triangle) => &base.map,
+            _ => self,
+        }
     }
 
     #[inline]
-    fn windows_in(&self, triangle: u32) -> Range<usize> {
+    pub(super) fn windows_in(&self, triangle: u32) -> Range<usize> {
         match self.starts.get(triangle.wrapping_sub(self.first) as usize..) {
             Some(&[start, end, ..]) => start as usize..end as usize,
             _ => 0..0,
@@ -167,12 +151,20 @@ impl PathMap {
     }
 
     pub fn length(&self, triangle: u32, from: DVec2) -> Option<f64> {
-        self.best(triangle, from).map(|(window, cost)| cost - f64::from(self.root(window).penalty))
+        let map = self.layer(triangle);
+        map.best(triangle, from).map(|(window, cost)| cost - f64::from(map.root(window).penalty))
+    }
+
+    /// The length with the penalties.
+    #[cfg(test)]
+    pub fn cost(&self, triangle: u32, from: DVec2) -> Option<f64> {
+        Some(self.layer(triangle).best(triangle, from)?.1)
     }
 
     /// The spot at which the path from a point ends.
     pub fn end(&self, triangle: u32, from: DVec2) -> Option<DVec2> {
-        self.best(triangle, from).map(|(window, _)| self.root(window).end.closest(from))
+        let map = self.layer(triangle);
+        map.best(triangle, from).map(|(window, _)| map.root(window).end.closest(from))
     }
 
     /// The chain of triangles to just past the path's first bend.
@@ -186,16 +178,17 @@ impl PathMap {
     }
 
     fn read_channel<const IS_LONG: bool>(&self, triangle: u32, from: DVec2) -> Option<Channel> {
-        let (mut window, _) = self.best(triangle, from)?;
-        let mut channel = Channel::starting(triangle, self.root(window).end.closest(from));
-        let first_root = self.root(window).point;
+        let mut map = self.layer(triangle);
+        let (mut window, _) = map.best(triangle, from)?;
+        let mut channel = Channel::starting(triangle, map.root(window).end.closest(from));
+        let first_root = map.root(window).point;
         let mut has_bent = false;
         for portal in 1..=Channel::CAPACITY {
-            let to_parent = self.parents[window];
+            let to_parent = map.parents[window];
             let Some(exit) = to_parent.exit() else { return Some(channel) };
             channel.push(exit);
             let is_far =
-                |origin: DVec2| self.root(window).point.distance_squared(origin) > FAR_AHEAD * FAR_AHEAD;
+                |origin: DVec2| map.root(window).point.distance_squared(origin) > FAR_AHEAD * FAR_AHEAD;
             if !IS_LONG
                 && (has_bent || portal >= LOOKAHEAD)
                 && is_far(if has_bent { first_root } else { from })
@@ -203,9 +196,12 @@ impl PathMap {
                 break;
             }
             window = to_parent.next();
+            if to_parent.is_in_base() {
+                map = &map.base.as_ref()?.map;
+            }
             has_bent = has_bent || to_parent.bends();
         }
-        let root = self.root(window);
+        let root = map.root(window);
         // The root of a seed lies behind the goal.
         Some(if root.cost <= f64::from(root.penalty) + 1e-3 {
             channel
@@ -214,7 +210,7 @@ impl PathMap {
         })
     }
 
-    fn root(&self, window: usize) -> &Root {
+    pub(super) fn root(&self, window: usize) -> &Root {
         &self.roots[self.cones[window].root as usize]
     }
 

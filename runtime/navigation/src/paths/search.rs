@@ -11,6 +11,7 @@ use std::collections::BinaryHeap;
 use crowdc_geometry::{Clearance, Segment, Span};
 use glam::DVec2;
 
+use super::triangle_set::TriangleSet;
 use super::trimming::trim;
 use super::window::Window;
 use crate::costs::squeeze_penalty;
@@ -61,6 +62,8 @@ pub struct Search {
     toward: Option<DVec2>,
     /// No path may leave a triangle by one of these.
     bypassed: Vec<Portal>,
+    /// If there is one, no window is opened outside it.
+    confines: Option<TriangleSet>,
 }
 
 impl Search {
@@ -94,11 +97,34 @@ impl Search {
         self.width = clearance.width();
         self.toward = toward;
         self.bypassed.clear();
+        self.confines = None;
     }
 
     /// Call this before the search advances.
     pub fn bypass(&mut self, portals: &[Portal]) {
         self.bypassed.extend(portals);
+    }
+
+    /// Lets paths enter only these triangles. Call this before the search advances.
+    pub(super) fn confine(&mut self, triangles: &TriangleSet) {
+        self.confines = Some(triangles.clone());
+    }
+
+    /// Goes on from windows of an earlier search, which become the first of this one. They need no trimming.
+    pub(super) fn resume(&mut self, navmesh: &Navmesh, windows: impl Iterator<Item = Window>) {
+        self.windows.extend(windows);
+        self.portal_entries.resize(self.windows.len(), PortalEntry { span: Span::WHOLE, earlier: u32::MAX });
+        for index in 0..self.windows.len() as u32 {
+            let window = &self.windows[index as usize];
+            let is_first =
+                std::mem::replace(&mut self.entered[window.entry.triangle() as usize], self.number)
+                    != self.number;
+            if window.is_seed() {
+                self.radiate(navmesh, index);
+            } else {
+                self.cross(navmesh, index, is_first);
+            }
+        }
     }
 
     pub fn seed(&mut self, seed: Window) {
@@ -237,6 +263,7 @@ impl Search {
         if triangle.widths[side] < self.width
             || span.is_empty()
             || self.bypassed.contains(&triangle.across[side])
+            || self.confines.as_ref().is_some_and(|it| !it.contains(triangle.across[side].triangle()))
         {
             return;
         }

@@ -9,7 +9,7 @@ use crate::navmesh::triangle::Portal;
 const FAR_BEHIND: f64 = 1e6;
 
 /// Left and right are as seen from the root, looking into the window's triangle.
-#[derive(Copy, Clone)]
+#[derive(Copy, Clone, PartialEq)]
 pub struct Window {
     /// Where the paths next turn, or end.
     pub root: DVec2,

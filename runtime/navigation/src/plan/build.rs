@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 
-use crowdc_geometry::{Clearance, MIN_RADIUS};
+use crowdc_geometry::{Bounds, BoxTree, Clearance, MIN_RADIUS};
 
 use super::Plan;
 use super::arrival::{ARRIVAL, arrival_spots};
@@ -50,12 +50,25 @@ impl Plan {
             let storey = Storey::new(&flight.ground(), &[], std::iter::empty(), 0);
             storeys.push(storey.map_err(|error| error.about(Subject::Stairs(index)))?);
         }
+        let mut exits = vec![Vec::new(); floors.len()];
         for (index, link) in (0..).zip(&links) {
             storeys[link.from.floor as usize].entries.push(index);
-            storeys[link.to.floor as usize].exits.push(index);
+            exits[link.to.floor as usize].push((index, Bounds::of(&[link.to.position]).grown(link.spread)));
+        }
+        for (storey, exits) in storeys.iter_mut().zip(exits) {
+            let boxed = |&index: &u32| {
+                let link = &links[index as usize];
+                (index, Bounds::of(&[link.from.position]).grown(link.spread))
+            };
+            storey.entry_tree = BoxTree::new(storey.entries.iter().map(boxed));
+            storey.exit_tree = BoxTree::new(exits);
         }
         for (index, footprint) in (0..).zip(&footprints.list) {
-            storeys[usize::from(footprint.shape.floor)].barriers.footprints ^= footprints.digest(index);
+            let storey = &mut storeys[usize::from(footprint.shape.floor)];
+            storey.barriers.footprints ^= footprints.digest(index);
+            if footprint.is_gate {
+                storey.gates.footprints ^= footprints.digest(index);
+            }
         }
         let navmeshes = storeys.iter().map(|storey| 1 + u64::from(storey.drawn.is_some())).sum();
         let plan = Plan {

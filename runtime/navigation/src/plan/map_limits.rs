@@ -8,7 +8,7 @@ use super::site::Site;
 use crate::layout::PlaceId;
 
 /// A room with no more triangles than this is never large.
-const ALWAYS_MAPPED: usize = 2048;
+pub const ALWAYS_MAPPED: usize = 2048;
 /// The triangles that the maps to a floor's places may cover together, for few people and for very many. Each takes
 /// about a microsecond and 100 bytes.
 const LEAST_BUDGET: usize = 1 << 20;
@@ -43,11 +43,5 @@ impl MapLimits {
     #[inline]
     pub fn of(&self, floor: u16, place: PlaceId) -> usize {
         self.limits[usize::from(floor)][usize::from(place.0 as usize >= self.first_end)]
-    }
-
-    /// A room with more triangles is large for some place.
-    pub fn least(&self, floor: u16) -> usize {
-        let [places, ends] = self.limits[usize::from(floor)];
-        places.min(ends)
     }
 }

@@ -7,7 +7,7 @@ pub mod footprints;
 mod levels;
 pub mod links;
 pub mod local_walls;
-mod map_limits;
+pub(crate) mod map_limits;
 mod mouth_cuts;
 mod movers;
 pub mod patch;
@@ -63,8 +63,8 @@ pub enum WallSet {
 
 /// What the change of a footprint means to those on the plan.
 pub struct Change {
-    /// The floors that have a new navmesh.
-    pub rebuilt: [Option<u16>; 2],
+    /// Where a floor's navmesh has changed: where the footprint was, and where it is.
+    pub rebuilt: [Option<(u16, Bounds)>; 2],
     /// Where something has become solid.
     pub shut: Option<(u16, Bounds)>,
 }
@@ -95,8 +95,14 @@ impl Plan {
         self.storeys[usize::from(floor)].entries.iter().map(|&link| &self.links[link as usize])
     }
 
-    pub fn links_to(&self, floor: u16) -> impl Iterator<Item = &Link> {
-        self.storeys[usize::from(floor)].exits.iter().map(|&link| &self.links[link as usize])
+    /// The links that begin on a floor, by where they can be entered.
+    pub fn entry_tree(&self, floor: u16) -> &BoxTree {
+        &self.storeys[usize::from(floor)].entry_tree
+    }
+
+    /// The links that end on a floor, by where they can be left.
+    pub fn exit_tree(&self, floor: u16) -> &BoxTree {
+        &self.storeys[usize::from(floor)].exit_tree
     }
 
     /// The link that enters a flight at one end. There is none against a belt.
@@ -148,8 +154,8 @@ impl Plan {
         if storey.barriers.is_empty() {
             return &storey.all_open;
         }
-        let built = storey.variants.today.get_or_init(|| self.build(floor, None));
-        built.as_ref().unwrap_or(&storey.all_open)
+        let build = || if storey.barriers == storey.gates { None } else { self.build(floor, None) };
+        storey.variants.today.get_or_init(build).as_ref().unwrap_or_else(|| self.unbarred(floor))
     }
 
     /// Like `terrain`, with a set of avoided places as walls too.
@@ -170,7 +176,8 @@ impl Plan {
         let footprints = self.footprints.on(floor).filter(|footprint| footprint.is_wall_today());
         let footprints = footprints.map(|footprint| &footprint.shape.ring[..]);
         let regions: Vec<_> = self.barred_sites(floor, avoided).map(Site::ring).chain(footprints).collect();
-        Terrain::new(&self.storeys[usize::from(floor)].outline.without(&regions), self.sites.len()).ok()
+        let outline = self.storeys[usize::from(floor)].outline.without(&regions);
+        Terrain::new(&outline, self.sites.len(), Some(self.unbarred(floor))).ok()
     }
 
     /// The floor with no footprints.
@@ -187,16 +194,21 @@ impl Plan {
     }
 
     /// The floor with its gates as walls, but with no closed place and no other footprint that comes and goes.
+    #[inline]
     pub fn unbarred(&self, floor: u16) -> &Terrain {
         let storey = &self.storeys[usize::from(floor)];
-        let build = || {
-            let gates =
-                self.footprints.on(floor).filter(|footprint| footprint.is_gate && footprint.is_wall_today());
-            let gates: Vec<_> = gates.map(|footprint| &footprint.shape.ring[..]).collect();
-            (!gates.is_empty())
-                .then(|| Terrain::new(&storey.outline.without(&gates), self.sites.len()).ok())?
-        };
-        storey.unbarred.get_or_init(build).as_ref().unwrap_or(&storey.all_open)
+        storey.unbarred.today.get_or_init(|| self.build_unbarred(floor)).as_ref().unwrap_or(&storey.all_open)
+    }
+
+    fn build_unbarred(&self, floor: u16) -> Option<Terrain> {
+        let gates =
+            self.footprints.on(floor).filter(|footprint| footprint.is_gate && footprint.is_wall_today());
+        let gates: Vec<_> = gates.map(|footprint| &footprint.shape.ring[..]).collect();
+        if gates.is_empty() {
+            return None;
+        }
+        self.navmeshes_built.fetch_add(1, Relaxed);
+        Terrain::new(&self.storeys[usize::from(floor)].outline.without(&gates), self.sites.len(), None).ok()
     }
 
     /// The places, and the ends of the links.
@@ -242,18 +254,23 @@ impl Plan {
         }
         let is_gate = footprint.is_gate;
         let shut = shape.as_ref().map(|shape| (shape.floor, shape.bounds));
-        let part =
-            |footprints: &Footprints| (footprints.list[index as usize].shape.floor, footprints.digest(index));
+        let part = |footprints: &Footprints| {
+            let shape = &footprints.list[index as usize].shape;
+            ((shape.floor, footprints.digest(index)), shape.bounds)
+        };
         let before = part(&self.footprints);
         self.footprints.set(index, shape);
         let now = part(&self.footprints);
-        let rebuilt = [before, now].map(|(floor, digest)| {
-            (before != now && digest != 0).then(|| {
+        let rebuilt = [before, now].map(|((floor, digest), bounds)| {
+            (before.0 != now.0 && digest != 0).then(|| {
                 self.change_barriers(floor, |barriers| barriers.footprints ^= digest);
                 if is_gate {
-                    self.storeys[usize::from(floor)].unbarred.take();
+                    let storey = &mut self.storeys[usize::from(floor)];
+                    let before = storey.gates.clone();
+                    storey.gates.footprints ^= digest;
+                    storey.unbarred.switch(&before, &storey.gates);
                 }
-                floor
+                (floor, bounds)
             })
         });
         Some(Change { rebuilt, shut })

@@ -1,8 +1,6 @@
 //! One floor, or one flight of stairs: its terrains, from the one as drawn to today's.
 
-use std::sync::OnceLock;
-
-use crowdc_geometry::Bounds;
+use crowdc_geometry::{Bounds, BoxTree};
 use glam::DVec2;
 
 use super::footprints::PlacedFootprint;
@@ -22,17 +20,21 @@ pub struct Storey {
     pub drawn: Option<Terrain>,
     /// The terrain with the footprints that are solid for good.
     pub all_open: Terrain,
-    /// The terrain with the gates as walls too, but with nothing closed. It is built on first use.
-    pub unbarred: OnceLock<Option<Terrain>>,
+    /// The gates, and the terrains that have them as walls too, but nothing closed.
+    pub gates: Barriers,
+    pub unbarred: Variants,
+    /// All barriers, and the terrains that have more of them than the gates.
     pub barriers: Barriers,
     pub variants: Variants,
     /// The index of each flight that ends here, and which of its ends that is.
     pub mouths: Vec<(usize, usize)>,
     /// A box round the thresholds of all those mouths.
     pub thresholds: Bounds,
-    /// The links that begin here, and those that end here.
+    /// The links that begin here.
     pub entries: Vec<u32>,
-    pub exits: Vec<u32>,
+    /// The links that begin here and those that end here, by a box round that end which is as wide as the link.
+    pub entry_tree: BoxTree,
+    pub exit_tree: BoxTree,
 }
 
 impl Storey {
@@ -43,7 +45,7 @@ impl Storey {
         sites: usize,
     ) -> Result<Storey, PlanError> {
         let mut outline = cut_mouths(drawn_outline(floor)?, mouths);
-        let mut all_open = Terrain::new(&outline, sites)?;
+        let mut all_open = Terrain::new(&outline, sites, None)?;
         let mut drawn = None;
         let fixed: Vec<&[DVec2]> = footprints
             .filter(|footprint| footprint.is_fixed_wall())
@@ -52,7 +54,7 @@ impl Storey {
         if !fixed.is_empty() {
             outline = outline.without(&fixed);
             check_size(Bounds::of(outline.rings.iter().flatten()))?;
-            drawn = Some(std::mem::replace(&mut all_open, Terrain::new(&outline, sites)?));
+            drawn = Some(std::mem::replace(&mut all_open, Terrain::new(&outline, sites, None)?));
         }
         let corners = Vec::from_iter(mouths.iter().flat_map(|(_, mouth)| mouth.threshold_bounds().corners()));
         Ok(Storey {
@@ -60,18 +62,20 @@ impl Storey {
             outline,
             drawn,
             all_open,
-            unbarred: OnceLock::new(),
+            gates: Barriers::default(),
+            unbarred: Variants::default(),
             barriers: Barriers::default(),
             variants: Variants::default(),
             mouths: Vec::new(),
             thresholds: Bounds::of(&corners).grown(0.01),
             entries: Vec::new(),
-            exits: Vec::new(),
+            entry_tree: BoxTree::default(),
+            exit_tree: BoxTree::default(),
         })
     }
 
     pub fn terrains(&self) -> impl Iterator<Item = &Terrain> {
-        let unbarred = self.unbarred.get().into_iter().flatten();
+        let unbarred = self.unbarred.terrains();
         self.drawn.iter().chain(unbarred).chain([&self.all_open]).chain(self.variants.terrains())
     }
 }

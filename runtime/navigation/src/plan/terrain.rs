@@ -39,12 +39,17 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    pub(super) fn new(outline: &Outline, places: usize) -> Result<Terrain, PlanError> {
+    /// `base` is the same floor with nothing closed, if this is one with something closed.
+    pub(super) fn new(
+        outline: &Outline,
+        places: usize,
+        base: Option<&Terrain>,
+    ) -> Result<Terrain, PlanError> {
         let walls = Walls::new(&outline.rings);
         Ok(Terrain {
             id: TerrainId::next(),
             is_open: outline.is_open,
-            navmesh: Navmesh::new(outline, &walls)?,
+            navmesh: Navmesh::new(outline, &walls, base.map(|base| &base.navmesh))?,
             walls,
 
             patches: (0..places).map(|_| OnceLock::new()).collect(),

@@ -33,7 +33,7 @@ pub struct Variants {
 impl Variants {
     /// Call this when the barriers have changed from `before` to `now`.
     pub fn switch(&mut self, before: &Barriers, now: &Barriers) {
-        if let Some(terrain) = self.today.take() {
+        if let Some(terrain @ Some(_)) = self.today.take() {
             self.earlier.push((before.clone(), terrain));
         }
         if let Some(index) = self.earlier.iter().position(|(barriers, _)| barriers == now) {

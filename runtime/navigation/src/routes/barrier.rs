@@ -17,7 +17,7 @@ const STANDOFF: f64 = 0.3;
 ///
 /// Returns `None` if there would be no route even then.
 pub fn first_barrier(traveller: Traveller, goal: Goal, refused: &[u32], avoided: &[u32]) -> Option<Location> {
-    let mut unbarred = Traveller { walls: WallSet::Unbarred, avoided: None, ..traveller };
+    let mut unbarred = traveller.unbarred();
     for _ in 0..=traveller.plan.links.len() {
         let next = RouteOptions::new(unbarred, goal, avoided).quickest()?.link;
         let link = next.map(|index| &traveller.plan.links[index as usize]);

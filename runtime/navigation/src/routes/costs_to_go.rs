@@ -5,7 +5,6 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crowdc_geometry::Bounds;
 use smallvec::SmallVec;
 
 use super::links::{graph_key, least_walk, link_graph, walk_to};
@@ -127,15 +126,9 @@ fn search(traveller: Traveller, goal: Goal, refused: &[u32]) -> CostsToGo {
 fn doors_to(traveller: Traveller, graph: &LinkGraph, goal: Goal) -> Vec<u32> {
     let floor = traveller.plan.floor(traveller.floor_of(goal));
     let Some(floor) = floor.filter(|_| !graph.dead_ends.is_empty()) else { return Vec::new() };
-    let bounds = match goal {
-        Goal::Place(place) if traveller.plan.site(place).has_region() => {
-            traveller.plan.site(place).bounds.grown(traveller.clearance().radius())
-        }
-        _ => Bounds::of(&[traveller.centre(goal)]).grown(traveller.widest_reach(goal)),
-    };
     let terrain = Traveller { floor, ..traveller }.terrain();
     let rooms = terrain.rooms(traveller.clearance());
-    let triangles = terrain.navmesh.touching(bounds.grown(0.01).corners());
+    let triangles = terrain.navmesh.touching(traveller.bounds_of(goal).corners());
     let mut labels: Vec<u32> = triangles.into_iter().map(|triangle| rooms.label(triangle)).collect();
     labels.sort_unstable();
     labels.dedup();

@@ -1,118 +1,136 @@
-//! Paths to a place in a room that is too large for path maps.
+//! Paths in a room that is too large for path maps, and for a search from end to end.
 //!
 //! The hierarchy names a waypoint a few dozen triangles ahead, and a search finds the exact path to that. The traveller
-//! keeps the channel, and asks again well before the waypoint. Near the place, the search goes all the way.
-
-use std::sync::OnceLock;
+//! keeps the channel, and asks again well before the waypoint. Near the goal, the search goes all the way.
 
 use crowdc_geometry::Segment;
 use glam::DVec2;
 
 use super::traveller::Traveller;
-use crate::cache::hierarchies::{Beacon, Hierarchies};
 use crate::layout::PlaceId;
 use crate::paths::channel::Channel;
-use crate::paths::hierarchy::{Distances, Hierarchy, Waypoint};
+use crate::paths::hierarchy::{Distances, Stride};
 use crate::paths::search::Search;
 use crate::paths::window::Window;
+use crate::plan::map_limits::ALWAYS_MAPPED;
 
 /// The waypoint lies this many triangles ahead, or past the last bypassed portal.
 const LOOKAHEAD: u32 = 48;
 /// A way round is given up after so many windows. If there is none, the search would flood the whole room.
 const MOST_WINDOWS_ROUND: usize = 20_000;
+/// A point is far if the square of its distance covers about so many triangles. A search would visit a good share of them.
+const FAR_TRIANGLES: f64 = 4000.0;
+
+#[derive(Copy, Clone)]
+pub(super) enum FarGoal {
+    Place(PlaceId),
+    /// A point in the traveller's room, and its triangle.
+    Spot(DVec2, u32),
+}
 
 /// What the hierarchy says of the path from one point.
 #[derive(Copy, Clone)]
 struct Heading {
-    cost: f64,
-    waypoint: Waypoint,
+    first: Stride,
+    waypoint: Stride,
 }
 
 impl Traveller<'_> {
     /// Whether the paths from this triangle to the place come from the hierarchy rather than from a path map.
     #[inline]
     pub(super) fn is_in_large_room(&self, place: PlaceId, here: u32) -> bool {
+        self.room_exceeds(self.plan.map_limits.of(self.floor, place), here)
+    }
+
+    /// Whether the path to a point comes from the hierarchy rather than from a search of all the way.
+    pub(super) fn is_far(&self, point: DVec2, here: u32) -> bool {
         let terrain = self.terrain();
-        let limit = self.plan.map_limits.of(self.floor, place);
-        terrain.navmesh.triangles.len() > limit && terrain.rooms(self.clearance()).of(here).triangles > limit
+        let covered = self.position.distance_squared(point) * terrain.navmesh.triangles.len() as f64;
+        covered > FAR_TRIANGLES * terrain.walls.bounds.size().element_product()
+            && self.room_exceeds(ALWAYS_MAPPED, here)
     }
 
-    /// About how many triangles the path map to a place covers, for a traveller that stands there.
-    pub(crate) fn triangles_to_map(&self, place: PlaceId) -> usize {
+    #[inline]
+    fn room_exceeds(&self, triangles: usize, here: u32) -> bool {
         let terrain = self.terrain();
-        let room = terrain.navmesh.locate(self.position).map(|here| terrain.rooms(self.clearance()).of(here));
-        let triangles = room.map_or(terrain.navmesh.triangles.len(), |room| room.triangles);
-        if triangles > self.plan.map_limits.of(self.floor, place) { 0 } else { triangles }
+        terrain.navmesh.triangles.len() > triangles
+            && terrain.rooms(self.clearance()).of(here).triangles > triangles
     }
 
-    /// Builds the path map to a place, and its beacon if the floor may have large rooms.
-    pub(crate) fn prepare_paths(&self, place: PlaceId) {
-        self.read_path_map(place, |_| ());
-        if self.terrain().navmesh.triangles.len() > self.plan.map_limits.of(self.floor, place) {
-            self.with_hierarchies(|cache| _ = self.distances(cache, place));
-        }
-    }
-
-    pub(super) fn read_beacon<T>(&self, place: PlaceId, read: impl FnOnce(&Beacon) -> T) -> T {
-        self.with_hierarchies(|cache| read(self.beacon(cache, place)))
-    }
-
-    pub(super) fn reaches_in_large_room(&self, place: PlaceId, here: u32) -> bool {
-        let room = self.terrain().rooms(self.clearance()).label(here);
-        self.read_beacon(place, |beacon| beacon.rooms.binary_search(&room).is_ok())
-    }
-
-    pub(super) fn length_in_large_room(&self, place: PlaceId, here: u32, from: DVec2) -> Option<f64> {
-        if !self.reaches_in_large_room(place, here) {
-            return None;
-        }
-        let heading = self.heading(place, here, from);
-        if let Some(heading) = heading.filter(|_| self.bypassed.is_empty()) {
-            return Some(heading.cost);
-        }
-        let walked = self.search_ahead(place, heading, here, from, |windows, last| {
-            let window = &windows[last as usize];
-            window.cost_from(from) - f64::from(window.penalty)
-        })?;
-        // The exact part must not make a way round seem shorter than the direct way.
-        Some(heading.map_or(walked, |heading| heading.cost.max(walked + heading.waypoint.rest)))
-    }
-
-    pub(super) fn channel_in_large_room(&self, place: PlaceId, here: u32) -> Option<Channel> {
-        if !self.reaches_in_large_room(place, here) {
-            return None;
-        }
-        let heading = self.heading(place, here, self.position);
-        let channel = self.search_ahead(place, heading, here, self.position, |windows, last| {
-            Channel::along(windows, last, self.position)
-        })?;
-        Some(if heading.is_some() { channel.cut_short(channel.end) } else { channel })
-    }
-
-    /// Returns `None` if the search must go all the way to the place.
-    fn heading(&self, place: PlaceId, here: u32, from: DVec2) -> Option<Heading> {
-        self.with_hierarchies(|cache| {
-            let mut distances = self.distances(cache, place)?;
-            let stride = distances.set_out(here, from)?;
-            // No path that begins this near to the place can go through a bypassed portal.
-            let mut past = f64::INFINITY;
-            for portal in self.bypassed {
-                // A portal may be left over from another navmesh.
-                let triangles = &self.terrain().navmesh.triangles;
-                let Some(triangle) = triangles.get(portal.triangle() as usize) else { continue };
-                if self.terrain().rooms(self.clearance()).joins(here, portal.triangle()) {
-                    let edge = triangle.side(portal.side());
-                    let cost = distances.set_out(portal.triangle(), edge.at(0.5))?.cost();
-                    past = past.min(cost - edge.along().length() / 2.0);
-                }
+    pub(super) fn far_length(&self, goal: FarGoal, here: u32, from: DVec2) -> Option<f64> {
+        self.with_guide(goal, here, |seeds, distances| {
+            let walk = |heading| {
+                self.search_ahead(seeds, heading, here, from, |windows, last| {
+                    let window = &windows[last as usize];
+                    window.cost_from(from) - f64::from(window.penalty)
+                })
+            };
+            let Some(mut distances) = distances else { return walk(None) };
+            let Some(heading) = self.heading(&mut distances, here, from) else { return walk(None) };
+            let direct = distances.length(heading.first);
+            if self.bypassed.is_empty() {
+                return Some(direct);
             }
-            Some(Heading { cost: stride.cost(), waypoint: distances.waypoint(stride, past, LOOKAHEAD)? })
+            // The exact part must not make a way round seem shorter than the direct way.
+            Some(direct.max(walk(Some(heading))? + distances.length(heading.waypoint)))
         })
+    }
+
+    pub(super) fn far_channel(&self, goal: FarGoal, here: u32) -> Option<Channel> {
+        self.with_guide(goal, here, |seeds, distances| {
+            let heading =
+                distances.and_then(|mut distances| self.heading(&mut distances, here, self.position));
+            let channel = self.search_ahead(seeds, heading, here, self.position, |windows, last| {
+                Channel::along(windows, last, self.position)
+            })?;
+            Some(if heading.is_some() { channel.cut_short(channel.end) } else { channel })
+        })
+    }
+
+    /// Lends the goal's seeds, and the distances to it if the terrain has a hierarchy. Returns `None` if the goal cannot
+    /// be reached.
+    fn with_guide<T>(
+        &self,
+        goal: FarGoal,
+        here: u32,
+        read: impl FnOnce(&[Window], Option<Distances>) -> Option<T>,
+    ) -> Option<T> {
+        let navmesh = &self.terrain().navmesh;
+        self.with_hierarchies(|cache| match goal {
+            FarGoal::Place(place) if !self.reaches_beacon(place, here) => None,
+            FarGoal::Place(place) => read(&self.beacon(cache, place).seeds, self.distances(cache, place)),
+            FarGoal::Spot(point, triangle) => {
+                let seeds = [Window::seed(triangle, Segment::point(point))];
+                let labelled = self.hierarchy(cache).map(|it| (it, it.label(navmesh, &seeds)));
+                read(
+                    &seeds,
+                    labelled.as_ref().map(|(hierarchy, labels)| hierarchy.distances(navmesh, labels)),
+                )
+            }
+        })
+    }
+
+    /// Returns `None` if the search must go all the way to the goal.
+    fn heading(&self, distances: &mut Distances, here: u32, from: DVec2) -> Option<Heading> {
+        let terrain = self.terrain();
+        let stride = distances.set_out(here, from)?;
+        // No path that begins this near to the goal can go through a bypassed portal.
+        let mut past = f64::INFINITY;
+        for portal in self.bypassed {
+            // A portal may be left over from another navmesh.
+            let Some(triangle) = terrain.navmesh.triangles.get(portal.triangle() as usize) else { continue };
+            if terrain.rooms(self.clearance()).joins(here, portal.triangle()) {
+                let edge = triangle.side(portal.side());
+                let cost = distances.set_out(portal.triangle(), edge.at(0.5))?.cost();
+                past = past.min(cost - edge.along().length() / 2.0);
+            }
+        }
+        Some(Heading { first: stride, waypoint: distances.advance(stride, past, LOOKAHEAD)? })
     }
 
     fn search_ahead<T>(
         &self,
-        place: PlaceId,
+        seeds: &[Window],
         heading: Option<Heading>,
         here: u32,
         from: DVec2,
@@ -120,53 +138,15 @@ impl Traveller<'_> {
     ) -> Option<T> {
         let navmesh = &self.terrain().navmesh;
         let most_windows = if self.bypassed.is_empty() { usize::MAX } else { MOST_WINDOWS_ROUND };
-        let search_from = |seeds: &[Window]| {
-            Search::with(|search| {
-                search.start(navmesh, self.clearance(), Some(from), false);
-                search.bypass(self.bypassed);
-                for &seed in seeds {
-                    search.seed(seed);
-                }
-                let last = search.advance_to(navmesh, here, most_windows)?;
-                Some(read(&search.windows, last))
-            })
-        };
-        match heading {
-            Some(Heading { waypoint, .. }) => {
-                search_from(&[Window::seed(waypoint.triangle, Segment::point(waypoint.point))])
+        Search::with(|search| {
+            search.start(navmesh, self.clearance(), Some(from), false);
+            search.bypass(self.bypassed);
+            match heading {
+                Some(heading) => search.seed(heading.waypoint.seed()),
+                None => seeds.iter().for_each(|&seed| search.seed(seed)),
             }
-            None => self.read_beacon(place, |beacon| search_from(&beacon.seeds)),
-        }
-    }
-
-    fn with_hierarchies<T>(&self, read: impl FnOnce(&Hierarchies) -> T) -> T {
-        self.cache.with_terrain(self.terrain(), |paths| read(&paths.hierarchies))
-    }
-
-    fn beacon<'c>(&self, cache: &'c Hierarchies, place: PlaceId) -> &'c Beacon {
-        cache.beacon(place, self.clearance(), || {
-            let (mut seeds, cramped_rooms) = self.seeds_of(place);
-            seeds.retain(|seed| self.is_in_large_room(place, seed.entry.triangle()));
-            let all = self.terrain().rooms(self.clearance());
-            let mut rooms: Vec<u32> = seeds.iter().map(|seed| all.label(seed.entry.triangle())).collect();
-            rooms.sort_unstable();
-            rooms.dedup();
-            Beacon { seeds, rooms, cramped_rooms, labels: OnceLock::new() }
+            let last = search.advance_to(navmesh, here, most_windows)?;
+            Some(read(&search.windows, last))
         })
-    }
-
-    fn distances<'c>(&'c self, cache: &'c Hierarchies, place: PlaceId) -> Option<Distances<'c>> {
-        let terrain = self.terrain();
-        let beacon = Some(self.beacon(cache, place)).filter(|beacon| !beacon.seeds.is_empty())?;
-        let hierarchy = cache.hierarchy(self.clearance(), || {
-            self.cache.count_map();
-            let rooms = terrain.rooms(self.clearance());
-            let limit = self.plan.map_limits.least(self.floor);
-            let all = 0..terrain.navmesh.triangles.len() as u32;
-            let triangles: Vec<u32> = all.filter(|&triangle| rooms.of(triangle).triangles > limit).collect();
-            Hierarchy::new(&terrain.navmesh, self.clearance(), &triangles)
-        })?;
-        let labels = beacon.labels.get_or_init(|| hierarchy.label(&terrain.navmesh, &beacon.seeds));
-        Some(hierarchy.distances(&terrain.navmesh, labels))
     }
 }

@@ -3,6 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::large_rooms::FarGoal;
 use super::traveller::{Goal, Traveller};
 use crate::paths::channel::Channel;
 use crate::paths::funnel::{CornerClearance, aim};
@@ -32,6 +33,10 @@ pub struct Path {
     channel: Channel,
     /// Where the goal was when the path was found.
     goal: DVec2,
+    /// Whether it leads to a place in a large room, over triangles that the floor also has when nothing is closed. Such
+    /// a path is costly to find, and outlasts a change elsewhere.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_lasting: bool,
 }
 
 /// A straight stretch of a walk.
@@ -53,6 +58,13 @@ impl PathFollower {
     pub fn forget_path(&mut self) {
         if let Some(path) = &mut self.0 {
             **path = None;
+        }
+    }
+
+    /// Call this when a place has closed or opened, or a footprint that is no gate has changed.
+    pub fn forget_changed_path(&mut self, traveller: Traveller) {
+        if self.path().is_some_and(|path| !path.is_lasting || !is_unchanged(traveller, &path.channel)) {
+            self.forget_path();
         }
     }
 
@@ -94,15 +106,32 @@ impl PathFollower {
             .take()
             .filter(|path| path.goal.distance(point) <= GOAL_DRIFT * point.distance(traveller.position));
         let resumed = kept.and_then(|path| {
-            Some(Path { channel: path.channel.resumed(navmesh, traveller.clearance(), here)?, ..path })
+            let is_changed = || navmesh.changed.as_ref().is_some_and(|it| it.binary_search(&here).is_ok());
+            let is_lasting = path.is_lasting && !is_changed();
+            Some(Path {
+                channel: path.channel.resumed(navmesh, traveller.clearance(), here)?,
+                is_lasting,
+                ..path
+            })
         });
         *stored = resumed.or_else(|| {
             if let Goal::Place(place) = goal {
-                return Some(Path { channel: traveller.channel_in_large_room(place, here)?, goal: point });
+                let channel = traveller.far_channel(FarGoal::Place(place), here)?;
+                return Some(Path { channel, goal: point, is_lasting: is_unchanged(traveller, &channel) });
             }
             let (arrival_spot, there) = traveller.arrival_spot(goal, here)?;
-            Some(Path { channel: traveller.own_channel(here, arrival_spot, there)?, goal: point })
+            Some(Path {
+                channel: traveller.own_channel(here, arrival_spot, there)?,
+                goal: point,
+                is_lasting: false,
+            })
         });
         stored.map(|path| path.channel)
     }
+}
+
+fn is_unchanged(traveller: Traveller, channel: &Channel) -> bool {
+    traveller
+        .changed_triangles()
+        .is_some_and(|changed| channel.keeps_out_of(&traveller.terrain().navmesh, changed))
 }

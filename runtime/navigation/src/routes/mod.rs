@@ -1,9 +1,9 @@
-//! The questions that a traveller can ask. Each module uses only those before it in this list.
+//! The questions that a traveller can ask. Each row of this list uses only itself and those before it.
 //!
 //! | Module | Answers |
 //! |---|---|
-//! | `traveller` | Which terrain and path maps are mine? |
-//! | `large_rooms` | Which way is a place, where the room is too large for path maps? |
+//! | `traveller` | Which terrain is mine? |
+//! | `maps`, `beacons`, `large_rooms` | Which way is a place: by its path map, or in a large room by the hierarchy? |
 //! | `arriving` | Am I at the goal? |
 //! | `way_out` | Where is the nearest free ground, if I stand in a wall? |
 //! | `walks` | Can I walk to the goal on this floor, and how far is it? |
@@ -17,12 +17,14 @@
 pub mod approach;
 mod arriving;
 pub mod barrier;
+mod beacons;
 mod costs_to_go;
 pub mod course;
 pub mod escape;
 mod large_rooms;
 pub mod legs;
 pub mod links;
+mod maps;
 pub mod options;
 pub mod skirting;
 mod trace;

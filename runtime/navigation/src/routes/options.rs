@@ -9,7 +9,7 @@ use crate::cache::links::SharedCosts;
 use crate::dead_ends::Room;
 use crate::link_graph::{CostsToGo, Remainder};
 use crate::plan::Plan;
-use crate::plan::links::{Kind, Link};
+use crate::plan::links::Kind;
 use crate::plan::stairs::Flight;
 
 /// Besides the best link, a traveller considers this many others, in case the best has a queue.
@@ -49,6 +49,15 @@ pub fn has_route(traveller: Traveller, goal: Goal, refused: &[u32]) -> bool {
     let is_on_belt = traveller.plan.flight(traveller.floor).is_some_and(|flight| flight.belt.is_some());
     !is_on_belt && traveller.can_reach(goal)
         || !traveller.plan.links.is_empty() && !RouteOptions::new(traveller, goal, refused).all.is_empty()
+}
+
+/// Whether the traveller can walk to a link, and get to the goal by way of that.
+pub fn leads_on(traveller: Traveller, link: u32, goal: Goal, refused: &[u32]) -> bool {
+    let Some((position, here)) = traveller.start() else { return false };
+    let room = traveller.foothold_at(position, here).room;
+    let costs = costs_to_go(traveller, goal, refused);
+    add_ways_out(traveller, goal, refused, &costs, room);
+    costs.entries_in(room).any(|(entry, _)| entry == link)
 }
 
 impl RouteOptions {
@@ -209,20 +218,28 @@ fn may_gain_by_links(traveller: Traveller, goal: Goal, length: f64) -> bool {
     let plan = traveller.plan;
     let slowness = plan.least_slowness();
     let least_from = |position| slowness * Traveller { position, ..traveller }.distance_bound(goal).max(0.0);
-    let is_candidate = |link: &Link| {
+    let is_candidate = |link: u32| {
+        let link = &plan.links[link as usize];
         least_walk(traveller.position, link) + link.effort + least_from(link.to.position) < length
     };
     least_from(traveller.position) + LEAST_GAIN < length
         && least_by_links(traveller, goal) < length
-        && plan.links_from(traveller.floor).any(is_candidate)
+        && plan.entry_tree(traveller.floor).any_within(traveller.position, length, is_candidate)
 }
 
 /// A lower bound on any route that leaves the traveller's floor by a link and comes back to it by one.
 fn least_by_links(traveller: Traveller, goal: Goal) -> f64 {
     let plan = traveller.plan;
-    let to_entry =
-        plan.links_from(traveller.floor).map(|link| least_walk(traveller.position, link) + link.effort);
-    let from_exit = (plan.links_to(traveller.floor))
-        .map(|link| Traveller { position: link.to.position, ..traveller }.distance_bound(goal).max(0.0));
-    to_entry.fold(f64::INFINITY, f64::min) + from_exit.fold(f64::INFINITY, f64::min)
+    let to_exit = |link: u32| {
+        let link = &plan.links[link as usize];
+        least_walk(traveller.position, link) + link.effort
+    };
+    let from_exit = |link: u32| {
+        Traveller { position: plan.links[link as usize].to.position, ..traveller }
+            .distance_bound(goal)
+            .max(0.0)
+    };
+    let bounds = traveller.bounds_of(goal);
+    plan.entry_tree(traveller.floor).least(traveller.position, 0.0, to_exit)
+        + plan.exit_tree(traveller.floor).least(bounds.centre(), bounds.size().length() / 2.0, from_exit)
 }

@@ -1,17 +1,12 @@
 //! A traveller and its goal: who asks for a route, and where to.
 
-use crowdc_geometry::{Clearance, Location};
+use crowdc_geometry::{Bounds, Clearance, Location};
 use glam::DVec2;
 
 use crate::cache::PathCache;
-use crate::cache::bypass_maps::BypassKey;
-use crate::cache::path_maps::Destination;
 use crate::layout::{PlaceId, PlaceSetId};
 use crate::link_graph::Foothold;
 use crate::navmesh::triangle::Portal;
-use crate::paths::path_map::PathMap;
-use crate::paths::seeds;
-use crate::paths::window::Window;
 use crate::plan::arrival::ARRIVAL;
 use crate::plan::avoid_sets::AvoidSet;
 use crate::plan::terrain::Terrain;
@@ -59,6 +54,19 @@ impl<'a> Traveller<'a> {
         Traveller { avoided: None, bypassed: &[], walls: WallSet::Drawn, ..self }
     }
 
+    /// The same traveller, on the floor with nothing closed or avoided.
+    pub(super) fn unbarred(self) -> Self {
+        Traveller { avoided: None, bypassed: &[], walls: WallSet::Unbarred, ..self }
+    }
+
+    /// The triangles in which the traveller's navmesh differs from the one with nothing closed. Returns `None` if the
+    /// two are not aligned.
+    pub(super) fn changed_triangles(&self) -> Option<&'a [u32]> {
+        let terrain = self.terrain();
+        let is_unbarred = || std::ptr::eq(terrain, self.plan.unbarred(self.floor));
+        terrain.navmesh.changed.as_deref().or_else(|| is_unbarred().then_some(&[]))
+    }
+
     #[inline(always)]
     pub fn terrain(&self) -> &'a Terrain {
         match self.walls {
@@ -100,14 +108,6 @@ impl<'a> Traveller<'a> {
         self.floor_of(goal) == u32::from(self.floor)
     }
 
-    /// The seeds of the paths to a place, and the rooms in which a traveller can only touch it.
-    pub(super) fn seeds_of(&self, place: PlaceId) -> (Vec<Window>, Vec<u32>) {
-        let (terrain, site) = (self.terrain(), self.plan.site(place));
-        let mut seeds = seeds::site_seeds(terrain, site, self.clearance());
-        let cramped_rooms = seeds::add_touching_seeds(terrain, site, self.clearance(), &mut seeds);
-        (seeds, cramped_rooms)
-    }
-
     /// The places of a set with their `distance_bound`, the nearest first.
     pub fn places_by_distance(self, set: PlaceSetId) -> impl Iterator<Item = (f64, PlaceId)> + 'a {
         let slack = arrival::reach_by_a_wall(self.clearance()) + 0.01;
@@ -115,27 +115,6 @@ impl<'a> Traveller<'a> {
         let tree = self.plan.tree_of(set).into_iter();
         tree.flat_map(move |tree| tree.nearest_first(self.position, slack, bound))
             .map(|(bound, place)| (bound, PlaceId(place)))
-    }
-
-    /// Reads the shared path map to a place on the traveller's floor. It leaves out the large rooms.
-    pub(crate) fn read_path_map<T>(&self, place: PlaceId, read: impl FnOnce(&PathMap) -> T) -> T {
-        let terrain = self.terrain();
-        let clearance = self.clearance();
-        let build = || {
-            self.cache.count_map();
-            let (mut seeds, cramped_rooms) = self.seeds_of(place);
-            seeds.retain(|seed| !self.is_in_large_room(place, seed.entry.triangle()));
-            let mut map = PathMap::bypassing(self.bypassed, &terrain.navmesh, clearance, seeds);
-            map.cramped_rooms = cramped_rooms;
-            map
-        };
-        self.cache.with_terrain(terrain, |paths| {
-            if self.bypassed.is_empty() {
-                return paths.maps.read(Destination::Place(place), clearance, build, read);
-            }
-            let key = BypassKey { place: place.0, clearance, bypassed: self.bypassed.into() };
-            paths.bypass_maps.read(key, build, read)
-        })
     }
 
     /// Whether the traveller avoids any place on this floor, and so has a terrain of its own.
@@ -175,6 +154,17 @@ impl<'a> Traveller<'a> {
             | Goal::Spot(Location { position, .. })
             | Goal::Disc { position, .. } => position,
         }
+    }
+
+    /// A box round all spots at which a path to the goal may end.
+    pub(super) fn bounds_of(&self, goal: Goal) -> Bounds {
+        let bounds = match goal {
+            Goal::Place(place) if self.plan.site(place).has_region() => {
+                self.plan.site(place).bounds.grown(self.clearance().radius())
+            }
+            _ => Bounds::of(&[self.centre(goal)]).grown(self.widest_reach(goal)),
+        };
+        bounds.grown(0.01)
     }
 
     pub(super) fn reach(&self, goal: Goal) -> f64 {

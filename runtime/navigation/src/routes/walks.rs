@@ -3,6 +3,7 @@
 use crowdc_geometry::Segment;
 use glam::DVec2;
 
+use super::large_rooms::FarGoal;
 use super::traveller::{Goal, Traveller};
 use crate::layout::PlaceId;
 use crate::paths::channel::Channel;
@@ -20,9 +21,7 @@ impl Traveller<'_> {
         }
         let Some((_, here)) = self.start() else { return false };
         match goal {
-            Goal::Place(place) if self.is_in_large_room(place, here) => {
-                self.reaches_in_large_room(place, here)
-            }
+            Goal::Place(place) if self.is_in_large_room(place, here) => self.reaches_beacon(place, here),
             Goal::Place(place) => self.read_path_map(place, |map| map.reaches(here)),
             _ => self.arrival_spot(goal, here).is_some(),
         }
@@ -50,6 +49,8 @@ impl Traveller<'_> {
             line.along().length()
         } else if let Goal::Place(place) = goal {
             self.length_to_seeds(place, here, start)?
+        } else if from_start.is_far(arrival_spot, here) {
+            self.far_length(FarGoal::Spot(arrival_spot, there), here, start)?
         } else {
             from_start.search(true, here, arrival_spot, there, |windows, last| {
                 windows[last as usize].cost_from(start)
@@ -62,6 +63,9 @@ impl Traveller<'_> {
     pub(super) fn own_channel(&self, here: u32, arrival_spot: DVec2, there: u32) -> Option<Channel> {
         let line = Segment::new(self.position, arrival_spot);
         self.straight_channel(line, here, there).or_else(|| {
+            if self.is_far(arrival_spot, here) {
+                return self.far_channel(FarGoal::Spot(arrival_spot, there), here);
+            }
             self.search(false, here, arrival_spot, there, |windows, last| {
                 Channel::along(windows, last, self.position)
             })
@@ -95,7 +99,7 @@ impl Traveller<'_> {
 
     fn length_to_seeds(&self, place: PlaceId, here: u32, from: DVec2) -> Option<f64> {
         if self.is_in_large_room(place, here) {
-            return self.length_in_large_room(place, here, from);
+            return self.far_length(FarGoal::Place(place), here, from);
         }
         self.read_path_map(place, |map| map.length(here, from))
     }

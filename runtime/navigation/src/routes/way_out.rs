@@ -1,5 +1,7 @@
 //! The nearest free ground for a traveller that stands in a wall, a footprint, or a closed or avoided place.
 
+use std::sync::Arc;
+
 use crowdc_geometry::{Bounds, Segment, edges};
 use glam::DVec2;
 
@@ -83,7 +85,7 @@ impl<'a> Traveller<'a> {
     }
 
     /// Reads the path map to the nearest free ground.
-    pub(super) fn read_map_out<T>(&self, crossing: Crossing, read: impl FnOnce(&PathMap) -> T) -> T {
+    pub(super) fn read_map_out<T>(&self, crossing: Crossing, read: impl FnOnce(&Arc<PathMap>) -> T) -> T {
         let build = || {
             self.cache.count_map();
             let sites: Vec<_> = self.plan.barred_sites(self.floor, self.avoided).collect();

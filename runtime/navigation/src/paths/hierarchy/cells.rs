@@ -1,15 +1,20 @@
-//! Builds the tree of cells, and the distances that each cell keeps.
+//! Builds the tree of cells, and repairs it after a change.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crowdc_geometry::Clearance;
+use glam::DVec2;
 
 use super::dissection::Dissector;
-use super::leaf::{Leaf, NodeId};
+use super::leaf::Leaf;
+use super::tables::Table;
 use crate::navmesh::mesh::Navmesh;
+use crate::navmesh::triangle::Portal;
 
 const LEAF_TRIANGLES: usize = 48;
-/// The work on a cell grows with the cube of its nodes, so a plan with no short cuts gets no hierarchy.
-const MOST_NODES: usize = 3000;
 
+#[derive(Clone)]
 pub struct Hierarchy {
     pub(super) clearance: Clearance,
     /// Each comes after its halves.
@@ -18,130 +23,83 @@ pub struct Hierarchy {
     pub(super) leaves: Vec<Option<u32>>,
 }
 
-/// A cell's *front* is its nodes: first those that separate its halves, and then those on its border.
-#[derive(Default)]
+#[derive(Clone)]
 pub struct Cell {
     pub parent: Option<u32>,
-    pub separating: usize,
+    halves: Option<[u32; 2]>,
     /// For each node on the border, its position in the parent's front.
-    pub in_parent: Vec<u32>,
-    /// For each separating node, a row with the distances within the cell to all of the front.
-    rows: Vec<f32>,
-    pub leaf: Option<Leaf>,
-}
-
-/// What a cell hands up to its parent.
-struct Border {
-    cell: usize,
-    /// In rising order.
-    nodes: Vec<NodeId>,
-    /// A row for each node.
-    distances: Vec<f32>,
-}
-
-impl Cell {
-    pub fn front(&self) -> usize {
-        self.separating + self.in_parent.len()
-    }
-
-    pub fn row(&self, node: usize) -> &[f32] {
-        &self.rows[node * self.front()..][..self.front()]
-    }
+    pub in_parent: Arc<[u32]>,
+    pub table: Arc<Table>,
 }
 
 impl Hierarchy {
     /// `triangles` must be whole rooms. Returns `None` if they cannot be halved by short cuts.
-    pub fn new(navmesh: &Navmesh, clearance: Clearance, triangles: &[u32]) -> Option<Hierarchy> {
+    pub fn new(navmesh: &Navmesh, clearance: Clearance, triangles: Vec<u32>) -> Option<Hierarchy> {
         let mut hierarchy =
             Hierarchy { clearance, cells: Vec::new(), leaves: vec![None; navmesh.triangles.len()] };
         hierarchy.add_cell(navmesh, &mut Dissector::new(navmesh, clearance), triangles)?;
         Some(hierarchy)
     }
 
-    fn add_cell(
-        &mut self,
-        navmesh: &Navmesh,
-        dissector: &mut Dissector,
-        triangles: &[u32],
-    ) -> Option<Border> {
-        if triangles.len() <= LEAF_TRIANGLES {
-            return Some(self.add_leaf(navmesh, triangles));
-        }
-        let [first, second] = dissector.halve(triangles);
-        let halves =
-            [self.add_cell(navmesh, dissector, &first)?, self.add_cell(navmesh, dissector, &second)?];
-        self.join(halves)
-    }
-
-    fn add_leaf(&mut self, navmesh: &Navmesh, triangles: &[u32]) -> Border {
-        let cell = self.cells.len();
-        for &triangle in triangles {
-            self.leaves[triangle as usize] = Some(cell as u32);
-        }
-        let leaf = Leaf::new(navmesh, self.clearance, triangles);
-        let nodes = leaf.nodes.iter().map(|node| node.id).collect();
-        let distances = leaf.hops.iter().map(|hop| hop.cost).collect();
-        self.cells.push(Cell { leaf: Some(leaf), ..Cell::default() });
-        Border { cell, nodes, distances }
-    }
-
-    fn join(&mut self, halves: [Border; 2]) -> Option<Border> {
-        let mut all = [&halves[0].nodes[..], &halves[1].nodes].concat();
-        all.sort();
-        let occurring = |times: usize| -> Vec<NodeId> {
-            all.chunk_by(|a, b| a == b).filter(|same| same.len() == times).map(|same| same[0]).collect()
+    fn add_cell(&mut self, navmesh: &Navmesh, dissector: &mut Dissector, triangles: Vec<u32>) -> Option<u32> {
+        let (halves, table) = if triangles.len() <= LEAF_TRIANGLES {
+            for &triangle in &triangles {
+                self.leaves[triangle as usize] = Some(self.cells.len() as u32);
+            }
+            (None, Table::of_leaf(Leaf::new(navmesh, self.clearance, triangles)))
+        } else {
+            let [first, second] = dissector.halve(&triangles);
+            let halves =
+                [self.add_cell(navmesh, dissector, first)?, self.add_cell(navmesh, dissector, second)?];
+            (Some(halves), self.join(self.cells.len() as u32, halves)?)
         };
-        let (shared, nodes) = (occurring(2), occurring(1));
-        let separating = shared.len();
-        let front = separating + nodes.len();
-        if front > MOST_NODES {
-            return None;
-        }
+        self.cells.push(Cell { parent: None, halves, in_parent: Arc::default(), table: Arc::new(table) });
+        Some(self.cells.len() as u32 - 1)
+    }
 
-        let cell = self.cells.len();
-        let mut rows = vec![f32::INFINITY; front * front];
-        for half in &halves {
-            let position = |id: &NodeId| {
-                shared.binary_search(id).unwrap_or_else(|_| separating + nodes.partition_point(|it| it < id))
-            };
-            let in_parent: Vec<u32> = half.nodes.iter().map(|id| position(id) as u32).collect();
-            for (&from, distances) in in_parent.iter().zip(half.distances.chunks(in_parent.len().max(1))) {
-                let row = &mut rows[from as usize * front..][..front];
-                for (&to, &distance) in in_parent.iter().zip(distances) {
-                    row[to as usize] = row[to as usize].min(distance);
+    fn join(&mut self, parent: u32, halves: [u32; 2]) -> Option<Table> {
+        let (table, positions) = Table::join(halves.map(|half| &*self.cells[half as usize].table))?;
+        for (half, in_parent) in halves.into_iter().zip(positions) {
+            self.cells[half as usize].parent = Some(parent);
+            self.cells[half as usize].in_parent = in_parent.into();
+        }
+        Some(table)
+    }
+
+    /// The hierarchy of a navmesh that is aligned with this one's. It keeps the cuts, and shares all tables but those of
+    /// the leaves at the `changed` triangles and of the cells above them.
+    pub fn repaired(&self, before: &Navmesh, now: &Navmesh, changed: &[u32]) -> Option<Hierarchy> {
+        let mut repaired = self.clone();
+        repaired.leaves.resize(now.triangles.len(), None);
+        let old_leaf = |triangle: u32| self.leaves.get(triangle as usize).copied().flatten();
+        // Each cell that must be worked out again, with the new triangles that it gets.
+        let mut stale = BTreeMap::<u32, Vec<u32>>::new();
+        for &index in changed {
+            let triangle = now.triangle(index);
+            let beside = triangle.across.into_iter().filter(|&it| it != Portal::NONE).map(Portal::triangle);
+            for leaf in beside.chain([index]).filter_map(old_leaf) {
+                stale.entry(leaf).or_default();
+            }
+            let middle = triangle.corners.iter().sum::<DVec2>() / 3.0;
+            let leaf = before.locate(middle).filter(|_| !triangle.is_void()).and_then(old_leaf);
+            repaired.leaves[index as usize] = leaf;
+            if let Some(leaf) = leaf {
+                stale.entry(leaf).or_default().push(index);
+            }
+        }
+        while let Some((index, mut triangles)) = stale.pop_first() {
+            let cell = &self.cells[index as usize];
+            let table = match cell.halves {
+                Some(halves) => repaired.join(index, halves)?,
+                None => {
+                    let old = &cell.table.leaf.as_ref()?.triangles;
+                    triangles.extend(old.iter().filter(|triangle| changed.binary_search(triangle).is_err()));
+                    Table::of_leaf(Leaf::new(now, self.clearance, triangles))
                 }
-            }
-            self.cells[half.cell].parent = Some(cell as u32);
-            self.cells[half.cell].in_parent = in_parent;
+            };
+            repaired.cells[index as usize].table = Arc::new(table);
+            stale.extend(cell.parent.map(|parent| (parent, Vec::new())));
         }
-
-        // Floyd and Warshall's algorithm. A path changes halves only at a separating node.
-        for via in 0..separating {
-            let onward = rows[via * front..][..front].to_vec();
-            for row in rows.chunks_mut(front) {
-                relax(row, row[via], &onward);
-            }
-        }
-        let of_border = rows.chunks(front.max(1)).skip(separating);
-        let distances = of_border.flat_map(|row| &row[separating..]).copied().collect();
-        rows.truncate(separating * front);
-        rows.shrink_to_fit();
-        self.cells.push(Cell { separating, rows, ..Cell::default() });
-        Some(Border { cell, nodes, distances })
+        Some(repaired)
     }
-}
-
-/// Lowers each distance to that by way of one node, which is `so_far` away and has the distances `onward`.
-pub fn relax(distances: &mut [f32], so_far: f32, onward: &[f32]) {
-    if so_far.is_finite() {
-        for (distance, &rest) in distances.iter_mut().zip(onward) {
-            *distance = lesser(so_far + rest, *distance);
-        }
-    }
-}
-
-/// Unlike `f32::min`, this is one vector instruction.
-#[inline(always)]
-pub fn lesser(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
 }

@@ -6,23 +6,15 @@ use crowdc_geometry::Segment;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::cells::{Hierarchy, lesser, relax};
+use super::cells::Hierarchy;
 use super::leaf::{Hop, Leaf, Node};
+use super::tables::{least_sum, relax};
 use crate::navmesh::mesh::Navmesh;
 use crate::paths::window::Window;
 
 /// For each cell that holds a piece of the goal, the distances within that cell from its separating nodes.
 #[derive(Default)]
 pub struct Labels(FxHashMap<u32, Vec<f32>>);
-
-/// A node on the path to the goal.
-#[derive(Copy, Clone)]
-pub struct Waypoint {
-    pub point: DVec2,
-    pub triangle: u32,
-    /// The cost from there to the goal.
-    pub rest: f64,
-}
 
 /// The working memory of one question.
 pub struct Distances<'a> {
@@ -33,7 +25,7 @@ pub struct Distances<'a> {
     fronts: FxHashMap<u32, Vec<f32>>,
 }
 
-/// The best walk on through one leaf.
+/// The best walk on through one leaf, to a node on its border.
 #[derive(Copy, Clone)]
 pub struct Stride {
     node: Node,
@@ -42,6 +34,17 @@ pub struct Stride {
 }
 
 impl Stride {
+    /// A seed at the node where it ends.
+    pub fn seed(&self) -> Window {
+        Window::seed(self.node.triangle, Segment::point(self.node.point))
+    }
+
+    /// A stride of no length at that node.
+    fn at_end(self) -> Stride {
+        Stride { hop: Hop { cost: 0.0, penalty: 0.0, triangles: 0 }, ..self }
+    }
+
+    /// From its start to the goal.
     pub fn cost(&self) -> f64 {
         f64::from(self.hop.cost) + f64::from(self.rest)
     }
@@ -50,7 +53,7 @@ impl Stride {
 impl Hierarchy {
     fn leaf_at(&self, triangle: u32) -> Option<(u32, &Leaf)> {
         let cell = (*self.leaves.get(triangle as usize)?)?;
-        Some((cell, self.cells[cell as usize].leaf.as_ref()?))
+        Some((cell, self.cells[cell as usize].table.leaf.as_ref()?))
     }
 
     pub fn label(&self, navmesh: &Navmesh, seeds: &[Window]) -> Labels {
@@ -67,18 +70,18 @@ impl Hierarchy {
         let mut labels = Labels::default();
         while let Some((index, mut front)) = open.pop_first() {
             let cell = &self.cells[index as usize];
-            for node in 0..cell.separating {
+            for node in 0..cell.table.separating {
                 let so_far = front[node];
-                relax(&mut front, so_far, cell.row(node));
+                relax(&mut front, so_far, cell.table.row(node));
             }
             if let Some(parent) = cell.parent {
-                let size = self.cells[parent as usize].front();
+                let size = self.cells[parent as usize].table.front();
                 let above = open.entry(parent).or_insert_with(|| vec![f32::INFINITY; size]);
-                for (&position, &cost) in cell.in_parent.iter().zip(&front[cell.separating..]) {
+                for (&position, &cost) in cell.in_parent.iter().zip(&front[cell.table.separating..]) {
                     above[position as usize] = above[position as usize].min(cost);
                 }
             }
-            labels.0.insert(index, front[..cell.separating].to_vec());
+            labels.0.insert(index, front[..cell.table.separating].to_vec());
         }
         labels
     }
@@ -98,24 +101,36 @@ impl Distances<'_> {
     }
 
     /// Follows the path until it has crossed so many triangles, counting from where the cost to the goal falls under
-    /// `below`. Returns `None` if it comes to a leaf of the goal first.
-    pub fn waypoint(&mut self, mut stride: Stride, below: f64, triangles: u32) -> Option<Waypoint> {
+    /// `below`. Gives a stride of no length there, or `None` if it comes to a leaf of the goal first.
+    pub fn advance(&mut self, mut stride: Stride, below: f64, triangles: u32) -> Option<Stride> {
         let mut crossed = 0;
         loop {
-            let Stride { node, hop, rest } = stride;
-            crossed += if stride.cost() < below { u32::from(hop.triangles) } else { 0 };
+            crossed += if stride.cost() < below { u32::from(stride.hop.triangles) } else { 0 };
             if crossed >= triangles {
-                return Some(Waypoint { point: node.point, triangle: node.triangle, rest: rest.into() });
+                return Some(stride.at_end());
             }
-            // A path may touch a node and stay on its side.
-            let mut strides = [None; 2];
-            for (stride, triangle) in strides.iter_mut().zip([node.beyond, node.triangle]) {
-                let (cell, leaf) = self.hierarchy.leaf_at(triangle).filter(|it| !self.holds_goal(it.0))?;
-                let index = leaf.nodes.binary_search_by_key(&node.id, |it| it.id).ok()?;
-                *stride = self.best_stride(cell, leaf, leaf.hops_from(index), rest);
-            }
-            stride = strides.into_iter().flatten().min_by(|a, b| a.cost().total_cmp(&b.cost()))?;
+            stride = self.stride_after(stride)?;
         }
+    }
+
+    /// The cost from the start of a stride to the goal, less the penalties up to the goal's leaf.
+    pub fn length(&mut self, stride: Stride) -> f64 {
+        let has_penalties = self.hierarchy.cells.last().is_some_and(|root| root.table.has_penalties);
+        let next = |&stride: &Stride| if has_penalties { self.stride_after(stride) } else { None };
+        let penalties: f32 = std::iter::successors(Some(stride), next).map(|it| it.hop.penalty).sum();
+        stride.cost() - f64::from(penalties)
+    }
+
+    /// Returns `None` at a leaf of the goal.
+    fn stride_after(&mut self, Stride { node, rest, .. }: Stride) -> Option<Stride> {
+        // A path may touch a node and stay on its side.
+        let mut strides = [None; 2];
+        for (stride, triangle) in strides.iter_mut().zip([node.beyond, node.triangle]) {
+            let (cell, leaf) = self.hierarchy.leaf_at(triangle).filter(|it| !self.holds_goal(it.0))?;
+            let index = leaf.nodes.binary_search_by_key(&node.id, |it| it.id).ok()?;
+            *stride = self.best_stride(cell, leaf, leaf.hops_from(index), rest);
+        }
+        strides.into_iter().flatten().min_by(|a, b| a.cost().total_cmp(&b.cost()))
     }
 
     fn holds_goal(&self, cell: u32) -> bool {
@@ -134,11 +149,11 @@ impl Distances<'_> {
     fn front(&mut self, index: u32) -> &[f32] {
         if !self.fronts.contains_key(&index) {
             let cell = &self.hierarchy.cells[index as usize];
-            let mut front = vec![f32::INFINITY; cell.front()];
-            let (separating, border) = front.split_at_mut(cell.separating);
+            let mut front = vec![f32::INFINITY; cell.table.front()];
+            let (separating, border) = front.split_at_mut(cell.table.separating);
             if let Some(parent) = cell.parent {
                 let above = self.front(parent);
-                for (cost, &position) in border.iter_mut().zip(&cell.in_parent) {
+                for (cost, &position) in border.iter_mut().zip(cell.in_parent.iter()) {
                     *cost = above[position as usize];
                 }
             }
@@ -146,21 +161,10 @@ impl Distances<'_> {
                 separating.copy_from_slice(within);
             }
             for (node, cost) in separating.iter_mut().enumerate() {
-                *cost = cost.min(least_sum(&cell.row(node)[cell.separating..], border));
+                *cost = cost.min(least_sum(cell.table.to_border(node), border));
             }
             self.fronts.insert(index, front);
         }
         &self.fronts[&index]
     }
-}
-
-/// The least `a[i] + b[i]`. It keeps several minima at once, so that the loop is vectorised.
-fn least_sum(a: &[f32], b: &[f32]) -> f32 {
-    const LANES: usize = 8;
-    let ((a, rest_of_a), (b, rest_of_b)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut least = [f32::INFINITY; LANES];
-    for (a, b) in a.iter().zip(b) {
-        least = std::array::from_fn(|lane| lesser(a[lane] + b[lane], least[lane]));
-    }
-    rest_of_a.iter().zip(rest_of_b).map(|(a, b)| a + b).chain(least).fold(f32::INFINITY, lesser)
 }

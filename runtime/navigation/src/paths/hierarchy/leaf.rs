@@ -35,10 +35,13 @@ pub struct Node {
 pub struct Hop {
     /// It is infinite if there is none.
     pub cost: f32,
+    /// The part of the cost that is for squeezing through gaps.
+    pub penalty: f32,
     pub triangles: u16,
 }
 
 pub struct Leaf {
+    pub triangles: Vec<u32>,
     /// In the order of their ids.
     pub nodes: Vec<Node>,
     /// The portals that lead out of the leaf.
@@ -48,12 +51,12 @@ pub struct Leaf {
 }
 
 impl Leaf {
-    pub fn new(navmesh: &Navmesh, clearance: Clearance, triangles: &[u32]) -> Leaf {
-        let mut leaf = Leaf { nodes: Vec::new(), fence: Vec::new(), hops: Vec::new() };
-        for &index in triangles {
+    pub fn new(navmesh: &Navmesh, clearance: Clearance, triangles: Vec<u32>) -> Leaf {
+        let mut leaf = Leaf { triangles, nodes: Vec::new(), fence: Vec::new(), hops: Vec::new() };
+        for &index in &leaf.triangles {
             let triangle = navmesh.triangle(index);
             for (side, (across, width)) in triangle.across.into_iter().zip(triangle.widths).enumerate() {
-                if width < clearance.width() || triangles.contains(&across.triangle()) {
+                if width < clearance.width() || leaf.triangles.contains(&across.triangle()) {
                     continue;
                 }
                 leaf.fence.push(across);
@@ -73,7 +76,7 @@ impl Leaf {
             let hops =
                 leaf.measure(navmesh, clearance, &[Window::seed(node.triangle, Segment::point(node.point))]);
             let toll = node.toll;
-            hops.into_iter().map(move |hop| Hop { cost: hop.cost + toll, ..hop })
+            hops.into_iter().map(move |hop| Hop { cost: hop.cost + toll, penalty: hop.penalty + toll, ..hop })
         };
         leaf.hops = leaf.nodes.iter().flat_map(row).collect();
         leaf
@@ -104,6 +107,7 @@ impl Leaf {
             let window = |index: u32| search.windows.get(index as usize);
             let hop = |(node, (cost, last)): (&Node, (f64, u32))| Hop {
                 cost: cost as f32 + node.toll,
+                penalty: window(last).map_or(0.0, |it| it.penalty) + node.toll,
                 triangles: std::iter::successors(window(last), |it| window(it.parent)).count() as u16,
             };
             self.nodes.iter().zip(best).map(hop).collect()

@@ -13,6 +13,7 @@ mod cells;
 mod dissection;
 mod distances;
 mod leaf;
+mod tables;
 
 pub use cells::Hierarchy;
-pub use distances::{Distances, Labels, Waypoint};
+pub use distances::{Distances, Labels, Stride};
