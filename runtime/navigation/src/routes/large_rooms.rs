@@ -16,6 +16,8 @@ use crate::plan::map_limits::ALWAYS_MAPPED;
 
 /// The waypoint lies this many triangles ahead, or past the last bypassed portal.
 const LOOKAHEAD: u32 = 48;
+/// A channel looks up to so many less ahead, or all who set off together would ask again in the same few steps.
+const STAGGER: u32 = 29;
 /// A way round is given up after so many windows. If there is none, the search would flood the whole room.
 const MOST_WINDOWS_ROUND: usize = 20_000;
 /// A point is far if the square of its distance covers about so many triangles. A search would visit a good share of them.
@@ -26,13 +28,6 @@ pub(super) enum FarGoal {
     Place(PlaceId),
     /// A point in the traveller's room, and its triangle.
     Spot(DVec2, u32),
-}
-
-/// What the hierarchy says of the path from one point.
-#[derive(Copy, Clone)]
-struct Heading {
-    first: Stride,
-    waypoint: Stride,
 }
 
 impl Traveller<'_> {
@@ -58,32 +53,31 @@ impl Traveller<'_> {
     }
 
     pub(super) fn far_length(&self, goal: FarGoal, here: u32, from: DVec2) -> Option<f64> {
-        self.with_guide(goal, here, |seeds, distances| {
-            let walk = |heading| {
-                self.search_ahead(seeds, heading, here, from, |windows, last| {
-                    let window = &windows[last as usize];
-                    window.cost_from(from) - f64::from(window.penalty)
-                })
-            };
-            let Some(mut distances) = distances else { return walk(None) };
-            let Some(heading) = self.heading(&mut distances, here, from) else { return walk(None) };
-            let direct = distances.length(heading.first);
-            if self.bypassed.is_empty() {
-                return Some(direct);
-            }
-            // The exact part must not make a way round seem shorter than the direct way.
-            Some(direct.max(walk(Some(heading))? + distances.length(heading.waypoint)))
-        })
+        let length = self.with_guide(goal, here, |seeds, mut distances| {
+            let waypoint =
+                distances.as_mut().and_then(|distances| self.waypoint(distances, here, from, LOOKAHEAD));
+            let walked = self.search_ahead(seeds, waypoint, here, from, |windows, last| {
+                let window = &windows[last as usize];
+                window.cost_from(from) - f64::from(window.penalty)
+            })?;
+            Some(walked + distances.zip(waypoint).map_or(0.0, |(mut distances, it)| distances.length(it)))
+        })?;
+        if self.bypassed.is_empty() {
+            return Some(length);
+        }
+        // A way round has a longer exact part, which must not make it seem shorter than the direct way.
+        Some(length.max(self.bypassing(&[]).far_length(goal, here, from)?))
     }
 
     pub(super) fn far_channel(&self, goal: FarGoal, here: u32) -> Option<Channel> {
         self.with_guide(goal, here, |seeds, distances| {
-            let heading =
-                distances.and_then(|mut distances| self.heading(&mut distances, here, self.position));
-            let channel = self.search_ahead(seeds, heading, here, self.position, |windows, last| {
+            let waypoint = distances.and_then(|mut distances| {
+                self.waypoint(&mut distances, here, self.position, LOOKAHEAD - here % STAGGER)
+            });
+            let channel = self.search_ahead(seeds, waypoint, here, self.position, |windows, last| {
                 Channel::along(windows, last, self.position)
             })?;
-            Some(if heading.is_some() { channel.cut_short(channel.end) } else { channel })
+            Some(if waypoint.is_some() { channel.cut_short(channel.end) } else { channel })
         })
     }
 
@@ -111,7 +105,7 @@ impl Traveller<'_> {
     }
 
     /// Returns `None` if the search must go all the way to the goal.
-    fn heading(&self, distances: &mut Distances, here: u32, from: DVec2) -> Option<Heading> {
+    fn waypoint(&self, distances: &mut Distances, here: u32, from: DVec2, ahead: u32) -> Option<Stride> {
         let terrain = self.terrain();
         let stride = distances.set_out(here, from)?;
         // No path that begins this near to the goal can go through a bypassed portal.
@@ -125,13 +119,13 @@ impl Traveller<'_> {
                 past = past.min(cost - edge.along().length() / 2.0);
             }
         }
-        Some(Heading { first: stride, waypoint: distances.advance(stride, past, LOOKAHEAD)? })
+        distances.advance(stride, past, ahead)
     }
 
     fn search_ahead<T>(
         &self,
         seeds: &[Window],
-        heading: Option<Heading>,
+        waypoint: Option<Stride>,
         here: u32,
         from: DVec2,
         read: impl FnOnce(&[Window], u32) -> T,
@@ -141,8 +135,8 @@ impl Traveller<'_> {
         Search::with(|search| {
             search.start(navmesh, self.clearance(), Some(from), false);
             search.bypass(self.bypassed);
-            match heading {
-                Some(heading) => search.seed(heading.waypoint.seed()),
+            match waypoint {
+                Some(waypoint) => search.seed(waypoint.seed()),
                 None => seeds.iter().for_each(|&seed| search.seed(seed)),
             }
             let last = search.advance_to(navmesh, here, most_windows)?;

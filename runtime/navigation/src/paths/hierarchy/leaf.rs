@@ -11,10 +11,11 @@ use crate::paths::window::Window;
 
 /// A node keeps this many metres from the end of its portal, so that no two nodes coincide.
 const INSET: f64 = 0.04;
-/// The metres from the first node of a portal to the second. Each further gap is half as long again, because a path
-/// that crosses far from any corner loses little by a step aside.
+/// The metres from the first node of a portal to the second. Each further gap is longer, because a path that
+/// crosses far from any corner loses little by a step aside.
 const FIRST_GAP: f64 = 4.0;
-const MOST_FROM_EACH_END: usize = 14;
+const GROWTH: f64 = 1.3;
+const MOST_FROM_EACH_END: usize = 18;
 
 /// The lower of its portal's two numbers, and its position along that side. Both leaves name it alike.
 pub type NodeId = (Portal, u8);
@@ -119,7 +120,7 @@ impl Leaf {
 pub fn node_offsets(width: f32) -> impl Iterator<Item = f64> {
     let half = f64::from(width) / 2.0;
     let first = (INSET.min(half / 2.0), FIRST_GAP);
-    let offsets = std::iter::successors(Some(first), |&(offset, gap)| Some((offset + gap, 1.5 * gap)));
+    let offsets = std::iter::successors(Some(first), |&(offset, gap)| Some((offset + gap, GROWTH * gap)));
     offsets
         .map(|(offset, _)| offset)
         .take_while(move |&it| it < half)
