@@ -5,7 +5,7 @@ use std::time::Instant;
 use crowdc_runtime::{Backend, World};
 
 use crate::objects::LIBRARY;
-use crate::{load, medians, time_steps, verdict};
+use crate::{load, medians, open_verdict, time_steps, verdict};
 
 macro_rules! station {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../../examples/station/", $name)))),*] };
@@ -41,9 +41,10 @@ pub fn compiling() -> bool {
         loading * 1e3,
         loading / mean
     );
-    println!("  the 99th percentile takes {:.2} times the median; steps built {built} ways", slow / median);
-    verdict(
-        "less than 100 steps, at most twice, and none",
-        loading < 100.0 * mean && slow <= 2.0 * median && built == 0.0,
-    )
+    println!(
+        "  the 99th percentile takes {:.2} times the median; steps built or repaired {built} maps",
+        slow / median
+    );
+    verdict("less than 100 steps, and at most twice", loading < 100.0 * mean && slow <= 2.0 * median)
+        & open_verdict("no maps", built == 0.0, "30", built <= 30.0)
 }

@@ -27,15 +27,21 @@ pub fn apply_new_walls(navigation: &Navigation, crowd: &mut Crowd, routes: &mut 
         return;
     }
     let floors = std::mem::take(&mut routes.rebuilt);
-    let is_repaired = |&floor: &u16| navigation.plan.unbarred(floor).navmesh.is_worth_repairs();
+    let plan = &navigation.plan;
+    // A snapshot may name a floor that an edit has removed.
+    let is_repaired =
+        |&floor: &u16| usize::from(floor) < plan.floors() && plan.unbarred(floor).navmesh.is_worth_repairs();
     if !floors.iter().all(is_repaired) {
         // A route may lead over any floor.
-        for walker in crowd.walkers_mut().filter(|walker| walker.has_goal()) {
-            if routes.trips.is_in_use {
+        if routes.trips.is_in_use {
+            for walker in crowd.walkers_mut().filter(|walker| walker.has_goal()) {
                 reroute(walker, &mut routes.trips);
             }
         }
-        return floors.into_iter().for_each(|floor| crowd.recheck_walls_on(floor));
+        for floor in floors {
+            crowd.recheck_walls_on(floor);
+        }
+        return;
     }
 
     let navigator = Navigator { navigation, routes };

@@ -110,7 +110,7 @@ impl Traveller<'_> {
         let stride = distances.set_out(here, from)?;
         // No path that begins this near to the goal can go through a bypassed portal.
         let mut past = f64::INFINITY;
-        for portal in self.bypassed {
+        for portal in self.bypassed.iter().filter(|portal| portal.side() < 3) {
             // A portal may be left over from another navmesh.
             let Some(triangle) = terrain.navmesh.triangles.get(portal.triangle() as usize) else { continue };
             if terrain.rooms(self.clearance()).joins(here, portal.triangle()) {
