@@ -5,6 +5,7 @@
 mod agents;
 mod by_hand;
 mod checking;
+mod closing;
 mod cores;
 mod crossing;
 mod crowds;
@@ -12,6 +13,7 @@ mod deciding;
 mod disk;
 mod embedding;
 mod generated;
+mod growth;
 mod keystroke;
 mod live;
 mod objects;
@@ -20,6 +22,7 @@ mod peer;
 mod plans;
 mod rivals;
 mod scenes;
+mod sized_scenes;
 mod station;
 mod viewer;
 
@@ -33,7 +36,7 @@ use crowdc_runtime::{BUILTINS, Backend, Settings, World};
 /// Gives whether nothing has got worse.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 17] = [
+const PARTS: &[(&str, Part)] = &[
     ("crossing", crossing::against_the_peer),
     ("scenes", scenes::against_the_peer),
     ("serial", cores::serial_share),
@@ -51,12 +54,16 @@ const PARTS: [(&str, Part); 17] = [
     ("embedding", embedding::all),
     ("party", party::against_loners),
     ("objects", objects::against_walking),
+    ("growth", growth::tenfold),
+    ("city", growth::large_city),
+    ("closing", closing::against_other_steps),
 ];
 
 /// What the benchmark starts itself for, to have a process of its own measured.
-const CHILDREN: [(&str, fn()); 4] = [
+const CHILDREN: [(&str, fn()); 5] = [
     (crossing::MILLION_CHILD, crossing::million_as_child),
     (cores::CHILD, cores::serve_as_child),
+    (growth::CHILD, growth::city_as_child),
     (live::CHILD, live::edit_as_child),
     (embedding::CHILD, embedding::make_worlds_as_child),
 ];
@@ -71,7 +78,10 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     if let Some(unknown) = asked.iter().find(|word| PARTS.iter().all(|(name, _)| name != word)) {
-        eprintln!("there is no part `{unknown}`; the parts are {}", PARTS.map(|(name, _)| name).join(", "));
+        eprintln!(
+            "there is no part `{unknown}`; the parts are {}",
+            PARTS.iter().map(|part| part.0).collect::<Vec<_>>().join(", ")
+        );
         return ExitCode::from(2);
     }
     let chosen = PARTS.iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|word| word == name));

@@ -6,7 +6,6 @@
 //! [`Walking`].
 
 mod body;
-mod census;
 mod chunks;
 mod contacts;
 mod crowd;
@@ -14,6 +13,7 @@ mod gait;
 mod grid;
 mod ground;
 mod model;
+mod neighbour_counts;
 mod prefetch;
 mod simd;
 mod stepper;
@@ -23,7 +23,6 @@ mod walking;
 mod zones;
 
 pub use body::{Body, Slot, Style};
-pub use census::Census;
 pub use chunks::Chunks;
 pub use contacts::{Contacts, least_wall_distance};
 pub use crowd::Crowd;
@@ -31,6 +30,7 @@ pub use gait::Gait;
 pub use grid::neighbourhood::Neighbourhood;
 pub use ground::{Ground, Stairway, WallQuery};
 pub use model::{Chunk, Ends, LONGEST_STRIDE, Model, Substep, Surroundings};
+pub use neighbour_counts::NeighbourCounts;
 pub use prefetch::prefetch;
 pub use simd::Instructions;
 pub use stepper::Stepper;

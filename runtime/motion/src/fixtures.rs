@@ -9,6 +9,7 @@ use crowdc_navigation::routes::links::link_graph;
 use glam::DVec2;
 
 use crate::motion::Motion;
+use crate::routing::new_walls;
 use crate::routing::orders;
 use crate::routing::trips::Trip;
 
@@ -21,9 +22,13 @@ impl Motion {
         else {
             return;
         };
-        self.free_spots.forget();
-        for floor in change.rebuilt.into_iter().flatten() {
-            self.routes.note_new_walls(floor);
+        self.note_change();
+        for (floor, bounds) in change.rebuilt.into_iter().flatten() {
+            new_walls::note_change(&mut self.crowd, &mut self.routes, floor, bounds);
+            // A gate is part of the navmesh that all others of its floor are aligned with.
+            if self.plan().footprints.list[index as usize].is_gate {
+                self.crowd.recheck_walls_on(floor);
+            }
         }
         if let Some((floor, bounds)) = change.shut {
             self.crowd.recheck_walls_in(floor, bounds.grown(MAX_RADIUS));
@@ -107,7 +112,7 @@ impl Motion {
         let position = confine(to.position);
         if (floor, position) != (walker.floor, walker.position) {
             orders::relocate(&mut self.crowd, &mut self.routes, slot, floor, position);
-            self.free_spots.forget();
+            self.note_change();
         }
         if let Some(kept) = self.heights.get_mut(&slot.0).filter(|_| height.is_finite()) {
             *kept = height;
@@ -116,7 +121,7 @@ impl Motion {
 
     /// A ghost walks and avoids walls, but nobody avoids, touches, senses or counts it.
     pub fn set_ghost(&mut self, slot: Slot, ghost: bool) {
-        self.free_spots.forget();
+        self.note_change();
         self.crowd.set_ghost(slot, ghost);
         let trip = self.routes.trips.of(slot);
         self.routes.trips.set(slot, Trip { is_counted: trip.link.is_some() && !ghost, ..trip });
@@ -129,7 +134,7 @@ impl Motion {
 
     /// Counts the zones without a step, as for the bodies that are there at first.
     pub fn count_zones(&mut self) {
-        self.crowd.settle();
+        self.settle();
         self.zones.recount(&self.crowd);
     }
 

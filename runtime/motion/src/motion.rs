@@ -1,7 +1,9 @@
 //! [`Motion`]: adding, ordering and stepping bodies, and reading their state.
 
 use crowdc_geometry::Location;
-use crowdc_locomotion::{Avoids, Body, Census, Crowd, Flags, Instructions, Slot, Style, Walker, Zones};
+use crowdc_locomotion::{
+    Avoids, Body, Crowd, Flags, Instructions, NeighbourCounts, Slot, Style, Walker, Zones,
+};
 use crowdc_navigation::placing::FreeSpotCache;
 use crowdc_navigation::plan::Plan;
 use crowdc_navigation::{Layout, Navigation, PlaceId, PlanError};
@@ -14,6 +16,7 @@ use crate::holds::Holds;
 use crate::order::{Order, Outcome, Target};
 use crate::pose::Pose;
 use crate::routing::navigator::Navigator;
+use crate::routing::new_walls;
 use crate::routing::orders;
 use crate::routing::state::{RouteState, Routes};
 use crate::routing::trips::Trips;
@@ -31,7 +34,9 @@ pub struct Motion {
     pub(crate) heights: FxHashMap<u32, f64>,
     pub(crate) holds: Holds,
     pub(crate) free_spots: FreeSpotCache,
-    pub(crate) census: Census,
+    pub(crate) neighbour_counts: NeighbourCounts,
+    /// See [`Motion::revision`].
+    pub(crate) revision: u64,
     passes: Passes,
 }
 
@@ -53,7 +58,8 @@ impl Motion {
             heights: FxHashMap::default(),
             holds: Holds::default(),
             free_spots: FreeSpotCache::default(),
-            census: Census::default(),
+            neighbour_counts: NeighbourCounts::default(),
+            revision: 1,
             passes: Passes::new(),
         })
     }
@@ -73,6 +79,11 @@ impl Motion {
         self.navigation.prepare(places, likely, radius);
     }
 
+    /// See [`Navigation::expect_people`].
+    pub fn expect_people(&mut self, people: usize) {
+        self.navigation.expect_people(people);
+    }
+
     pub fn set_instructions(&mut self, instructions: Instructions) {
         self.passes.stepper.instructions = instructions;
     }
@@ -81,6 +92,7 @@ impl Motion {
     pub fn add(&mut self, floor: u32, body: Body) -> Slot {
         assert!((floor as usize) < self.plan().floors(), "there is no floor {floor}");
         let body = body.clamped();
+        self.revision += 1;
         let slot = self.crowd.add(floor as u16, body);
         self.routes.insert(slot, RouteState::standing(body.radius, body.speed));
         slot
@@ -88,7 +100,7 @@ impl Motion {
 
     /// Removes a body. The walks of those who head for it end as unreachable in the next step.
     pub fn remove(&mut self, slot: Slot) {
-        self.free_spots.forget();
+        self.note_change();
         self.routes.remove(&mut self.navigation.plan, slot);
         self.heights.remove(&slot.0);
         self.holds.remove(&slot.0);
@@ -127,10 +139,9 @@ impl Motion {
     /// A closed place's region is a wall. The bodies inside it walk out.
     pub fn set_closed(&mut self, place: PlaceId, closed: bool) {
         if self.navigation.set_closed(place, closed) {
-            self.free_spots.forget();
-            let floor = self.plan().site(place).floor;
-            self.crowd.recheck_walls_on(floor);
-            self.routes.note_new_walls(floor);
+            self.note_change();
+            let site = self.navigation.plan.site(place);
+            new_walls::note_change(&mut self.crowd, &mut self.routes, site.floor, site.bounds);
         }
     }
 
@@ -156,18 +167,19 @@ impl Motion {
 
     /// Lets `within` and `in_place` see the bodies that were added since the last step.
     pub fn settle(&mut self) {
+        self.revision += 1;
         self.crowd.settle();
     }
 
     /// Call this once a step, before the agents decide. It settles, and answers what many are likely to ask.
     pub fn expect_queries(&mut self) {
         self.settle();
-        self.census.take(&self.crowd, self.passes.stepper.instructions);
+        self.neighbour_counts.take(&self.crowd, self.passes.stepper.instructions);
     }
 
     /// Moves every body, and returns the walks that ended. Those bodies now stand.
     pub fn step(&mut self) -> &[(Slot, Outcome)] {
-        self.free_spots.forget();
+        self.note_change();
         self.navigation.trim_cache();
         holds::show_moves(&self.holds, &mut self.crowd, self.dt);
         self.passes.step(&self.navigation, &mut self.crowd, &mut self.routes, self.dt);

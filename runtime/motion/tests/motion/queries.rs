@@ -44,7 +44,8 @@ fn neighbours_are_found_while_bodies_come_go_and_move() {
 
 #[test]
 fn counts_are_exact_when_everybody_asks() {
-    for (seed, instructions) in (0..).zip([Instructions::Widest, Instructions::Avx2, Instructions::Portable]) {
+    for (seed, instructions) in (0..).zip([Instructions::Widest, Instructions::Avx2, Instructions::Portable])
+    {
         let mut scene = Scene::new(boxes(&[], &[]), &[], seed);
         scene.motion.set_instructions(instructions);
         for index in 0..1200 {
@@ -71,8 +72,13 @@ fn counts_are_exact_when_everybody_asks() {
             for range in [0.0, 1.5, 4.2] {
                 for &slot in &scene.bodies {
                     let own = motion.position(slot);
-                    let near = seen.iter().filter(|it| it.0 != slot && it.1.distance_squared(own) <= range * range);
-                    assert_eq!(motion.count_around(slot, range) as usize, near.count(), "{step} {range} {own}");
+                    let near =
+                        seen.iter().filter(|it| it.0 != slot && it.1.distance_squared(own) <= range * range);
+                    assert_eq!(
+                        motion.count_around(slot, range) as usize,
+                        near.count(),
+                        "{step} {range} {own}"
+                    );
                 }
             }
             scene.motion.step();
@@ -133,4 +139,23 @@ fn bodies_on_different_floors_do_not_meet() {
     (0..60).for_each(|_| _ = motion.step());
     assert!(motion.is_at(above, goal) && !motion.can_reach(below, goal));
     assert_eq!((motion.position(above).y, motion.position(below)), (4.0, at(4.0, 4.0)));
+}
+
+#[test]
+fn the_places_of_a_set_come_in_the_order_of_their_distance() {
+    let mut rng = fastrand::Rng::with_seed(0);
+    // Whole coordinates make many ties.
+    let points: Vec<_> = (0..300).map(|_| at(rng.u8(..40).into(), rng.u8(..40).into())).collect();
+    let layout = crowdc_motion::Layout {
+        places: points.iter().map(|point| crate::plans::spot(point.x, point.y)).collect(),
+        place_sets: vec![(0..300).step_by(2).map(PlaceId).collect()],
+        ..Default::default()
+    };
+    let motion = crowdc_motion::Motion::new(&layout, 0.1).unwrap();
+    for &from in &points[..20] {
+        let mut expected = layout.place_sets[0].clone();
+        expected.sort_by_key(|place| points[place.0 as usize].distance_squared(from) as u32);
+        let found = motion.places_by_distance(from, 0.2, crowdc_motion::PlaceSetId(0));
+        assert_eq!(found.map(|(_, place)| place).collect::<Vec<_>>(), expected);
+    }
 }

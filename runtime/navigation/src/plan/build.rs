@@ -1,19 +1,21 @@
 //! Builds a plan from a layout, or says what is wrong with the layout.
 
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 
-use crowdc_geometry::{Clearance, MIN_RADIUS};
+use crowdc_geometry::{Bounds, BoxTree, Clearance, MIN_RADIUS};
 
 use super::Plan;
 use super::arrival::{ARRIVAL, arrival_spots};
 use super::avoid_sets::AvoidSets;
 use super::footprints::Footprints;
 use super::links::links;
+use super::map_limits::MapLimits;
 use super::site::Site;
 use super::stairs::Flight;
 use super::storey::Storey;
 use crate::error::{PlanError, Subject};
-use crate::layout::{Floor, Layout};
+use crate::layout::{Floor, Layout, PlaceId};
 
 const MOST_FLOORS: usize = (1 << crowdc_geometry::fixed_point::FLOOR_BITS) - 1;
 
@@ -50,18 +52,33 @@ impl Plan {
             let storey = Storey::new(&flight.ground(), &[], std::iter::empty(), 0);
             storeys.push(storey.map_err(|error| error.about(Subject::Stairs(index)))?);
         }
+        let mut exits = vec![Vec::new(); floors.len()];
         for (index, link) in (0..).zip(&links) {
             storeys[link.from.floor as usize].entries.push(index);
-            storeys[link.to.floor as usize].exits.push(index);
+            exits[link.to.floor as usize].push((index, Bounds::of(&[link.to.position]).grown(link.spread)));
+        }
+        for (storey, exits) in storeys.iter_mut().zip(exits) {
+            let boxed = |&index: &u32| {
+                let link = &links[index as usize];
+                (index, Bounds::of(&[link.from.position]).grown(link.spread))
+            };
+            storey.entry_tree = BoxTree::new(storey.entries.iter().map(boxed));
+            storey.exit_tree = BoxTree::new(exits);
         }
         for (index, footprint) in (0..).zip(&footprints.list) {
-            storeys[usize::from(footprint.shape.floor)].barriers.footprints ^= footprints.digest(index);
+            let storey = &mut storeys[usize::from(footprint.shape.floor)];
+            storey.barriers.footprints ^= footprints.digest(index);
+            if footprint.is_gate {
+                storey.gates.footprints ^= footprints.digest(index);
+            }
         }
         let navmeshes = storeys.iter().map(|storey| 1 + u64::from(storey.drawn.is_some())).sum();
         let plan = Plan {
+            map_limits: MapLimits::new(&sites, &links, storeys.len(), 0),
+            least_slowness: flights.iter().map(Flight::least_slowness).fold(1.0, f64::min),
             storeys,
             sites,
-            place_sets: layout.place_sets.clone(),
+            place_sets: layout.place_sets.iter().map(|set| (in_order(set), OnceLock::new())).collect(),
             avoid_sets: AvoidSets::default(),
             flights,
             links,
@@ -103,4 +120,10 @@ impl Plan {
         }
         Ok(())
     }
+}
+
+fn in_order(places: &[PlaceId]) -> Vec<PlaceId> {
+    let mut places = places.to_vec();
+    places.sort_by_key(|place| place.0);
+    places
 }

@@ -3,6 +3,7 @@
 use crowdc_geometry::Segment;
 use glam::DVec2;
 
+use super::large_rooms::FarGoal;
 use super::traveller::{Goal, Traveller};
 use crate::layout::PlaceId;
 use crate::paths::channel::Channel;
@@ -20,6 +21,7 @@ impl Traveller<'_> {
         }
         let Some((_, here)) = self.start() else { return false };
         match goal {
+            Goal::Place(place) if self.is_in_large_room(place, here) => self.reaches_beacon(place, here),
             Goal::Place(place) => self.read_path_map(place, |map| map.reaches(here)),
             _ => self.arrival_spot(goal, here).is_some(),
         }
@@ -46,7 +48,9 @@ impl Traveller<'_> {
         let length = if self.straight_channel(line, here, there).is_some() {
             line.along().length()
         } else if let Goal::Place(place) = goal {
-            self.read_path_map(place, |map| map.length(here, start))?
+            self.length_to_seeds(place, here, start)?
+        } else if from_start.is_far(arrival_spot, here) {
+            self.far_length(FarGoal::Spot(arrival_spot, there), here, start)?
         } else {
             from_start.search(true, here, arrival_spot, there, |windows, last| {
                 windows[last as usize].cost_from(start)
@@ -59,6 +63,9 @@ impl Traveller<'_> {
     pub(super) fn own_channel(&self, here: u32, arrival_spot: DVec2, there: u32) -> Option<Channel> {
         let line = Segment::new(self.position, arrival_spot);
         self.straight_channel(line, here, there).or_else(|| {
+            if self.is_far(arrival_spot, here) {
+                return self.far_channel(FarGoal::Spot(arrival_spot, there), here);
+            }
             self.search(false, here, arrival_spot, there, |windows, last| {
                 Channel::along(windows, last, self.position)
             })
@@ -85,13 +92,16 @@ impl Traveller<'_> {
             search.start(navmesh, self.clearance(), Some(self.position), ignores_penalties);
             search.bypass(self.bypassed);
             search.seed(Window::seed(there, Segment::point(arrival_spot)));
-            loop {
-                let index = search.advance(navmesh)?;
-                if search.windows[index as usize].entry.triangle() == here {
-                    return Some(read(&search.windows, index));
-                }
-            }
+            let last = search.advance_to(navmesh, here, usize::MAX)?;
+            Some(read(&search.windows, last))
         })
+    }
+
+    fn length_to_seeds(&self, place: PlaceId, here: u32, from: DVec2) -> Option<f64> {
+        if self.is_in_large_room(place, here) {
+            return self.far_length(FarGoal::Place(place), here, from);
+        }
+        self.read_path_map(place, |map| map.length(here, from))
     }
 
     fn length_to_region(&self, place: PlaceId) -> Option<f64> {
@@ -99,7 +109,7 @@ impl Traveller<'_> {
             return Some(0.0);
         }
         let (start, here) = self.start()?;
-        let length = self.read_path_map(place, |map| map.length(here, start))?;
+        let length = self.length_to_seeds(place, here, start)?;
         Some(self.position.distance(start) + (length - seeds::OVERSHOOT).max(0.0))
     }
 }

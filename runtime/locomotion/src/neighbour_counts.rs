@@ -1,7 +1,7 @@
 //! Counts everybody's neighbours at once, for a range that many ask about.
 //!
-//! One body's count waits for memory several times, whereas a census reads the crowd in order. It gives the same
-//! numbers, so no result depends on whether there is one.
+//! One body's count waits for memory several times, whereas counting for all reads the crowd in order. It gives the same
+//! numbers, so no result depends on whether it is done.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -32,7 +32,7 @@ const LONGEST_RANGE: f64 = 100.0;
 
 /// It holds no state.
 #[derive(Default)]
-pub struct Census {
+pub struct NeighbourCounts {
     /// The ranges that the sample has asked about since the last `take`, and how often.
     asked: Mutex<Vec<(f64, usize)>>,
     tallies: Vec<Tally>,
@@ -52,7 +52,7 @@ struct Tally {
     counts: Vec<AtomicU32>,
 }
 
-impl Census {
+impl NeighbourCounts {
     /// See [`Crowd::count_around`].
     #[inline]
     pub fn count_around(&self, crowd: &Crowd, slot: Slot, range: f64) -> u32 {
@@ -85,7 +85,7 @@ impl Census {
         }
         let chunks = Chunks::new(crowd.settled_count());
         self.locate(crowd, chunks);
-        let Census { tallies, xs, ys, .. } = self;
+        let NeighbourCounts { tallies, xs, ys, .. } = self;
         for tally in tallies.iter_mut().filter(|tally| is_due(tally)) {
             tally.counts.resize_with(crowd.walkers.len(), AtomicU32::default);
             let Tally { range, ref counts, .. } = *tally;
