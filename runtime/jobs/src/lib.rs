@@ -1,10 +1,14 @@
 //! Parallel loops. They run on the current rayon pool, or inside [`with`] on a host's job system.
-//! Internal: this crate has no stable API.
+//! They can [`prefetch`] what they will read. Internal: this crate has no stable API.
+
+mod prefetch;
 
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
+
+pub use prefetch::{CacheLine, prefetch, prefetch_slice};
 
 /// Threads that are not crowdc's own.
 pub trait JobSystem: Send + Sync {

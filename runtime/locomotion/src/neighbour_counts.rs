@@ -13,10 +13,10 @@ use crate::body::Slot;
 use crate::chunks::Chunks;
 use crate::crowd::Crowd;
 use crate::grid::keys::{ROW_HEIGHT, block_end};
-use crate::prefetch::{CacheLine, prefetch};
 use crate::simd::Instructions;
 use crate::simd::lanes::{Kernel, Lanes, MOST_LANES};
 use crate::walker::Flags;
+use crowdc_jobs::{CacheLine, prefetch};
 
 /// A smaller crowd stays in the processor's cache.
 const FEWEST_BODIES: usize = 1024;

@@ -15,10 +15,10 @@ use crate::grid::sorting;
 use crate::grid::sweep::swept_y;
 use crate::ground::{Ground, Stairway};
 use crate::model::{Chunk, Ends, Model, Substep, Surroundings};
-use crate::prefetch::{CacheLine, prefetch};
 use crate::simd::Instructions;
 use crate::view::{View, Want};
 use crate::walker::{Flags, Walker};
+use crowdc_jobs::{CacheLine, prefetch};
 
 /// Walkers are fetched from memory so many ranks before their turn.
 const AHEAD: usize = 12;

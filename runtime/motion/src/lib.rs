@@ -23,7 +23,7 @@ mod step;
 mod traffic;
 
 pub use crowdc_geometry::{Area, Bounds, BoxTree, Location, MAX_RADIUS, MIN_RADIUS, WORLD_LIMIT};
-pub use crowdc_locomotion::{Body, Chunks, Instructions, Slot, Style, prefetch};
+pub use crowdc_locomotion::{Body, Chunks, Instructions, Slot, Style};
 pub use crowdc_navigation::cost_areas::Surface;
 pub use crowdc_navigation::{
     Floor, Footprint, Gap, Layout, PLAN_LIMIT, Passage, Place, PlaceId, PlaceSetId, PlanError, Polygon,

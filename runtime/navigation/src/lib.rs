@@ -36,6 +36,8 @@ pub use layout::{
 pub use link_graph::{Foothold, LinkGraph, Remainder};
 pub use navigation::Navigation;
 pub use navmesh::triangle::Portal;
+pub use paths::batch::{BATCH, Reading, read_channels};
+pub use paths::channel::Channel;
 pub use paths::funnel::CornerClearance;
 pub use routes::traveller::{Goal, Traveller};
 pub use survey::{Gap, Reach, Start, Survey};

@@ -8,8 +8,8 @@ use super::Crowd;
 use crate::chunks::Chunks;
 use crate::grid::keys::Key;
 use crate::grid::rows::Rows;
-use crate::prefetch::prefetch;
 use crate::walker::Walker;
+use crowdc_jobs::prefetch;
 
 /// The walkers of one chunk, by rank.
 pub struct Walkers<'a> {

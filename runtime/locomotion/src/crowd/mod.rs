@@ -14,8 +14,8 @@ use crate::grid::keys::{INDICES, Key};
 use crate::grid::newcomers::Newcomers;
 use crate::grid::rows::Rows;
 use crate::grid::sorting;
-use crate::prefetch::prefetch;
 use crate::walker::{Flags, Walker};
+use crowdc_jobs::prefetch;
 
 const VACANT: u32 = u32::MAX;
 /// The walkers are packed into grid order again after so many substeps.

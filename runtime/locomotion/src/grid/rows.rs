@@ -10,7 +10,7 @@ use crowdc_geometry::{Bounds, confine};
 
 use super::keys::{Key, ROW_HEIGHT, seek};
 use crate::chunks::Chunks;
-use crate::prefetch::prefetch;
+use crowdc_jobs::prefetch;
 
 /// A cell with more bodies than this is searched.
 const MOST_IN_A_CELL: u32 = 8;

@@ -7,9 +7,9 @@ use super::keys::{Key, ROW_HEIGHT};
 use super::neighbourhood::Neighbourhood;
 use super::rows::Rows;
 use super::sweep::{List, append, first_lanes};
-use crate::prefetch::prefetch;
 use crate::simd::lanes::Lanes;
 use crate::view::View;
+use crowdc_jobs::prefetch;
 
 /// This is more than stand in any row of a disc. It bounds the list when thousands are put on one spot.
 const MOST_IN_A_ROW: usize = 88;

@@ -1,6 +1,7 @@
 //! A value for some of the bodies, stored so that neighbouring slots are neighbours in memory.
 
-use crowdc_locomotion::{Slot, prefetch};
+use crowdc_jobs::prefetch;
+use crowdc_locomotion::Slot;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use std::collections::BTreeMap;

@@ -36,16 +36,7 @@ impl Router {
             &PlanGround(navigator),
             seconds,
             &mut self.by_chunk,
-            |crowd, walkers, ended| {
-                for walker in walkers.iter() {
-                    navigator.routes.prefetch(walker.slot);
-                }
-                for walker in walkers {
-                    if let Some(outcome) = steering::update_aim(navigator, crowd, walker) {
-                        ended.0.push((walker.slot, outcome));
-                    }
-                }
-            },
+            |crowd, walkers, ended| steering::update_aims(navigator, crowd, walkers, &mut ended.0),
         )
     }
 

@@ -3,7 +3,8 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crowdc_locomotion::{Crowd, Slot, prefetch};
+use crowdc_jobs::prefetch;
+use crowdc_locomotion::{Crowd, Slot};
 use crowdc_navigation::plan::Plan;
 use crowdc_navigation::plan::avoid_sets::AvoidSetId;
 use crowdc_navigation::routes::legs::PathFollower;

@@ -1,12 +1,12 @@
-//! Gives one walker its next aim: out of a wall if it is in one, and otherwise along its route.
+//! Gives each walker its next aim: out of a wall if it is in one, and otherwise along its route.
 
 use crowdc_geometry::Location;
-use crowdc_locomotion::{Avoids, Crowd, Flags, Mode, TOP_SPEED, Walker, least_wall_distance};
+use crowdc_locomotion::{Avoids, Crowd, Flags, Mode, Slot, TOP_SPEED, Walker, least_wall_distance};
 use crowdc_navigation::plan::local_walls::LocalWalls;
 use crowdc_navigation::routes::approach::Traffic;
 use crowdc_navigation::routes::escape::{aim_out, aim_out_of_barred, aim_past_dead_end};
 use crowdc_navigation::routes::legs::{Leg, PathFollower};
-use crowdc_navigation::{CornerClearance, Goal, Portal};
+use crowdc_navigation::{BATCH, Channel, CornerClearance, Goal, Portal, Reading, read_channels};
 use glam::DVec2;
 
 use super::itinerary::Itinerary;
@@ -24,11 +24,48 @@ const BY_THE_MARK: f64 = 3.0;
 /// A body that keeps right in a queue aims again after this many metres.
 const QUEUE_LEG: f64 = 0.15;
 
-/// Returns the outcome if the walk has ended. The walker then stands.
-///
-/// It is kept out of line, so that the loop over all walkers stays small.
-#[inline(never)]
-pub fn update_aim(navigator: Navigator, crowd: &Crowd, walker: &mut Walker) -> Option<Outcome> {
+/// Gives each walker its aim. Those whose walks have ended stand, and are added to `ended`.
+pub fn update_aims(
+    navigator: Navigator,
+    crowd: &Crowd,
+    walkers: &mut [Walker],
+    ended: &mut Vec<(Slot, Outcome)>,
+) {
+    for walker in walkers.iter() {
+        navigator.routes.prefetch(walker.slot);
+    }
+    for batch in walkers.chunks_mut(BATCH) {
+        let channels = navigator.traveller(&batch[0]).has_many_maps().then(|| {
+            read_channels(std::array::from_fn(|index| plain_reading(navigator, crowd, batch.get(index)?)))
+        });
+        for (index, walker) in batch.iter_mut().enumerate() {
+            let channel = channels.as_ref().and_then(|channels| channels[index].as_ref());
+            ended.extend(update_aim(navigator, crowd, walker, channel).map(|outcome| (walker.slot, outcome)));
+        }
+    }
+}
+
+/// For a walker that only follows the shortest path to a place.
+fn plain_reading<'a>(navigator: Navigator<'a>, crowd: &Crowd, walker: &Walker) -> Option<Reading<'a>> {
+    if walker.must_check_walls || walker.is_escaping || is_on_trip(navigator, walker) {
+        return None;
+    }
+    let Goal::Place(place) = navigator.routes.state(walker.slot).goal(crowd)? else { return None };
+    navigator.traveller(walker).reading(place)
+}
+
+/// Whether the walker may be heading for a link, or is passing an object.
+fn is_on_trip(navigator: Navigator, walker: &Walker) -> bool {
+    navigator.routes.trips.is_in_use && !walker.flags.has(Flags::ON_FOOT) || walker.flags.has(Flags::PASSING)
+}
+
+/// `channel` is that of the `plain_reading`, if it has been read. Returns the outcome if the walk has ended.
+fn update_aim(
+    navigator: Navigator,
+    crowd: &Crowd,
+    walker: &mut Walker,
+    channel: Option<&Channel>,
+) -> Option<Outcome> {
     if walker.flags.has(Flags::CARRIED) {
         walker.must_check_walls = false;
         return None;
@@ -40,12 +77,17 @@ pub fn update_aim(navigator: Navigator, crowd: &Crowd, walker: &mut Walker) -> O
     if !needs_leg {
         return None;
     }
-    let outcome = aim_along_route(navigator, crowd, walker)?;
+    let outcome = aim_along_route(navigator, crowd, walker, channel)?;
     walker.stand();
     Some(outcome)
 }
 
-fn aim_along_route(navigator: Navigator, crowd: &Crowd, walker: &mut Walker) -> Option<Outcome> {
+fn aim_along_route(
+    navigator: Navigator,
+    crowd: &Crowd,
+    walker: &mut Walker,
+    channel: Option<&Channel>,
+) -> Option<Outcome> {
     let traveller = navigator.local_traveller(walker);
     let mut state = navigator.routes.state(walker.slot);
     let Some(goal) = state.goal(crowd) else { return Some(Outcome::Unreachable) };
@@ -53,13 +95,14 @@ fn aim_along_route(navigator: Navigator, crowd: &Crowd, walker: &mut Walker) -> 
         return Some(Outcome::Arrived);
     }
     let corners = corner_clearance(walker);
-    let may_take_link = navigator.routes.trips.is_in_use && !walker.flags.has(Flags::ON_FOOT);
     let is_passing = walker.flags.has(Flags::PASSING);
     let detour = state.itinerary.is_some() && !is_passing;
     let leg = if detour && let Some(leg) = leg_of_itinerary(navigator, walker, &mut state, goal, corners) {
         Some(leg)
-    } else if may_take_link || is_passing {
+    } else if is_on_trip(navigator, walker) {
         leg_of_trip(navigator, walker, &mut state.follower, goal, &[], corners)
+    } else if let Some(channel) = channel {
+        Some(traveller.leg_along(channel, traveller.distance_bound(goal), corners))
     } else {
         state.follower.next_leg(traveller, goal, corners)
     };

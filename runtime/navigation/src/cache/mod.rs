@@ -79,6 +79,12 @@ impl PathCache {
         read(paths)
     }
 
+    /// Returns `None` for a terrain that is new since the last `tidy`.
+    #[inline]
+    pub fn known_terrain(&self, terrain: &Terrain) -> Option<&TerrainPaths> {
+        self.terrains.get(&terrain.id).map(|paths| &**paths)
+    }
+
     #[cold]
     fn new_terrain(&self, terrain: &Terrain) -> Arc<TerrainPaths> {
         let empty = || {

@@ -81,6 +81,18 @@ impl PathMaps {
         read(map)
     }
 
+    /// The map to a place, if it is cached and `read` need not note that it is in use.
+    #[inline]
+    pub fn peek(&self, place: PlaceId, clearance: Clearance) -> Option<&PathMap> {
+        let entry = self.entries[clearance.index()].get()?[place.0 as usize].get()?;
+        entry.map.as_deref().filter(|_| entry.is_read.load(Relaxed))
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
     /// If a map has found no room, drops the maps that nobody has read since the last time that happened.
     pub fn trim(&mut self) {
         if !std::mem::take(self.is_full.get_mut()) {

@@ -1,5 +1,6 @@
 //! Shortest paths on one navmesh, and where to aim in order to follow one.
 
+pub mod batch;
 pub mod channel;
 pub mod funnel;
 pub mod hierarchy;

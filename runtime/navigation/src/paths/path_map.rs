@@ -15,7 +15,7 @@ use crate::navmesh::mesh::Navmesh;
 use crate::navmesh::triangle::Portal;
 
 /// A channel is read for this many portals. The traveller reads it again long before it has passed them.
-const LOOKAHEAD: u8 = 12;
+pub(super) const LOOKAHEAD: u8 = 12;
 /// A channel is read on until its end is this many metres ahead, so that the traveller never walks up to that end.
 const FAR_AHEAD: f64 = 2.0;
 
@@ -76,15 +76,15 @@ impl Parent {
         Some(self.0 as usize & 3).filter(|&side| side < 3)
     }
 
-    fn bends(self) -> bool {
+    pub fn bends(self) -> bool {
         self.0 & 4 != 0
     }
 
-    fn next(self) -> usize {
+    pub fn next(self) -> usize {
         self.0 as usize >> 4
     }
 
-    fn is_in_base(self) -> bool {
+    pub fn is_in_base(self) -> bool {
         self.0 & 8 != 0
     }
 
@@ -135,7 +135,7 @@ impl PathMap {
 
     /// The map that has the windows of a triangle.
     #[inline]
-    fn layer(&self, triangle: u32) -> &PathMap {
+    pub(super) fn layer(&self, triangle: u32) -> &PathMap {
         match &self.base {
             Some(base) if !base.shadow.contains(triangle) => &base.map,
             _ => self,
@@ -178,8 +178,18 @@ impl PathMap {
     }
 
     fn read_channel<const IS_LONG: bool>(&self, triangle: u32, from: DVec2) -> Option<Channel> {
-        let mut map = self.layer(triangle);
-        let (mut window, _) = map.best(triangle, from)?;
+        let map = self.layer(triangle);
+        map.channel_from::<IS_LONG>(map.best(triangle, from)?.0, triangle, from)
+    }
+
+    /// The window must be the best in a triangle of this very layer.
+    pub(super) fn channel_from<const IS_LONG: bool>(
+        &self,
+        mut window: usize,
+        triangle: u32,
+        from: DVec2,
+    ) -> Option<Channel> {
+        let mut map = self;
         let mut channel = Channel::starting(triangle, map.root(window).end.closest(from));
         let first_root = map.root(window).point;
         let mut has_bent = false;
@@ -214,7 +224,7 @@ impl PathMap {
         &self.roots[self.cones[window].root as usize]
     }
 
-    fn best(&self, triangle: u32, from: DVec2) -> Option<(usize, f64)> {
+    pub(super) fn best(&self, triangle: u32, from: DVec2) -> Option<(usize, f64)> {
         let windows = self.windows_in(triangle);
         let mut best = (windows.clone().next()?, f64::INFINITY);
         for window in windows {

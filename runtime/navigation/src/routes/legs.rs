@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use super::large_rooms::FarGoal;
 use super::traveller::{Goal, Traveller};
+use crate::layout::PlaceId;
+use crate::paths::batch::Reading;
 use crate::paths::channel::Channel;
 use crate::paths::funnel::{CornerClearance, aim};
 
@@ -12,6 +14,8 @@ use crate::paths::funnel::{CornerClearance, aim};
 const LONGEST_LEG: f64 = 3.0;
 /// A traveller's own path is kept until the goal has moved by this share of the distance to it.
 const GOAL_DRIFT: f64 = 0.1;
+/// In bytes.
+const FEW_MAPS: usize = 1 << 20;
 
 /// What a traveller remembers from one leg to the next: its own path, if its goal has no shared path map.
 ///
@@ -93,9 +97,7 @@ impl PathFollower {
             }
             _ => self.own_channel(traveller, goal, here)?,
         };
-        let aim = aim(&channel, &terrain.navmesh, traveller.position, corners);
-        let slack = (aim.point.distance(traveller.position) * 0.4).min(LONGEST_LEG).min(bound);
-        Some(Leg { aim: aim.point, is_last: aim.is_end, slack })
+        Some(traveller.leg_along(&channel, bound, corners))
     }
 
     pub(super) fn own_channel(&mut self, traveller: Traveller, goal: Goal, here: u32) -> Option<Channel> {
@@ -127,6 +129,35 @@ impl PathFollower {
             })
         });
         stored.map(|path| path.channel)
+    }
+}
+
+impl<'a> Traveller<'a> {
+    /// How `next_leg` would read a shared path map, if it would and that map is cached. [`read_channels`] reads many
+    /// at once, and [`Traveller::leg_along`] makes the legs.
+    ///
+    /// [`read_channels`]: crate::read_channels
+    #[inline]
+    pub fn reading(&self, place: PlaceId) -> Option<Reading<'a>> {
+        let terrain = self.terrain();
+        if !self.shares_floor(Goal::Place(place)) || terrain.is_bare() || !self.bypassed.is_empty() {
+            return None;
+        }
+        let map = self.cache.known_terrain(terrain)?.maps.peek(place, self.clearance())?;
+        let triangle = terrain.navmesh.locate(self.position)?;
+        (!self.is_in_large_room(place, triangle)).then_some(Reading { map, triangle, from: self.position })
+    }
+
+    /// Whether the path maps of the traveller's terrain are too many for the processor's cache.
+    pub fn has_many_maps(&self) -> bool {
+        self.cache.known_terrain(self.terrain()).is_some_and(|paths| paths.maps.bytes() > FEW_MAPS)
+    }
+
+    /// The traveller cannot arrive within `bound` metres.
+    pub fn leg_along(&self, channel: &Channel, bound: f64, corners: CornerClearance) -> Leg {
+        let aim = aim(channel, &self.terrain().navmesh, self.position, corners);
+        let slack = (aim.point.distance(self.position) * 0.4).min(LONGEST_LEG).min(bound);
+        Leg { aim: aim.point, is_last: aim.is_end, slack }
     }
 }
 

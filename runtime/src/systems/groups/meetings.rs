@@ -63,7 +63,7 @@ impl Meetings {
 pub fn met_by(shared: &Shared, agent: Handle, own: u32) -> Met {
     let mut near: SmallVec<[_; 64]> = SmallVec::new();
     shared.motion.within(shared.motion.location(agent.slot()), CrowdProgram::NEAR, |slot, squared| {
-        crowdc_motion::prefetch(&shared.state.residents[slot.0 as usize]);
+        crowdc_jobs::prefetch(&shared.state.residents[slot.0 as usize]);
         near.push((slot, squared));
     });
     let mut met = Met::new();

@@ -3,7 +3,7 @@
 //! A turn follows a dozen pointers for each member. In a large crowd, waiting for each in turn would take most of
 //! the step. No result depends on any of this.
 
-use crowdc_motion::prefetch;
+use crowdc_jobs::prefetch;
 use smallvec::SmallVec;
 
 use crate::state::crowd::Crowd;

@@ -19,6 +19,15 @@ pub fn prefetch<T>(value: *const T) {
 }
 
 #[inline(always)]
+pub fn prefetch_slice<T>(values: &[T]) {
+    let start = values.as_ptr().cast::<u8>();
+    let lead = start.addr() % CACHE_LINE;
+    for offset in (0..lead + size_of_val(values)).step_by(CACHE_LINE) {
+        prefetch_line(start.wrapping_sub(lead).wrapping_add(offset));
+    }
+}
+
+#[inline(always)]
 fn prefetch_line(_address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has the instruction, and it never faults.
