@@ -7,10 +7,13 @@ use crate::{open_verdict, time_steps};
 const PERIOD: usize = 10;
 const CHANGES: usize = 15;
 
+/// The code for one change, which is counted from 1.
+type Change = fn(usize) -> String;
+
 /// The milliseconds of the median step with no change, and of the median step with one.
-fn measure(people: usize, change: &str) -> [f64; 2] {
-    let code =
-        format!("integer turn = step() / {PERIOD}; if (turn > 0 && step() % {PERIOD} == 0) {{ {change} }}");
+fn measure(people: usize, change: Change) -> [f64; 2] {
+    let turns = (1..=CHANGES).map(|turn| format!("if (step() == {}) {{ {} }}", turn * PERIOD, change(turn)));
+    let code = turns.collect::<Vec<_>>().join("\n");
     let mut world = streets(people, CHANGES + 1).directed_by(&code).load();
     time_steps(&mut world, PERIOD);
     let mut times = [Vec::new(), Vec::new()];
@@ -26,12 +29,9 @@ fn measure(people: usize, change: &str) -> [f64; 2] {
 }
 
 pub fn against_other_steps() -> bool {
-    let changes = [
-        (
-            "a barrier moves to another street",
-            "open(places(barrier)[turn - 1]); close(places(barrier)[turn]);",
-        ),
-        ("one barrier comes and goes", "if (turn % 2 == 0) open(b0); else close(b0);"),
+    let changes: [(&str, Change); 2] = [
+        ("a barrier moves to another street", |turn| format!("open(b{}); close(b{turn});", turn - 1)),
+        ("one barrier comes and goes", |turn| ["open(b0);", "close(b0);"][turn % 2].into()),
     ];
     println!(
         "Closing places on one thread: people, ms of the median step and of one with a change, and the ratio"

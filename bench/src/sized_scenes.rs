@@ -105,8 +105,8 @@ pub fn city(corners: usize) -> Scene {
     Scene::new(plan, corners / 20, VISITING)
 }
 
-/// Blocks of 40 m and streets of 12 m, with 5 m² of street for each person and 200 goals. Each of the places with the
-/// tag `barrier` lies right across a street.
+/// Blocks of 40 m and streets of 12 m, with 5 m² of street for each person and 200 goals. The barriers are
+/// the places `b0`, `b1` and so on, and each lies right across a street.
 pub fn streets(people: usize, barriers: usize) -> Scene {
     let (side, mut chance) = ((people * 5 / (52 * 52 - 40 * 40)).isqrt() + 1, chance());
     let mut below = |count: usize| (chance() * count as f64) as usize;
@@ -121,7 +121,7 @@ pub fn streets(people: usize, barriers: usize) -> Scene {
     });
     add_lines(&mut plan, barriers, |index| {
         let (x, y) = (52 * below(side), 14 + 52 * below(side) + below(30));
-        format!("b{index} REGION ({x} {y}) ({} {}) TAG barrier", x + 12, y + 1)
+        format!("b{index} REGION ({x} {y}) ({} {})", x + 12, y + 1)
     });
     Scene::new(plan, people, VISITING)
 }
