@@ -14,6 +14,7 @@ mod grid;
 mod ground;
 mod model;
 mod neighbour_counts;
+mod showing;
 mod simd;
 mod stepper;
 mod view;

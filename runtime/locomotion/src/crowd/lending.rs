@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{Index, IndexMut, Range};
 
 use super::Crowd;
+use crate::body::Style;
 use crate::chunks::Chunks;
 use crate::grid::keys::Key;
 use crate::grid::rows::Rows;
@@ -27,13 +28,18 @@ unsafe impl Send for Walkers<'_> {}
 pub struct Rest<'a> {
     pub keys: &'a [Key],
     pub rows: &'a Rows,
-    pub styles: &'a [crate::body::Style],
+    pub styles: &'a [Style],
 }
 
 impl Crowd {
-    pub(crate) fn lend(&mut self, chunks: Chunks) -> (impl Iterator<Item = Walkers<'_>>, Rest<'_>) {
+    /// Lends the chunks from `first_chunk` on.
+    pub(crate) fn lend(
+        &mut self,
+        chunks: Chunks,
+        first_chunk: usize,
+    ) -> (impl Iterator<Item = Walkers<'_>>, Rest<'_>) {
         let stored = &raw mut self.walkers[..];
-        let parts = self.keys.chunks(chunks.size).enumerate();
+        let parts = self.keys.chunks(chunks.size).enumerate().skip(first_chunk);
         let parts = parts.map(move |(chunk, keys)| Walkers {
             stored,
             keys,

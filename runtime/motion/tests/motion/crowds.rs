@@ -113,8 +113,13 @@ fn a_few_wide_bodies_keep_clear_of_a_crowd_and_of_each_other() {
         }
     }
     // Each step checks the overlaps.
+    let mut has_touched = [false; 3];
     for _ in 0..400 {
         scene.step();
+        let motion = &scene.motion;
+        for (&(slot, _), has_touched) in wide.iter().zip(&mut has_touched) {
+            *has_touched |= motion.count_around(slot, motion.radius(slot) + 0.25) > 0;
+        }
     }
-    assert!(wide.iter().all(|&(slot, x)| (scene.motion.position(slot).x - x).abs() > 10.0));
+    assert_eq!(has_touched, [true; 3]);
 }

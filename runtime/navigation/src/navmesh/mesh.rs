@@ -8,6 +8,7 @@ use glam::DVec2;
 use super::alignment::{Aligned, Sides, align};
 use super::bottlenecks::mark_bottlenecks;
 use super::buckets::Buckets;
+use super::fans::break_fans;
 use super::outline::Outline;
 use super::triangle::Triangle;
 use super::triangulate::triangulate;
@@ -37,8 +38,11 @@ impl Navmesh {
             triangulate(&rings)
         };
         // A vertex that marks a bottleneck is rounded, and might cross a wall that is thinner than the rounding.
-        let triangles =
-            cut(mark_bottlenecks(&outline.rings, walls)).or_else(|_| cut(outline.rings.clone()))?;
+        let marked = mark_bottlenecks(&outline.rings, walls);
+        let mut triangles = cut(marked.clone()).or_else(|_| cut(outline.rings.clone()))?;
+        if let Some(Ok(finer)) = break_fans(&marked, &triangles).map(cut) {
+            triangles = finer;
+        }
         let aligned = base.filter(|base| base.is_worth_repairs()).and_then(|base| {
             let sides = base.sides.get_or_init(|| Sides::of((0..).zip(&base.triangles)));
             align(&base.triangles, sides, &triangles, base.triangles.len() / 3)

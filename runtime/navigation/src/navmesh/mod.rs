@@ -4,6 +4,7 @@ pub mod alignment;
 mod bottlenecks;
 mod buckets;
 mod cells;
+mod fans;
 pub mod mesh;
 pub mod outline;
 pub mod rooms;

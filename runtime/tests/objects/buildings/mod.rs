@@ -84,10 +84,11 @@ fn run_to_rest(world: &mut World, building: &Building) -> Result<BTreeMap<u64, u
 
 /// In the first, two people are pushed onto an escalator. In the second, one is wedged beside a closed place.
 /// In the third, a lift's line is laid out while its landing is closed. In the next two, the trapped fill a goal that
-/// lies mostly in a wall. In the last, a floor gets another navmesh while people bypass one of its portals.
+/// lies mostly in a wall. Then a floor gets another navmesh while people bypass one of its portals. In the last two, people are
+/// drawn to and fro through a door, and after companions who have gone.
 #[test]
 fn rare_jams_clear() {
-    for seed in [96, 2833, 288, 934, 959, 812] {
+    for seed in [96, 2833, 288, 934, 959, 812, 1035, 1512] {
         let [left, _] = run(seed, &Building::new(seed)).unwrap();
         assert!(left > 0);
     }
