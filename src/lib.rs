@@ -32,6 +32,7 @@
 //! | Feature | Default | |
 //! |---|---|---|
 //! | `jit` | on | Native code, by Cranelift. Without it the interpreter runs, and gives the same results. |
+//! | `aot` | on | [`Program`]'s `object_file`, and `crowdc build`. A host needs no feature to run [`Precompiled`] code. |
 //! | `viewer` | on | The module `viewer`: a replay as one HTML page, and the server of the live page. |
 //! | `cli` | on | The `crowdc` command, and the modules `lsp` and `explain`. It turns `viewer` on. A host needs none of it. |
 //!
@@ -71,3 +72,14 @@ pub use recorders::{Measure, Recorder, Recording, SummaryJson, Trace, Trajectory
 /// ```
 #[doc(inline)]
 pub use crowdc_runtime::Value;
+
+/// Native code that was compiled ahead of time, for [`Settings::precompiled`]. A host links the object file from
+/// `crowdc build`, and declares its symbol:
+///
+/// ```
+/// unsafe extern "C" {
+///     safe static crowdc_code: crowdc::Precompiled;
+/// }
+/// ```
+#[doc(inline)]
+pub use crowdc_runtime::Precompiled;

@@ -5,6 +5,7 @@
 mod agents;
 mod by_hand;
 mod checking;
+mod compiling;
 mod crossing;
 mod deciding;
 mod disk;
@@ -30,7 +31,7 @@ use crowdc_runtime::{BUILTINS, Backend, Settings, World};
 /// Gives whether nothing has got worse.
 type Part = fn() -> bool;
 
-const PARTS: [(&str, Part); 15] = [
+const PARTS: [(&str, Part); 16] = [
     ("crossing", crossing::against_the_peer),
     ("threads", crossing::on_two_threads),
     ("million", crossing::million),
@@ -40,6 +41,7 @@ const PARTS: [(&str, Part); 15] = [
     ("agents", agents::all),
     ("station", station::compiling),
     ("checking", checking::growth),
+    ("compiling", compiling::growth),
     ("keystroke", keystroke::against_a_check),
     ("live", live::all),
     ("viewer", viewer::against_no_viewer),

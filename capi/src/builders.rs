@@ -16,6 +16,9 @@ pub struct Program(pub(crate) crowdc::Program);
 /// How a world is to run, and the functions that the host provides.
 pub struct Settings(pub(crate) crowdc::Settings);
 
+/// Native code from `crowdc build`. Link its object file, and declare `extern const CrowdcPrecompiled crowdc_code;`.
+pub struct Precompiled(crowdc::Precompiled);
+
 unsafe fn change_scripts(
     scripts: *mut Scripts,
     change: impl FnOnce(crowdc::Scripts) -> crowdc::Scripts,
@@ -160,6 +163,17 @@ pub unsafe extern "C" fn crowdc_settings_set_job_system(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_settings_set_interpreted(settings: *mut Settings, is_on: bool) -> Status {
     change_settings(settings, |it| Ok(it.interpreted(is_on)))
+}
+
+/// Has each world run that code, and never use a JIT. It must last as long as those worlds do. Making a world is refused
+/// unless this release has built the code from the same scripts, constants and step length. After an edit, the
+/// interpreter runs whatever no longer matches the code.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_settings_set_precompiled(
+    settings: *mut Settings,
+    code: *const Precompiled,
+) -> Status {
+    change_settings(settings, |it| Ok(it.precompiled(&non_null(code, "code")?.as_ref().0)))
 }
 
 /// Whether the world keeps what happens for crowdc_take_events.

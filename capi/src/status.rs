@@ -24,7 +24,8 @@ pub enum Status {
     NoName = 5,
     /// A pointer is null, text is not UTF-8, or a value has the wrong type or is out of range.
     Argument = 6,
-    /// A file or snapshot cannot be read, a limit is reached, or an edit does not fit the world.
+    /// A file or snapshot cannot be read, a limit is reached, an edit does not fit the world, or precompiled code
+    /// does not fit the scripts.
     Refused = 7,
     /// The world is in another call, on another thread or around a function of the host's.
     Busy = 8,

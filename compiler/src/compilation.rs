@@ -108,7 +108,9 @@ fn program_fingerprint(scripts: &Scripts, sources: &[Source], options: &Options,
         }
     }
     let mut hasher = xxhash_rust::xxh3::Xxh3::new();
-    hasher.update(format!("{} {:?} {dropped:?}", env!("CARGO_PKG_VERSION"), options.constants).as_bytes());
+    let mut constants = options.constants.clone();
+    constants.sort_by(|a, b| a.0.cmp(&b.0));
+    hasher.update(format!("{} {constants:?} {dropped:?}", env!("CARGO_PKG_VERSION")).as_bytes());
     for script in &scripts.list {
         if !options.is_order(script) && script.typed.is_none_or(|number| fates[number].holds) {
             hasher.update(sources[script.file.0 as usize].text.as_bytes());

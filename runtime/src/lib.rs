@@ -20,7 +20,10 @@ mod world;
 pub use builtins::BUILTINS;
 pub use crowdc_motion::Pose;
 pub use engine::Backend;
+#[cfg(feature = "aot")]
+pub use engine::codegen::object::object_file;
 pub use engine::hosted::HostThreads;
+pub use engine::native::precompiled::Precompiled;
 pub use error::{Denial, Fault, StartError};
 pub use externs::HostFunction;
 pub use floats::with_standard_floats;

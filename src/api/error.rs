@@ -34,7 +34,8 @@ pub enum ErrorKind {
     NoName,
     /// A value has the wrong type, or is out of range.
     Argument,
-    /// A file or snapshot cannot be read, a limit is reached, or an edit does not fit the world.
+    /// A file or snapshot cannot be read, a limit is reached, an edit does not fit the world, or precompiled code
+    /// does not fit the scripts.
     Refused,
     /// A [`Recorder`](crate::Recorder) cannot write its output.
     Output,

@@ -91,6 +91,12 @@ impl Project {
         Project { guides: other.guides.clone(), ..self.clone() }
     }
 
+    /// The scripts that were named, without those that they import.
+    #[cfg(feature = "aot")]
+    pub fn entries(&self) -> &[PathBuf] {
+        &self.entries
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.keys().map(PathBuf::as_path)
     }

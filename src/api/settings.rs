@@ -6,7 +6,7 @@ use std::time::Duration;
 use crowdc_runtime::{self as runtime, Backend, Budget, HostFunction, HostThreads};
 
 use super::{Error, ErrorKind};
-use crate::Value;
+use crate::{Precompiled, Value};
 
 const MOST_THREADS: usize = 512;
 
@@ -82,6 +82,15 @@ impl Settings {
     /// Whether the interpreter runs the scripts, so that no native code is made.
     pub fn interpreted(mut self, is_on: bool) -> Settings {
         self.0.backend = if is_on { Backend::Interpreter } else { Backend::Jit };
+        self
+    }
+
+    /// Has each world run the native code that `crowdc build` has written, and never use a JIT. It needs no feature.
+    ///
+    /// Making a world fails with [`ErrorKind::Refused`] unless this release has built the code from the same scripts,
+    /// constants and step length. After an edit, the interpreter runs whatever no longer matches the code.
+    pub fn precompiled(mut self, code: &'static Precompiled) -> Settings {
+        self.0.precompiled = Some(code);
         self
     }
 

@@ -175,7 +175,7 @@ impl World {
     }
 
     /// Whether the interpreter runs the scripts just now. It also does so after an edit, until native code is ready,
-    /// and wherever the system forbids native code.
+    /// and wherever the system forbids native code. With precompiled code, it is whether any machine is interpreted.
     pub fn is_interpreted(&self) -> bool {
         self.runtime.backend() == Backend::Interpreter
     }

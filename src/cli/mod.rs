@@ -2,6 +2,8 @@
 
 mod allocator;
 mod atomic_file;
+#[cfg(feature = "aot")]
+mod build;
 mod check;
 mod explain;
 mod fmt;
@@ -55,6 +57,9 @@ enum Command {
     Run(study::Arguments),
     /// Change a running crowd from a shell
     Repl(shell::Arguments),
+    /// Compile the scripts to an object file, for a host with no JIT
+    #[cfg(feature = "aot")]
+    Build(build::Arguments),
     /// Say more about an error or a warning
     Explain(explain::Arguments),
     /// Print the typed IR that the scripts become
@@ -137,6 +142,8 @@ pub fn main() -> ExitCode {
         Command::Check(arguments) => check::check(&arguments),
         Command::Run(arguments) => study::run(&arguments),
         Command::Repl(arguments) => shell::repl(&arguments),
+        #[cfg(feature = "aot")]
+        Command::Build(arguments) => build::build(&arguments),
         Command::Explain(arguments) => explain::explain(&arguments),
         Command::Ir(scripts) => ir::print_ir(&scripts),
         Command::Lsp(_) => lsp::serve(),

@@ -66,7 +66,7 @@ enum Engine {
     Interp,
 }
 
-fn seconds(text: &str, least: f64, most: f64) -> Result<f64, String> {
+pub fn seconds(text: &str, least: f64, most: f64) -> Result<f64, String> {
     let seconds = text.parse().ok().filter(|seconds| (least..=most).contains(seconds));
     seconds.ok_or_else(|| format!("expected a number of seconds from {least} to {most}"))
 }

@@ -9,6 +9,8 @@ mod arriving;
 mod attending;
 mod behaviours;
 mod budget;
+#[cfg(feature = "aot")]
+mod building;
 mod checking;
 mod confined;
 mod counting;

@@ -6,6 +6,8 @@ mod externs;
 mod forgery;
 mod forging;
 mod moving;
+#[cfg(all(feature = "aot", target_os = "linux"))]
+mod precompiled;
 mod processes;
 mod reading;
 mod recorders;

@@ -123,6 +123,25 @@ impl Host {
         }
     }
 
+    /// Whether it only looks its arguments up, whoever calls it, and burns no fuel.
+    pub fn is_lookup(self) -> bool {
+        use Host::*;
+        matches!(
+            self,
+            ListItem
+                | DropList
+                | Present
+                | AgentId
+                | AgentPosition
+                | AgentVelocity
+                | AgentHeading
+                | AgentRadius
+                | AgentFloor
+                | PlacePosition
+                | PlaceFloor
+        )
+    }
+
     pub fn always_fails(self) -> bool {
         use Host::*;
         matches!(

@@ -6,10 +6,12 @@
 mod build;
 mod host;
 mod operation;
+mod optimise;
 pub(crate) mod text;
 
 pub use host::{Ask, Audience, Cue, Ending, GlobalWrite, Host, Progress, Recollection, TargetKind};
 pub use operation::{Binary, Checked, Unary};
+pub use optimise::Optimiser;
 
 use serde::{Deserialize, Serialize};
 
@@ -157,6 +159,27 @@ impl Expr {
             Expr::Select(parts) => parts[1].kind(),
         }
     }
+
+    /// The expressions directly inside it.
+    pub fn operands(&self) -> &[Expr] {
+        match self {
+            Expr::Integer(_) | Expr::Float(_) | Expr::FrameOffset => &[],
+            Expr::Load(_, slot) => slot.index().map_or(&[], std::slice::from_ref),
+            Expr::Unary(_, operand) => std::slice::from_ref(operand),
+            Expr::Binary(_, operands) | Expr::Checked(_, operands, _) => &operands[..],
+            Expr::Select(parts) => &parts[..],
+        }
+    }
+
+    fn size(&self) -> usize {
+        1 + self.operands().iter().map(Expr::size).sum::<usize>()
+    }
+}
+
+impl Slot {
+    pub fn index(&self) -> Option<&Expr> {
+        if let Slot::Memory { index, .. } = self { index.as_deref() } else { None }
+    }
 }
 
 impl Stmt {
@@ -170,6 +193,28 @@ impl Stmt {
         };
         first.into_iter().chain(rest)
     }
+
+    /// The expressions directly inside it.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let (first, rest) = match self {
+            Stmt::Store(slot, value) => (slot.index(), std::slice::from_ref(value)),
+            Stmt::If(only, ..) | Stmt::Switch(only, _) => (Some(only), &[][..]),
+            Stmt::Call { arguments, .. } | Stmt::Host { arguments, .. } => (None, &arguments[..]),
+            _ => (None, &[][..]),
+        };
+        first.into_iter().chain(rest)
+    }
+
+    /// How many nodes its tree has.
+    pub fn size(&self) -> usize {
+        let inner = self.blocks().map(|block| size_of(block));
+        1 + self.expressions().map(Expr::size).chain(inner).sum::<usize>()
+    }
+}
+
+/// How many nodes the trees of the statements have.
+pub fn size_of(statements: &[Stmt]) -> usize {
+    statements.iter().map(Stmt::size).sum()
 }
 
 /// The functions that `entries` can call, directly or not, and `entries` themselves, in order.
@@ -185,7 +230,7 @@ pub fn reachable(functions: &[Function], entries: impl IntoIterator<Item = Funct
 }
 
 /// Adds the functions that `block` calls directly.
-pub(crate) fn callees(block: &Block, found: &mut Vec<FunctionId>) {
+pub fn callees(block: &Block, found: &mut Vec<FunctionId>) {
     for statement in block {
         if let Stmt::Call { function, .. } = statement {
             found.push(*function);

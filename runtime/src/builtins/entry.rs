@@ -4,6 +4,7 @@ use crowdc_compiler::ir::Site;
 
 use crate::builtins::types::Answer;
 use crate::engine::context::Context;
+use crate::engine::native::imports::{HostEntry, call_host};
 use crate::error::Faulted;
 
 /// Reads its arguments from the words, and leaves its result in the registers.
@@ -15,17 +16,12 @@ pub trait Function {
 #[derive(Copy, Clone)]
 pub struct Entry {
     pub interpreted: fn(&mut Context, &[u64], Site) -> Result<(), Faulted>,
-    #[cfg(feature = "jit")]
-    pub native: crate::engine::native::HostEntry,
+    pub native: HostEntry,
 }
 
 impl Entry {
     pub fn of<F: Function>() -> Entry {
-        Entry {
-            interpreted: F::call,
-            #[cfg(feature = "jit")]
-            native: crate::engine::native::call_host::<F>,
-        }
+        Entry { interpreted: F::call, native: call_host::<F> }
     }
 }
 

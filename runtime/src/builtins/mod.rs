@@ -51,79 +51,94 @@ pub static BUILTINS: LazyLock<Builtins> =
 /// By `Builtin::number`.
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| declared().map(|(_, entry)| entry).collect());
 
-pub fn entry_for(host: Host) -> Entry {
-    match host {
-        Host::Builtin(builtin) => ENTRIES[builtin.number().expect("an intrinsic is never called")],
-        Host::Draw => entry!(random::draw()),
+/// Declares which function each `Host` is, and lists them all.
+macro_rules! hosts {
+    ($($host:ident => $($path:ident)::+($($argument:ident),*),)*) => {
+        pub fn entry_for(host: Host) -> Entry {
+            match host {
+                Host::Builtin(builtin) => ENTRIES[builtin.number().expect("an intrinsic is never called")],
+                $(Host::$host => entry!($($path)::+($($argument),*)),)*
+            }
+        }
 
-        Host::ListItem => entry!(lists::item(position)),
-        Host::DropList => entry!(lists::forget(start)),
-        Host::CompareStrings => entry!(acts::compare_strings(a, b)),
+        /// All that code can call, always in the same order.
+        pub fn hosts() -> impl Iterator<Item = Host> {
+            let named = BUILTINS.iter().filter(|builtin| builtin.number().is_some()).map(Host::Builtin);
+            const { &[$(Host::$host),*] }.iter().copied().chain(named)
+        }
+    };
+}
 
-        Host::Present => entry!(fields::present(agent)),
-        Host::AgentId => entry!(fields::agent_id(agent)),
-        Host::AgentPosition => entry!(fields::agent_position(agent)),
-        Host::AgentVelocity => entry!(fields::agent_velocity(agent)),
-        Host::AgentSpeed => entry!(fields::agent_speed(agent)),
-        Host::AgentHeading => entry!(fields::agent_heading(agent)),
-        Host::AgentRadius => entry!(fields::agent_radius(agent)),
-        Host::AgentFloor => entry!(fields::agent_floor(agent)),
-        Host::AgentGroup => entry!(fields::agent_group(agent)),
-        Host::AgentParent => entry!(fields::agent_parent(agent)),
-        Host::PlacePosition => entry!(fields::place_position(place)),
-        Host::PlaceFloor => entry!(fields::place_floor(place)),
-        Host::ObjectState => entry!(fields::object_state(object)),
-        Host::ObjectPosition => entry!(fields::object_position(object)),
-        Host::ObjectFloor => entry!(fields::object_floor(object)),
-        Host::GroupPosition => entry!(fields::group_position(group)),
-        Host::GroupFloor => entry!(fields::group_floor(group)),
-        Host::GroupSize => entry!(fields::group_size(group)),
-        Host::GroupLeader => entry!(fields::group_leader(group)),
-        Host::GroupEmotion => entry!(fields::group_emotion(group)),
-        Host::GroupStatus => entry!(fields::group_status(group)),
+hosts! {
+    Draw => random::draw(),
 
-        Host::Is => entry!(agents::is_of_type(agent, ty)),
-        Host::Attribute => entry!(agents::attribute(agent, attribute, word)),
-        Host::WriteAttribute => entry!(agents::write_attribute(agent, attribute, word, how, value, site)),
-        Host::Role => entry!(agents::role(role)),
-        Host::Direct => entry!(agents::direct(agent, machine, arguments)),
-        Host::Remembers => entry!(groups::remembers(own, kind, value)),
-        Host::Near => entry!(near::near(a, b, range)),
+    ListItem => lists::item(position),
+    DropList => lists::forget(start),
+    CompareStrings => acts::compare_strings(a, b),
 
-        Host::Request => entry!(resources::request(uses, claim, priority, parts)),
-        Host::Hold => entry!(resources::hold(uses, claim)),
-        Host::Withdraw => entry!(resources::withdraw()),
-        Host::Wanted => entry!(resources::is_wanted(resources, priority)),
+    Present => fields::present(agent),
+    AgentId => fields::agent_id(agent),
+    AgentPosition => fields::agent_position(agent),
+    AgentVelocity => fields::agent_velocity(agent),
+    AgentSpeed => fields::agent_speed(agent),
+    AgentHeading => fields::agent_heading(agent),
+    AgentRadius => fields::agent_radius(agent),
+    AgentFloor => fields::agent_floor(agent),
+    AgentGroup => fields::agent_group(agent),
+    AgentParent => fields::agent_parent(agent),
+    PlacePosition => fields::place_position(place),
+    PlaceFloor => fields::place_floor(place),
+    ObjectState => fields::object_state(object),
+    ObjectPosition => fields::object_position(object),
+    ObjectFloor => fields::object_floor(object),
+    GroupPosition => fields::group_position(group),
+    GroupFloor => fields::group_floor(group),
+    GroupSize => fields::group_size(group),
+    GroupLeader => fields::group_leader(group),
+    GroupEmotion => fields::group_emotion(group),
+    GroupStatus => fields::group_status(group),
 
-        Host::Interact => entry!(objects::interact(object, request, arguments)),
-        Host::Operate => entry!(objects::operate(object, request, arguments, site)),
-        Host::Whereabouts => entry!(objects::position_of(target)),
-        Host::Height => entry!(objects::height_of(target)),
-        Host::Ask => entry!(objects::ask(ask, words)),
+    Is => agents::is_of_type(agent, ty),
+    Attribute => agents::attribute(agent, attribute, word),
+    WriteAttribute => agents::write_attribute(agent, attribute, word, how, value, site),
+    Role => agents::role(role),
+    Direct => agents::direct(agent, machine, arguments),
+    Remembers => groups::remembers(own, kind, value),
+    Near => near::near(a, b, range),
 
-        Host::MoveTo => entry!(walking::move_to(target)),
-        Host::WalkProgress => entry!(walking::progress(target, is_patient)),
-        Host::CancelWalk => entry!(walking::cancel(first, end)),
-        Host::InheritWalk => entry!(walking::inherit(owner)),
-        Host::PauseWalk => entry!(walking::pause()),
-        Host::ResumeWalk => entry!(walking::resume()),
-        Host::DropPausedWalk => entry!(walking::drop_paused()),
+    Request => resources::request(uses, claim, priority, parts),
+    Hold => resources::hold(uses, claim),
+    Withdraw => resources::withdraw(),
+    Wanted => resources::is_wanted(resources, priority),
 
-        Host::Spawn => entry!(acts::spawn(machine, target, arguments, site)),
-        Host::Send => entry!(acts::send(event, audience, detail)),
-        Host::Print => entry!(acts::print(format, values)),
-        Host::Extern => entry!(acts::call_extern(function, arguments, site)),
-        Host::WriteGlobal => entry!(acts::write_global(offset, how, value, site)),
-        Host::TraceTransition => entry!(acts::trace_transition(machine, from, to)),
-        Host::NoteAction => entry!(acts::note_action(name, begins)),
+    Interact => objects::interact(object, request, arguments),
+    Operate => objects::operate(object, request, arguments, site),
+    Whereabouts => objects::position_of(target),
+    Height => objects::height_of(target),
+    Ask => objects::ask(ask, words),
 
-        Host::NoteState => entry!(faults::note_state(state, is_first)),
-        Host::FailCycle => entry!(faults::cycle(machine)),
-        Host::FailOperation => entry!(faults::operation(operation, left, right)),
-        Host::FailAssertion => entry!(faults::assertion(format, values)),
-        Host::FailVariable => entry!(faults::variable(object, name)),
-        Host::FailValue => entry!(faults::value(wanted, value)),
-        Host::FailFuel => entry!(faults::fuel()),
-        Host::FailDepth => entry!(faults::depth()),
-    }
+    MoveTo => walking::move_to(target),
+    WalkProgress => walking::progress(target, is_patient),
+    CancelWalk => walking::cancel(first, end),
+    InheritWalk => walking::inherit(owner),
+    PauseWalk => walking::pause(),
+    ResumeWalk => walking::resume(),
+    DropPausedWalk => walking::drop_paused(),
+
+    Spawn => acts::spawn(machine, target, arguments, site),
+    Send => acts::send(event, audience, detail),
+    Print => acts::print(format, values),
+    Extern => acts::call_extern(function, arguments, site),
+    WriteGlobal => acts::write_global(offset, how, value, site),
+    TraceTransition => acts::trace_transition(machine, from, to),
+    NoteAction => acts::note_action(name, begins),
+
+    NoteState => faults::note_state(state, is_first),
+    FailCycle => faults::cycle(machine),
+    FailOperation => faults::operation(operation, left, right),
+    FailAssertion => faults::assertion(format, values),
+    FailVariable => faults::variable(object, name),
+    FailValue => faults::value(wanted, value),
+    FailFuel => faults::fuel(),
+    FailDepth => faults::depth(),
 }

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use crowdc_compiler::Program;
 
+use crate::engine::native::precompiled::Linked;
 use crate::engine::threads::{Thread, with_deep_stack};
 use crate::engine::{Backend, Engine};
 
 pub struct BackgroundCompiler {
     pub wanted: Backend,
+    /// A world that has precompiled code never compiles any.
+    linked: Option<Linked>,
     /// If not, native code is made at once, on the calling thread.
     may_start_thread: bool,
     /// At most one program is compiled at a time, however fast the edits come.
@@ -16,8 +19,8 @@ pub struct BackgroundCompiler {
 }
 
 impl BackgroundCompiler {
-    pub fn new(wanted: Backend, may_start_thread: bool) -> BackgroundCompiler {
-        BackgroundCompiler { wanted, may_start_thread, underway: None }
+    pub fn new(wanted: Backend, linked: Option<Linked>, may_start_thread: bool) -> BackgroundCompiler {
+        BackgroundCompiler { wanted, linked, may_start_thread, underway: None }
     }
 
     #[inline]
@@ -25,17 +28,17 @@ impl BackgroundCompiler {
         if self.underway.as_ref().is_some_and(|(_, thread)| thread.is_finished()) {
             self.collect(engine);
         }
-        let wants_native = cfg!(feature = "jit") && self.wanted == Backend::Jit;
+        let wants_native = (cfg!(feature = "jit") || self.linked.is_some()) && self.wanted == Backend::Jit;
         if let Some(program) = engine.interpreted().filter(|_| wants_native && self.underway.is_none()) {
             let own = program.clone();
-            if !self.may_start_thread {
-                match with_deep_stack(|| Engine::new(&own, Backend::Jit)) {
+            if self.linked.is_some() || !self.may_start_thread {
+                match with_deep_stack(|| Engine::new(&own, Backend::Jit, self.linked)) {
                     Ok(native) => *engine = native,
                     Err(_) => self.wanted = Backend::Interpreter,
                 }
                 return;
             }
-            let thread = Thread::spawn(move || Engine::new(&own, Backend::Jit).ok());
+            let thread = Thread::spawn(move || Engine::new(&own, Backend::Jit, None).ok());
             self.may_start_thread = thread.is_ok();
             self.underway = thread.ok().map(|thread| (program.clone(), thread));
         }

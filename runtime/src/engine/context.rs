@@ -7,7 +7,9 @@ use crowdc_compiler::ir::{Register, Site};
 use crowdc_compiler::limits;
 use crowdc_motion::Slot;
 
-use crate::engine::effects::{Effect, Effects, Origin, Steering};
+use crate::engine::effects::{Author, Batch, Effect, Effects, Origin, Steering};
+use crate::engine::native::Code;
+use crate::engine::native::imports::IMPORTS;
 use crate::error::Faulted;
 use crate::state::agent::AgentState;
 use crate::state::handle::Handle;
@@ -28,14 +30,15 @@ pub struct Scratch {
     pub roles: Vec<Handle>,
 }
 
-/// Native code reads the first three fields by their offsets.
+/// Native code reaches the first five fields by their offsets.
 #[repr(C)]
 pub struct Context<'a> {
     pub registers: [u64; Register::COUNT],
     pub globals: *const AtomicU64,
     pub objects: *const AtomicU64,
-    pub shared: &'a Shared,
+    pub imports: *const Code,
     pub agent_state: &'a mut AgentState,
+    pub shared: &'a Shared,
     pub scratch: &'a mut Scratch,
     /// The group that a rule tests.
     pub tested_group: Option<u32>,
@@ -55,7 +58,7 @@ impl<'a> Context<'a> {
         let mut context = Context {
             registers: [0; Register::COUNT],
             globals: shared.state.globals.as_ptr(),
-
+            imports: IMPORTS.as_ptr(),
             base: 0,
             first_effect: scratch.effects.list.len(),
             shared,
@@ -120,6 +123,20 @@ impl<'a> Context<'a> {
         self.work.set(0);
         self.effect(Effect::Fault(message, self.origin(site)));
         Err(Faulted)
+    }
+
+    /// Passes on the orders of a turn of that table's machine, and makes a batch of its effects.
+    #[inline(always)]
+    pub fn end_turn(&mut self, table: u32) {
+        if self.agent_state.orders_changed {
+            self.pass_on_orders();
+        }
+        let effects = self.first_effect..self.scratch.effects.list.len();
+        if !effects.is_empty() {
+            self.first_effect = effects.end;
+            let batch = Batch { agent: self.agent_state.agent, author: Author::Table(table), effects };
+            self.scratch.effects.batches.push(batch);
+        }
     }
 
     /// Tells the body of its order, if that is new. The agent's last motion call in a step wins.

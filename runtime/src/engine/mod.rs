@@ -1,11 +1,12 @@
 //! The two ways to run the IR. They share one frame layout, and give the same bits.
 
 pub mod background;
+#[cfg(feature = "codegen")]
+pub mod codegen;
 pub mod context;
 pub mod effects;
 pub mod hosted;
 pub mod interpreter;
-#[cfg(feature = "jit")]
 pub mod native;
 pub mod scripts;
 pub mod threads;
@@ -15,14 +16,17 @@ use std::sync::Arc;
 
 use crowdc_compiler::Program;
 use crowdc_compiler::ir::FunctionId;
+use crowdc_compiler::program::MachineId;
 
 use crate::engine::context::Context;
+use crate::engine::native::precompiled::Linked;
+use crate::engine::native::sweep::Sweep;
 use crate::error::Faulted;
 use crate::state::shared::Shared;
 
 #[derive(Copy, Clone, Debug, Default, PartialEq, Eq)]
 pub enum Backend {
-    /// Native code, by Cranelift. Without the feature `jit`, the interpreter stands in.
+    /// Native code: the host's precompiled code, or else the JIT's. Without either, the interpreter stands in.
     #[default]
     Jit,
     Interpreter,
@@ -30,7 +34,6 @@ pub enum Backend {
 
 pub enum Engine {
     Interpreter(Arc<Program>),
-    #[cfg(feature = "jit")]
     Native(Box<native::Native>),
 }
 
@@ -38,7 +41,7 @@ pub enum Engine {
 pub struct Stacks {
     /// The interpreter's locals and arguments.
     locals: Vec<u64>,
-    scratch: Vec<u64>,
+    pub scratch: Vec<u64>,
 }
 
 impl Stacks {
@@ -52,17 +55,32 @@ impl Engine {
     pub fn interpreted(&self) -> Option<&Arc<Program>> {
         match self {
             Engine::Interpreter(program) => Some(program),
-            #[cfg(feature = "jit")]
             Engine::Native(_) => None,
         }
     }
 
-    pub fn new(program: &Arc<Program>, backend: Backend) -> Result<Engine, String> {
-        Ok(match backend {
+    /// Fails if the system forbids the JIT.
+    pub fn new(program: &Arc<Program>, backend: Backend, linked: Option<Linked>) -> Result<Engine, String> {
+        Ok(match (backend, linked) {
+            (Backend::Jit, Some(linked)) => Engine::Native(Box::new(linked.native(program))),
             #[cfg(feature = "jit")]
-            Backend::Jit => Engine::Native(Box::new(native::Native::compile(program)?)),
+            (Backend::Jit, None) => {
+                Engine::Native(Box::new(codegen::jit::compile(program).map_err(|error| error.to_string())?))
+            }
             _ => Engine::Interpreter(program.clone()),
         })
+    }
+
+    /// It is the interpreter if that runs any of the machines.
+    pub fn backend(&self) -> Backend {
+        match self {
+            Engine::Native(native) if native.covers_machines() => Backend::Jit,
+            _ => Backend::Interpreter,
+        }
+    }
+
+    pub fn sweep<'a>(&'a self, machine: MachineId, shared: &'a Shared) -> Option<Sweep<'a>> {
+        if let Engine::Native(native) = self { native.sweep(machine, shared) } else { None }
     }
 
     /// Runs one of `Program::entries` on its root's frame. `argument` is for the one that takes one.
@@ -81,11 +99,11 @@ impl Engine {
     /// Prepares a function for many calls on frames of that many words.
     #[inline]
     pub fn ready<'a>(&'a self, function: FunctionId, frame_words: usize, shared: &'a Shared) -> Ready<'a> {
-        _ = (frame_words, shared);
         match self {
             Engine::Interpreter(program) => Ready::Interpreter(program, function),
-            #[cfg(feature = "jit")]
-            Engine::Native(native) => Ready::Native(native.ready(function, frame_words, shared)),
+            Engine::Native(native) => native
+                .ready(function, frame_words, shared)
+                .map_or(Ready::Interpreter(&native.program, function), Ready::Native),
         }
     }
 }
@@ -93,7 +111,6 @@ impl Engine {
 #[derive(Copy, Clone)]
 pub enum Ready<'a> {
     Interpreter(&'a Program, FunctionId),
-    #[cfg(feature = "jit")]
     Native(native::Ready<'a>),
 }
 
@@ -110,7 +127,6 @@ impl Ready<'_> {
             Ready::Interpreter(program, function) => {
                 interpreter::run(program, *function, argument, frame, 0, stacks, context)
             }
-            #[cfg(feature = "jit")]
             Ready::Native(native) => native.run(argument, frame, &mut stacks.scratch, context),
         }
     }

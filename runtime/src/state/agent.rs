@@ -40,7 +40,7 @@ pub struct AgentState {
     pub arguments: Option<FunctionId>,
     /// The step after the one in which its last event arrives, or 0.
     pub quiet_from: u64,
-    /// The first step whose events its machines have not been given.
+    /// Its machines have been given the events of all earlier steps, and none of this step or a later one.
     pub unread_from: u64,
     pub direction: Option<Box<Direction>>,
     pub random: Stream,

@@ -23,7 +23,7 @@ pub struct Table {
     pub frame_size: usize,
     pub frames: Vec<u64>,
     pub agent_states: Vec<AgentState>,
-    /// The first step in which each must run. It is apart, since for a sleeper it is all that is read.
+    /// The first step in which each must run, or `DISTURBED`. It is apart, since for a sleeper it is all that is read.
     pub wakes: Vec<u64>,
     /// Under a budget: the first step since its last turn.
     pub unserved_from: Vec<u64>,
@@ -46,6 +46,12 @@ pub fn push_frame(frames: &mut Vec<u64>, size: usize, arguments: &[u64]) {
 }
 
 impl Table {
+    /// The wake of a row that must run, and may need more than its machine's step: it is new, has an event to read,
+    /// or has been changed from outside. With any other wake, only a machine from `direct` can be in the way.
+    pub const DISTURBED: u64 = 0;
+    /// The wake of a row that asks for the next step, and needs nothing else.
+    pub const AWAKE: u64 = 1;
+
     pub fn new(program: &Program, machine: Option<MachineId>) -> Table {
         // With no machine, a frame is just the word that says that it has not started.
         let frame_size = machine.map_or(1, |machine| program.frame_size(machine));
@@ -113,7 +119,7 @@ impl Table {
         }
         self.unserved_from.push(agent_state.unread_from);
         self.agent_states.push(agent_state);
-        self.wakes.push(0);
+        self.wakes.push(Table::DISTURBED);
         self.agent_states.len() as u32 - 1
     }
 
@@ -130,7 +136,7 @@ impl Table {
 
     /// Makes it run in the next step, for the sake of what is about to be done to its state.
     pub fn wake(&mut self, row: u32) -> &mut AgentState {
-        self.wakes[row as usize] = 0;
+        self.wakes[row as usize] = Table::DISTURBED;
         &mut self.agent_states[row as usize]
     }
 }

@@ -52,11 +52,7 @@ pub struct World {
 impl World {
     /// The back end that runs now.
     pub fn backend(&self) -> Backend {
-        if matches!(self.scripts.engine, Engine::Interpreter(_)) {
-            Backend::Interpreter
-        } else {
-            Backend::Jit
-        }
+        self.scripts.engine.backend()
     }
 
     pub fn set_backend(&mut self, backend: Backend) {

@@ -2,6 +2,7 @@
 
 use crate::engine::Backend;
 use crate::engine::hosted::HostThreads;
+use crate::engine::native::precompiled::Precompiled;
 use crate::externs::HostFunction;
 use crate::systems::deciding::scheduler::Budget;
 
@@ -11,6 +12,8 @@ pub struct Settings {
     /// A seed in place of the scene's.
     pub seed: Option<u64>,
     pub backend: Backend,
+    /// Native code from `crowdc build`, in place of the JIT.
+    pub precompiled: Option<&'static Precompiled>,
     /// 0 for one on each core.
     pub threads: usize,
     /// In place of `threads`: the world then starts none of its own.
@@ -29,6 +32,7 @@ impl Default for Settings {
         Settings {
             seed: None,
             backend: Backend::Jit,
+            precompiled: None,
             threads: 0,
             host_threads: None,
             tracing: false,

@@ -32,9 +32,11 @@ use crate::world::settings::Settings;
 impl World {
     fn empty(program: Arc<Program>, settings: &Settings, threads: Arc<Threads>) -> Result<World, StartError> {
         let externs = bind(&program, settings.functions.as_deref()).map_err(StartError::Scene)?;
+        let linked = settings.precompiled.map(|code| with_deep_stack(|| code.accept(&program)));
+        let linked = linked.transpose().map_err(StartError::Refused)?;
         let layout = layout_of(&program);
         let (engine, motion) = crowdc_jobs::join(
-            || with_deep_stack(|| Engine::new(&program, settings.backend)),
+            || with_deep_stack(|| Engine::new(&program, settings.backend, linked)),
             || Motion::new(&layout, program.scene.dt),
         );
         let motion =
@@ -77,7 +79,7 @@ impl World {
             fault: None,
             threads,
             scripts: Scripts { engine, worker: Worker::new(&program) },
-            compiler: BackgroundCompiler::new(backend, settings.host_threads.is_none()),
+            compiler: BackgroundCompiler::new(backend, linked, settings.host_threads.is_none()),
             workers: (0..crowdc_jobs::threads()).map(|_| Worker::new(&program)).collect(),
             pending: PendingEffects::default(),
             scheduler: Scheduler::new(settings.budget),

@@ -4,7 +4,7 @@ use crowdc_runtime::{Backend, Budget, Happening, Settings};
 
 use crate::code::{Freedom, Writer};
 use crate::machines::{PRELUDE, action, body, globals_and_functions, machine, maybe};
-use crate::{program, run_with, seeds};
+use crate::{assert_same_untraced, program, run_with, seeds};
 
 /// What sensors and inputs are worked out from. Some change by themselves, and some only when the agent acts.
 const READINGS: &[&str] = &[
@@ -135,6 +135,9 @@ fn engines_threads_and_sleep_change_nothing_for_agent_types() {
         let other = run(backend, 3, true);
         let step = plainest.hashes.iter().zip(&other.hashes).position(|(a, b)| a != b);
         assert!(other == plainest, "{scene}\n{script}\nseed {seed}, {backend:?}: from step {step:?}");
+        if budget == Budget::default() {
+            assert_same_untraced(&program, steps, 2, &plainest, &format!("{scene}\n{script}\nseed {seed}"));
+        }
         whole_runs += u32::from(plainest.fault.is_none());
         actions += plainest.trace.iter().filter(|line| matches!(line.2, Happening::Action { .. })).count();
     }

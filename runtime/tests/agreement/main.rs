@@ -4,6 +4,7 @@
 
 mod agents;
 mod code;
+mod long;
 mod machines;
 mod resources;
 
@@ -59,6 +60,18 @@ fn run_with(program: &Arc<Program>, steps: u64, settings: &Settings) -> Outcome 
     })
 }
 
+/// Native code has a quicker path when nobody reads the trace, and that must show all the rest alike.
+fn assert_same_untraced(program: &Arc<Program>, steps: u64, threads: usize, traced: &Outcome, about: &str) {
+    let other = run_with(program, steps, &Settings { threads, ..Settings::default() });
+    let step = traced.hashes.iter().zip(&other.hashes).position(|(a, b)| a != b);
+    assert!(
+        (&other.printed, &other.hashes, &other.fault) == (&traced.printed, &traced.hashes, &traced.fault),
+        "{about}, with no trace: from step {step:?}; {:?} or {:?}",
+        other.fault,
+        traced.fault
+    );
+}
+
 #[test]
 fn engines_threads_and_sleep_change_nothing() {
     let (mut faults, mut whole_runs, mut transitions) = (0, 0, 0);
@@ -78,6 +91,7 @@ fn engines_threads_and_sleep_change_nothing() {
                 plainest.fault
             );
         }
+        assert_same_untraced(&program, steps, 2, &plainest, &format!("{script}\nseed {seed}"));
         faults += u32::from(plainest.fault.is_some());
         whole_runs += u32::from(plainest.hashes.len() as u64 == steps);
         transitions +=

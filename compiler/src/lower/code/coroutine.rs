@@ -14,6 +14,9 @@ use crate::lower::context::callables::Action;
 /// The value of the resume point's word after the body has ended. The word is 0 before the start.
 pub const DONE: i64 = -1;
 
+/// The most resume points that are tested in a row. More form a tree, so that a long body resumes quickly.
+const FAN_OUT: usize = 16;
+
 /// A lowered `DO`.
 #[derive(Copy, Clone)]
 pub struct DoBody {
@@ -156,16 +159,16 @@ impl Coroutine {
     /// or 0. Points are numbered in the order of the tree, and `sought` is 0 once it is found.
     pub fn make_resumable(&self, block: &mut Block, sought: &Slot) -> i64 {
         let mut skippable = Block::new();
-        let mut last = 0;
+        let mut stretches = Vec::new();
         for mut statement in std::mem::take(block) {
             let inside = self.enter(&mut statement, sought);
             if inside == 0 {
                 skippable.push(statement);
                 continue;
             }
-            last = inside;
+            let mut stretch = Block::new();
             if !skippable.is_empty() {
-                block.push(Stmt::If(
+                stretch.push(Stmt::If(
                     sought.integer().equals_zero(),
                     std::mem::take(&mut skippable),
                     Block::new(),
@@ -173,10 +176,14 @@ impl Coroutine {
             }
             let found =
                 matches!(statement, Stmt::Store(..)).then(|| Stmt::Store(sought.clone(), Expr::Integer(0)));
-            let entered = sought.integer().binary(Binary::LessOrEqual, inside);
-            block.push(Stmt::If(entered, std::iter::once(statement).chain(found).collect(), Block::new()));
+            stretch.push(unless_past(inside, std::iter::once(statement).chain(found).collect(), sought));
+            stretches.push((inside, stretch));
         }
-        block.append(&mut skippable);
+        while stretches.len() > FAN_OUT {
+            stretches = gather(stretches, sought);
+        }
+        let last = stretches.last().map_or(0, |(last, _)| *last);
+        block.extend(stretches.into_iter().flat_map(|(_, stretch)| stretch).chain(skippable));
         last
     }
 
@@ -200,4 +207,19 @@ impl Coroutine {
             _ => 0,
         }
     }
+}
+
+/// Runs a block whose last point is `last`, unless the point that is sought comes later.
+fn unless_past(last: i64, block: Block, sought: &Slot) -> Stmt {
+    Stmt::If(sought.integer().binary(Binary::LessOrEqual, last), block, Block::new())
+}
+
+/// Joins stretches of code, each with its last point, so that one test skips `FAN_OUT` of them.
+fn gather(mut stretches: Vec<(i64, Block)>, sought: &Slot) -> Vec<(i64, Block)> {
+    let join = |some: &mut [(i64, Block)]| {
+        let last = some[some.len() - 1].0;
+        let block = some.iter_mut().flat_map(|(_, stretch)| std::mem::take(stretch)).collect();
+        (last, vec![unless_past(last, block, sought)])
+    };
+    stretches.chunks_mut(FAN_OUT).map(join).collect()
 }

@@ -1,8 +1,9 @@
 //! The phase in which scenarios, and then agents in parallel, run their machines.
 
 pub mod chunk;
+mod round;
 pub mod scheduler;
-pub mod turns;
+mod turns;
 
 use std::sync::Mutex;
 use std::time::Instant;
@@ -15,8 +16,8 @@ use crate::state::focus::Foci;
 use crate::state::shared::Shared;
 use crate::state::table::Tables;
 use crate::systems::deciding::chunk::Chunk;
+use crate::systems::deciding::round::Round;
 use crate::systems::deciding::scheduler::Scheduler;
-use crate::systems::deciding::turns::Round;
 
 /// How many agents a worker takes at a time, at the least. A smaller crowd decides on one thread.
 const LEAST_CHUNK: usize = 256;
@@ -71,7 +72,7 @@ impl Deciding<'_> {
         let busy = shared.population.div_ceil(LEAST_CHUNK).clamp(1, self.workers.len());
         let workers = &mut self.workers[..busy];
         // Among sleepers, a small chunk has too few who wake to be worth taking.
-        let rows = LEAST_CHUNK.max(shared.population / (32 * workers.len()));
+        let rows = if busy == 1 { usize::MAX } else { LEAST_CHUNK.max(shared.population / (32 * busy)) };
         match (scheduler.budget.time, scheduler.budget.agents) {
             (None, None) => _ = run_chunks(wholes.flat_map(|whole| whole.pieces(rows)), &round, workers),
             (None, Some(_)) => {

@@ -1,165 +1,23 @@
-//! One agent's or scenario's turn: its events, its machine, and any machine from `direct`.
+//! A turn that is more than a machine's step: the first one, or one with events or a machine from `direct`.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crowdc_compiler::frame::header;
 use crowdc_compiler::ir::Register;
 use crowdc_compiler::program::{Machine, MachineId};
 
+use crate::engine::Stacks;
 use crate::engine::context::Context;
-use crate::engine::effects::{Author, Batch, Effect};
-use crate::engine::worker::Worker;
-use crate::engine::{Engine, Ready, Stacks};
+use crate::engine::effects::Effect;
 use crate::error::Faulted;
-use crate::state::agent::{AgentState, Direction};
-use crate::state::focus::Foci;
-use crate::state::handle::Handle;
+use crate::state::agent::Direction;
 use crate::state::orders::{Level, Order, Wish};
-use crate::state::shared::Shared;
 use crate::state::table::{is_alive, is_fresh};
-use crate::systems::deciding::chunk::{Chunk, Due};
+use crate::systems::deciding::round::Round;
 
-pub struct Round<'a> {
-    shared: &'a Shared,
-    engine: &'a Engine,
-    foci: &'a Foci,
-    sleep: bool,
-    /// Whether there is a budget.
-    is_capped: bool,
-    has_faulted: AtomicBool,
-    /// The lowest agent that has spent its fuel. Those after it do not run, as each might take as long. After any
-    /// other fault they all do, so that the state does not depend on the threads.
-    first_spent: AtomicU64,
-}
-
-impl<'a> Round<'a> {
-    pub fn new(
-        shared: &'a Shared,
-        engine: &'a Engine,
-        foci: &'a Foci,
-        sleep: bool,
-        is_capped: bool,
-    ) -> Round<'a> {
-        let first_spent = AtomicU64::new(u64::MAX);
-        Round { shared, engine, foci, sleep, is_capped, has_faulted: AtomicBool::new(false), first_spent }
-    }
-
-    pub fn has_faulted(self) -> bool {
-        self.has_faulted.into_inner()
-    }
-
-    pub fn run(&self, mut chunk: Chunk, worker: &mut Worker) {
-        let shared = self.shared;
-        let step = self.shared.state.step;
-        let table = chunk.table;
-        let frame_size = chunk.frame_size;
-        let machine = shared.machine_of(table).map(|id| shared.program.machine(id));
-        let published = machine
-            .and_then(|machine| machine.archetype.as_ref())
-            .map_or(&[][..], |archetype| &archetype.published);
-        let usual = machine.filter(|it| it.is_root).map(|it| self.engine.ready(it.step, frame_size, shared));
-        let plain = usual.filter(|_| published.is_empty() && !self.is_capped && self.foci.all.is_empty());
-        let due = self.due();
-        let count = chunk.wakes.len();
-        let mut from = 0;
-        let mut nobody = AgentState::new(Handle::NONE, Default::default());
-        while from < count {
-            let mut found = Due::next(&chunk, from, due);
-            from = found.run.end;
-            if let Some(plain) = plain.filter(|_| !found.run.is_empty()) {
-                found.run.start = self.run_plain(plain, &mut chunk, found.run.clone(), &mut nobody, worker);
-            }
-            let Worker { scratch, stacks, decisions, .. } = worker;
-            let mut context = Context::new(shared, &mut nobody, scratch);
-            let mut agent_states = &mut chunk.agent_states[..];
-            for row in found.rows() {
-                if chunk.wakes[row] > due {
-                    continue;
-                }
-                let skipped = row + agent_states.len() - count;
-                let agent_state;
-                (agent_state, agent_states) =
-                    agent_states[skipped..].split_first_mut().expect("the rows rise");
-                let frame = &mut chunk.frames[row * frame_size..][..frame_size];
-                let since = if self.is_capped { chunk.unserved_from[row] } else { step };
-                if !is_alive(frame) && agent_state.direction.is_none() {
-                    chunk.wakes[row] = u64::MAX;
-                } else if agent_state.agent.0 <= self.first_spent.load(Ordering::Relaxed)
-                    && (self.foci.lets_decide(shared, agent_state.agent, since) || is_fresh(frame))
-                {
-                    let is_usual =
-                        is_undisturbed(agent_state, shared.state.broadcasts.quiet_from) && !is_fresh(frame);
-                    context.turn_to(agent_state);
-                    let ran = match &usual {
-                        Some(usual) if is_usual => usual.run(None, frame, stacks, &mut context),
-                        _ => self.step_unusual(machine, frame, stacks, &mut context),
-                    };
-                    chunk.wakes[row] = self.conclude(table, ran, frame, &mut context);
-                    *decisions += 1;
-                    for (at, &offset) in ((chunk.first_row + row) * published.len()..).zip(published) {
-                        if frame[offset as usize] != shared.rosters[table as usize].words[at] {
-                            context.scratch.effects.publications.push((table, at, frame[offset as usize]));
-                        }
-                    }
-                }
-            }
-        }
-        if self.is_capped {
-            worker.turns += count as u64;
-            for from in chunk.unserved_from {
-                worker.longest_wait = worker.longest_wait.max(step - std::mem::replace(from, step + 1));
-            }
-        }
-    }
-
-    /// Who wakes by this step runs.
-    pub fn due(&self) -> u64 {
-        if self.sleep { self.shared.state.step } else { u64::MAX }
-    }
-
-    /// Runs rows for as long as they need their step and nothing else, and gives the first that it has left.
-    /// It stands apart so that all it needs fits in the processor's registers.
+impl Round<'_> {
     #[inline(never)]
-    fn run_plain(
-        &self,
-        step: Ready,
-        chunk: &mut Chunk,
-        rows: Range<usize>,
-        nobody: &mut AgentState,
-        worker: &mut Worker,
-    ) -> usize {
-        let due = self.due();
-        let quiet_from = self.shared.state.broadcasts.quiet_from;
-        let table = chunk.table;
-        let mut decisions = 0;
-        let frames = chunk.frames[rows.start * chunk.frame_size..].chunks_exact_mut(chunk.frame_size);
-        let own = chunk.agent_states[rows.clone()].iter_mut().zip(&mut chunk.wakes[rows.clone()]).zip(frames);
-        let mut context = Context::new(self.shared, nobody, &mut worker.scratch);
-        let mut row = rows.start;
-        for ((agent_state, wake), frame) in own {
-            if *wake <= due {
-                let may_run = agent_state.agent.0 <= self.first_spent.load(Ordering::Relaxed);
-                if !(may_run
-                    && is_alive(frame)
-                    && !is_fresh(frame)
-                    && is_undisturbed(agent_state, quiet_from))
-                {
-                    break;
-                }
-                context.turn_to(agent_state);
-                let ran = step.run(None, frame, &mut worker.stacks, &mut context);
-                *wake = self.conclude(table, ran, frame, &mut context);
-                decisions += 1;
-            }
-            row += 1;
-        }
-        worker.decisions += decisions;
-        row
-    }
-
-    #[inline(never)]
-    fn step_unusual(
+    pub(super) fn step_unusual(
         &self,
         machine: Option<&Machine>,
         frame: &mut [u64],
@@ -176,40 +34,6 @@ impl<'a> Round<'a> {
             }
             _ => self.step_directed(machine, frame, stacks, context),
         }
-    }
-
-    /// Returns the step in which it must run again.
-    #[inline(always)]
-    pub fn conclude(
-        &self,
-        table: u32,
-        ran: Result<(), Faulted>,
-        frame: &[u64],
-        context: &mut Context,
-    ) -> u64 {
-        if ran.is_err() {
-            self.has_faulted.store(true, Ordering::Relaxed);
-            if (context.get(Register::Fuel) as i64) < 0 {
-                self.first_spent.fetch_min(context.agent_state.agent.0, Ordering::Relaxed);
-            }
-        }
-        context.agent_state.unread_from = self.shared.state.step + 1;
-        if !is_alive(frame) {
-            context.agent_state.orders.withdraw(Level::Scripted);
-            context.agent_state.orders_changed = true;
-        }
-        if context.agent_state.orders_changed {
-            context.pass_on_orders();
-        }
-        let effects = context.first_effect..context.scratch.effects.list.len();
-        if !effects.is_empty() {
-            context.scratch.effects.batches.push(Batch {
-                agent: context.agent_state.agent,
-                author: Author::Table(table),
-                effects,
-            });
-        }
-        context.get(Register::Wake)
     }
 
     #[inline]
@@ -346,10 +170,4 @@ impl<'a> Round<'a> {
         }
         Ok(())
     }
-}
-
-/// Whether it has no events to read and no machine from `direct`. `quiet_from` is that of the events to all.
-#[inline(always)]
-fn is_undisturbed(agent_state: &AgentState, quiet_from: u64) -> bool {
-    agent_state.unread_from >= quiet_from.max(agent_state.quiet_from) && agent_state.direction.is_none()
 }

@@ -6,7 +6,9 @@ use cranelift_codegen::ir::types::{F64, I32, I64};
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, Value};
 use crowdc_compiler::ir::{Binary, Checked, Expr, Site, Slot, Unary};
 
-use super::statements::{Address, Translator, machine_type};
+use super::machine_type;
+use super::translator::Translator;
+use crate::engine::native::imports::Import;
 
 /// Whether it is cheaper to evaluate than to branch around, and safe to.
 fn is_leaf(expr: &Expr) -> bool {
@@ -22,16 +24,12 @@ fn exact_inverse(divisor: &Expr) -> Option<f64> {
     Some(1.0 / divisor).filter(|inverse| divisor.to_bits() << 12 == 0 && inverse.is_normal())
 }
 
-impl Translator<'_> {
+impl Translator<'_, '_, '_> {
     pub fn value(&mut self, expr: &Expr) -> Value {
         match expr {
             Expr::Integer(value) => self.builder.ins().iconst(I64, *value),
             Expr::Float(value) => self.builder.ins().f64const(*value),
-            Expr::Load(_, Slot::Local(local)) => self.builder.use_var(self.locals[local.0 as usize]),
-            Expr::Load(kind, slot) => {
-                let Address { flags, base, offset } = self.address(slot);
-                self.builder.ins().load(machine_type(*kind), flags, base, offset)
-            }
+            Expr::Load(kind, slot) => self.load(*kind, slot),
             Expr::FrameOffset => self.frame_offset,
             Expr::Unary(operation, operand) => {
                 let operand = self.value(operand);
@@ -105,7 +103,7 @@ impl Translator<'_> {
             Unary::Ceil => build.ceil(x),
             Unary::Round | Unary::Exp | Unary::Log | Unary::Sin | Unary::Cos => {
                 let code = build.iconst(I32, operation as i64);
-                self.call_address(super::call_unary as *const (), &[code, x], F64)
+                self.call_import(Import::Unary, &[code, x], F64)
             }
         }
     }
@@ -126,7 +124,7 @@ impl Translator<'_> {
             Binary::FloatDivide => return build.fdiv(a, b),
             Binary::FloatRemainder | Binary::Pow | Binary::Atan2 => {
                 let code = build.iconst(I32, operation as i64);
-                return self.call_address(super::call_binary as *const (), &[code, a, b], F64);
+                return self.call_import(Import::Binary, &[code, a, b], F64);
             }
             Binary::Equal => build.icmp(IntCC::Equal, a, b),
             Binary::NotEqual => build.icmp(IntCC::NotEqual, a, b),

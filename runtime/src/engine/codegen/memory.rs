@@ -1,0 +1,137 @@
+//! Loads and stores: where each of the IR's slots lies.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{self as clif, AliasRegionData, InstBuilder, MemFlagsData, Value};
+use crowdc_compiler::ir::{Area, Kind, Register, Slot};
+
+use super::machine_type;
+use super::translator::{Locals, Role, Translator};
+use crate::engine::context::Context;
+
+pub const WORD: i32 = 8;
+/// Longer runs of words are cleared in a loop.
+const UNROLLED_CLEAR: u32 = 16;
+
+/// A store to one of these cannot change another, which lets values stay in the processor.
+#[derive(Copy, Clone)]
+pub struct Regions {
+    pub registers: MemFlagsData,
+    frame: MemFlagsData,
+    globals: MemFlagsData,
+    scratch: MemFlagsData,
+    locals: MemFlagsData,
+}
+
+impl Regions {
+    pub fn new(target: &mut clif::Function) -> Regions {
+        let [registers, frame, globals, scratch, locals] = [0, 1, 2, 3, 4].map(|user_id| {
+            let region = target.dfg.alias_regions.insert(AliasRegionData { user_id, description: "area".into() });
+            MemFlagsData::trusted().with_alias_region(Some(region))
+        });
+        Regions { registers, frame, globals, scratch, locals }
+    }
+}
+
+/// Where a word lies.
+struct Address {
+    flags: MemFlagsData,
+    base: Value,
+    offset: i32,
+}
+
+/// Where the register lies in the context.
+pub fn offset_of_register(register: Register) -> i32 {
+    offset_of!(Context, registers) as i32 + register as i32 * WORD
+}
+
+impl Translator<'_, '_, '_> {
+    pub fn load(&mut self, kind: Kind, slot: &Slot) -> Value {
+        match (slot, &self.locals, self.role) {
+            (Slot::Local(local), Locals::Variables(all), _) => self.builder.use_var(all[local.0 as usize]),
+            (&Slot::Register(register), _, Role::Sweep(turn))
+                if let Some(value) = turn.read(register, &mut self.builder) =>
+            {
+                value
+            }
+            _ => {
+                let Address { flags, base, offset } = self.address(slot);
+                self.builder.ins().load(machine_type(kind), flags, base, offset)
+            }
+        }
+    }
+
+    /// The slot's index is evaluated before the value.
+    pub fn store(&mut self, slot: &Slot, value: impl FnOnce(&mut Self) -> Value) {
+        let variable = match (slot, &self.locals, self.role) {
+            (Slot::Local(local), Locals::Variables(all), _) => Some(all[local.0 as usize]),
+            (&Slot::Register(register), _, Role::Sweep(turn)) => turn.variable(register),
+            _ => None,
+        };
+        if let Some(variable) = variable {
+            let value = value(self);
+            return self.builder.def_var(variable, value);
+        }
+        let Address { flags, base, offset } = self.address(slot);
+        let value = value(self);
+        self.builder.ins().store(flags, value, base, offset);
+    }
+
+    /// A pointer of the context's that stays as it is.
+    pub fn context_pointer(&mut self, offset: usize) -> Value {
+        self.builder.ins().load(I64, MemFlagsData::trusted(), self.context, offset as i32)
+    }
+
+    fn address(&mut self, slot: &Slot) -> Address {
+        let regions = self.regions;
+        let (area, offset, index) = match (slot, &self.locals) {
+            (Slot::Memory { area, offset, index }, _) => (area, offset, index),
+            (&Slot::Register(register), _) => {
+                let offset = offset_of_register(register);
+                return Address { flags: regions.registers, base: self.context, offset };
+            }
+            (Slot::Local(local), &Locals::Shared(base)) => {
+                return Address { flags: regions.locals, base, offset: local.0 as i32 * WORD };
+            }
+            (Slot::Local(_), Locals::Variables(_)) => unreachable!("a variable has no address"),
+        };
+        let (flags, mut base) = match area {
+            Area::Frame => (regions.frame, self.frame),
+            Area::Root => (regions.frame, self.root),
+            Area::Scratch => (regions.scratch, self.scratch),
+            Area::Globals => (regions.globals, self.context_pointer(offset_of!(Context, globals))),
+            Area::Objects => (regions.globals, self.context_pointer(offset_of!(Context, objects))),
+        };
+        if let Some(index) = index {
+            let index = self.value(index);
+            let bytes = self.builder.ins().imul_imm_s(index, i64::from(WORD));
+            base = self.builder.ins().iadd(base, bytes);
+        }
+        // A folded index may lie far out of range, in code that a test keeps from running.
+        Address { flags, base, offset: (*offset as i32).wrapping_mul(WORD) }
+    }
+
+    pub fn clear(&mut self, area: Area, offset: u32, length: u32) {
+        let Address { flags, base, offset } = self.address(&Slot::Memory { area, offset, index: None });
+        let zero = self.builder.ins().iconst(I64, 0);
+        if length <= UNROLLED_CLEAR {
+            for word in 0..length as i32 {
+                self.builder.ins().store(flags, zero, base, offset + word * WORD);
+            }
+            return;
+        }
+        let end = self.builder.ins().iadd_imm_s(base, i64::from(length) * i64::from(WORD));
+        let [turn, after] = [(); 2].map(|()| self.builder.create_block());
+        let at = self.builder.append_block_param(turn, I64);
+        self.builder.ins().jump(turn, &[base.into()]);
+        self.builder.switch_to_block(turn);
+        self.builder.ins().store(flags, zero, at, offset);
+        let next = self.builder.ins().iadd_imm_s(at, i64::from(WORD));
+        let more = self.builder.ins().icmp(IntCC::NotEqual, next, end);
+        self.builder.ins().brif(more, turn, &[next.into()], after, &[]);
+        self.builder.seal_block(turn);
+        self.enter(after);
+    }
+}
