@@ -31,7 +31,9 @@ fn waits(length: usize) -> String {
 /// Each line has a local that lives across its waits.
 fn branches(length: usize) -> String {
     one_do(&repeated(length, |i| {
-        format!("float a{i} = uniform(0, 1); if (a{i} > 0.5) play(\"nod\", a{i}); else wait_until(time() > n); n += a{i};")
+        format!(
+            "float a{i} = uniform(0, 1); if (a{i} > 0.5) play(\"nod\", a{i}); else wait_until(time() > n); n += a{i};"
+        )
     }))
 }
 
@@ -40,7 +42,9 @@ fn states(length: usize) -> String {
     let states = repeated(length, |i| format!("s{i} [0.1, 2]; {{{{ n += {i}; }}}} DO {{{{ wait(0.2); }}}}"));
     let transitions = repeated(length, |i| {
         let [next, far] = [i + 1, 7 * i + 3].map(|state| state % length);
-        format!("TRANSITION s{i} -> s{next}: DONE && n > {i}; TRANSITION s{i} -> s{far}: TIMEOUT; {{{{ n--; }}}}")
+        format!(
+            "TRANSITION s{i} -> s{next}: DONE && n > {i}; TRANSITION s{i} -> s{far}: TIMEOUT; {{{{ n--; }}}}"
+        )
     });
     format!("SMACHINE Long; {{ VARIABLES {{ integer n; }} INITIAL s0; STATES {{ {states} }} {transitions} }}")
 }

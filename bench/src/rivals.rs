@@ -89,18 +89,22 @@ pub fn against_rust_and_lua() -> bool {
     println!(
         "Deciding on one thread: ns per agent and step\n                 crowdc      Rust    LuaJIT   to Rust   to LuaJIT"
     );
-    let rows = [
-        (Clerk::NAME, race::<Clerk>(), 0.5),
-        (Gazer::NAME, race::<Gazer>(), 0.5),
-        (Temper::NAME, race::<Temper>(), 1.0),
-    ];
-    let rows = rows.map(|(name, [ours, rust, lua], most)| {
+    let races =
+        [(Clerk::NAME, race::<Clerk>()), (Gazer::NAME, race::<Gazer>()), (Temper::NAME, race::<Temper>())];
+    let [guards, neighbours, arithmetic] = races.map(|(name, [ours, rust, lua])| {
         println!("  {name:11} {ours:9.1} {rust:9.1} {lua:9.1} {:9.2} {:11.2}", ours / rust, ours / lua);
-        (ours / rust, ours / lua, most)
+        [ours / rust, ours / lua]
     });
-    let to_rust = rows.iter().map(|row| row.0).fold(0.0, f64::max);
-    let beats_lua = rows.iter().all(|&(_, to_lua, most)| to_lua <= most);
-    let keeps_up = rows.iter().all(|&(_, to_lua, _)| to_lua <= 1.3);
-    open_verdict("at most 1.5 times Rust", to_rust <= 1.5, "3.5", to_rust <= 3.5)
-        & open_verdict("at most half of LuaJIT, and on arithmetic no more", beats_lua, "1.3", keeps_up)
+    // Each ratio, with its target and the limit that holds until that is met.
+    let targets = [
+        ("guards: at most 1.3 times Rust", guards[0], 1.3, 2.6),
+        ("neighbours: at most 1.1 times Rust", neighbours[0], 1.1, 1.5),
+        ("arithmetic: at most 1.3 times Rust", arithmetic[0], 1.3, 2.6),
+        ("guards: at most 0.5 of LuaJIT", guards[1], 0.5, 0.7),
+        ("arithmetic: at most 0.6 of LuaJIT", arithmetic[1], 0.6, 0.8),
+    ];
+    let verdicts = targets.map(|(target, ratio, most, limit): (_, _, _, f64)| {
+        open_verdict(target, ratio <= most, &limit.to_string(), ratio <= limit)
+    });
+    verdicts == [true; 5]
 }

@@ -128,7 +128,9 @@ pub unsafe extern "C" fn crowdc_clock(
 /// Whether the interpreter runs any machine just now: by the settings, after an edit, or for want of native code.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_is_interpreted(world: *mut World, is_interpreted: *mut bool) -> Status {
-    with(world, |world, _| non_null(is_interpreted, "is_interpreted").map(|out| out.write(world.is_interpreted())))
+    with(world, |world, _| {
+        non_null(is_interpreted, "is_interpreted").map(|out| out.write(world.is_interpreted()))
+    })
 }
 
 /// A hash of the whole state. Within one release, equal runs give equal hashes on any machine.

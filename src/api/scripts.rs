@@ -270,11 +270,15 @@ impl Program {
     #[cfg(feature = "aot")]
     pub fn object_file(&self, target: Option<&str>, symbol: &str) -> Result<Vec<u8>, Error> {
         // The folders are left out, so that the file is the same wherever it is built.
-        let names = self.project.entries().iter().filter_map(|path| Some(path.file_name()?.to_string_lossy().into()));
-        let constants = self.project.options.constants.iter().map(|(name, value)| format!("--set {name}={value}"));
+        let names =
+            self.project.entries().iter().filter_map(|path| Some(path.file_name()?.to_string_lossy().into()));
+        let constants =
+            self.project.options.constants.iter().map(|(name, value)| format!("--set {name}={value}"));
         let origin = names.chain(constants).collect::<Vec<String>>().join(" ");
-        crowdc_runtime::with_standard_floats(|| crowdc_runtime::object_file(&self.program, target, symbol, &origin))
-            .map_err(|why| Error::new(ErrorKind::Argument, why))
+        crowdc_runtime::with_standard_floats(|| {
+            crowdc_runtime::object_file(&self.program, target, symbol, &origin)
+        })
+        .map_err(|why| Error::new(ErrorKind::Argument, why))
     }
 }
 

@@ -39,5 +39,7 @@ pub fn build(arguments: &Arguments) -> Result<(), Failure> {
     let path = &arguments.output;
     check_names(std::slice::from_ref(path), &Vec::from_iter(program.files()))?;
     let bytes = program.object_file(arguments.target.as_deref(), &arguments.symbol)?;
-    Draft::of(path).and_then(|draft| draft.commit(&bytes)).map_err(|error| Failure::file("write", path, &error))
+    Draft::of(path)
+        .and_then(|draft| draft.commit(&bytes))
+        .map_err(|error| Failure::file("write", path, &error))
 }

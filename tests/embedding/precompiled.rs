@@ -116,7 +116,9 @@ fn code_from_another_release_or_build_is_refused() {
     let find = |bytes: &[u8]| object.windows(bytes.len()).position(|window| window == bytes).unwrap();
     let release = find(concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes());
     let magic = find(b"crowdc\0o");
-    for (at, why) in [(release, "is from crowdc 8."), (magic + 16, "another build"), (magic, "is not the symbol")] {
+    for (at, why) in
+        [(release, "is from crowdc 8."), (magic + 16, "another build"), (magic, "is not the symbol")]
+    {
         let mut changed = object.clone();
         changed[at] = if changed[at] == b'8' { b'7' } else { b'8' };
         let error = World::new(&program, &Settings::new().precompiled(link(&changed))).unwrap_err();

@@ -171,7 +171,8 @@ impl Expr {
         }
     }
 
-    fn size(&self) -> usize {
+    /// How many nodes its tree has.
+    pub fn size(&self) -> usize {
         1 + self.operands().iter().map(Expr::size).sum::<usize>()
     }
 }

@@ -259,6 +259,7 @@ impl Answer for DVec2 {
 impl<T> Answer for List<T> {
     #[inline(always)]
     fn give(self, context: &mut Context) -> Fallible {
+        context.list_items = context.scratch.lists.as_ptr();
         context.charge(ITEM * self.0.len() as u64);
         [self.0.start as u64, self.0.end as u64].give(context)
     }

@@ -28,14 +28,18 @@ pub struct Scratch {
     pub cycle: Vec<u32>,
     /// While the body of a pattern's line runs: the agent in each role.
     pub roles: Vec<Handle>,
+    /// Counts the calls of `Context::end_turn`. Those are the turns that have needed their agent's state.
+    pub ended_turns: usize,
 }
 
-/// Native code reaches the first five fields by their offsets.
+/// Native code reaches the first six fields by their offsets.
 #[repr(C)]
 pub struct Context<'a> {
     pub registers: [u64; Register::COUNT],
     pub globals: *const AtomicU64,
     pub objects: *const AtomicU64,
+    /// Where `Scratch::lists` lay when the last list was made.
+    pub list_items: *const u64,
     pub imports: *const Code,
     pub agent_state: &'a mut AgentState,
     pub shared: &'a Shared,
@@ -58,6 +62,7 @@ impl<'a> Context<'a> {
         let mut context = Context {
             registers: [0; Register::COUNT],
             globals: shared.state.globals.as_ptr(),
+            list_items: scratch.lists.as_ptr(),
             imports: IMPORTS.as_ptr(),
             base: 0,
             first_effect: scratch.effects.list.len(),
@@ -128,6 +133,7 @@ impl<'a> Context<'a> {
     /// Passes on the orders of a turn of that table's machine, and makes a batch of its effects.
     #[inline(always)]
     pub fn end_turn(&mut self, table: u32) {
+        self.scratch.ended_turns += 1;
         if self.agent_state.orders_changed {
             self.pass_on_orders();
         }

@@ -136,6 +136,11 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// Batches are committed in this order.
+    pub fn order(&self) -> (Handle, usize) {
+        (self.agent, self.effects.start)
+    }
+
     pub fn tested_group(&self) -> Option<u32> {
         if let Author::Rule(group) = self.author { group } else { None }
     }

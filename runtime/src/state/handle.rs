@@ -11,7 +11,7 @@ pub struct Handle(pub u64);
 
 impl Handle {
     pub const NONE: Handle = Handle(0);
-    const SLOT_BITS: u32 = limits::AGENTS.ilog2() + 1;
+    pub const SLOT_BITS: u32 = limits::AGENTS.ilog2() + 1;
 
     pub fn new(id: u64, slot: Slot) -> Handle {
         Handle((id << Handle::SLOT_BITS) | u64::from(slot.0))

@@ -59,7 +59,8 @@ impl PendingEffects {
             std::mem::swap(&mut worker.scratch.effects, effects);
             self.batches.extend(effects.batches.drain(..).map(|batch| (batch, index)));
         }
-        self.batches.sort_unstable_by_key(|(batch, _)| (batch.agent, batch.effects.start));
+        // This sort finds the runs that the workers have sorted.
+        self.batches.sort_by_key(|(batch, _)| batch.order());
     }
 }
 

@@ -67,7 +67,8 @@ fn long_functions_change_nothing() {
         let steps = if is_do { 1500 } else { 200 };
         let interpreted = run(&program, steps, Backend::Interpreter, 1, false);
         assert_same_untraced(&program, steps, 1, &interpreted, &format!("{script}\nseed {seed}"));
-        whole_dos += u32::from(interpreted.printed.contains("over") && !interpreted.printed.contains("lap 3"));
+        whole_dos +=
+            u32::from(interpreted.printed.contains("over") && !interpreted.printed.contains("lap 3"));
         whole_machines += u32::from(!is_do && interpreted.fault.is_none());
     }
     assert!(whole_dos > 0 && whole_machines > 0, "too wild: {whole_dos} {whole_machines}");

@@ -195,13 +195,19 @@ impl<'a> Rewriter<'a> {
         let has_constant = arguments.iter().any(|argument| argument.constant().is_some());
         let is_recursive = self.instances.iter().any(|it| it.function == function);
         let cost = self.optimiser.inlining.cost(function, has_constant);
-        let fits = |cost: &usize| *cost == 0 || self.growth + cost <= GROWTH && self.instances.len() <= DEEPEST;
+        let fits =
+            |cost: &usize| *cost == 0 || self.growth + cost <= GROWTH && self.instances.len() <= DEEPEST;
         let Some(cost) = cost.filter(|_| !is_recursive).filter(fits) else {
             self.update(Facts::forget_frame);
             return out.push(Stmt::Call { function, frame, arguments });
         };
         self.growth += cost;
-        self.instances.push(Instance { function, frame, locals: FxHashMap::default(), outer_scopes: self.scopes.len() });
+        self.instances.push(Instance {
+            function,
+            frame,
+            locals: FxHashMap::default(),
+            outer_scopes: self.scopes.len(),
+        });
         for (index, argument) in (0..).zip(arguments) {
             let parameter = self.slot(&Slot::Local(LocalId(index)));
             self.store(parameter, argument, out);

@@ -3,20 +3,13 @@
 
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F64, I32, I64};
-use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder, MemFlagsData, Value};
-use crowdc_compiler::ir::{Binary, Checked, Expr, Site, Slot, Unary};
+use cranelift_codegen::ir::{BlockArg, InstBuilder, MemFlagsData, Value};
+use crowdc_compiler::ir::{Binary, Checked, Expr, Site, Unary};
 
+use super::conditions::{Comparison, extreme, is_leaf};
 use super::machine_type;
 use super::translator::Translator;
 use crate::engine::native::imports::Import;
-
-/// Whether it is cheaper to evaluate than to branch around, and safe to.
-fn is_leaf(expr: &Expr) -> bool {
-    match expr {
-        Expr::Load(_, slot) => !matches!(slot, Slot::Memory { index: Some(_), .. }),
-        _ => expr.constant().is_some(),
-    }
-}
 
 /// That of a power of two, by which to multiply gives the very bits of a division.
 fn exact_inverse(divisor: &Expr) -> Option<f64> {
@@ -40,6 +33,15 @@ impl Translator<'_, '_, '_> {
             {
                 let [left, right] = [self.value(&operands[0]), self.builder.ins().f64const(inverse)];
                 self.binary(Binary::FloatMultiply, left, right)
+            }
+            // In this form the comparison needs no jump, which the processor could not foresee. NaN is rare.
+            _ if let Some((operands, is_greater)) = extreme(expr) => {
+                let [a, b] = operands.map(|operand| self.value(operand));
+                let [low, high] = if is_greater { [a, b] } else { [b, a] };
+                let beats = self.builder.ins().fcmp(FloatCC::LessThan, low, high);
+                let chosen = self.builder.ins().select(beats, b, a);
+                let is_nan = self.builder.ins().fcmp(FloatCC::Unordered, a, a);
+                self.builder.ins().select(is_nan, b, chosen)
             }
             Expr::Binary(operation, operands) => {
                 let [left, right] = operands.each_ref().map(|operand| self.value(operand));
@@ -65,33 +67,6 @@ impl Translator<'_, '_, '_> {
         }
     }
 
-    /// Jumps on a condition, without making values of its `&&`, `||` and `!`.
-    pub fn branch(&mut self, condition: &Expr, then: clif::Block, otherwise: clif::Block) {
-        match condition {
-            Expr::Binary(Binary::Equal, operands) if operands[1] == Expr::Integer(0) => {
-                self.branch(&operands[0], otherwise, then)
-            }
-            Expr::Select(parts) => {
-                let arms = [&parts[1], &parts[2]];
-                let targets = arms.map(|arm| match arm.constant() {
-                    Some(0) => otherwise,
-                    Some(_) => then,
-                    None => self.builder.create_block(),
-                });
-                self.branch(&parts[0], targets[0], targets[1]);
-                for (target, arm) in targets.into_iter().zip(arms).filter(|(_, arm)| arm.constant().is_none())
-                {
-                    self.enter(target);
-                    self.branch(arm, then, otherwise);
-                }
-            }
-            _ => {
-                let condition = self.value(condition);
-                self.builder.ins().brif(condition, then, &[], otherwise, &[]);
-            }
-        }
-    }
-
     fn unary(&mut self, operation: Unary, x: Value) -> Value {
         let build = self.builder.ins();
         match operation {
@@ -110,36 +85,30 @@ impl Translator<'_, '_, '_> {
 
     fn binary(&mut self, operation: Binary, a: Value, b: Value) -> Value {
         let build = self.builder.ins();
-        let holds = match operation {
-            Binary::Add => return build.iadd(a, b),
-            Binary::Subtract => return build.isub(a, b),
-            Binary::And => return build.band(a, b),
-            Binary::Or => return build.bor(a, b),
-            Binary::Xor => return build.bxor(a, b),
-            Binary::ShiftLeft => return build.ishl(a, b),
-            Binary::ShiftRight => return build.ushr(a, b),
-            Binary::FloatAdd => return build.fadd(a, b),
-            Binary::FloatSubtract => return build.fsub(a, b),
-            Binary::FloatMultiply => return build.fmul(a, b),
-            Binary::FloatDivide => return build.fdiv(a, b),
+        match operation {
+            Binary::Add => build.iadd(a, b),
+            Binary::Subtract => build.isub(a, b),
+            Binary::And => build.band(a, b),
+            Binary::Or => build.bor(a, b),
+            Binary::Xor => build.bxor(a, b),
+            Binary::ShiftLeft => build.ishl(a, b),
+            Binary::ShiftRight => build.ushr(a, b),
+            Binary::FloatAdd => build.fadd(a, b),
+            Binary::FloatSubtract => build.fsub(a, b),
+            Binary::FloatMultiply => build.fmul(a, b),
+            Binary::FloatDivide => build.fdiv(a, b),
             Binary::FloatRemainder | Binary::Pow | Binary::Atan2 => {
                 let code = build.iconst(I32, operation as i64);
-                return self.call_import(Import::Binary, &[code, a, b], F64);
+                self.call_import(Import::Binary, &[code, a, b], F64)
             }
-            Binary::Equal => build.icmp(IntCC::Equal, a, b),
-            Binary::NotEqual => build.icmp(IntCC::NotEqual, a, b),
-            Binary::Less => build.icmp(IntCC::SignedLessThan, a, b),
-            Binary::LessOrEqual => build.icmp(IntCC::SignedLessThanOrEqual, a, b),
-            Binary::Greater => build.icmp(IntCC::SignedGreaterThan, a, b),
-            Binary::GreaterOrEqual => build.icmp(IntCC::SignedGreaterThanOrEqual, a, b),
-            Binary::FloatEqual => build.fcmp(FloatCC::Equal, a, b),
-            Binary::FloatNotEqual => build.fcmp(FloatCC::NotEqual, a, b),
-            Binary::FloatLess => build.fcmp(FloatCC::LessThan, a, b),
-            Binary::FloatLessOrEqual => build.fcmp(FloatCC::LessThanOrEqual, a, b),
-            Binary::FloatGreater => build.fcmp(FloatCC::GreaterThan, a, b),
-            Binary::FloatGreaterOrEqual => build.fcmp(FloatCC::GreaterThanOrEqual, a, b),
-        };
-        self.builder.ins().uextend(I64, holds)
+            comparison => {
+                let holds = match Comparison::of(comparison).expect("all others compare") {
+                    Comparison::Integers(how) => build.icmp(how, a, b),
+                    Comparison::Floats(how) => build.fcmp(how, a, b),
+                };
+                self.builder.ins().uextend(I64, holds)
+            }
+        }
     }
 
     fn checked(&mut self, operation: Checked, operands: &[Expr; 2], site: Site) -> Value {

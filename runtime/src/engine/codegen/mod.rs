@@ -1,6 +1,7 @@
 //! Compiles a program's IR with Cranelift, to memory or to an object file. Both get the same code.
 
 mod calls;
+mod conditions;
 mod expressions;
 #[cfg(feature = "jit")]
 pub mod jit;
@@ -76,7 +77,8 @@ impl Unit<'_> {
             return declared;
         }
         let function = &self.program.functions[id.0 as usize];
-        let declared = self.declare(function.locals[..function.parameters as usize].iter().copied().map(machine_type));
+        let declared =
+            self.declare(function.locals[..function.parameters as usize].iter().copied().map(machine_type));
         self.declared[id.0 as usize] = Some(declared);
         self.undefined.push((id, declared));
         declared
@@ -110,7 +112,8 @@ fn define_all(module: &mut dyn Module, program: &Program, exports: &[Export]) ->
     let reachable = ir::reachable(&program.functions, program.entries().map(|(id, _)| id));
     let optimiser = Optimiser::new(&program.functions, &reachable);
     let mut buffers = Buffers { context: module.make_context(), builder: FunctionBuilderContext::new() };
-    let mut unit = Unit { module, program, declared: vec![None; program.functions.len()], undefined: Vec::new() };
+    let mut unit =
+        Unit { module, program, declared: vec![None; program.functions.len()], undefined: Vec::new() };
     let mut functions = Vec::new();
     for &export in exports {
         functions.push(match export {

@@ -19,7 +19,12 @@ use crate::engine::threads::with_deep_stack;
 
 /// The bytes of an object file with the program's code. `origin` says what the program was made from, for the
 /// message with which other programs are refused. Fails with the reason.
-pub fn object_file(program: &Program, target: Option<&str>, symbol: &str, origin: &str) -> Result<Vec<u8>, String> {
+pub fn object_file(
+    program: &Program,
+    target: Option<&str>,
+    symbol: &str,
+    origin: &str,
+) -> Result<Vec<u8>, String> {
     let is_word = symbol.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
     if !is_word || !symbol.starts_with(|it: char| !it.is_ascii_digit()) {
         return Err(format!("`{symbol}` cannot be a symbol; give a C identifier, such as `crowdc_code`"));

@@ -59,7 +59,8 @@ fn exits(statements: &[Stmt], inner: &mut Vec<Label>, found: &mut Vec<Status>) {
 impl<'f> Translator<'_, '_, 'f> {
     pub fn become_skeleton(&mut self) {
         let bytes = self.function.locals.len().max(1) as u32 * WORD as u32;
-        let slot = self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 3));
+        let slot =
+            self.builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, bytes, 3));
         self.locals = Locals::Shared(self.builder.ins().stack_addr(I64, slot, 0));
         self.role = Role::Skeleton;
     }

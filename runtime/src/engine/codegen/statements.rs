@@ -109,9 +109,7 @@ impl<'f> Translator<'_, '_, 'f> {
             }
             Stmt::Call { function, frame, arguments } => self.call(*function, *frame, arguments),
             Stmt::Host { host, arguments, site } => {
-                let arguments: Vec<_> = arguments.iter().map(|argument| self.value(argument)).collect();
-                let site = self.builder.ins().iconst(I32, i64::from(site.0));
-                self.call_host(*host, &arguments, site);
+                self.host(*host, arguments, *site);
                 return !host.always_fails();
             }
         }

@@ -32,7 +32,10 @@ pub fn step_of(optimiser: &Optimiser, step: FunctionId) -> Function {
     if size_of(&inlined.body) <= LARGEST {
         return inlined;
     }
-    Function { body: vec![Stmt::Call { function: step, frame: 0, arguments: Vec::new() }], ..Function::default() }
+    Function {
+        body: vec![Stmt::Call { function: step, frame: 0, arguments: Vec::new() }],
+        ..Function::default()
+    }
 }
 
 /// What the code of one row's turn can use.
@@ -44,6 +47,8 @@ pub struct Turn {
     held: [Variable; HELD.len()],
     /// Whether the runtime has been shown the agent, and so may have left effects or orders.
     is_shown: Variable,
+    /// Whether the agent's position has been read in this turn, and then its two words.
+    pub position: [Variable; 3],
     /// Where `Return` leads.
     pub end: clif::Block,
 }
@@ -88,7 +93,7 @@ impl Translator<'_, '_, '_> {
         self.builder.ins().jump(head, &[first_wake.into(), self.root.into(), first_state.into()]);
 
         self.builder.switch_to_block(head);
-        let wake = self.builder.ins().load(I64, plain, wake_at, 0);
+        let wake = self.builder.ins().load(I64, self.regions.wakes, wake_at, 0);
         // One test for both ends of the range, as `Table::DISTURBED` wraps round.
         let earlier = self.builder.ins().iadd_imm_s(wake, -(Table::AWAKE as i64));
         let is_due = self.builder.ins().icmp(IntCC::UnsignedLessThan, earlier, step);
@@ -106,16 +111,16 @@ impl Translator<'_, '_, '_> {
         self.take_turn(step, frame, agent_state, ended);
         self.end_turn(rows);
         let wake = self.load(Kind::Integer, &Slot::Register(Register::Wake));
-        self.builder.ins().store(plain, wake, wake_at, 0);
+        self.builder.ins().store(self.regions.wakes, wake, wake_at, 0);
         self.builder.ins().jump(next, &[]);
 
         self.enter(next);
         let next_wake = self.builder.ins().iadd_imm_s(wake_at, i64::from(WORD));
         let next_frame = self.builder.ins().iadd_imm_s(frame, frame_words as i64 * i64::from(WORD));
         let next_state = self.builder.ins().iadd(agent_state, state_bytes);
-        let has_more = self.builder.ins().icmp(IntCC::NotEqual, next_wake, last_wake);
+        let is_last = self.builder.ins().icmp(IntCC::Equal, next_wake, last_wake);
         let arguments = [next_wake.into(), next_frame.into(), next_state.into()];
-        self.builder.ins().brif(has_more, head, &arguments, exhausted, &[]);
+        self.builder.ins().brif(is_last, exhausted, &[], head, &arguments);
         self.builder.seal_block(head);
 
         let stop = |this: &mut Self, wake_at: Value, why: Stop| {
@@ -127,9 +132,11 @@ impl Translator<'_, '_, '_> {
             let why = this.builder.ins().iconst(I32, why as i64);
             this.builder.ins().return_(&[why]);
         };
-        for (block, wake_at, why) in
-            [(stopped, wake_at, Stop::Before), (exhausted, last_wake, Stop::Before), (ended, wake_at, Stop::Ended)]
-        {
+        for (block, wake_at, why) in [
+            (stopped, wake_at, Stop::Before),
+            (exhausted, last_wake, Stop::Before),
+            (ended, wake_at, Stop::Ended),
+        ] {
             self.enter(block);
             stop(&mut self, wake_at, why);
         }
@@ -141,6 +148,7 @@ impl Translator<'_, '_, '_> {
         (self.root, self.frame) = (frame, frame);
         let zero = self.builder.ins().iconst(I64, 0);
         self.frame_offset = zero;
+        self.tell_frame_words_apart();
         // Each local is written before it is read, but Cranelift cannot tell, and would carry it round the loop.
         for (variable, kind) in self.declare_variables().into_iter().zip(&self.function.locals) {
             let blank = if *kind == Kind::Float { self.builder.ins().f64const(0.0) } else { zero };
@@ -157,8 +165,9 @@ impl Translator<'_, '_, '_> {
             _ => variable(0),
         });
         let is_shown = variable(0);
+        let position = [0; 3].map(variable);
         let end = self.builder.create_block();
-        self.role = Role::Sweep(Turn { step, agent_state, held, is_shown, end });
+        self.role = Role::Sweep(Turn { step, agent_state, held, is_shown, position, end });
         if self.block(&self.function.body) {
             self.builder.ins().jump(end, &[]);
         }
@@ -176,7 +185,8 @@ impl Translator<'_, '_, '_> {
         let is_shown = self.builder.use_var(turn.is_shown);
         self.builder.ins().brif(is_shown, shown, &[], after, &[]);
         self.enter(shown);
-        let table = self.builder.ins().load(I64, MemFlagsData::trusted(), rows, offset_of!(Rows, table) as i32);
+        let table =
+            self.builder.ins().load(I64, MemFlagsData::trusted(), rows, offset_of!(Rows, table) as i32);
         let no_site = self.builder.ins().iconst(I32, 0);
         let faulted = self.call_entry(Import::EndTurn, &[table], no_site);
         self.builder.ins().brif(faulted, self.faulted, &[], after, &[]);
@@ -197,7 +207,12 @@ impl Translator<'_, '_, '_> {
         let Role::Sweep(turn) = self.role else { return };
         for &register in registers {
             if let Some(value) = turn.read(register, &mut self.builder) {
-                self.builder.ins().store(self.regions.registers, value, self.context, offset_of_register(register));
+                self.builder.ins().store(
+                    self.regions.registers,
+                    value,
+                    self.context,
+                    offset_of_register(register),
+                );
             }
         }
     }

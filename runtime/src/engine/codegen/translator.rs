@@ -90,7 +90,8 @@ impl<'a, 'u, 'f> Translator<'a, 'u, 'f> {
         let [context, root, frame_offset, scratch] = [given[0], given[1], given[2], given[3]];
         let frame_bytes = builder.ins().imul_imm_s(frame_offset, i64::from(WORD));
         let frame = builder.ins().iadd(root, frame_bytes);
-        let arguments = builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3));
+        let arguments =
+            builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 3));
         let faulted = builder.create_block();
         builder.set_cold_block(faulted);
         Translator {

@@ -3,15 +3,17 @@
 
 use std::mem::offset_of;
 
-use crowdc_compiler::Program;
 use crowdc_compiler::ir::{self, Block, Expr, FunctionId, Host, Slot, Stmt};
+use crowdc_compiler::{Program, limits};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Export;
 use super::imports::Import;
+use super::sweep::Rows;
 use crate::engine::context::Context;
 use crate::state::agent::AgentState;
+use crate::state::handle::Handle;
 
 /// To be raised with any change to how native code and the runtime call each other that `interface` cannot see.
 const CONVENTIONS: u32 = 1;
@@ -21,11 +23,13 @@ pub fn interface() -> u64 {
     let offsets = [
         offset_of!(Context, globals),
         offset_of!(Context, objects),
+        offset_of!(Context, list_items),
         offset_of!(Context, imports),
         offset_of!(Context, agent_state),
         offset_of!(AgentState, agent),
     ];
-    let mut text = format!("{CONVENTIONS} {offsets:?}");
+    let mut text =
+        format!("{CONVENTIONS} {offsets:?} {} {} {}", size_of::<Rows>(), Handle::SLOT_BITS, limits::FUEL);
     for import in Import::all() {
         match import {
             Import::Host(Host::Builtin(builtin)) => text += &format!(" {}", builtin.name),

@@ -108,7 +108,12 @@ impl Native {
 
     /// For many calls on frames of one size.
     #[inline]
-    pub fn ready<'a>(&'a self, function: FunctionId, frame_words: usize, shared: &'a Shared) -> Option<Ready<'a>> {
+    pub fn ready<'a>(
+        &'a self,
+        function: FunctionId,
+        frame_words: usize,
+        shared: &'a Shared,
+    ) -> Option<Ready<'a>> {
         let compiled = self.entries[function.0 as usize]?;
         assert!(frame_words >= compiled.frame_words);
         self.check_areas(shared);

@@ -54,12 +54,16 @@ impl Precompiled {
     /// Fails with the reason, unless the code was built from that program by this release.
     pub(crate) fn accept(&'static self, program: &Program) -> Result<Linked, String> {
         if self.magic != MAGIC {
-            return Err("what was given as precompiled code is not the symbol that `crowdc build` writes".into());
+            return Err(
+                "what was given as precompiled code is not the symbol that `crowdc build` writes".into()
+            );
         }
         // SAFETY: the magic shows that `crowdc build` has written this, and each release puts a C string here.
         let release = unsafe { CStr::from_ptr(self.release) }.to_string_lossy();
         if release != RELEASE {
-            return Err(format!("the precompiled code is from crowdc {release}, and this is {RELEASE}; {REMEDY}"));
+            return Err(format!(
+                "the precompiled code is from crowdc {release}, and this is {RELEASE}; {REMEDY}"
+            ));
         }
         if self.interface != interface() {
             return Err(format!("the precompiled code is from another build of crowdc {RELEASE}; {REMEDY}"));

@@ -53,7 +53,8 @@ pub struct Swept {
 }
 
 impl Sweep<'_> {
-    /// Goes through the rows from the first on. Each whose wake is due and not `Table::DISTURBED` must be running.
+    /// Goes through the rows from the first on. Each whose wake is due and not `Table::DISTURBED` must be an agent
+    /// whose machine is running.
     pub fn run<'c>(
         &self,
         table: u32,

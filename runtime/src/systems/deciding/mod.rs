@@ -1,6 +1,8 @@
 //! The phase in which scenarios, and then agents in parallel, run their machines.
 
 pub mod chunk;
+mod due;
+mod prefetch;
 mod round;
 pub mod scheduler;
 mod turns;
@@ -9,6 +11,7 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use crate::engine::Engine;
+use crate::engine::effects::Batch;
 use crate::engine::threads::with_deep_stack;
 use crate::engine::worker::Worker;
 use crate::error::Faulted;
@@ -45,6 +48,8 @@ fn run_chunks<'a, Chunks: Iterator<Item = Chunk<'a>> + Send>(
             while let Some(chunk) = chunks.lock().ok().and_then(|mut chunks| chunks.next()) {
                 round.run(chunk, worker);
             }
+            // The commit then has only to merge the workers' batches.
+            worker.scratch.effects.batches.sort_unstable_by_key(Batch::order);
         })
     });
     chunks.into_inner().ok()
@@ -72,7 +77,7 @@ impl Deciding<'_> {
         let busy = shared.population.div_ceil(LEAST_CHUNK).clamp(1, self.workers.len());
         let workers = &mut self.workers[..busy];
         // Among sleepers, a small chunk has too few who wake to be worth taking.
-        let rows = if busy == 1 { usize::MAX } else { LEAST_CHUNK.max(shared.population / (32 * busy)) };
+        let rows = if busy == 1 { usize::MAX } else { LEAST_CHUNK.max(shared.population / (16 * busy)) };
         match (scheduler.budget.time, scheduler.budget.agents) {
             (None, None) => _ = run_chunks(wholes.flat_map(|whole| whole.pieces(rows)), &round, workers),
             (None, Some(_)) => {

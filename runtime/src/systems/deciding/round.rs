@@ -18,7 +18,8 @@ use crate::state::handle::Handle;
 use crate::state::orders::Level;
 use crate::state::shared::Shared;
 use crate::state::table::{Table, is_alive, is_fresh};
-use crate::systems::deciding::chunk::{Chunk, Due};
+use crate::systems::deciding::chunk::Chunk;
+use crate::systems::deciding::due::Due;
 
 pub struct Round<'a> {
     pub(super) shared: &'a Shared,
@@ -64,21 +65,42 @@ impl<'a> Round<'a> {
         let archetype = machine.and_then(|machine| machine.archetype.as_ref());
         let code = TableCode {
             machine,
-            step: machine.filter(|it| it.is_root).map(|it| self.engine.ready(it.step, chunk.frame_size, shared)),
+            step: machine
+                .filter(|it| it.is_root)
+                .map(|it| self.engine.ready(it.step, chunk.frame_size, shared)),
             published: archetype.map_or(&[], |archetype| &archetype.published),
         };
-        let sweep = id.filter(|_| self.may_sweep()).and_then(|id| self.engine.sweep(id, shared));
+        let is_scenario = (chunk.table as usize) < shared.program.scene.scenarios.len();
+        let sweep =
+            id.filter(|_| !is_scenario && self.may_sweep()).and_then(|id| self.engine.sweep(id, shared));
         let mut nobody = AgentState::new(Handle::NONE, Default::default());
         let count = chunk.wakes.len();
-        let mut from = 0;
-        while from < count {
-            let found = Due::next(&chunk, from, self.due());
-            from = found.run.end;
-            match &sweep {
-                Some(sweep) if !found.run.is_empty() => {
-                    self.sweep(sweep, &code, &mut chunk, found.run, &mut nobody, worker)
+        // Each search comes a turn early, so that its rows are on their way while those before it run.
+        let search = |chunk: &Chunk, from: usize| {
+            let found = (from < count).then(|| Due::next(chunk.wakes, from, self.due()))?;
+            for &row in found.apart() {
+                chunk.prefetch(row..row + 1, true);
+            }
+            Some(found)
+        };
+        let mut upcoming = search(&chunk, 0);
+        while let Some(found) = upcoming {
+            upcoming = search(&chunk, found.run.end);
+            if found.run.is_empty() {
+                self.take_turns(&code, &mut chunk, found.apart().iter().copied(), &mut nobody, worker);
+                continue;
+            }
+            let stretch = chunk.rows_at_once();
+            let mut with_agent_states = false;
+            for first in found.run.clone().step_by(stretch) {
+                chunk.prefetch(first + 2 * stretch..first + 3 * stretch, with_agent_states);
+                let rows = first..found.run.end.min(first + stretch);
+                worker.scratch.ended_turns = 0;
+                match &sweep {
+                    Some(sweep) => self.sweep(sweep, &code, &mut chunk, rows, &mut nobody, worker),
+                    None => self.take_turns(&code, &mut chunk, rows, &mut nobody, worker),
                 }
-                _ => self.take_turns(&code, &mut chunk, found.rows(), &mut nobody, worker),
+                with_agent_states = 2 * worker.scratch.ended_turns > stretch;
             }
         }
         if self.is_capped {
@@ -124,7 +146,9 @@ impl<'a> Round<'a> {
         let Range { start: mut row, end } = rows;
         while row < end {
             let left_out = match self.first_spent.load(Ordering::Relaxed) {
-                u64::MAX => chunk.wakes[row..end].iter().take_while(|&&wake| wake == Table::DISTURBED).count(),
+                u64::MAX => {
+                    chunk.wakes[row..end].iter().take_while(|&&wake| wake == Table::DISTURBED).count()
+                }
                 _ => end - row,
             };
             if left_out > 0 {
