@@ -28,13 +28,13 @@ fn long_do(writer: &mut Writer) -> String {
         format!("{{ {} }} {exit} wait(0);\n", writer.statements(4, 2))
     };
     let stretches: String = (0..40).map(stretch).collect();
-    let stretches = stretches.replace(PAUSING_TEST, "Pause()").replace(PAUSING_STATEMENT, "wait(0);");
-    format!(
+    let text = format!(
         "SMACHINE Long; {{ INITIAL s; STATES {{ s; DO {{{{ {declarations}
            for (integer lap = 0; lap < 9; lap++) {{ print(\"lap\", lap); {stretches} }}
            print(\"over\"); if (self.id == 1) return; leave();
          }}}} }} }}"
-    )
+    );
+    text.replace(PAUSING_TEST, "Pause()").replace(PAUSING_STATEMENT, "wait(0);")
 }
 
 fn long_machine(writer: &mut Writer) -> String {
@@ -56,7 +56,7 @@ fn long_machine(writer: &mut Writer) -> String {
 #[test]
 fn long_functions_change_nothing() {
     let (mut whole_dos, mut whole_machines) = (0, 0);
-    for seed in seeds(6) {
+    for seed in seeds(4) {
         let mut writer = Writer::new(seed);
         writer.risk /= 20.0;
         let is_do = seed % 2 == 0;

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use crate::systems::deciding::prefetch::prefetch_line;
+
 /// How many rows that lie apart are found at a time.
 const AT_ONCE: usize = 12;
 /// How many sleepers are passed over with one test.
 const LANES: usize = 8;
+/// How many wakes ahead the search prefetches.
+const LOOKAHEAD: usize = 512;
 /// Where most must run, this many more are taken as they come.
 const DENSE_RUN: usize = 2048;
 
@@ -24,6 +28,7 @@ impl Due {
         let mut count = 0;
         let mut looked = from;
         for lanes in wakes[from..].as_chunks::<LANES>().0 {
+            prefetch_line(lanes.as_ptr().wrapping_add(LOOKAHEAD).cast());
             // The sign bits say `wake <= step`, in a form that takes vector instructions on any processor.
             let signs = lanes
                 .iter()

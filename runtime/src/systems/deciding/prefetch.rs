@@ -15,7 +15,7 @@ const FRAME_BYTES: usize = 6 * LINE;
 const AGENT_STATE_BYTES: usize = 2 * LINE;
 
 #[inline(always)]
-fn prefetch_line(address: *const u8) {
+pub fn prefetch_line(address: *const u8) {
     // SAFETY: a prefetch changes nothing that a program can see, and ignores a bad address.
     #[cfg(target_arch = "x86_64")]
     unsafe {
