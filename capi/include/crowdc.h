@@ -36,7 +36,8 @@ typedef enum CrowdcStatus {
   CROWDC_STATUS_NO_NAME = 5,
   // A pointer is null, text is not UTF-8, or a value has the wrong type or is out of range.
   CROWDC_STATUS_ARGUMENT = 6,
-  // A file or snapshot cannot be read, a limit is reached, or an edit does not fit the world.
+  // A file or snapshot cannot be read, a limit is reached, an edit does not fit the world, or precompiled code
+  // does not fit the scripts.
   CROWDC_STATUS_REFUSED = 7,
   // The world is in another call, on another thread or around a function of the host's.
   CROWDC_STATUS_BUSY = 8,
@@ -57,6 +58,9 @@ typedef enum CrowdcKind {
   // A `string`, or the name of an enum's value, a place, object, group, event, tag, emotion or status.
   CROWDC_KIND_TEXT = 6,
 } CrowdcKind;
+
+// Native code from `crowdc build`. Link its object file, and declare `extern const CrowdcPrecompiled crowdc_code;`.
+typedef struct CrowdcPrecompiled CrowdcPrecompiled;
 
 // Scripts that have no errors.
 typedef struct CrowdcProgram CrowdcProgram;
@@ -245,6 +249,12 @@ enum CrowdcStatus crowdc_settings_set_job_system(struct CrowdcSettings *settings
 // Whether the interpreter runs the scripts, so that no native code is made. It changes no result.
 enum CrowdcStatus crowdc_settings_set_interpreted(struct CrowdcSettings *settings, bool is_on);
 
+// Has each world run that code, and never use a JIT. It must last as long as those worlds do. Making a world is refused
+// unless this release has built the code from the same scripts, constants and step length. After an edit, the
+// interpreter runs whatever no longer matches the code.
+enum CrowdcStatus crowdc_settings_set_precompiled(struct CrowdcSettings *settings,
+                                                  const struct CrowdcPrecompiled *code);
+
 // Whether the world keeps what happens for crowdc_take_events.
 enum CrowdcStatus crowdc_settings_set_tracing(struct CrowdcSettings *settings, bool is_on);
 
@@ -384,6 +394,9 @@ enum CrowdcStatus crowdc_report(struct CrowdcWorld *world);
 // How many steps have been taken, the seconds of one, and whether a script has called `finish()` or no agent, source
 // or scenario is left. Each output may be null.
 enum CrowdcStatus crowdc_clock(struct CrowdcWorld *world, uint64_t *steps, double *dt, bool *is_over);
+
+// Whether the interpreter runs any machine just now: by the settings, after an edit, or for want of native code.
+enum CrowdcStatus crowdc_is_interpreted(struct CrowdcWorld *world, bool *is_interpreted);
 
 // A hash of the whole state. Within one release, equal runs give equal hashes on any machine.
 enum CrowdcStatus crowdc_hash(struct CrowdcWorld *world, uint64_t *hash);

@@ -9,7 +9,7 @@ use crowdc::{ErrorKind, Precompiled, Program, Purpose, Scripts, Settings, Value,
 use crate::run;
 
 const SCENE: &str = "CONST many 300  WALKABLE (0 0) (40 40)  exit REGION (39 0) (40 40)
-    GROUP all SIZE many RUNS Fidget";
+    GROUP people SIZE many RUNS Fidget";
 
 const MACHINES: &str = "
     CONST float pace = 1.5;
@@ -140,9 +140,26 @@ fn an_edit_interprets_what_it_changes_and_an_order_changes_no_machine() {
         assert_eq!(run_alike(&mut worlds, 10), is_interpreted);
     }
     for world in &mut worlds {
-        world.guide("all", "MOTION GO TO exit").unwrap();
+        world.guide("people", "MOTION GO TO exit").unwrap();
     }
     assert!(!run_alike(&mut worlds, 10));
     worlds[0] = World::restore(&original, &precompiled(&original), &worlds[0].save()).unwrap().0;
     assert!(!run_alike(&mut worlds, 10));
+}
+
+/// The system that builds the code and the one that runs it may give `0.0 / 0` different signs.
+#[test]
+fn the_sign_of_a_constant_nan_is_no_change() {
+    let [first, second] = ["0.0 / 0", "-(0.0 / 0)"].map(|nan| {
+        scripts(&MACHINES.replace("{{ turns++; }}", &format!("{{{{ print(mood + {nan}); }}}}")))
+            .compile()
+            .unwrap()
+    });
+    let mut worlds = pair(&first);
+    for world in &mut worlds {
+        world.edit(&second).unwrap();
+    }
+    assert!(!run_alike(&mut worlds, 20));
+    let [native, interpreted] = worlds.map(|mut world| world.take_printed());
+    assert!(!native.is_empty() && native == interpreted);
 }

@@ -52,7 +52,10 @@ fn isa_for(target: Option<&str>) -> Result<OwnedTargetIsa, String> {
         && triple.pointer_width() == Ok(PointerWidth::U64)
         && triple.default_calling_convention().is_ok()
         && matches!(triple.binary_format, BinaryFormat::Elf | BinaryFormat::Macho | BinaryFormat::Coff);
-    let mut builder = isa::lookup(triple).ok().filter(|_| is_known).ok_or_else(unsupported)?;
+    if !is_known {
+        return Err(unsupported());
+    }
+    let mut builder = isa::lookup(triple).map_err(|_| unsupported())?;
     if is_x86 {
         // Without its rounding instruction, `floor` would call the system's library.
         builder.enable("sse42").map_err(|why| why.to_string())?;

@@ -145,6 +145,8 @@ impl Hasher {
     fn expression(&mut self, expr: &Expr) {
         match expr {
             Expr::Integer(value) => self.add([0, *value as u64]),
+            // Processors differ in the NaN that they fold `0.0 / 0` to, and no script can tell one from another.
+            Expr::Float(value) if value.is_nan() => self.add([8]),
             Expr::Float(value) => self.add([1, value.to_bits()]),
             Expr::Load(kind, slot) => {
                 self.add([2, *kind as u64]);
