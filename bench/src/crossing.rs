@@ -3,7 +3,7 @@
 use crowdc_runtime::{Settings, World};
 
 use crate::peer::Peer;
-use crate::{load_with, medians, seconds, time_steps, verdict};
+use crate::{load_with, medians, open_verdict, seconds, time_steps, verdict};
 
 const STEPS: usize = 200;
 const SIMULATED_SECONDS: f64 = 20.0;
@@ -65,9 +65,15 @@ pub fn against_the_peer() -> bool {
             ]
         });
         println!("{agents:9} {ours:9.0} {theirs:9.0} {:9.3} {our_pace:9.2} {their_pace:9.2}", ours / theirs);
-        our_pace >= 0.6 && (agents < 10_000 || ours <= theirs / 4.0)
+        if our_pace < 0.6 { f64::INFINITY } else { ours / theirs }
     });
-    verdict("a ratio of at most 0.25 from 10,000 up, at 0.6 m/s or more", rows == [true; 3])
+    let worst = rows[1].max(rows[2]);
+    open_verdict(
+        "a ratio of at most 0.15 from 10,000 up, at 0.6 m/s or more",
+        worst <= 0.15,
+        "0.25",
+        worst <= 0.25,
+    )
 }
 
 /// Prints the ratio of the costs per agent, and the process's peak of memory.

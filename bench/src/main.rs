@@ -6,6 +6,7 @@ mod agents;
 mod by_hand;
 mod checking;
 mod closing;
+mod compiling;
 mod cores;
 mod crossing;
 mod crowds;
@@ -48,6 +49,7 @@ const PARTS: &[(&str, Part)] = &[
     ("agents", agents::all),
     ("station", station::compiling),
     ("checking", checking::growth),
+    ("compiling", compiling::growth),
     ("keystroke", keystroke::against_a_check),
     ("live", live::all),
     ("viewer", viewer::against_no_viewer),

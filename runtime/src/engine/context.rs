@@ -7,7 +7,9 @@ use crowdc_compiler::ir::{Register, Site};
 use crowdc_compiler::limits;
 use crowdc_motion::Slot;
 
-use crate::engine::effects::{Effect, Effects, Origin, Steering};
+use crate::engine::effects::{Author, Batch, Effect, Effects, Origin, Steering};
+use crate::engine::native::Code;
+use crate::engine::native::imports::IMPORTS;
 use crate::error::Faulted;
 use crate::state::agent::AgentState;
 use crate::state::handle::Handle;
@@ -26,16 +28,21 @@ pub struct Scratch {
     pub cycle: Vec<u32>,
     /// While the body of a pattern's line runs: the agent in each role.
     pub roles: Vec<Handle>,
+    /// Counts the calls of `Context::end_turn`. Those are the turns that have needed their agent's state.
+    pub ended_turns: usize,
 }
 
-/// Native code reads the first three fields by their offsets.
+/// Native code reaches the first six fields by their offsets.
 #[repr(C)]
 pub struct Context<'a> {
     pub registers: [u64; Register::COUNT],
     pub globals: *const AtomicU64,
     pub objects: *const AtomicU64,
-    pub shared: &'a Shared,
+    /// Where `Scratch::lists` lay when the last list was made.
+    pub list_items: *const u64,
+    pub imports: *const Code,
     pub agent_state: &'a mut AgentState,
+    pub shared: &'a Shared,
     pub scratch: &'a mut Scratch,
     /// The group that a rule tests.
     pub tested_group: Option<u32>,
@@ -55,7 +62,8 @@ impl<'a> Context<'a> {
         let mut context = Context {
             registers: [0; Register::COUNT],
             globals: shared.state.globals.as_ptr(),
-
+            list_items: scratch.lists.as_ptr(),
+            imports: IMPORTS.as_ptr(),
             base: 0,
             first_effect: scratch.effects.list.len(),
             shared,
@@ -120,6 +128,21 @@ impl<'a> Context<'a> {
         self.work.set(0);
         self.effect(Effect::Fault(message, self.origin(site)));
         Err(Faulted)
+    }
+
+    /// Passes on the orders of a turn of that table's machine, and makes a batch of its effects.
+    #[inline(always)]
+    pub fn end_turn(&mut self, table: u32) {
+        self.scratch.ended_turns += 1;
+        if self.agent_state.orders_changed {
+            self.pass_on_orders();
+        }
+        let effects = self.first_effect..self.scratch.effects.list.len();
+        if !effects.is_empty() {
+            self.first_effect = effects.end;
+            let batch = Batch { agent: self.agent_state.agent, author: Author::Table(table), effects };
+            self.scratch.effects.batches.push(batch);
+        }
     }
 
     /// Tells the body of its order, if that is new. The agent's last motion call in a step wins.
