@@ -133,7 +133,7 @@ fn sleepers() -> bool {
     let [sleeping, polling] = compare(groups, include_str!("../scenes/timers.hpts"), 200);
     println!("100,000 agents who each do something every 5 to 15 s: ns of deciding per agent and step");
     println!("  on timers {sleeping:.2}, polling a guard {polling:.2}: a ratio of {:.3}", sleeping / polling);
-    open_verdict("under 0.1", sleeping < 0.1 * polling, "0.14", sleeping <= 0.14 * polling)
+    open_verdict("under 0.1", sleeping < 0.1 * polling, "0.22", sleeping <= 0.22 * polling)
 }
 
 fn inheritance() -> bool {

@@ -97,11 +97,11 @@ pub fn against_rust_and_lua() -> bool {
     });
     // Each ratio, with its target and the limit that holds until that is met.
     let targets = [
-        ("guards: at most 1.3 times Rust", guards[0], 1.3, 3.2),
+        ("guards: at most 1.3 times Rust", guards[0], 1.3, 3.0),
         ("neighbours: at most 1.1 times Rust", neighbours[0], 1.1, 1.5),
-        ("arithmetic: at most 1.3 times Rust", arithmetic[0], 1.3, 2.8),
-        ("guards: at most 0.5 of LuaJIT", guards[1], 0.5, 0.8),
-        ("arithmetic: at most 0.6 of LuaJIT", arithmetic[1], 0.6, 0.8),
+        ("arithmetic: at most 1.3 times Rust", arithmetic[0], 1.3, 2.6),
+        ("guards: at most 0.5 of LuaJIT", guards[1], 0.5, 0.75),
+        ("arithmetic: at most 0.6 of LuaJIT", arithmetic[1], 0.6, 0.75),
     ];
     let verdicts = targets.map(|(target, ratio, most, limit): (_, _, _, f64)| {
         open_verdict(target, ratio <= most, &limit.to_string(), ratio <= limit)
