@@ -67,13 +67,20 @@ fn race<M: Machine>() -> [f64; 3] {
             let steps = || first..first + TURN as i64;
             time_steps(&mut world, TURN);
             by_hand += seconds(|| {
-                steps().for_each(|step| {
-                    machines
-                        .iter_mut()
-                        .for_each(|it| it.decide(step, &mut ground).expect("nothing overflows"))
-                })
+                for step in steps() {
+                    // The rivals too get the counts that are made for all at once.
+                    ground.motion.expect_queries();
+                    for machine in &mut machines {
+                        machine.decide(step, &mut ground).expect("nothing overflows");
+                    }
+                }
             });
-            in_lua += seconds(|| steps().for_each(|step| step_lua.call::<()>(step).expect("it runs")));
+            in_lua += seconds(|| {
+                for step in steps() {
+                    scratch.ground.motion.expect_queries();
+                    step_lua.call::<()>(step).expect("it runs");
+                }
+            });
         }
         let own = |id| {
             if let Ok(Value::Float(value)) = world.get(Some(id), M::VARIABLE) { value } else { f64::NAN }
