@@ -65,14 +65,14 @@ pub fn apply_new_walls(navigation: &Navigation, crowd: &mut Crowd, routes: &mut 
     }
 }
 
-/// Whether a body cannot go on as it was, even for a few metres. It also drops the body's own path, if
-/// its triangles may be gone.
+/// Whether a body cannot go on as it was, even for a few metres. On a changed floor, it also drops the body's
+/// own path.
 fn must_react(navigator: Navigator, crowd: &Crowd, walker: &Walker, is_on_changed_floor: bool) -> bool {
     let trips = &navigator.routes.trips;
     let traveller = navigator.traveller(walker);
     let mut state = navigator.routes.state(walker.slot);
     if is_on_changed_floor {
-        state.follower.forget_changed_path(traveller);
+        state.follower.forget_path();
         let is_unusual = walker.must_check_walls
             || walker.is_escaping
             || walker.avoids != Avoids::Nothing

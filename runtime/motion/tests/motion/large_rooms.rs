@@ -173,3 +173,41 @@ fn a_jam_in_a_large_room_is_gone_round() {
     assert!(by_far_door.len() >= 30, "{}", by_far_door.len());
     scene.all_arrive(300.0);
 }
+
+#[test]
+fn a_region_is_reached_by_its_sharp_corner() {
+    let mut layout = large_plan(0);
+    layout.floors[0].obstacles.retain(|it| it.outline[0].distance(at(75.0, 75.0)) > 16.0);
+    let strip = [at(75.0, 75.0), at(76.0, 75.0), at(82.0, 81.0), at(81.0, 81.0)];
+    layout.places[0].region = Some(strip.to_vec());
+    layout.places[0].position = None;
+    let mut scene = Scene::of(&layout, 0, 0.1);
+    for side in -6..=6 {
+        let slot = scene.person(75.0 + f64::from(side) / 2.0, 67.0);
+        scene.send(slot, Target::Place(PlaceId(0)));
+        scene.all_arrive(10.0);
+    }
+}
+
+#[test]
+fn a_body_turns_as_soon_as_a_far_barrier_opens() {
+    let mut layout = large_plan(0);
+    // A wall runs across, with a gate in its middle and a way round its northern end.
+    layout.floors[0].obstacles.retain(|it| (it.outline[0].x - 74.0).abs() > 5.0);
+    layout.floors[0]
+        .obstacles
+        .extend(boxes(&[], &[[75.0, -5.0, 75.3, 20.0], [75.0, 24.0, 75.3, 140.0]]).obstacles);
+    layout.places[0] = region([74.5, 19.5, 76.0, 24.5]);
+    layout.places[1] = region([100.0, 18.0, 110.0, 28.0]);
+    let [found, exact] = [0, 1_000_000].map(|people| {
+        let mut scene = Scene::of(&layout, 0, 0.1);
+        scene.motion.expect_people(people);
+        scene.motion.set_closed(PlaceId(0), true);
+        let slot = scene.person(29.5, 24.5);
+        scene.send(slot, Target::Place(PlaceId(1)));
+        scene.run(5.0);
+        scene.motion.set_closed(PlaceId(0), false);
+        scene.all_arrive(200.0)
+    });
+    assert!(found < exact + 2.0, "{found} s, not {exact} s");
+}

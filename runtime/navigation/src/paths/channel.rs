@@ -134,15 +134,6 @@ impl Channel {
         })
     }
 
-    /// Whether it runs through none of these triangles, which must be in rising order.
-    pub fn keeps_out_of(&self, navmesh: &Navmesh, triangles: &[u32]) -> bool {
-        let later = self.portals(navmesh).map(|(triangle, exit)| triangle.across[exit].triangle());
-        let is_kept = |index: u32| {
-            (index as usize) < navmesh.triangles.len() && triangles.binary_search(&index).is_err()
-        };
-        std::iter::once(self.first).chain(later).all(is_kept)
-    }
-
     pub fn push(&mut self, exit: usize) {
         self.exits[usize::from(self.length / 32)] |= (exit as u64) << (self.length % 32 * 2);
         self.length += 1;

@@ -14,6 +14,8 @@ use crate::paths::funnel::{CornerClearance, aim};
 const LONGEST_LEG: f64 = 3.0;
 /// A traveller's own path is kept until the goal has moved by this share of the distance to it.
 const GOAL_DRIFT: f64 = 0.1;
+/// Within this many metres of its end, a traveller's own path to a place is found anew for each leg.
+const BY_THE_PLACE: f64 = 2.0;
 /// In bytes.
 const FEW_MAPS: usize = 1 << 20;
 
@@ -37,10 +39,6 @@ pub struct Path {
     channel: Channel,
     /// Where the goal was when the path was found.
     goal: DVec2,
-    /// Whether it leads to a place in a large room, over triangles that the floor also has when nothing is closed. Such
-    /// a path is costly to find, and outlasts a change elsewhere.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    is_lasting: bool,
 }
 
 /// A straight stretch of a walk.
@@ -62,13 +60,6 @@ impl PathFollower {
     pub fn forget_path(&mut self) {
         if let Some(path) = &mut self.0 {
             **path = None;
-        }
-    }
-
-    /// Call this when a place has closed or opened, or a footprint that is no gate has changed.
-    pub fn forget_changed_path(&mut self, traveller: Traveller) {
-        if self.path().is_some_and(|path| !path.is_lasting || !is_unchanged(traveller, &path.channel)) {
-            self.forget_path();
         }
     }
 
@@ -104,29 +95,25 @@ impl PathFollower {
         let point = traveller.centre(goal);
         let navmesh = &traveller.terrain().navmesh;
         let stored = &mut **self.0.get_or_insert_default();
-        let kept = stored
-            .take()
-            .filter(|path| path.goal.distance(point) <= GOAL_DRIFT * point.distance(traveller.position));
+        // The nearest part of a region changes with each step beside it, and a sharp corner may be missed.
+        let is_by_place = |channel: &Channel| {
+            matches!(goal, Goal::Place(_)) && channel.end.distance(traveller.position) < BY_THE_PLACE
+        };
+        let kept = stored.take().filter(|path| {
+            path.goal.distance(point) <= GOAL_DRIFT * point.distance(traveller.position)
+                && !is_by_place(&path.channel)
+        });
         let resumed = kept.and_then(|path| {
-            let is_changed = || navmesh.changed.as_ref().is_some_and(|it| it.binary_search(&here).is_ok());
-            let is_lasting = path.is_lasting && !is_changed();
-            Some(Path {
-                channel: path.channel.resumed(navmesh, traveller.clearance(), here)?,
-                is_lasting,
-                ..path
-            })
+            Some(Path { channel: path.channel.resumed(navmesh, traveller.clearance(), here)?, ..path })
         });
         *stored = resumed.or_else(|| {
-            if let Goal::Place(place) = goal {
-                let channel = traveller.far_channel(FarGoal::Place(place), here)?;
-                return Some(Path { channel, goal: point, is_lasting: is_unchanged(traveller, &channel) });
-            }
-            let (arrival_spot, there) = traveller.arrival_spot(goal, here)?;
-            Some(Path {
-                channel: traveller.own_channel(here, arrival_spot, there)?,
-                goal: point,
-                is_lasting: false,
-            })
+            let channel = if let Goal::Place(place) = goal {
+                traveller.far_channel(FarGoal::Place(place), here)?
+            } else {
+                let (arrival_spot, there) = traveller.arrival_spot(goal, here)?;
+                traveller.own_channel(here, arrival_spot, there)?
+            };
+            Some(Path { channel, goal: point })
         });
         stored.map(|path| path.channel)
     }
@@ -159,10 +146,4 @@ impl<'a> Traveller<'a> {
         let slack = (aim.point.distance(self.position) * 0.4).min(LONGEST_LEG).min(bound);
         Leg { aim: aim.point, is_last: aim.is_end, slack }
     }
-}
-
-fn is_unchanged(traveller: Traveller, channel: &Channel) -> bool {
-    traveller
-        .changed_triangles()
-        .is_some_and(|changed| channel.keeps_out_of(&traveller.terrain().navmesh, changed))
 }

@@ -59,14 +59,6 @@ impl<'a> Traveller<'a> {
         Traveller { avoided: None, bypassed: &[], walls: WallSet::Unbarred, ..self }
     }
 
-    /// The triangles in which the traveller's navmesh differs from the one with nothing closed. Returns `None` if the
-    /// two are not aligned.
-    pub(super) fn changed_triangles(&self) -> Option<&'a [u32]> {
-        let terrain = self.terrain();
-        let is_unbarred = || std::ptr::eq(terrain, self.plan.unbarred(self.floor));
-        terrain.navmesh.changed.as_deref().or_else(|| is_unbarred().then_some(&[]))
-    }
-
     #[inline(always)]
     pub fn terrain(&self) -> &'a Terrain {
         match self.walls {
