@@ -91,7 +91,7 @@ impl<M: Model> Stepper<M> {
         across: &[[usize; 2]],
         substep: Substep,
     ) {
-        let Stepper { model, neighbourhood, showing, new_keys, workers, scratch, .. } = self;
+        let Stepper { model, neighbourhood, showing, new_keys, workers, .. } = self;
         workers.resize_with(chunks.count(), Worker::default);
         neighbourhood.longest_stride = model.longest_stride(showing.top_speed, substep.seconds());
         let near_wide = showing.pairs_round_wide(crowd, neighbourhood);
@@ -108,7 +108,7 @@ impl<M: Model> Stepper<M> {
             ground,
             instructions: self.instructions,
         };
-        let spare_scratch = || scratch.lock().unwrap_or_else(PoisonError::into_inner);
+        let spare_scratch = || self.scratch.lock().unwrap_or_else(PoisonError::into_inner);
         let parts = zip(workers, zip(walkers, new_keys.chunks_mut(chunks.size)));
         crowdc_jobs::for_each(parts, |_, (worker, (walkers, new_keys))| {
             worker.due.clear();

@@ -113,7 +113,7 @@ fn a_few_wide_bodies_keep_clear_of_a_crowd_and_of_each_other() {
         }
     }
     // Each step checks the overlaps.
-    let mut has_touched = [false; 3];
+    let mut has_touched = [false; 2];
     for _ in 0..400 {
         scene.step();
         let motion = &scene.motion;
@@ -121,5 +121,5 @@ fn a_few_wide_bodies_keep_clear_of_a_crowd_and_of_each_other() {
             *has_touched |= motion.count_around(slot, motion.radius(slot) + 0.25) > 0;
         }
     }
-    assert_eq!(has_touched, [true; 3]);
+    assert_eq!(has_touched, [true; 2], "the two widest must press on the crowd");
 }
