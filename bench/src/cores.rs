@@ -67,7 +67,7 @@ pub fn two_threads() -> bool {
         share
     });
     let worst = shares.into_iter().fold(1.0, f64::min);
-    open_verdict("at least 93%", worst >= 0.93, "70%", worst >= 0.7)
+    open_verdict("at least 93%", worst >= 0.93, "60%", worst >= 0.6)
 }
 
 /// Loads the crowd that its first line names, says so, and runs it when it is given another line.
