@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-pub use prefetch::{CacheLine, prefetch, prefetch_slice};
+pub use prefetch::{CacheLine, prefetch, prefetch_line, prefetch_slice};
 
 /// Threads that are not crowdc's own.
 pub trait JobSystem: Send + Sync {

@@ -28,7 +28,7 @@ pub fn prefetch_slice<T>(values: &[T]) {
 }
 
 #[inline(always)]
-fn prefetch_line(_address: *const u8) {
+pub fn prefetch_line(_address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has the instruction, and it never faults.
     unsafe {

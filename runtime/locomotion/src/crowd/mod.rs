@@ -228,7 +228,7 @@ impl Crowd {
         let mut found = vec![Vec::new(); chunks.count()];
         crowdc_jobs::for_each(&mut found, |chunk, found| {
             found.extend(
-                self.walkers[chunks.range(chunk)].iter().filter(|walker| test(walker) && !walker.is_gone),
+                self.walkers[chunks.range(chunk)].iter().filter(|walker| !walker.is_gone && test(walker)),
             );
         });
         found.concat()

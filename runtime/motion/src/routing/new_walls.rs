@@ -4,7 +4,7 @@
 //! so only those do who are near the change or have lost their route. The others do when they next need an aim.
 
 use crowdc_geometry::Bounds;
-use crowdc_locomotion::{Avoids, Chunks, Crowd, Flags, Slot, Walker, least_wall_distance};
+use crowdc_locomotion::{Avoids, Crowd, Flags, Slot, Walker, least_wall_distance};
 use crowdc_navigation::Navigation;
 use crowdc_navigation::routes::options::leads_on;
 
@@ -45,16 +45,10 @@ pub fn apply_new_walls(navigation: &Navigation, crowd: &mut Crowd, routes: &mut 
     }
 
     let navigator = Navigator { navigation, routes };
-    let chunks = Chunks::new(crowd.stored().len());
-    let mut affected: Vec<Vec<Slot>> = vec![Vec::new(); chunks.count()];
-    crowdc_jobs::for_each(&mut affected, |chunk, affected| {
-        for walker in crowd.stored()[chunks.range(chunk)].iter().filter(|walker| !walker.is_gone) {
-            if must_react(navigator, crowd, walker, floors.contains(&walker.floor)) {
-                affected.push(walker.slot);
-            }
-        }
-    });
-    for slot in affected.into_iter().flatten() {
+    let affected =
+        crowd.select(|walker| must_react(navigator, crowd, walker, floors.contains(&walker.floor)));
+    let affected: Vec<Slot> = affected.into_iter().map(|walker| walker.slot).collect();
+    for slot in affected {
         crowd.walker_mut(slot).must_check_walls = true;
     }
     if routes.trips.is_in_use {

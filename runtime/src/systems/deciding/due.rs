@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::systems::deciding::prefetch::prefetch_line;
+use crowdc_jobs::prefetch_line;
 
 /// How many rows that lie apart are found at a time.
 const AT_ONCE: usize = 12;

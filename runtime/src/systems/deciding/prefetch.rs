@@ -1,33 +1,19 @@
 //! Asks for rows to be brought into the cache while others take their turns.
 //!
 //! Motion runs between two rounds, so a large table is seldom still in the cache.
-#![allow(unsafe_code)]
 
 use std::ops::Range;
 
+use crowdc_jobs::{CacheLine, prefetch_line};
+
 use crate::systems::deciding::chunk::Chunk;
 
-const LINE: usize = 64;
+const LINE: usize = size_of::<CacheLine>();
 const BYTES_AT_ONCE: usize = 48 * LINE;
 /// Of a larger frame, most is arrays and children that a turn does not touch.
 const FRAME_BYTES: usize = 6 * LINE;
 /// What a usual call of the runtime reads of the agent's state: as far as its orders.
 const AGENT_STATE_BYTES: usize = 2 * LINE;
-
-#[inline(always)]
-pub fn prefetch_line(address: *const u8) {
-    // SAFETY: a prefetch changes nothing that a program can see, and ignores a bad address.
-    #[cfg(target_arch = "x86_64")]
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast())
-    };
-    // SAFETY: as above.
-    #[cfg(target_arch = "aarch64")]
-    unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags))
-    };
-    _ = address;
-}
 
 #[inline(always)]
 fn prefetch(first: *const u8, bytes: usize) {
