@@ -58,7 +58,7 @@ pub use api::{
     Activity, Agent, AgentView, Check, Diagnostic, Ending, Error, ErrorKind, Estimate, Event, Floor,
     Footprint, Group, Happening, Label, Language, Machine, Membership, Object, Part, Place, Polygon, Program,
     Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings, Snapshot, Stairs,
-    Statistics, Study, Summary, Timings, Trouble, World,
+    Statistics, Study, Summary, Test, Timings, Trouble, World,
 };
 pub use recorders::{Measure, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};
 

@@ -10,6 +10,7 @@ mod compiling;
 mod cores;
 mod crossing;
 mod crowds;
+mod data;
 mod deciding;
 mod disk;
 mod embedding;
@@ -46,6 +47,7 @@ const PARTS: &[(&str, Part)] = &[
     ("plans", plans::against_the_crossing),
     ("rivals", rivals::against_rust_and_lua),
     ("engines", deciding::engines),
+    ("data", data::all),
     ("agents", agents::all),
     ("station", station::compiling),
     ("checking", checking::growth),

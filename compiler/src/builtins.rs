@@ -40,7 +40,7 @@ pub enum Parameter {
     Machine,
     /// A behaviour's name and its arguments, or nothing.
     Behavior,
-    /// A place, group or event, or an attribute.
+    /// A place, group or event, an attribute, or an item of a list.
     Thing,
     /// An array or a list.
     Sequence,
@@ -51,8 +51,10 @@ pub enum Outcome {
     Of(Type),
     /// An integer if all the arguments are, else a float.
     Number,
-    /// For `for` and `size`.
+    /// A list that lasts for one step.
     List(Type),
+    /// An item of its first argument.
+    Item,
 }
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
@@ -82,6 +84,10 @@ pub(crate) enum Form {
     Dt,
     TimeInState,
     Size,
+    Push,
+    Pop,
+    Remove,
+    Clear,
     Remembers,
     Spawn,
     Direct,
@@ -142,7 +148,7 @@ fn intrinsics() -> Vec<Builtin> {
     use Form::{Long as L, Maths as M};
     use Outcome::Of as Gives;
     use Parameter::{Behavior, Goal, Machine, Number, Of, Sequence, Target, Thing, Values};
-    use Type::{Agent, Boolean, Event, Float, Integer, Object, String, Vec, Void};
+    use Type::{Agent, Boolean, Event, Float, Integer, Object, Text, Vec, Void};
     table! {
         step() -> Gives(Integer), Reads, Form::Step, "The number of this step, from 0.";
         time() -> Gives(Float), Reads, Form::Time, "Seconds since step 0.";
@@ -153,7 +159,7 @@ fn intrinsics() -> Vec<Builtin> {
         min(a: Number, b: Number) -> Outcome::Number, Pure, M(Maths::Min), "The lesser; of a number and NaN, the number.";
         max(a: Number, b: Number) -> Outcome::Number, Pure, M(Maths::Max), "The greater; of a number and NaN, the number.";
         clamp(x: Number, low: Number, high: Number) -> Outcome::Number, Pure, M(Maths::Clamp), "`min(max(x, low), high)`.";
-        int(x: Number) -> Gives(Integer), Pure, M(Maths::Whole(None)), "`x` without its fraction.";
+        int(x: Number) -> Gives(Integer), Pure, M(Maths::Whole(None)), "`x` without its fraction, or the position of an enum's value, from 0.";
         floor(x: Number) -> Gives(Integer), Pure, M(Maths::Whole(Some(Unary::Floor))), "Rounds down.";
         ceil(x: Number) -> Gives(Integer), Pure, M(Maths::Whole(Some(Unary::Ceil))), "Rounds up.";
         round(x: Number) -> Gives(Integer), Pure, M(Maths::Whole(Some(Unary::Round))), "Rounds to the nearest, and halves away from zero.";
@@ -170,7 +176,11 @@ fn intrinsics() -> Vec<Builtin> {
         normalize(v: Of(Vec)) -> Gives(Vec), Pure, M(Maths::Normalize), "`v` at length 1; zero stays zero.";
         dot(a: Of(Vec), b: Of(Vec)) -> Gives(Float), Pure, M(Maths::Dot), "The dot product.";
         distance(a: Of(Vec), b: Of(Vec)) -> Gives(Float), Pure, M(Maths::Distance), "The straight distance.";
-        size(items: Sequence) -> Gives(Integer), Pure, Form::Size, "The number of items in an array or a list.";
+        size(items: Sequence) -> Gives(Integer), Pure, Form::Size, "The number of items in an array or a list, or of values in an enum.";
+        push(list: Sequence, item: Thing) -> Gives(Void), Acts, Form::Push, "Adds the item at the end. It is an error if the list is full.";
+        pop(list: Sequence) -> Outcome::Item, Acts, Form::Pop, "Takes the last item out, and gives it.";
+        remove(list: Sequence, index: Of(Integer)) -> Gives(Void), Acts, Form::Remove, "Takes the item at that index out. Those after it move up.";
+        clear(list: Sequence) -> Gives(Void), Acts, Form::Clear, "Takes all items out.";
 
         offers(o: Of(Object), behavior: Behavior) -> Gives(Boolean), Reads, Form::Offers, "Whether `interact` would begin now. Arguments that are left out count as 0.";
         line_length(o: Of(Object)) -> Gives(Integer), Reads, Form::LineLength, "How many wait for something of the object.";
@@ -189,7 +199,7 @@ fn intrinsics() -> Vec<Builtin> {
         move_to(to: Goal) -> Gives(Boolean), Long, L(Long::MoveTo), "Walks there. False if there is no way, or another motion call takes over. If nothing reads the result, it waits for a way.";
         wait(seconds: Of(Float)) -> Gives(Void), Long, L(Long::Wait), "Goes on that much later, and no sooner than the next step.";
         wait_until(condition: Of(Boolean)) -> Gives(Void), Long, L(Long::WaitUntil), "Goes on when the condition holds; at once if it does now.";
-        play(name: Of(String), seconds: Of(Float)) -> Gives(Void), Long, L(Long::Play), "Waits, with that action in the trace.";
+        play(name: Of(Text), seconds: Of(Float)) -> Gives(Void), Long, L(Long::Play), "Waits, with that action in the trace.";
         interact(o: Of(Object), behavior: Behavior) -> Gives(Boolean), Long, L(Long::Interact), "Lets the object lead this agent through the behaviour, or its first on offer. False if that fails, or another motion call takes over.";
     }
 }
@@ -264,6 +274,7 @@ impl Builtin {
             Outcome::Of(Type::Void) => String::new(),
             Outcome::Of(ty) => format!("{} ", ty.built_in_name()),
             Outcome::Number => "number ".into(),
+            Outcome::Item => "item ".into(),
             Outcome::List(ty) => format!("{}[] ", ty.built_in_name()),
         };
         format!(

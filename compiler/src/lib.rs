@@ -29,5 +29,6 @@ pub use input::typed;
 pub use lower::built_in_fields;
 pub use notes::Reference;
 pub use options::Options;
+pub use program::decimal::Decimal;
 pub use program::types::{EnumId, NAMED as NAMED_TYPES, Type};
-pub use program::{Program, agents, crowd, frame, objects, scene};
+pub use program::{Program, agents, compounds, crowd, frame, objects, scene};

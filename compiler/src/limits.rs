@@ -19,6 +19,14 @@ pub const GUARDS: usize = 100_000;
 pub const LOCALS: usize = 4000;
 /// The most values of one `print` or `assert`.
 pub const VALUES: usize = 1000;
+/// The most words of a value that is passed, returned or sent.
+pub const PASSED_WORDS: u32 = 256;
+/// The most pairs of brackets after a declared name.
+pub const DIMENSIONS: usize = 8;
+/// The longest joined string, in bytes.
+pub const JOINED_BYTES: usize = 1 << 20;
+/// The most sendings of one event with values that are pending for one machine.
+pub const PENDING_VALUES: usize = 100_000;
 pub const CALL_DEPTH: i64 = 200;
 /// The most loop turns and calls of one agent in one step.
 pub const FUEL: i64 = 10_000_000;

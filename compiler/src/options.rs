@@ -23,6 +23,8 @@ pub struct Options {
     pub typed: Vec<Typed>,
     /// The machine that has been running as the scenario because the scripts name none. It goes on whatever is added.
     pub default_scenario: Option<String>,
+    /// The index in `Program::tests` of the test that runs, as the last scenario.
+    pub test: Option<usize>,
     /// Whether the program is to have its `diagram`.
     pub draws_diagram: bool,
 }
@@ -38,6 +40,7 @@ impl Options {
             quiet: &[],
             typed: Vec::new(),
             default_scenario: None,
+            test: None,
             draws_diagram: false,
         }
     }

@@ -46,6 +46,8 @@ pub enum ExprKind {
         height: Option<ExprId>,
         y: ExprId,
     },
+    /// `{a, b}`: the items of an array or a list.
+    Items(Vec<ExprId>),
     /// `f(a, b)`; also `vec(x, y)` and `int(x)`, as type names are ordinary words.
     Call {
         callee: Name,
@@ -114,7 +116,7 @@ impl ExprKind {
             Invalid | Integer(_) | Float(_) | Boolean(_) | String(_) | None | Name(_) => {}
             Timeout | Done | Event(_) | Ended(_) | EndedAny | EndedAll | Wanted(_) => {}
             Point { x, height, y } => [x].into_iter().chain(height).chain([y]).for_each(visit),
-            Call { ref arguments, .. } => arguments.iter().copied().for_each(visit),
+            Call { ref arguments, .. } | Items(ref arguments) => arguments.iter().copied().for_each(visit),
             Field { base: only, .. } | Negate(only) | Not(only) | Increment { target: only, .. } => {
                 visit(only)
             }

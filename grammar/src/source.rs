@@ -31,7 +31,7 @@ impl Span {
 }
 
 /// A word as it was spelt, but `normalised`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Name {
     pub text: String,
     pub span: Span,

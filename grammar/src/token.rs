@@ -72,6 +72,8 @@ pub enum Kind {
     Colon,
     #[token(".")]
     Dot,
+    #[token("..")]
+    DotDot,
     #[token("?")]
     Question,
     #[token("->")]
@@ -130,6 +132,9 @@ pub enum Kind {
     OpenBody,
     /// `}}`
     CloseBody,
+    /// The `{` of a list of items, as in `{1, 2}`.
+    OpenItems,
+    CloseItems,
     /// A whole body whose braces do not match.
     BrokenBody,
     /// The `/` between a guard and a write-expr.

@@ -19,6 +19,10 @@ pub enum Value<'a> {
     Agent(u64),
     /// A `string`, or the name of an enum's value, a place, object, group, event, tag, emotion or status.
     Text(Cow<'a, str>),
+    /// The items of an array or a list. It may stand for a struct too, with the fields in order.
+    List(Vec<Value<'a>>),
+    /// The fields of a struct, each with its name. Those that a host leaves out have their defaults.
+    Struct(Vec<(Cow<'a, str>, Value<'a>)>),
 }
 
 macro_rules! conversions {
@@ -31,4 +35,4 @@ macro_rules! conversions {
     };
 }
 
-conversions!(i64 => Integer, f64 => Float, bool => Boolean, [f64; 2] => Vec, &'a str => Text, String => Text);
+conversions!(i64 => Integer, f64 => Float, bool => Boolean, [f64; 2] => Vec, &'a str => Text, String => Text, Vec<Value<'a>> => List);

@@ -136,8 +136,7 @@ impl<'w> AgentView<'w> {
         let mut outermost = None;
         self.visit_states(|machine, state| _ = outermost.get_or_insert((machine, state)));
         let (machine, state) = outermost.unzip();
-        let strings = &self.world.runtime.program().strings;
-        let action = self.sight().action().map(|name| strings[name as usize].as_str());
+        let action = self.sight().action();
         Activity { id: self.pose.id, machine, state, action }
     }
 

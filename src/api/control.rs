@@ -49,15 +49,21 @@ impl World {
 
     /// Raises an event for all. Scripts declare those that only a host raises with `EXTERN EVENT`.
     pub fn send(&mut self, event: &str) -> Result<(), Error> {
-        self.runtime.raise(event, None).map_err(|denial| self.error(denial))
+        self.runtime.raise(event, &[], None).map_err(|denial| self.error(denial))
     }
 
     /// Raises an event for one agent.
     pub fn send_to(&mut self, id: u64, event: &str) -> Result<(), Error> {
-        self.runtime.raise(event, Some(id)).map_err(|denial| self.error(denial))
+        self.runtime.raise(event, &[], Some(id)).map_err(|denial| self.error(denial))
     }
 
-    /// The value of a `GLOBAL`, or with `door.locked` of an object's `VAR` or `SENSOR`. An item of an array is `name[2]`.
+    /// Raises an event that carries values, for one agent or else for all.
+    pub fn send_with(&mut self, id: Option<u64>, event: &str, values: &[Value]) -> Result<(), Error> {
+        self.runtime.raise(event, values, id).map_err(|denial| self.error(denial))
+    }
+
+    /// The value of a `GLOBAL`, or with `door.locked` of an object's `VAR` or `SENSOR`. A part of one is named as in a
+    /// script: `orders[2].count`.
     pub fn global(&self, name: &str) -> Result<Value<'_>, Error> {
         self.runtime.get(None, name).map_err(|denial| self.error(denial))
     }

@@ -106,6 +106,9 @@ fn named(program: &Program, agent: u64, happening: runtime::Happening) -> Happen
                 Phase::Fail => "fail",
             },
         },
+        Raw::JoinedAction { name, begins } => {
+            Happening::Action { agent, name: name.to_string(), phase: if begins { "begin" } else { "end" } }
+        }
         Raw::Arrive { place } => {
             Happening::Arrive { agent, place: program.scene.places[place as usize].name.clone() }
         }

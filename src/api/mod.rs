@@ -18,6 +18,7 @@ mod snapshot;
 mod snippet;
 mod study;
 mod summary;
+mod tests;
 mod world;
 
 pub use agents::{Activity, Agent, AgentView, Membership, RunningMachine};
@@ -33,4 +34,5 @@ pub use settings::Settings;
 pub use snapshot::Snapshot;
 pub use study::{Estimate, Study};
 pub use summary::{Ending, Group, Statistics, Summary, Timings, Trouble};
+pub use tests::Test;
 pub use world::World;

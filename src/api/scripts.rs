@@ -243,7 +243,7 @@ pub struct Program {
 }
 
 impl Program {
-    fn compile(mut project: Project) -> Result<Program, Error> {
+    pub(super) fn compile(mut project: Project) -> Result<Program, Error> {
         let began = Instant::now();
         let compilation = project.compile(None);
         if compilation.program.is_none() && compilation.refusals.is_empty() {

@@ -21,6 +21,7 @@ mod shell;
 mod signals;
 mod snapshots;
 mod study;
+mod test;
 mod view;
 
 use std::fmt::Display;
@@ -55,6 +56,8 @@ enum Command {
     Check(check::Arguments),
     /// Check, compile and simulate
     Run(study::Arguments),
+    /// Run the scripts' TESTs
+    Test(test::Arguments),
     /// Change a running crowd from a shell
     Repl(shell::Arguments),
     /// Compile the scripts to an object file, for a host with no JIT
@@ -141,6 +144,7 @@ pub fn main() -> ExitCode {
     let ending = match Cli::parse().command {
         Command::Check(arguments) => check::check(&arguments),
         Command::Run(arguments) => study::run(&arguments),
+        Command::Test(arguments) => test::test(&arguments),
         Command::Repl(arguments) => shell::repl(&arguments),
         #[cfg(feature = "aot")]
         Command::Build(arguments) => build::build(&arguments),

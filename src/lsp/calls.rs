@@ -92,7 +92,7 @@ pub fn callee<'a>(cursor: Cursor<'a>, tokens: &[Token]) -> Option<Callee<'a>> {
         Some(Lexeme::Keyword("RUNS" | "START" | "SCENARIO")) => &[Kind::Machine],
         // Elsewhere a `(` after a space begins a point or a value of its own.
         _ if cursor.language() != Some(Language::Hpts) && !name.touches(*open) => return None,
-        _ => &[Kind::Function, Kind::Action],
+        _ => &[Kind::Function, Kind::Action, Kind::Struct],
     };
     if open.kind != Lexeme::OpenParen || !name.kind.is_word() {
         return None;
@@ -101,7 +101,9 @@ pub fn callee<'a>(cursor: Cursor<'a>, tokens: &[Token]) -> Option<Callee<'a>> {
     if index.declared_at(span).any(|it| !it.is_implied) {
         return None;
     }
-    let is_spelt = |it: &&Declaration| it.name == word || !matches!(it.kind, Kind::Function | Kind::Action);
+    let is_spelt = |it: &&Declaration| {
+        it.name == word || !matches!(it.kind, Kind::Function | Kind::Action | Kind::Struct)
+    };
     let declared = index.guess(span, word, |kind| kinds.contains(&kind)).filter(|it| it.kind.is_callable());
     // `spawn` takes a call of a machine, and `interact` one of a behaviour.
     let any = || index.declarations.iter().find(|it| it.kind.is_callable() && it.name == word);

@@ -12,6 +12,7 @@ const MOST_FOUND: usize = 500;
 
 fn is_listed(it: &Declaration) -> bool {
     it.kind == Kind::Transition
+        || it.kind == Kind::Test
         || !it.is_implied && !matches!(it.kind, Kind::Local | Kind::Child | Kind::Parameter)
 }
 

@@ -62,6 +62,15 @@ fn the_letters_end_up_in_the_drawers() {
 }
 
 #[test]
+fn the_market_sells_its_goods_and_passes_its_tests() {
+    let printed = run_example("--example market", "").reply.stdout;
+    assert!(printed.contains("seizes the thief") && printed.contains("the cloth stalls took"), "{printed}");
+    let project = Project::new(&[]);
+    project.call("new fresh --example market");
+    assert!(project.call("test fresh").stdout.ends_with("2 passed, 0 failed\n"));
+}
+
+#[test]
 fn new_writes_over_nothing() {
     let project = Project::new(&[("taken/visitor.hpts", "mine")]);
     insta::assert_snapshot!(project.transcript(&["new fresh", "new taken"]));

@@ -47,5 +47,6 @@ mod scripts;
 mod stairs;
 mod steering;
 mod studies;
+mod testing;
 mod trapped;
 mod walking;

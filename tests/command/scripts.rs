@@ -56,6 +56,8 @@ scripts! {
         cancelling, clauses, locals_across_steps, long_calls_in_expressions, parameters, waiting_on_others, waits;
     expressions are running:
         chance, clock, functions_and_loops, names, numbers, order_of_evaluation, values;
+    data are running:
+        aliases, arrays_and_lists, event_values, joined_strings, objects, queries, shared_lists, structs, switch;
     world are running:
         detour, ending_a_walk, finishing, globals, going_on_after_open, interrupted_walks, library,
         lost_targets, others, spawning_and_leaving, surroundings, walking;
@@ -69,14 +71,15 @@ scripts! {
         templates, variables, walls;
     edits are edited:
         actions_and_resources, behaviours_of_objects, children, faults, guiding, lift_in_use, mistakes, orders, orders_underway, parts, places_and_groups,
-        questions, rewinding, rules, shared_parts, sources, types, variables, walls, work;
+        questions, rewinding, rules, shared_parts, sources, structs, types, variables, walls, work;
     faults are failing:
-        agent_that_left, behaviour_that_never_waits, cycle_of_transitions, deep_calls, in_a_cancel, in_a_guard,
+        agent_that_left, behaviour_that_never_waits, cycle_of_transitions, deep_calls, full_list, index_past_a_list, joined_string_that_is_stored,
+        in_a_cancel, in_a_guard,
         in_a_parent_after_its_child, index_in_a_behaviour, loop_that_never_waits, lowest_id,
         scenario_that_walks, sum_of_agents, variable_of_another_type;
     mistakes are refused:
         acting_before_the_run, ambiguous_numbers, behaviours, calls, constants, crossed_outlines, crowd_names, cycles,
-        decimal_commas, duplicates_and_gaps, floors,
+        data, decimal_commas, duplicates_and_gaps, floors,
         group_parts, measures_of_objects, misplaced, missing_files, no_room, no_room_for_parties, nothing_walkable,
         object_declarations, ranges, scene_items, shape_files, shares, sloping_floor, stairs_to_nowhere, syntax, template_arguments, template_uses,
         types, unknown_names, using_objects;

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crowdc_grammar::expression::{Binding, ExprId, ExprKind, MachineCall};
-use crowdc_grammar::hpts::tree::{Child, Initial, Item, StmtKind, Variable, Write};
+use crowdc_grammar::hpts::tree::{Child, Item, StmtKind, Variable, Write};
 use crowdc_grammar::sobj::tree::{self as sobj, Command, Member};
 use crowdc_grammar::{Span, vic};
 use rustc_hash::FxHashMap;
@@ -177,6 +177,7 @@ impl FlowCollector<'_, '_> {
                 vec![self.word(name.span, "")]
             }
             &ExprKind::Index { base, .. } => self.words(script, base),
+            ExprKind::Items(items) => items.iter().flat_map(|&item| self.words(script, item)).collect(),
             &ExprKind::Conditional { then, otherwise, .. } => {
                 [then, otherwise].map(|it| self.words(script, it)).concat()
             }
@@ -221,12 +222,7 @@ impl FlowCollector<'_, '_> {
 
     fn variables(&mut self, script: &Script, variables: &[Variable]) {
         for variable in variables {
-            let values = match &variable.initial {
-                Some(Initial::Value(value)) => std::slice::from_ref(value),
-                Some(Initial::List(values, _)) => values,
-                None => &[],
-            };
-            for &value in values.iter() {
+            if let Some(value) = variable.initial {
                 self.give(script, value, variable.name.span);
             }
         }
@@ -268,7 +264,7 @@ impl FlowCollector<'_, '_> {
         match *statement {
             StmtKind::Send(ref sending) => self.act(Act::Sends, &sending.event),
             StmtKind::Declare(ref variables) => self.variables(script, variables),
-            StmtKind::ForEach { ref name, source, .. } => self.give(script, source, name.span),
+            StmtKind::ForEach { ref item, source, .. } => self.give(script, source, item.name.span),
             StmtKind::Return(Some(value)) => {
                 let function = self.found.callees.range(..span).next_back().map(|(_, &name)| name);
                 if let Some(function) = function {

@@ -1,11 +1,13 @@
 //! Reads and parses the given files and all that they import.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crowdc_grammar::expression::FilePath;
 use crowdc_grammar::{Diagnostic, FileId, Language, Source, Span, hpts, sobj, source, vic};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use super::namespaces::{self, Namespace};
 use super::scripts::{Script, Scripts, Tree};
 use crate::typed::{self, Fate, Typed};
 use crate::{Parsed, limits};
@@ -53,7 +55,13 @@ pub(crate) struct Loaded {
 const LIBRARY_PREFIX: &str = "std/";
 
 pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed], parsed: &mut Parsed) -> Loaded {
-    let mut loader = Loader { files, parsed, seen: FxHashSet::default(), loaded: Loaded::default() };
+    let mut loader = Loader {
+        files,
+        parsed,
+        seen: FxHashMap::default(),
+        links: BTreeMap::new(),
+        loaded: Loaded::default(),
+    };
     for entry in entries {
         let opened = loader.open_entry(entry);
         loader.follow_imports(opened);
@@ -75,6 +83,7 @@ pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed], pars
     }
     let mut loaded = loader.loaded;
     loaded.scripts.by_file = loaded.scripts.list.iter().map(|script| script.file).zip(0..).collect();
+    namespaces::assign(&mut loaded.scripts, &loader.links, &mut loaded.diagnostics);
     (loaded.scripts.items, loaded.fates) = typed::arrange(&loaded.scripts.list, typed);
     loaded.scripts.library = files.library().iter().map(|(name, _)| name.to_string()).collect();
     loaded.scripts.damaged = !loaded.diagnostics.is_empty();
@@ -108,8 +117,10 @@ struct Open {
 struct Loader<'a> {
     files: &'a dyn Files,
     parsed: &'a mut Parsed,
-    /// Each script's identity, and whether it is in the library.
-    seen: FxHashSet<(PathBuf, bool)>,
+    /// The scripts by their identity, and whether they are in the library.
+    seen: FxHashMap<(PathBuf, bool), Option<FileId>>,
+    /// The file that each import names, by the span of its path.
+    links: BTreeMap<Span, FileId>,
     loaded: Loaded,
 }
 
@@ -137,10 +148,14 @@ impl Loader<'_> {
 
     fn open_import(&mut self, folder: &Path, from_library: bool, import: &FilePath) -> Option<Open> {
         let written = with_slashes(import);
-        let opened = match written.strip_prefix(LIBRARY_PREFIX).or(from_library.then_some(&written)) {
+        let in_library = written.strip_prefix(LIBRARY_PREFIX).or(from_library.then_some(&written));
+        let opened = match in_library {
             Some(name) => self.open_library(name, import.span),
             None => self.open_file(&folder.join(&written)).map_err(|why| Box::new(unreadable(import, &why))),
         };
+        let identity = in_library
+            .map_or_else(|| (self.files.identity(&folder.join(&written)), false), |name| (name.into(), true));
+        self.links.extend(self.seen.get(&identity).and_then(|&file| Some((import.span, file?))));
         opened.unwrap_or_else(|diagnostic| {
             self.loaded.scripts.incomplete = true;
             self.loaded.diagnostics.push(*diagnostic);
@@ -157,21 +172,22 @@ impl Loader<'_> {
                 Diagnostic::error("unreadable-file", span, format!("the library has no file `{name}`"));
             return Err(Box::new(error.help(format!("it has {}", names.join(", ")))));
         };
-        if !self.seen.insert((name.into(), true)) {
+        if self.seen.contains_key(&(name.into(), true)) {
             return Ok(None);
         }
         let file = self.add_source(format!("{LIBRARY_PREFIX}{name}"), text.to_string());
+        self.seen.insert((name.into(), true), Some(file));
         Ok(Some(self.parse(language, file, PathBuf::new(), true)))
     }
 
     fn open_file(&mut self, path: &Path) -> Result<Option<Open>, String> {
         let language = Language::of(path).ok_or("a script's name ends in .hpts, .vic or .sobj")?;
         let identity = (self.files.identity(path), false);
-        if self.seen.contains(&identity) {
+        if self.seen.contains_key(&identity) {
             return Ok(None);
         }
         let file = self.read(path)?;
-        self.seen.insert(identity);
+        self.seen.insert(identity, file);
         self.loaded.scripts.incomplete |= file.is_none();
         Ok(file.map(|file| self.parse(language, file, folder_of(path), false)))
     }
@@ -213,7 +229,14 @@ impl Loader<'_> {
         let imports = tree.imports().into_iter();
         Open {
             imports,
-            script: Script { file, typed: None, tree, in_library, per_metre: per_metre.unwrap_or(1.0) },
+            script: Script {
+                file,
+                typed: None,
+                tree,
+                in_library,
+                names: Namespace::default(),
+                per_metre: per_metre.unwrap_or(1.0),
+            },
             folder,
         }
     }

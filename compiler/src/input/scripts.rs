@@ -7,6 +7,8 @@ use crowdc_grammar::plan::Plan;
 use crowdc_grammar::{Diagnostic, FileId, Language, Span, hpts, sobj, vic};
 use rustc_hash::FxHashMap;
 
+use super::namespaces::{Namespace, SHARED};
+
 /// An item of a script: the index of the script, and that of the item in it.
 pub(crate) type Position = (usize, usize);
 
@@ -60,7 +62,7 @@ impl Tree {
             Tree::Hpts(module) => module
                 .items
                 .iter()
-                .filter_map(|item| if let H::Import(path) = item { Some(path.clone()) } else { None })
+                .filter_map(|item| if let H::Import(path, _) = item { Some(path.clone()) } else { None })
                 .collect(),
             Tree::Vic(module) => module
                 .items
@@ -82,8 +84,21 @@ pub(crate) struct Script {
     pub typed: Option<usize>,
     pub tree: Tree,
     pub in_library: bool,
+    pub names: Namespace,
     /// How many of the units of its points make a metre.
     pub per_metre: f64,
+}
+
+impl Script {
+    /// Whether its names are the program's own: it is not in the library, and is not known only by an alias.
+    pub fn is_shared(&self) -> bool {
+        self.names.own == SHARED
+    }
+
+    /// One of its names as a running world knows it.
+    pub fn key_of(&self, name: &str) -> String {
+        format!("{}{name}", self.names.prefix)
+    }
 }
 
 #[derive(Default)]
@@ -116,6 +131,14 @@ impl Scripts {
 
     pub fn hpts_items(&self) -> impl Iterator<Item = (&Script, &hpts::tree::Item)> + Clone {
         self.items(|tree| if let Tree::Hpts(module) = tree { Some(&module.items) } else { None })
+    }
+
+    /// The tests of the given files, and of all that they import from outside the library.
+    pub fn tests(&self) -> impl Iterator<Item = &hpts::tree::Test> {
+        self.hpts_items().filter_map(|(script, item)| match item {
+            hpts::tree::Item::Test(test) if !script.in_library => Some(test),
+            _ => None,
+        })
     }
 
     pub fn vic_items(&self) -> impl Iterator<Item = (&Script, &vic::tree::Item)> + Clone {

@@ -37,14 +37,18 @@ fn name_of(tree: &Tree, index: usize) -> Option<(&'static str, &Name)> {
     Some(match tree {
         Tree::Hpts(module) => match &module.items[index] {
             hpts::Item::Const(it) | hpts::Item::Global(it) => ("value", &it.name),
-            hpts::Item::Enum(it) => ("enum", &it.name),
+            hpts::Item::Enum(hpts::Enum { name, .. }) | hpts::Item::Struct(hpts::Struct { name, .. }) => {
+                ("value type", name)
+            }
+            hpts::Item::Event(it) => ("event values", &it.name),
+            hpts::Item::Test(it) => ("test", &it.name),
             hpts::Item::Function(hpts::Function { name, .. })
             | hpts::Item::ExternFunction(hpts::ExternFunction { name, .. })
             | hpts::Item::Action(hpts::Action { name, .. }) => ("callable", name),
             hpts::Item::Machine(it) => ("machine", &it.name),
             hpts::Item::AgentType(hpts::AgentType { name, .. })
             | hpts::Item::Pattern(hpts::Pattern { name, .. }) => ("type", name),
-            hpts::Item::Import(_) | hpts::Item::Resources(_) | hpts::Item::ExternEvents(_) => return None,
+            hpts::Item::Import(..) | hpts::Item::Resources(_) | hpts::Item::ExternEvents(_) => return None,
         },
         Tree::Vic(module) => match &module.items[index] {
             vic::Item::Const { name, .. } => ("constant", name),
@@ -73,8 +77,10 @@ fn spelling(tree: &Tree, word: &str) -> String {
 pub(crate) fn arrange(scripts: &[Script], typed: &[Typed]) -> (Vec<Position>, Vec<Fate>) {
     let items_of = |script: usize| (0..scripts[script].tree.len()).map(move |item| (script, item));
     let key = |(script, item): Position| {
-        let Script { tree, in_library, .. } = &scripts[script];
-        name_of(tree, item).filter(|_| !in_library).map(|(kind, name)| (kind, spelling(tree, &name.text)))
+        let tree = &scripts[script].tree;
+        name_of(tree, item)
+            .filter(|_| scripts[script].is_shared())
+            .map(|(kind, name)| (kind, spelling(tree, &name.text)))
     };
     let written = (0..scripts.len()).filter(|&script| scripts[script].typed.is_none());
     let mut items: Vec<_> = written.flat_map(items_of).map(Some).collect();

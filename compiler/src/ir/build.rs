@@ -115,9 +115,13 @@ impl Expr {
         }
     }
 
-    /// An index as an offset. The stride is a power of two.
+    /// An index as an offset.
     pub(crate) fn times(self, stride: u32) -> Expr {
-        if stride <= 1 { self } else { self.binary(Binary::ShiftLeft, i64::from(stride.ilog2())) }
+        match stride {
+            0 | 1 => self,
+            _ if stride.is_power_of_two() => self.binary(Binary::ShiftLeft, i64::from(stride.ilog2())),
+            _ => self.binary(Binary::Multiply, i64::from(stride)),
+        }
     }
 
     pub(crate) fn equals(self, other: impl Into<Expr>) -> Expr {

@@ -52,16 +52,28 @@ pub enum Host {
     MoveTo,
     /// `(machine, target, the machine's arguments…)`
     Spawn,
-    /// `(event, audience, an agent or a range)`
+    /// `(event, audience, an agent or a range, values…)`
     Send,
+    /// `(machine, event, whether it is pending)`: the sendings with values that have arrived become pending.
+    PostSendings,
+    /// `(machine, event, index)`: how many are pending, and who sent that one. Its values go to `Area::Results`.
+    ReadSending,
+    /// As `ReadSending`, but that one is pending no longer.
+    TakeSending,
     /// `(format, values…)`, where the format is an index into `Program::formats`.
     Print,
+    /// As `Print`, but it gives the values as one string, with nothing between them.
+    Join,
+    /// `(format, start, count)`: as `Join`, for one value or for the items of an open list, in `Area::Lists`.
+    Show,
     /// `(function, arguments…)`, where the first is an index into `Program::externs`.
     Extern,
     /// `(offset, how, value)`
     WriteGlobal,
-    /// `(position)`: an item of a list.
-    ListItem,
+    /// `(agent or 0, attribute, offset, capacity, edit, index, item…)`: changes a list in an attribute or a global.
+    EditList,
+    /// `(words)`: where so many more words of `Area::Lists` begin.
+    ReserveList,
     /// `(start)`: forgets that list and all later ones.
     DropList,
     /// `(a, b)`: negative, zero or positive.
@@ -109,6 +121,8 @@ pub enum Host {
     FailVariable,
     /// `(what, value)`, where the first is a string that says what the value must be.
     FailValue,
+    /// A joined string would be stored.
+    FailJoined,
     FailFuel,
     FailDepth,
     /// `(machine)`
@@ -128,8 +142,7 @@ impl Host {
         use Host::*;
         matches!(
             self,
-            ListItem
-                | DropList
+            DropList
                 | Present
                 | AgentId
                 | AgentPosition
@@ -146,7 +159,14 @@ impl Host {
         use Host::*;
         matches!(
             self,
-            FailOperation | FailAssertion | FailVariable | FailValue | FailFuel | FailDepth | FailCycle
+            FailOperation
+                | FailAssertion
+                | FailVariable
+                | FailValue
+                | FailJoined
+                | FailFuel
+                | FailDepth
+                | FailCycle
         )
     }
 }
@@ -188,6 +208,10 @@ codes! {
 codes! {
     /// How a value goes into a global. Additions by many agents in one step add up.
     GlobalWrite { Set, AddInteger, SubtractInteger, AddFloat }
+}
+codes! {
+    /// What is done to a list that many may change in one step.
+    ListEdit { Push, Remove }
 }
 codes! {
     /// How far a motion order has come.

@@ -9,7 +9,7 @@ mod operation;
 mod optimise;
 pub(crate) mod text;
 
-pub use host::{Ask, Audience, Cue, Ending, GlobalWrite, Host, Progress, Recollection, TargetKind};
+pub use host::{Ask, Audience, Cue, Ending, GlobalWrite, Host, ListEdit, Progress, Recollection, TargetKind};
 pub use operation::{Binary, Checked, Unary};
 pub use optimise::Optimiser;
 
@@ -74,6 +74,10 @@ pub enum Area {
     Objects,
     /// This call's arrays.
     Scratch,
+    /// The stack of the lists that queries have made, and of the copies for parameters with `[]`.
+    Lists,
+    /// A compound value that a call has just given. It has room for `limits::PASSED_WORDS`.
+    Results,
 }
 
 /// Where a word is kept.

@@ -46,6 +46,7 @@ impl Unary {
 pub enum Binary {
     Add,
     Subtract,
+    Multiply,
     And,
     Or,
     Xor,
@@ -94,6 +95,7 @@ impl Binary {
         match self {
             Binary::Add => left.wrapping_add(right),
             Binary::Subtract => left.wrapping_sub(right),
+            Binary::Multiply => left.wrapping_mul(right),
             Binary::And => left & right,
             Binary::Or => left | right,
             Binary::Xor => left ^ right,
@@ -134,13 +136,15 @@ pub enum Checked {
     Index,
     /// The left operand, a float, without its fraction. The right one is 1 if it is a duration, for the message.
     Truncate,
+    /// As `Index`, for a list of that size.
+    ListIndex,
 }
 
 impl Checked {
     /// All the operations, in the order of their codes.
-    pub const ALL: [Checked; 7] = {
+    pub const ALL: [Checked; 8] = {
         use Checked::*;
-        [Add, Subtract, Multiply, Divide, Remainder, Index, Truncate]
+        [Add, Subtract, Multiply, Divide, Remainder, Index, Truncate, ListIndex]
     };
 
     /// A float fits an integer if it is at least the negative of this bound, and less than the bound.
@@ -156,7 +160,7 @@ impl Checked {
             Checked::Multiply => i.checked_mul(j),
             Checked::Divide => i.checked_div(j),
             Checked::Remainder => (j != 0).then(|| i.wrapping_rem(j)),
-            Checked::Index => (left < right).then_some(i),
+            Checked::Index | Checked::ListIndex => (left < right).then_some(i),
             Checked::Truncate => {
                 let x = f64::from_bits(left);
                 (-Self::INTEGER_BOUND..Self::INTEGER_BOUND).contains(&x).then_some(x as i64)
@@ -178,6 +182,7 @@ impl Checked {
             Checked::Divide => format!("integer division by zero in {i} / 0"),
             Checked::Remainder => format!("integer division by zero in {i} % 0"),
             Checked::Index => format!("index {i} is out of range for an array of {j}"),
+            Checked::ListIndex => format!("index {i} is out of range for a list of {j}"),
             Checked::Truncate => match f64::from_bits(left) {
                 x if x.is_nan() && j == 1 => "a duration cannot be NaN".into(),
                 x if x.is_nan() => "NaN cannot be converted to an integer".into(),

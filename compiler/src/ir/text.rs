@@ -50,6 +50,8 @@ impl Display for Area {
             Area::Globals => "globals",
             Area::Objects => "objects",
             Area::Scratch => "scratch",
+            Area::Lists => "lists",
+            Area::Results => "results",
         })
     }
 }

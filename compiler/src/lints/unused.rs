@@ -76,7 +76,8 @@ fn in_machines<'a>(
     let running = analysis.program.scene.default_scenario.as_ref();
     for (_, item) in analysis.scripts.hpts_items() {
         let (what, name, members): (_, _, &[(_, &[hpts::Variable], _)]) = match item {
-            Item::Import(_) | Item::ExternEvents(_) => continue,
+            Item::Import(..) | Item::ExternEvents(_) | Item::Event(_) | Item::Test(_) => continue,
+            Item::Struct(it) => ("struct", &it.name, &[]),
             Item::ExternFunction(it) => ("function", &it.name, &[]),
             Item::Enum(it) if it.variants.iter().any(|variant| uses.of(variant.span).next().is_some()) => {
                 continue;
@@ -169,7 +170,7 @@ fn may_take_any_place(analysis: &Analysis) -> bool {
             .chain(dealt)
             .any(|it| *it == Trait::Split(true))
         || analysis.scripts.hpts_items().any(
-            |(_, item)| matches!(item, hpts::Item::Const(it) if it.ty.text == "place" && it.length.is_none()),
+            |(_, item)| matches!(item, hpts::Item::Const(it) if it.ty.text == "place" && it.dimensions.is_empty()),
         )
         || constants.any(|value| places.contains(&value))
 }

@@ -37,11 +37,8 @@ impl<'a> ActionLowering<'a> {
         let DeclaredAction { script, tree, ref parameters, .. } = unit.callables.actions[index];
         let mut layout = Layout { name: tree.name.text.clone(), ..Layout::default() };
         let lay_out = |&Parameter { name, ty }: &Parameter<'a>| {
-            let storage = Storage::Memory {
-                area: Area::Frame,
-                offset: layout.push_values(&name.text, ty, 1),
-                length: None,
-            };
+            let offset = layout.push_variable(&name.text, ty, &unit.program.compounds);
+            let storage = Storage::Memory { area: Area::Frame, offset };
             (name, Variable { ty, span: name.span, writable: true, storage })
         };
         let parameters = parameters.iter().map(lay_out).collect();
@@ -94,7 +91,8 @@ impl<'a> ActionLowering<'a> {
         let given: Vec<_> =
             self.parameters.iter().map(|(name, it)| code.parameter(it.ty, name.span)).collect();
         for ((_, variable), given) in self.parameters.iter().zip(given) {
-            code.write(variable.slots(), given.value());
+            let value = code.loaded(given.ty, given.slots());
+            code.write(variable.slots(), value);
         }
         if let Some(pre) = self.tree.pre {
             let holds = code.condition(pre);

@@ -13,8 +13,9 @@ pub fn lower_functions(unit: &mut Unit) {
         let owner = unit.owner(tree.owner.as_ref());
         let mut code = Code::new(unit, script);
         code.owner = owner;
-        for parameter in parameters {
-            let variable = code.parameter(parameter.ty, parameter.name.span);
+        let given: Vec<_> = parameters.iter().map(|it| code.parameter(it.ty, it.name.span)).collect();
+        for (parameter, given) in parameters.iter().zip(given) {
+            let variable = code.indexable(given);
             code.bind(parameter.name, variable);
         }
         let can_end = code.body_with_result(&tree.body, result);

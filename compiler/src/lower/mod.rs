@@ -5,7 +5,7 @@
 //! - `context`: the tables that the stages share, each with its own methods.
 //! - `declare`: gathers all names, merges machines with their bases and objects with their templates.
 //! - `code`: expressions and statements, into one IR function.
-//! - `top_values`, `functions`, `actions`, `machine`, `agent`, `object`: one kind of declaration each.
+//! - `signatures`, `top_values`, `functions`, `actions`, `tests`, `machine`, `agent`, `object`: one kind of declaration each.
 //! - `scene`: what the `.vic` files declare.
 
 mod actions;
@@ -17,6 +17,8 @@ mod functions;
 mod machine;
 mod object;
 mod scene;
+mod signatures;
+mod tests;
 mod top_values;
 
 pub use code::fields::built_in_fields;
@@ -39,6 +41,8 @@ use object::routine::{lower_behaviors, lower_routine};
 use scene::groups::declare_groups;
 use scene::lower_scene;
 use scene::settings::lower_settings;
+use signatures::lower_signatures;
+use tests::check_tests;
 use top_values::{lower_top_value, lower_top_values};
 
 const PROVIDERS: Providers =
@@ -67,7 +71,7 @@ fn run_stages<'a>(
     let mut pools = Pools::new();
     let mut reporter = Reporter::new(scripts.incomplete);
     let Declarations { symbols, top_values, callables, machines, agents, objects } =
-        declare_all(scripts, &mut program, &mut pools, &mut reporter);
+        declare_all(scripts, options.test, &mut program, &mut pools, &mut reporter);
     let mut unit = Unit {
         scripts,
         sources,
@@ -91,6 +95,7 @@ fn run_stages<'a>(
     // These evaluate constants, and settle what the code of all later stages depends on.
     let group_names = declare_groups(&mut unit);
     lower_settings(&mut unit);
+    lower_signatures(&mut unit);
     let patterns = lay_out_attributes(&mut unit);
     lay_out_objects(&mut unit);
 
@@ -98,6 +103,7 @@ fn run_stages<'a>(
     lower_behaviors(&mut unit);
     lower_functions(&mut unit);
     lower_actions(&mut unit);
+    check_tests(&mut unit);
     let machines = MachineCache::lower_all(&mut unit);
     let mut archetypes = Archetypes::new(machines, patterns);
     archetypes.lower_agent_types(&mut unit);

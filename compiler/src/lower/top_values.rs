@@ -1,10 +1,11 @@
 //! Constants and globals. Each is worked out when it is first needed, so their order is free.
 
-use crowdc_grammar::Diagnostic;
 use crowdc_grammar::diagnostic::nearest;
-use crowdc_grammar::hpts::tree::{self, Initial};
+use crowdc_grammar::hpts::tree;
 
 use super::code::Code;
+use super::code::items::constant_words;
+use super::code::types::declared_type;
 use super::context::reporter::Reporter;
 use super::context::top_values::{TopDeclaration, TopValue, TopValues};
 use super::context::unit::Unit;
@@ -15,16 +16,20 @@ use crate::{Options, Program, Type};
 
 fn refuse_unknown_constants(top_values: &TopValues, options: &Options, reporter: &mut Reporter) {
     for (word, _) in &options.constants {
-        if top_values.declared.iter().any(|top| top.declaration.is_set_by(word))
+        if top_values.declared.iter().any(|top| top.declaration.is_set_by(top.script, word))
             || reporter.is_suppressed(word)
         {
             continue;
         }
         let names =
-            top_values.declared.iter().map(|top| (top.declaration, top.declaration.name().text.as_str()));
-        let settable = names.filter(|(declaration, name)| declaration.is_set_by(name)).map(|(_, name)| name);
-        let near = nearest(word, settable);
-        let why = match (top_values.declared.iter().find(|top| top.declaration.name().text == *word), near) {
+            top_values.declared.iter().map(|top| (top, top.script.key_of(&top.declaration.name().text)));
+        let settable = names.filter(|(top, name)| top.declaration.is_set_by(top.script, name));
+        let settable: Vec<_> = settable.map(|(_, name)| name).collect();
+        let near = nearest(word, settable.iter().map(String::as_str));
+        let why = match (
+            top_values.declared.iter().find(|top| top.script.key_of(&top.declaration.name().text) == *word),
+            near,
+        ) {
             (Some(TopValue { declaration: TopDeclaration::Global(_), .. }), _) => {
                 "it is a GLOBAL, not a CONST".into()
             }
@@ -55,8 +60,12 @@ pub fn lower_top_values(unit: &mut Unit) {
     let mut code = Code::new(unit, first);
     code.initialise_all(&all);
     code.finish(Program::INITIALISE, "GLOBAL.initialise".into());
-    unit.program.globals =
-        all.iter().map(|(variable, tree, _)| (tree.name.text.clone(), !variable.writable)).collect();
+    unit.program.globals = all
+        .iter()
+        .map(|(variable, tree, _)| {
+            (unit.scripts.script_of(tree.name.span).key_of(&tree.name.text), !variable.writable)
+        })
+        .collect();
     let mut code = Code::new(unit, first);
     code.initialise_one(all.iter().map(|&(variable, tree, _)| (variable, tree)));
     code.finish(Program::RENEW, "GLOBAL.renew".into());
@@ -73,24 +82,18 @@ pub fn lower_top_value<'a>(
             unit.reporter.notes.infer(name.span, value.ty, &unit.program);
             value
         }
-        TopDeclaration::Const(variable) if variable.length.is_none() => {
-            let ty = unit.symbols.resolve_type(script, &variable.ty, &mut unit.reporter);
-            match &variable.initial {
-                Some(Initial::Value(value)) => Code::new(unit, script).constant(*value, Expected::Type(ty)),
-                _ => {
-                    let message = format!("the constant `{}` needs one value", variable.name.text);
-                    let help = format!("write `CONST {} {} = …;`", variable.ty.text, variable.name.text);
-                    unit.reporter
-                        .report(Diagnostic::error("missing-part", variable.name.span, message).help(help));
-                    Value::invalid()
+        TopDeclaration::Const(variable) => {
+            let ty = declared_type(&mut Code::new(unit, script), variable, false);
+            match variable.initial {
+                Some(value) if variable.dimensions.is_empty() && !unit.program.compounds.has_items(ty) => {
+                    Code::new(unit, script).constant(value, Expected::Type(ty))
                 }
+                _ => return Meaning::Variable(lay_out_global(unit, script, variable, ty, false)),
             }
         }
-        TopDeclaration::Const(variable) => {
-            return Meaning::Variable(lay_out_global(unit, script, variable, false));
-        }
         TopDeclaration::Global(variable) => {
-            return Meaning::Variable(lay_out_global(unit, script, variable, true));
+            let ty = declared_type(&mut Code::new(unit, script), variable, false);
+            return Meaning::Variable(lay_out_global(unit, script, variable, ty, true));
         }
     };
     Meaning::Constant(overridden(unit, script, declaration, value))
@@ -100,19 +103,17 @@ fn lay_out_global<'a>(
     unit: &mut Unit<'a>,
     script: &'a Script,
     tree: &'a tree::Variable,
+    ty: Type,
     writable: bool,
 ) -> Variable {
-    let (ty, length) = Code::new(unit, script).declared_type(tree);
     let mut words = Vec::new();
-    if let (false, Some(Initial::List(items, _))) = (writable, &tree.initial) {
-        let mut code = Code::new(unit, script);
-        let fitting = items.iter().take(length.unwrap_or(0) as usize);
-        words.extend(fitting.flat_map(|&item| code.constant(item, Expected::Type(ty)).widened(ty).words));
+    if let (false, Some(value)) = (writable, tree.initial) {
+        words = constant_words(&mut Code::new(unit, script), value, ty);
     }
     let layout = &mut unit.program.layouts[Program::GLOBALS.0 as usize];
-    let offset = layout.push_values(&tree.name.text, ty, length.unwrap_or(1));
+    let offset = layout.push_variable(script.key_of(&tree.name.text), ty, &unit.program.compounds);
     let size = layout.size;
-    unit.top_values.constant_words.extend((offset..).zip(words));
+    unit.top_values.constant_words.extend((offset..).zip(words).filter(|&(_, word)| word != 0));
     if offset < size {
         unit.reporter.check_frame_size(
             &tree.name,
@@ -120,16 +121,11 @@ fn lay_out_global<'a>(
             "the limit is for all globals together; make the arrays shorter",
         );
     }
-    Variable {
-        ty,
-        span: tree.name.span,
-        writable,
-        storage: Storage::Memory { area: Area::Globals, offset, length },
-    }
+    Variable { ty, span: tree.name.span, writable, storage: Storage::Memory { area: Area::Globals, offset } }
 }
 
 fn overridden(unit: &mut Unit, script: &Script, declaration: TopDeclaration, value: Value) -> Value {
-    let given = unit.options.constants.iter().rev().find(|(word, _)| declaration.is_set_by(word));
+    let given = unit.options.constants.iter().rev().find(|(word, _)| declaration.is_set_by(script, word));
     let Some((word, text)) = given.filter(|_| value.ty != Type::Invalid) else { return value };
     let untyped = matches!(declaration, TopDeclaration::Scene(..));
     let parsed = match parse_value(unit, text, value.ty) {
@@ -175,7 +171,9 @@ fn parse_value(unit: &mut Unit, text: &str, ty: Type) -> Option<Value> {
             let words: Vec<_> = parts.map(|part| float(part).map(Expr::Float)).collect::<Option<_>>()?;
             return (words.len() == 2).then_some(Value { ty, words });
         }
-        Type::Agent | Type::None | Type::Void | Type::Invalid => return None,
+        Type::Agent | Type::None | Type::Void | Type::Invalid | Type::Compound(_) | Type::Text => {
+            return None;
+        }
     };
     Some(Value::new(ty, word))
 }

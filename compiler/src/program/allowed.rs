@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{Diagnostic, FileId, Severity, Span};
 
 /// The code of every warning, whichever stage gives it.
-pub const WARNINGS: [&str; 19] = [
+pub const WARNINGS: [&str; 21] = [
     "bad-value",
     "deadlock",
+    "empty-case",
     "in-wall",
     "misplaced",
+    "missing-case",
     "moved",
     "never-awaited",
     "never-fires",

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use crate::compounds::{Compounds, Shape};
 use crate::{Span, Type, limits};
 
 /// The words at the start of every machine's frame.
@@ -94,6 +95,16 @@ pub enum Content {
     Frame(LayoutId),
 }
 
+impl Content {
+    /// That of a variable. An array that integers index is so many values.
+    pub(crate) fn of(ty: Type, compounds: &Compounds) -> Content {
+        match compounds.shape(ty) {
+            Some(&Shape::Array { item, length, keys: None }) => Content::Values { ty: item, count: length },
+            _ => Content::Values { ty, count: 1 },
+        }
+    }
+}
+
 impl Layout {
     /// Adds a field of `words` at the end, and gives its offset.
     pub(crate) fn push(&mut self, key: impl Into<String>, content: Content, words: u32) -> u32 {
@@ -102,6 +113,10 @@ impl Layout {
         // Past the limit there is an error and no program, so offsets need only stay small.
         self.size = (offset + words).min(limits::FRAME_WORDS + 1);
         offset
+    }
+
+    pub(crate) fn push_variable(&mut self, key: impl Into<String>, ty: Type, compounds: &Compounds) -> u32 {
+        self.push(key, Content::of(ty, compounds), ty.words())
     }
 
     pub(crate) fn push_values(&mut self, key: impl Into<String>, ty: Type, count: u32) -> u32 {

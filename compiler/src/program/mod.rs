@@ -3,7 +3,9 @@
 pub mod agents;
 pub(crate) mod allowed;
 pub(crate) mod brief;
+pub mod compounds;
 pub mod crowd;
+pub(crate) mod decimal;
 pub mod frame;
 mod frame_walk;
 mod listing;
@@ -14,6 +16,7 @@ pub(crate) mod types;
 pub use frame::MachineId;
 
 use crate::agents::{Agents, Archetype};
+use crate::compounds::{Compounds, Shape};
 use crate::crowd::Crowd;
 use crate::diagram::Diagram;
 use crate::frame::{Layout, LayoutId, header};
@@ -34,9 +37,12 @@ pub struct Program {
     pub strings: Vec<String>,
     /// Event `n` is at `n - 1`.
     pub events: Vec<String>,
+    /// The events that carry values, each with the struct of those.
+    pub event_values: Vec<(u32, Type)>,
     pub enums: Vec<Enum>,
+    pub compounds: Compounds,
     pub externs: Vec<Extern>,
-    /// The types of the values that each `print` is given.
+    /// The types of the values that each `print` or join is given.
     pub formats: Vec<Vec<Type>>,
     /// Enough `Area::Scratch` for any chain of calls.
     pub scratch_words: usize,
@@ -52,6 +58,8 @@ pub struct Program {
     pub brief: Brief,
     /// The texts of the reactions that are orders from outside.
     pub orders: Vec<std::sync::Arc<str>>,
+    /// The name of each `TEST`, in the order written.
+    pub tests: Vec<(String, Span)>,
     /// The fingerprint of all the scripts and options.
     pub fingerprint: u64,
     /// The diagram, if `Options::draws_diagram` asked for it.
@@ -80,8 +88,31 @@ impl Program {
     pub fn type_name(&self, ty: Type) -> &str {
         match ty {
             Type::Enum(id) => &self.enums[id.0 as usize].name,
+            Type::Compound(id) => &self.compounds.0[id.index as usize].name,
             _ => ty.built_in_name(),
         }
+    }
+
+    /// A number that changes if an edit changes what the words of that type mean.
+    pub fn shape_fingerprint(&self, ty: Type) -> u64 {
+        let mut hasher = xxhash_rust::xxh3::Xxh3::new();
+        hasher.update(self.type_name(ty).as_bytes());
+        let shape = self.compounds.shape(ty);
+        let members = self.compounds.members(ty);
+        let keys = if let Some(Shape::Array { keys, .. }) = shape { keys.map(Type::Enum) } else { None };
+        for part in members.iter().map(|it| it.ty).chain(self.compounds.item(ty)).chain(keys) {
+            hasher.update(&self.shape_fingerprint(part).to_le_bytes());
+        }
+        let variants = if let Type::Enum(id) = ty { &self.enums[id.0 as usize].variants[..] } else { &[] };
+        for name in members.iter().map(|it| &it.name).chain(variants) {
+            hasher.update(format!(" {name}").as_bytes());
+        }
+        hasher.digest()
+    }
+
+    /// The struct of an event's values, if it carries any.
+    pub fn values_of(&self, event: u32) -> Option<Type> {
+        self.event_values.iter().find(|(known, _)| *known == event).map(|&(_, ty)| ty)
     }
 
     /// The machine whose frame lies at `offset` in that of `root`.

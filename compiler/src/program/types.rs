@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::compounds::CompoundId;
 use crate::ir::Kind;
 
-#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct EnumId(pub u32);
 
-/// A `vec` takes two words and any other value one. Zero bits are each type's default: `none` for
+/// A `vec` takes two words and any other simple value one. Zero bits are each one's default: `none` for
 /// references, events, tags and statuses, which count from 1.
-#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     /// The type of an expression with a reported error. It fits anywhere, so one mistake gives one error.
     Invalid,
@@ -31,6 +32,9 @@ pub enum Type {
     Emotion,
     Status,
     Enum(EnumId),
+    Compound(CompoundId),
+    /// A string that may have been joined at run time. Such a one is a negative word, and lasts only for the step.
+    Text,
 }
 
 /// The built-in types by name; the first name of each is the one that messages use.
@@ -58,11 +62,12 @@ impl Type {
         match self {
             Type::Void => 0,
             Type::Vec => 2,
+            Type::Compound(id) => id.words,
             _ => 1,
         }
     }
 
-    /// The kind of each of its words.
+    /// The kind of each word of a type that is no compound.
     pub fn kind(self) -> Kind {
         match self {
             Type::Float | Type::Vec | Type::Emotion => Kind::Float,
@@ -79,6 +84,14 @@ impl Type {
         matches!(self, Type::Integer | Type::Float)
     }
 
+    pub fn is_compound(self) -> bool {
+        matches!(self, Type::Compound(_))
+    }
+
+    pub(crate) fn is_string(self) -> bool {
+        matches!(self, Type::String | Type::Text)
+    }
+
     pub fn has_none(self) -> bool {
         self.is_located() || matches!(self, Type::Event | Type::Tag | Type::Status)
     }
@@ -92,14 +105,19 @@ impl Type {
     pub(crate) fn fits(self, wanted: Type) -> bool {
         match (self, wanted) {
             (Type::Invalid, _) | (_, Type::Invalid) | (Type::Integer | Type::Emotion, Type::Float) => true,
+            (Type::String, Type::Text) => true,
             (Type::None, _) => wanted.has_none() || wanted == Type::None,
             _ => self == wanted,
         }
     }
 
-    /// The name of a type that is not an enum.
+    /// The name of a type that is no enum and no compound.
     pub fn built_in_name(self) -> &'static str {
-        let other = if self == Type::None { "none" } else { "void" };
+        let other = match self {
+            Type::None => "none",
+            Type::Text => "string",
+            _ => "void",
+        };
         NAMED.iter().find(|(_, ty)| *ty == self).map_or(other, |(name, _)| name)
     }
 }

@@ -179,7 +179,7 @@ impl<'a> Page<'a> {
         let is_hook = |&at: &usize| {
             let opens = matches!(
                 self.pieces[at - 1].token.kind,
-                Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace
+                Kind::OpenParen | Kind::OpenBracket | Kind::OpenItems | Kind::OpenBrace
             );
             let piece = &self.pieces[at];
             piece.column < FAR && piece.token.kind != Kind::Comment && (piece.gap > 0 || opens)

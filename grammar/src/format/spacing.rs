@@ -15,10 +15,10 @@ pub fn in_hpts(page: &mut Page, module: &Module) {
     let stays = machines.flat_map(|machine| &machine.states).filter_map(|state| state.stay);
     let bounds: HashSet<u32> = stays.map(|stay| expressions[stay.min].span.start).collect();
     let infixes = infixes(page, expressions);
+    let case_ends: HashSet<u32> = module.statements.cases().map(|case| case.head.end).collect();
 
     let code = page.code();
     let mut in_body = false;
-    let mut in_list = false;
     let mut follows_prefix = false;
     for (index, pair) in code.windows(2).enumerate() {
         let last = page.pieces[pair[0]].token;
@@ -34,15 +34,20 @@ pub fn in_hpts(page: &mut Page, module: &Module) {
             (WriteSlash, _) => true,
             (Semicolon, Semicolon) => piece.written_gap > 0,
             _ if follows_prefix => false,
-            (OpenParen | OpenBracket | Dot, _) | (_, CloseParen | CloseBracket | Dot | Comma | Semicolon) => {
-                false
-            }
-            (OpenBrace, _) | (_, CloseBrace) => !in_list,
+            (OpenParen | OpenBracket | OpenItems | Dot | DotDot, _) => false,
+            (_, CloseParen | CloseBracket | CloseItems | Dot | Comma | Semicolon) => false,
+            (OpenBrace, _) | (_, CloseBrace) => true,
+            (_, Colon) if case_ends.contains(&piece.token.end) => false,
             (_, Colon) => in_body || infixes.contains(&pair[1]),
             (_, PlusPlus | MinusMinus) => !follows_operand,
             (_, OpenBracket) => begins_bounds(),
             (Word, OpenParen) => false,
-            (Keyword("if" | "else" | "while" | "for" | "return" | "AND" | "OR" | "NOT"), OpenParen) => true,
+            (
+                Keyword(
+                    "if" | "else" | "while" | "for" | "switch" | "case" | "return" | "AND" | "OR" | "NOT",
+                ),
+                OpenParen,
+            ) => true,
             // Any other keyword may be a name that is called.
             (Keyword(_), OpenParen) => piece.written_gap > 0,
             _ => true,
@@ -50,7 +55,6 @@ pub fn in_hpts(page: &mut Page, module: &Module) {
         follows_prefix =
             kind == Not || matches!(kind, Plus | Minus | PlusPlus | MinusMinus) && !follows_operand;
         in_body = kind == OpenBody || in_body && kind != CloseBody;
-        in_list = (before, kind) == (Assign, OpenBrace) || in_list && kind != CloseBrace;
         page.pieces[pair[1]].gap = is_spaced.into();
     }
     around_comments(page);

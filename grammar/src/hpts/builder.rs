@@ -30,14 +30,14 @@ enum Owner {
 /// A variable without its type.
 pub struct Declarator {
     pub name: Name,
-    pub length: Option<ExprId>,
-    pub initial: Option<Initial>,
+    pub dimensions: Vec<Dimension>,
+    pub initial: Option<ExprId>,
 }
 
 impl Declarator {
     pub fn of(self, ty: &Name) -> Variable {
-        let Declarator { name, length, initial } = self;
-        Variable { ty: ty.clone(), name, length, initial, is_persistent: false, is_volatile: false }
+        let Declarator { name, dimensions, initial } = self;
+        Variable { ty: ty.clone(), name, dimensions, initial, is_persistent: false, is_volatile: false }
     }
 }
 
@@ -84,8 +84,19 @@ impl<'a> ModuleBuilder<'a> {
         self.module.items.push(item);
     }
 
-    pub fn import(&mut self, at: usize) {
-        self.add(Item::Import(self.base.path(at)));
+    pub fn import(&mut self, at: usize, alias: Option<Name>) {
+        self.add(Item::Import(self.base.path(at), alias));
+    }
+
+    pub fn structure(
+        &mut self,
+        from: usize,
+        name: Name,
+        all: Vec<(Option<usize>, Vec<Variable>)>,
+        to: usize,
+    ) {
+        let fields = self.qualified(from, all);
+        self.add(Item::Struct(Struct { name, fields, span: self.base.input.span_of(from, to) }));
     }
 
     pub fn constants(&mut self, constants: Vec<Variable>) {
@@ -244,11 +255,8 @@ impl<'a> ModuleBuilder<'a> {
         let of = |ids: &[ExprId]| ids.iter().map(|&id| self.base.depth(id)).max().unwrap_or(0);
         let within = |ids: &[StmtId]| ids.iter().map(|id| self.depths[id.0 as usize]).max().unwrap_or(0);
         let of_variable = |variable: &Variable| {
-            of(variable.length.as_slice()).max(match &variable.initial {
-                None => 0,
-                Some(Initial::Value(value)) => of(&[*value]),
-                Some(Initial::List(values, _)) => of(values),
-            })
+            let lengths: Vec<_> = variable.dimensions.iter().filter_map(|it| it.length()).collect();
+            of(&lengths).max(of(variable.initial.as_slice()))
         };
         match *kind {
             StmtKind::Invalid(_) | StmtKind::Break | StmtKind::Continue => 0,
@@ -258,17 +266,23 @@ impl<'a> ModuleBuilder<'a> {
             StmtKind::If { condition, then, otherwise } => {
                 of(&[condition]).max(within(&[then])).max(within(otherwise.as_slice()))
             }
-            StmtKind::While { condition: head, body } | StmtKind::ForEach { source: head, body, .. } => {
-                of(&[head]).max(within(&[body]))
+            StmtKind::While { condition, body } => of(&[condition]).max(within(&[body])),
+            StmtKind::ForEach { ref item, source, body } => {
+                of_variable(item).max(of(&[source])).max(within(&[body]))
+            }
+            StmtKind::Switch { subject, ref cases } => {
+                let depths = cases.iter().map(|case| of(&case.values).max(1 + within(&case.statements)));
+                depths.fold(of(&[subject]), u32::max)
             }
             StmtKind::For { first, condition, ref next, body } => {
                 within(first.as_slice()).max(of(condition.as_slice())).max(of(next)).max(within(&[body]))
             }
             StmtKind::Return(value) => of(value.as_slice()),
-            StmtKind::Send(Sending { audience, .. }) => match audience {
-                Audience::Agent(value) | Audience::Within(value) => of(&[value]),
-                Audience::Own | Audience::All | Audience::Group => 0,
-            },
+            StmtKind::Send(Sending { audience, ref values, .. }) => of(values.as_deref().unwrap_or_default())
+                .max(match audience {
+                    Audience::Agent(value) | Audience::Within(value) => of(&[value]),
+                    Audience::Own | Audience::All | Audience::Group => 0,
+                }),
         }
     }
 
@@ -292,8 +306,10 @@ impl<'a> ModuleBuilder<'a> {
             && input.kind_before(at) == Some(Minus)
             && !matches!(input.kind(at + 1), Some(Dot | OpenBracket | PlusPlus | MinusMinus))
             && match input.kind_before(at - 1) {
-                Some(Keyword(word)) => word == "return",
-                Some(Word | Integer | Float | String | Invalid | CloseParen | CloseBracket) => false,
+                Some(Keyword(word)) => ["return", "case"].contains(&word),
+                Some(Word | Integer | Float | String | Invalid | CloseParen | CloseBracket | CloseItems) => {
+                    false
+                }
                 before => !matches!(before, Some(PlusPlus | MinusMinus)),
             }
     }

@@ -16,7 +16,7 @@ const CONTEXTUAL: &[&str] = &[
     "START", "SUSPEND", "RESUME", "KILL", "SEND", "TO", "GROUP", "WITHIN",
     "RESOURCES", "USES", "WANTED", "PRIORITY", "IN", "WITH", "FREQUENCY", "PERSISTENT", "EXTENDS", "FOR", "IS",
     "ABSTRACT", "AGENT", "ATTRIBUTES", "VOLATILE", "SENSORS", "SITUATION", "WHEN", "SCORE", "REACT", "QUEUE",
-    "PATTERN", "DEFAULT", "EVERY", "FROM", "MEMBER", "EXTERN", "FINISH",
+    "PATTERN", "DEFAULT", "EVERY", "FROM", "MEMBER", "EXTERN", "FINISH", "STRUCT", "TEST", "switch", "case", "default",
 ];
 
 /// The words that begin an item of a write-expr.

@@ -1,5 +1,7 @@
 //! Settles the readings of `.hpts` words that need more context than the grammar has.
 
+use std::collections::HashSet;
+
 use super::keywords::{RESERVED, WRITES};
 use crate::parsing::input::Input;
 use crate::token::Kind::{self, *};
@@ -25,6 +27,14 @@ struct Marker<'a> {
     head_end: Option<usize>,
     /// How many brackets were open at the `WITH` of this phrase.
     binding_depth: Option<usize>,
+    /// For each open brace, whether it is a `switch`'s.
+    braces: Vec<bool>,
+    /// The `:` of each `case` and `default`.
+    case_ends: HashSet<usize>,
+    /// Where the last brace of a `switch` is.
+    switch_brace: Option<usize>,
+    /// The `(` of each `switch`. No call is followed by a brace, so these are known by theirs.
+    subjects: HashSet<usize>,
 }
 
 /// Marks the `/` before a write-expr and the commas between bindings, and turns keywords that are names into
@@ -37,12 +47,20 @@ pub fn mark(input: Input) -> Vec<Token> {
         open: Vec::new(),
         head_end: None,
         binding_depth: None,
+        braces: Vec::new(),
+        case_ends: HashSet::new(),
+        switch_brace: None,
+        subjects: HashSet::new(),
     };
     let mark = |(at, token): (usize, &Token)| {
         marker.note(at, token.kind);
         token.retagged(marker.read(at, token.kind))
     };
-    input.tokens.iter().enumerate().map(mark).collect()
+    let mut tokens: Vec<_> = input.tokens.iter().enumerate().map(mark).collect();
+    for open in marker.subjects {
+        tokens[open - 1].kind = Keyword("switch");
+    }
+    tokens
 }
 
 impl Marker<'_> {
@@ -50,12 +68,26 @@ impl Marker<'_> {
         let input = self.input;
         match kind {
             OpenBody | CloseBody => self.in_body = kind == OpenBody,
-            OpenParen | OpenBracket => self.open.push(at),
-            CloseParen | CloseBracket => {
-                let before = self.open.pop().and_then(|open| input.kind_before(open));
+            OpenParen | OpenBracket | OpenItems => self.open.push(at),
+            CloseParen | CloseBracket | CloseItems => {
+                let open = self.open.pop();
+                let before = open.and_then(|open| input.kind_before(open));
                 if before.is_some_and(|kind| kind.is_one_of(&["if", "while", "for"])) {
                     self.head_end = Some(at);
                 }
+                if self.in_body && before == Some(Keyword("switch")) && input.kind(at + 1) == Some(OpenBrace)
+                {
+                    self.subjects.extend(open);
+                    self.braces.push(true);
+                    self.switch_brace = Some(at + 1);
+                }
+            }
+            OpenBrace if self.switch_brace != Some(at) => self.braces.push(false),
+            CloseBrace => _ = self.braces.pop(),
+            Keyword("case" | "default") if self.begins_case(at) => {
+                let mut ahead = at..input.tokens.len();
+                self.case_ends
+                    .extend(ahead.find(|&ahead| matches!(input.tokens[ahead].kind, Colon | Semicolon)));
             }
             Keyword("TRANSITION") => {
                 self.transition = Some(matches!(input.kind(at + 2), Some(Semicolon | OpenBrace)));
@@ -79,6 +111,9 @@ impl Marker<'_> {
             Keyword("IS") if !self.tests_type(at) => Word,
             Keyword("WANTED") if !self.tests_resource(at) => Word,
             Keyword("PERSISTENT" | "VOLATILE") if !(input.is_word(at + 1) && input.is_word(at + 2)) => Word,
+            Keyword("STRUCT" | "TEST") if !self.begins_item(at) => Word,
+            Keyword("switch") => Word,
+            Keyword("case" | "default") if !self.begins_case(at) => Word,
             // As a plain word, it is offered the right case.
             Keyword("FOR") if self.in_body => Word,
             Slash if !self.in_body && starts_writes(input, at + 1) => WriteSlash,
@@ -86,6 +121,35 @@ impl Marker<'_> {
             _ if kind.is_one_of(MODIFIERS) && (self.in_body || self.is_operand(at)) => Word,
             _ => kind,
         }
+    }
+
+    fn begins_phrase(&self, at: usize) -> bool {
+        matches!(
+            self.input.kind_before(at),
+            None | Some(Semicolon | OpenBrace | CloseBrace | CloseBody | BrokenBody)
+        )
+    }
+
+    /// Whether a declaration begins here: at the top level, or in a shape that nothing else has.
+    fn begins_item(&self, at: usize) -> bool {
+        let input = self.input;
+        let has_shape = input.kind(at + 1) == Some(String)
+            || input.is_word(at + 1) && input.kind(at + 2) == Some(OpenBrace);
+        !self.in_body
+            && self.begins_phrase(at)
+            && (self.braces.is_empty() || has_shape && self.transition.is_none())
+    }
+
+    /// Whether the word begins a phrase right inside a `switch`, and is not a variable that is written to.
+    fn begins_case(&self, at: usize) -> bool {
+        let input = self.input;
+        let fits = match input.kind(at + 1) {
+            next if input.spelling(at) == "default" => next == Some(Colon),
+            Some(Assign | PlusAssign | MinusAssign | StarAssign | SlashAssign | PercentAssign) => false,
+            next => !matches!(next, Some(PlusPlus | MinusMinus | Dot | OpenBracket)),
+        };
+        let follows_case = self.case_ends.contains(&at.wrapping_sub(1));
+        fits && self.braces.last() == Some(&true) && (self.begins_phrase(at) || follows_case)
     }
 
     /// Whether the `WITH` follows a child, and is not the type of a declaration.
@@ -103,6 +167,7 @@ impl Marker<'_> {
     fn tests_type(&self, at: usize) -> bool {
         let follows_operand = match self.input.kind_before(at) {
             Some(Keyword("RUNS" | "AS")) => false,
+            Some(Keyword("STRUCT" | "TEST" | "switch" | "case" | "default")) => !self.begins_item(at - 1),
             Some(Keyword(word)) if !RESERVED.contains(&word) => {
                 !WRITES.contains(&word) && self.is_operand(at - 1)
             }
@@ -120,9 +185,16 @@ impl Marker<'_> {
             Some(OpenParen) => {
                 at > 1 && (!input.is_word(at - 2) || input.is_one_of(at - 2, &["if", "while"]))
             }
-            Some(And | Or | Not | Assign | Question | Colon | Keyword("AND" | "OR" | "NOT" | "return")) => {
-                true
-            }
+            Some(
+                And
+                | Or
+                | Not
+                | Assign
+                | Question
+                | Colon
+                | OpenItems
+                | Keyword("AND" | "OR" | "NOT" | "return"),
+            ) => true,
             before => before == Some(Keyword("PRIORITY")),
         };
         is_due
@@ -143,8 +215,9 @@ impl Marker<'_> {
         let before = input.kind_before(at);
         is_infix(before)
             || is_infix(input.kind(at + 1))
+            || input.kind(at + 1) == Some(CloseItems)
             || input.kind(at + 1) == Some(CloseBrace) && input.spelling(at) != "URGENT"
-            || matches!(before, Some(Plus | Minus | Not | Colon | OpenParen))
+            || matches!(before, Some(Plus | Minus | Not | Colon | OpenParen | OpenItems))
             || before.is_some_and(|kind| kind.is_one_of(TAKE_VALUE))
             || self.transition.is_none() && before.is_some_and(|kind| kind.is_one_of(TAKE_VALUE_ELSEWHERE))
     }

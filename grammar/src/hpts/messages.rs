@@ -24,6 +24,7 @@ fn expectation(site: &Site) -> String {
     let expects = |terminal| site.expects(terminal);
     let phrase = match () {
         _ if expects("while") => "a statement",
+        _ if expects("case") => "`case` or `default`",
         _ if expects("SMACHINE") && !expects(",") => "a declaration such as `SMACHINE` or `FUNCTION`",
         _ if expects("TRANSITION") && !expects(",") => "a section such as `STATES` or `TRANSITION`",
         _ if expects("skipped") && !expects("word") && expects("SENSORS") => {
@@ -40,6 +41,7 @@ fn expectation(site: &Site) -> String {
         _ if expects("word") && expects("skipped") && expects("{{") => "a state or a body",
         _ if expects("word") && !expects("START") => "a type",
         _ if expects("word") => "a name",
+        _ if expects("string") && site.input.is_one_of(site.at - 1, &["TEST"]) => "the test's name in quotes",
         _ if expects("string") => "a file name in quotes",
         _ => return alternatives(&choices(site)),
     };
@@ -63,6 +65,9 @@ fn choices(site: &Site) -> Vec<String> {
         return opening;
     }
     let closing = shown(&[",", ":", if site.expects(";") { ";" } else { "}" }, ")", "]"]);
+    if site.expects("items }") {
+        return vec!["`,`".into(), "`}`".into()];
+    }
     if !closing.is_empty() {
         return closing;
     }
@@ -89,7 +94,13 @@ fn help(site: &Site) -> Option<&'static str> {
         ("EXTERN", _) if matches!(found, Kind::OpenBody | Kind::OpenBrace) => {
             "the host has the body of an `EXTERN FUNCTION`"
         }
-        ("RESOURCES" | "ABSTRACT" | "AGENT" | "PATTERN" | "EXTERN", 0) => {
+        ("EVENT", 2) if site.expects("(") && !site.expects("*") => {
+            "only an event with values is declared: `EVENT noise(vec at);`"
+        }
+        ("case" | "default", _) if !site.expects("case") && site.at <= start + 2 => {
+            "this belongs right inside the braces of a `switch (…) { … }`"
+        }
+        ("RESOURCES" | "ABSTRACT" | "AGENT" | "PATTERN" | "EXTERN" | "STRUCT" | "TEST", 0) => {
             "this declaration belongs at the top level, outside any braces"
         }
         ("PERSISTENT" | "VOLATILE", _) if !site.expects("integer") && site.at <= start + 2 => QUALIFIERS,
@@ -115,7 +126,7 @@ fn help(site: &Site) -> Option<&'static str> {
         ("for", _) => "write `for (integer i = 0; i < n; i++)` or `for (agent a : neighbors(2))`",
         (_, 1) if found == Kind::Comma && site.expects("RUNS") => "each state ends with its own `;`",
         (_, 1) if found == Kind::String && site.expects("(") => "the arguments of a call go in parentheses",
-        (_, 3) if found == Kind::CloseBracket => "an array's length is written out: `float gaps[3]`",
+        (_, 2) if found == Kind::CloseBracket => "the brackets follow the name: `float gaps[3]`",
         _ if found.is_one_of(WRITES) && site.expects("write /") => {
             "a `/` comes between the guard and what follows"
         }

@@ -1,14 +1,17 @@
 //! The `.hpts` language: what one agent does.
 
 mod agent;
+mod aliases;
 mod bodies;
 mod builder;
 pub(crate) mod embedded;
+mod items;
 pub mod keywords;
 mod machine;
 mod marking;
 mod messages;
 mod recovery;
+mod test;
 mod transition;
 pub mod tree;
 
@@ -36,8 +39,7 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tre
             Diagnostic::error("bad-character", sign, "`#` does not start a comment in a `.hpts` file");
         report.add(error.help("write `//`"));
     }
-    let tokens = bodies::mark(Input { file, text, tokens: &tokens }, &mut report);
-    let tokens = marking::mark(Input { file, text, tokens: &tokens });
+    let tokens = marked(Input { file, text, tokens: &tokens }, &mut report);
     let (mut module, unread) = parsing::parse::<Hpts>(Input { file, text, tokens: &tokens }, &mut report);
     module.comments = comments;
     module.skipped_words.extend(unread);
@@ -55,8 +57,14 @@ pub(crate) fn marked_tokens(text: &str) -> Vec<Token> {
     let file = FileId::default();
     let mut tokens = tokens(text);
     parsing::take_comments(file, &mut tokens);
-    let tokens = bodies::mark(Input { file, text, tokens: &tokens }, &mut Report::default());
-    marking::mark(Input { file, text, tokens: &tokens })
+    marked(Input { file, text, tokens: &tokens }, &mut Report::default())
+}
+
+fn marked(input: Input, report: &mut Report) -> Vec<Token> {
+    let tokens = aliases::mark(input);
+    let tokens = items::mark(Input { tokens: &tokens, ..input });
+    let tokens = bodies::mark(Input { tokens: &tokens, ..input }, report);
+    marking::mark(Input { tokens: &tokens, ..input })
 }
 
 struct Hpts;

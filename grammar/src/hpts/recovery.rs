@@ -110,6 +110,7 @@ fn missing_punctuation(site: &Site) -> Vec<Repair> {
     if site.input.starts_line(site.at) || matches!(site.found(), Some(Semicolon | OpenBrace | OpenBody)) {
         offer(&[CloseParen], "`)`");
         offer(&[CloseBracket], "`]`");
+        offer(&[CloseItems], "`}`");
     }
     if !site.expects("*") {
         offer(&[Colon], "`:`");
@@ -221,7 +222,7 @@ fn starts_item(input: Input, at: usize, braces: i32) -> bool {
     #[rustfmt::skip]
     let items = [
         "TRANSITION", "IMPORT", "CONST", "GLOBAL", "ENUM", "FUNCTION", "ACTION", "STATES", "VARIABLES",
-        "RESOURCES", "ABSTRACT", "AGENT", "PATTERN", "ATTRIBUTES", "SENSORS", "SITUATION", "EXTERN",
+        "RESOURCES", "ABSTRACT", "AGENT", "PATTERN", "ATTRIBUTES", "SENSORS", "SITUATION", "EXTERN", "STRUCT", "TEST",
     ];
     input.starts_line(at)
         && (input.is_one_of(at, &["SMACHINE"]) || braces == 0 && input.is_one_of(at, &items))

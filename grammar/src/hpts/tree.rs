@@ -16,10 +16,14 @@ pub struct Module {
 
 #[derive(Clone, Debug)]
 pub enum Item {
-    Import(FilePath),
+    /// With the name after `AS`, if it has one.
+    Import(FilePath, Option<Name>),
     Const(Variable),
     Global(Variable),
     Enum(Enum),
+    Struct(Struct),
+    /// `EVENT name(values);`
+    Event(Struct),
     Function(Function),
     ExternFunction(ExternFunction),
     ExternEvents(Vec<Name>),
@@ -28,26 +32,58 @@ pub enum Item {
     Resources(Vec<Name>),
     AgentType(AgentType),
     Pattern(Pattern),
+    Test(Test),
 }
 
-/// `type name[length] = initial`: a constant, global, parameter or variable.
+/// `type name[length] = initial`: a constant, global, parameter, field or variable.
 #[derive(Clone, Debug)]
 pub struct Variable {
     pub ty: Name,
     pub name: Name,
-    pub length: Option<ExprId>,
-    pub initial: Option<Initial>,
+    /// Outermost first.
+    pub dimensions: Vec<Dimension>,
+    pub initial: Option<ExprId>,
     /// `PERSISTENT`, which only a machine's `VARIABLES` can be.
     pub is_persistent: bool,
     /// `VOLATILE`, which only `ATTRIBUTES` can be.
     pub is_volatile: bool,
 }
 
+/// One pair of brackets after a declared name.
+#[derive(Copy, Clone, Debug)]
+pub enum Dimension {
+    /// `[3]` or `[Good]`: an array.
+    Exactly(ExprId),
+    /// `[..8]`: a list.
+    AtMost(ExprId),
+    /// `[]`
+    Open(Span),
+}
+
+impl Dimension {
+    pub fn length(self) -> Option<ExprId> {
+        match self {
+            Dimension::Exactly(length) | Dimension::AtMost(length) => Some(length),
+            Dimension::Open(_) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
-pub enum Initial {
-    Value(ExprId),
-    /// `{a, b}`
-    List(Vec<ExprId>, Span),
+pub struct Struct {
+    pub name: Name,
+    pub fields: Vec<Variable>,
+    pub span: Span,
+}
+
+/// `TEST "name" {{ … }}`
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// What stands between the quotes.
+    pub name: Name,
+    pub body: Body,
+    /// A machine that has the body as its `DO`, and ends with it.
+    pub scenario: Box<Machine>,
 }
 
 #[derive(Clone, Debug)]
@@ -92,7 +128,7 @@ pub struct Action {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Machine {
     pub name: Name,
     /// `EXTENDS`
@@ -279,6 +315,8 @@ pub enum Control {
 #[derive(Clone, Debug)]
 pub struct Sending {
     pub event: Name,
+    /// The values in parentheses, if it has those.
+    pub values: Option<Vec<ExprId>>,
     pub audience: Audience,
     pub span: Span,
 }
@@ -306,6 +344,16 @@ pub struct StmtId(pub u32);
 /// All the statements of one file.
 #[derive(Clone, Debug, Default)]
 pub struct Statements(pub Vec<Stmt>);
+
+impl Statements {
+    /// The cases of every `switch`.
+    pub fn cases(&self) -> impl Iterator<Item = &Case> {
+        self.0.iter().flat_map(|statement| match &statement.kind {
+            StmtKind::Switch { cases, .. } => cases.as_slice(),
+            _ => &[],
+        })
+    }
+}
 
 impl std::ops::Index<StmtId> for Statements {
     type Output = Stmt;
@@ -347,13 +395,25 @@ pub enum StmtKind {
     },
     /// `for (type name : source)`
     ForEach {
-        ty: Name,
-        name: Name,
+        item: Variable,
         source: ExprId,
         body: StmtId,
+    },
+    Switch {
+        subject: ExprId,
+        cases: Vec<Case>,
     },
     Break,
     Continue,
     Return(Option<ExprId>),
     Send(Sending),
+}
+
+/// `case a, b: …`, or with no values `default: …`.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub values: Vec<ExprId>,
+    pub statements: Vec<StmtId>,
+    /// From its keyword to its `:`.
+    pub head: Span,
 }

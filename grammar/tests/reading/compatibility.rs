@@ -24,7 +24,8 @@ fn are_names<T>(parse: Parser<T>, outline: fn(&T) -> String, words: &[&str], scr
 fn in_hpts() {
     let words =
         "RESOURCES USES WANTED PRIORITY IN WITH FREQUENCY PERSISTENT EXTENDS FOR IS ABSTRACT AGENT ATTRIBUTES
-        VOLATILE SENSORS SITUATION WHEN SCORE REACT QUEUE PATTERN DEFAULT EVERY FROM MEMBER EXTERN FINISH";
+        VOLATILE SENSORS SITUATION WHEN SCORE REACT QUEUE PATTERN DEFAULT EVERY FROM MEMBER EXTERN FINISH
+        STRUCT TEST switch case default";
     let scripts = [
         "ENUM @ { @, b } CONST @ x = @, y = 2; GLOBAL @ @[@]; FUNCTION @ @(@ a, @ @) {{ return @ -1; }}",
         "ACTION @(@ a) { PRE @; DURATION @ * @; DO {{ @ a = 1, b = 2; @ @; if (@) @ c; for (@ i : @) @++; }} }",

@@ -76,6 +76,7 @@ fn expression(all: &Expressions, id: ExprId) -> String {
         ExprKind::Event(event) => format!("Event({})", event.text),
         ExprKind::Ended(child) => format!("Ended({})", child.text),
         ExprKind::Wanted(resource) => format!("Wanted({})", resource.text),
+        ExprKind::Items(items) => format!("{{{}}}", join(items, ", ", show)),
         ExprKind::Is { agent, ty } => format!("({} is {})", show(agent), ty.text),
         plain => format!("{plain:?}"),
     }
@@ -111,11 +112,12 @@ impl Outline<'_> {
 
     fn variables(&self, variables: &[Variable]) -> String {
         join(variables, ", ", |variable| {
-            let length = join(variable.length.as_slice(), "", |&id| format!("[{}]", self.value(id)));
-            let initial = join(variable.initial.as_slice(), "", |initial| match initial {
-                Initial::Value(id) => format!(" = {}", self.value(*id)),
-                Initial::List(ids, _) => format!(" = {{{}}}", self.values(ids)),
+            let length = join(&variable.dimensions, "", |dimension| match *dimension {
+                Dimension::Exactly(id) => format!("[{}]", self.value(id)),
+                Dimension::AtMost(id) => format!("[..{}]", self.value(id)),
+                Dimension::Open(_) => "[]".into(),
             });
+            let initial = join(variable.initial.as_slice(), "", |&id| format!(" = {}", self.value(id)));
             let flags = flag("persistent", variable.is_persistent) + &flag("volatile", variable.is_volatile);
             format!("{} {}{length}{initial}{flags}", variable.ty.text, variable.name.text)
         })
@@ -152,8 +154,14 @@ impl Outline<'_> {
                     (join(first.as_slice(), "", inner), self.values(condition.as_slice()));
                 format!("(for {first}; {condition}; {} {})", self.values(next), inner(body))
             }
-            StmtKind::ForEach { ty, name, source, body } => {
-                format!("(for {} {} : {} {})", ty.text, name.text, self.value(*source), inner(body))
+            StmtKind::ForEach { item, source, body } => {
+                let item = self.variables(std::slice::from_ref(item));
+                format!("(for {item} : {} {})", self.value(*source), inner(body))
+            }
+            StmtKind::Switch { subject, cases } => {
+                let case =
+                    |case: &Case| format!(" {}: {}", self.values(&case.values), self.block(&case.statements));
+                format!("(switch {}{})", self.value(*subject), join(cases, "", case))
             }
             StmtKind::Return(value) => format!("Return({})", self.values(value.as_slice())),
             StmtKind::Send(sending) => self.sending(sending),
@@ -167,7 +175,8 @@ impl Outline<'_> {
             Audience::Within(id) => format!("within {}", self.value(id)),
             plain => format!("{plain:?}"),
         };
-        format!("Send({}, {audience})", sending.event.text)
+        let values = join(sending.values.as_slice(), "", |values| format!("({})", self.values(values)));
+        format!("Send({}{values}, {audience})", sending.event.text)
     }
 
     fn child(&self, child: &Child) -> String {
@@ -178,7 +187,12 @@ impl Outline<'_> {
 
     fn item(&self, item: &Item) -> String {
         match item {
-            Item::Import(file) => format!("import {}", file.path),
+            Item::Import(file, alias) => {
+                format!("import {}{}", file.path, part("as", names(alias.as_slice())))
+            }
+            Item::Struct(it) => format!("struct {} {}", it.name.text, self.variables(&it.fields)),
+            Item::Event(it) => format!("event {} {}", it.name.text, self.variables(&it.fields)),
+            Item::Test(it) => format!("test {} {}", it.name.text, self.block(&it.body.statements)),
             Item::Const(constant) => format!("const {}", self.variables(std::slice::from_ref(constant))),
             Item::Global(global) => format!("global {}", self.variables(std::slice::from_ref(global))),
             Item::Enum(Enum { name, variants }) => format!("enum {} {}", name.text, names(variants)),

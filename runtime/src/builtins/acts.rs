@@ -8,14 +8,14 @@ use crowdc_compiler::{Type, limits};
 use crowdc_motion::PlaceId;
 
 use crate::builtins::caller::needed;
-use crate::builtins::costs::{BYTE, GEOMETRY};
+use crate::builtins::costs::GEOMETRY;
 use crate::builtins::types::{Event, Fallible, Place, Target, Text};
 use crate::engine::context::Context;
 use crate::engine::effects::Effect;
 use crate::state::events::SentEvent;
 use crate::state::handle::Handle;
 use crate::state::log::Happening;
-use crate::text::{Decimal, write_values};
+use crate::text::Decimal;
 
 builtins!(
     /// Whether `e` has ever reached this agent or scenario, or was sent to all.
@@ -73,7 +73,7 @@ builtins!(
         if !value.is_finite() {
             return Err("only a finite number can be recorded".into());
         }
-        context.effect(Effect::Record { name: name.0, value, origin: context.origin(site) });
+        context.effect(Effect::Record { name, value, origin: context.origin(site) });
         Ok(())
     }
 
@@ -125,38 +125,31 @@ pub fn spawn(
 }
 
 /// `detail` is the agent or the range that the audience needs.
-pub fn send(context: &mut Context, event: Event, audience: Audience, detail: u64) -> Fallible {
+pub fn send(
+    context: &mut Context,
+    event: Event,
+    audience: Audience,
+    detail: u64,
+    values: &[u64],
+) -> Fallible {
     if audience == Audience::Within {
         context.body()?;
     }
     context.charge(GEOMETRY);
     if event.0 != 0 {
-        context.effect(Effect::Send { event: event.0, audience, detail });
+        let values = context.keep_words(values);
+        context.effect(Effect::Send { event: event.0, audience, detail, values });
     }
     Ok(())
-}
-
-/// `format` is an index into `Program::formats`.
-pub fn print(context: &mut Context, format: usize, values: &[u64]) {
-    let text = &mut context.scratch.effects.text;
-    let start = text.len();
-    write_values(text, context.shared, format, values);
-    text.push('\n');
-    let line = start..text.len();
-    context.charge(BYTE * line.len() as u64);
-    context.effect(Effect::Print(line));
-}
-
-/// Negative, zero or positive.
-pub fn compare_strings(context: &Context, a: Text, b: Text) -> i64 {
-    let strings = &context.shared.program.strings;
-    strings[a.0 as usize].cmp(&strings[b.0 as usize]) as i64
 }
 
 /// Calls a function of the host. A call with no result is put off until effects are committed.
 pub fn call_extern(context: &mut Context, function: u32, words: &[u64], site: Site) -> Fallible<[u64; 2]> {
     if context.shared.program.externs[function as usize].result != Type::Void {
-        return context.shared.call_extern(function, words);
+        let result = context.shared.call_extern(function, words, &context.scratch.effects.text)?;
+        // Only a compound value is read from there.
+        context.scratch.results.0[..result.len()].copy_from_slice(&result);
+        return Ok([result[0], result[result.len() - 1]]);
     }
     let arguments = context.keep_words(words);
     context.effect(Effect::Call { function, arguments, origin: context.origin(site) });
@@ -185,8 +178,17 @@ pub fn trace_transition(context: &mut Context, machine: MachineId, from: u32, to
 
 pub fn note_action(context: &mut Context, name: Text, begins: bool) {
     let owner = context.offset(Register::Owner);
-    context.agent_state.note_action(name.0, Some(owner), begins);
-    if context.shared.tracing {
-        context.effect(Effect::Trace(Happening::Action { name: name.0, begins }));
+    let happening = if name.range().is_some() {
+        let name = begins.then(|| context.text(name).into());
+        context
+            .agent_state
+            .note_joined_action(name, owner)
+            .map(|name| Happening::JoinedAction { name, begins })
+    } else {
+        context.agent_state.note_action(name.0 as u32, Some(owner), begins);
+        Some(Happening::Action { name: name.0 as u32, begins })
+    };
+    if let Some(happening) = happening.filter(|_| context.shared.tracing) {
+        context.effect(Effect::Trace(happening));
     }
 }

@@ -64,7 +64,7 @@ pub fn role(context: &Context, role: usize) -> Handle {
 }
 
 /// The agent's published words, from the attribute's first on.
-fn published<'a>(context: &Context<'a>, agent: Handle, attribute: u32) -> Fallible<&'a [u64]> {
+pub fn published<'a>(context: &Context<'a>, agent: Handle, attribute: u32) -> Fallible<&'a [u64]> {
     let shared = context.shared;
     let resident = shared.resident_in(body_of(context, agent)?);
     let Some(first) = shared.published_at(&resident, attribute) else {

@@ -7,7 +7,7 @@ use crowdc_compiler::scene::Scene;
 use crowdc_motion::{Location, PlaceId, PlaceSetId, Slot};
 use glam::DVec2;
 
-use crate::builtins::types::{Fallible, Object, Place, Tag, Target};
+use crate::builtins::types::{Fallible, Object, Place, Tag, Target, Text};
 use crate::engine::context::Context;
 use crate::state::handle::{Destination, Handle};
 use crate::text::Decimal;
@@ -69,6 +69,10 @@ impl Context<'_> {
 
     pub(super) fn approach(&self, object: u32) -> Destination {
         Destination::Point(self.shared.approach(object, self.standpoint().position, self.radius()))
+    }
+
+    pub(super) fn text(&self, text: Text) -> &str {
+        text.read(self.shared, &self.scratch.effects.text)
     }
 
     /// Puts words aside for an effect.

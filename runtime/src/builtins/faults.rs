@@ -32,10 +32,16 @@ pub fn operation(_: &Context, operation: usize, left: u64, right: u64) -> Fallib
     Err(Checked::ALL[operation].failure(left, right))
 }
 
-pub fn assertion(context: &Context, format: usize, values: &[u64]) -> Fallible {
-    let mut message = String::from(if values.is_empty() { "assertion failed" } else { "assertion failed: " });
-    write_values(&mut message, context.shared, format, values);
-    Err(message)
+pub fn assertion(context: &mut Context, format: usize, values: &[u64]) -> Fallible {
+    let text = &mut context.scratch.effects.text;
+    let start = text.len();
+    text.push_str(if values.is_empty() { "assertion failed" } else { "assertion failed: " });
+    write_values(text, context.shared, format, values, " ");
+    Err(text.split_off(start))
+}
+
+pub fn joined(context: &Context, text: Text) -> Fallible {
+    Err(format!("{:?} was joined at run time, so it cannot be stored", context.text(text)))
 }
 
 pub fn variable(context: &Context, object: Object, name: Text) -> Fallible {

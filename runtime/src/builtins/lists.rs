@@ -1,10 +1,18 @@
-//! The lists that `for` goes through. They lie one after another, and the last is dropped first.
+//! The lists that last for one step, and changes to those that agents share.
+//!
+//! The former lie one after another, and the last is dropped first.
 
 use std::marker::PhantomData;
 
-use crate::builtins::types::{List, Word};
+use crowdc_compiler::ir::Site;
+use crowdc_compiler::limits;
+
+use crate::builtins::agents::published;
+use crate::builtins::types::{Fallible, List, Word};
 use crate::engine::context::Context;
+use crate::engine::effects::Effect;
 use crate::state::handle::Handle;
+use crate::state::shared_lists::ListChange;
 
 pub fn list<T: Word>(context: &mut Context, items: impl IntoIterator<Item = T>) -> List<T> {
     let lists = &mut context.scratch.lists;
@@ -19,8 +27,32 @@ pub fn list_by_id(context: &mut Context, agents: impl IntoIterator<Item = Handle
     agents
 }
 
-pub fn item(context: &Context, position: usize) -> u64 {
-    context.scratch.lists[position]
+/// Adds so many words, and gives where they begin.
+pub fn reserve(context: &mut Context, words: usize) -> Fallible<usize> {
+    let lists = &mut context.scratch.lists;
+    let start = lists.len();
+    if (start + words) as u64 > limits::SCRATCH_WORDS {
+        return Err(format!(
+            "the lists that are being passed would hold more than {} values",
+            limits::SCRATCH_WORDS
+        ));
+    }
+    lists.resize(start + words, 0);
+    context.list_items = lists.as_mut_ptr();
+    Ok(start)
+}
+
+/// `attribute` counts from 1, and is 0 for a global. A scenario's change to a global is immediate.
+pub fn edit(context: &mut Context, agent: Handle, attribute: u32, words: &[u64], site: Site) -> Fallible {
+    let owner = attribute.checked_sub(1).map(|attribute| (agent, attribute));
+    if let Some((agent, attribute)) = owner {
+        published(context, agent, attribute)?;
+    } else if context.agent_state.agent == Handle::NONE {
+        return context.shared.edit_global_list(ListChange::read(words));
+    }
+    let change = context.keep_words(words);
+    context.effect(Effect::EditList { owner, change, origin: context.origin(site) });
+    Ok(())
 }
 
 /// Forgets the list that begins at `start`, and all later ones.

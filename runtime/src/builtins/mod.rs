@@ -20,6 +20,8 @@ mod objects;
 mod places;
 mod random;
 mod resources;
+mod sendings;
+mod strings;
 mod types;
 mod walking;
 
@@ -29,6 +31,7 @@ use crowdc_compiler::builtins::{Builtin, Builtins};
 use crowdc_compiler::ir::Host;
 
 pub use entry::{Entry, Function};
+pub use host_values::Words;
 
 fn declared() -> impl Iterator<Item = (Builtin, Entry)> {
     let modules = [
@@ -72,9 +75,12 @@ macro_rules! hosts {
 hosts! {
     Draw => random::draw(),
 
-    ListItem => lists::item(position),
+    ReserveList => lists::reserve(words),
+    EditList => lists::edit(agent, attribute, change, site),
     DropList => lists::forget(start),
-    CompareStrings => acts::compare_strings(a, b),
+    CompareStrings => strings::compare(a, b),
+    Join => strings::join(format, values),
+    Show => strings::show(format, first, count),
 
     Present => fields::present(agent),
     AgentId => fields::agent_id(agent),
@@ -126,8 +132,11 @@ hosts! {
     DropPausedWalk => walking::drop_paused(),
 
     Spawn => acts::spawn(machine, target, arguments, site),
-    Send => acts::send(event, audience, detail),
-    Print => acts::print(format, values),
+    Send => acts::send(event, audience, detail, values),
+    PostSendings => sendings::post(machine, event, was_pending),
+    ReadSending => sendings::read(machine, event, index),
+    TakeSending => sendings::take(machine, event, index),
+    Print => strings::print(format, values),
     Extern => acts::call_extern(function, arguments, site),
     WriteGlobal => acts::write_global(offset, how, value, site),
     TraceTransition => acts::trace_transition(machine, from, to),
@@ -139,6 +148,7 @@ hosts! {
     FailAssertion => faults::assertion(format, values),
     FailVariable => faults::variable(object, name),
     FailValue => faults::value(wanted, value),
+    FailJoined => faults::joined(text),
     FailFuel => faults::fuel(),
     FailDepth => faults::depth(),
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crowdc_compiler::Type;
 use crowdc_compiler::builtins::{Builtin, Outcome, Parameter};
-use crowdc_compiler::ir::{Ask, Audience, GlobalWrite, Recollection, Register, Site, TargetKind};
+use crowdc_compiler::ir::{Ask, Audience, GlobalWrite, ListEdit, Recollection, Register, Site, TargetKind};
 use crowdc_compiler::program::MachineId;
 use crowdc_motion::PlaceId;
 use glam::DVec2;
@@ -13,6 +13,7 @@ use glam::DVec2;
 use crate::builtins::costs::ITEM;
 use crate::engine::context::Context;
 use crate::state::handle::Handle;
+pub use crate::text::Text;
 
 /// A result, or why the run must stop.
 pub type Fallible<T = ()> = Result<T, String>;
@@ -42,10 +43,6 @@ pub struct Emotion(pub f64);
 /// A group as scripts hold it. `Groups::slot_of` finds it, if it still exists.
 #[derive(Copy, Clone)]
 pub struct Group(pub u64);
-
-/// An index into the program's strings.
-#[derive(Copy, Clone)]
-pub struct Text(pub u32);
 
 /// What a script may give where it says where. Only `NEAR` takes a group.
 #[derive(Copy, Clone)]
@@ -118,7 +115,7 @@ words! {
     i64 as Integer: |word| word as i64, |value| value as u64;
     f64 as Float: |word| f64::from_bits(word), |value| value.to_bits();
     bool as Boolean: |word| word != 0, |value| value.into();
-    Text as String: |word| Text(word as u32), |text| text.0.into();
+    Text as Text: |word| Text(word), |text| text.0;
     Handle as Agent: |word| Handle(word), |agent| agent.0;
     Place as Place: |word| index_in(word).map(PlaceId), |place| word_for(place.map(|place| place.0));
     Object as Object: |word| Object(index_in(word)), |object| word_for(object.0);
@@ -132,6 +129,7 @@ words! {
     u32: |word| word as u32, |value| value.into();
     usize: |word| word as usize, |value| value as u64;
     MachineId: |word| MachineId(word as u32), |machine| machine.0.into();
+    ListEdit: |word| ListEdit::from_code(word), |code| code as u64;
     Ask: |word| Ask::from_code(word), |code| code as u64;
     Audience: |word| Audience::from_code(word), |code| code as u64;
     GlobalWrite: |word| GlobalWrite::from_code(word), |code| code as u64;
@@ -259,7 +257,7 @@ impl Answer for DVec2 {
 impl<T> Answer for List<T> {
     #[inline(always)]
     fn give(self, context: &mut Context) -> Fallible {
-        context.list_items = context.scratch.lists.as_ptr();
+        context.list_items = context.scratch.lists.as_mut_ptr();
         context.charge(ITEM * self.0.len() as u64);
         [self.0.start as u64, self.0.end as u64].give(context)
     }

@@ -20,8 +20,9 @@ use crate::state::shared::Shared;
 #[derive(Default)]
 pub struct Scratch {
     pub effects: Effects,
-    /// The lists that are being gone through, one after another.
+    /// `Area::Lists`
     pub lists: Vec<u64>,
+    pub results: Results,
     /// Neighbours and their squared distances, while they are sorted.
     pub neighbors: Vec<(f64, Slot)>,
     /// The states that a machine in timegate mode keeps passing through.
@@ -32,14 +33,24 @@ pub struct Scratch {
     pub ended_turns: usize,
 }
 
-/// Native code reaches the first six fields by their offsets.
+/// `Area::Results`
+#[repr(transparent)]
+pub struct Results(pub [u64; limits::PASSED_WORDS as usize]);
+
+impl Default for Results {
+    fn default() -> Results {
+        Results([0; _])
+    }
+}
+
+/// Native code reaches `scratch` and the fields before `shared` by their offsets.
 #[repr(C)]
 pub struct Context<'a> {
     pub registers: [u64; Register::COUNT],
     pub globals: *const AtomicU64,
     pub objects: *const AtomicU64,
     /// Where `Scratch::lists` lay when the last list was made.
-    pub list_items: *const u64,
+    pub list_items: *mut u64,
     pub imports: *const Code,
     pub agent_state: &'a mut AgentState,
     pub shared: &'a Shared,
@@ -62,7 +73,7 @@ impl<'a> Context<'a> {
         let mut context = Context {
             registers: [0; Register::COUNT],
             globals: shared.state.globals.as_ptr(),
-            list_items: scratch.lists.as_ptr(),
+            list_items: scratch.lists.as_mut_ptr(),
             imports: IMPORTS.as_ptr(),
             base: 0,
             first_effect: scratch.effects.list.len(),

@@ -11,6 +11,7 @@ use glam::DVec2;
 use crate::state::focus::Focus;
 use crate::state::handle::Handle;
 use crate::state::log::Happening;
+use crate::text::Text;
 
 /// Where in the code something was asked for.
 #[derive(Copy, Clone)]
@@ -32,10 +33,18 @@ pub enum Effect {
         value: u64,
         origin: Origin,
     },
+    /// `change` is a range of `Effects::words`. The list is in that attribute of that agent, or else in a global.
+    EditList {
+        owner: Option<(Handle, u32)>,
+        change: Range<usize>,
+        origin: Origin,
+    },
+    /// `values` is a range of `Effects::words`.
     Send {
         event: u32,
         audience: Audience,
         detail: u64,
+        values: Range<usize>,
     },
     /// `arguments` is a range of `Effects::words`.
     Spawn {
@@ -57,9 +66,8 @@ pub enum Effect {
         arguments: Range<usize>,
         origin: Origin,
     },
-    /// `name` is a string.
     Record {
-        name: u32,
+        name: Text,
         value: f64,
         origin: Origin,
     },
@@ -154,6 +162,7 @@ pub struct Effects {
     pub steerings: Vec<(Slot, Steering)>,
     /// The attributes that have changed, each as its table, its index in that table's roster, and its new word.
     pub publications: Vec<(u32, usize, u64)>,
+    /// What is printed, and the strings that have been joined.
     pub text: String,
     pub words: Vec<u64>,
 }

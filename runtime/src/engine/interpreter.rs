@@ -149,6 +149,8 @@ impl Walker<'_, '_> {
             Area::Globals => self.context.shared.state.globals[at].store(word, Ordering::Relaxed),
             Area::Objects => self.context.shared.state.object_words[at].store(word, Ordering::Relaxed),
             Area::Scratch => self.scratch[self.call.scratch + at] = word,
+            Area::Lists => self.context.scratch.lists[at] = word,
+            Area::Results => self.context.scratch.results.0[at] = word,
         }
     }
 
@@ -197,6 +199,8 @@ impl Walker<'_, '_> {
                     Area::Globals => self.context.shared.state.globals[at].load(Ordering::Relaxed),
                     Area::Objects => self.context.shared.state.object_words[at].load(Ordering::Relaxed),
                     Area::Scratch => self.scratch[self.call.scratch + at],
+                    Area::Lists => self.context.scratch.lists[at],
+                    Area::Results => self.context.scratch.results.0[at],
                 }
             }
             Expr::FrameOffset => self.call.frame as u64,

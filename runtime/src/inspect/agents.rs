@@ -32,7 +32,7 @@ pub struct MachineSight {
     pub is_suspended: bool,
 }
 
-impl AgentSight<'_> {
+impl<'a> AgentSight<'a> {
     pub fn id(self) -> u64 {
         self.resident.agent.id()
     }
@@ -74,9 +74,10 @@ impl AgentSight<'_> {
         self.shared.motion.pose(self.resident.agent.slot())
     }
 
-    /// The last to have begun of those that are underway, as an index into `Program::strings`.
-    pub fn action(self) -> Option<u32> {
-        self.tables.agent(self.shared, self.resident.agent).actions.last().map(|action| action.name)
+    /// The last to have begun of those that are underway.
+    pub fn action(self) -> Option<&'a str> {
+        let actions = &self.tables.agent(self.shared, self.resident.agent).actions;
+        actions.last().map(|action| action.name(&self.shared.program))
     }
 
     /// Visits each parent before its children.

@@ -114,10 +114,18 @@ impl IdMap {
             Some(inner) => directed.moved(inner).map(|new| new + Direction::BASE),
             None => own.moved(offset),
         };
-        agent_state.actions.retain_mut(|Action { name, owner }| {
+        agent_state.actions.retain_mut(|Action { name, owner, .. }| {
             *name = self.string(*name);
             owner.as_mut().is_none_or(|owner| moved(*owner).map(|new| *owner = new).is_some())
         });
+        if let Some(sendings) = &mut agent_state.sendings {
+            sendings.arrived.retain_mut(|sending| self.migrate_sending(sending));
+            sendings.backlogs.retain_mut(|backlog| {
+                backlog.pending.retain_mut(|sending| self.migrate_sending(sending));
+                let new = moved(backlog.machine).zip(self.event(backlog.event));
+                new.map(|new| (backlog.machine, backlog.event) = new).is_some()
+            });
+        }
         let before = agent_state.orders.0.len();
         agent_state.orders.0.retain_mut(|order| {
             let wish = match order.wish {

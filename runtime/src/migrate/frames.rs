@@ -58,7 +58,7 @@ impl IdMap {
     pub fn fits(&self, old: Content, new: Content) -> bool {
         match (old, new) {
             (Content::Values { ty, count }, Content::Values { ty: new, count: room }) => {
-                self.ty(ty) == Some(new) && count == room
+                self.keeps_type([ty, new]) && count == room
             }
             (Content::Frame(old), Content::Frame(new)) => {
                 self.old.layouts[old.0 as usize].name == self.new.layouts[new.0 as usize].name
@@ -109,7 +109,12 @@ impl IdMap {
                 plan.lost.push((field.clone(), note));
                 continue;
             };
-            plan.is_same &= field.offset == partner.offset;
+            if let (Content::Values { ty: old, .. }, Content::Values { ty: new, .. }) =
+                (field.content, partner.content)
+            {
+                plan.is_reshaped |= !self.keeps_shape([old, new]);
+            }
+            plan.is_same &= field.offset == partner.offset && !plan.is_reshaped;
             if let (Content::Frame(inner), Content::Frame(other)) = (field.content, partner.content) {
                 plan.is_same &= self.plan([inner, other]).is_same;
             }
@@ -137,12 +142,13 @@ impl IdMap {
         self.plan(layouts).is_same
     }
 
-    /// The old offset of the first field that lies elsewhere now. Returns `None` if any field is lost.
+    /// The old offset of the first field that lies elsewhere now. Returns `None` if any field is lost or reshaped.
     pub fn first_moved(&mut self, layouts: [LayoutId; 2]) -> Option<u32> {
         let plan = self.plan(layouts);
         let moved = plan.kept.iter().filter(|(field, offset, _)| field.offset != *offset);
         let keeps_all = plan.kept.len() == self.old.layouts[layouts[0].0 as usize].fields.len();
-        keeps_all.then(|| moved.map(|(field, ..)| field.offset).min().unwrap_or(u32::MAX))
+        (keeps_all && !plan.is_reshaped)
+            .then(|| moved.map(|(field, ..)| field.offset).min().unwrap_or(u32::MAX))
     }
 
     pub fn keeps_field(&mut self, layouts: [LayoutId; 2], key: &str) -> bool {
@@ -152,7 +158,7 @@ impl IdMap {
     /// The new offset and the size of each run of values that is kept.
     pub fn shared_words(&mut self, layouts: [LayoutId; 2]) -> Vec<(usize, usize)> {
         let plan = self.plan(layouts);
-        let words = plan.kept.iter().filter_map(|(field, offset, _)| match field.content {
+        let words = plan.kept.iter().filter_map(|(_, offset, content)| match *content {
             Content::Values { ty, count } => Some((*offset as usize, (ty.words() * count) as usize)),
             _ => None,
         });
@@ -207,6 +213,11 @@ impl IdMap {
                 (Content::Values { ty: Type::Integer, count: 1 }, _) => {
                     to[0] = from[0];
                     relocation.moves.extend((field.key == "DO" || field.key == "#status").then_some(inner));
+                }
+                (Content::Values { ty: old @ Type::Compound(_), count }, Content::Values { ty: new, .. }) => {
+                    for index in 0..count {
+                        self.migrate_item([old, new], [index; 2], from, to);
+                    }
                 }
                 (Content::Values { ty, count }, _) => {
                     for (to, &from) in to.iter_mut().zip(&from[..(ty.words() * count) as usize]) {

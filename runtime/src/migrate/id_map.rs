@@ -290,14 +290,25 @@ impl IdMap {
 
     /// Migrates the arguments of an old routine.
     pub fn arguments(&mut self, routine: RoutineId, words: &mut [u64]) {
-        let types = self.old.routines[routine.0 as usize].given.clone();
-        let types = types.into_iter().flat_map(|ty| std::iter::repeat_n(ty, ty.words() as usize));
-        for (word, ty) in words.iter_mut().zip(types) {
-            *word = self.value(ty, *word);
+        // A routine's key has the shapes of its arguments, so they take as many words as before.
+        let Some(new) = look_up(&self.routines, routine.0) else { return };
+        let types = self.old.routines[routine.0 as usize]
+            .given
+            .clone()
+            .into_iter()
+            .zip(self.new.routines[new as usize].given.clone());
+        let old_words = words.to_vec();
+        let mut at = 0;
+        for (old, new) in types {
+            let end = at + old.words() as usize;
+            if end <= words.len() && old.words() == new.words() {
+                self.migrate_value([old, new], &old_words[at..], &mut words[at..]);
+            }
+            at = end;
         }
     }
 
-    /// The same type in the new program.
+    /// The same type in the new program. It is no compound.
     pub fn ty(&self, old: Type) -> Option<Type> {
         let Type::Enum(id) = old else { return Some(old) };
         let index = self.new.enums.iter().position(|(name, _)| *name == self.old.enums[id.0 as usize].0)?;
@@ -413,6 +424,8 @@ pub struct Plan {
     pub lost: Vec<(Field, String)>,
     /// For a machine's layout: its old and its new id, and the indices of its new variables.
     pub machine: Option<([MachineId; 2], Vec<u64>)>,
+    /// Whether the parts of a struct or a list that is kept lie otherwise now.
+    pub is_reshaped: bool,
     /// Whether nothing differs, down to the texts.
     pub is_same: bool,
 }

@@ -14,3 +14,4 @@ pub mod population;
 pub mod schema;
 pub mod snapshot;
 pub mod validation;
+mod values;

@@ -79,6 +79,7 @@ impl IdMap {
         saved.shared.surfaces =
             surfaces.filter_map(|(&place, &set)| Some((self.place(place)?, set))).collect();
         saved.shared.broadcasts.to_all.renumber(|event| self.event(event));
+        saved.shared.broadcasts.sendings.retain_mut(|sending| self.migrate_sending(sending));
         saved.shared.broadcasts.arriving =
             saved.shared.broadcasts.arriving.iter().filter_map(|&event| self.event(event)).collect();
         saved.systems.foci.all.retain_mut(|(focus, _)| match focus {

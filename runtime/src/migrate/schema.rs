@@ -6,6 +6,7 @@ use std::fmt::{Debug, Write};
 use std::sync::Arc;
 
 use crowdc_compiler::agents::Kind;
+use crowdc_compiler::compounds::Compounds;
 use crowdc_compiler::crowd::Trait;
 use crowdc_compiler::frame::{Layout, LayoutId};
 use crowdc_compiler::ir::FunctionId;
@@ -33,6 +34,11 @@ pub struct Schema {
     #[serde(default)]
     pub tagged: Option<u64>,
     pub enums: Vec<(String, Vec<String>)>,
+    #[serde(default)]
+    pub compounds: Compounds,
+    /// The events that carry values, each with the struct of those.
+    #[serde(default)]
+    pub event_values: Vec<(u32, Type)>,
     /// Each name with the fingerprint of the place's geometry.
     pub places: Vec<(String, u64)>,
     pub groups: Vec<GroupForm>,
@@ -178,7 +184,14 @@ impl Schema {
             })
             .collect();
         let routines = objects.routines.iter().map(|routine| {
-            let given: Vec<_> = routine.given.iter().map(|&ty| program.type_name(ty)).collect();
+            let given: Vec<_> = routine
+                .given
+                .iter()
+                .map(|&ty| match ty {
+                    Type::Compound(_) => program.shape_fingerprint(ty).to_string(),
+                    _ => program.type_name(ty).into(),
+                })
+                .collect();
             let ty = &objects.types[routine.ty as usize].name;
             let name = &program.strings[routine.name as usize];
             RoutineForm {
@@ -219,6 +232,8 @@ impl Schema {
                 scene.tags.iter().map(|tag| (&tag.name, &tag.places)).collect::<Vec<_>>(),
             )),
             enums: program.enums.iter().map(|it| (it.name.clone(), it.variants.clone())).collect(),
+            compounds: program.compounds.clone(),
+            event_values: program.event_values.clone(),
             places: scene
                 .places
                 .iter()

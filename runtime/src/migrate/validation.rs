@@ -1,6 +1,7 @@
 //! Checks that the parts of a snapshot agree. Damage fails the checksum, but another program may have written any
 //! number. The numbers inside frames and errands are checked as they are migrated.
 
+use crowdc_compiler::compounds::{Member, Shape};
 use crowdc_compiler::frame::{Content, Layout, LayoutId, header};
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::{Program, Type};
@@ -29,7 +30,26 @@ impl Schema {
     }
 
     fn has_type(&self, ty: Type) -> bool {
-        if let Type::Enum(id) = ty { (id.0 as usize) < self.enums.len() } else { true }
+        match ty {
+            Type::Enum(id) => (id.0 as usize) < self.enums.len(),
+            Type::Compound(id) => self
+                .compounds
+                .0
+                .get(id.index as usize)
+                .is_some_and(|it| it.shape.words() == u64::from(id.words)),
+            _ => true,
+        }
+    }
+
+    /// Whether the parts of a compound type are known, and lie within it.
+    fn has_parts(&self, shape: &Shape) -> bool {
+        let lies_within =
+            |member: &Member| u64::from(member.offset) + u64::from(member.ty.words()) <= shape.words();
+        match *shape {
+            Shape::Struct(ref members) => members.iter().all(|it| self.has_type(it.ty) && lies_within(it)),
+            Shape::Array { item, keys: Some(id), .. } => self.has_type(item) && self.has_type(Type::Enum(id)),
+            _ => shape.item().is_some_and(|item| self.has_type(item)),
+        }
     }
 
     fn has_room_for_fields(&self, layout: &Layout) -> bool {
@@ -56,6 +76,8 @@ impl Schema {
         layouts.all(|layout| self.holds(layout, crowdc_compiler::limits::FRAME_WORDS as usize))
             && self.layouts.iter().all(|layout| self.has_room_for_fields(layout))
             && self.scenarios.iter().all(|&machine| self.holds_machine(machine, usize::MAX))
+            && self.compounds.0.iter().all(|it| self.has_parts(&it.shape))
+            && self.event_values.iter().all(|&(_, ty)| self.has_type(ty))
             && self.holds_objects(&self.object_words)
             && self.routines.iter().flat_map(|it| &it.given).all(|&ty| self.has_type(ty))
             && self

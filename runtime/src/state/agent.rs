@@ -1,5 +1,8 @@
 //! The state of an agent or a scenario, apart from its frame and its body.
 
+use std::sync::Arc;
+
+use crowdc_compiler::Program;
 use crowdc_compiler::ir::{FunctionId, Progress};
 use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
@@ -12,15 +15,25 @@ use crate::state::handle::{Destination, Handle};
 use crate::state::orders::{Orders, Use, Wish};
 use crate::state::random::Stream;
 use crate::state::resources::Resources;
+use crate::state::sendings::Sendings;
 use crate::state::shared::Shared;
 
 /// An action that has begun and not ended.
-#[derive(Copy, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Action {
     /// An index into `Program::strings`.
     pub name: u32,
     /// The offset of the `DO` that plays it, if one does.
     pub owner: Option<u32>,
+    /// In place of `name`, one that was joined at run time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub joined: Option<Arc<str>>,
+}
+
+impl Action {
+    pub fn name<'a>(&'a self, program: &'a Program) -> &'a str {
+        self.joined.as_deref().unwrap_or(&program.strings[self.name as usize])
+    }
 }
 
 /// The fields that each turn reads come first, to share a cache line.
@@ -60,6 +73,8 @@ pub struct AgentState {
     /// Where its last walk found no route to, until it next gets under way.
     #[serde(default)]
     pub trapped: Option<Box<Destination>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sendings: Option<Box<Sendings>>,
 }
 
 /// What `direct` has given an agent.
@@ -107,6 +122,7 @@ impl AgentState {
             actions: ThinVec::new(),
             is_refused: false,
             trapped: None,
+            sendings: None,
         }
     }
 
@@ -173,12 +189,23 @@ impl AgentState {
 
     pub fn note_action(&mut self, name: u32, owner: Option<u32>, begins: bool) {
         if begins {
-            return self.actions.push(Action { name, owner });
+            return self.actions.push(Action { name, owner, joined: None });
         }
-        let own = self.actions.iter().rposition(|it| *it == Action { name, owner });
+        let own = self.actions.iter().rposition(|it| *it == Action { name, owner, joined: None });
         if let Some(at) = own.or_else(|| self.actions.iter().rposition(|it| it.name == name)) {
             self.actions.remove(at);
         }
+    }
+
+    /// Begins an action with a name that was joined, or with none ends the owner's. Gives its name.
+    pub fn note_joined_action(&mut self, name: Option<Arc<str>>, owner: u32) -> Option<Arc<str>> {
+        if name.is_some() {
+            self.actions.push(Action { name: 0, owner: Some(owner), joined: name.clone() });
+            return name;
+        }
+        let rank = |at: &usize| (self.actions[*at].owner == Some(owner), *at);
+        let at = (0..self.actions.len()).filter(|&at| self.actions[at].joined.is_some()).max_by_key(rank)?;
+        self.actions.remove(at).joined
     }
 
     pub fn receive(&mut self, sent: SentEvent) {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
 use crate::state::handle::Handle;
+use crate::state::sendings::Sending;
 
 /// One sending of an event.
 #[derive(Copy, Clone, Serialize, Deserialize)]
@@ -54,6 +55,9 @@ pub struct Broadcasts {
     pub quiet_from: u64,
 
     sent: u64,
+    /// The sendings with values that someone has yet to read, in the order sent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sendings: Vec<Sending>,
 }
 
 impl Broadcasts {
@@ -63,7 +67,8 @@ impl Broadcasts {
         SentEvent { event, sender, step, number: self.sent }
     }
 
-    pub fn send_to_all(&mut self, sent: SentEvent) {
+    pub fn send_to_all(&mut self, sent: SentEvent, sending: Option<&Sending>) {
+        self.sendings.extend(sending.cloned());
         self.to_all.add(sent);
         self.quiet_from = sent.step + 1;
         if !self.arriving.contains(&sent.event) {

@@ -39,13 +39,16 @@ fn meaning_of(owner: &str, part: &str) -> Meaning {
         | ("Direction", "running" | "next") => Meaning::Ignored,
         // These say where the compiler has put something, or hold words whose types only the code knows.
         ("Resident", "table" | "row")
-        | ("Order" | "Action", "machine" | "owner")
+        | ("Order" | "Action" | "Backlog", "machine" | "owner")
+        | ("Sending", "values")
         | ("Subgroup", "pattern")
         | ("Objects", "frame_bytes")
         | ("AgentState" | "Process" | "Uses", "arguments") => Meaning::Ignored,
         // These differ between an agent who has slept and one who has not.
         ("AgentState", "unread_from" | "orders_changed") => Meaning::Ignored,
-        ("SentEvent", "event") | ("Broadcasts", "arriving") | ("Crowd", "activated") => Meaning::Event,
+        ("SentEvent" | "Backlog", "event") | ("Broadcasts", "arriving") | ("Crowd", "activated") => {
+            Meaning::Event
+        }
         ("Line", "Activate") | ("Recollection", "Event") => Meaning::Event,
         ("Action" | "Keyframe" | "Timed", "name") | ("Conduct", "posture") => Meaning::String,
         ("Line", "Posture") | ("Awaiting", "Gesture") => Meaning::String,
@@ -108,6 +111,15 @@ impl<'p> Hasher<'p> {
                 self.add_word(
                     pending.fold(0, |sum, event| sum ^ self.canonical(Meaning::Event, event as u64)),
                 );
+            }
+            Content::Values { ty: ty @ Type::Compound(_), count } => {
+                let compounds = &self.program.compounds;
+                let mut words = words.iter();
+                for _ in 0..count {
+                    compounds.for_each_word(ty, &mut |ty| {
+                        self.add_word(words.next().map_or(0, |&word| self.canonical_value(ty, word)))
+                    });
+                }
             }
             Content::Values { ty, .. } => {
                 for &word in words {

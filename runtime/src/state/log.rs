@@ -1,5 +1,7 @@
 //! What a run has written and the host has not yet taken: printed text, the trace and warnings.
 
+use std::sync::Arc;
+
 use crowdc_compiler::Diagnostic;
 use crowdc_compiler::program::MachineId;
 use serde::{Deserialize, Serialize};
@@ -16,7 +18,7 @@ pub struct Log {
 }
 
 /// One line of the trace. Its numbers index the program's tables.
-#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Happening {
     Spawn {
         group: Option<GroupName>,
@@ -35,6 +37,11 @@ pub enum Happening {
     /// `name` is a string.
     Action {
         name: u32,
+        begins: bool,
+    },
+    /// An action whose name was joined at run time.
+    JoinedAction {
+        name: Arc<str>,
         begins: bool,
     },
     Event {

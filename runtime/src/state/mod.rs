@@ -24,7 +24,9 @@ pub mod queue;
 pub mod random;
 pub mod records;
 pub mod resources;
+pub mod sendings;
 pub mod shared;
+pub mod shared_lists;
 pub mod table;
 
 use std::time::Duration;

@@ -1,5 +1,7 @@
 //! Commits effects: prints, writes, spawns and all else that a script cannot do while others decide.
 
+use std::cell::Cell;
+
 use crowdc_compiler::frame::header;
 use crowdc_compiler::ir::{FunctionId, GlobalWrite};
 use crowdc_compiler::limits;
@@ -19,6 +21,7 @@ use crate::state::objects::Objects;
 use crate::state::population::{Newcomer, Population};
 use crate::state::records::Records;
 use crate::state::shared::{Shared, written};
+use crate::state::shared_lists::ListChange;
 use crate::state::table::{Tables, push_frame};
 use crate::systems::groups::members::Members;
 use crate::systems::objects::mechanics::Mechanics;
@@ -71,6 +74,7 @@ impl Commit<'_> {
             self.shared.rosters[table as usize].words[at] = word;
         }
         self.shared.state.broadcasts.arriving.clear();
+        self.forget_read_sendings();
         self.call_sources();
         self.notify_scenarios();
         for (batch, worker) in &pending.batches {
@@ -196,6 +200,19 @@ impl Commit<'_> {
         Ok(())
     }
 
+    /// `owner` is an agent and its attribute. With none, the list is a global.
+    fn edit_list(&mut self, owner: Option<(Handle, u32)>, change: ListChange) -> Result<(), String> {
+        let Some((agent, attribute)) = owner else { return self.shared.edit_global_list(change) };
+        let resident = self.shared.resident_in(agent.slot());
+        let first = self.shared.program.agents.attributes[attribute as usize].1 as usize + change.offset;
+        let table = &mut self.tables[resident.table as usize];
+        table.wake(resident.row);
+        let words = Cell::from_mut(&mut table.parts(resident.row).0[first..]).as_slice_of_cells();
+        change.apply(|at| words[at].get(), |at, word| words[at].set(word))?;
+        self.publish(resident.table, resident.row);
+        Ok(())
+    }
+
     fn fault_of(&self, culprit: &Batch, origin: Origin, message: String) -> Fault {
         let program = &self.shared.program;
         let machine = match culprit.author {
@@ -270,13 +287,19 @@ impl Commit<'_> {
     pub fn commit_effect(&mut self, effect: &Effect, from: &Batch, effects: &Effects) -> Result<(), Fault> {
         match *effect {
             Effect::Print(ref line) => self.log.printed.push_str(&effects.text[line.clone()]),
-            Effect::Trace(happening) => self.log.record(self.shared, from.agent.id(), happening),
+            Effect::Trace(ref happening) => self.log.record(self.shared, from.agent.id(), happening.clone()),
             Effect::WriteGlobal { offset, how, value, origin } => {
                 self.shared
                     .write_global(offset as usize, how, value)
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
-            Effect::Send { event, audience, detail } => self.send(from, event, audience, detail),
+            Effect::EditList { owner, ref change, origin } => {
+                self.edit_list(owner, ListChange::read(&effects.words[change.clone()]))
+                    .map_err(|why| self.fault_of(from, origin, why))?;
+            }
+            Effect::Send { event, audience, detail, ref values } => {
+                self.send(from, event, audience, detail, &effects.words[values.clone()])
+            }
             Effect::Spawn { machine, ref arguments, at, origin } => {
                 let newcomer = Newcomer::new(self.shared, machine, &effects.words[arguments.clone()], at);
                 self.announce(newcomer).map_err(|why| self.fault_of(from, origin, why))?;
@@ -342,12 +365,12 @@ impl Commit<'_> {
             }
             Effect::Call { function, ref arguments, origin } => {
                 self.shared
-                    .call_extern(function, &effects.words[arguments.clone()])
+                    .call_extern(function, &effects.words[arguments.clone()], &effects.text)
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
             Effect::Record { name, value, origin } => {
                 self.records
-                    .add(&self.shared.program.strings[name as usize], value)
+                    .add(name.read(self.shared, &effects.text), value)
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
             Effect::Ask(..) => unreachable!("a process lands what it asks for itself"),

@@ -6,46 +6,97 @@ use crate::engine::effects::{Author, Batch};
 use crate::state::events::SentEvent;
 use crate::state::handle::Handle;
 use crate::state::population::SourceGate;
+use crate::state::sendings::{Sending, forget_before};
 use crate::systems::commit::Commit;
 
 impl Commit<'_> {
-    pub fn send(&mut self, from: &Batch, event: u32, audience: Audience, detail: u64) {
+    /// An event that carries values and is given none gets the defaults.
+    pub fn send(&mut self, from: &Batch, event: u32, audience: Audience, detail: u64, values: &[u64]) {
         let sent = self.shared.state.broadcasts.stamp(event, from.agent, self.shared.next_step());
-        for source in self.population.sources.iter_mut() {
-            source.hear(event);
-        }
+        let sending = self.announce_event(sent, values);
+        let sending = sending.as_ref();
         let group = from.tested_group().or_else(|| self.shared.group_of(from.agent));
         match (audience, group, from.author) {
-            (Audience::All, ..) => self.shared.state.broadcasts.send_to_all(sent),
+            (Audience::All, ..) => self.shared.state.broadcasts.send_to_all(sent, sending),
             (Audience::Group, Some(group), _) | (Audience::Own, Some(group), Author::Rule(_)) => {
-                self.crowd.events.push((group, sent));
                 self.members().notify_rules(group, event);
+                if sending.is_none() {
+                    return self.crowd.events.push((group, sent));
+                }
+                let group = &self.shared.state.groups[group];
+                for member in group.members.iter().chain(&group.agent).copied().collect::<Vec<_>>() {
+                    self.deliver_to(member, sent, sending);
+                }
             }
             (Audience::Own | Audience::Group, _, Author::Table(table)) if from.agent == Handle::NONE => {
-                self.tables[table as usize].wake(0).receive(sent);
+                self.hand_over(table, 0, sent, sending);
             }
-            (Audience::Own | Audience::Group, ..) => self.deliver_to(from.agent, sent),
-            (Audience::Agent, ..) => self.deliver_to(Handle(detail), sent),
+            (Audience::Own | Audience::Group, ..) => self.deliver_to(from.agent, sent, sending),
+            (Audience::Agent, ..) => self.deliver_to(Handle(detail), sent, sending),
             (Audience::Within, ..) => {
                 let mut others = std::mem::take(&mut self.scripts.worker.scratch.lists);
                 self.shared
                     .others_within(from.agent, f64::from_bits(detail), |_, other| others.push(other.0));
                 for other in others.drain(..) {
-                    self.deliver_to(Handle(other), sent);
+                    self.deliver_to(Handle(other), sent, sending);
                 }
                 self.scripts.worker.scratch.lists = others;
             }
         }
     }
 
+    /// Tells the sources of an event. Gives it with its values, if it is one that carries any.
+    pub fn announce_event(&mut self, sent: SentEvent, values: &[u64]) -> Option<Sending> {
+        for source in self.population.sources.iter_mut() {
+            source.hear(sent.event);
+        }
+        let program = &self.shared.program;
+        let ty = program.values_of(sent.event)?;
+        Some(Sending {
+            sent,
+            values: if values.is_empty() {
+                program.compounds.default_words(ty).into()
+            } else {
+                values.into()
+            },
+        })
+    }
+
     /// Delivers an event to an agent, and to the rules of its group.
-    pub fn deliver_to(&mut self, agent: Handle, sent: SentEvent) {
+    pub fn deliver_to(&mut self, agent: Handle, sent: SentEvent, sending: Option<&Sending>) {
         if let Some(&resident) = self.shared.resident(agent) {
-            self.tables[resident.table as usize].wake(resident.row).receive(sent);
+            self.hand_over(resident.table, resident.row, sent, sending);
             if let Some(group) = resident.group {
                 self.members().notify_rules(group, sent.event);
             }
         }
+    }
+
+    fn hand_over(&mut self, table: u32, row: u32, sent: SentEvent, sending: Option<&Sending>) {
+        let table = &mut self.tables[table as usize];
+        table.wake(row).receive(sent);
+        let Some(sending) = sending else { return };
+        // One with nothing to run can still be directed in this step.
+        let unread_from =
+            if table.has_work(row) { table.agent_states[row as usize].unread_from } else { sent.step };
+        let arrived = &mut table.wake(row).sendings.get_or_insert_default().arrived;
+        forget_before(arrived, unread_from);
+        arrived.push(sending.clone());
+    }
+
+    /// Drops the sendings to all that everyone has read.
+    pub fn forget_read_sendings(&mut self) {
+        if self.shared.state.broadcasts.sendings.is_empty() {
+            return;
+        }
+        let readers = self.tables.iter().flat_map(|table| {
+            (0..)
+                .zip(&table.agent_states)
+                .filter(|&(row, _)| table.has_work(row))
+                .map(|(_, it)| it.unread_from)
+        });
+        let unread_from = readers.fold(self.shared.next_step(), u64::min);
+        forget_before(&mut self.shared.state.broadcasts.sendings, unread_from);
     }
 
     /// Scenarios and sources hear of each event that has matched, for whichever group.

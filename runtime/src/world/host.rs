@@ -8,6 +8,7 @@ use crowdc_compiler::{Type, limits, normalised};
 use crowdc_motion::Location;
 use glam::DVec3;
 
+use crate::builtins::Words;
 use crate::engine::Engine;
 use crate::error::Denial;
 use crate::floats::with_standard_floats;
@@ -51,15 +52,13 @@ impl World {
     }
 
     /// Converts a host's value to words. A string that the program lacks is added to it.
-    pub(super) fn words_for(&mut self, ty: Type, value: &Value) -> Result<[u64; 2], Denial> {
-        match (self.shared.words_of(ty, value), ty, value) {
-            (Err(_), Type::String, Value::Text(text)) => {
-                let strings = &mut Arc::make_mut(&mut self.shared.program).strings;
-                strings.push(text.to_string());
-                Ok([strings.len() as u64 - 1, 0])
-            }
-            (words, ..) => words,
+    pub(super) fn words_for(&mut self, ty: Type, value: &Value) -> Result<Words, Denial> {
+        let mut new = Vec::new();
+        let words = self.shared.words_with_strings(ty, value, &mut new)?;
+        if !new.is_empty() {
+            Arc::make_mut(&mut self.shared.program).strings.append(&mut new);
         }
+        Ok(words)
     }
 
     /// Adds an agent at the nearest free spot, and returns its id. `name` is that of a machine or an agent type.
@@ -84,7 +83,7 @@ impl World {
         let wanted = self.location_at(position)?;
         let mut words = Vec::new();
         for (&ty, value) in types.iter().zip(arguments) {
-            words.extend(&self.words_for(ty, value).map_err(|why| why.about(name))?[..ty.words() as usize]);
+            words.extend(self.words_for(ty, value).map_err(|why| why.about(name))?);
         }
         self.with_code(|world| {
             let spot = world.shared.motion.free_spot_near(wanted, Scene::DEFAULT_RADIUS);
@@ -157,22 +156,30 @@ impl World {
     }
 
     /// The event arrives in the next step, for all or for one agent.
-    pub fn raise(&mut self, name: &str, agent: Option<u64>) -> Result<(), Denial> {
-        let [event, _] = self.shared.words_of(Type::Event, &name.into()).map_err(|why| {
+    pub fn raise(&mut self, name: &str, values: &[Value], agent: Option<u64>) -> Result<(), Denial> {
+        let event = self.shared.words_of(Type::Event, &name.into()).map_err(|why| {
             let events = &self.shared.program.events;
             Denial::NoName(format!(
                 "{why}; they have {}",
                 if events.is_empty() { "none".into() } else { events.join(", ") }
             ))
-        })?;
+        })?[0] as u32;
         let agent = agent.map(|id| self.handle_of(id)).transpose()?;
-        let sent = self.shared.state.broadcasts.stamp(event as u32, Handle::NONE, self.shared.state.step);
-        for source in self.state.population.sources.iter_mut() {
-            source.hear(sent.event);
+        let program = &self.shared.program;
+        let ty = program.values_of(event).unwrap_or(Type::Void);
+        let members = program.compounds.members(ty);
+        if values.len() != members.len() {
+            let names: Vec<_> = members.iter().map(|it| program.type_name(it.ty)).collect();
+            let message =
+                format!("it is `{name}({})`, and the number of values is {}", names.join(", "), values.len());
+            return Err(Denial::Argument(message));
         }
+        let words = self.words_for(ty, &Value::List(values.to_vec())).map_err(|why| why.about(name))?;
+        let sent = self.shared.state.broadcasts.stamp(event, Handle::NONE, self.shared.state.step);
+        let sending = self.commit().announce_event(sent, &words);
         match agent {
-            Some(agent) => self.commit().deliver_to(agent, sent),
-            None => self.shared.state.broadcasts.send_to_all(sent),
+            Some(agent) => self.commit().deliver_to(agent, sent, sending.as_ref()),
+            None => self.shared.state.broadcasts.send_to_all(sent, sending.as_ref()),
         }
         Ok(())
     }

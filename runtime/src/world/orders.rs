@@ -20,7 +20,12 @@ use crate::world::World;
 impl World {
     /// The name of the type of someone's variable.
     pub fn type_of_variable(&self, whom: &Whom, path: &str) -> Result<String, String> {
-        self.find_variable(whom, path).map(|found| self.shared.program.type_name(found.ty).into())
+        let program = &self.shared.program;
+        let part = self.find_variable(whom, path)?.part;
+        if part.count.is_some() || program.compounds.item(part.ty).is_some() {
+            return Err(format!("name one item of `{path}`, as in `{path}[0]`"));
+        }
+        Ok(program.type_name(part.ty).into())
     }
 
     /// Runs the function with that name as a scenario would, and gives its result.
@@ -77,7 +82,12 @@ impl World {
             let result = world.call_by_name(function)?;
             if let Some((whom, path)) = into {
                 let variable = world.find_variable(whom, path).map_err(StartError::Refused)?;
-                world.write_variable(variable, result);
+                let words = if variable.part.ty.is_compound() {
+                    world.scripts.worker.scratch.results.0.to_vec()
+                } else {
+                    result.to_vec()
+                };
+                world.write_variable(variable, &words);
             }
             Ok(())
         })

@@ -32,6 +32,11 @@ pub struct GroupState<'a> {
 }
 
 impl World {
+    /// Whether the machine of that scenario has yet to end.
+    pub fn is_scenario_alive(&self, index: usize) -> bool {
+        self.state.tables[index].is_alive(0)
+    }
+
     /// The ids of the agents who want to get somewhere and have no route there, in order.
     pub fn trapped(&self) -> Vec<u64> {
         self.inspector().all_trapped().into_keys().map(Handle::id).collect()

@@ -2,21 +2,23 @@
 
 use std::sync::atomic::Ordering;
 
-use crowdc_compiler::frame::{Content, Layout};
+use crowdc_compiler::frame::Layout;
 use crowdc_compiler::objects::ThingKind;
 use crowdc_compiler::{Program, Type, normalised};
 
+use crate::builtins::Words;
 use crate::error::Denial;
 use crate::inspect::whom::Whom;
+use crate::state::shared::Shared;
 use crate::value::Value;
 use crate::world::World;
+use crate::world::paths::{self, Part, after_name, split_head};
 
-/// Where a single value lies.
+/// Where a value lies.
 #[derive(Copy, Clone)]
 pub struct Variable {
     owner: Owner,
-    offset: usize,
-    pub ty: Type,
+    pub part: Part,
 }
 
 #[derive(Copy, Clone)]
@@ -27,59 +29,71 @@ enum Owner {
     Object(u32),
 }
 
-/// The offset and the type of `name` or `name[index]`, if the layout has that name.
-fn find_in(layout: &Layout, written: &str) -> Result<Option<(u32, Type)>, String> {
-    let item = written.strip_suffix(']').and_then(|rest| rest.split_once('['));
-    let name = item.map_or(written, |(name, _)| name);
-    let mut fields = layout.fields.iter().filter(|field| field.key == name && !name.starts_with('#'));
-    let found = fields.find_map(|field| match field.content {
-        Content::Values { ty, count } => Some((field.offset, ty, count)),
-        _ => None,
-    });
-    let Some((offset, ty, count)) = found else { return Ok(None) };
-    match item.map(|(_, index)| index.trim().parse::<u32>()) {
-        None if count == 1 => Ok(Some((offset, ty))),
-        Some(Ok(index)) if index < count => Ok(Some((offset + index * ty.words(), ty))),
-        _ => Err(format!("name one item of `{name}`, from `{name}[0]` to `{name}[{}]`", count - 1)),
-    }
-}
-
 impl World {
+    fn word_of(&self, owner: Owner, at: u32) -> u64 {
+        match owner {
+            Owner::Row(table, row) => self.state.tables[table as usize].frame(row)[at as usize],
+            Owner::Object(object) => self.shared.word(object, at),
+            Owner::World => self.shared.state.globals[at as usize].load(Ordering::Relaxed),
+        }
+    }
+
+    /// Follows a path in a layout that begins so far into the owner's words.
+    fn find_in(
+        &self,
+        owner: Owner,
+        start: u32,
+        layout: &Layout,
+        path: &str,
+    ) -> Result<Option<Variable>, String> {
+        let found =
+            paths::find_in(&self.shared.program, layout, path, &|at| self.word_of(owner, start + at))?;
+        Ok(found.map(|part| Variable { owner, part: Part { offset: start + part.offset, ..part } }))
+    }
+
     /// The first with that name in someone's machines. `Child.name` says whose is meant.
     pub(super) fn find_variable(&self, whom: &Whom, path: &str) -> Result<Variable, String> {
         let (table, row) = self.shared.row_of(whom)?;
         let program = &self.shared.program;
-        let (owner, name) = path.rsplit_once('.').map_or((None, path), |(owner, name)| (Some(owner), name));
         let root = self.state.tables[table as usize].machine;
         let mut open = Vec::from_iter(root.map(|root| (root, &program.machine(root).name, 0)));
+        let mut mistake = None;
         while let Some((id, called, at)) = open.pop() {
             let machine = program.machine(id);
-            if owner.is_none_or(|owner| owner == called)
-                && let Some((offset, ty)) = find_in(&program.layouts[machine.layout.0 as usize], name)?
-            {
-                return Ok(Variable { owner: Owner::Row(table, row), offset: (at + offset) as usize, ty });
+            let own = path.strip_prefix(called.as_str()).and_then(|rest| rest.strip_prefix('.'));
+            for path in own.into_iter().chain([path]) {
+                match self.find_in(
+                    Owner::Row(table, row),
+                    at,
+                    &program.layouts[machine.layout.0 as usize],
+                    path,
+                ) {
+                    Ok(Some(variable)) => return Ok(variable),
+                    found => mistake = mistake.or(found.err()),
+                }
             }
             open.extend(
                 machine.children.iter().rev().map(|child| (child.machine, &child.name, at + child.offset)),
             );
         }
-        Err(format!("it has no variable or attribute `{path}`"))
+        Err(mistake.unwrap_or_else(|| format!("it has no variable or attribute `{path}`")))
     }
 
     /// A `VAR`, or a `SENSOR`, which only the world writes.
     fn variable_of_object(&self, object: &str, name: &str, is_written: bool) -> Result<Variable, Denial> {
         let index = self.shared.words_of(Type::Object, &object.into())?[0] as u32 - 1;
         let ty = self.shared.program.objects.type_of(index);
-        let (word, item) = name.split_at(name.find('[').unwrap_or(name.len()));
+        let (word, item) = split_head(name);
         let is_fit = |kind| kind == ThingKind::Variable || kind == ThingKind::Sensor && !is_written;
         let thing =
             ty.things.iter().find(|it| is_fit(it.kind) && it.name.to_lowercase() == word.to_lowercase());
         let layout = &self.shared.program.layouts[ty.layout.0 as usize];
         let found = thing
-            .map_or(Ok(None), |it| find_in(layout, &format!("{}{item}", it.name)))
+            .map_or(Ok(None), |it| {
+                self.find_in(Owner::Object(index), 0, layout, &format!("{}{item}", it.name))
+            })
             .map_err(Denial::NoName)?;
-        let (offset, ty) = found.ok_or_else(|| Denial::NoName(format!("`{object}` has no VAR `{name}`")))?;
-        Ok(Variable { owner: Owner::Object(index), offset: offset as usize, ty })
+        found.ok_or_else(|| Denial::NoName(format!("`{object}` has no VAR `{name}`")))
     }
 
     /// Finds an agent's variable. With no agent, `name` is a global or `object.name`.
@@ -98,25 +112,28 @@ impl World {
             }
             return Ok(found);
         }
-        if let Some((object, name)) = name.split_once('.') {
-            return self.variable_of_object(object, name, is_written);
-        }
+        let (head, rest) = split_head(name);
         let is_global = program
             .globals
             .iter()
-            .any(|(known, is_constant)| !is_constant && name.split('[').next() == Some(known));
-        let found = find_in(&program.layouts[Program::GLOBALS.0 as usize], name).map_err(Denial::NoName)?;
-        let (offset, ty) = found
+            .any(|(known, is_constant)| !is_constant && after_name(name, known).is_some());
+        let of_object = rest.strip_prefix('.').map(|name| self.variable_of_object(head, name, is_written));
+        if let Some(found) = of_object.filter(|found| found.is_ok() || !is_global) {
+            return found;
+        }
+        let layout = &program.layouts[Program::GLOBALS.0 as usize];
+        let found = self.find_in(Owner::World, 0, layout, name).map_err(Denial::NoName)?;
+        found
             .filter(|_| is_global)
-            .ok_or_else(|| Denial::NoName(format!("the scripts have no GLOBAL `{name}`")))?;
-        Ok(Variable { owner: Owner::World, offset: offset as usize, ty })
+            .ok_or_else(|| Denial::NoName(format!("the scripts have no GLOBAL `{name}`")))
     }
 
-    pub(super) fn write_variable(&mut self, Variable { owner, offset, ty }: Variable, words: [u64; 2]) {
-        let words = &words[..ty.words() as usize];
+    pub(super) fn write_variable(&mut self, Variable { owner, part }: Variable, words: &[u64]) {
+        let words = &words[..part.words()];
+        let offset = part.offset as usize;
         match owner {
             Owner::Object(object) => {
-                for (at, &word) in (offset as u32..).zip(words) {
+                for (at, &word) in (part.offset..).zip(words) {
                     self.shared.set_word(object, at, word);
                 }
                 self.mechanics().note_change(object);
@@ -134,20 +151,38 @@ impl World {
 
     /// Reads an agent's variable. With no agent, `name` is a global or `object.name`.
     pub fn get(&self, agent: Option<u64>, name: &str) -> Result<Value<'_>, Denial> {
-        let Variable { owner, offset, ty } = self.variable_of(agent, name, false)?;
-        let word = |at: usize| match owner {
-            Owner::Row(table, row) => self.state.tables[table as usize].frame(row)[at],
-            Owner::Object(object) => self.shared.word(object, at as u32),
-            Owner::World => self.shared.state.globals[at].load(Ordering::Relaxed),
-        };
-        Ok(self.shared.value_of(ty, &[word(offset), word(offset + ty.words() as usize - 1)]))
+        let Variable { owner, part } = self.variable_of(agent, name, false)?;
+        let words: Words = (part.offset..).take(part.words()).map(|at| self.word_of(owner, at)).collect();
+        Ok(self.shared.value_of_part(part, &words))
     }
 
     /// Sets an agent's variable. With no agent, `name` is a global or `object.name`.
     pub fn set(&mut self, agent: Option<u64>, name: &str, value: &Value) -> Result<(), Denial> {
         let variable = self.variable_of(agent, name, true)?;
-        let words = self.words_for(variable.ty, value).map_err(|why| why.about(name))?;
-        self.write_variable(variable, words);
+        let values = match (variable.part.count, value) {
+            (None, _) => std::slice::from_ref(value),
+            (Some(count), Value::List(items)) if items.len() == count as usize => items,
+            (Some(count), _) => {
+                let message = format!(
+                    "give `{name}` a list of {count} items, or name one, from `{name}[0]` to `{name}[{}]`",
+                    count - 1
+                );
+                return Err(Denial::NoName(message));
+            }
+        };
+        let mut words = Words::new();
+        for value in values {
+            words.extend(self.words_for(variable.part.ty, value).map_err(|why| why.about(name))?);
+        }
+        self.write_variable(variable, &words);
         Ok(())
+    }
+}
+
+impl Shared {
+    pub fn value_of_part(&self, part: Part, words: &[u64]) -> Value<'_> {
+        let items =
+            words[..part.words()].chunks(part.ty.words() as usize).map(|words| self.value_of(part.ty, words));
+        if part.count.is_some() { Value::List(items.collect()) } else { self.value_of(part.ty, words) }
     }
 }

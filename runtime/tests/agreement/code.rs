@@ -162,6 +162,9 @@ impl Writer {
         let ty = self.pick(&TYPES);
         self.names += 1;
         let name = format!("v{}", self.names);
+        if self.chance(0.2) {
+            return self.cart(&name);
+        }
         let (text, known) = match self.random.u32(..5) {
             0 => (
                 format!("{name}[4] = {{{}, {}}}", self.expression(ty, 1), self.expression(ty, 1)),
@@ -183,7 +186,8 @@ impl Writer {
 
     fn statement(&mut self, depth: u32) -> String {
         let may = self.may;
-        match self.random.u32(..14) {
+        match self.random.u32(..18) {
+            14.. => self.data_statement(depth),
             0 | 1 => self.declaration(),
             2 | 3 if depth > 0 => {
                 format!(

@@ -89,7 +89,8 @@ pub fn generate_lone_body(seed: u64) -> String {
 
 pub fn globals_and_functions(writer: &mut Writer) -> String {
     let risk = std::mem::take(&mut writer.risk);
-    let mut text: String = (0..2).map(|_| format!("GLOBAL {}\n", writer.declaration())).collect();
+    let mut text = format!("{}GLOBAL {}\n", crate::data::PRELUDE, writer.cart("van"));
+    text.extend((0..2).map(|_| format!("GLOBAL {}\n", writer.declaration())));
     writer.risk = risk;
     for index in 0..3 {
         let (result, outer) = (writer.pick(&TYPES), writer.variables.len());
@@ -180,9 +181,16 @@ pub fn machine(writer: &mut Writer, family: &str, number: usize) -> String {
                 "!EVENT $e && DONE",
                 "$b && TIMEOUT",
                 "given > 3",
+                "EVENT haul && (haul.pace > 1 || $b)",
+                "EVENT haul && haul.load.grade != kit.low || TIMEOUT",
             ],
             1,
         );
+        let taken = if guard.contains("EVENT haul") {
+            "{{ print(haul.load, haul.pace, sender(haul)); }}"
+        } else {
+            ""
+        };
         let mut writes = vec![writer.fill(&["SEND $e", "SEND other"], 0)];
         if number > 0 {
             guard += &maybe(
@@ -211,7 +219,7 @@ pub fn machine(writer: &mut Writer, family: &str, number: usize) -> String {
         text += &format!(
             "TRANSITION {origin} -> s{extremity} {manner}: {guard} / {} {gate};{}\n",
             writes.join(", "),
-            body(writer, "", 0.3)
+            if taken.is_empty() { body(writer, "", 0.3) } else { taken.into() }
         );
     }
     writer.variables.truncate(outer);

@@ -17,7 +17,7 @@ const LONGEST_CHAIN: usize = 64;
 #[derive(Copy, Clone)]
 struct Owner<'a> {
     ty: Option<&'a str>,
-    /// A child, an enum or an object of the scene, which have names of their own.
+    /// A child, an enum, an event or an object of the scene, which have names of their own.
     named: Option<&'a Declaration>,
 }
 
@@ -29,7 +29,8 @@ impl<'a> Owner<'a> {
     fn declared(it: &'a Declaration) -> Owner<'a> {
         Owner {
             ty: it.ty.as_deref(),
-            named: Some(it).filter(|it| matches!(it.kind, Kind::Child | Kind::Enum | Kind::Object)),
+            named: Some(it)
+                .filter(|it| matches!(it.kind, Kind::Child | Kind::Enum | Kind::Object | Kind::Event)),
         }
     }
 
@@ -49,11 +50,16 @@ impl<'a> Owner<'a> {
             (_, Some("agent")) => {
                 index.declarations.iter().filter(|it| it.kind == Kind::Attribute).map(Visible::from).collect()
             }
-            _ => Vec::new(),
+            (_, ty) => {
+                let structs = index.declarations.iter().filter(|it| it.kind == Kind::Struct);
+                structs.filter(|it| Some(it.name.as_str()) == ty).flat_map(|it| index.members(it)).collect()
+            }
         };
         members.retain(|Visible { declaration: it, .. }| match self.named.map(|named| named.kind) {
             Some(Kind::Child) => it.is_output,
-            _ => THINGS.contains(&it.kind) || matches!(it.kind, Kind::Variant | Kind::Attribute),
+            _ => {
+                THINGS.contains(&it.kind) || matches!(it.kind, Kind::Variant | Kind::Attribute | Kind::Field)
+            }
         });
         members
     }
@@ -79,10 +85,12 @@ fn owner<'a>(cursor: Cursor<'a>, tokens: &[Token], steps: usize) -> Option<Owner
     match (last.kind, before.split_last()) {
         (Lexeme::CloseBracket, _) => owner(cursor, &tokens[..calls::opener(tokens)?], steps),
         (Lexeme::CloseParen, _) => match calls::callee(cursor, &tokens[..=calls::opener(tokens)?]) {
+            Some(Callee::Declared(it)) if it.kind == Kind::Struct => Some(Owner::of_type(&it.name)),
             Some(Callee::Declared(function)) => function.ty.as_deref().map(Owner::of_type),
             Some(Callee::BuiltIn(builtin)) => match builtin.result {
                 Outcome::Of(ty) => Some(Owner::of_type(ty.built_in_name())),
-                Outcome::Number | Outcome::List(_) => None,
+                Outcome::List(ty) => Some(Owner::of_type(ty.built_in_name())),
+                Outcome::Number | Outcome::Item => None,
             },
             // In `(a + b)` and `(c ? a : b)` the last operand has the type of the whole.
             None => owner(cursor, before, steps),
@@ -97,7 +105,7 @@ fn owner<'a>(cursor: Cursor<'a>, tokens: &[Token], steps: usize) -> Option<Owner
         _ if word == "self" => Some(Owner::of_type("agent")),
         _ => {
             let has_fields = |kind: Kind| match kind {
-                Kind::Event | Kind::Tag | Kind::Status | Kind::Emotion => false,
+                Kind::Tag | Kind::Status | Kind::Emotion => false,
                 _ => kind.is_value() || matches!(kind, Kind::Child | Kind::Enum),
             };
             cursor.index().guess(cursor.span(last), word, has_fields).map(Owner::declared)

@@ -11,14 +11,14 @@ use crate::lsp::index::Kind;
 #[rustfmt::skip]
 const ITEMS: &[&str] = &[
     "SMACHINE", "TRANSITION", "FUNCTION", "ACTION", "AGENT", "ABSTRACT", "PATTERN", "CONST", "GLOBAL", "ENUM",
-    "RESOURCES", "IMPORT", "EXTERN",
+    "RESOURCES", "IMPORT", "EXTERN", "STRUCT", "EVENT", "TEST",
 ];
 #[rustfmt::skip]
 const SECTIONS: &[&str] = &[
     "PARAMS", "IN", "VARIABLES", "OUT", "INITIAL", "FINAL", "STATES", "TRANSITION", "FREQUENCY", "PRIORITY", "MODE",
     "ON", "INTEGRATE",
 ];
-const STATEMENTS: &[&str] = &["if", "else", "while", "for", "return", "break", "continue", "SEND"];
+const STATEMENTS: &[&str] = &["if", "else", "while", "for", "switch", "return", "break", "continue", "SEND"];
 const GUARDS: &[&str] = &["TIMEOUT", "DONE", "EVENT", "ENDED", "WANTED"];
 /// Each is followed by names with commas between them.
 const LISTS: &[&str] =
@@ -104,7 +104,7 @@ pub fn complete(offers: &mut Offers, tokens: &[Token]) {
     let is_type = word == "void"
         || NAMED_TYPES.iter().any(|(name, _)| *name == word)
         || offers.cursor.index().find(Kind::Enum, word).is_some_and(|it| it.name == word);
-    let is_head = matches!(context.head(), "FUNCTION" | "ACTION") && context.blocks.is_empty();
+    let is_head = matches!(context.head(), "FUNCTION" | "ACTION" | "EVENT") && context.blocks.is_empty();
     match last.kind {
         // A new name comes next.
         _ if is_type || context.block() == Some("ENUM") => {}
@@ -152,8 +152,8 @@ fn after_keyword(offers: &mut Offers, context: &Context, lead: &str) -> bool {
         "MODE" => (&[], &["TIMEGATE"]),
         "ABSTRACT" => (&[], &["AGENT"]),
         "/" => (&[], WRITES),
-        "SMACHINE" | "ACTION" | "AGENT" | "PATTERN" | "ENUM" | "RESOURCES" | "SITUATION" | "AS"
-        | "IMPORT" => (&[], &[]),
+        "SMACHINE" | "ACTION" | "AGENT" | "PATTERN" | "ENUM" | "STRUCT" | "TEST" | "RESOURCES"
+        | "SITUATION" | "AS" | "IMPORT" => (&[], &[]),
         "EVENT" | "SEND" => {
             offers.visible(|it| it.kind.is_value() && it.ty.as_deref() == Some("event"));
             return true;
@@ -190,6 +190,9 @@ fn begin_statement(offers: &mut Offers, context: &Context, tokens: &[Token]) {
         _ if context.is_in_body => {
             values::complete(offers, tokens);
             offers.types();
+            if context.block() == Some("switch") {
+                offers.keywords(&["case", "default"]);
+            }
             STATEMENTS
         }
         None => ITEMS,
@@ -205,7 +208,7 @@ fn begin_statement(offers: &mut Offers, context: &Context, tokens: &[Token]) {
             offers.keywords(GUARDS);
             return values::complete(offers, tokens);
         }
-        Some(section @ ("VARIABLES" | "ATTRIBUTES" | "SENSORS")) => {
+        Some(section @ ("VARIABLES" | "ATTRIBUTES" | "SENSORS" | "STRUCT")) => {
             offers.types();
             match section {
                 "VARIABLES" => &["PERSISTENT"][..],
@@ -224,6 +227,7 @@ fn go_on(context: &Context) -> &'static [&'static str] {
         ("SMACHINE", _) => &["EXTENDS", "FOR"],
         ("AGENT" | "ABSTRACT" | "PATTERN", _) => &["EXTENDS"],
         ("FUNCTION" | "ACTION", _) => &["FOR"],
+        ("IMPORT", _) => &["AS"],
         ("RUNS", _) => &["AS", "WITH"],
         ("REACT" | "QUEUE", _) => &["SCORE"],
         (_, Some("STATES")) if context.has(Lexeme::Keyword("RUNS")) => &["AS", "WITH"],

@@ -88,7 +88,7 @@ impl<'a> Offers<'a> {
         NAMED_TYPES
             .iter()
             .for_each(|(name, _)| self.add(name, CompletionItemKind::TYPE_PARAMETER, None, None));
-        self.names(&[Kind::Enum]);
+        self.names(&[Kind::Enum, Kind::Struct]);
     }
 
     pub fn built_ins(&mut self) {

@@ -16,7 +16,7 @@ pub fn complete(offers: &mut Offers, tokens: &[Token]) {
         return;
     }
     offers.visible(|it| it.kind.is_value() && it.kind != Kind::Emotion);
-    offers.names(&[Kind::Child, Kind::Function, Kind::Action, Kind::Enum, Kind::Emotion]);
+    offers.names(&[Kind::Child, Kind::Function, Kind::Action, Kind::Enum, Kind::Struct, Kind::Emotion]);
     offers.built_ins();
     offers.keywords(&["self", "true", "false", "none"]);
 }

@@ -3,7 +3,7 @@
 use crowdc_compiler::Span;
 use crowdc_grammar::Name;
 use crowdc_grammar::hpts::tree::{
-    self, Body, Initial, Item, Members, Module, Origin, StmtId, StmtKind, Write,
+    self, Body, Dimension, Item, Members, Module, Origin, StmtId, StmtKind, Write,
 };
 
 use super::declaration::Gatherer;
@@ -25,15 +25,21 @@ fn clause<'n>(keyword: &str, names: impl IntoIterator<Item = &'n Name>) -> Strin
     if names.is_empty() { String::new() } else { format!(" {keyword} {}", names.join(", ")) }
 }
 
-fn listed(parameters: &[tree::Variable]) -> String {
-    let each: Vec<_> = parameters.iter().map(|it| format!("{} {}", it.ty.text, it.name.text)).collect();
-    format!("({})", each.join(", "))
-}
-
 impl Walk<'_, '_> {
     fn item(&mut self, item: &Item) {
         match item {
-            Item::Import(_) => {}
+            Item::Import(..) => {}
+            Item::Struct(tree) => self.structure(Kind::Struct, format!("STRUCT {}", tree.name.text), tree),
+            Item::Event(tree) => self.structure(
+                Kind::Event,
+                format!("EVENT {}{}", tree.name.text, self.listed(&tree.fields)),
+                tree,
+            ),
+            Item::Test(tree::Test { name, body, scenario }) => {
+                let id = self.to.add(Kind::Test, name, None, scenario.name.text.clone());
+                self.to.declarations[id].is_implied = true;
+                self.bodies(id, [body]);
+            }
             Item::ExternEvents(names) => {
                 for name in names {
                     self.to.add(Kind::Event, name, None, format!("EXTERN EVENT {}", name.text));
@@ -89,25 +95,40 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn variable(&mut self, kind: Kind, keyword: &str, tree: &tree::Variable, parent: Option<Id>) -> Id {
-        let expressions = &self.module.expressions;
-        let length = tree.length.map(|id| format!("[{}]", self.to.quote(expressions[id].span)));
-        let initial = tree.initial.as_ref().map(|initial| match initial {
-            Initial::Value(id) => expressions[*id].span,
-            Initial::List(_, span) => *span,
+    /// `Order basket[..8]`
+    fn typed(&self, tree: &tree::Variable) -> String {
+        let quote = |id| self.to.quote(self.module.expressions[id].span);
+        let brackets = tree.dimensions.iter().map(|dimension| match *dimension {
+            Dimension::Exactly(id) => format!("[{}]", quote(id)),
+            Dimension::AtMost(id) => format!("[..{}]", quote(id)),
+            Dimension::Open(_) => "[]".into(),
         });
+        format!("{} {}{}", tree.ty.text, tree.name.text, brackets.collect::<String>())
+    }
+
+    fn listed(&self, parameters: &[tree::Variable]) -> String {
+        format!("({})", parameters.iter().map(|it| self.typed(it)).collect::<Vec<_>>().join(", "))
+    }
+
+    fn structure(&mut self, kind: Kind, signature: String, tree: &tree::Struct) {
+        let id = self.to.add(kind, &tree.name, None, signature);
+        self.to.cover(id, tree.span);
+        self.variables(Kind::Field, "", &tree.fields, id);
+    }
+
+    fn variable(&mut self, kind: Kind, keyword: &str, tree: &tree::Variable, parent: Option<Id>) -> Id {
+        let initial = tree.initial.map(|id| self.module.expressions[id].span);
         let keyword = match (tree.is_persistent, tree.is_volatile) {
             (true, _) => "PERSISTENT ",
             (_, true) => "VOLATILE ",
             _ => keyword,
         };
         let value = initial.map(|span| format!(" = {}", self.to.quote(span))).unwrap_or_default();
-        let signature =
-            format!("{keyword}{} {}{}{value}", tree.ty.text, tree.name.text, length.unwrap_or_default());
+        let signature = format!("{keyword}{}{value}", self.typed(tree));
         let id = self.to.add(kind, &tree.name, parent, signature);
         initial.into_iter().for_each(|span| self.to.cover(id, span));
         let declaration = &mut self.to.declarations[id];
-        (declaration.ty, declaration.is_array) = (Some(tree.ty.text.clone()), tree.length.is_some());
+        (declaration.ty, declaration.is_array) = (Some(tree.ty.text.clone()), !tree.dimensions.is_empty());
         id
     }
 
@@ -123,8 +144,11 @@ impl Walk<'_, '_> {
         parameters: &[tree::Variable],
         owner: Option<&Name>,
     ) -> Id {
-        let list =
-            if kind == Kind::Machine && parameters.is_empty() { String::new() } else { listed(parameters) };
+        let list = if kind == Kind::Machine && parameters.is_empty() {
+            String::new()
+        } else {
+            self.listed(parameters)
+        };
         let id = self.to.add(kind, name, None, format!("{head}{}{list}{}", name.text, clause("FOR", owner)));
         self.to.base(id, Kind::AgentType, owner);
         self.variables(Kind::Parameter, "", parameters, id);
@@ -242,12 +266,13 @@ impl Walk<'_, '_> {
                 }
                 return;
             }
-            StmtKind::ForEach { ty, name, body, .. } => {
-                let local =
-                    self.to.add(Kind::Local, name, Some(parent), format!("{} {}", ty.text, name.text));
-                let local = &mut self.to.declarations[local];
-                (local.ty, local.reach) = (Some(ty.text.clone()), Some(*span));
+            StmtKind::ForEach { item, body, .. } => {
+                let local = self.variable(Kind::Local, "", item, Some(parent));
+                self.to.declarations[local].reach = Some(*span);
                 vec![*body]
+            }
+            StmtKind::Switch { cases, .. } => {
+                cases.iter().flat_map(|case| &case.statements).copied().collect()
             }
             StmtKind::Block(statements) => statements.clone(),
             StmtKind::If { then, otherwise, .. } => otherwise.iter().chain([then]).copied().collect(),

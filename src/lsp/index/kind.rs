@@ -9,6 +9,10 @@ pub enum Kind {
     Global,
     Enum,
     Variant,
+    Struct,
+    /// A struct's, or an event's.
+    Field,
+    Test,
     Function,
     Action,
     Machine,
@@ -81,12 +85,12 @@ impl Kind {
     }
 
     pub fn is_callable(self) -> bool {
-        matches!(self, Function | Action | Machine | Template | Behavior)
+        matches!(self, Function | Action | Struct | Machine | Template | Behavior)
     }
 
     /// Whether it has names of its own, which only the text in it sees.
     pub fn is_scope(self) -> bool {
-        self.is_callable() || matches!(self, AgentType | Pattern | ObjectType)
+        self.is_callable() || matches!(self, Test | AgentType | Pattern | ObjectType)
     }
 
     /// Two kinds with one namespace give the same here.
@@ -96,6 +100,7 @@ impl Kind {
             Action => Function,
             Global => Constant,
             Pattern => AgentType,
+            Struct => Enum,
             _ => self,
         }
     }
@@ -115,16 +120,16 @@ impl Kind {
             Variant | State | Emotion | Status | Tag => {
                 (Outline::ENUM_MEMBER, Offer::ENUM_MEMBER, Colour::ENUM_MEMBER)
             }
-            Function | Action | Reaction => (Outline::FUNCTION, Offer::FUNCTION, Colour::FUNCTION),
+            Function | Action | Test | Reaction => (Outline::FUNCTION, Offer::FUNCTION, Colour::FUNCTION),
             Behavior | Situation | Transition => (Outline::METHOD, Offer::METHOD, Colour::METHOD),
             Machine | ObjectType => (Outline::CLASS, Offer::CLASS, Colour::CLASS),
-            AgentType | Pattern => (Outline::STRUCT, Offer::STRUCT, Colour::STRUCT),
+            Struct | AgentType | Pattern => (Outline::STRUCT, Offer::STRUCT, Colour::STRUCT),
             Template => (Outline::INTERFACE, Offer::INTERFACE, Colour::INTERFACE),
             Place | Group | Crowd | Object | Stairs | Prefix => {
                 (Outline::OBJECT, Offer::VALUE, Colour::NAMESPACE)
             }
             Event => (Outline::EVENT, Offer::EVENT, Colour::EVENT),
-            Attribute | ObjectVariable | Position | Part | Gesture | Command | Shape | Sensor => {
+            Field | Attribute | ObjectVariable | Position | Part | Gesture | Command | Shape | Sensor => {
                 (Outline::FIELD, Offer::FIELD, Colour::PROPERTY)
             }
         }

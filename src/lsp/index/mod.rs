@@ -44,7 +44,9 @@ impl Index {
                 None => {}
             }
         }
-        let references = [&analysis.references[..], &refer_words(&mut gatherer)].concat();
+        let own =
+            analysis.references.iter().map(|it| Reference { used: without_alias(analysis, it.used), ..*it });
+        let references = own.chain(refer_words(&mut gatherer)).collect();
         let mut index = Index { declarations: gatherer.declarations, references, ..Index::default() };
         for (id, declaration) in index.declarations.iter().enumerate() {
             if declaration.kind != Kind::Transition || !declaration.is_implied {
@@ -106,6 +108,13 @@ impl Index {
     }
 }
 
+/// Of `x.Name`, which the compiler takes as one word, only the name is the use.
+fn without_alias(analysis: &Analysis, used: Span) -> Span {
+    let is_hpts = matches!(analysis.parsed.tree(used.file), Some(Tree::Hpts(_)));
+    let alias = analysis.text(used).rfind('.').filter(|_| is_hpts).map_or(0, |dot| dot as u32 + 1);
+    Span { start: used.start + alias, ..used }
+}
+
 /// A word that is not declared gets a declaration where the compiler first met it.
 fn refer_words(gatherer: &mut Gatherer) -> Vec<Reference> {
     let declared = gatherer.declarations.iter().filter(|it| matches!(it.kind, Kind::Event | Kind::Emotion));
@@ -113,6 +122,7 @@ fn refer_words(gatherer: &mut Gatherer) -> Vec<Reference> {
         declared.rev().map(|it| ((it.kind, it.name.to_lowercase()), it.span)).collect();
     let analysis = gatherer.analysis;
     let refer = |&(used, word): &(Span, _)| {
+        let used = without_alias(analysis, used);
         let (kind, text) = (Kind::from(word), analysis.text(used));
         let declared = *known.entry((kind, text.to_lowercase())).or_insert_with(|| {
             let signature = format!("{} {text}", kind.type_name().unwrap_or_default());

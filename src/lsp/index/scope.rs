@@ -60,7 +60,7 @@ impl Index {
     /// Those of a call, in their order. A machine's inherited ones come first.
     pub fn parameters<'a>(&'a self, of: &'a Declaration) -> Vec<&'a Declaration> {
         let mut all: Vec<_> = self.members(of).into_iter().map(|it| it.declaration).collect();
-        all.retain(|it| matches!(it.kind, Kind::Parameter | Kind::Prompted));
+        all.retain(|it| matches!(it.kind, Kind::Parameter | Kind::Prompted | Kind::Field));
         let mut names = FxHashSet::default();
         let oldest_first = all.chunk_by(|one, next| one.parent == next.parent).rev().flatten();
         oldest_first.filter(|it| names.insert(&it.name)).copied().collect()

@@ -94,10 +94,7 @@ impl<'a> Archetypes<'a> {
         for declaration in declarations.iter().map(|&index| &unit.agents.declarations[index]) {
             let key = declaration.tree.name.text.clone();
             let offset = unit.agents.attributes[declaration.attribute].offset;
-            let content = Content::Values {
-                ty: declaration.variable.ty,
-                count: declaration.variable.length().unwrap_or(1),
-            };
+            let content = Content::of(declaration.variable.ty, &unit.program.compounds);
             layout.fields.push(Field { key, offset, content, live_while: None });
         }
         layout.size = unit.agents.end_of_attributes(declarations.iter().copied());

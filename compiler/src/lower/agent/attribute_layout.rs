@@ -10,6 +10,7 @@ use super::lineage::lower_lineage;
 use super::patterns::Patterns;
 use crate::agents::words;
 use crate::lower::code::Code;
+use crate::lower::code::types::declared_type;
 use crate::lower::context::agent_types::{AgentTypes, Attribute, AttributeDeclaration};
 use crate::lower::context::unit::Unit;
 use crate::lower::context::value::{Storage, Variable};
@@ -44,14 +45,13 @@ fn declare_attribute<'a>(
     is_sensor: bool,
     known: &mut FxHashMap<&'a str, Vec<usize>>,
 ) {
-    let (kind, length) = Code::new(unit, unit.scripts.script_of(tree.name.span)).declared_type(tree);
+    let kind = declared_type(&mut Code::new(unit, unit.scripts.script_of(tree.name.span)), tree, false);
     let namesakes = known.entry(&tree.name.text).or_default();
     let mut earlier = namesakes.iter().map(|&index| &unit.agents.declarations[index]);
-    let same =
-        earlier.find(|it| (it.variable.ty, it.variable.length()) == (kind, length)).map(|it| it.attribute);
+    let same = earlier.find(|it| it.variable.ty == kind).map(|it| it.attribute);
     let attribute = same.unwrap_or_else(|| {
         namesakes.push(unit.agents.declarations.len());
-        let words = kind.words() * length.unwrap_or(1);
+        let words = kind.words();
         unit.agents.attributes.push(Attribute {
             offset: 0,
             words,
@@ -73,7 +73,7 @@ fn declare_attribute<'a>(
         );
         unit.reporter.report(error.help("add `= …`, or make it a plain attribute"));
     }
-    let storage = Storage::Attribute { agent: None, attribute, offset: 0, length };
+    let storage = Storage::Attribute { agent: None, attribute, offset: 0 };
     let variable =
         Variable { ty: kind, span: tree.name.span, writable: !is_sensor && !tree.is_volatile, storage };
     let draw = unit.program.reserve_function();

@@ -14,7 +14,7 @@ use crate::lower::code::Code;
 use crate::lower::context::agent_types::{AgentTypes, Attribute, AttributeDeclaration, Lineage};
 use crate::lower::context::reporter::Reporter;
 use crate::lower::context::unit::Unit;
-use crate::lower::context::value::{Expected, Storage, Variable};
+use crate::lower::context::value::{Storage, Variable};
 use crate::program::MachineId;
 
 /// An archetype, with the declaration that holds for each of its attributes and sensors.
@@ -29,7 +29,7 @@ pub struct LoweredArchetype<'a> {
 fn plain_variable(declaration: usize, agents: &AgentTypes) -> Variable {
     let AttributeDeclaration { variable, attribute, .. } = &agents.declarations[declaration];
     let offset = agents.attributes[*attribute].offset;
-    Variable { storage: Storage::Memory { area: Area::Root, offset, length: variable.length() }, ..*variable }
+    Variable { storage: Storage::Memory { area: Area::Root, offset }, ..*variable }
 }
 
 /// Whether a sensor may change in the next step: by itself, or because it reads one that is worked out later.
@@ -87,7 +87,7 @@ pub fn lower_declarations(unit: &mut Unit) {
     }
 }
 
-/// Makes the declaration that a group's `WITH` puts in the place of another. For an array, the value goes to each
+/// Makes the declaration that a group's `WITH` puts in the place of another. For an array, one value goes to each
 /// item.
 pub fn bind_attribute(unit: &mut Unit, old: usize, binding: &Binding) -> usize {
     let draw = unit.program.reserve_function();
@@ -96,14 +96,7 @@ pub fn bind_attribute(unit: &mut Unit, old: usize, binding: &Binding) -> usize {
     unit.reporter.refer(binding.name.span, Some(plain.span));
     unit.agents.declarations.push(declaration);
     let mut code = Code::new(unit, unit.scripts.script_of(binding.name.span));
-    let set = |code: &mut Code, index| {
-        let value = code.value(binding.value, Expected::Type(plain.ty));
-        code.write(plain.item(index), value);
-    };
-    match plain.length() {
-        Some(length) => code.count_up(length, binding.name.span, set),
-        None => set(&mut code, 0.into()),
-    }
+    code.initialise_each(&plain, binding.value);
     let index = code.unit.agents.declarations.len() - 1;
     finish_declaration(code, index);
     index

@@ -146,12 +146,7 @@ fn report_attribute_clash(
         return;
     }
     let [one, another] = [first, second].map(|declaration| {
-        let kind = match declaration.variable.length() {
-            Some(length) => {
-                format!("an array of {length} {}s", unit.program.type_name(declaration.variable.ty))
-            }
-            None => unit.program.a_type(declaration.variable.ty),
-        };
+        let kind = unit.program.a_type(declaration.variable.ty);
         let chain =
             bases.iter().find_map(|it| unit.agents.chain(it.ty, declaration.ty, &unit.symbols, unit.scripts));
         format!(

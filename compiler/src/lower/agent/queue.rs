@@ -14,7 +14,6 @@ use crate::lower::context::callables::Callables;
 use crate::lower::context::reporter::Reporter;
 use crate::lower::context::symbols::{Callable, Symbols};
 use crate::lower::context::unit::Unit;
-use crate::lower::context::value::Value;
 use crate::lower::machine::layout::header_layout;
 use crate::lower::machine::lifecycle::{frozen_now, thaw};
 use crate::program::MachineId;
@@ -105,11 +104,9 @@ impl Jobs {
         layout.fields.retain(|field| matches!(field.content, Content::Values { .. }));
         let mut arguments = Vec::new();
         for parameter in &unit.callables.actions[index].parameters {
-            let first = layout.push_values(&parameter.name.text, parameter.ty, 1);
-            arguments.extend(
-                Value::load(parameter.ty, (first..).map(Slot::frame).take(parameter.ty.words() as usize))
-                    .words,
-            );
+            let first = layout.push_variable(&parameter.name.text, parameter.ty, &unit.program.compounds);
+            let words = (first..).zip(unit.program.compounds.word_types(parameter.ty));
+            arguments.extend(words.map(|(at, ty)| Expr::Load(ty.kind(), Slot::frame(at))));
         }
         let frame =
             layout.push("#action", Content::Frame(action.layout), unit.program.size_of(action.layout) as u32);

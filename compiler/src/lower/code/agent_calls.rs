@@ -62,7 +62,7 @@ pub fn lower_spawn(code: &mut Code, what: ExprId, at: ExprId, span: Span) {
     let Some(call) = machine_call(code, what, "spawn(Machine(arguments), where)") else { return };
     let symbols = &code.unit.symbols;
     let word = &call.machine.text;
-    let is_own_machine = symbols.machines.in_tier(code.script.in_library, word).is_some();
+    let is_own_machine = symbols.machines.in_tier(code.script, false, word).is_some();
     let launched = match symbols.agent_types.get(code.script, word) {
         Some(_) if !is_own_machine => {
             spawned_archetype(code.unit, &call).map(|archetype| (archetype, Vec::new()))

@@ -7,7 +7,7 @@ use super::Code;
 use crate::Type;
 use crate::ir::{Expr, Host, Slot};
 use crate::lower::context::agent_types::AgentTypes;
-use crate::lower::context::value::{Meaning, Storage, Value, Variable};
+use crate::lower::context::value::{Expected, Meaning, Storage, Value, Variable};
 
 pub fn own_attribute(code: &Code, word: &str) -> Option<Variable> {
     Some(code.unit.agents.declarations[*code.owner.as_ref()?.attributes.get(word)?].variable.clone())
@@ -49,7 +49,7 @@ pub fn attribute_of(code: &mut Code, agent: Value, field: &Name) -> Meaning {
         return Meaning::Constant(code.unknown_field(Type::Agent, field));
     };
     let mut variable = Variable { writable: found.iter().any(|it| it.writable), ..found[0].clone() };
-    if let Some(other) = found.iter().find(|it| (it.ty, it.length()) != (variable.ty, variable.length())) {
+    if let Some(other) = found.iter().find(|it| it.ty != variable.ty) {
         let message = format!("the agent types that have a `{}` do not agree on what it is", field.text);
         let error = Diagnostic::error("type-mismatch", field.span, message);
         let error =
@@ -64,22 +64,13 @@ pub fn attribute_of(code: &mut Code, agent: Value, field: &Name) -> Meaning {
     Meaning::Variable(variable)
 }
 
-/// Like `Variable::load`, but also reads attributes that take a call: another agent's, and `VOLATILE` ones.
-pub fn load_item(code: &mut Code, variable: &Variable, index: Expr, span: Span) -> Value {
-    match &variable.storage {
-        Storage::Attribute { agent: Some(agent), attribute, .. } => {
-            fetch_attribute(code, agent, *attribute, variable.ty, &variable.item(index)[0], span)
-        }
-        &Storage::Attribute { agent: None, attribute, .. } => {
-            code.needs.push(attribute);
-            let Some(refresh) = code.unit.agents.attributes[attribute].refresh else {
-                return variable.load(index);
-            };
-            let index = code.kept(Type::Integer, index);
+/// Notes that code needs the variable, if it is an attribute of its own agent. A `VOLATILE` one is worked out afresh.
+pub fn refresh_attribute(code: &mut Code, variable: &Variable, span: Span) {
+    if let Storage::Attribute { agent: None, attribute, .. } = variable.storage {
+        code.needs.push(attribute);
+        if let Some(refresh) = code.unit.agents.attributes[attribute].refresh {
             code.counted_call(refresh, Vec::new(), span);
-            code.keep(variable.load(index))
         }
-        _ => variable.load(index),
     }
 }
 
@@ -104,7 +95,12 @@ pub fn fetch_attribute(
 
 pub fn lower_redraw(code: &mut Code, id: ExprId) {
     let span = code.syntax(id).span;
-    match code.designated(id) {
+    let meaning = match &code.syntax(id).kind {
+        ExprKind::Name(word) => Some(code.meaning(word, span, Expected::Any)),
+        ExprKind::Field { base, field } => code.qualified(*base, field),
+        _ => None,
+    };
+    match meaning {
         Some(Meaning::Variable(Variable {
             storage: Storage::Attribute { agent: None, attribute, .. },
             ..

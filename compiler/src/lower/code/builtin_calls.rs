@@ -5,25 +5,23 @@ use crowdc_grammar::hpts::tree::{self, Sending};
 use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::Code;
+use super::access::Access;
 use super::agent_calls::{lower_direct, lower_spawn, split_type};
 use super::attributes::lower_redraw;
 use super::behavior_calls::{lower_offers_call, operate_object};
+use super::event_values::{heard_sender, sent_values};
 use super::landmarks::call_remembers;
+use super::lists;
 use super::maths::lower_maths;
 use super::object_fields::line_length;
+use super::open_lists::opened;
 use super::operands::Operands;
-use crate::builtins::{Builtin, Effect, Form, Outcome, Parameter};
+use super::strings::shown;
+use crate::builtins::{Builtin, Effect, Form, Maths, Outcome, Parameter};
 use crate::crowd::words;
 use crate::ir::{Audience, Binary, Expr, Host, Register, Slot};
 use crate::lower::context::value::{Expected, Value, target_words};
 use crate::{Type, limits};
-
-/// A list that the runtime holds while it is gone through.
-pub struct List {
-    pub item: Type,
-    pub start: Expr,
-    pub end: Expr,
-}
 
 impl Code<'_, '_> {
     pub fn call_builtin(&mut self, builtin: &'static Builtin, given: &[ExprId], span: Span) -> Value {
@@ -40,6 +38,12 @@ impl Code<'_, '_> {
             (Form::Runtime(_), _) if self.tests_group && builtin.name == "status" => {
                 return Value::load(Type::Status, [Slot::frame(words::STATUS)]);
             }
+            (Form::Runtime(_), _)
+                if builtin.name == "sender"
+                    && let Some(sender) = heard_sender(self, given[0]) =>
+            {
+                return sender;
+            }
             (Form::Runtime(_), Outcome::Of(result)) => {
                 self.call_runtime(builtin, only, given, span);
                 return self.result(result);
@@ -50,7 +54,20 @@ impl Code<'_, '_> {
                     span,
                     format!("`{}` gives a list, not one value", builtin.name),
                 );
-                return self.fail(error.help(format!("go through it: `for (… item : {}(…))`", builtin.name)));
+                return self.fail(error.help(format!(
+                    "take an item with `[…]`, or go through it: `for (… item : {}(…))`",
+                    builtin.name
+                )));
+            }
+            (Form::Maths(maths @ Maths::Whole(None)), _) => {
+                let is_variant = matches!(&self.syntax(given[0]).kind, ExprKind::Name(word) if !self.is_variable_or_constant(word));
+                let value =
+                    self.expression(given[0], if is_variant { Expected::Any } else { Expected::Number });
+                if let Type::Enum(_) = value.ty {
+                    return Value { ty: Type::Integer, ..value };
+                }
+                let value = self.convert(value, Expected::Number, self.syntax(given[0]).span);
+                return lower_maths(self, maths, builtin.result, vec![value], span);
             }
             (Form::Maths(maths), _) => {
                 let values = self.builtin_values(builtin, given);
@@ -61,7 +78,11 @@ impl Code<'_, '_> {
             (Form::Time, _) => return self.seconds(Register::Step.integer(), span),
             (Form::Dt, _) => return self.seconds(Expr::Integer(1), span),
             (Form::TimeInState, _) => return self.seconds(self.steps_in_state(), span),
-            (Form::Size, _) => return self.size(given[0], span),
+            (Form::Size, _) => return lists::size(self, given[0], span),
+            (Form::Pop, _) => return lists::pop(self, given, span),
+            (Form::Push, _) => lists::push(self, given, span),
+            (Form::Remove, _) => lists::remove(self, given, span),
+            (Form::Clear, _) => lists::clear(self, given, span),
             (Form::Remembers, _) => return call_remembers(self, given[0]),
             (Form::Offers, _) => return lower_offers_call(self, given, span),
             (Form::LineLength, _) => return line_length(self, given[0], span),
@@ -113,7 +134,20 @@ impl Code<'_, '_> {
             Some(Parameter::Goal) => Expected::Goal,
             _ => Expected::Any,
         };
-        let mut values = self.values(given.iter().enumerate().map(|(index, &id)| (id, expected(index))));
+        let mut operands = Operands::default();
+        for (index, &id) in given.iter().enumerate() {
+            let kind = builtin.parameters.get(index).or(builtin.parameters.last()).map(|(_, kind)| kind);
+            self.push_operand(&mut operands, |code| match kind {
+                Some(Parameter::Values) => shown(code, id),
+                // It stays a plain string if it is one.
+                Some(Parameter::Of(Type::Text)) => match code.expression(id, Expected::Type(Type::Text)) {
+                    value if value.ty.is_string() => value,
+                    value => code.convert(value, Expected::Type(Type::String), code.syntax(id).span),
+                },
+                _ => code.value(id, expected(index)),
+            });
+        }
+        let mut values = operands.values;
         for (_, kind) in builtin.parameters.iter().skip(given.len()) {
             if let Parameter::Optional(default) = kind {
                 values.push(Value::new(Type::Float, *default));
@@ -146,34 +180,34 @@ impl Code<'_, '_> {
         self.host(host, words, span);
     }
 
-    /// Makes the list, if the expression calls a built-in that gives one.
-    pub fn list(&mut self, id: ExprId) -> Option<List> {
-        let syntax = self.syntax(id);
-        let ExprKind::Call { callee, arguments } = &syntax.kind else { return None };
+    /// The built-in that an expression calls, with its arguments and the type of its items, if it gives a list.
+    fn called_query(&self, id: ExprId) -> Option<(&'static Builtin, Vec<ExprId>, Type)> {
+        let ExprKind::Call { callee, arguments } = &self.syntax(id).kind else { return None };
         let builtin = self.builtin(callee)?;
-        let Outcome::List(item) = builtin.result else { return None };
-        let (only, arguments) = split_type(self, builtin, arguments);
-        if self.count_fits(builtin, arguments, syntax.span) {
-            self.call_runtime(builtin, only, arguments, syntax.span);
-        }
-        self.must_poll = true;
-        let [start, end] =
-            [Register::First, Register::Second].map(|bound| self.kept(Type::Integer, bound.integer()));
-        Some(List { item, start, end })
+        if let Outcome::List(item) = builtin.result { Some((builtin, arguments.clone(), item)) } else { None }
     }
 
-    pub fn size(&mut self, id: ExprId, span: Span) -> Value {
-        if let Some(List { start, end, .. }) = self.list(id) {
-            self.host(Host::DropList, [start.clone()], span);
-            return Value::new(Type::Integer, end.binary(Binary::Subtract, start));
+    pub fn is_query(&self, id: ExprId) -> bool {
+        self.called_query(id).is_some()
+    }
+
+    /// Makes the list, if the expression calls a built-in that gives one. The caller must be `with_lists`.
+    pub fn query(&mut self, id: ExprId) -> Option<Access> {
+        let (builtin, arguments, item) = self.called_query(id)?;
+        let span = self.syntax(id).span;
+        let (only, arguments) = split_type(self, builtin, &arguments);
+        if self.count_fits(builtin, arguments, span) {
+            self.call_runtime(builtin, only, arguments, span);
         }
-        let array = self.array(id, "an array or a list");
-        array.map_or_else(Value::invalid, |(_, length)| Value::new(Type::Integer, i64::from(length)))
+        self.must_poll = true;
+        let [start, end] = [Register::First, Register::Second].map(Register::integer);
+        Some(opened(self, item, [start.clone(), end.binary(Binary::Subtract, start)], span))
     }
 
     pub fn sending(&mut self, sending: &Sending) {
         let mut operands = Operands::default();
         operands.values.push(self.event(&sending.event));
+        self.push_operand(&mut operands, |code| sent_values(code, sending));
         let (audience, detail) = match sending.audience {
             tree::Audience::Own => (Audience::Own, None),
             tree::Audience::All => (Audience::All, None),
@@ -185,8 +219,13 @@ impl Code<'_, '_> {
             Some((id, ty)) => code.value(id, Expected::Type(ty)),
             None => Value::zero(Type::Integer),
         });
-        let (event, detail) = operands.pair();
-        self.host(Host::Send, [event.word(), audience.into(), detail.word()], sending.span);
+        let event = operands.values.remove(0).word();
+        let (values, detail) = operands.pair();
+        self.host(
+            Host::Send,
+            [vec![event, audience.into(), detail.word()], values.words].concat(),
+            sending.span,
+        );
     }
 
     /// The event that a word names, or that a variable of that name holds.

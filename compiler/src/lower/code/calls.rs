@@ -4,11 +4,13 @@ use crowdc_grammar::expression::{ExprId, ExprKind, MachineCall};
 use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::Code;
+use super::items::{construct, enum_value};
+use super::types::named_type;
 use crate::builtins::Builtin;
 use crate::frame::header;
 use crate::input::scripts::Tree;
 use crate::ir::{Binary, Expr, FunctionId, Host, Register, Slot, Stmt};
-use crate::lower::context::symbols::{Callable, Parameter};
+use crate::lower::context::symbols::{Callable, NamedType, Parameter};
 use crate::lower::context::value::{Expected, Value};
 use crate::program::MachineId;
 use crate::{Type, limits};
@@ -17,13 +19,19 @@ impl<'a> Code<'_, 'a> {
     pub fn named_call(&mut self, callee: &Name, arguments: &[ExprId], span: Span) -> Value {
         self.unit.reporter.refer(callee.span, self.unit.symbols.callables.span(self.script, &callee.text));
         match self.unit.symbols.callables.get(self.script, &callee.text) {
-            Some(&Callable::Function(index)) => self.call_function(index, callee, arguments, span),
+            Some(&Callable::Function(index)) => {
+                self.with_lists(|code| code.call_function(index, callee, arguments, span))
+            }
             Some(&Callable::Action(index)) => self.call_action(index, callee, arguments, span),
             Some(&Callable::Extern(index)) => self.call_extern(index, callee, arguments, span),
-            None => match self.builtin(callee) {
-                Some(builtin) => self.call_builtin(builtin, arguments, span),
-                None => self.unknown_function(callee, arguments),
-            },
+            None if let Some(builtin) = self.builtin(callee) => self.call_builtin(builtin, arguments, span),
+            None if self.unit.symbols.types.get(self.script, &callee.text).is_some() => {
+                match named_type(self.unit, callee) {
+                    Type::Enum(id) => enum_value(self, id, callee, arguments, span),
+                    ty => construct(self, ty, callee, arguments, span),
+                }
+            }
+            None => self.unknown_function(callee, arguments),
         }
     }
 
@@ -31,6 +39,13 @@ impl<'a> Code<'_, 'a> {
     pub fn builtin(&self, callee: &Name) -> Option<&'static Builtin> {
         match self.script.tree {
             _ if self.unit.symbols.callables.get(self.script, &callee.text).is_some() => None,
+            _ if matches!(
+                self.unit.symbols.types.get(self.script, &callee.text),
+                Some(NamedType::Struct(_))
+            ) =>
+            {
+                None
+            }
             Tree::Vic(_) | Tree::Sobj(_) => self.unit.options.builtins.named(&callee.text.to_lowercase()),
             Tree::Hpts(_) => self.unit.options.builtins.named(&callee.text),
         }
@@ -57,7 +72,8 @@ impl<'a> Code<'_, 'a> {
                         .builtins
                         .iter()
                         .map(|builtin| builtin.name.to_string())
-                        .chain(self.unit.symbols.callables.words())
+                        .chain(self.unit.symbols.callables.words(self.script))
+                        .chain(self.unit.symbols.types.words(self.script))
                         .collect()
                 },
             );
@@ -69,8 +85,10 @@ impl<'a> Code<'_, 'a> {
     pub fn check_only(&mut self, arguments: &[ExprId]) -> Value {
         for &argument in arguments {
             // A bare word might have been an event, or a list for `size`.
-            if !matches!(self.syntax(argument).kind, ExprKind::Name(_)) {
-                self.expression(argument, Expected::Any);
+            match &self.syntax(argument).kind {
+                ExprKind::Name(_) => {}
+                ExprKind::Items(items) => _ = self.check_only(items),
+                _ => _ = self.with_lists(|code| Value::zero(code.operand(argument, Expected::Any).ty())),
             }
         }
         Value::invalid()
@@ -85,16 +103,24 @@ impl<'a> Code<'_, 'a> {
         span: Span,
     ) -> Option<Vec<Expr>> {
         if given.len() != parameters.len() {
-            let list = parameters
-                .iter()
-                .map(|it| format!("{} {}", self.unit.program.type_name(it.ty), it.name.text));
-            let signature = format!("{}({})", callee.text, list.collect::<Vec<_>>().join(", "));
+            let signature =
+                self.signature(&callee.text, parameters.iter().map(|it| (it.ty, it.name.text.as_str())));
             self.wrong_count(&callee.text, &parameters.len().to_string(), &signature, given, span);
             return None;
         }
         let values = self
             .values(given.iter().zip(parameters).map(|(&id, parameter)| (id, Expected::Type(parameter.ty))));
         Some(values.into_iter().flat_map(|value| value.words).collect())
+    }
+
+    /// As messages show it: `total(Order orders[], float tax)`.
+    pub fn signature<'n>(&self, name: &str, parameters: impl Iterator<Item = (Type, &'n str)>) -> String {
+        let list = parameters.map(|(ty, name)| {
+            let ty = self.unit.program.type_name(ty);
+            let (base, brackets) = ty.split_at(ty.find('[').unwrap_or(ty.len()));
+            format!("{base} {name}{brackets}")
+        });
+        format!("{name}({})", list.collect::<Vec<_>>().join(", "))
     }
 
     pub fn wrong_count(
@@ -137,7 +163,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn call_extern(&mut self, index: usize, callee: &Name, given: &[ExprId], span: Span) -> Value {
-        let parameters = self.unit.callables.externs[index].clone();
+        let parameters = self.unit.callables.externs[index].1.clone();
         let Some(words) = self.arguments(callee, &parameters, given, span) else { return Value::invalid() };
         // The host's world may change between any two steps.
         self.must_poll = true;

@@ -7,6 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::Type;
+use crate::compounds::Compounds;
 use crate::frame::{Content, Layout};
 use crate::ir::{Area, Binary, Block, Expr, FunctionId, LocalId, Slot, Stmt};
 use crate::lower::context::callables::Action;
@@ -74,9 +75,11 @@ impl Coroutine {
         offset
     }
 
-    /// Moves a scope's locals to the frame, if a resume point lies in it.
-    pub fn close_scope(&mut self, locals: &[(LocalId, Type)], points_before: i64) {
+    /// Moves a scope's locals to the frame, if a resume point lies in it. An edit cannot keep the fields of a struct
+    /// that lies there word by word, so `shapes` becomes part of the code's fingerprint.
+    pub fn close_scope(&mut self, locals: &[(LocalId, Type)], shapes: u64, points_before: i64) {
         if self.points() > points_before {
+            self.layout.fingerprint ^= shapes.rotate_left(points_before as u32);
             for &(local, ty) in locals {
                 let offset =
                     self.add_field(Content::Values { ty, count: 1 }, 1, points_before + 1..=self.points());
@@ -85,8 +88,8 @@ impl Coroutine {
         }
     }
 
-    pub fn add_array(&mut self, ty: Type, count: u32) -> u32 {
-        self.add_field(Content::Values { ty, count }, ty.words() * count, 1..=i64::MAX)
+    pub fn add_variable(&mut self, ty: Type, compounds: &Compounds) -> u32 {
+        self.add_field(Content::of(ty, compounds), ty.words(), 1..=i64::MAX)
     }
 
     /// Makes room for the action that the next resume point waits for, and gives its offset.

@@ -4,19 +4,77 @@ use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::{Diagnostic, Span};
 
 use super::Code;
+use super::access::{Access, Operand};
 use super::agent_calls::is_of_type;
+use super::coroutine::Coroutine;
+use super::items::{fill, lower_items, type_of_items};
 use super::landmarks::lower_near;
 use super::machine_tests::machine_test;
+use super::open_lists::as_open;
 use super::operands::Operands;
-use crate::Type;
-use crate::ir::{Block, Expr, Stmt};
-use crate::lower::context::value::{Expected, Value, in_metres};
+use super::strings::storable;
+use super::wholes::{can_copy, clear, copied};
+use crate::ir::{Block, Expr, Host, Stmt};
+use crate::lower::context::value::{Expected, Value, Variable, in_metres};
+use crate::{Type, limits};
+
+const TAKE_AN_ITEM: &str = "take an item with `[…]`, or go through them with `for`";
 
 impl Code<'_, '_> {
     /// Lowers an expression, and converts it to what its position expects.
     pub fn value(&mut self, id: ExprId, expected: Expected) -> Value {
-        let value = self.expression(id, expected);
-        self.convert(value, expected, self.syntax(id).span)
+        let span = self.syntax(id).span;
+        match expected {
+            Expected::Type(ty) if self.unit.program.compounds.is_open(ty) => self.items_as(id, ty),
+            Expected::Type(ty) if self.unit.program.compounds.item(ty).is_some() => {
+                self.with_lists(|code| code.items_as(id, ty))
+            }
+            _ => {
+                let value = self.expression(id, expected);
+                self.convert(value, expected, span)
+            }
+        }
+    }
+
+    /// An array or a list as a value of that type. An open list stays until the caller drops it.
+    fn items_as(&mut self, id: ExprId, ty: Type) -> Value {
+        let span = self.syntax(id).span;
+        let operand = self.operand(id, Expected::Type(ty));
+        let compounds = &self.unit.program.compounds;
+        match operand.ty() {
+            own if own == ty => operand.load(self, span),
+            own if !can_copy(compounds, own, ty) => self.convert(Value::zero(own), Expected::Type(ty), span),
+            _ if compounds.is_open(ty) => as_open(self, operand, span),
+            _ => copied(self, operand, ty, span).load(self, span),
+        }
+    }
+
+    /// As `locate`, but the expression may also be a query, or more items in braces than a value can have. The caller
+    /// must be `with_lists`.
+    pub fn operand(&mut self, id: ExprId, hint: Expected) -> Operand {
+        if let Some(list) = self.query(id) {
+            return Operand::Access(list);
+        }
+        let syntax = self.syntax(id);
+        let ExprKind::Items(items) = &syntax.kind else { return self.locate(id, hint) };
+        let ty = type_of_items(self, items, hint, syntax.span);
+        if ty.words() <= limits::PASSED_WORDS {
+            return self.locate(id, Expected::Type(ty));
+        }
+        let room = Access::whole(Variable { writable: false, ..self.room_for(ty, syntax.span) });
+        clear(self, &room.variable);
+        fill(self, &room, items, syntax.span);
+        Operand::Access(room)
+    }
+
+    /// Runs `lower`, and then drops the open lists that it has made.
+    pub fn with_lists(&mut self, lower: impl FnOnce(&mut Self) -> Value) -> Value {
+        let before = self.flow.lists.len();
+        let value = lower(self);
+        let Some(first) = self.flow.lists.drain(before..).next() else { return value };
+        let value = self.keep(value);
+        self.host(Host::DropList, [first], Span::default());
+        value
     }
 
     pub fn word(&mut self, id: ExprId, ty: Type) -> Expr {
@@ -43,11 +101,12 @@ impl Code<'_, '_> {
             ExprKind::Boolean(value) => Value::new(Type::Boolean, i64::from(*value)),
             ExprKind::String(text) => Value::new(Type::String, Expr::number(self.unit.pools.string(text))),
             ExprKind::None => Value::zero(Type::None),
-            ExprKind::Name(word) => self.named_value(word, span, hint),
+            ExprKind::Name(_) | ExprKind::Field { .. } | ExprKind::Index { .. } => {
+                self.locate(id, hint).load(self, span)
+            }
+            ExprKind::Items(items) => lower_items(self, items, hint, span),
             ExprKind::Point { x, height, y } => self.point(*x, *height, *y),
             ExprKind::Call { callee, arguments } => self.named_call(callee, arguments, span),
-            ExprKind::Field { base, field } => self.field(id, *base, field),
-            ExprKind::Index { base, index } => self.indexed(*base, *index, span),
             ExprKind::Negate(operand) => self.negate(*operand, span),
             ExprKind::Not(operand) => Value::new(Type::Boolean, self.condition(*operand).equals_zero()),
             ExprKind::Binary { operator, left, right } => self.binary(*operator, *left, *right, span),
@@ -71,7 +130,19 @@ impl Code<'_, '_> {
 
     /// Lowers one more operand. If it has effects, those before it are evaluated first.
     pub fn push_operand(&mut self, operands: &mut Operands, lower: impl FnOnce(&mut Self) -> Value) {
+        let points = self.coroutine.as_ref().map(Coroutine::points);
+        let last_join = self.last_join;
         let (effects, value) = self.captured(lower);
+        if let Some(coroutine) = self.coroutine.as_ref().filter(|it| Some(it.points()) != points) {
+            // A joined string does not outlast the step.
+            let wait = coroutine.layout.waits.last().copied().unwrap_or_default();
+            for earlier in operands.values.iter_mut().filter(|earlier| earlier.ty == Type::Text) {
+                self.last_join = operands.join;
+                *earlier = storable(self, earlier.clone(), operands.join.unwrap_or(wait));
+            }
+        } else if value.ty == Type::Text && self.last_join != last_join {
+            operands.join = self.last_join;
+        }
         if !effects.is_empty() {
             for earlier in &mut operands.values[operands.kept..] {
                 *earlier = self.keep(std::mem::replace(earlier, Value::void()));
@@ -103,7 +174,7 @@ impl Code<'_, '_> {
         let then = then.widened(ty);
         let otherwise = otherwise.widened(ty);
         if first.is_empty() && second.is_empty() && ty != Type::Void {
-            let condition = if ty == Type::Vec { self.shared(Type::Boolean, condition) } else { condition };
+            let condition = if ty.words() > 1 { self.shared(Type::Boolean, condition) } else { condition };
             let words =
                 then.words.into_iter().zip(otherwise.words).map(|(a, b)| condition.clone().select(a, b));
             return Value { ty, words: words.collect() };
@@ -113,7 +184,7 @@ impl Code<'_, '_> {
             block.extend(slots.iter().zip(value.words).map(|(slot, word)| Stmt::Store(slot.clone(), word)));
         }
         self.emit(Stmt::If(condition, first, second));
-        Value::load(ty, slots)
+        self.loaded(ty, slots)
     }
 
     /// A point's x, y and height, in metres. Gives `None` after reporting an error.
@@ -139,11 +210,19 @@ impl Code<'_, '_> {
 
     /// Makes a value what its position needs, or reports why it cannot be.
     pub fn convert(&mut self, value: Value, expected: Expected, span: Span) -> Value {
-        let value = if expected.accepts(value.ty) {
-            value
-        } else {
+        let is_open = self.unit.program.compounds.is_open(value.ty);
+        let value = if !expected.accepts(value.ty) {
             let mismatch = self.mismatch(value.ty, expected, span);
             self.fail(mismatch)
+        } else if value.ty == Type::Text && matches!(expected, Expected::Any | Expected::Type(Type::String)) {
+            storable(self, value, span)
+        } else if is_open && expected == Expected::Any {
+            self.fail(
+                Diagnostic::error("type-mismatch", span, "expected one value, found a list")
+                    .help(TAKE_AN_ITEM),
+            )
+        } else {
+            value
         };
         if let Expected::Type(ty) = expected { value.widened(ty) } else { value }
     }
@@ -159,6 +238,17 @@ impl Code<'_, '_> {
         };
         let help = match (found, expected) {
             (Type::Void, _) => Some("this gives no result: make it a statement of its own"),
+            (ty, Expected::Type(wanted)) if self.unit.program.compounds.item(ty) == Some(wanted) => {
+                Some(TAKE_AN_ITEM)
+            }
+            (ty, Expected::Type(wanted))
+                if self.unit.program.compounds.item(wanted).is_some_and(|item| ty.fits(item)) =>
+            {
+                Some("list its items in braces: `{a, b}`")
+            }
+            (Type::Enum(_), Expected::Number | Expected::Type(Type::Integer)) => {
+                Some("`int(…)` gives its position")
+            }
             (Type::Float, Expected::Type(Type::Integer)) => {
                 Some("convert it with `int`, `floor`, `ceil` or `round`")
             }

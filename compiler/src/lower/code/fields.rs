@@ -4,12 +4,17 @@ use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::Code;
-use super::attributes::{attribute_of, load_item, own_attribute};
+use super::access::{Access, Operand};
+use super::attributes::{attribute_of, own_attribute};
+use super::event_values::event_field;
 use super::object_fields::{names_object_with, object_variable};
+use super::operands::has_effects;
 use super::outputs::child_output;
+use super::types::field_span;
 use crate::Type;
-use crate::ir::{Area, Checked, Expr, Host, Slot};
-use crate::lower::context::value::{Expected, Meaning, Storage, Value, Variable};
+use crate::compounds::Shape;
+use crate::ir::{Checked, Expr, Host};
+use crate::lower::context::value::{Expected, Meaning, Value};
 
 /// The fields that are read from the world: the owner's type, the name, the field's type, and the call that reads it.
 const WORLD_FIELDS: [(Type, &str, Type, Host); 19] = [
@@ -42,15 +47,38 @@ pub fn built_in_fields() -> impl Iterator<Item = (Type, &'static str, Type)> {
     WORLD_FIELDS.iter().map(|&(of, name, ty, _)| (of, name, ty)).chain(of_vec)
 }
 
+pub fn has_fields(ty: Type) -> bool {
+    ty == Type::Vec || ty.is_located() || ty.is_compound()
+}
+
 fn is_field_of(ty: Type, field: &Name) -> bool {
     WORLD_FIELDS.iter().any(|(of, name, ..)| *of == ty && *name == field.text)
 }
 
 impl Code<'_, '_> {
-    pub fn field(&mut self, whole: ExprId, base: ExprId, field: &Name) -> Value {
-        let span = self.syntax(whole).span;
+    /// What an expression stands for. A variable or a part of one is not read yet.
+    pub fn locate(&mut self, id: ExprId, hint: Expected) -> Operand {
+        let syntax = self.syntax(id);
+        match &syntax.kind {
+            ExprKind::Name(word) => {
+                // Arrays and lists of several types may fit.
+                let wants_items =
+                    matches!(hint, Expected::Type(ty) if self.unit.program.compounds.item(ty).is_some());
+                let meaning = self.meaning(word, syntax.span, if wants_items { Expected::Any } else { hint });
+                self.reach(meaning, syntax.span)
+            }
+            ExprKind::Field { base, field } => self.field(*base, field, syntax.span),
+            ExprKind::Index { base, index } => self.indexed(*base, *index, syntax.span),
+            _ => Operand::Value(self.expression(id, hint)),
+        }
+    }
+
+    fn field(&mut self, base: ExprId, field: &Name, span: Span) -> Operand {
+        if let Some(value) = event_field(self, base, field) {
+            return value;
+        }
         if let Some(meaning) = self.qualified(base, field) {
-            return self.read(meaning, span);
+            return self.reach(meaning, span);
         }
         let hint = match &self.syntax(base).kind {
             ExprKind::Name(word) if self.is_variable_or_constant(word) => Expected::Any,
@@ -63,26 +91,45 @@ impl Code<'_, '_> {
             }
             _ => Expected::Type(Type::Group),
         };
-        let mut value = self.expression(base, hint);
-        if let (Type::Vec, Some(index)) = (value.ty, VEC_FIELDS.iter().position(|name| *name == field.text)) {
-            return Value::new(Type::Float, value.words.swap_remove(index));
+        let owner = self.locate(base, hint);
+        if owner.ty() == Type::Vec || owner.ty().is_compound() {
+            return self.member(owner, field);
         }
-        match WORLD_FIELDS.iter().find(|(of, name, ..)| *of == value.ty && *name == field.text) {
+        let value = owner.load(self, self.syntax(base).span);
+        let meaning = match WORLD_FIELDS.iter().find(|(of, name, ..)| *of == value.ty && *name == field.text)
+        {
             Some(&(of, _, ty, host)) => {
                 self.must_poll |= of != Type::Place;
                 self.host(host, value.words, span);
-                self.result(ty)
+                return Operand::Value(self.result(ty));
             }
-            None if value.ty == Type::Object => {
-                let variable = object_variable(self, value, field);
-                self.read(variable, span)
-            }
-            None if value.ty == Type::Agent => {
-                let variable = attribute_of(self, value, field);
-                self.read(variable, span)
-            }
-            None => self.unknown_field(value.ty, field),
+            None if value.ty == Type::Object => object_variable(self, value, field),
+            None if value.ty == Type::Agent => attribute_of(self, value, field),
+            None => return Operand::Value(self.unknown_field(value.ty, field)),
+        };
+        self.reach(meaning, span)
+    }
+
+    /// A field of a struct or a vec.
+    pub fn member(&mut self, owner: Operand, field: &Name) -> Operand {
+        let ty = owner.ty();
+        if let (Type::Vec, Some(index)) = (ty, VEC_FIELDS.iter().position(|name| *name == field.text)) {
+            return owner.part(Type::Float, index as u32);
         }
+        match self.unit.program.compounds.members(ty).iter().find(|it| it.name == field.text) {
+            Some(member) => {
+                let part = owner.part(member.ty, member.offset);
+                self.unit.reporter.refer(field.span, field_span(self.unit, ty, &field.text));
+                part
+            }
+            None => Operand::Value(self.unknown_field(ty, field)),
+        }
+    }
+
+    /// Whether the expression is a field such as `.position`, or a part of one.
+    pub fn names_world_field(&self, id: ExprId) -> bool {
+        let ExprKind::Field { base, field } = &self.syntax(id).kind else { return false };
+        WORLD_FIELDS.iter().any(|(_, name, ..)| *name == field.text) || self.names_world_field(*base)
     }
 
     pub fn unknown_field(&mut self, ty: Type, field: &Name) -> Value {
@@ -91,13 +138,17 @@ impl Code<'_, '_> {
         }
         let of_world = WORLD_FIELDS.iter().filter(|(of, ..)| *of == ty).map(|(_, name, ..)| *name);
         let mut known: Vec<_> = if ty == Type::Vec { VEC_FIELDS.to_vec() } else { of_world.collect() };
-        if ty == Type::Agent && self.unit.reporter.is_suppressed(&field.text) {
+        let members = self.unit.program.compounds.members(ty).to_vec();
+        known.extend(members.iter().map(|member| member.name.as_str()));
+        if (ty == Type::Agent || !members.is_empty()) && self.unit.reporter.is_suppressed(&field.text) {
             return Value::invalid();
         }
         let message = format!("{} has no field `{}`", self.unit.program.a_type(ty), field.text);
         let mut error = Diagnostic::error("unknown-field", field.span, message);
         if !known.is_empty() {
             error = error.help(format!("it has `.{}`", known.join("`, `.")));
+        } else if self.unit.program.compounds.item(ty).is_some() {
+            error = error.help("take an item with `[…]`, or count them with `size(…)`");
         }
         known.extend(self.unit.agents.attribute_names().filter(|_| ty == Type::Agent));
         self.fail(if field.text.len() > 1 { error.suggest(&field.text, known) } else { error })
@@ -105,7 +156,7 @@ impl Code<'_, '_> {
 
     /// Resolves `child.output`, `Enum.value` or a variable of an object that the scene names. Gives `None` for any
     /// other field.
-    fn qualified(&mut self, base: ExprId, field: &Name) -> Option<Meaning> {
+    pub fn qualified(&mut self, base: ExprId, field: &Name) -> Option<Meaning> {
         let ExprKind::Name(word) = &self.syntax(base).kind else { return None };
         if word == "self"
             && !is_field_of(Type::Agent, field)
@@ -115,7 +166,7 @@ impl Code<'_, '_> {
             self.unit.reporter.refer(field.span, Some(own.span));
             return Some(Meaning::Variable(own));
         }
-        if self.variable(word).is_some_and(|variable| variable.ty == Type::Vec || variable.ty.is_located()) {
+        if self.variable(word).is_some_and(|variable| has_fields(variable.ty)) {
             return None;
         }
         if let Some(output) = child_output(self, word, self.syntax(base).span, field) {
@@ -125,13 +176,13 @@ impl Code<'_, '_> {
             let object = self.expression(base, Expected::Type(Type::Object));
             return Some(object_variable(self, object, field));
         }
-        let id = *self.unit.symbols.enums.get(self.script, word)?;
+        let id = self.unit.symbols.enum_named(self.script, word)?;
         let variants = &self.unit.program.enums[id.0 as usize].variants;
         Some(Meaning::Constant(match variants.iter().position(|variant| *variant == field.text) {
             Some(index) => {
                 self.unit
                     .reporter
-                    .refer(self.syntax(base).span, self.unit.symbols.enums.span(self.script, word));
+                    .refer(self.syntax(base).span, self.unit.symbols.types.span(self.script, word));
                 self.unit.reporter.refer(field.span, Some(self.unit.symbols.variants[id.0 as usize][index]));
                 Value::new(Type::Enum(id), Expr::number(index))
             }
@@ -147,81 +198,53 @@ impl Code<'_, '_> {
         }))
     }
 
-    /// Resolves `base.field`, if the field can only be a variable of an object or of another agent.
-    fn foreign_variable(&mut self, base: ExprId, field: &Name) -> Option<Meaning> {
-        let is_built_in =
-            WORLD_FIELDS.iter().map(|(_, name, ..)| name).chain(&VEC_FIELDS).any(|name| *name == field.text);
-        // An attribute may be named like a field of something else.
-        let mut is_of_agent = || {
-            self.unit.agents.attribute_names().any(|name| name == field.text)
-                && !is_field_of(Type::Agent, field)
-                && self.captured(|code| code.expression(base, Expected::Located).ty).1 == Type::Agent
-        };
-        if is_built_in && !is_of_agent() {
-            return None;
+    /// Checks that the operand of an expression has items. Gives `None` after reporting an error.
+    pub fn sequence(&mut self, operand: Operand, id: ExprId) -> Option<Access> {
+        let ty = operand.ty();
+        let span = self.syntax(id).span;
+        if self.unit.program.compounds.item(ty).is_some() {
+            return Some(operand.indexable(self, span));
         }
-        let owner = self.expression(base, Expected::Located);
-        Some(match owner.ty {
-            Type::Object => object_variable(self, owner, field),
-            Type::Agent => attribute_of(self, owner, field),
-            ty => Meaning::Constant(self.unknown_field(ty, field)),
-        })
-    }
-
-    /// What a word or a field stands for, without reading it. `None` for any other expression.
-    pub fn designated(&mut self, id: ExprId) -> Option<Meaning> {
-        let syntax = self.syntax(id);
-        match &syntax.kind {
-            ExprKind::Name(word) => Some(self.meaning(word, syntax.span, Expected::Any)),
-            ExprKind::Field { base, field } => {
-                self.qualified(*base, field).or_else(|| self.foreign_variable(*base, field))
-            }
-            _ => None,
-        }
-    }
-
-    /// The array that an expression names, and its length. Gives `None` after reporting an error.
-    pub fn array(&mut self, id: ExprId, wanted: &str) -> Option<(Variable, u32)> {
-        let ty = match self.designated(id) {
-            Some(Meaning::Variable(variable)) => match variable.length() {
-                Some(length) => return Some((variable, length)),
-                None => variable.ty,
-            },
-            Some(Meaning::Constant(value)) => value.ty,
-            None => self.expression(id, Expected::Any).ty,
-        };
         if ty != Type::Invalid {
-            let message = format!("expected {wanted}, found {}", self.unit.program.a_type(ty));
-            let error = Diagnostic::error("type-mismatch", self.syntax(id).span, message);
+            let message = format!("expected an array or a list, found {}", self.unit.program.a_type(ty));
+            let error = Diagnostic::error("type-mismatch", span, message);
             self.fail(error.help("an array is declared with its length, as in `float gaps[3];`"));
         }
         None
     }
 
-    pub fn indexed(&mut self, base: ExprId, index: ExprId, span: Span) -> Value {
-        let Some((array, index)) = self.item(base, index, span) else { return Value::invalid() };
-        if let Storage::Object { .. } | Storage::Attribute { .. } = array.storage {
-            return load_item(self, &array, index, span);
+    fn indexed(&mut self, base: ExprId, index: ExprId, span: Span) -> Operand {
+        if self.is_query(base) {
+            return Operand::Value(self.with_lists(|code| code.item(base, index, span).load(code, span)));
         }
-        self.must_poll |= array.is_global();
-        let slots = array.item(index);
-        let kind = array.ty.kind();
-        let word = |slot| match slot {
-            Slot::Memory { area: Area::Globals, offset, index: None } if !array.writable => {
-                self.unit.top_values.constant_words.get(&offset).cloned().unwrap_or(Expr::from_bits(kind, 0))
-            }
-            slot => Expr::Load(kind, slot),
-        };
-        Value { ty: array.ty, words: slots.into_iter().map(word).collect() }
+        self.item(base, index, span)
     }
 
-    /// An array and the index of one item. Gives `None` after reporting an error.
-    pub fn item(&mut self, base: ExprId, index: ExprId, span: Span) -> Option<(Variable, Expr)> {
-        let array = self.array(base, "an array");
-        let index = self.word(index, Type::Integer);
-        let (array, length) = array?;
-        let index = index.checked(Checked::Index, i64::from(length), self.unit.program.site(span));
-        let index = if array.ty == Type::Vec { self.shared(Type::Integer, index) } else { index };
-        Some((array, index))
+    fn item(&mut self, base: ExprId, index: ExprId, span: Span) -> Operand {
+        let operand = self.operand(base, Expected::Any);
+        let Some(mut items) = self.sequence(operand, base) else {
+            self.check_only(&[index]);
+            return Operand::invalid();
+        };
+        let shape = self.unit.program.compounds.shape(items.ty).cloned();
+        if !matches!(shape, Some(Shape::Array { .. })) || has_effects(self, index) {
+            items = items.pinned(self);
+        }
+        let ty = if let Some(Shape::Array { keys: Some(id), .. }) = shape {
+            Type::Enum(id)
+        } else {
+            Type::Integer
+        };
+        let index = self.keeping_index(items.bounds, |code| code.word(index, ty));
+        let index = match shape {
+            Some(Shape::Array { keys: Some(_), .. }) => index,
+            _ => {
+                let check =
+                    if let Some(Shape::Array { .. }) = shape { Checked::Index } else { Checked::ListIndex };
+                let size = items.size(self, span);
+                index.checked(check, size, self.unit.program.site(span))
+            }
+        };
+        Operand::Access(items.item(self, index))
     }
 }

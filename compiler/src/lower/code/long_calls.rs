@@ -99,12 +99,12 @@ impl<'a> Code<'_, 'a> {
         (result, self.coroutine.as_mut().filter(|it| Some(it.points()) != before).map(|it| &mut it.layout))
     }
 
-    /// Runs `lower` while an index is kept that was checked against an array of `room` words. If the code waits
-    /// there, that size becomes part of its fingerprint, so an edit of the size counts as a change of the code.
-    pub fn keeping_index<T>(&mut self, room: u32, lower: impl FnOnce(&mut Self) -> T) -> T {
+    /// Runs `lower` while an index is kept that was checked against those `bounds`. If the code waits
+    /// there, they become part of its fingerprint, so an edit of a length counts as a change of the code.
+    pub fn keeping_index<T>(&mut self, bounds: u32, lower: impl FnOnce(&mut Self) -> T) -> T {
         let (result, layout) = self.waiting_in(lower);
         if let Some(layout) = layout {
-            layout.fingerprint = layout.fingerprint.rotate_left(17) ^ u64::from(room);
+            layout.fingerprint = layout.fingerprint.rotate_left(17) ^ u64::from(bounds);
         }
         result
     }
@@ -135,8 +135,8 @@ impl<'a> Code<'_, 'a> {
                 ("so it cannot be in the condition of `wait_until`", "call it before, or use a `while` loop")
             }
             Some(_) if !self.flow.lists.is_empty() => (
-                "and this `for` goes through a list that lasts one step",
-                "copy the items to an array, and go through that",
+                "and here a list is in use that lasts one step",
+                "copy the items first, as in `agent near[..8] = neighbors(2);`",
             ),
             Some(_) => return true,
         };
@@ -185,7 +185,7 @@ impl<'a> Code<'_, 'a> {
         let last = values.pop().unwrap_or_else(Value::invalid);
         match long {
             Long::MoveTo => return self.move_to(last, span),
-            Long::Play => self.wait(last.word(), values.pop().map(Value::word), span),
+            Long::Play => self.wait(last.word(), values.pop(), span),
             _ => self.wait(last.word(), None, span),
         }
         Value::void()
@@ -209,13 +209,16 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Waits for some seconds. `played` is the name of the action that the trace shows meanwhile.
-    pub fn wait(&mut self, seconds: Expr, played: Option<Expr>, span: Span) {
+    pub fn wait(&mut self, seconds: Expr, played: Option<Value>, span: Span) {
+        let is_joined = played.as_ref().is_some_and(|name| name.ty == Type::Text);
+        let played = played.map(Value::word);
         let steps = self.steps(seconds, 1, span);
         let deadline = self.kept(Type::Integer, self.now().binary(Binary::Add, steps));
-        let trace = |code: &mut Self, begins| {
-            if let Some(name) = &played {
-                code.note_action(name.clone(), begins, span);
-            }
+        let trace = |code: &mut Self, begins: bool| match &played {
+            // A joined name does not outlast the step, so the runtime finds it by its owner at the end.
+            Some(_) if is_joined && !begins => code.note_action(Expr::Integer(-1), begins, span),
+            Some(name) => code.note_action(name.clone(), begins, span),
+            None => {}
         };
         trace(self, true);
         let on_cancel = self.block(|code| trace(code, false));

@@ -3,6 +3,7 @@
 //! The files that add methods to [`Code`] are one recursive descent over expressions and statements. The others
 //! each lower one family of constructs for it.
 
+pub mod access;
 mod agent_calls;
 mod assignment;
 mod attributes;
@@ -12,20 +13,30 @@ mod calls;
 mod clock;
 pub mod constants;
 pub mod coroutine;
+mod declarations;
+mod event_values;
 mod expression;
 pub mod fields;
+mod for_each;
 pub mod frame_words;
+pub mod items;
 pub mod landmarks;
+mod lists;
 mod long_calls;
 pub mod machine_tests;
 mod maths;
 mod names;
 mod object_fields;
 pub mod object_scope;
+mod open_lists;
 mod operands;
 mod operators;
 mod outputs;
 mod statement;
+mod strings;
+mod switch;
+pub mod types;
+mod wholes;
 
 use std::rc::Rc;
 
@@ -34,12 +45,14 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::agent_types::Lineage;
-use super::context::machines::MachineShape;
+use super::context::machines::{Heard, MachineShape};
 use super::context::unit::Unit;
 use super::context::value::{Storage, Value, Variable};
 use crate::Type;
 use crate::input::scripts::Script;
-use crate::ir::{Ask, Block, Expr, Function, FunctionId, Host, Kind, Label, LocalId, Register, Slot, Stmt};
+use crate::ir::{
+    Area, Ask, Block, Expr, Function, FunctionId, Host, Kind, Label, LocalId, Register, Slot, Stmt,
+};
 use coroutine::Coroutine;
 
 pub struct Code<'u, 'a> {
@@ -59,6 +72,8 @@ pub struct Code<'u, 'a> {
     pub tests_group: bool,
     /// Present while a guard is lowered.
     pub guard: Option<GuardUses>,
+    /// The sendings whose values the code can read: in a guard, and in the rest of its transition.
+    pub heard: Vec<Heard>,
     /// While variables are given their first values: the declarations of those that have none yet.
     pub unset: FxHashSet<Span>,
     /// Whether the code lowered since this was cleared may give another result in a later step by itself: with no
@@ -66,6 +81,8 @@ pub struct Code<'u, 'a> {
     pub must_poll: bool,
     /// The latest expression that stands as a statement, so that nothing reads its value.
     dropped_call: Option<Span>,
+    /// The latest expression that joins strings at run time.
+    last_join: Option<Span>,
     function: Function,
     block: Block,
     labels: u32,
@@ -82,6 +99,8 @@ pub struct Code<'u, 'a> {
 struct Scope<'a> {
     names: Vec<&'a str>,
     locals: Vec<(LocalId, Type)>,
+    /// A fingerprint of the compound types whose words are among those.
+    shapes: u64,
 }
 
 /// Where `return`, `break` and `continue` lead.
@@ -94,9 +113,10 @@ struct Flow {
     pub lists: Vec<Expr>,
 }
 
+/// A loop, or a `switch`, which has no next turn.
 pub struct Loop {
     end: Label,
-    next_turn: Label,
+    next_turn: Option<Label>,
     has_break: bool,
 }
 
@@ -131,9 +151,11 @@ impl<'u, 'a> Code<'u, 'a> {
             object: None,
             tests_group: false,
             guard: None,
+            heard: Vec::new(),
             unset: FxHashSet::default(),
             must_poll: false,
             dropped_call: None,
+            last_join: None,
             function: Function::default(),
             block: Block::new(),
             labels: 0,
@@ -246,7 +268,7 @@ impl<'u, 'a> Code<'u, 'a> {
             self.names.entry(name).or_default().pop();
         }
         match &mut self.coroutine {
-            Some(coroutine) => coroutine.close_scope(&scope.locals, points_before),
+            Some(coroutine) => coroutine.close_scope(&scope.locals, scope.shapes, points_before),
             None => {
                 for &(local, ty) in &scope.locals {
                     self.spare[ty.kind() as usize].push(local);
@@ -260,7 +282,8 @@ impl<'u, 'a> Code<'u, 'a> {
     pub fn local(&mut self, ty: Type) -> Slot {
         let spare = self.spare[ty.kind() as usize].pop();
         let local = spare.unwrap_or_else(|| self.new_local(ty.kind()));
-        if let Some(scope) = self.scopes.last_mut() {
+        // A joined string is never kept in a frame.
+        if let Some(scope) = self.scopes.last_mut().filter(|_| ty != Type::Text || self.coroutine.is_none()) {
             scope.locals.push((local, if ty == Type::Vec { Type::Float } else { ty }));
         }
         Slot::Local(local)
@@ -279,7 +302,29 @@ impl<'u, 'a> Code<'u, 'a> {
     }
 
     pub fn locals(&mut self, ty: Type) -> Vec<Slot> {
-        (0..ty.words()).map(|_| self.local(ty)).collect()
+        self.word_types(ty).into_iter().map(|word| self.local(word)).collect()
+    }
+
+    /// The type of each word, for a value that is about to be put in locals.
+    fn word_types(&mut self, ty: Type) -> Vec<Type> {
+        if ty.is_compound() && self.coroutine.is_some() {
+            let shape = self.unit.program.shape_fingerprint(ty);
+            if let Some(scope) = self.scopes.last_mut() {
+                scope.shapes = scope.shapes.rotate_left(5) ^ shape;
+            }
+        }
+        self.unit.program.compounds.word_types(ty)
+    }
+
+    /// The value that those words hold.
+    pub fn loaded(&self, ty: Type, slots: Vec<Slot>) -> Value {
+        let words = self.unit.program.compounds.word_types(ty).into_iter().zip(slots);
+        Value { ty, words: words.map(|(word, slot)| Expr::Load(word.kind(), slot)).collect() }
+    }
+
+    pub fn constant_of(&self, ty: Type, bits: &[u64]) -> Value {
+        let words = self.unit.program.compounds.word_types(ty).into_iter().zip(bits);
+        Value { ty, words: words.map(|(word, &bits)| Expr::from_bits(word.kind(), bits)).collect() }
     }
 
     /// The function's next parameter. All of them come before any other local.
@@ -312,8 +357,8 @@ impl<'u, 'a> Code<'u, 'a> {
 
     /// Evaluates a value now, so that nothing that runs later can change it.
     pub fn keep(&mut self, value: Value) -> Value {
-        let Value { ty, words } = value;
-        Value { ty, words: words.into_iter().map(|word| self.kept(ty, word)).collect() }
+        let words = self.word_types(value.ty).into_iter().zip(value.words);
+        Value { words: words.map(|(ty, word)| self.kept(ty, word)).collect(), ..value }
     }
 
     /// A word that is cheap to use twice, and cannot fail.
@@ -325,22 +370,33 @@ impl<'u, 'a> Code<'u, 'a> {
     }
 
     pub fn share(&mut self, value: Value) -> Value {
-        let Value { ty, words } = value;
-        Value { ty, words: words.into_iter().map(|word| self.shared(ty, word)).collect() }
+        let words = self.word_types(value.ty).into_iter().zip(value.words);
+        Value { words: words.map(|(ty, word)| self.shared(ty, word)).collect(), ..value }
     }
 
     pub fn write(&mut self, slots: Vec<Slot>, value: Value) {
-        // The second word of a vec may read what the first is written to.
-        let value = if value.ty == Type::Vec { self.keep(value) } else { value };
-        for (slot, word) in slots.into_iter().zip(value.words) {
-            self.store(slot, word);
+        let store_all = |code: &mut Self, value: Value| {
+            for (slot, word) in slots.into_iter().zip(value.words) {
+                code.store(slot, word);
+            }
+        };
+        // A later word may read what an earlier one is written to.
+        match value.ty {
+            Type::Vec => {
+                let value = self.keep(value);
+                store_all(self, value)
+            }
+            Type::Compound(_) => self.scoped(|code| {
+                let value = code.keep(value);
+                store_all(code, value)
+            }),
+            _ => store_all(self, value),
         }
     }
 
     /// What the last call gave.
     pub fn result(&mut self, ty: Type) -> Value {
-        let registers = [Register::First, Register::Second].map(Slot::Register);
-        self.keep(Value::load(ty, registers.into_iter().take(ty.words() as usize)))
+        self.keep(self.loaded(ty, result_slots(ty)))
     }
 
     /// Marks this machine as the one that runs: at its functions' start, and after a child's.
@@ -357,6 +413,14 @@ impl<'u, 'a> Code<'u, 'a> {
 
     pub fn ask(&mut self, ask: Ask, words: impl IntoIterator<Item = Expr>, span: Span) {
         self.host(Host::Ask, std::iter::once(ask.into()).chain(words).collect::<Vec<_>>(), span);
+    }
+}
+
+/// Where a call leaves a value of that type.
+fn result_slots(ty: Type) -> Vec<Slot> {
+    match ty {
+        Type::Compound(_) => (0..ty.words()).map(|word| Slot::at(Area::Results, word)).collect(),
+        _ => vec![Register::First.into(), Register::Second.into()],
     }
 }
 

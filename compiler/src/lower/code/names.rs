@@ -3,7 +3,8 @@
 use crowdc_grammar::{Diagnostic, Span};
 
 use super::Code;
-use super::attributes::{attribute_words, load_item, misplaced_attribute, own_attribute};
+use super::access::{Access, Operand};
+use super::attributes::{attribute_words, misplaced_attribute, own_attribute};
 use crate::Type;
 use crate::ir::{Expr, Register};
 use crate::lower::context::resolution::resolve_emotion;
@@ -93,7 +94,7 @@ impl Code<'_, '_> {
             Meaning::Variable(variable) => return Some(variable.span),
             Meaning::Constant(value) => value,
         };
-        match (tier, value.ty, symbols.values.in_tier(matches!(tier, Tier::Library), word)) {
+        match (tier, value.ty, symbols.values.in_tier(self.script, matches!(tier, Tier::Library), word)) {
             (Tier::Script | Tier::Library, Type::Enum(id), Some(ValueSymbol::Variants(_))) => {
                 Some(symbols.variants[id.0 as usize][value.words[0].constant()? as usize])
             }
@@ -153,14 +154,15 @@ impl Code<'_, '_> {
                     .filter_map(|(ty, names)| Some(constant(*ty, names.get(word)? + 1)))
                     .collect();
             }
-            Tier::Script | Tier::Library => match symbols.values.in_tier(matches!(tier, Tier::Library), word)
-            {
-                Some(ValueSymbol::Top(index)) => Some(*index),
-                Some(ValueSymbol::Variants(all)) => {
-                    return all.iter().map(|&(id, index)| constant(Type::Enum(id), index)).collect();
+            Tier::Script | Tier::Library => {
+                match symbols.values.in_tier(self.script, matches!(tier, Tier::Library), word) {
+                    Some(ValueSymbol::Top(index)) => Some(*index),
+                    Some(ValueSymbol::Variants(all)) => {
+                        return all.iter().map(|&(id, index)| constant(Type::Enum(id), index)).collect();
+                    }
+                    None => None,
                 }
-                None => None,
-            },
+            }
         };
         top.map(|index| self.unit.top_value(index)).into_iter().collect()
     }
@@ -246,20 +248,20 @@ impl Code<'_, '_> {
             let words = variables.chain(&["self", "true", "false", "none"]).map(|name| name.to_string());
             words
                 .chain(own)
-                .chain(symbols.values.words())
+                .chain(symbols.values.words(self.script))
                 .chain(scene.into_iter().flat_map(|names| names.words()))
                 .collect()
         });
         Value::invalid()
     }
 
-    /// The value of a word that is no array.
     pub fn named_value(&mut self, word: &str, span: Span, expected: Expected) -> Value {
         let meaning = self.meaning(word, span, expected);
-        self.read(meaning, span)
+        self.reach(meaning, span).load(self, span)
     }
 
-    pub fn read(&mut self, meaning: Meaning, span: Span) -> Value {
+    /// What a meaning stands for, now that code names it.
+    pub fn reach(&mut self, meaning: Meaning, span: Span) -> Operand {
         match meaning {
             Meaning::Constant(value) => {
                 if let (Type::Place, Some(number @ 1..)) = (value.ty, value.words[0].constant()) {
@@ -268,16 +270,9 @@ impl Code<'_, '_> {
                 if let (Type::Tag, Some(number @ 1..)) = (value.ty, value.words[0].constant()) {
                     self.unit.program.scene.tags[number as usize - 1].named_in_code = true;
                 }
-                value
+                Operand::Value(value)
             }
-            Meaning::Variable(variable) if variable.length().is_some() => {
-                let error = Diagnostic::error("type-mismatch", span, "expected one value, found an array");
-                self.fail(error.help("take an item with `[…]`, or go through them with `for`"))
-            }
-            Meaning::Variable(variable) => {
-                self.must_poll |= variable.is_global();
-                load_item(self, &variable, Expr::Integer(0), span)
-            }
+            Meaning::Variable(variable) => Operand::Access(Access::named(self, variable, span)),
         }
     }
 }

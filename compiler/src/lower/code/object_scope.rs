@@ -302,7 +302,7 @@ impl<'u, 'a> Code<'u, 'a> {
     ) {
         match picked.variable.length() {
             None => turn(self, picked.clone(), Expr::Integer(0)),
-            Some(length) => self.count_up(length, span, |code, index| {
+            Some(length) => self.count_up(i64::from(length).into(), span, |code, index| {
                 let item = code.item_of(picked, index.clone());
                 turn(code, item, index)
             }),

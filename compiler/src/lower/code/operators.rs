@@ -4,9 +4,13 @@ use crowdc_grammar::expression::{ExprId, ExprKind, Operator};
 use crowdc_grammar::{Diagnostic, Span};
 
 use super::Code;
+use super::access::Operand;
 use super::expression::common_type;
-use super::operands::Operands;
+use super::operands::{Operands, has_effects};
+use super::strings::{join, same_text, shown};
+use super::wholes::{can_compare, copied, equal};
 use crate::Type;
+use crate::compounds::Shape;
 use crate::ir::{Binary, Block, Checked, Expr, Host, Kind, Unary};
 use crate::lower::context::value::{Expected, Value};
 
@@ -38,13 +42,22 @@ impl Code<'_, '_> {
                 )
             }
             Operator::Equal | Operator::NotEqual => {
-                let (left, right) = self.compared(left, right);
-                self.equality(operator, left, right, span)
+                self.with_lists(|code| code.equality(operator, left, right, span))
             }
             _ => {
                 let mut operands = Operands::default();
                 for operand in [left, right] {
-                    self.push_operand(&mut operands, |code| code.value(operand, Expected::Any));
+                    // What is added to a string is shown, however large it is.
+                    let joins = operator == Operator::Add
+                        && operands.values.first().is_some_and(|it| it.ty.is_string());
+                    self.push_operand(&mut operands, |code| {
+                        if joins {
+                            return shown(code, operand);
+                        }
+                        let value = code.expression(operand, Expected::Any);
+                        let span = code.syntax(operand).span;
+                        if value.ty == Type::Text { value } else { code.convert(value, Expected::Any, span) }
+                    });
                 }
                 let (left, right) = operands.pair();
                 self.operate(operator, left, right, span)
@@ -52,53 +65,55 @@ impl Code<'_, '_> {
         }
     }
 
-    /// Lowers the two sides of `==`. A side that is a bare word means what the other side needs.
-    fn compared(&mut self, left: ExprId, right: ExprId) -> (Value, Value) {
-        let is_bare =
-            |id| matches!(&self.syntax(id).kind, ExprKind::Name(word) if !self.is_variable_or_constant(word));
+    /// Lowers `==` or `!=`. A side that is a bare word or in braces means what the other side needs.
+    fn equality(&mut self, operator: Operator, left: ExprId, right: ExprId, span: Span) -> Value {
+        let is_bare = |id| match &self.syntax(id).kind {
+            ExprKind::Name(word) => !self.is_variable_or_constant(word),
+            kind => matches!(kind, ExprKind::Items(_)),
+        };
         let is_swapped = is_bare(left) && !is_bare(right);
         let (left, right) = if is_swapped { (right, left) } else { (left, right) };
-        let mut operands = Operands::default();
-        self.push_operand(&mut operands, |code| code.value(left, Expected::Any));
-        let hint = match (operands.values[0].ty, &self.syntax(right).kind) {
+        let first = self.operand(left, Expected::Any);
+        let ty = first.ty();
+        let hint = match (ty, &self.syntax(right).kind) {
             (Type::None, _) => Expected::Any,
             (_, ExprKind::Name(word)) if self.is_variable_or_constant(word) => Expected::Any,
-            (ty, _) => Expected::Type(ty),
+            (_, ExprKind::Items(_)) if let Some(item) = self.unit.program.compounds.item(ty) => {
+                Expected::Type(self.unit.sequence(Shape::Open { item }))
+            }
+            _ => Expected::Type(ty),
         };
-        self.push_operand(&mut operands, |code| code.expression(right, hint));
-        let (first, second) = operands.pair();
-        if is_swapped { (second, first) } else { (first, second) }
-    }
-
-    fn equality(&mut self, operator: Operator, left: Value, right: Value, span: Span) -> Value {
-        let Some(ty) = common_type(left.ty, right.ty) else {
-            return self.misapplied(operator, left.ty, right.ty, span);
+        let [first, second] = if ty.is_compound() {
+            let may_change = has_effects(self, right) && !self.unit.program.compounds.is_open(ty);
+            let first = if may_change { Operand::Access(copied(self, first, ty, span)) } else { first };
+            [first, self.operand(right, hint)]
+        } else {
+            let value = first.load(self, self.syntax(left).span);
+            let value = if ty == Type::Text {
+                value
+            } else {
+                self.convert(value, Expected::Any, self.syntax(left).span)
+            };
+            let mut operands = Operands { values: vec![value], ..Operands::default() };
+            self.push_operand(&mut operands, |code| code.expression(right, hint));
+            <[Value; 2]>::from(operands.pair()).map(Operand::Value)
         };
-        let mut left = left.widened(ty);
-        let mut right = right.widened(ty);
-        if ty == Type::Agent {
-            left = self.present(left, span);
-            right = self.present(right, span);
+        let [left, right] = if is_swapped { [second, first] } else { [first, second] };
+        if !can_compare(&self.unit.program.compounds, left.ty(), right.ty()) {
+            return self.misapplied(operator, left.ty(), right.ty(), span);
         }
-        let test = if ty.kind() == Kind::Float { Binary::FloatEqual } else { Binary::Equal };
-        let tests = left.words.into_iter().zip(right.words).map(|(a, b)| a.binary(test, b));
-        let equal = tests.reduce(Expr::and).unwrap_or(Expr::Integer(0));
-        Value::new(Type::Boolean, if operator == Operator::Equal { equal } else { equal.equals_zero() })
-    }
-
-    /// Turns an agent that has left into `none`, for a comparison.
-    fn present(&mut self, agent: Value, span: Span) -> Value {
-        if agent.words[0].constant().is_some() {
-            return agent;
-        }
-        self.must_poll = true;
-        self.host(Host::Present, agent.words, span);
-        self.result(Type::Agent)
+        let is_valid = ![left.ty(), right.ty()].contains(&Type::Invalid);
+        let holds = if is_valid { equal(self, left, right, span) } else { Expr::Integer(1) };
+        Value::new(Type::Boolean, if operator == Operator::Equal { holds } else { holds.equals_zero() })
     }
 
     /// Lowers arithmetic or an ordering.
     pub fn operate(&mut self, operator: Operator, left: Value, right: Value, span: Span) -> Value {
         use Operator::{Add, Divide, Multiply, Subtract};
+        let is_valid = ![left.ty, right.ty].contains(&Type::Invalid);
+        if operator == Add && is_valid && (left.ty.is_string() || right.ty.is_string()) {
+            return join(self, left, right, span);
+        }
         let meaning = operations(operator);
         let [left, right] =
             [left, right].map(|it| if it.ty == Type::Emotion { it.widened(Type::Float) } else { it });
@@ -121,7 +136,7 @@ impl Code<'_, '_> {
                     left.widened(Type::Float).word().binary(float, right.widened(Type::Float).word()),
                 )
             }
-            (Type::String, Type::String, Some(Operations::Order(integer, _))) => {
+            (Type::String | Type::Text, Type::String | Type::Text, Some(Operations::Order(integer, _))) => {
                 self.host(Host::CompareStrings, [left.word(), right.word()], span);
                 Value::new(Type::Boolean, self.result(Type::Integer).word().binary(integer, 0))
             }
@@ -153,8 +168,10 @@ impl Code<'_, '_> {
 
     fn misapplied(&mut self, operator: Operator, left: Type, right: Type, span: Span) -> Value {
         let help = match (left, right) {
-            (Type::String, _) | (_, Type::String) if operator == Operator::Add => {
-                Some("strings cannot be joined; `print` takes any number of values")
+            (Type::Enum(_), _) | (_, Type::Enum(_))
+                if !matches!(operator, Operator::Equal | Operator::NotEqual) =>
+            {
+                Some("`int(…)` gives the position of an enum's value")
             }
             (Type::Vec, Type::Vec) if operator == Operator::Multiply => {
                 Some("for the dot product, call `dot`")
@@ -177,6 +194,32 @@ impl Code<'_, '_> {
             ..Diagnostic::error("type-mismatch", span, message)
         })
     }
+}
+
+/// Whether two values are equal that are no compounds, and have a common type.
+pub fn are_equal(code: &mut Code, left: Value, right: Value, span: Span) -> Expr {
+    let ty = common_type(left.ty, right.ty).unwrap_or(Type::Invalid);
+    let [mut left, mut right] = [left, right].map(|side| side.widened(ty));
+    if ty == Type::Text {
+        return same_text(code, left.word(), right.word(), span);
+    }
+    if ty == Type::Agent {
+        left = present(code, left, span);
+        right = present(code, right, span);
+    }
+    let test = if ty.kind() == Kind::Float { Binary::FloatEqual } else { Binary::Equal };
+    let tests = left.words.into_iter().zip(right.words).map(|(a, b)| a.binary(test, b));
+    tests.reduce(Expr::and).unwrap_or(Expr::Integer(0))
+}
+
+/// Turns an agent that has left into `none`, for a comparison.
+fn present(code: &mut Code, agent: Value, span: Span) -> Value {
+    if agent.words[0].constant().is_some() {
+        return agent;
+    }
+    code.must_poll = true;
+    code.host(Host::Present, agent.words, span);
+    code.result(Type::Agent)
 }
 
 /// What an operator does to integers, and to floats.

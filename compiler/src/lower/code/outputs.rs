@@ -3,6 +3,7 @@
 use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::Code;
+use super::access::Access;
 use super::frame_words::word;
 use crate::frame::header;
 use crate::ir::Block;
@@ -24,18 +25,16 @@ pub fn child_output(code: &mut Code, child: &str, span: Span, output: &Name) -> 
     if outputs.is_empty() {
         return Some(Meaning::Variable(last));
     }
-    if last.length().is_some()
-        || outputs.iter().any(|(_, other)| other.ty != last.ty || other.length().is_some())
-    {
-        let message =
-            format!("the machines that run as `{child}` must give `{}` one type, and no array", output.text);
+    if outputs.iter().any(|(_, other)| other.ty != last.ty) {
+        let message = format!("the machines that run as `{child}` must give `{}` one type", output.text);
         let error = Diagnostic::error("type-mismatch", output.span, message)
             .help("give each child a name of its own");
         return Some(Meaning::Constant(code.fail(error)));
     }
     // Of the machines under one name, only the last to be started counts as started.
-    let value = outputs.into_iter().fold(last.value(), |rest, (offset, variable)| {
-        let arms = [variable.value(), rest].map(|value| (Block::new(), value));
+    let load = |code: &mut Code, variable| Access::whole(variable).load(code, output.span);
+    let value = outputs.into_iter().fold(load(code, last), |rest, (offset, variable)| {
+        let arms = [load(code, variable), rest].map(|value| (Block::new(), value));
         code.choose(word(offset + header::STATUS).not_zero(), arms, output.span)
     });
     Some(Meaning::Constant(value))
@@ -47,9 +46,9 @@ fn output_of(code: &mut Code, instance: &Instance, name: &Name) -> Option<Variab
     let message = format!("`{}` has no output `{}`", tree.name.text, name.text);
     let error = Diagnostic::error("unknown-output", name.span, message);
     match instance.shape.variables.get(name.text.as_str()) {
-        Some(&Variable { ty, span, storage: Storage::Memory { area, offset, length }, .. }) if is_output => {
+        Some(&Variable { ty, span, storage: Storage::Memory { area, offset }, .. }) if is_output => {
             code.unit.reporter.refer(name.span, Some(span));
-            let storage = Storage::Memory { area, offset: instance.offset + offset, length };
+            let storage = Storage::Memory { area, offset: instance.offset + offset };
             return Some(Variable { ty, span, writable: false, storage });
         }
         Some(variable) if !code.unit.reporter.is_suppressed(&name.text) => {

@@ -2,14 +2,15 @@
 
 use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::hpts::tree::{self, Body, StmtId, StmtKind};
-use crowdc_grammar::{Diagnostic, Name, Span};
+use crowdc_grammar::{Diagnostic, Span};
 
-use super::attributes::load_item;
-use super::{Code, Loop};
+use super::for_each::lower_for_each;
+use super::switch::lower_switch;
+use super::{Code, Loop, result_slots};
 use crate::Type;
 use crate::input::scripts::Tree;
-use crate::ir::{Binary, Expr, Host, Register, Slot, Stmt};
-use crate::lower::context::value::{Expected, Storage, Value, Variable};
+use crate::ir::{Binary, Expr, Host, Register, Stmt};
+use crate::lower::context::value::{Expected, Value};
 
 impl<'a> Code<'_, 'a> {
     pub fn optional_body(&mut self, body: &'a Option<Body>) {
@@ -36,7 +37,7 @@ impl<'a> Code<'_, 'a> {
         self.scoped(|code| list.iter().filter(|&&id| !code.statement(id)).count() == 0)
     }
 
-    fn inner(&mut self, id: StmtId) -> bool {
+    pub fn inner(&mut self, id: StmtId) -> bool {
         self.scoped(|code| code.statement(id))
     }
 
@@ -83,7 +84,8 @@ impl<'a> Code<'_, 'a> {
                 }
                 return self.counted_loop(*condition, next, *body, span);
             }
-            StmtKind::ForEach { ty, name, source, body } => self.for_in(ty, name, *source, *body, span),
+            StmtKind::ForEach { item, source, body } => lower_for_each(self, item, *source, *body, span),
+            StmtKind::Switch { subject, cases } => return lower_switch(self, *subject, cases),
             StmtKind::Break | StmtKind::Continue => {
                 self.jump(matches!(statement.kind, StmtKind::Break), span);
                 return false;
@@ -117,13 +119,14 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn jump(&mut self, is_break: bool, span: Span) {
-        let Some(innermost) = self.flow.loops.last_mut() else {
+        let Some(innermost) = self.flow.loops.iter_mut().rfind(|it| is_break || it.next_turn.is_some())
+        else {
             let message = format!("`{}` is not in a loop", if is_break { "break" } else { "continue" });
             self.fail(Diagnostic::error("misplaced", span, message).help("`return;` ends a body"));
             return;
         };
         innermost.has_break |= is_break;
-        let label = if is_break { innermost.end } else { innermost.next_turn };
+        let label = innermost.next_turn.filter(|_| !is_break).unwrap_or(innermost.end);
         self.emit(Stmt::Leave(label));
     }
 
@@ -141,8 +144,8 @@ impl<'a> Code<'_, 'a> {
             }
             (Some(value), _) => self.value(value, Expected::Type(result)),
         };
-        for (register, word) in [Register::First, Register::Second].into_iter().zip(value.words) {
-            self.store(register, word);
+        for (slot, word) in result_slots(value.ty).into_iter().zip(value.words) {
+            self.store(slot, word);
         }
         if let Some(outermost) = self.flow.lists.first().cloned() {
             self.host(Host::DropList, [outermost], span);
@@ -176,7 +179,7 @@ impl<'a> Code<'_, 'a> {
                 });
                 code.burn_fuel(span);
                 let has_break = code.labelled(|code, next_turn| {
-                    code.flow.loops.push(Loop { end, next_turn, has_break: false });
+                    code.flow.loops.push(Loop { end, next_turn: Some(next_turn), has_break: false });
                     code.scoped(turn);
                     code.flow.loops.pop().is_some_and(|done| done.has_break)
                 });
@@ -188,13 +191,13 @@ impl<'a> Code<'_, 'a> {
         })
     }
 
-    /// A loop over the indices of an array.
-    pub fn count_up(&mut self, length: u32, span: Span, turn: impl FnOnce(&mut Self, Expr)) {
+    /// A loop over the indices below `length`, which is evaluated in each turn.
+    pub fn count_up(&mut self, length: Expr, span: Span, turn: impl FnOnce(&mut Self, Expr)) {
         let index = self.local(Type::Integer);
         self.store(index.clone(), 0);
         self.repeat(
             span,
-            |_| index.integer().binary(Binary::Less, i64::from(length)),
+            |_| index.integer().binary(Binary::Less, length),
             |code| turn(code, index.integer()),
             |code| code.store(index.clone(), index.integer().plus(1)),
         );
@@ -213,51 +216,5 @@ impl<'a> Code<'_, 'a> {
                 }
             },
         )
-    }
-
-    fn for_in(&mut self, ty: &Name, name: &'a Name, source: ExprId, body: StmtId, span: Span) {
-        let ty = self.unit.symbols.resolve_type(self.script, ty, &mut self.unit.reporter);
-        let list = self.list(source);
-        let array = if list.is_none() { self.array(source, "an array or a list") } else { None };
-        let (start, end) = match (&list, &array) {
-            (Some(list), _) => (list.start.clone(), list.end.clone()),
-            (_, array) => {
-                (Expr::Integer(0), Expr::Integer(array.as_ref().map_or(0, |(_, length)| i64::from(*length))))
-            }
-        };
-        let position = self.local(Type::Integer);
-        self.store(position.clone(), start.clone());
-        self.flow.lists.extend(list.as_ref().map(|list| list.start.clone()));
-        let turn = |code: &mut Self| {
-            let item = match (&list, &array) {
-                (Some(list), _) => {
-                    code.host(Host::ListItem, [position.integer()], span);
-                    code.result(list.item)
-                }
-                (_, Some((array, _))) => load_item(code, array, position.integer(), span),
-                _ => Value::invalid(),
-            };
-            let item = code.convert(item, Expected::Type(ty), code.syntax(source).span);
-            let slots: Vec<Slot> = code.locals(ty);
-            code.write(slots.clone(), item);
-            code.bind(
-                name,
-                Variable { ty, span: name.span, writable: true, storage: Storage::Locals(slots) },
-            );
-            code.inner(body);
-        };
-        let advance =
-            |code: &mut Self| code.store(position.clone(), position.integer().binary(Binary::Add, 1));
-        let repeat = |code: &mut Self| {
-            code.repeat(span, |_| position.integer().binary(Binary::Less, end), turn, advance)
-        };
-        match &array {
-            Some((Variable { storage: Storage::Object { .. }, .. }, _)) => self.keeping_offset(repeat),
-            _ => repeat(self),
-        };
-        if list.is_some() {
-            self.flow.lists.pop();
-            self.host(Host::DropList, [start], span);
-        }
     }
 }

@@ -2,6 +2,7 @@
 
 use crowdc_grammar::{Name, Span};
 
+use crate::compounds::{Compound, CompoundId, Shape};
 use crate::frame::{Layout, LayoutId};
 use crate::ir::{Function, FunctionId, Site};
 use crate::program::{Live, Machine, MachineId};
@@ -34,9 +35,20 @@ impl Program {
         LayoutId(self.layouts.len() as u32 - 1)
     }
 
+    /// The shape's words must fit a frame.
+    pub(in crate::lower) fn add_compound(&mut self, name: String, shape: Shape) -> Type {
+        let id = CompoundId { index: self.compounds.0.len() as u32, words: shape.words() as u32 };
+        self.compounds.0.push(Compound { name, shape });
+        Type::Compound(id)
+    }
+
     /// `an integer`, `a Mood`: a type as it stands in a sentence.
     pub(in crate::lower) fn a_type(&self, ty: Type) -> String {
         match self.type_name(ty) {
+            name if matches!(self.compounds.shape(ty), Some(Shape::Array { .. })) => {
+                format!("an array `{name}`")
+            }
+            name if self.compounds.item(ty).is_some() => format!("a list `{name}`"),
             "none" => "`none`".into(),
             "void" => "no value".into(),
             name if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) => format!("an {name}"),

@@ -12,8 +12,8 @@ use crate::ir::FunctionId;
 #[derive(Default)]
 pub struct Callables<'a> {
     pub functions: Vec<DeclaredFunction<'a>>,
-    /// The parameters of each of `Program::externs`.
-    pub externs: Vec<Vec<Parameter<'a>>>,
+    /// Each of `Program::externs`, with its parameters.
+    pub externs: Vec<(&'a tree::ExternFunction, Vec<Parameter<'a>>)>,
     pub actions: Vec<DeclaredAction<'a>>,
 }
 

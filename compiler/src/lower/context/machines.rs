@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::symbols::Parameter;
 use super::value::{Storage, Variable};
-use crate::ir::{Area, Expr, FunctionId};
+use crate::ir::{Area, Expr, FunctionId, Slot};
 use crate::merged_machine::{MergedMachine, child_name};
 use crate::program::MachineId;
 
@@ -48,11 +48,21 @@ pub struct MachineShape<'a> {
     pub child_names: FxHashMap<&'a str, Vec<usize>>,
     /// The offset of the set of pending events.
     pub pending: u32,
+    /// For each event with values that a guard names: the sending that a transition has last taken.
+    pub taken: Vec<Heard>,
     /// The offset of the current state's `DO`.
     pub work: u32,
     /// How deep machines nest, with this one.
     pub depth: u32,
     pub functions: Functions,
+}
+
+/// Where one sending of an event with values is kept while code reads it.
+#[derive(Clone)]
+pub struct Heard {
+    pub event: usize,
+    pub values: Variable,
+    pub sender: Slot,
 }
 
 pub struct Instance<'a> {
@@ -88,7 +98,7 @@ pub struct Functions {
 
 impl<'a> MachineShape<'a> {
     pub fn is_input(&self, variable: &Variable) -> bool {
-        matches!(variable.storage, Storage::Memory { area: Area::Frame, offset, .. } if self.inputs.contains(&offset))
+        matches!(variable.storage, Storage::Memory { area: Area::Frame, offset } if self.inputs.contains(&offset))
     }
 
     pub fn children_named(&self, name: &str) -> impl Iterator<Item = &Instance<'a>> {

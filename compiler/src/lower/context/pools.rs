@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::Program;
+use crate::compounds::Shape;
+use crate::{Program, Type};
 
 pub struct Pools {
     /// String `n` is at `n`. The first is the empty string.
@@ -16,6 +17,8 @@ pub struct Pools {
     pub statuses: Vec<String>,
     /// The statuses' numbers, by their names in lower case.
     pub status_ids: FxHashMap<String, usize>,
+    /// The types of arrays and lists. Two with one shape are the same.
+    pub sequences: FxHashMap<Shape, Type>,
 }
 
 impl Pools {
@@ -27,6 +30,7 @@ impl Pools {
             event_ids: FxHashMap::default(),
             statuses: Vec::new(),
             status_ids: FxHashMap::default(),
+            sequences: FxHashMap::default(),
         }
     }
 
@@ -37,7 +41,12 @@ impl Pools {
         })
     }
 
+    pub fn text_of(&self, string: usize) -> &str {
+        &self.strings[string]
+    }
+
     pub fn event(&mut self, name: &str) -> usize {
+        let name = without_alias(name);
         *self.event_ids.entry(name.to_lowercase()).or_insert_with(|| {
             self.events.push(name.into());
             self.events.len()
@@ -56,4 +65,9 @@ impl Pools {
         program.events = self.events;
         program.crowd.statuses = self.statuses;
     }
+}
+
+/// All files share their events, so `x.alarm` is `alarm`.
+pub fn without_alias(event: &str) -> &str {
+    event.split_once('.').map_or(event, |(_, name)| name)
 }

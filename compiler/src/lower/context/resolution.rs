@@ -1,50 +1,45 @@
 //! Looks names up in the symbol table. Each function records the reference, or reports the name as unknown.
 
-use crowdc_grammar::hpts::tree;
 use crowdc_grammar::{Diagnostic, Name, Span};
 
+use super::demand::Lazy;
 use super::reporter::Reporter;
-use super::symbols::{Parameter, Symbols, in_tiers};
+use super::symbols::{NamedType, Symbols, in_tiers};
 use crate::input::scripts::{Script, Scripts};
 use crate::notes::Word;
 use crate::program::{MachineId, types};
 use crate::scene::Tag;
-use crate::{Program, Type};
+use crate::{EnumId, Program, Type};
 
-impl<'a> Symbols<'a> {
-    pub fn resolve_type(&self, script: &Script, name: &Name, reporter: &mut Reporter) -> Type {
-        if let Some(&id) = self.enums.get(script, &name.text) {
-            reporter.refer(name.span, self.enums.span(script, &name.text));
-            return Type::Enum(id);
+impl Symbols<'_> {
+    /// A type whose name is not known is `Invalid`, after an error.
+    pub fn resolve_type_name(&self, script: &Script, name: &Name, reporter: &mut Reporter) -> NamedType {
+        if let Some(&named) = self.types.get(script, &name.text) {
+            reporter.refer(name.span, self.types.span(script, &name.text));
+            return named;
         }
         if let Some(&(_, ty)) = types::NAMED.iter().find(|(word, _)| *word == name.text) {
-            return ty;
+            return NamedType::Simple(ty);
         }
         let error = Diagnostic::error("unknown-type", name.span, format!("there is no type `{}`", name.text))
-            .help("the types are integer, float, boolean, string, vec, agent, place, object, group, event, tag, emotion, status and enums");
+            .help("the types are integer, float, boolean, string, vec, agent, place, object, group, event, tag, emotion, status, enums and structs");
         reporter.report_unknown(&name.text, error, || {
-            types::NAMED.iter().map(|(word, _)| word.to_string()).chain(self.enums.words()).collect()
+            types::NAMED.iter().map(|(word, _)| word.to_string()).chain(self.types.words(script)).collect()
         });
-        Type::Invalid
+        NamedType::Simple(Type::Invalid)
     }
 
-    pub fn resolve_parameters(
-        &self,
-        list: impl IntoIterator<Item = &'a tree::Variable>,
-        scripts: &Scripts,
-        reporter: &mut Reporter,
-    ) -> Vec<Parameter<'a>> {
-        let resolve = |variable: &'a tree::Variable| {
-            let name = &variable.name;
-            let mut ty = self.resolve_type(scripts.script_of(name.span), &variable.ty, reporter);
-            if variable.length.is_some() {
-                let error = Diagnostic::error("misplaced", name.span, "a parameter cannot be an array");
-                reporter.report(error.help("pass one item, or keep the array in a GLOBAL or CONST"));
-                ty = Type::Invalid;
-            }
-            Parameter { name, ty }
-        };
-        list.into_iter().map(resolve).collect()
+    /// For use once all structs are laid out.
+    pub fn resolve_type(&self, script: &Script, name: &Name, reporter: &mut Reporter) -> Type {
+        match self.resolve_type_name(script, name, reporter) {
+            NamedType::Simple(ty) => ty,
+            NamedType::Struct(index) if let Lazy::Done(ty) = self.structs[index].ty => ty,
+            NamedType::Struct(_) => Type::Invalid,
+        }
+    }
+
+    pub fn enum_named(&self, script: &Script, word: &str) -> Option<EnumId> {
+        if let NamedType::Simple(Type::Enum(id)) = self.types.get(script, word)? { Some(*id) } else { None }
     }
 
     pub fn resolve_machine(
@@ -66,7 +61,7 @@ impl<'a> Symbols<'a> {
                 Some(_) => format!("that is an agent type or a pattern: write `OF {}` in a GROUP", name.text),
                 None => "declare it with SMACHINE, or IMPORT the file that does".into(),
             });
-            reporter.report_unknown(&name.text, error, || self.machines.words().collect());
+            reporter.report_unknown(&name.text, error, || self.machines.words(script).collect());
         }
         found
     }
@@ -91,7 +86,8 @@ impl<'a> Symbols<'a> {
                 name.span,
                 format!("there is no agent type `{}`", name.text),
             );
-            reporter.report_unknown(&name.text, error.help(help), || self.agent_types.words().collect());
+            reporter
+                .report_unknown(&name.text, error.help(help), || self.agent_types.words(script).collect());
         }
         found
     }
@@ -108,7 +104,7 @@ impl<'a> Symbols<'a> {
                 format!("there is no resource `{}`", name.text),
             );
             let error = error.help(format!("declare it: `RESOURCES {};`", name.text));
-            reporter.report_unknown(&name.text, error, || self.resources.words().collect());
+            reporter.report_unknown(&name.text, error, || self.resources.words(script).collect());
         }
         found.map_or(0, |index| 1 << index)
     }

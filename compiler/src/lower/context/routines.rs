@@ -30,7 +30,7 @@ impl<'a> Unit<'a> {
         if let Some(known) = &declared.behaviors[behavior].parameters {
             return known.clone();
         }
-        let mut resolve = |name: &Name| match self.symbols.enums.get(script, &name.text) {
+        let mut resolve = |name: &Name| match self.symbols.types.get(script, &name.text) {
             Some(_) => self.symbols.resolve_type(script, name, &mut self.reporter),
             None => self.symbols.resolve_type(
                 script,

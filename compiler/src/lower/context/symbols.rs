@@ -2,29 +2,32 @@
 
 use std::collections::hash_map::Entry;
 
+use crowdc_grammar::hpts::tree;
 use crowdc_grammar::{Name, Span};
 use rustc_hash::FxHashMap;
 
+use super::demand::Lazy;
+use crate::input::namespaces::{LIBRARY, SHARED};
 use crate::input::scripts::Script;
 use crate::program::MachineId;
 use crate::{EnumId, Type};
 
-/// One namespace of `.hpts` names. A script's own hide the library's, which never sees them.
+/// One kind of `.hpts` names. A script's own hide the library's, which never sees them.
 pub struct Names<'a, T> {
-    /// The scripts' names, then the library's.
-    tiers: [FxHashMap<&'a str, (T, Span)>; 2],
+    /// By `Namespace::own`, and then by name.
+    declared: FxHashMap<(usize, &'a str), (T, Span)>,
 }
 
 impl<T> Default for Names<'_, T> {
     fn default() -> Self {
-        Names { tiers: Default::default() }
+        Names { declared: FxHashMap::default() }
     }
 }
 
 impl<'a, T> Names<'a, T> {
     /// Declares a name. If it is taken, this gives the first declaration instead.
     pub fn declare(&mut self, script: &Script, name: &'a Name, meaning: T) -> Option<&mut (T, Span)> {
-        match self.tiers[usize::from(script.in_library)].entry(&name.text) {
+        match self.declared.entry((script.names.own, &name.text)) {
             Entry::Occupied(taken) => Some(taken.into_mut()),
             Entry::Vacant(free) => {
                 free.insert((meaning, name.span));
@@ -33,24 +36,41 @@ impl<'a, T> Names<'a, T> {
         }
     }
 
-    pub fn in_tier(&self, library: bool, word: &str) -> Option<&T> {
-        self.tiers[usize::from(library)].get(word).map(|(meaning, _)| meaning)
+    fn find<'s>(&'s self, from: &Script, library: bool, word: &'s str) -> Option<&'s (T, Span)> {
+        let (spaces, name) =
+            if library && !from.in_library { (&[LIBRARY][..], word) } else { from.names.for_word(word) };
+        let declared: &FxHashMap<(usize, &str), _> = &self.declared;
+        spaces.iter().find_map(|&space| declared.get(&(space, name)))
     }
 
-    pub fn get(&self, from: &Script, word: &str) -> Option<&T> {
-        self.in_tier(from.in_library, word).or_else(|| self.in_tier(true, word))
+    /// What a word means among a script's own names and those of its imports, or else among the library's.
+    pub fn in_tier<'s>(&'s self, from: &Script, library: bool, word: &'s str) -> Option<&'s T> {
+        self.find(from, library, word).map(|(meaning, _)| meaning)
+    }
+
+    pub fn get<'s>(&'s self, from: &Script, word: &'s str) -> Option<&'s T> {
+        self.in_tier(from, false, word).or_else(|| self.in_tier(from, true, word))
     }
 
     /// Where what `get` gives is declared.
     pub fn span(&self, from: &Script, word: &str) -> Option<Span> {
-        self.tiers[usize::from(from.in_library)..]
-            .iter()
-            .find_map(|tier| tier.get(word))
-            .map(|&(_, span)| span)
+        self.find(from, false, word).or_else(|| self.find(from, true, word)).map(|&(_, span)| span)
     }
 
-    pub fn words(&self) -> impl Iterator<Item = String> {
-        self.tiers.iter().flat_map(|tier| tier.keys()).map(|word| word.to_string())
+    /// Whether the scripts that share their names have that one.
+    pub fn is_shared(&self, word: &str) -> bool {
+        let declared: &FxHashMap<(usize, &str), _> = &self.declared;
+        declared.contains_key(&(SHARED, word))
+    }
+
+    /// All that a script can write.
+    pub fn words(&self, from: &Script) -> impl Iterator<Item = String> {
+        let names_in = |space| self.declared.keys().filter(move |(own, _)| *own == space);
+        let words = from
+            .names
+            .visible()
+            .flat_map(|(prefix, space)| names_in(space).map(move |(_, name)| format!("{prefix}{name}")));
+        words.collect::<Vec<_>>().into_iter()
     }
 }
 
@@ -97,12 +117,31 @@ pub enum Callable {
     Extern(usize),
 }
 
+/// What the name of a type means.
+#[derive(Copy, Clone, PartialEq)]
+pub enum NamedType {
+    Simple(Type),
+    /// An index into `Symbols::structs`.
+    Struct(usize),
+}
+
+pub struct DeclaredStruct<'a> {
+    pub tree: &'a tree::Struct,
+    /// The name of its type.
+    pub key: String,
+    pub ty: Lazy<Type>,
+}
+
 #[derive(Default)]
 pub struct Symbols<'a> {
     pub values: Names<'a, ValueSymbol>,
     /// Where each value of each enum is declared.
     pub variants: Vec<Vec<Span>>,
-    pub enums: Names<'a, EnumId>,
+    pub types: Names<'a, NamedType>,
+    /// The structs, and the values of events.
+    pub structs: Vec<DeclaredStruct<'a>>,
+    /// For each event with values, its index in `structs`.
+    pub event_values: FxHashMap<usize, usize>,
     pub callables: Names<'a, Callable>,
     pub machines: Names<'a, MachineId>,
     /// Agent types and patterns.
@@ -131,4 +170,11 @@ pub struct Symbols<'a> {
 pub struct Parameter<'a> {
     pub name: &'a Name,
     pub ty: Type,
+}
+
+impl<'a> Parameter<'a> {
+    /// Parameters whose types are yet to be worked out, since those may need constants.
+    pub fn untyped(list: impl IntoIterator<Item = &'a tree::Variable>) -> Vec<Parameter<'a>> {
+        list.into_iter().map(|it| Parameter { name: &it.name, ty: Type::Invalid }).collect()
+    }
 }

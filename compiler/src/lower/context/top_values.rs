@@ -8,13 +8,12 @@ use rustc_hash::FxHashMap;
 use super::demand::Lazy;
 use super::value::Meaning;
 use crate::input::scripts::Script;
-use crate::ir::Expr;
 
 #[derive(Default)]
 pub struct TopValues<'a> {
     pub declared: Vec<TopValue<'a>>,
     /// The words of the constant arrays, by their offsets among the globals. Those that are absent are zero.
-    pub constant_words: FxHashMap<u32, Expr>,
+    pub constant_words: FxHashMap<u32, u64>,
 }
 
 pub struct TopValue<'a> {
@@ -40,9 +39,11 @@ impl<'a> TopDeclaration<'a> {
     }
 
     /// Whether `--set word=…` means this one.
-    pub fn is_set_by(self, word: &str) -> bool {
+    pub fn is_set_by(self, script: &Script, word: &str) -> bool {
         match self {
-            TopDeclaration::Const(variable) => variable.length.is_none() && variable.name.text == word,
+            TopDeclaration::Const(variable) => {
+                variable.dimensions.is_empty() && script.key_of(&variable.name.text) == word
+            }
             TopDeclaration::Global(_) => false,
             TopDeclaration::Scene(name, _) => name.text.to_lowercase() == word.to_lowercase(),
         }

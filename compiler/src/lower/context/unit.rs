@@ -9,11 +9,12 @@ use super::callables::{Action, Callables};
 use super::demand::DemandStack;
 use super::machines::DeclaredMachine;
 use super::object_types::ObjectTypes;
-use super::pools::Pools;
+use super::pools::{Pools, without_alias};
 use super::reporter::Reporter;
 use super::symbols::Symbols;
 use super::top_values::{TopDeclaration, TopValues};
 use super::value::Meaning;
+use crate::compounds::Shape;
 use crate::input::scripts::{Script, Scripts};
 use crate::objects::RoutineId;
 use crate::program::MachineId;
@@ -76,6 +77,34 @@ impl<'a> Unit<'a> {
         let event = self.pools.event(name);
         self.reporter.mention_event(span, event);
         event
+    }
+
+    /// The event that a word names, with the index of its struct, if it is one with values.
+    pub fn event_with_values(&self, word: &str) -> Option<(usize, usize)> {
+        if self.symbols.event_values.is_empty() {
+            return None;
+        }
+        let event = *self.pools.event_ids.get(&without_alias(word).to_lowercase())?;
+        Some((event, *self.symbols.event_values.get(&event)?))
+    }
+
+    /// The type of an array or a list. Its words must fit a frame.
+    pub fn sequence(&mut self, shape: Shape) -> Type {
+        if let Some(&known) = self.pools.sequences.get(&shape) {
+            return known;
+        }
+        let Some(item) = shape.item().filter(|&item| item != Type::Invalid) else { return Type::Invalid };
+        let brackets = match shape {
+            Shape::Array { keys: Some(id), .. } => self.program.type_name(Type::Enum(id)).into(),
+            Shape::Array { length, .. } => length.to_string(),
+            Shape::List { capacity, .. } => format!("..{capacity}"),
+            _ => String::new(),
+        };
+        let inner = self.program.type_name(item);
+        let (base, inner) = inner.split_at(inner.find('[').unwrap_or(inner.len()));
+        let ty = self.program.add_compound(format!("{base}[{brackets}]{inner}"), shape.clone());
+        self.pools.sequences.insert(shape, ty);
+        ty
     }
 
     /// The agent type that a machine is `FOR`.

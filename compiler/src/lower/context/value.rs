@@ -9,7 +9,7 @@ use crate::objects::state;
 
 /// A lowered expression, good until the next statement is emitted that may change what it reads.
 ///
-/// A vec's two words never fail, so either can be dropped or evaluated first.
+/// If it has several words, they never fail, so any can be dropped or evaluated first.
 #[derive(Clone)]
 pub struct Value {
     pub ty: Type,
@@ -33,6 +33,7 @@ impl Value {
         Value::zero(Type::Void)
     }
 
+    /// A value that is no compound.
     pub fn load(ty: Type, slots: impl IntoIterator<Item = Slot>) -> Value {
         Value { ty, words: slots.into_iter().map(|slot| Expr::Load(ty.kind(), slot)).collect() }
     }
@@ -64,16 +65,16 @@ pub struct Variable {
 #[derive(Clone)]
 pub enum Storage {
     Locals(Vec<Slot>),
-    /// In a frame, the globals or the scratch area. An array has a length.
+    /// In a frame, the globals or the scratch area.
     Memory {
         area: Area,
         offset: u32,
-        length: Option<u32>,
     },
     /// In the state of an object. Both expressions are cheap to use twice, and cannot fail.
     Object {
         base: Expr,
         offset: Expr,
+        /// For an array. The variable's type is then that of its items.
         length: Option<u32>,
         /// Whether it is a `POS`, which has words beyond its value and moves with its object.
         is_position: bool,
@@ -84,68 +85,46 @@ pub enum Storage {
         agent: Option<Expr>,
         attribute: usize,
         offset: u32,
-        length: Option<u32>,
     },
 }
 
 impl Variable {
+    /// The length of an object's array.
     pub fn length(&self) -> Option<u32> {
-        match self.storage {
-            Storage::Memory { length, .. }
-            | Storage::Object { length, .. }
-            | Storage::Attribute { length, .. } => length,
-            Storage::Locals(_) => None,
-        }
+        if let Storage::Object { length, .. } = self.storage { length } else { None }
+    }
+
+    pub fn is_position(&self) -> bool {
+        matches!(self.storage, Storage::Object { is_position: true, .. })
     }
 
     pub fn is_global(&self) -> bool {
         self.writable && matches!(self.storage, Storage::Memory { area: Area::Globals, .. })
     }
 
-    /// The words of a variable that is no array.
+    /// Its words, or those of the first item of an object's array.
     pub fn slots(&self) -> Vec<Slot> {
-        self.item(Expr::Integer(0))
+        (0..self.stride()).map(|word| self.slot(word, Expr::Integer(0))).collect()
     }
 
+    /// The value of a variable that is no compound and no `POS`.
     pub fn value(&self) -> Value {
-        self.load(Expr::Integer(0))
+        Value::load(self.ty, self.slots())
     }
 
-    /// The words from one item to the next.
+    /// The words from one item of an object's array to the next.
     pub fn stride(&self) -> u32 {
-        match self.storage {
-            Storage::Object { is_position: true, .. } => state::POSITION_WORDS,
-            _ => self.ty.words(),
-        }
+        if self.is_position() { state::POSITION_WORDS } else { self.ty.words() }
     }
 
-    /// The value of an item. The index is as for `item`.
-    pub fn load(&self, index: Expr) -> Value {
-        match &self.storage {
-            Storage::Object { base, is_position: true, .. } => {
-                let [x, y, _] = present_spot(base, &self.item(index));
-                Value { ty: self.ty, words: vec![x, y] }
-            }
-            _ => Value::load(self.ty, self.item(index)),
-        }
-    }
-
-    /// The words of an item. The index must be in range, and for a vec safe to evaluate twice.
-    pub fn item(&self, index: Expr) -> Vec<Slot> {
+    /// The word at `word + index`, which must lie within the variable. Locals take no index.
+    pub fn slot(&self, word: u32, index: Expr) -> Slot {
         match self.storage {
-            Storage::Locals(ref slots) => slots.clone(),
-            Storage::Memory { area, offset, .. } if self.ty == Type::Vec => {
-                let doubled = index.times(2);
-                vec![Slot::indexed(area, offset, doubled.clone()), Slot::indexed(area, offset + 1, doubled)]
-            }
-            Storage::Memory { area, offset, .. } => vec![Slot::indexed(area, offset, index)],
-            Storage::Attribute { offset, length, .. } => {
-                Variable { storage: Storage::Memory { area: Area::Root, offset, length }, ..*self }
-                    .item(index)
-            }
+            Storage::Locals(ref slots) => slots[word as usize].clone(),
+            Storage::Memory { area, offset } => Slot::indexed(area, offset + word, index),
+            Storage::Attribute { offset, .. } => Slot::indexed(Area::Root, offset + word, index),
             Storage::Object { ref base, ref offset, .. } => {
-                let first = base.clone().plus(offset.clone()).plus(index.times(self.stride()));
-                (0..self.stride()).map(|word| Slot::indexed(Area::Objects, word, first.clone())).collect()
+                Slot::indexed(Area::Objects, word, base.clone().plus(offset.clone()).plus(index))
             }
         }
     }
@@ -187,6 +166,8 @@ impl Expected {
         match self {
             _ if ty == Type::Invalid => true,
             Expected::Any => ty != Type::Void,
+            // Whether it has been joined is then tested at run time.
+            Expected::Type(Type::String) => ty.is_string(),
             Expected::Type(wanted) => ty.fits(wanted),
             Expected::Number => ty.is_number(),
             Expected::Located => ty.is_located(),

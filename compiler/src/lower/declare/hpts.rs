@@ -10,8 +10,9 @@ use crate::lower::context::callables::{Callables, DeclaredAction, DeclaredFuncti
 use crate::lower::context::demand::Lazy;
 use crate::lower::context::pools::Pools;
 use crate::lower::context::reporter::Reporter;
-use crate::lower::context::symbols::{Callable, Symbols, ValueSymbol};
+use crate::lower::context::symbols::{Callable, DeclaredStruct, NamedType, Parameter, Symbols, ValueSymbol};
 use crate::lower::context::top_values::{TopDeclaration, TopValue, TopValues};
+use crate::notes::Word;
 use crate::program::{Enum, Extern, MachineId};
 use crate::{EnumId, Program, Type, limits};
 
@@ -49,7 +50,7 @@ impl<'d, 'a> HptsDeclarer<'d, 'a> {
     }
 
     pub fn declare_items(&mut self) {
-        // Signatures name enums, so those come first.
+        // A constant hides an enum's value of its name, wherever the two stand.
         for (script, item) in self.scripts.hpts_items() {
             if let Item::Enum(declaration) = item {
                 self.declare_enum(script, declaration);
@@ -62,7 +63,22 @@ impl<'d, 'a> HptsDeclarer<'d, 'a> {
 
     fn declare_item(&mut self, script: &'a Script, item: &'a Item) {
         let (what, name, taken) = match item {
-            Item::Import(_) | Item::Enum(_) => return,
+            Item::Import(..) | Item::Enum(_) | Item::Test(_) => return,
+            Item::Struct(tree) => {
+                let symbol = NamedType::Struct(self.declare_struct(tree, script.key_of(&tree.name.text)));
+                (
+                    "a type",
+                    &tree.name,
+                    self.symbols.types.declare(script, &tree.name, symbol).map(|first| first.1),
+                )
+            }
+            Item::Event(tree) => {
+                let event = self.pools.event(&tree.name.text);
+                self.reporter.mention(tree.name.span, Word::Event);
+                let index = self.declare_struct(tree, format!("EVENT {}", tree.name.text.to_lowercase()));
+                let first = *self.symbols.event_values.entry(event).or_insert(index);
+                ("an event", &tree.name, (first != index).then(|| self.symbols.structs[first].tree.name.span))
+            }
             Item::Resources(names) => {
                 for name in names {
                     self.declare_resource(script, name);
@@ -99,7 +115,7 @@ impl<'d, 'a> HptsDeclarer<'d, 'a> {
                 return;
             }
             Item::ExternFunction(function) => {
-                let symbol = Callable::Extern(self.declare_extern(script, function));
+                let symbol = Callable::Extern(self.declare_extern(function));
                 let taken = self.symbols.callables.declare(script, &function.name, symbol);
                 ("a function or action", &function.name, taken.map(|first| first.1))
             }
@@ -141,8 +157,10 @@ impl<'d, 'a> HptsDeclarer<'d, 'a> {
         let id = EnumId(self.program.enums.len() as u32);
         let variants = declaration.variants.iter().map(|variant| variant.text.clone()).collect();
         self.symbols.variants.push(declaration.variants.iter().map(|variant| variant.span).collect());
-        self.program.enums.push(Enum { name: declaration.name.text.clone(), variants });
-        if let Some(&mut (_, first)) = self.symbols.enums.declare(script, &declaration.name, id) {
+        self.program.enums.push(Enum { name: script.key_of(&declaration.name.text), variants });
+        if let Some(&mut (_, first)) =
+            self.symbols.types.declare(script, &declaration.name, NamedType::Simple(Type::Enum(id)))
+        {
             self.reporter.report_duplicate("an enum", &declaration.name, first);
         }
         if declaration.variants.is_empty() && !self.scripts.damaged {
@@ -163,40 +181,42 @@ impl<'d, 'a> HptsDeclarer<'d, 'a> {
         }
     }
 
+    fn declare_struct(&mut self, tree: &'a tree::Struct, key: String) -> usize {
+        self.symbols.structs.push(DeclaredStruct { tree, key, ty: Lazy::Waiting });
+        self.symbols.structs.len() - 1
+    }
+
     fn declare_function(&mut self, script: &'a Script, tree: &'a tree::Function) -> usize {
-        let result = self.result_type(script, &tree.result);
-        let parameters = self.symbols.resolve_parameters(&tree.parameters, self.scripts, self.reporter);
+        let parameters = Parameter::untyped(&tree.parameters);
         let id = self.program.reserve_function();
-        self.callables.functions.push(DeclaredFunction { script, tree, parameters, result, id });
+        self.callables.functions.push(DeclaredFunction {
+            script,
+            tree,
+            parameters,
+            result: Type::Invalid,
+            id,
+        });
         self.callables.functions.len() - 1
     }
 
-    fn declare_extern(&mut self, script: &'a Script, tree: &'a tree::ExternFunction) -> usize {
-        let result = self.result_type(script, &tree.result);
-        let parameters = self.symbols.resolve_parameters(&tree.parameters, self.scripts, self.reporter);
-        if result == Type::String {
-            let error =
-                Diagnostic::error("misplaced", tree.result.span, "a host's function cannot give a string");
-            self.reporter.report(error.help("give a value of an ENUM"));
-        }
-        self.program.externs.push(Extern {
-            name: tree.name.text.clone(),
-            span: tree.name.span,
-            parameters: parameters.iter().map(|it| it.ty).collect(),
-            result,
-        });
-        self.callables.externs.push(parameters);
+    fn declare_extern(&mut self, tree: &'a tree::ExternFunction) -> usize {
+        let Name { text: name, span } = tree.name.clone();
+        self.program.externs.push(Extern { name, span, parameters: Vec::new(), result: Type::Invalid });
+        self.callables.externs.push((tree, Parameter::untyped(&tree.parameters)));
         self.callables.externs.len() - 1
     }
 
-    fn result_type(&mut self, script: &Script, name: &Name) -> Type {
-        if name.text == "void" { Type::Void } else { self.symbols.resolve_type(script, name, self.reporter) }
-    }
-
     fn declare_action(&mut self, script: &'a Script, tree: &'a tree::Action) -> usize {
-        let parameters = self.symbols.resolve_parameters(&tree.parameters, self.scripts, self.reporter);
+        let parameters = Parameter::untyped(&tree.parameters);
         self.callables.actions.push(DeclaredAction { script, tree, parameters, lowered: Lazy::Waiting });
         self.callables.actions.len() - 1
+    }
+
+    /// Adds the machine of the test with that index, which no script can name.
+    pub fn declare_test(&mut self, index: usize) {
+        if let Some(test) = self.scripts.tests().nth(index) {
+            self.declare_machine(&test.scenario);
+        }
     }
 
     fn declare_machine(&mut self, tree: &'a tree::Machine) -> MachineId {
@@ -204,7 +224,8 @@ impl<'d, 'a> HptsDeclarer<'d, 'a> {
             self.reporter.suppress(word);
         }
         self.machine_trees.push(tree);
-        self.program.reserve_machine(&tree.name)
+        let text = self.scripts.script_of(tree.name.span).key_of(&tree.name.text);
+        self.program.reserve_machine(&Name { text, span: tree.name.span })
     }
 
     /// Declares an agent type or a pattern, and gives its index. Gives `None` after reporting too many.

@@ -10,7 +10,7 @@ use crate::input::scripts::Scripts;
 use crate::lower::context::demand::{DemandStack, Lazy};
 use crate::lower::context::machines::DeclaredMachine;
 use crate::lower::context::reporter::Reporter;
-use crate::lower::context::symbols::Symbols;
+use crate::lower::context::symbols::{NamedType, Parameter, Symbols};
 use crate::merged_machine::MergedMachine;
 use crate::{Program, Type, limits};
 
@@ -34,14 +34,12 @@ pub fn merge_machines<'a>(
     let mut machines = Vec::new();
     for (index, &tree) in trees.iter().enumerate() {
         let text = merger.merged(index, tree.name.span).expect("only a base can be part of a cycle");
-        let parameters =
-            symbols.resolve_parameters(text.parameters.iter().copied(), scripts, merger.reporter);
+        let parameters = Parameter::untyped(text.parameters.iter().copied());
         let machine = &mut program.machines[index];
         let name = &tree.name.text;
-        if scripts.script_of(tree.name.span).in_library && symbols.machines.in_tier(false, name).is_some() {
+        if scripts.script_of(tree.name.span).in_library && symbols.machines.is_shared(name) {
             machine.key = format!("std/{name}");
         }
-        machine.spawned_with = text.owner.is_none().then(|| parameters.iter().map(|it| it.ty).collect());
         machine.states = text.states.iter().map(|state| state.name.text.clone()).collect();
         machine.transitions = text.transitions.iter().map(|(name, _)| name.clone()).collect();
         machines.push(DeclaredMachine { tree, text, parameters, is_started: false });
@@ -119,11 +117,11 @@ impl<'a> Merger<'_, 'a> {
             let Some(&old) = inherited.get(&own.name.text) else { continue };
             let [was, is] = [old, own].map(|it| {
                 (
-                    self.symbols.resolve_type(self.scripts.script_of(it.ty.span), &it.ty, self.reporter),
-                    it.length.is_some(),
+                    self.symbols.resolve_type_name(self.scripts.script_of(it.ty.span), &it.ty, self.reporter),
+                    it.dimensions.len(),
                 )
             });
-            if was != is && ![was.0, is.0].contains(&Type::Invalid) {
+            if was != is && ![was.0, is.0].contains(&NamedType::Simple(Type::Invalid)) {
                 let message = format!("`{}` has another type in `{}`", own.name.text, base.name.text);
                 let error = Diagnostic::error("type-mismatch", own.name.span, message);
                 self.reporter.report(

@@ -31,6 +31,7 @@ pub struct Declarations<'a> {
 
 pub fn declare_all<'a>(
     scripts: &'a Scripts,
+    test: Option<usize>,
     program: &mut Program,
     pools: &mut Pools,
     reporter: &mut Reporter,
@@ -40,6 +41,9 @@ pub fn declare_all<'a>(
     }
     let mut declarer = HptsDeclarer::new(scripts, program, pools, reporter);
     declarer.declare_items();
+    if let Some(test) = test {
+        declarer.declare_test(test);
+    }
     let HptsDeclarer { mut symbols, mut top_values, callables, machine_trees, agents, .. } = declarer;
     let machines = merge_machines(&machine_trees, &symbols, scripts, program, reporter);
     let mut objects = declare_object_types(scripts, &mut symbols, program, reporter);

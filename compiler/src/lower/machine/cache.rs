@@ -9,6 +9,7 @@ use super::MachineLowering;
 use super::children::lower_deliver;
 use super::layout::{bare_shape, header_layout, lay_out_variables, name_states};
 use super::resources::needs_of;
+use super::sendings::lay_out_taken;
 use crate::frame::{Content, Layout};
 use crate::lower::context::demand::Lazy;
 use crate::lower::context::fingerprint::fingerprint;
@@ -95,6 +96,7 @@ impl<'a> MachineCache<'a> {
         lay_out_variables(unit, &mut shape, &mut layout);
         shape.pending =
             layout.push("#pending", Content::Events { words: unit.event_words }, unit.event_words);
+        shape.taken = lay_out_taken(unit, &shape.tree, &mut layout);
         shape.period = shape.tree.frequency.map(|(id, text)| {
             let fingerprint =
                 fingerprint(unit.sources, [unit.scripts.script_of(text).tree.expressions()[id].span]);

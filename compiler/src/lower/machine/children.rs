@@ -4,6 +4,7 @@ use crowdc_grammar::Diagnostic;
 use crowdc_grammar::expression::Binding;
 use crowdc_grammar::hpts::tree::{Child, Control};
 
+use super::sendings;
 use crate::Type;
 use crate::frame::{Status, header};
 use crate::ir::{Area, Binary, Expr, Slot, Stmt};
@@ -143,6 +144,7 @@ pub fn adopt_child<'a>(code: &mut Code<'_, 'a>, shape: &MachineShape<'a>, child:
 pub fn lower_deliver(mut code: Code, shape: &MachineShape, hears: bool) {
     let event = code.parameter(Type::Event, shape.tree.name.span).value().word();
     if hears {
+        sendings::post(&mut code, shape, &event, shape.tree.name.span);
         let (slot, bit) = event_bit(shape.pending, &event);
         code.store(slot.clone(), slot.integer().binary(Binary::Or, bit));
     }

@@ -8,10 +8,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::frame::{Content, Layout, header};
 use crate::ir::Area;
 use crate::lower::code::Code;
+use crate::lower::code::types::declared_type;
 use crate::lower::context::machines::{Functions, MachineShape, ResourceNeeds};
 use crate::lower::context::reporter::Reporter;
 use crate::lower::context::unit::Unit;
 use crate::lower::context::value::{Storage, Variable};
+use crate::lower::signatures::{Taker, parameters};
 use crate::merged_machine::MergedMachine;
 use crate::program::{Machine, MachineId};
 use crate::{Program, Type};
@@ -36,6 +38,7 @@ pub fn bare_shape<'a>(id: MachineId, tree: Rc<MergedMachine<'a>>, program: &mut 
         children: Vec::new(),
         child_names: FxHashMap::default(),
         pending: 0,
+        taken: Vec::new(),
         work: 0,
         depth: 1,
         functions: Functions { step, deliver, enter, exit, stop, suspend, resume, priority },
@@ -46,19 +49,16 @@ fn add_variable<'a>(
     shape: &mut MachineShape<'a>,
     layout: &mut Layout,
     name: &'a Name,
-    (ty, length): (Type, Option<u32>),
+    ty: Type,
     writable: bool,
-    reporter: &mut Reporter,
+    unit: &mut Unit,
 ) -> Variable {
-    let storage = Storage::Memory {
-        area: Area::Frame,
-        offset: layout.push_values(&name.text, ty, length.unwrap_or(1)),
-        length,
-    };
+    let offset = layout.push_variable(&name.text, ty, &unit.program.compounds);
+    let storage = Storage::Memory { area: Area::Frame, offset };
     let variable = Variable { ty, span: name.span, writable, storage };
     let first = shape.variables.entry(&name.text).or_insert(variable.clone()).span;
     if first != name.span {
-        reporter.report_duplicate("a variable", name, first);
+        unit.reporter.report_duplicate("a variable", name, first);
     }
     variable
 }
@@ -118,13 +118,11 @@ pub fn header_layout(id: MachineId, name: &str) -> Layout {
 pub fn lay_out_variables<'a>(unit: &mut Unit<'a>, shape: &mut MachineShape<'a>, layout: &mut Layout) {
     let text = shape.tree.clone();
     for parameter in unit.machines[shape.id.0 as usize].parameters.clone() {
-        add_variable(shape, layout, parameter.name, (parameter.ty, None), true, &mut unit.reporter);
+        add_variable(shape, layout, parameter.name, parameter.ty, true, unit);
     }
     let first = layout.size;
-    for input in
-        unit.symbols.resolve_parameters(text.inputs.iter().copied(), unit.scripts, &mut unit.reporter)
-    {
-        add_variable(shape, layout, input.name, (input.ty, None), false, &mut unit.reporter);
+    for input in parameters(unit, text.inputs.iter().copied(), Taker::Frame) {
+        add_variable(shape, layout, input.name, input.ty, false, unit);
     }
     shape.inputs = first..layout.size;
     shape.has_run = text
@@ -138,8 +136,8 @@ pub fn lay_out_variables<'a>(unit: &mut Unit<'a>, shape: &mut MachineShape<'a>, 
         for (index, tree) in
             text.variables.iter().enumerate().filter(|(_, it)| it.is_persistent == is_persistent)
         {
-            let form = Code::new(unit, unit.scripts.script_of(tree.name.span)).declared_type(tree);
-            own[index] = Some(add_variable(shape, layout, &tree.name, form, true, &mut unit.reporter));
+            let ty = declared_type(&mut Code::new(unit, unit.scripts.script_of(tree.name.span)), tree, false);
+            own[index] = Some(add_variable(shape, layout, &tree.name, ty, true, unit));
         }
         shape.transient = first..layout.size;
     }

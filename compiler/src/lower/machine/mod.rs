@@ -8,6 +8,7 @@ pub mod lifecycle;
 mod live;
 mod period;
 mod resources;
+mod sendings;
 mod states;
 mod transitions;
 

@@ -7,11 +7,13 @@ use crowdc_grammar::hpts::tree::{self, Origin, Write};
 use super::MachineLowering;
 use super::children::{control_children, start_child};
 use super::layout::resolve_state;
+use super::sendings;
 use crate::frame::header;
-use crate::ir::{Binary, Block, Expr, Host, Label, Register, Slot, Stmt};
-use crate::lower::code::frame_words::{event_bit, word};
+use crate::ir::{Binary, Block, Expr, Host, Kind, Label, Register, Slot, Stmt};
+use crate::lower::code::frame_words::word;
 use crate::lower::code::machine_tests::{resolve_child, timed_out};
 use crate::lower::code::{Code, GuardUses};
+use crate::lower::context::machines::{Heard, MachineShape};
 use crate::{Type, limits};
 
 /// A lowered guard. Its code can stand in several states, since its locals die with it.
@@ -19,13 +21,20 @@ pub struct Guard {
     pub test: Block,
     pub holds: Expr,
     pub events: Vec<Expr>,
+    /// The events with values among them, each with the local that says which sending the guard held on.
+    pub sendings: Vec<(Heard, Slot)>,
 }
 
-fn lower_guard(code: &mut Code, id: ExprId) -> Guard {
+/// `tried` has room for a sending of each event with values.
+fn lower_guard(code: &mut Code, shape: &MachineShape, id: ExprId, tried: &[Heard]) -> Guard {
+    let named = sendings::named_in(code.unit, code.script.tree.expressions(), id);
+    let heard = tried.iter().filter(|it| named.contains(&it.event));
+    let sendings: Vec<_> = heard.map(|it| (it.clone(), Slot::Local(code.new_local(Kind::Integer)))).collect();
     code.guard = Some(GuardUses::default());
     let (test, (holds, uses)) = code.captured(|code| {
         code.scoped(|code| {
-            let (test, holds) = code.captured(|code| code.awaited(id));
+            let (test, holds) = code
+                .captured(|code| sendings::try_each(code, shape, &sendings, &mut |code| code.awaited(id)));
             let uses = code.guard.take().unwrap_or_default();
             if uses.timeout {
                 code.when(timed_out(code.now()).equals_zero(), |code| code.wake_at(word(header::MAX_AT)));
@@ -34,7 +43,7 @@ fn lower_guard(code: &mut Code, id: ExprId) -> Guard {
             (holds, uses)
         })
     });
-    Guard { test, holds, events: uses.events }
+    Guard { test, holds, events: uses.events, sendings }
 }
 
 pub struct CheckedTransition<'a> {
@@ -55,6 +64,7 @@ impl<'a> MachineLowering<'a> {
         let shape = &self.shape;
         let mut guards = 0;
         let mut transitions = Vec::new();
+        let tried = sendings::room_to_try(code, shape);
         for (number, &(_, tree)) in (1..).zip(&shape.tree.transitions) {
             let extremity = resolve_state(shape, &tree.extremity, &mut code.unit.reporter).unwrap_or(0);
             let mut origins: Vec<_> = match &tree.origin {
@@ -69,13 +79,15 @@ impl<'a> MachineLowering<'a> {
             origins.dedup();
             guards += origins.len();
             code.script = code.unit.scripts.script_of(tree.span);
-            let guard = lower_guard(code, tree.guard);
+            let guard = lower_guard(code, shape, tree.guard, &tried);
+            code.heard = guard.sendings.iter().map(|(heard, _)| heard.clone()).collect();
             let may_wait = tree.delay.is_some() || shape.needs.holds_in(extremity);
             let weight = code.captured(|code| {
                 code.scoped(|code| {
                     tree.weight.map_or(Expr::Float(1.0), |weight| code.word(weight, Type::Float))
                 })
             });
+            code.heard.clear();
             transitions.push(CheckedTransition { tree, number, origins, extremity, may_wait, guard, weight });
         }
         if guards > limits::GUARDS {
@@ -100,10 +112,18 @@ impl<'a> MachineLowering<'a> {
         if transition.may_wait {
             code.wake_next_step();
         }
+        let guard = &transition.guard;
+        let taken =
+            self.shape.taken.iter().filter(|it| guard.sendings.iter().any(|(own, _)| own.event == it.event));
+        code.heard = taken.cloned().collect();
         let chosen_now = code.block(|code| {
-            for event in &transition.guard.events {
-                let (slot, bit) = event_bit(self.shape.pending, event);
-                code.store(slot.clone(), slot.integer().binary(Binary::And, bit.binary(Binary::Xor, -1)));
+            let has_values =
+                |event: &Expr| guard.sendings.iter().any(|(it, _)| *event == Expr::number(it.event));
+            for event in guard.events.iter().filter(|event| !has_values(event)) {
+                sendings::use_up(code, &self.shape, event);
+            }
+            for (taken, (_, index)) in code.heard.clone().iter().zip(&guard.sendings) {
+                sendings::take(code, &self.shape, taken, index);
             }
             self.withdraw(code);
             if let Some(delay) = transition.tree.delay {
@@ -129,6 +149,7 @@ impl<'a> MachineLowering<'a> {
             });
         }
         self.fire(code, transition);
+        code.heard.clear();
         if transition.tree.timegate {
             code.emit(Stmt::Leave(moved));
         }

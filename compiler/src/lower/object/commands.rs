@@ -130,8 +130,7 @@ impl<'a> BehaviorLowering<'a> {
         let layout = self.layout(code);
         let is_taken = layout.fields.iter().any(|field| field.key == name.text);
         let key = if is_taken { format!("{}#{}", name.text, layout.fields.len()) } else { name.text.clone() };
-        let storage =
-            Storage::Memory { area: Area::Frame, offset: layout.push_values(key, ty, 1), length: None };
+        let storage = Storage::Memory { area: Area::Frame, offset: layout.push_values(key, ty, 1) };
         let variable = Variable { ty, span: name.span, writable: true, storage };
         code.write(variable.slots(), value);
         bind_local(code, name, variable);

@@ -92,11 +92,7 @@ pub fn lower_routine(unit: &mut Unit, ty: usize, behavior: usize, given: &[Type]
     let mut code = Code::for_object(unit, ty, scope);
     let mut variables = Vec::new();
     for &(name, (given, ty)) in &parameters {
-        let storage = Storage::Memory {
-            area: Area::Frame,
-            offset: layout.push_values(&name.text, ty, 1),
-            length: None,
-        };
+        let storage = Storage::Memory { area: Area::Frame, offset: layout.push_values(&name.text, ty, 1) };
         variables.push((given, Variable { ty, span: name.span, writable: true, storage }));
     }
     let only_parameter = match &variables[..] {
@@ -202,9 +198,10 @@ fn lower_offers(
 ) {
     code.inside().base = code.parameter(Type::Integer, Span::default()).value().word();
     let given: Vec<_> =
-        parameters.iter().map(|(name, (given, _))| code.parameter(*given, name.span).value()).collect();
-    for ((name, (_, ty)), value) in parameters.iter().zip(given) {
-        let slots: Vec<_> = (0..ty.words()).map(|_| code.local(*ty)).collect();
+        parameters.iter().map(|(name, (given, _))| code.parameter(*given, name.span)).collect();
+    for ((name, (_, ty)), given) in parameters.iter().zip(given) {
+        let value = code.loaded(given.ty, given.slots());
+        let slots = code.locals(*ty);
         code.write(slots.clone(), value.widened(*ty));
         bind_local(
             &mut code,

@@ -23,7 +23,7 @@ use groups::{GroupLowering, check_crowd_size};
 use objects::place_object;
 use places::lower_place;
 use rules::lower_rules;
-use scenarios::{add_default_scenario, add_scenario};
+use scenarios::{add_default_scenario, add_scenario, add_test};
 use settings::check_units;
 use traits::lower_deal;
 
@@ -45,6 +45,7 @@ pub fn lower_scene<'a>(unit: &mut Unit<'a>, archetypes: &mut Archetypes<'a>, gro
     lower_rules(unit);
     check_crowd_size(&unit.program, &mut unit.reporter);
     add_default_scenario(unit);
+    add_test(unit);
 }
 
 /// Lowers the floors, and all that stands on them: stairs, objects and places.

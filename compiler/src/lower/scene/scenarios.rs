@@ -16,7 +16,8 @@ pub fn add_default_scenario(unit: &mut Unit) {
     if scripts.vic_items().any(|(_, item)| matches!(item, Item::Scenario(_))) {
         return;
     }
-    let mut names = unit.machines.iter().map(|machine| &machine.tree.name);
+    let names = unit.machines.iter().map(|machine| &machine.tree.name);
+    let mut names = names.filter(|name| scripts.script_of(name.span).is_shared());
     if let Some(running) = names.rfind(|name| Some(&name.text) == unit.options.default_scenario.as_ref()) {
         run_by_default(unit, running);
     } else if !scripts.vic_items().any(|(_, item)| matches!(item, Item::Group(_))) {
@@ -27,6 +28,16 @@ pub fn add_default_scenario(unit: &mut Unit) {
 pub fn add_scenario<'a>(unit: &mut Unit<'a>, script: &'a Script, call: &MachineCall) {
     let launch = lower_launch(unit, script, call, format!("SCENARIO.{}", call.machine.text));
     unit.program.scene.scenarios.extend(launch);
+}
+
+/// Adds the test that the options name. Its machine was declared last.
+pub fn add_test(unit: &mut Unit) {
+    if unit.options.test.is_some_and(|test| test < unit.program.tests.len()) {
+        let machine = MachineId(unit.machines.len() as u32 - 1);
+        unit.program.machines[machine.0 as usize].is_root = true;
+        let arguments = unit.program.reserve_function();
+        unit.program.scene.scenarios.push(Launch { machine, arguments });
+    }
 }
 
 pub fn lower_launch<'a>(
@@ -55,7 +66,7 @@ fn run_by_default(unit: &mut Unit, name: &Name) {
 /// Runs the machine named `Main`, or else the only one that nothing starts.
 fn run_default_machine(unit: &mut Unit) {
     let can_run = |(id, machine): &(u32, &DeclaredMachine)| {
-        !unit.scripts.script_of(machine.tree.name.span).in_library && unit.owner_of(MachineId(*id)).is_none()
+        unit.scripts.script_of(machine.tree.name.span).is_shared() && unit.owner_of(MachineId(*id)).is_none()
     };
     let own = || (0..).zip(&unit.machines).filter(can_run).map(|(_, machine)| machine);
     let mut candidates: Vec<_> = own().filter(|machine| machine.tree.name.text == "Main").take(1).collect();

@@ -40,13 +40,17 @@ struct Indenter<'p, 'a> {
     block: Block,
     around: Vec<Block>,
     /// For each `else`, and the start of each branch and loop body, the start of its `if`, `while` or `for`.
+    /// For each statement of a case, the start of that.
     heads: HashMap<usize, usize>,
+    /// Where the `:` of each case ends.
+    case_ends: HashSet<u32>,
 }
 
 pub fn hpts(page: &mut Page, statements: &Statements) {
     let code = page.code();
     let heads = heads(page, statements);
-    let mut indenter = Indenter { page, code, block: Block::default(), around: Vec::new(), heads };
+    let case_ends = statements.cases().map(|case| case.head.end).collect();
+    let mut indenter = Indenter { page, code, block: Block::default(), around: Vec::new(), heads, case_ends };
     let hanging = indenter.hanging_blocks();
     for index in 0..indenter.code.len() {
         if indenter.page.leads(indenter.code[index]) {
@@ -72,15 +76,19 @@ fn heads(page: &Page, statements: &Statements) -> HashMap<usize, usize> {
         let head = page.piece_at(statement.span.start);
         heads.extend([first, second, otherwise].into_iter().flatten().map(|part| (part, head)));
     }
+    for case in statements.cases() {
+        let head = page.piece_at(case.head.start);
+        heads.extend(case.statements.iter().map(|&it| (page.piece_at(statements[it].span.start), head)));
+    }
     heads
 }
 
 fn opens(kind: Kind) -> bool {
-    matches!(kind, OpenParen | OpenBracket | OpenBrace | OpenBody)
+    matches!(kind, OpenParen | OpenBracket | OpenItems | OpenBrace | OpenBody)
 }
 
 fn closes(kind: Kind) -> bool {
-    matches!(kind, CloseParen | CloseBracket | CloseBrace | CloseBody)
+    matches!(kind, CloseParen | CloseBracket | CloseItems | CloseBrace | CloseBody)
 }
 
 /// An `index` counts the pieces of code.
@@ -152,7 +160,7 @@ impl Indenter<'_, '_> {
             _ if block.holds == Holds::States && !block.is_midway => {
                 block.inner.deeper(self.begins_part(index).into())
             }
-            (OpenBrace | OpenBody, _) => self.owner(index).map_or(block.inner, |owner| {
+            (OpenBrace | OpenItems | OpenBody, _) => self.owner(index).map_or(block.inner, |owner| {
                 let is_effect =
                     self.page.kind(owner).is_one_of(&["TRANSITION", "DEFAULT", "EVERY", "MEMBER"]);
                 self.level_of(owner).deeper((kind == OpenBody && is_effect).into())
@@ -179,7 +187,8 @@ impl Indenter<'_, '_> {
             if !self.block.is_midway || self.heads.contains_key(&at) {
                 self.block.phrase = at;
             }
-            self.block.is_midway = !matches!(kind, Semicolon | Skipped);
+            let ends_head = self.case_ends.contains(&self.page.pieces[at].token.end);
+            self.block.is_midway = !matches!(kind, Semicolon | Skipped) && !ends_head;
         }
         if let Some(opened) = opened {
             self.around.push(std::mem::replace(&mut self.block, opened));
@@ -190,7 +199,7 @@ impl Indenter<'_, '_> {
         let at = self.code[index];
         let first = self.code[index + 1];
         let holds = match (self.kind_before(index), self.page.kind(at)) {
-            (Some(Assign), _) | (_, OpenParen | OpenBracket) => Holds::Values,
+            (_, OpenParen | OpenBracket | OpenItems) => Holds::Values,
             (_, OpenBody) => Holds::Statements,
             _ if self.block.holds == Holds::Statements => Holds::Statements,
             (Some(Keyword("STATES")), _) => Holds::States,

@@ -59,22 +59,14 @@ impl Translator<'_, '_, '_> {
         self.call_import(import, &[self.context, start, count, site], I32)
     }
 
-    /// A `Stmt::Host`. The simplest are written out here.
+    /// A `Stmt::Host`.
     pub fn host(&mut self, host: Host, arguments: &[Expr], site: Site) {
         let site = self.builder.ins().iconst(I32, i64::from(site.0));
         if self.read_own_field(host, arguments, site) {
             return;
         }
         let arguments: Vec<_> = arguments.iter().map(|argument| self.value(argument)).collect();
-        if host != Host::ListItem {
-            return self.call_host(host, &arguments, site);
-        }
-        self.store(&Slot::Register(Register::First), |this| {
-            let first = this.context_pointer(offset_of!(Context, list_items));
-            let bytes = this.builder.ins().imul_imm_s(arguments[0], i64::from(WORD));
-            let item = this.builder.ins().iadd(first, bytes);
-            this.builder.ins().load(I64, this.regions.lists, item, 0)
-        });
+        self.call_host(host, &arguments, site);
     }
 
     /// In a sweep: reads a field of the agent itself without calling the runtime, or with one call in a turn. Gives

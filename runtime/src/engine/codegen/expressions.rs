@@ -88,6 +88,7 @@ impl Translator<'_, '_, '_> {
         match operation {
             Binary::Add => build.iadd(a, b),
             Binary::Subtract => build.isub(a, b),
+            Binary::Multiply => build.imul(a, b),
             Binary::And => build.band(a, b),
             Binary::Or => build.bor(a, b),
             Binary::Xor => build.bxor(a, b),
@@ -118,7 +119,9 @@ impl Translator<'_, '_, '_> {
             Checked::Add => self.builder.ins().sadd_overflow(a, b),
             Checked::Subtract => self.builder.ins().ssub_overflow(a, b),
             Checked::Multiply => self.builder.ins().smul_overflow(a, b),
-            Checked::Index => (a, self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, a, b)),
+            Checked::Index | Checked::ListIndex => {
+                (a, self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, a, b))
+            }
             Checked::Truncate => {
                 let [least, bound] =
                     [-Checked::INTEGER_BOUND, Checked::INTEGER_BOUND].map(|x| self.builder.ins().f64const(x));

@@ -9,7 +9,7 @@ use crowdc_compiler::ir::{Area, Expr, Kind, Register, Slot, Stmt};
 
 use super::machine_type;
 use super::translator::{Locals, Role, Translator};
-use crate::engine::context::Context;
+use crate::engine::context::{Context, Scratch};
 
 pub const WORD: i32 = 8;
 /// Longer runs of words are cleared in a loop.
@@ -50,7 +50,7 @@ fn has_fixed_offsets(statements: &[Stmt]) -> bool {
 pub struct Regions {
     pub registers: MemFlagsData,
     pub wakes: MemFlagsData,
-    pub lists: MemFlagsData,
+    lists: MemFlagsData,
     frame: MemFlagsData,
     globals: MemFlagsData,
     scratch: MemFlagsData,
@@ -144,6 +144,11 @@ impl Translator<'_, '_, '_> {
             ),
             Area::Root => (regions.frame, self.root),
             Area::Scratch => (regions.scratch, self.scratch),
+            Area::Lists => (regions.lists, self.context_pointer(offset_of!(Context, list_items))),
+            Area::Results => {
+                let scratch = self.context_pointer(offset_of!(Context, scratch));
+                (regions.lists, self.builder.ins().iadd_imm_s(scratch, offset_of!(Scratch, results) as i64))
+            }
             Area::Globals => (regions.globals, self.context_pointer(offset_of!(Context, globals))),
             Area::Objects => (regions.globals, self.context_pointer(offset_of!(Context, objects))),
         };
