@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crowdc_compiler::builtins::Effect;
+use crowdc_compiler::builtins::{CONSTANTS, Effect};
 use crowdc_runtime::BUILTINS;
 
 fn in_project(path: &str) -> PathBuf {
@@ -65,8 +65,8 @@ fn the_page_of_built_ins_is_up_to_date() {
     let mut page = String::from(
         "# Built-ins\n\nThis page is made from the compiler's table. A *target* is a place, a vec, an agent or an object. A *goal* is a target,\n\
          or a tag that stands for the quickest of its places. A *number* is an\n\
-         integer or a float, and the result is an integer if all the arguments are. A list (`[]`) is for `for` and `size`.\n\
-         Distances between agents are from centre to centre.\n",
+         integer or a float, and the result is an integer if all the arguments are. A *quantity* is a number or a vec. A list (`[]`) is for `for` and `size`.\n\
+         Distances between agents are from centre to centre. A name that a script declares hides the built-in of that name.\n",
     );
     let sections: [(&str, &[Effect]); 5] = [
         ("Maths", &[Effect::Pure]),
@@ -77,6 +77,9 @@ fn the_page_of_built_ins_is_up_to_date() {
     ];
     for (title, effects) in sections {
         writeln!(page, "\n## {title}\n\n| Call | |\n|---|---|").unwrap();
+        for constant in CONSTANTS.iter().filter(|_| effects == [Effect::Pure]) {
+            writeln!(page, "| `{}` | {} |", constant.signature(), constant.about).unwrap();
+        }
         for builtin in BUILTINS.iter().filter(|builtin| effects.contains(&builtin.effect)) {
             writeln!(page, "| `{}` | {} |", builtin.signature(), builtin.about).unwrap();
         }

@@ -2,8 +2,33 @@
 //!
 //! The table here has the *intrinsics*, which lowering writes out itself. The runtime declares all others.
 
+use std::f64::consts::PI;
+
 use crate::Type;
 use crate::ir::{Audience, Binary, Unary};
+use crate::scene::Scene;
+
+/// A float that scripts have by name, unless they declare that name themselves.
+#[derive(Debug)]
+pub struct Constant {
+    pub name: &'static str,
+    pub value: f64,
+    pub about: &'static str,
+}
+
+pub const CONSTANTS: &[Constant] = &[Constant { name: "PI", value: PI, about: "Half a turn, in radians." }];
+
+impl Constant {
+    /// Only `.hpts` files heed the case of a built-in's name.
+    pub fn named(word: &str, heeds_case: bool) -> Option<&'static Constant> {
+        CONSTANTS.iter().find(|it| it.name == word || !heeds_case && it.name.eq_ignore_ascii_case(word))
+    }
+
+    /// As the manual and the editor show it: `float PI`.
+    pub fn signature(&self) -> String {
+        format!("float {}", self.name)
+    }
+}
 
 /// All that scripts can call.
 #[derive(Debug)]
@@ -28,8 +53,12 @@ pub enum Parameter {
     Of(Type),
     /// A float that may be left out, with its default.
     Optional(f64),
+    /// A value of that type that may be left out, and is then `none`.
+    OrNone(Type),
     /// An integer or a float.
     Number,
+    /// A number or a vec.
+    Quantity,
     /// A place, vec, agent or object.
     Target,
     /// A target, or a tag that stands for the quickest of its places.
@@ -51,6 +80,8 @@ pub enum Outcome {
     Of(Type),
     /// An integer if all the arguments are, else a float.
     Number,
+    /// A vec if the arguments are, else a float.
+    Quantity,
     /// For `for` and `size`.
     List(Type),
 }
@@ -77,6 +108,7 @@ pub(crate) enum Form {
     /// A call of the runtime's function with that number.
     Runtime(usize),
     Maths(Maths),
+    Lerp,
     Step,
     Time,
     Dt,
@@ -111,6 +143,11 @@ pub(crate) enum Maths {
     Normalize,
     Dot,
     Distance,
+    Cross,
+    Angle,
+    Rotate,
+    /// The argument times that factor.
+    Scale(f64),
 }
 
 #[derive(Copy, Clone, Debug, PartialEq)]
@@ -141,8 +178,10 @@ macro_rules! table {
 fn intrinsics() -> Vec<Builtin> {
     use Form::{Long as L, Maths as M};
     use Outcome::Of as Gives;
-    use Parameter::{Behavior, Goal, Machine, Number, Of, Sequence, Target, Thing, Values};
-    use Type::{Agent, Boolean, Event, Float, Integer, Object, String, Vec, Void};
+    use Parameter::{
+        Behavior, Goal, Machine, Number, Of, Optional, OrNone, Quantity, Sequence, Target, Thing, Values,
+    };
+    use Type::{Agent, Boolean, Event, Float, Group, Integer, Object, String, Vec, Void};
     table! {
         step() -> Gives(Integer), Reads, Form::Step, "The number of this step, from 0.";
         time() -> Gives(Float), Reads, Form::Time, "Seconds since step 0.";
@@ -153,6 +192,7 @@ fn intrinsics() -> Vec<Builtin> {
         min(a: Number, b: Number) -> Outcome::Number, Pure, M(Maths::Min), "The lesser; of a number and NaN, the number.";
         max(a: Number, b: Number) -> Outcome::Number, Pure, M(Maths::Max), "The greater; of a number and NaN, the number.";
         clamp(x: Number, low: Number, high: Number) -> Outcome::Number, Pure, M(Maths::Clamp), "`min(max(x, low), high)`.";
+        lerp(a: Quantity, b: Quantity, t: Of(Float)) -> Outcome::Quantity, Pure, Form::Lerp, "`a * (1 - t) + b * t`: `a` where `t` is 0, and `b` where it is 1.";
         int(x: Number) -> Gives(Integer), Pure, M(Maths::Whole(None)), "`x` without its fraction.";
         floor(x: Number) -> Gives(Integer), Pure, M(Maths::Whole(Some(Unary::Floor))), "Rounds down.";
         ceil(x: Number) -> Gives(Integer), Pure, M(Maths::Whole(Some(Unary::Ceil))), "Rounds up.";
@@ -164,11 +204,20 @@ fn intrinsics() -> Vec<Builtin> {
         log(x: Of(Float)) -> Gives(Float), Pure, M(Maths::Unary(Unary::Log)), "The natural logarithm.";
         sin(radians: Of(Float)) -> Gives(Float), Pure, M(Maths::Unary(Unary::Sin)), "The sine.";
         cos(radians: Of(Float)) -> Gives(Float), Pure, M(Maths::Unary(Unary::Cos)), "The cosine.";
+        tan(radians: Of(Float)) -> Gives(Float), Pure, M(Maths::Unary(Unary::Tan)), "The tangent.";
+        asin(x: Of(Float)) -> Gives(Float), Pure, M(Maths::Unary(Unary::Asin)), "The arcsine, in radians; NaN unless `x` is from -1 to 1.";
+        acos(x: Of(Float)) -> Gives(Float), Pure, M(Maths::Unary(Unary::Acos)), "The arccosine, in radians; NaN unless `x` is from -1 to 1.";
+        atan(x: Of(Float)) -> Gives(Float), Pure, M(Maths::Unary(Unary::Atan)), "The arctangent, in radians.";
         atan2(y: Of(Float), x: Of(Float)) -> Gives(Float), Pure, M(Maths::Binary(Binary::Atan2)), "The angle of `vec(x, y)`, in radians.";
+        radians(degrees: Of(Float)) -> Gives(Float), Pure, M(Maths::Scale(PI / 180.0)), "The angle in radians.";
+        degrees(radians: Of(Float)) -> Gives(Float), Pure, M(Maths::Scale(180.0 / PI)), "The angle in degrees.";
         vec(x: Of(Float), y: Of(Float)) -> Gives(Vec), Pure, M(Maths::Same), "A point or direction, in metres.";
         length(v: Of(Vec)) -> Gives(Float), Pure, M(Maths::Length), "The length of `v`.";
         normalize(v: Of(Vec)) -> Gives(Vec), Pure, M(Maths::Normalize), "`v` at length 1; zero stays zero.";
         dot(a: Of(Vec), b: Of(Vec)) -> Gives(Float), Pure, M(Maths::Dot), "The dot product.";
+        cross(a: Of(Vec), b: Of(Vec)) -> Gives(Float), Pure, M(Maths::Cross), "`a.x * b.y - a.y * b.x`, which is positive if `b` points to the left of `a`.";
+        angle(from: Of(Vec), to: Of(Vec)) -> Gives(Float), Pure, M(Maths::Angle), "The turn from one direction to the other, from `-PI` to `PI`. Anticlockwise is positive. It is 0 if either is zero.";
+        rotate(v: Of(Vec), radians: Of(Float)) -> Gives(Vec), Pure, M(Maths::Rotate), "`v` turned anticlockwise.";
         distance(a: Of(Vec), b: Of(Vec)) -> Gives(Float), Pure, M(Maths::Distance), "The straight distance.";
         size(items: Sequence) -> Gives(Integer), Pure, Form::Size, "The number of items in an array or a list.";
 
@@ -178,7 +227,7 @@ fn intrinsics() -> Vec<Builtin> {
 
         remembers(thing: Thing) -> Gives(Boolean), Reads, Form::Remembers, "Whether this agent's group remembers that place, group or event.";
 
-        spawn(machine: Machine, at: Target) -> Gives(Void), Acts, Form::Spawn, "Adds an agent that runs the machine, or one of an agent type, at the nearest free spot. It first decides in the next step.";
+        spawn(machine: Machine, at: Target, g: OrNone(Group), speed: Optional(Scene::DEFAULT_SPEED), radius: Optional(Scene::DEFAULT_RADIUS)) -> Gives(Void), Acts, Form::Spawn, "Adds an agent that runs the machine, or one of an agent type, at the nearest free spot. It joins `g`, and first decides in the next step.";
         direct(actor: Of(Agent), machine: Machine) -> Gives(Void), Acts, Form::Direct, "From the next step the actor runs that machine. Its own are suspended until that one ends.";
         redraw(attribute: Thing) -> Gives(Void), Acts, Form::Redraw, "Works out this agent's attribute afresh.";
         send(e: Of(Event)) -> Gives(Void), Acts, Form::Send(Audience::Own), "`SEND e`.";
@@ -251,7 +300,9 @@ impl Builtin {
         let parameters = self.parameters.iter().map(|(name, parameter)| match parameter {
             Parameter::Of(ty) => format!("{} {name}", ty.built_in_name()),
             Parameter::Optional(default) => format!("float {name} = {default}"),
+            Parameter::OrNone(ty) => format!("{} {name} = none", ty.built_in_name()),
             Parameter::Number => format!("number {name}"),
+            Parameter::Quantity => format!("quantity {name}"),
             Parameter::Target => format!("target {name}"),
             Parameter::Goal => format!("goal {name}"),
             Parameter::Values => format!("{name}…"),
@@ -264,6 +315,7 @@ impl Builtin {
             Outcome::Of(Type::Void) => String::new(),
             Outcome::Of(ty) => format!("{} ", ty.built_in_name()),
             Outcome::Number => "number ".into(),
+            Outcome::Quantity => "quantity ".into(),
             Outcome::List(ty) => format!("{}[] ", ty.built_in_name()),
         };
         format!(

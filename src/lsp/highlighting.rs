@@ -8,7 +8,7 @@ use lsp_types::{
 };
 
 use super::analysis::Cursor;
-use super::hover::builtin_named;
+use super::hover::{builtin_named, constant_named};
 use super::index::Kind;
 
 #[rustfmt::skip]
@@ -92,6 +92,8 @@ fn of_built_in(start: Cursor, tokens: &[Token], at: usize) -> Option<(Colour, u3
         (Colour::PROPERTY, LIBRARY)
     } else if is_call && !is_command && builtin_named(start, word).is_some() {
         (Colour::FUNCTION, LIBRARY)
+    } else if constant_named(start, word).is_some() {
+        (Colour::VARIABLE, LIBRARY | READONLY)
     } else if is_keyword || word == "self" {
         (Colour::KEYWORD, 0)
     } else if word == "void" || NAMED_TYPES.iter().any(|(name, _)| *name == word) {

@@ -1,6 +1,6 @@
 //! Says what a name is: its declaration, its type and the comment above it.
 
-use crowdc_compiler::builtins::{Builtin, Effect};
+use crowdc_compiler::builtins::{Builtin, Constant, Effect};
 use crowdc_compiler::{Language, Span, Tree, built_in_fields};
 use crowdc_grammar::sobj::commands;
 use crowdc_grammar::token;
@@ -113,6 +113,10 @@ pub fn builtin_named(cursor: Cursor, word: &str) -> Option<&'static Builtin> {
     }
 }
 
+pub fn constant_named(cursor: Cursor, word: &str) -> Option<&'static Constant> {
+    Constant::named(word, cursor.language() == Some(Language::Hpts))
+}
+
 fn built_in(cursor: Cursor) -> Option<(Span, String)> {
     let mut tokens = cursor.analysis.tokens(cursor.file);
     tokens.retain(|token| token.kind != token::Kind::Comment);
@@ -129,6 +133,8 @@ fn built_in(cursor: Cursor) -> Option<(Span, String)> {
         format!("{}\n\n{}", fenced(cursor.language(), &entry.form()), entry.help)
     } else if word == "self" {
         format!("{}\n\nThis agent; `none` in a scenario.", fenced(None, "agent self"))
+    } else if let Some(constant) = constant_named(cursor, word) {
+        format!("{}\n\n{}", fenced(None, &constant.signature()), constant.about)
     } else {
         tokens.get(at + 1).filter(|next| next.kind == token::Kind::OpenParen)?;
         let builtin = builtin_named(cursor, word)?;

@@ -71,6 +71,15 @@ fn the_examples_give_the_interpreters_bits() {
 }
 
 #[test]
+fn angles_spawns_and_keys_give_the_interpreters_bits() {
+    let more = r#"mood += tan(mood) / 99 + asin(sin(mood)) * acos(cos(mood)) / atan(PI + turns);
+        mood = lerp(mood, angle(self.heading, rotate(vec(1, 0), mood)), 0.5);
+        record("mood", mood, turns); if (chance(0.001)) spawn(Fidget, exit, people, 2, 0.3);"#;
+    let machines = MACHINES.replace("INTEGRATE {{", &format!("INTEGRATE {{{{ {more}"));
+    assert!(!run_alike(&mut pair(&scripts(&machines).compile().unwrap()), 30));
+}
+
+#[test]
 fn a_machine_that_only_the_host_spawns_has_code_and_fails_in_its_place() {
     let mut worlds = pair(&scripts(MACHINES).compile().unwrap());
     for world in &mut worlds {

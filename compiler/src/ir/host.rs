@@ -50,7 +50,7 @@ pub enum Host {
     Near,
     /// `(target)`: as `go_to`, but the order ends for good when there is no way, unless `WalkProgress` has it wait.
     MoveTo,
-    /// `(machine, target, the machine's arguments…)`
+    /// `(machine, target, group, speed, radius, the machine's arguments…)`
     Spawn,
     /// `(event, audience, an agent or a range)`
     Send,

@@ -18,6 +18,10 @@ pub enum Unary {
     Log,
     Sin,
     Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
 }
 
 impl Unary {
@@ -36,6 +40,10 @@ impl Unary {
             Unary::Log => libm::log(x),
             Unary::Sin => libm::sin(x),
             Unary::Cos => libm::cos(x),
+            Unary::Tan => libm::tan(x),
+            Unary::Asin => libm::asin(x),
+            Unary::Acos => libm::acos(x),
+            Unary::Atan => libm::atan(x),
         })
     }
 }

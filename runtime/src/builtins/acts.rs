@@ -9,12 +9,13 @@ use crowdc_motion::PlaceId;
 
 use crate::builtins::caller::needed;
 use crate::builtins::costs::{BYTE, GEOMETRY};
-use crate::builtins::types::{Event, Fallible, Place, Target, Text};
+use crate::builtins::types::{Event, Fallible, Place, Target, Text, Values};
 use crate::engine::context::Context;
 use crate::engine::effects::Effect;
 use crate::state::events::SentEvent;
 use crate::state::handle::Handle;
 use crate::state::log::Happening;
+use crate::state::population::SpawnOptions;
 use crate::text::{Decimal, write_values};
 
 builtins!(
@@ -67,13 +68,25 @@ builtins!(
         Ok(())
     }
 
-    /// Adds the value to the summary's `records` of that name.
+    /// Adds the value to the summary's `records` of that name. With keys, it adds it to `name[keys]` as well.
     #[effect(Acts)]
-    fn record(context: &mut Context, name: Text, value: f64, site: Site) -> Fallible {
+    fn record(context: &mut Context, name: Text, value: f64, keys: Values, site: Site) -> Fallible {
         if !value.is_finite() {
             return Err("only a finite number can be recorded".into());
         }
-        context.effect(Effect::Record { name: name.0, value, origin: context.origin(site) });
+        let origin = context.origin(site);
+        let effects = &mut context.scratch.effects;
+        let start = effects.text.len();
+        effects.text.push_str(&context.shared.program.strings[name.0 as usize]);
+        effects.list.push(Effect::Record { name: start..effects.text.len(), value, origin });
+        if !keys.words.is_empty() {
+            effects.text.push('[');
+            write_values(&mut effects.text, context.shared, keys.format, keys.words);
+            effects.text.push(']');
+            effects.list.push(Effect::Record { name: start..effects.text.len(), value, origin });
+        }
+        let length = effects.text.len() - start;
+        context.charge(BYTE * length as u64);
         Ok(())
     }
 
@@ -115,12 +128,21 @@ pub fn spawn(
     context: &mut Context,
     machine: MachineId,
     at: Target,
+    options: SpawnOptions,
     arguments: &[u64],
     site: Site,
 ) -> Fallible {
     let at = context.shared.target(context.destination(at)?).ok_or("an agent cannot be spawned at `none`")?;
+    within("a speed", options.speed, limits::SPEED)?;
+    within("a radius", options.radius, limits::RADIUS)?;
     let arguments = context.keep_words(arguments);
-    context.effect(Effect::Spawn { machine, arguments, at, origin: context.origin(site) });
+    context.effect(Effect::Spawn {
+        machine,
+        arguments,
+        at,
+        options: Box::new(options),
+        origin: context.origin(site),
+    });
     Ok(())
 }
 

@@ -125,7 +125,7 @@ hosts! {
     ResumeWalk => walking::resume(),
     DropPausedWalk => walking::drop_paused(),
 
-    Spawn => acts::spawn(machine, target, arguments, site),
+    Spawn => acts::spawn(machine, target, options, arguments, site),
     Send => acts::send(event, audience, detail),
     Print => acts::print(format, values),
     Extern => acts::call_extern(function, arguments, site),

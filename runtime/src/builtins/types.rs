@@ -13,6 +13,7 @@ use glam::DVec2;
 use crate::builtins::costs::ITEM;
 use crate::engine::context::Context;
 use crate::state::handle::Handle;
+use crate::state::population::SpawnOptions;
 
 /// A result, or why the run must stop.
 pub type Fallible<T = ()> = Result<T, String>;
@@ -69,6 +70,14 @@ pub struct Among(pub Option<u32>);
 /// The slot of the group that a rule tests, or else of the agent's. A script does not give it.
 #[derive(Copy, Clone)]
 pub struct OwnGroup(pub Option<u32>);
+
+/// Any number of values of any type. They are a call's last arguments.
+#[derive(Copy, Clone)]
+pub struct Values<'w> {
+    /// An index into `Program::formats`.
+    pub format: usize,
+    pub words: &'w [u64],
+}
 
 /// A range of `Scratch::lists`.
 pub struct List<T>(pub Range<usize>, pub PhantomData<T>);
@@ -218,6 +227,19 @@ impl<'w> Argument<'w> for &'w [u64] {
     }
 }
 
+impl<'w> Argument<'w> for Values<'w> {
+    fn read(call: &mut Call<'w>, context: &Context) -> Values<'w> {
+        Values { format: usize::read(call, context), words: call.words }
+    }
+}
+
+impl Argument<'_> for SpawnOptions {
+    fn read(call: &mut Call, _: &Context) -> SpawnOptions {
+        let [group, speed, radius] = call.next();
+        SpawnOptions { group, speed: f64::from_bits(speed), radius: f64::from_bits(radius) }
+    }
+}
+
 /// What a function returns.
 pub trait Answer {
     fn give(self, context: &mut Context) -> Fallible;
@@ -292,6 +314,12 @@ impl DeclaredArgument for Target {
 impl DeclaredArgument for Goal {
     fn declare(builtin: Builtin, name: &'static str) -> Builtin {
         builtin.with_parameter(name, Parameter::Goal)
+    }
+}
+
+impl DeclaredArgument for Values<'_> {
+    fn declare(builtin: Builtin, name: &'static str) -> Builtin {
+        builtin.with_parameter(name, Parameter::Values)
     }
 }
 

@@ -11,6 +11,7 @@ use glam::DVec2;
 use crate::state::focus::Focus;
 use crate::state::handle::Handle;
 use crate::state::log::Happening;
+use crate::state::population::SpawnOptions;
 
 /// Where in the code something was asked for.
 #[derive(Copy, Clone)]
@@ -42,6 +43,8 @@ pub enum Effect {
         machine: MachineId,
         arguments: Range<usize>,
         at: Target,
+        /// Boxed, since the largest effect sets the size of all.
+        options: Box<SpawnOptions>,
         origin: Origin,
     },
     /// `arguments` is a range of `Effects::words`.
@@ -57,9 +60,9 @@ pub enum Effect {
         arguments: Range<usize>,
         origin: Origin,
     },
-    /// `name` is a string.
+    /// `name` is a range of `Effects::text`.
     Record {
-        name: u32,
+        name: Range<usize>,
         value: f64,
         origin: Origin,
     },

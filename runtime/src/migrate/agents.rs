@@ -285,6 +285,7 @@ impl IdMap {
             );
             self.new_frame(Some((old, &frame)), newcomer.machine, &mut new, &mut own);
             newcomer.arguments = new.split_off(header::SIZE as usize);
+            newcomer.options.group = self.group_value(newcomer.options.group);
             newcomer.place = newcomer.place.and_then(|it| self.place_id(it));
         }
         Ok(repairs)

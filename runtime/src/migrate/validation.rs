@@ -123,4 +123,5 @@ pub fn is_consistent(schema: &Schema, saved: &Saved) -> bool {
             .all_patterns()
             .all(|pattern| (pattern as usize) < schema.patterns.len())
         && saved.systems.population.newcomers.iter().all(|it| schema.holds_machine(it.machine, usize::MAX))
+        && saved.systems.population.newcomers.iter().all(|it| it.options.are_within_limits())
 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::scene::{Rate, Scene};
 use crowdc_motion::{Location, PlaceId, Target};
@@ -32,12 +33,41 @@ pub struct Newcomer {
     pub point: Location,
     /// The place to appear in, of which `point` is the position.
     pub place: Option<PlaceId>,
+    #[serde(default)]
+    pub options: SpawnOptions,
+}
+
+/// The arguments of `spawn` that a script may leave out.
+#[derive(Copy, Clone, Serialize, Deserialize)]
+pub struct SpawnOptions {
+    /// The group to join, as scripts hold it.
+    pub group: u64,
+    pub speed: f64,
+    pub radius: f64,
+}
+
+impl Default for SpawnOptions {
+    fn default() -> SpawnOptions {
+        SpawnOptions { group: 0, speed: Scene::DEFAULT_SPEED, radius: Scene::DEFAULT_RADIUS }
+    }
+}
+
+impl SpawnOptions {
+    pub fn are_within_limits(&self) -> bool {
+        limits::SPEED.contains(&self.speed) && limits::RADIUS.contains(&self.radius)
+    }
 }
 
 impl Newcomer {
-    pub fn new(shared: &Shared, machine: MachineId, arguments: &[u64], at: Target) -> Newcomer {
+    pub fn new(
+        shared: &Shared,
+        machine: MachineId,
+        arguments: &[u64],
+        at: Target,
+        options: SpawnOptions,
+    ) -> Newcomer {
         let place = if let Target::Place(place) = at { Some(place) } else { None };
-        Newcomer { machine, arguments: arguments.to_vec(), point: shared.location_of(at), place }
+        Newcomer { machine, arguments: arguments.to_vec(), point: shared.location_of(at), place, options }
     }
 }
 

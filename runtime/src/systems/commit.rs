@@ -277,8 +277,9 @@ impl Commit<'_> {
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
             Effect::Send { event, audience, detail } => self.send(from, event, audience, detail),
-            Effect::Spawn { machine, ref arguments, at, origin } => {
-                let newcomer = Newcomer::new(self.shared, machine, &effects.words[arguments.clone()], at);
+            Effect::Spawn { machine, ref arguments, at, ref options, origin } => {
+                let newcomer =
+                    Newcomer::new(self.shared, machine, &effects.words[arguments.clone()], at, **options);
                 self.announce(newcomer).map_err(|why| self.fault_of(from, origin, why))?;
             }
             Effect::WriteAttribute { agent, attribute, word, how, value, origin } => {
@@ -345,9 +346,9 @@ impl Commit<'_> {
                     .call_extern(function, &effects.words[arguments.clone()])
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
-            Effect::Record { name, value, origin } => {
+            Effect::Record { ref name, value, origin } => {
                 self.records
-                    .add(&self.shared.program.strings[name as usize], value)
+                    .add(&effects.text[name.clone()], value)
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
             Effect::Ask(..) => unreachable!("a process lands what it asks for itself"),

@@ -3,6 +3,7 @@
 //! `CROWDC_SEEDS=5000 cargo test --test agreement` tries more programs than the usual run.
 
 mod agents;
+mod built_ins;
 mod code;
 mod long;
 mod machines;

@@ -82,6 +82,8 @@ fn owner<'a>(cursor: Cursor<'a>, tokens: &[Token], steps: usize) -> Option<Owner
             Some(Callee::Declared(function)) => function.ty.as_deref().map(Owner::of_type),
             Some(Callee::BuiltIn(builtin)) => match builtin.result {
                 Outcome::Of(ty) => Some(Owner::of_type(ty.built_in_name())),
+                // Of a number and a vec, only the vec has fields.
+                Outcome::Quantity => Some(Owner::of_type("vec")),
                 Outcome::Number | Outcome::List(_) => None,
             },
             // In `(a + b)` and `(c ? a : b)` the last operand has the type of the whole.

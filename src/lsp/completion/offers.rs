@@ -1,6 +1,7 @@
 //! A list of completions, the likeliest first.
 
 use crowdc_compiler::NAMED_TYPES;
+use crowdc_compiler::builtins::CONSTANTS;
 use crowdc_compiler::crowd::Crowd;
 use crowdc_runtime::BUILTINS;
 use lsp_types::{CompletionItem, CompletionItemKind, Documentation};
@@ -98,6 +99,14 @@ impl<'a> Offers<'a> {
                 CompletionItemKind::FUNCTION,
                 Some(builtin.signature()),
                 Some(about(builtin)),
+            );
+        }
+        for constant in CONSTANTS {
+            self.add(
+                constant.name,
+                CompletionItemKind::CONSTANT,
+                Some(constant.signature()),
+                Some(constant.about.into()),
             );
         }
     }

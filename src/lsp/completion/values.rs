@@ -49,7 +49,7 @@ fn argument<'a>(offers: &mut Offers<'a>, call: &Call<'a>, tokens: &[Token]) -> b
             }
             return true;
         }
-        (_, Some(Parameter::Of(ty))) => vec![ty.built_in_name()],
+        (_, Some(Parameter::Of(ty) | Parameter::OrNone(ty))) => vec![ty.built_in_name()],
         (_, Some(Parameter::Goal)) => vec!["place", "tag", "vec", "agent", "object"],
         (_, Some(Parameter::Target)) => vec!["place", "vec", "agent", "object"],
         (_, Some(Parameter::Thing)) => vec!["place", "group", "event"],

@@ -5,12 +5,13 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::Code;
 use super::operands::Operands;
-use crate::Type;
 use crate::builtins::Builtin;
 use crate::ir::{Expr, Host};
 use crate::lower::context::unit::Unit;
 use crate::lower::context::value::{Expected, Value, target_words};
 use crate::program::MachineId;
+use crate::scene::Scene;
+use crate::{Type, limits};
 
 /// Splits off the agent type that a query may have as its first argument. An unknown type is reported.
 pub fn split_type<'g>(
@@ -58,8 +59,9 @@ fn machine_call(code: &mut Code, id: ExprId, usage: &str) -> Option<MachineCall>
     Some(MachineCall { machine, arguments, span: syntax.span })
 }
 
-pub fn lower_spawn(code: &mut Code, what: ExprId, at: ExprId, span: Span) {
-    let Some(call) = machine_call(code, what, "spawn(Machine(arguments), where)") else { return };
+/// `given` is the machine, the target, and perhaps the group, the speed and the radius.
+pub fn lower_spawn(code: &mut Code, given: &[ExprId], span: Span) {
+    let Some(call) = machine_call(code, given[0], "spawn(Machine(arguments), where)") else { return };
     let symbols = &code.unit.symbols;
     let word = &call.machine.text;
     let is_own_machine = symbols.machines.in_tier(code.script.in_library, word).is_some();
@@ -72,14 +74,25 @@ pub fn lower_spawn(code: &mut Code, what: ExprId, at: ExprId, span: Span) {
     let mut operands = Operands::default();
     let words = launched.iter().flat_map(|(_, words)| words);
     operands.values.extend(words.map(|word| Value::new(Type::of(word.kind()), word.clone())));
-    code.push_operand(&mut operands, |code| code.value(at, Expected::Target));
-    let target = operands.values.pop().map(target_words).unwrap_or_default();
-    if let Some((id, _)) = launched {
-        let arguments = operands.values.into_iter().map(Value::word);
-        let words: Vec<_> =
-            std::iter::once(Expr::Integer(id.0.into())).chain(target).chain(arguments).collect();
-        code.host(Host::Spawn, words, span);
+    let argument_count = operands.values.len();
+    code.push_operand(&mut operands, |code| code.value(given[1], Expected::Target));
+    code.push_operand(&mut operands, |code| {
+        given.get(2).map_or(Value::zero(Type::Group), |&id| code.value(id, Expected::Type(Type::Group)))
+    });
+    for (id, default, what, range) in [
+        (given.get(3), Scene::DEFAULT_SPEED, "a speed", limits::SPEED),
+        (given.get(4), Scene::DEFAULT_RADIUS, "a radius", limits::RADIUS),
+    ] {
+        code.push_operand(&mut operands, |code| {
+            Value::new(Type::Float, code.drawn(id.copied(), default, what, range))
+        });
     }
+    let Some((id, _)) = launched else { return };
+    let mut own = operands.values.split_off(argument_count);
+    let mut words = vec![Expr::Integer(id.0.into())];
+    words.extend(target_words(own.remove(0)));
+    words.extend(own.into_iter().chain(operands.values).map(Value::word));
+    code.host(Host::Spawn, words, span);
 }
 
 pub fn lower_direct(code: &mut Code, actor: ExprId, what: ExprId, span: Span) {

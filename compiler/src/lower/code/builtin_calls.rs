@@ -9,7 +9,7 @@ use super::agent_calls::{lower_direct, lower_spawn, split_type};
 use super::attributes::lower_redraw;
 use super::behavior_calls::{lower_offers_call, operate_object};
 use super::landmarks::call_remembers;
-use super::maths::lower_maths;
+use super::maths::{lower_lerp, lower_maths};
 use super::object_fields::line_length;
 use super::operands::Operands;
 use crate::builtins::{Builtin, Effect, Form, Outcome, Parameter};
@@ -56,6 +56,7 @@ impl Code<'_, '_> {
                 let values = self.builtin_values(builtin, given);
                 return lower_maths(self, maths, builtin.result, values, span);
             }
+            (Form::Lerp, _) => return lower_lerp(self, [given[0], given[1], given[2]]),
             (Form::Long(long), _) => return self.long_call(long, builtin, given, span),
             (Form::Step, _) => return Value::new(Type::Integer, Register::Step.integer()),
             (Form::Time, _) => return self.seconds(Register::Step.integer(), span),
@@ -68,7 +69,7 @@ impl Code<'_, '_> {
             (Form::Operate, _) => operate_object(self, given, span),
             (Form::Direct, _) => lower_direct(self, given[0], given[1], span),
             (Form::Redraw, _) => lower_redraw(self, given[0]),
-            (Form::Spawn, _) => lower_spawn(self, given[0], given[1], span),
+            (Form::Spawn, _) => lower_spawn(self, given, span),
             (Form::Send(audience), _) => {
                 let event = self.word(given[0], Type::Event);
                 self.host(Host::Send, [event, audience.into(), Expr::Integer(0)], span);
@@ -90,7 +91,9 @@ impl Code<'_, '_> {
     fn count_fits(&mut self, builtin: &Builtin, given: &[ExprId], span: Span) -> bool {
         let kinds = || builtin.parameters.iter().map(|(_, kind)| kind);
         let is_open = |kind: &Parameter| matches!(kind, Parameter::Values | Parameter::Behavior);
-        let least = kinds().filter(|kind| !is_open(kind) && !matches!(kind, Parameter::Optional(_))).count();
+        let least = kinds()
+            .filter(|kind| !is_open(kind) && !matches!(kind, Parameter::Optional(_) | Parameter::OrNone(_)))
+            .count();
         let (most, wanted) = match builtin.parameters.len() {
             _ if kinds().any(is_open) => (limits::VALUES, format!("{least} to {}", limits::VALUES)),
             most if most == least => (most, most.to_string()),
@@ -128,22 +131,29 @@ impl Code<'_, '_> {
         if builtin.takes_type {
             words.push(Expr::number(only.map_or(0, |ty| ty + 1)));
         }
-        for (value, (_, kind)) in self.builtin_values(builtin, given).into_iter().zip(&builtin.parameters) {
-            words.extend(if matches!(kind, Parameter::Target | Parameter::Goal) {
-                target_words(value)
-            } else {
-                value.words
-            });
+        let mut values = self.builtin_values(builtin, given).into_iter();
+        for (_, kind) in &builtin.parameters {
+            match kind {
+                Parameter::Values => words.extend(self.with_format(values.by_ref().collect())),
+                Parameter::Target | Parameter::Goal => {
+                    words.extend(values.next().into_iter().flat_map(target_words))
+                }
+                _ => words.extend(values.next().into_iter().flat_map(|value| value.words)),
+            }
         }
         self.host(Host::Builtin(builtin), words, span);
     }
 
     pub fn formatted(&mut self, host: Host, values: Vec<Value>, span: Span) {
+        let words = self.with_format(values);
+        self.host(host, words, span);
+    }
+
+    /// The index of the values' types in `Program::formats`, and then their words.
+    fn with_format(&mut self, values: Vec<Value>) -> Vec<Expr> {
         let format = Expr::number(self.unit.program.formats.len());
         self.unit.program.formats.push(values.iter().map(|value| value.ty).collect());
-        let words: Vec<_> =
-            std::iter::once(format).chain(values.into_iter().flat_map(|value| value.words)).collect();
-        self.host(host, words, span);
+        std::iter::once(format).chain(values.into_iter().flat_map(|value| value.words)).collect()
     }
 
     /// Makes the list, if the expression calls a built-in that gives one.

@@ -1,12 +1,20 @@
 //! The built-in maths, written out in IR operations so that both engines and constants share it.
 
 use crowdc_grammar::Span;
+use crowdc_grammar::expression::ExprId;
 
 use super::Code;
 use crate::Type;
-use crate::builtins::{Maths, Outcome};
+use crate::builtins::{Constant, Maths, Outcome};
+use crate::input::scripts::{Script, Tree};
 use crate::ir::{Binary, Checked, Expr, Unary};
-use crate::lower::context::value::Value;
+use crate::lower::context::value::{Expected, Value};
+
+/// The value of `PI` or its like.
+pub fn built_in_constant(script: &Script, word: &str) -> Option<Value> {
+    let constant = Constant::named(word, matches!(script.tree, Tree::Hpts(_)))?;
+    Some(Value::new(Type::Float, constant.value))
+}
 
 pub fn lower_maths(code: &mut Code, maths: Maths, result: Outcome, values: Vec<Value>, span: Span) -> Value {
     if values.iter().any(|value| value.ty == Type::Invalid) {
@@ -16,8 +24,10 @@ pub fn lower_maths(code: &mut Code, maths: Maths, result: Outcome, values: Vec<V
         if values.iter().all(|value| value.ty == Type::Integer) { Type::Integer } else { Type::Float };
     let ty = if let Outcome::Of(ty) = result { ty } else { number };
     // Most of these use a word twice or out of order.
-    let in_order =
-        matches!(maths, Maths::Unary(_) | Maths::Binary(_) | Maths::Whole(_) | Maths::Dot | Maths::Distance);
+    let in_order = matches!(
+        maths,
+        Maths::Unary(_) | Maths::Binary(_) | Maths::Whole(_) | Maths::Scale(_) | Maths::Dot | Maths::Distance
+    );
     let mut words = Vec::new();
     for value in values {
         let value = if value.ty.is_number() { value.widened(number) } else { value };
@@ -46,6 +56,21 @@ pub fn lower_maths(code: &mut Code, maths: Maths, result: Outcome, values: Vec<V
         }
         Maths::Length => length(word(0), word(1)),
         Maths::Dot => dot([word(0), word(1)], [word(2), word(3)]),
+        Maths::Scale(factor) => word(0).binary(Binary::FloatMultiply, factor),
+        Maths::Cross => cross([word(0), word(1)], [word(2), word(3)]),
+        Maths::Angle => {
+            let [from, to] = [[word(0), word(1)], [word(2), word(3)]];
+            // Adding zero turns -0 into 0, so that a zero vec gives 0 and opposite ones give PI.
+            let [sine, cosine] =
+                [cross(from.clone(), to.clone()), dot(from, to)].map(|it| it.binary(Binary::FloatAdd, 0.0));
+            sine.binary(Binary::Atan2, cosine)
+        }
+        Maths::Rotate => {
+            let [sine, cosine] =
+                [Unary::Sin, Unary::Cos].map(|it| code.shared(Type::Float, word(2).unary(it)));
+            let [vec, turn] = [[word(0), word(1)], [sine, cosine]];
+            return Value { ty, words: vec![cross(vec.clone(), turn.clone()), dot(vec, turn)] };
+        }
         Maths::Distance => {
             let [x, y] =
                 [0, 1].map(|at| code.shared(ty, word(at).binary(Binary::FloatSubtract, word(at + 2))));
@@ -59,6 +84,28 @@ pub fn lower_maths(code: &mut Code, maths: Maths, result: Outcome, values: Vec<V
         }
     };
     Value::new(ty, single)
+}
+
+/// Mixes two numbers, or two vecs. The formula is exact at both ends.
+pub fn lower_lerp(code: &mut Code, [a, b, t]: [ExprId; 3]) -> Value {
+    let values = code.values([(a, Expected::Any), (b, Expected::Any), (t, Expected::Type(Type::Float))]);
+    if values.iter().any(|value| value.ty == Type::Invalid) {
+        return Value::invalid();
+    }
+    let ty = if values[..2].iter().any(|value| value.ty == Type::Vec) { Type::Vec } else { Type::Float };
+    let mut operands = Vec::new();
+    for ((value, id), ty) in values.into_iter().zip([a, b, t]).zip([ty, ty, Type::Float]) {
+        let value = code.convert(value, Expected::Type(ty), code.syntax(id).span);
+        operands.push(code.share(value).words);
+    }
+    let share_of_b = &operands[2][0];
+    let share_of_a = Expr::Float(1.0).binary(Binary::FloatSubtract, share_of_b.clone());
+    let mix = |(a, b): (&Expr, &Expr)| dot([a.clone(), b.clone()], [share_of_a.clone(), share_of_b.clone()]);
+    Value { ty, words: operands[0].iter().zip(&operands[1]).map(mix).collect() }
+}
+
+fn cross([ax, ay]: [Expr; 2], [bx, by]: [Expr; 2]) -> Expr {
+    ax.binary(Binary::FloatMultiply, by).binary(Binary::FloatSubtract, ay.binary(Binary::FloatMultiply, bx))
 }
 
 fn dot([ax, ay]: [Expr; 2], [bx, by]: [Expr; 2]) -> Expr {

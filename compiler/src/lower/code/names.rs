@@ -4,6 +4,7 @@ use crowdc_grammar::{Diagnostic, Span};
 
 use super::Code;
 use super::attributes::{attribute_words, load_item, misplaced_attribute, own_attribute};
+use super::maths::built_in_constant;
 use crate::Type;
 use crate::ir::{Expr, Register};
 use crate::lower::context::resolution::resolve_emotion;
@@ -130,10 +131,9 @@ impl Code<'_, '_> {
             Tier::BuiltIn => {
                 let level =
                     self.unit.program.emotion(word).map(|emotion| self.unit.program.crowd.level(emotion));
-                return level
-                    .map(|level| Meaning::Constant(Value::new(Type::Emotion, level)))
-                    .into_iter()
-                    .collect();
+                let emotion = level.map(|level| Value::new(Type::Emotion, level));
+                let value = emotion.or_else(|| built_in_constant(self.script, word));
+                return value.map(Meaning::Constant).into_iter().collect();
             }
             // The library's objects have tags, which its machines may ask for.
             Tier::Scene if self.script.in_library => {
@@ -243,7 +243,8 @@ impl Code<'_, '_> {
             let variables = locals.chain(machine.iter().flat_map(|shape| shape.variables.keys()));
             let scene =
                 [&symbols.scene_constants, &symbols.places, &symbols.objects, &symbols.tags, &symbols.groups];
-            let words = variables.chain(&["self", "true", "false", "none"]).map(|name| name.to_string());
+            let words =
+                variables.chain(&["self", "true", "false", "none", "PI"]).map(|name| name.to_string());
             words
                 .chain(own)
                 .chain(symbols.values.words())

@@ -76,7 +76,15 @@ impl Translator<'_, '_, '_> {
             Unary::Sqrt => build.sqrt(x),
             Unary::Floor => build.floor(x),
             Unary::Ceil => build.ceil(x),
-            Unary::Round | Unary::Exp | Unary::Log | Unary::Sin | Unary::Cos => {
+            Unary::Round
+            | Unary::Exp
+            | Unary::Log
+            | Unary::Sin
+            | Unary::Cos
+            | Unary::Tan
+            | Unary::Asin
+            | Unary::Acos
+            | Unary::Atan => {
                 let code = build.iconst(I32, operation as i64);
                 self.call_import(Import::Unary, &[code, x], F64)
             }

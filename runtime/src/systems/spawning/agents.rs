@@ -15,6 +15,7 @@ use crate::state::crowd::Member;
 use crate::state::handle::{Handle, Resident};
 use crate::state::kin::Kin;
 use crate::state::log::Happening;
+use crate::state::population::SpawnOptions;
 use crate::state::random::{Drawer, Stream};
 use crate::systems::spawning::Spawning;
 
@@ -35,6 +36,8 @@ impl Physique {
 #[derive(Copy, Clone, Default)]
 struct Birth<'a> {
     group: Option<u32>,
+    /// A group that it joins at once. Unlike `group`, that says nothing about its machine or its traits.
+    joins: Option<u32>,
     machine: Option<MachineId>,
     arguments: &'a [u64],
     /// Works the arguments out in its first step instead.
@@ -58,11 +61,11 @@ impl Spawning<'_> {
     /// Places the agents that scripts have spawned. Any who find no free spot try again in the next step.
     pub fn admit_newcomers(&mut self) -> Result<(), Fault> {
         let mut newcomers = std::mem::take(&mut self.population.newcomers);
-        let radius = Physique::USUAL.radius;
         let mut full_at = None;
         let mut admitted = Ok(());
         newcomers.retain(|newcomer| {
-            if full_at == Some(newcomer.point) || admitted.is_err() {
+            let SpawnOptions { group, speed, radius } = newcomer.options;
+            if full_at == Some((newcomer.point, radius)) || admitted.is_err() {
                 return true;
             }
             let motion = &self.shared.motion;
@@ -73,14 +76,20 @@ impl Spawning<'_> {
             let mut random = Stream::new(self.shared.state.seed, Drawer::Newcomer(id));
             let inside = region.and_then(|place| motion.free_spot_in(place, radius, &mut || random.unit()));
             let Some(position) = inside.or_else(|| motion.free_spot_near(newcomer.point, radius)) else {
-                full_at = Some(newcomer.point);
+                full_at = Some((newcomer.point, radius));
                 return true;
             };
-            let birth =
-                Birth { machine: Some(newcomer.machine), arguments: &newcomer.arguments, ..Birth::default() };
-            admitted = self
-                .add_agent(Location::new(newcomer.point.floor, position), Physique::USUAL, birth)
-                .map(drop);
+            let groups = &self.shared.state.groups;
+            let joins = groups.slot_of(group).map(|slot| groups.speaker(slot));
+            let birth = Birth {
+                joins,
+                machine: Some(newcomer.machine),
+                arguments: &newcomer.arguments,
+                ..Birth::default()
+            };
+            let physique = Physique { speed, radius, ..Physique::USUAL };
+            admitted =
+                self.add_agent(Location::new(newcomer.point.floor, position), physique, birth).map(drop);
             false
         });
         // Working out an attribute may have spawned more.
@@ -212,13 +221,18 @@ impl Spawning<'_> {
             self.log.record(
                 self.shared,
                 id,
-                Happening::Spawn { group: birth.group.map(|group| self.shared.state.groups[group].name) },
+                Happening::Spawn {
+                    group: birth.group.or(birth.joins).map(|group| self.shared.state.groups[group].name),
+                },
             );
         } else {
             shared.motion.set_ghost(slot, true);
         }
         self.scheduler.enrol(agent);
         self.enrol(agent, birth.group)?;
+        if let Some(group) = birth.joins {
+            self.members().join(agent, group);
+        }
         if let Some((initialise, size)) = self
             .shared
             .archetype_of(&resident)
