@@ -37,6 +37,7 @@ mod obstructions;
 mod occupying;
 mod options;
 mod outputs;
+mod paying;
 mod project;
 mod reactions;
 mod records;

@@ -15,15 +15,15 @@ impl Reader<'_> {
             "CheckVar" => CheckVar(self.test()?),
             "WaitVar" => WaitVar(self.test()?),
             "Local" => Local(self.name()?, self.value()?),
-            "SetVar" => SetVar(self.thing()?, self.value()?),
+            "SetVar" => SetVar(self.field_path()?, self.value()?),
             "IncreaseVar" | "DecreaseVar" => StepVar {
-                variable: self.thing()?,
+                variable: self.field_path()?,
                 operator: if name == "IncreaseVar" { Operator::Add } else { Operator::Subtract },
                 amount: self.optional(Self::value)?,
             },
             "ChangePos" => ChangePos(self.thing()?, self.point()?),
             "ChangeAllPos" => ChangeAllPos(self.thing()?, self.thing()?),
-            "GetNearestPos" => GetNearestPos { variable: self.thing()?, positions: self.thing()? },
+            "GetNearestPos" => GetNearestPos { variable: self.field_path()?, positions: self.thing()? },
             "ShowPart" | "HidePart" => {
                 Show { parts: Some(self.thing()?), is_shown: name == "ShowPart", is_all: false }
             }
@@ -43,7 +43,7 @@ impl Reader<'_> {
             "Detach" => Detach,
             "Release" => Release(self.several(Self::thing)?),
             "Acquire" => Acquire(self.several(Self::thing)?),
-            "AcquireAny" => AcquireAny { variable: self.thing()?, things: self.thing()? },
+            "AcquireAny" => AcquireAny { variable: self.field_path()?, things: self.thing()? },
             "GotoPos" => GotoPos(self.point()?),
             "GotoLine" => GotoLine(self.optional(Self::thing)?),
             "DoGesture" => DoGesture { gesture: self.thing()?, hand: self.word()? },

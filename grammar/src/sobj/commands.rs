@@ -80,7 +80,7 @@ pub const COMMANDS: &[Entry] = &[
     short("ON_CANCEL", "", "Arms the lines up to its `END`, which run if the process is interrupted."),
     short("CheckVar", TEST, "Fails the behaviour unless this holds. At its top, says whether it is on offer."),
     short("Local", "name value", "Declares a variable that only this process sees."),
-    short("SetVar", "variable value", "Gives a variable a value."),
+    short("SetVar", "variable value", "Gives a value to a variable, or to an attribute such as `self.coins`."),
     short("IncreaseVar", "variable [amount]", "Adds 1, or the amount."),
     short("DecreaseVar", "variable [amount]", "Subtracts 1, or the amount."),
     short("ChangePos", "position point", "Moves a position."),

@@ -1,6 +1,6 @@
 //! The syntax tree of a `.sobj` file.
 //!
-//! A *value* is a number (with its sign), string, truth value, name, element (`a[i]`), call, point, or a
+//! A *value* is a number (with its sign), string, truth value, name, element (`a[i]`), field (`a.b`), call, point, or a
 //! `.hpts` expression that was written in parentheses. A *thing* is a `Name` or an `Index` of one, or
 //! `Invalid`. `a[]` is the `Name` `a`. A *point* is any value: the compiler says if it is none.
 
@@ -186,7 +186,7 @@ pub enum Command {
     CheckVar(Test),
     WaitVar(Test),
     Local(Name, ExprId),
-    /// A thing and a value.
+    /// A thing or a field, and a value.
     SetVar(ExprId, ExprId),
     /// `IncreaseVar` is `Add` and `DecreaseVar` is `Subtract`. The amount is optional.
     StepVar {

@@ -39,7 +39,7 @@ impl Reader<'_> {
                 let kind = ExprKind::Call { callee: self.name()?, arguments: self.arguments()? };
                 return Ok(self.node(from, kind));
             }
-            Some(Word | Keyword(_)) => return self.thing(),
+            Some(Word | Keyword(_)) => return self.field_path(),
             _ => return Err(self.expected("a value")),
         };
         self.at += 1;
@@ -127,11 +127,29 @@ impl Reader<'_> {
     pub fn thing(&mut self) -> Read<ExprId> {
         let from = self.at;
         let base = self.word()?;
-        if !self.take(OpenBracket) || self.take(CloseBracket) {
-            return Ok(base);
+        Ok(self.item_of(base, from))
+    }
+
+    /// A thing, or a field of one, such as `self.coins` or `self.stock[fish]`.
+    pub fn field_path(&mut self) -> Read<ExprId> {
+        let from = self.at;
+        let mut whole = self.thing()?;
+        while self.take(Dot) {
+            let kind = ExprKind::Field { base: whole, field: self.name()? };
+            let field = self.node(from, kind);
+            whole = self.item_of(field, from);
         }
-        let index = self.expression(from + 1, self.closers[from + 1]);
-        Ok(self.node(from, ExprKind::Index { base, index }))
+        Ok(whole)
+    }
+
+    /// `base`, which begins at the token `from`, with the `[index]` that may follow it.
+    fn item_of(&mut self, base: ExprId, from: usize) -> ExprId {
+        let open = self.at;
+        if !self.take(OpenBracket) || self.take(CloseBracket) {
+            return base;
+        }
+        let index = self.expression(open, self.closers[open]);
+        self.node(from, ExprKind::Index { base, index })
     }
 
     /// A value that could be a point.

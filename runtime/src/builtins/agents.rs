@@ -10,6 +10,7 @@ use crate::engine::context::Context;
 use crate::engine::effects::Effect;
 use crate::state::focus::Focus;
 use crate::state::handle::Handle;
+use crate::state::shared::written;
 use crate::text::Decimal;
 
 builtins!(
@@ -74,10 +75,15 @@ fn published<'a>(context: &Context<'a>, agent: Handle, attribute: u32) -> Fallib
     Ok(&shared.rosters[resident.table as usize].words[first..])
 }
 
-/// That word of the attribute, and the next.
-pub fn attribute(context: &Context, agent: Handle, attribute: u32, word: usize) -> Fallible<[u64; 2]> {
-    let words = &published(context, agent, attribute)?[word..];
-    Ok([words[0], words.get(1).copied().unwrap_or(0)])
+/// That word of the attribute, and the next. A process sees its own writes at once, since nothing runs beside it.
+pub fn attribute(context: &Context, agent: Handle, attribute: u32, word: u32) -> Fallible<[u64; 2]> {
+    let words = &published(context, agent, attribute)?[word as usize..];
+    let pair = [words[0], words.get(1).copied().unwrap_or(0)];
+    if context.object.is_none() {
+        return Ok(pair);
+    }
+    let own = |at: u32| context.scratch.written_attributes.get(&(agent, attribute, word + at)).copied();
+    Ok([own(0).unwrap_or(pair[0]), own(1).unwrap_or(pair[1])])
 }
 
 pub fn write_attribute(
@@ -89,7 +95,11 @@ pub fn write_attribute(
     value: u64,
     site: Site,
 ) -> Fallible {
-    published(context, agent, attribute)?;
+    let committed = published(context, agent, attribute)?[word as usize];
+    if context.object.is_some() {
+        let own = context.scratch.written_attributes.entry((agent, attribute, word)).or_insert(committed);
+        *own = written(*own, how, value)?;
+    }
     let origin = context.origin(site);
     context.effect(Effect::WriteAttribute { agent, attribute, word, how, value, origin });
     Ok(())

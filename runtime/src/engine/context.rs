@@ -1,6 +1,7 @@
 //! All that code can reach while it runs for one agent or scenario, on either engine.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 
 use crowdc_compiler::ir::{Register, Site};
@@ -28,6 +29,9 @@ pub struct Scratch {
     pub cycle: Vec<u32>,
     /// While the body of a pattern's line runs: the agent in each role.
     pub roles: Vec<Handle>,
+    /// While a process runs: the words of attributes that it has written, and that are yet to be committed. The key is
+    /// the agent, the attribute and the word.
+    pub written_attributes: BTreeMap<(Handle, u32, u32), u64>,
     /// Counts the calls of `Context::end_turn`. Those are the turns that have needed their agent's state.
     pub ended_turns: usize,
 }

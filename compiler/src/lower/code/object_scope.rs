@@ -146,6 +146,7 @@ impl<'u, 'a> Code<'u, 'a> {
                     ExprKind::Index { .. } if code.kind_of(id).is_some() => code
                         .pick(id, None)
                         .map_or(Meaning::Constant(Value::invalid()), |item| Meaning::Variable(item.variable)),
+                    ExprKind::Field { .. } if let Some(meaning) = code.designated(id) => meaning,
                     _ => Meaning::Constant(code.expression(id, expected)),
                 })
             }

@@ -179,6 +179,7 @@ impl Processes<'_> {
         };
         let mut context = Context::new(self.shared, agent_state, &mut self.scripts.worker.scratch);
         context.object = Some(process.object);
+        context.scratch.written_attributes.clear();
         context.set(Register::Fuel, *fuel);
         let cue = &mut process.frame[words::CUE as usize];
         if *cue == Cue::Asked as u64 {
