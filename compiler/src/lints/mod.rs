@@ -3,6 +3,7 @@
 //! The lints here need only the scripts. The runtime runs those that need the navmesh, from a [`Brief`].
 
 mod allow;
+mod attributes;
 mod dead_transitions;
 mod events;
 mod graph;
@@ -38,6 +39,7 @@ pub(crate) fn lint(analysis: &Analysis) -> (Vec<Diagnostic>, Brief) {
         let uses = uses::Uses::new(analysis);
         events::lint(analysis, &uses, &mut warnings);
         unused::lint(analysis, &uses, &mut warnings);
+        attributes::lint(analysis, &mut warnings);
         plan_size::lint(analysis, &mut warnings);
         brief = walks::brief(analysis, &uses);
     }

@@ -98,7 +98,7 @@ impl Uses {
 }
 
 /// The parameters of each machine, function and action, by where it is declared.
-fn signatures<'a>(analysis: &Analysis<'a>) -> FxHashMap<Span, Vec<&'a Variable>> {
+pub fn signatures<'a>(analysis: &Analysis<'a>) -> FxHashMap<Span, Vec<&'a Variable>> {
     let machines = analysis.machines.iter().map(|text| (text.name.span, text.parameters.clone()));
     let callables = analysis.scripts.hpts_items().filter_map(|(_, item)| match item {
         hpts::Item::Function(hpts::Function { name, parameters, .. })

@@ -3,6 +3,7 @@
 //! An *archetype* ([`Archetype`]) is the mix of types that an agent has. It is a root machine, whose frame holds the
 //! agent's attributes, its queue of actions and the machines that it `RUNS`.
 
+use crate::Span;
 use crate::frame::MachineId;
 use crate::ir::FunctionId;
 
@@ -20,6 +21,8 @@ pub mod words {
 pub struct Agents {
     /// For each agent type or pattern, its archetypes.
     pub breeds_of: Vec<Vec<MachineId>>,
+    /// For each agent type or pattern, where its name is declared.
+    pub type_names: Vec<Span>,
     /// The name and the offset of each attribute and sensor.
     pub attributes: Vec<(String, u32)>,
     pub patterns: Vec<Pattern>,

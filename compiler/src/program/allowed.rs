@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{Diagnostic, FileId, Severity, Span};
 
 /// The code of every warning, whichever stage gives it.
-pub const WARNINGS: [&str; 19] = [
+pub const WARNINGS: [&str; 20] = [
     "bad-value",
     "deadlock",
     "in-wall",
     "misplaced",
+    "missing-attribute",
     "moved",
     "never-awaited",
     "never-fires",

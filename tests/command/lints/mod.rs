@@ -1,6 +1,7 @@
 //! The warnings of `check`. In these scripts, `//~ code` marks each line that must have one, and no other may.
 
 mod allowing;
+mod attributes;
 mod events;
 mod machines;
 mod scenes;

@@ -61,6 +61,7 @@ impl<'a> Archetypes<'a> {
     pub fn finish(&mut self, unit: &mut Unit<'a>) {
         self.lower_requested(unit);
         lower_redrawing(unit, &self.lowered);
+        unit.program.agents.type_names = unit.agents.declared.iter().map(|ty| ty.name.span).collect();
         unit.program.agents.breeds_of = vec![Vec::new(); unit.agents.declared.len()];
         for LoweredArchetype { id, declarations, lineage } in &self.lowered {
             let machine = &mut unit.program.machines[id.0 as usize];
