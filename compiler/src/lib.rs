@@ -28,6 +28,6 @@ pub use input::scripts::Tree;
 pub use input::typed;
 pub use lower::built_in_fields;
 pub use notes::Reference;
-pub use options::Options;
+pub use options::{Options, Viewpoint};
 pub use program::types::{EnumId, NAMED as NAMED_TYPES, Type};
 pub use program::{Program, agents, crowd, frame, objects, scene};

@@ -2,6 +2,7 @@
 
 use crate::builtins::Builtins;
 use crate::input::scripts::Script;
+use crate::program::MachineId;
 use crate::typed::Typed;
 
 /// What the caller may override or require.
@@ -25,6 +26,17 @@ pub struct Options {
     pub default_scenario: Option<String>,
     /// Whether the program is to have its `diagram`.
     pub draws_diagram: bool,
+    /// If present, the function of the shell's order is lowered as if it were written there.
+    pub viewpoint: Option<Viewpoint>,
+}
+
+/// A place in an agent or a scenario from which a question is asked.
+#[derive(Clone, Debug, Default)]
+pub struct Viewpoint {
+    /// The declared machine whose variables the code sees, and on whose frame it runs.
+    pub machine: Option<MachineId>,
+    /// The key of the archetype whose attributes it sees. With none, it sees those that the machine is `FOR`.
+    pub archetype: Option<String>,
 }
 
 impl Options {
@@ -39,11 +51,17 @@ impl Options {
             typed: Vec::new(),
             default_scenario: None,
             draws_diagram: false,
+            viewpoint: None,
         }
     }
 
     /// Whether the script is code that the shell runs for one order.
     pub(crate) fn is_order(&self, script: &Script) -> bool {
         script.typed.is_some_and(|number| matches!(self.typed[number], Typed::Order(..)))
+    }
+
+    /// Whether the script is a question that is asked from the viewpoint.
+    pub(crate) fn has_viewpoint(&self, script: &Script) -> bool {
+        self.viewpoint.is_some() && self.is_order(script)
     }
 }

@@ -30,6 +30,7 @@ pub use floats::with_standard_floats;
 pub use inspect::agents::{AgentSight, MachineSight};
 pub use inspect::objects::{ObjectState, PartState, Reading};
 pub use inspect::troubles::Trouble;
+pub use inspect::viewpoint::Respondent;
 pub use inspect::whom::Whom;
 pub use migrate::snapshot::Snapshot;
 pub use state::Tally;

@@ -8,7 +8,8 @@ use crowdc_runtime::Whom;
 use super::{Error, ErrorKind, World};
 
 impl World {
-    /// Describes the machines and variables of an agent or a scenario. `who` is an agent's id or a scenario's name.
+    /// Describes the machines and variables of an agent or a scenario, or the variables and processes of an object.
+    /// `who` is an agent's id, or the name of a scenario or an object.
     ///
     /// The text is for people, and its wording may change between releases.
     pub fn describe(&self, who: impl ToString) -> Result<String, Error> {
@@ -16,8 +17,9 @@ impl World {
         joined(&whom, self.runtime.show(&whom))
     }
 
-    /// Explains why an agent or a scenario stays in its states: the value of each guard, and what holds it back.
-    /// `who` is an agent's id or a scenario's name. Asking changes no result.
+    /// Explains why an agent or a scenario stays in its states: the value of each guard and of its false parts, the
+    /// pending events, and what holds it back. For an object, it tells what is on offer, who holds the locks, and what
+    /// each process waits for. `who` is an agent's id, or the name of a scenario or an object. Asking changes no result.
     ///
     /// The text is for people, and its wording may change between releases.
     ///
@@ -42,11 +44,15 @@ impl World {
 }
 
 fn joined(whom: &Whom, lines: Result<Vec<String>, String>) -> Result<String, Error> {
+    lines.map(|lines| lines.join("\n")).map_err(|why| not_found(whom, why))
+}
+
+pub(super) fn not_found(whom: &Whom, why: String) -> Error {
     let kind = match whom {
         Whom::Agent(_) => ErrorKind::NoAgent,
         Whom::Named(_) => ErrorKind::NoName,
     };
-    lines.map(|lines| lines.join("\n")).map_err(|why| Error::new(kind, why))
+    Error::new(kind, why)
 }
 
 /// A piece of a script on one line, without the control characters that could drive a terminal.

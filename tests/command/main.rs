@@ -15,6 +15,7 @@ mod checking;
 mod confined;
 mod counting;
 mod crowds;
+mod debugging;
 mod encodings;
 mod examples;
 mod explaining;

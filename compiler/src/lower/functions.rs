@@ -10,6 +10,9 @@ use crate::{Program, Type, ir, limits};
 
 pub fn lower_functions(unit: &mut Unit) {
     for DeclaredFunction { script, tree, parameters, result, id } in unit.callables.functions.clone() {
+        if unit.options.has_viewpoint(script) {
+            continue;
+        }
         let owner = unit.owner(tree.owner.as_ref());
         let mut code = Code::new(unit, script);
         code.owner = owner;

@@ -102,6 +102,7 @@ fn run_stages<'a>(
     let mut archetypes = Archetypes::new(machines, patterns);
     archetypes.lower_agent_types(&mut unit);
     lower_scene(&mut unit, &mut archetypes, group_names);
+    archetypes.lower_question(&mut unit);
     archetypes.finish(&mut unit);
     size_scratch(&unit.callables, &mut unit.program, &mut unit.reporter);
     into_analysis(unit)

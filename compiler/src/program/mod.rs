@@ -3,6 +3,7 @@
 pub mod agents;
 pub(crate) mod allowed;
 pub(crate) mod brief;
+pub mod conditions;
 pub mod crowd;
 pub mod frame;
 mod frame_walk;
@@ -22,6 +23,7 @@ use crate::objects::{Objects, process};
 use crate::scene::Scene;
 use crate::{Span, Type};
 use brief::Brief;
+use conditions::Parts;
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
@@ -182,6 +184,8 @@ pub struct Live {
     pub guards: Vec<Guard>,
     /// An archetype's situations, each with its `WHEN`.
     pub situations: Vec<(String, Option<Span>)>,
+    /// For each guard or situation, its parts if it has several.
+    pub parts: Vec<Option<Parts>>,
     /// Its own text, and that of each transition after its braces.
     pub text: Vec<Span>,
 }

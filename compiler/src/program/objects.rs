@@ -4,10 +4,13 @@
 
 pub use crowdc_grammar::sobj::shape::Shape;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::frame::LayoutId;
 use crate::ir::FunctionId;
+use crate::program::conditions::Parts;
 use crate::scene::Point;
 use crate::{Span, Type};
 
@@ -204,6 +207,39 @@ pub struct Routine {
     pub attaches: bool,
     /// The offsets of the `VAR`s to which it, or a behaviour that it does, writes.
     pub writes: Vec<u32>,
+    pub debug_info: Arc<DebugInfo>,
+}
+
+/// What a debugger needs to know of a routine.
+#[derive(Debug)]
+pub struct DebugInfo {
+    /// On the routine's frame, takes an index into `tests` and gives whether that holds. Only the interpreter runs it.
+    pub test: FunctionId,
+    /// Tests of `CheckVar`s and `WaitVar`s, each with its parts if it has several.
+    pub tests: Vec<(Span, Option<Parts>)>,
+    /// The tests that say whether it is on offer, or `None` if agents cannot ask for it.
+    pub offer: Option<Vec<OfferTest>>,
+    /// The offset of the word that says at which of `waits` it is, from 1.
+    pub point: u32,
+    pub waits: Vec<Wait>,
+}
+
+#[derive(Copy, Clone, Debug)]
+pub enum OfferTest {
+    /// An index into `DebugInfo::tests`.
+    Known(u32),
+    /// It reads `self` or a parameter.
+    DependsOnCaller(Span),
+}
+
+/// A line at which a process can be between two steps.
+#[derive(Copy, Clone, Debug)]
+pub enum Wait {
+    Command(Span),
+    /// A `WaitVar`, with an index into `DebugInfo::tests`.
+    Test(u32),
+    /// A `DoBehavior`, with the offset of the called routine's frame.
+    Call(RoutineId, u32),
 }
 
 /// What a script asks of an object whose type it may not know.

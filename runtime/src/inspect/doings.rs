@@ -3,7 +3,7 @@
 use crate::inspect::Inspector;
 use crate::state::crowd::Doing;
 use crate::state::handle::Handle;
-use crate::state::objects::process::{Awaiting, Cause};
+use crate::state::objects::process::{Awaiting, Cause, Process};
 use crate::text::Decimal;
 
 impl Inspector<'_> {
@@ -30,22 +30,28 @@ impl Inspector<'_> {
         })
     }
 
+    /// What a process is waiting for, as the rest of a sentence about its agent.
+    pub fn describe_wait(&self, process: &Process) -> String {
+        let program = &self.shared.program;
+        match process.awaiting {
+            Awaiting::Gesture(name) => format!("makes the gesture `{}`", program.strings[name as usize]),
+            Awaiting::Change => "waits for a variable to change".into(),
+            Awaiting::Walk(..) | Awaiting::Exit { .. } => "walks".into(),
+            Awaiting::Lining(_) => "walks to the end of the line".into(),
+            Awaiting::Things(claim, Some(line)) => {
+                format!("stands in line behind {}", self.objects.queues[&line].count_ahead_of(claim))
+            }
+            Awaiting::Things(..) => "waits for something that another holds".into(),
+            Awaiting::Nothing | Awaiting::Cancelling => "waits".into(),
+        }
+    }
+
     pub fn describe_use(&self, agent: Handle) -> Vec<String> {
         let shared = &self.shared;
         let program = &self.shared.program;
         let processes = self.objects.processes_of(agent).map(|serial| {
             let process = &self.objects.processes[&serial];
-            let doing = match process.awaiting {
-                Awaiting::Gesture(name) => format!("makes the gesture `{}`", program.strings[name as usize]),
-                Awaiting::Change => "waits for a variable to change".into(),
-                Awaiting::Walk(..) | Awaiting::Exit { .. } => "walks".into(),
-                Awaiting::Lining(_) => "walks to the end of the line".into(),
-                Awaiting::Things(claim, Some(line)) => {
-                    format!("stands in line behind {}", self.objects.queues[&line].count_ahead_of(claim))
-                }
-                Awaiting::Things(..) => "waits for something that another holds".into(),
-                Awaiting::Nothing | Awaiting::Cancelling => "waits".into(),
-            };
+            let doing = self.describe_wait(process);
             let verb = if let Cause::Passage(..) = process.cause { "passes" } else { "uses" };
             let behavior = process
                 .routines

@@ -1,10 +1,14 @@
 //! Read-only views of a world.
 
 pub mod agents;
+pub mod conditions;
 pub mod doings;
 pub mod lints;
 pub mod objects;
+pub mod pending;
+pub mod processes;
 pub mod troubles;
+pub mod viewpoint;
 pub mod whom;
 pub mod why;
 

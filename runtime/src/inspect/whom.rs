@@ -1,4 +1,4 @@
-//! Names the agent, group or scenario that an order or a question is for.
+//! Names the agent, group, scenario or object that an order or a question is for.
 
 use crowdc_compiler::normalised;
 
@@ -8,7 +8,7 @@ use crate::state::shared::Shared;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Whom {
     Agent(u64),
-    /// A group, or a scenario by its machine.
+    /// A group, an object, or a scenario by its machine.
     Named(String),
 }
 
@@ -22,6 +22,14 @@ impl Whom {
 }
 
 impl Shared {
+    /// The object of that name, unless a scenario has the name too.
+    pub fn object_of(&self, whom: &Whom) -> Option<u32> {
+        let Whom::Named(name) = whom else { return None };
+        let mut objects = self.program.objects.placed.iter();
+        let found = objects.position(|object| object.name.to_lowercase() == name.to_lowercase())?;
+        self.row_of(whom).is_err().then_some(found as u32)
+    }
+
     /// The table and the row of an agent or a scenario.
     pub fn row_of(&self, whom: &Whom) -> Result<(u32, u32), String> {
         let program = &self.program;
@@ -37,9 +45,9 @@ impl Shared {
                     .scenarios
                     .iter()
                     .position(|launch| program.machine(launch.machine).name == *name);
-                found
-                    .map(|table| (table as u32, 0))
-                    .ok_or_else(|| format!("there is no scenario `{name}`; an agent goes by its id"))
+                found.map(|table| (table as u32, 0)).ok_or_else(|| {
+                    format!("there is no scenario or object `{name}`; an agent goes by its id")
+                })
             }
         }
     }

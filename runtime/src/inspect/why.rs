@@ -2,30 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use crowdc_compiler::frame::{Content, Status, header};
-use crowdc_compiler::ir::{FunctionId, Progress, Register};
+use crowdc_compiler::frame::{Content, Field, Status, header};
+use crowdc_compiler::ir::Progress;
 use crowdc_compiler::program::{Machine, MachineId};
 use crowdc_compiler::{Program, Span, Type};
 
-use crate::engine::context::{Context, Scratch};
-use crate::engine::{Stacks, interpreter};
 use crate::inspect::Inspector;
 use crate::inspect::agents::queue_of;
+use crate::inspect::conditions::{Quote, Tester};
 use crate::inspect::whom::Whom;
-use crate::state::agent::{AgentState, Direction};
+use crate::state::agent::AgentState;
 use crate::state::handle::{Destination, Handle};
 use crate::state::orders::{Level, Order, Wish};
 use crate::text::{Decimal, write_value};
 
 /// A machine that has been started, in its root's frame.
-struct Instance<'a> {
-    machine: &'a Machine,
+pub struct Instance<'a> {
+    pub id: MachineId,
+    pub machine: &'a Machine,
     /// What its parent calls it.
-    name: &'a str,
+    pub name: &'a str,
     depth: usize,
-    offset: u32,
-    root: &'a [u64],
-    is_directed: bool,
+    pub offset: u32,
+    pub root: &'a [u64],
+    pub is_directed: bool,
 }
 
 impl<'a> Instance<'a> {
@@ -33,7 +33,7 @@ impl<'a> Instance<'a> {
         self.root[(self.offset + offset) as usize] as i64
     }
 
-    fn is_running(&self) -> bool {
+    pub fn is_running(&self) -> bool {
         self.word(header::STATUS) == Status::Running as i64
     }
 
@@ -57,9 +57,13 @@ impl<'a> Instance<'a> {
     }
 }
 
+pub fn indented(depth: usize, lines: Vec<String>) -> impl Iterator<Item = String> {
+    lines.into_iter().map(move |line| "  ".repeat(depth) + &line)
+}
+
 impl Inspector<'_> {
     /// Parents before their children.
-    fn instances(&self, table: u32, row: u32) -> Vec<Instance<'_>> {
+    pub fn instances(&self, table: u32, row: u32) -> Vec<Instance<'_>> {
         let program = &*self.shared.program;
         let table = &self.tables[table as usize];
         let directed =
@@ -69,12 +73,13 @@ impl Inspector<'_> {
             .chain(table.machine.map(|id| (id, table.frame(row), false)));
         let top = |(id, root, is_directed): (MachineId, _, _)| {
             let machine = program.machine(id);
-            Instance { machine, name: &machine.name, depth: 0, offset: 0, root, is_directed }
+            Instance { id, machine, name: &machine.name, depth: 0, offset: 0, root, is_directed }
         };
         let (mut open, mut all): (Vec<_>, Vec<_>) = (roots.rev().map(top).collect(), Vec::new());
         while let Some(next) = open.pop() {
             let children =
                 next.machine.children.iter().rev().filter(|_| next.is_running()).map(|child| Instance {
+                    id: child.machine,
                     machine: program.machine(child.machine),
                     name: &child.name,
                     depth: next.depth + 1,
@@ -204,34 +209,44 @@ impl Inspector<'_> {
             .collect()
     }
 
-    /// The machines of an agent or a scenario with their variables, as lines.
-    pub fn show(&self, whom: &Whom) -> Result<Vec<String>, String> {
+    /// A line for each of those fields that a script has named.
+    pub fn variables<'f>(&self, fields: impl Iterator<Item = &'f Field>, frame: &[u64]) -> Vec<String> {
         const MOST_ITEMS: usize = 20;
+        let mut lines = Vec::new();
+        for field in fields.filter(|it| !it.key.contains('#')) {
+            let Content::Values { ty, count } = field.content else { continue };
+            let items = frame[field.offset as usize..].chunks(ty.words() as usize).take(count as usize);
+            let items: Vec<_> = items.take(MOST_ITEMS).map(|words| self.value_text(ty, words)).collect();
+            let more = if count as usize > MOST_ITEMS { ", …" } else { "" };
+            let value = if count == 1 { items.concat() } else { format!("{{{}{more}}}", items.join(", ")) };
+            lines.push(format!("{} = {value}", field.key));
+        }
+        lines
+    }
+
+    /// The machines of an agent or a scenario with their variables, or the state of an object, as lines.
+    pub fn show(&self, whom: &Whom) -> Result<Vec<String>, String> {
+        if let Some(object) = self.shared.object_of(whom) {
+            return Ok(self.show_object(object));
+        }
         let (table, row) = self.shared.row_of(whom)?;
         let mut lines = self.introduce(&self.tables[table as usize].agent_states[row as usize]);
         for instance in self.instances(table, row) {
             lines.push(self.headline(&instance));
-            for field in self.shared.program.layouts[instance.machine.layout.0 as usize]
-                .fields
-                .iter()
-                .filter(|it| !it.key.contains('#'))
-            {
-                let Content::Values { ty, count } = field.content else { continue };
-                let items = instance.root[(instance.offset + field.offset) as usize..]
-                    .chunks(ty.words() as usize)
-                    .take(count as usize);
-                let items: Vec<_> = items.take(MOST_ITEMS).map(|words| self.value_text(ty, words)).collect();
-                let more = if count as usize > MOST_ITEMS { ", …" } else { "" };
-                let value =
-                    if count == 1 { items.concat() } else { format!("{{{}{more}}}", items.join(", ")) };
-                lines.push(format!("{}{} = {value}", "  ".repeat(instance.depth + 2), field.key));
-            }
+            let fields = self.shared.program.layouts[instance.machine.layout.0 as usize].fields.iter();
+            lines.extend(indented(
+                instance.depth + 2,
+                self.variables(fields, &instance.root[instance.offset as usize..]),
+            ));
         }
         Ok(lines)
     }
 
-    /// The value of each guard out of its states, and what holds it there, as lines. `quote` gives a guard's text.
-    pub fn why(&self, whom: &Whom, quote: &dyn Fn(Span) -> String) -> Result<Vec<String>, String> {
+    /// The value of each guard out of its states, and what holds it there, as lines.
+    pub fn why(&self, whom: &Whom, quote: Quote) -> Result<Vec<String>, String> {
+        if let Some(object) = self.shared.object_of(whom) {
+            return Ok(self.why_object(object, quote));
+        }
         let (table, row) = self.shared.row_of(whom)?;
         let agent_state = &self.tables[table as usize].agent_states[row as usize];
         let mut lines = self.introduce(agent_state);
@@ -240,33 +255,28 @@ impl Inspector<'_> {
         }
         for instance in self.instances(table, row) {
             lines.push(self.headline(&instance));
-            for reason in self.reasons(&instance, agent_state, quote) {
-                lines.push(format!("{}{reason}", "  ".repeat(instance.depth + 2)));
-            }
+            lines.extend(indented(instance.depth + 2, self.reasons(&instance, agent_state, quote)));
         }
         Ok(lines)
     }
 
-    fn reasons(
-        &self,
-        instance: &Instance,
-        agent_state: &AgentState,
-        quote: &dyn Fn(Span) -> String,
-    ) -> Vec<String> {
-        let machine = instance.machine;
+    fn reasons(&self, instance: &Instance, agent_state: &AgentState, quote: Quote) -> Vec<String> {
+        let &Instance { machine, root, offset, is_directed, .. } = instance;
         let now = self.now_of(instance);
         let mut lines = Vec::new();
-        let Some(test) = machine.live.test.filter(|_| instance.is_running()) else { return lines };
-        let verdict = |index, span: Option<Span>| {
-            span.map_or("always".into(), |span| {
-                format!("{} {}", quote(span), self.try_test(instance, agent_state, test, index))
-            })
+        let Some(function) = machine.live.test.filter(|_| instance.is_running()) else { return lines };
+        let tester =
+            Tester { shared: self.shared, function, root, offset, agent_state, is_directed, object: None };
+        let verdict = |label: &str, index: u32, span: Option<Span>| match span {
+            Some(span) => {
+                let parts = machine.live.parts[index as usize].as_ref();
+                tester.explain(&format!("{label}: {}", quote(span)), index, parts, quote)
+            }
+            None => vec![format!("{label}: always")],
         };
         if machine.archetype.is_some() {
             let situations = (0..).zip(&machine.live.situations);
-            return situations
-                .map(|(index, (name, when))| format!("{name}: {}", verdict(index, *when)))
-                .collect();
+            return situations.flat_map(|(index, (name, when))| verdict(name, index, *when)).collect();
         }
         let left = |word| {
             Some(instance.word(word) - now)
@@ -290,35 +300,13 @@ impl Inspector<'_> {
                 .map(|left| format!("it must stay {left} more, unless a transition is URGENT")),
         );
         lines.extend(left(header::MAX_AT).map(|left| format!("TIMEOUT comes in {left}")));
+        lines.extend(self.pending_events(instance, agent_state));
         let state = instance.word(header::STATE) as usize;
         let guards = (0..).zip(&machine.live.guards).filter(|(_, guard)| guard.origins.contains(&state));
-        lines.extend(guards.map(|(index, guard)| {
-            format!("-> {}: {}", machine.states[guard.extremity], verdict(index, guard.span))
-        }));
-        lines
-    }
-
-    /// Runs it on copies, so nothing comes of it.
-    fn try_test(
-        &self,
-        instance: &Instance,
-        agent_state: &AgentState,
-        test: FunctionId,
-        index: u64,
-    ) -> &'static str {
-        let mut frame = instance.root.to_vec();
-        let mut agent_state = agent_state.clone();
-        let mut scratch = Scratch::default();
-        let program = &self.shared.program;
-        let mut context = Context::new(self.shared, &mut agent_state, &mut scratch);
-        context.base = if instance.is_directed { Direction::BASE } else { 0 };
-        let stacks = &mut Stacks::new(program);
-        match interpreter::run(program, test, Some(index), &mut frame, instance.offset, stacks, &mut context)
-        {
-            Err(_) => "would fail",
-            Ok(()) if context.get(Register::First) != 0 => "is true",
-            Ok(()) => "is false",
+        for (index, guard) in guards {
+            lines.extend(verdict(&format!("-> {}", machine.states[guard.extremity]), index, guard.span));
         }
+        lines
     }
 
     /// How many are in each state, as `Machine.state`, and at the front of each type's queue.

@@ -5,6 +5,7 @@ mod hash;
 mod host;
 mod loading;
 mod orders;
+mod questions;
 mod reading;
 mod saving;
 mod settings;

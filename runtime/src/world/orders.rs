@@ -1,5 +1,4 @@
-//! Orders from outside, and questions, between two steps. Their code comes compiled into a program that is
-//! otherwise the world's own.
+//! Orders from outside, between two steps. Their code comes compiled into a program that is otherwise the world's own.
 
 use std::sync::Arc;
 
@@ -7,7 +6,6 @@ use crowdc_compiler::Program;
 use crowdc_compiler::frame::header;
 use crowdc_compiler::ir::{FunctionId, Register};
 
-use crate::engine::Engine;
 use crate::engine::context::Context;
 use crate::engine::effects::Author;
 use crate::error::StartError;
@@ -23,12 +21,15 @@ impl World {
         self.find_variable(whom, path).map(|found| self.shared.program.type_name(found.ty).into())
     }
 
-    /// Runs the function with that name as a scenario would, and gives its result.
-    fn call_by_name(&mut self, name: &str) -> Result<[u64; 2], StartError> {
+    pub(super) fn function_named(&self, name: &str) -> Result<FunctionId, StartError> {
         let found = self.shared.program.functions.iter().rposition(|function| function.name == name);
-        let function = FunctionId(
-            found.ok_or_else(|| StartError::Refused(format!("there is no function `{name}`")))? as u32,
-        );
+        let index = found.ok_or_else(|| StartError::Refused(format!("there is no function `{name}`")))?;
+        Ok(FunctionId(index as u32))
+    }
+
+    /// Runs the function with that name as a scenario would, and gives its result.
+    pub(super) fn call_by_name(&mut self, name: &str) -> Result<[u64; 2], StartError> {
+        let function = self.function_named(name)?;
         let mut agent_state = AgentState::new(
             Handle::NONE,
             Stream::new(self.shared.state.seed, Drawer::Order(self.shared.state.step)),
@@ -44,25 +45,6 @@ impl World {
         );
         let result = [Register::First, Register::Second].map(|register| context.get(register));
         self.commit().commit_now(Handle::NONE, Author::Rule(None)).map(|()| result).map_err(StartError::Fault)
-    }
-
-    /// Returns what a function prints. Nothing else comes of it.
-    pub fn ask(&mut self, program: Program, function: &str) -> Result<String, StartError> {
-        self.on_own_thread(|world| {
-            let own = world.shared.program.clone();
-            let before = world.snapshot();
-            let engine = std::mem::replace(&mut world.scripts.engine, Engine::Interpreter(own.clone()));
-            let printed = std::mem::take(&mut world.log.printed);
-            let trace = std::mem::take(&mut world.log.trace);
-            let called = world.change_program(program, &before).and_then(|_| world.call_by_name(function));
-            let answer = std::mem::take(&mut world.log.printed);
-            world.load_snapshot((*own).clone(), before)?;
-            world.shared.program = own;
-            world.scripts.engine = engine;
-            world.log.printed = printed;
-            world.log.trace = trace;
-            called.map(|_| answer)
-        })
     }
 
     /// Runs a function with all its effects, or else changes nothing. Its result may go into someone's variable.

@@ -45,8 +45,13 @@ fn find_in(layout: &Layout, written: &str) -> Result<Option<(u32, Type)>, String
 }
 
 impl World {
-    /// The first with that name in someone's machines. `Child.name` says whose is meant.
+    /// An object's `VAR`, or the first variable with that name in someone's machines. `Child.name` says whose is meant.
     pub(super) fn find_variable(&self, whom: &Whom, path: &str) -> Result<Variable, String> {
+        if let Some(object) = self.shared.object_of(whom) {
+            return self
+                .variable_of_object(&self.shared.object(object).name, path, true)
+                .map_err(|why| why.to_string());
+        }
         let (table, row) = self.shared.row_of(whom)?;
         let program = &self.shared.program;
         let (owner, name) = path.rsplit_once('.').map_or((None, path), |(owner, name)| (Some(owner), name));

@@ -4,6 +4,7 @@ mod editing;
 mod history;
 mod memory;
 mod parts;
+mod questions;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -164,7 +165,8 @@ impl Session {
         self.give(Order::Execute { statements: statements.into() })
     }
 
-    /// Sets a variable to the value of a `.hpts` expression. `who` is an agent's id or a scenario's name.
+    /// Sets a variable to the value of a `.hpts` expression. `who` is an agent's id, or the name of a scenario or an
+    /// object.
     pub fn set_variable(
         &mut self,
         who: impl ToString,

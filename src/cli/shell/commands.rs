@@ -31,11 +31,12 @@ pub const COMMANDS: &[Command] = commands! {
     "step" "[N]" step "take N steps, or one";
     "run" "[SPEED]" run "go on at that many times real time, or at `max`; the prompt still answers";
     "pause" "" pause "stop running";
-    "break" "[MACHINE.STATE]" add_breakpoint "pause when a transition enters it; alone, list the breakpoints";
-    "unbreak" "[MACHINE.STATE]" remove_breakpoint "take that breakpoint away, or all";
+    "break" "[WHEN]" add_breakpoint "pause at `MACHINE.STATE for ID if CONDITION`, or any of the three; alone, list";
+    "unbreak" "[WHEN]" remove_breakpoint "take those breakpoints away, or all";
     "rewind" "N | to STEP" rewind "go back N steps, or to that step";
-    "show" "ID" show "an agent's or a scenario's machines and variables";
-    "why" "ID" why "the value of each guard out of its states, and what holds it";
+    "show" "ID" show "the variables of an agent, a scenario or an object";
+    "why" "ID" why "what it waits for, and which tests are false";
+    "as" "ID EXPRESSION" evaluate_as "the value that it has for that agent or scenario";
     "census" "" census "how many are in each state";
     "edit" "[MACHINE]" edit "let TRANSITION, STATES, VARIABLES and :drop change that machine; alone, stop that";
     "drop" "NAME" drop_named "take out a declaration, or a part of the machine that is edited";
@@ -44,7 +45,7 @@ pub const COMMANDS: &[Command] = commands! {
     "reload" "" reload "read the files again";
     "watch" "[off]" watch "read them again on every save";
     "undo" "" undo "take the last edit back";
-    "set" "NAME VALUE" set "set a global, a constant, or ID.name";
+    "set" "NAME VALUE" set "set a global, a constant, ID.name or OBJECT.name";
     "send" "EVENT" send "raise it for all";
     "guide" "WHO LINES" guide "give a group, or an agent by id, an order written as a reaction's lines";
     "save" "FILE" save "write a snapshot";
@@ -60,7 +61,7 @@ const OTHER_INPUTS: &str = "\
 An expression prints its value, and code that ends in `;` is run. A declaration is added, or replaces the one of its
 name; declarations in a row are one edit, which an empty line ends.";
 
-fn refusal<T>(why: impl Into<String>) -> Result<T, Error> {
+pub fn refusal<T>(why: impl Into<String>) -> Result<T, Error> {
     Err(Error::new(ErrorKind::Refused, why))
 }
 
@@ -107,7 +108,8 @@ impl Shell {
         if !command.arguments.starts_with('[') && command.arguments.is_empty() != rest.is_empty() {
             return refusal(format!("write `{}`", format!(":{name} {}", command.arguments).trim_end()));
         }
-        let is_about_names = !["FILE", "NAME VALUE", "WHO LINES"].contains(&command.arguments);
+        let is_about_names =
+            !["FILE", "NAME VALUE", "WHO LINES", "[WHEN]", "ID EXPRESSION"].contains(&command.arguments);
         (command.act)(self, &if is_about_names { normalised(rest) } else { rest.into() })
     }
 
@@ -145,32 +147,6 @@ impl Shell {
         Ok(())
     }
 
-    fn add_breakpoint(&mut self, name: &str) -> Result<(), Error> {
-        let mut all = Vec::new();
-        for machine in self.session.world().scene().machines().filter(|machine| !machine.is_agent_type) {
-            all.extend(machine.states.iter().map(|state| format!("{}.{state}", machine.name)));
-        }
-        if name.is_empty() {
-            for breakpoint in self.breakpoints.clone() {
-                self.answer(breakpoint);
-            }
-        } else if all.iter().any(|known| known == name) {
-            self.breakpoints.insert(name.into());
-        } else {
-            let near = nearest(name, all.iter().map(String::as_str))
-                .map_or("write `MACHINE.STATE`".into(), |it| format!("did you mean `{it}`?"));
-            return refusal(format!("there is no state `{name}`; {near}"));
-        }
-        Ok(())
-    }
-
-    fn remove_breakpoint(&mut self, name: &str) -> Result<(), Error> {
-        match self.breakpoints.extract_if(.., |known| name.is_empty() || known == name).count() {
-            0 if !name.is_empty() => refusal(format!("there is no breakpoint at `{name}`")),
-            _ => Ok(()),
-        }
-    }
-
     fn rewind(&mut self, text: &str) -> Result<(), Error> {
         let from = self.session.world().steps();
         let steps = match text.strip_prefix("to ") {
@@ -201,6 +177,11 @@ impl Shell {
 
     fn why(&mut self, who: &str) -> Result<(), Error> {
         self.session.world_mut().why(who).map(|text| self.answer(text))
+    }
+
+    fn evaluate_as(&mut self, text: &str) -> Result<(), Error> {
+        let (who, expression) = split(text, ":as ID EXPRESSION")?;
+        self.session.evaluate_as(who, &expression).map(|value| self.answer(value))
     }
 
     fn census(&mut self, _: &str) -> Result<(), Error> {

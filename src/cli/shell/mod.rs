@@ -1,5 +1,6 @@
 //! `crowdc repl`: takes lines from a terminal, a pipe or a socket, between the steps of a world.
 
+mod breakpoints;
 mod clients;
 mod commands;
 mod reader;
@@ -7,7 +8,7 @@ mod stepping;
 mod terminal;
 mod watch;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt::{Display, Write as _};
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -76,7 +77,8 @@ struct Shell {
     /// The step at which `:run` pauses, if a flag has set that in place of the scene's `DURATION`.
     last_step: Option<u64>,
     running: Option<stepping::Running>,
-    breakpoints: BTreeSet<String>,
+    /// By their text.
+    breakpoints: BTreeMap<String, breakpoints::Breakpoint>,
     /// The error that has ended the last `:run`, for a client to ask for.
     run_error: Option<String>,
     /// The machine that `:edit` has named.
@@ -154,7 +156,7 @@ impl Shell {
             save_path: run.save.clone(),
             has_time_budget: run.budget_ms.is_some(),
             running: None,
-            breakpoints: BTreeSet::new(),
+            breakpoints: BTreeMap::new(),
             run_error: None,
             editing: None,
             watch: None,
@@ -275,14 +277,20 @@ impl Shell {
     /// The shell carries on after an error.
     fn attempt(&mut self, work: impl FnOnce(&mut Shell) -> Result<(), Error>) {
         if let Err(error) = work(self) {
-            let text = report::render_error(&error);
-            self.unwritten.ok = false;
-            _ = writeln!(self.unwritten.notes, "{text}");
+            let text = self.report_error(&error);
             if error.kind() == ErrorKind::RunTime {
                 self.status.error = Some(text);
             }
         }
         self.collect_output();
+    }
+
+    /// Returns the text that it has written.
+    fn report_error(&mut self, error: &Error) -> String {
+        let text = report::render_error(error);
+        self.unwritten.ok = false;
+        _ = writeln!(self.unwritten.notes, "{text}");
+        text
     }
 
     fn answer(&mut self, line: impl Display) {

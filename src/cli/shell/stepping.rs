@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use crowdc::{Error, Happening};
+use crowdc::Error;
 
 use super::Shell;
 use crate::cli::signals;
@@ -75,14 +75,15 @@ impl Shell {
             self.note(format_args!("paused before step {step}, which has failed; mend it and go on"));
             return Err(error);
         }
-        let breakpoint = self.breakpoint_hit();
+        let entries = self.entries();
+        self.collect_output();
+        let breakpoint = self.breakpoint_hit(&entries);
         let is_over = self.session.world().is_over();
         self.status.halt = match &breakpoint {
             Some(hit) => Some(format!("Paused at a breakpoint: {hit}")),
             None => is_over.then(|| "Paused: the run is over".into()),
         };
         let reason = breakpoint.or((!was_over && is_over).then(|| "the run is over".into()));
-        self.collect_output();
         self.publish(true);
         if let Some(reason) = reason {
             self.note(format_args!("paused at step {}: {reason}", step + 1));
@@ -96,20 +97,5 @@ impl Shell {
         if self.status.halt.take().is_some_and(|halt| halt == FAILED) {
             self.status.error = None;
         }
-    }
-
-    fn breakpoint_hit(&mut self) -> Option<String> {
-        if self.breakpoints.is_empty() {
-            return None;
-        }
-        for event in self.session.world_mut().peek_events() {
-            let Happening::Transition { agent, machine, to, .. } = &event.happening else { continue };
-            let name = format!("{machine}.{to}");
-            if self.breakpoints.contains(&name) {
-                let who = if *agent == 0 { "the scenario".into() } else { format!("#{agent}") };
-                return Some(format!("{who} has entered {name}"));
-            }
-        }
-        None
     }
 }

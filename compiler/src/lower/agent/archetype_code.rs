@@ -13,6 +13,7 @@ use crate::agents::{Archetype, words};
 use crate::frame::{Status, header};
 use crate::ir::{Area, Binary, Expr, Kind, Slot};
 use crate::lower::code::Code;
+use crate::lower::code::condition_parts::PartTests;
 use crate::lower::code::frame_words::word;
 use crate::lower::context::agent_types::Lineage;
 use crate::lower::context::machines::MachineShape;
@@ -86,12 +87,18 @@ impl<'a> ArchetypeLowering<'a> {
         let mut named = Vec::new();
         let index = code.parameter(Type::Integer, self.name().span).value().word();
         code.mark_running();
-        code.switch(index, situations, |code, &(situation, ty, _)| {
+        let mut part_tests = PartTests::after(situations.len());
+        let mut parts = Vec::new();
+        code.switch(index.clone(), situations, |code, &(situation, ty, _)| {
             enter_type(code, ty);
+            parts.push(
+                situation.when.and_then(|id| part_tests.split(code, id, &|code, id| code.condition(id))),
+            );
             named.push((situation.name.text.clone(), situation.when.map(|id| code.syntax(id).span)));
             let holds = situation.when.map_or(Expr::Integer(1), |id| code.condition(id));
             code.return_integer(holds);
         });
+        part_tests.emit(&mut code, index);
         code.finish(test, format!("{}.test", self.name().text));
         unit.reporter.diagnostics.truncate(reported);
         let variables =
@@ -102,6 +109,7 @@ impl<'a> ArchetypeLowering<'a> {
             adopt: Some(adopt),
             test: Some(test),
             situations: named,
+            parts,
             ..Live::default()
         }
     }

@@ -26,7 +26,7 @@ use crate::merged_machine::{MergedMachine, child_name};
 use crate::program::MachineId;
 
 pub struct Archetypes<'a> {
-    machines: MachineCache<'a>,
+    pub(super) machines: MachineCache<'a>,
     pub(super) patterns: Patterns<'a>,
     jobs: Jobs,
     pub(super) lowered: Vec<LoweredArchetype<'a>>,

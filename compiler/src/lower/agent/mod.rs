@@ -7,4 +7,5 @@ mod attribute_values;
 mod groups;
 mod lineage;
 pub mod patterns;
+mod question;
 mod queue;

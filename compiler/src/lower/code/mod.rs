@@ -10,6 +10,7 @@ pub mod behavior_calls;
 mod builtin_calls;
 mod calls;
 mod clock;
+pub mod condition_parts;
 pub mod constants;
 pub mod coroutine;
 mod expression;

@@ -310,6 +310,11 @@ impl<'u, 'a> Code<'u, 'a> {
         }
     }
 
+    /// How many places to go on from in a later step the behaviour has so far.
+    pub fn resume_points(&self) -> usize {
+        self.coroutine.as_ref().map_or(0, |coroutine| coroutine.points() as usize)
+    }
+
     /// Tells the runtime that the object's state has been written to.
     pub fn note_change(&mut self) {
         self.store(Slot::at(Area::Root, process::CHANGED), 1);

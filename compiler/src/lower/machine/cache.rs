@@ -33,7 +33,7 @@ impl<'a> MachineCache<'a> {
     }
 
     /// The machine that is started at `start`. Gives `None` after reporting an error.
-    fn lowered_machine(
+    pub fn lowered_machine(
         &mut self,
         unit: &mut Unit<'a>,
         id: MachineId,

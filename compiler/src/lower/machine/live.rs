@@ -2,14 +2,17 @@
 
 use super::MachineLowering;
 use super::children::adopt_child;
+use super::transitions::{CheckedTransition, lower_guard};
 use crate::Type;
 use crate::frame::header;
-use crate::ir::{Binary, FunctionId, Slot};
+use crate::ir::{Binary, Expr, FunctionId, Slot};
 use crate::lower::code::Code;
+use crate::lower::code::condition_parts::PartTests;
 use crate::lower::code::frame_words::word;
 use crate::lower::context::fingerprint::fingerprint;
 use crate::lower::context::unit::Unit;
 use crate::merged_machine::child_name;
+use crate::program::conditions::Parts;
 use crate::program::{Guard, Live};
 
 impl<'a> MachineLowering<'a> {
@@ -64,10 +67,11 @@ impl<'a> MachineLowering<'a> {
             let number = code.parameter(Type::Integer, text.name.span).value().word();
             code.mark_running();
             let transitions = self.transitions(code);
-            code.switch(number, &transitions, |code, transition| {
+            code.switch(number.clone(), &transitions, |code, transition| {
                 code.append(transition.guard.test.clone());
                 code.return_integer(transition.guard.holds.clone());
             });
+            live.parts = lower_parts(code, number, &transitions);
             for transition in transitions {
                 let span = code.at(transition.tree.span, |code| code.syntax(transition.tree.guard).span);
                 let span = Some(span)
@@ -113,4 +117,19 @@ impl<'a> MachineLowering<'a> {
             code.store(Slot::frame(header::MAX_AT), max);
         });
     }
+}
+
+fn lower_parts(code: &mut Code, number: Expr, transitions: &[CheckedTransition]) -> Vec<Option<Parts>> {
+    let lower = |code: &mut Code, id| {
+        let guard = lower_guard(code, id);
+        code.append(guard.test);
+        guard.holds
+    };
+    let mut tests = PartTests::after(transitions.len());
+    let parts = transitions
+        .iter()
+        .map(|it| code.at(it.tree.span, |code| tests.split(code, it.tree.guard, &lower)))
+        .collect();
+    tests.emit(code, number);
+    parts
 }

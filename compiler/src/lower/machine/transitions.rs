@@ -21,7 +21,7 @@ pub struct Guard {
     pub events: Vec<Expr>,
 }
 
-fn lower_guard(code: &mut Code, id: ExprId) -> Guard {
+pub fn lower_guard(code: &mut Code, id: ExprId) -> Guard {
     code.guard = Some(GuardUses::default());
     let (test, (holds, uses)) = code.captured(|code| {
         code.scoped(|code| {

@@ -8,7 +8,7 @@ use crate::ir::{Area, Cue, Ending, Expr, FunctionId, Slot};
 use crate::lower::code::Code;
 use crate::lower::context::locks::Locks;
 use crate::lower::context::value::Variable;
-use crate::objects::process;
+use crate::objects::{Wait, process};
 
 /// Lowers the lines of one behaviour, and holds what is learnt of it meanwhile.
 #[derive(Default)]
@@ -23,9 +23,16 @@ pub struct BehaviorLowering<'a> {
     pub only_parameter: Option<Variable>,
     pub undos: Vec<Undo<'a>>,
     pub locks: Locks,
+    /// One for each resume point so far.
+    pub waits: Vec<Wait>,
+    /// The tests of its `WaitVar`s.
+    pub tests: Vec<ScopedTest>,
     /// The routine's layout, while its `ON_CANCEL` blocks are lowered.
     pub cancelling: Option<Layout>,
 }
+
+/// A test, with the locals that it sees.
+pub type ScopedTest = (Test, Vec<(String, Variable)>);
 
 /// Something to do if the process is cancelled.
 pub enum Undo<'a> {

@@ -13,7 +13,7 @@ use crate::lower::code::Code;
 use crate::lower::code::behavior_calls::own_routine;
 use crate::lower::code::object_scope::Selection;
 use crate::lower::context::value::{Expected, Storage, Variable};
-use crate::objects::{ThingKind, process};
+use crate::objects::{ThingKind, Wait, process};
 use crate::{Type, limits};
 
 impl<'a> BehaviorLowering<'a> {
@@ -35,6 +35,7 @@ impl<'a> BehaviorLowering<'a> {
         let before = code.unit.reporter.diagnostics.len();
         let named = code.unit.objects.named_parameters.len();
         code.scoped(|code| self.short_command(code, line, failure));
+        self.waits.resize(code.resume_points(), Wait::Command(line.span));
         code.unit.objects.suspect_parameter(line.span, before, named, &code.unit.reporter);
     }
 
@@ -200,6 +201,7 @@ impl<'a> BehaviorLowering<'a> {
         code.store(Slot::frame(frame + lowered.point), 0);
         if lowered.is_long {
             code.resume_point(Block::new());
+            self.waits.push(Wait::Call(id, frame));
         }
         code.call(routine.run, frame);
         if lowered.is_long {

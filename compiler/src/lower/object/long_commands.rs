@@ -13,7 +13,7 @@ use crate::lower::code::Code;
 use crate::lower::code::object_scope::Selection;
 use crate::lower::context::locks::LockOperand;
 use crate::lower::context::value::Value;
-use crate::objects::{ThingKind, process, state};
+use crate::objects::{ThingKind, Wait, process, state};
 
 /// The duration of a gesture or a command that has no `DURATION`.
 const USUAL_SECONDS: f64 = 1.0;
@@ -34,7 +34,11 @@ impl<'a> BehaviorLowering<'a> {
             Command::GotoPos(_) | Command::GotoLine(_) | Command::DoGesture { .. } | Command::MoveHand { .. }
         );
         match line.command {
-            Command::WaitVar(ref test) => wait_for(code, test, span),
+            Command::WaitVar(ref test) => {
+                wait_for(code, test, span);
+                self.waits.push(Wait::Test(self.tests.len() as u32));
+                self.tests.push((*test, code.inside().locals.clone()));
+            }
             Command::Wait(seconds) => {
                 let steps = duration_in_steps(code, seconds);
                 await_answer(code, Ask::Wait, [steps], span);

@@ -4,6 +4,7 @@ mod behavior;
 pub mod blueprint;
 mod commands;
 mod deadlocks;
+mod debug_info;
 pub mod layout;
 mod long_commands;
 mod ranges;

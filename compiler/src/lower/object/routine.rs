@@ -5,6 +5,7 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::behavior::{BehaviorLowering, Undo, answer_probe, bind_local, lower_test};
 use super::deadlocks::check_deadlocks;
+use super::debug_info::lower_debug_info;
 use crate::frame::Layout;
 use crate::ir::{Area, Ending, Expr, FunctionId, Slot};
 use crate::lower::code::Code;
@@ -132,6 +133,9 @@ pub fn lower_routine(unit: &mut Unit, ty: usize, behavior: usize, given: &[Type]
     let depth = cancel_depth.max(lowering.depth) + 1;
     let before = unit.reporter.diagnostics.len();
     lower_offers(Code::for_object(unit, ty, scope), &parameters, top, offers, &name);
+    let waits = (lowered.point, lowering.waits);
+    let debug_info =
+        lower_debug_info(Code::for_object(unit, ty, scope), tree, top, lowering.tests, waits, &name);
     unit.reporter.diagnostics.truncate(before);
     unit.reporter.check_frame_size(
         &tree.name,
@@ -155,6 +159,7 @@ pub fn lower_routine(unit: &mut Unit, ty: usize, behavior: usize, given: &[Type]
         must_poll,
         attaches: lowering.attaches,
         writes: lowering.writes,
+        debug_info: debug_info.into(),
     });
     let BehaviorLowering { moves_agent, is_long, locks, .. } = lowering;
     unit.objects.routines.push(LoweredRoutine {

@@ -99,6 +99,11 @@ impl Locks {
         self.claims.len()
     }
 
+    /// The offset of each thing that is held, with the process that holds it.
+    pub fn holders(&self) -> impl Iterator<Item = (u32, Serial)> {
+        self.holders.iter().map(|(&offset, &holder)| (offset, holder))
+    }
+
     /// Whether a process holds anything.
     pub fn is_held_by(&self, process: Serial) -> bool {
         self.holders.values().any(|&holder| holder == process)
