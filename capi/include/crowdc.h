@@ -344,6 +344,13 @@ enum CrowdcStatus crowdc_agent(struct CrowdcWorld *world, uint64_t id, struct Cr
 // What everyone is doing, in the order of crowdc_agents.
 enum CrowdcStatus crowdc_activities(struct CrowdcWorld *world, const struct CrowdcActivity **first, size_t *count);
 
+// One variable of everyone, named as for crowdc_variable, in the order of crowdc_agents. It is CROWDC_KIND_NONE for an
+// agent that lacks the variable.
+enum CrowdcStatus crowdc_column(struct CrowdcWorld *world,
+                                const char *name,
+                                const struct CrowdcValue **first,
+                                size_t *count);
+
 // Each of an agent's machines that is not suspended. A parent comes before its children.
 enum CrowdcStatus crowdc_states(struct CrowdcWorld *world,
                                 uint64_t id,

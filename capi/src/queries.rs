@@ -7,6 +7,7 @@ use crowdc::Happening;
 use rustc_hash::FxHashMap;
 
 use crate::status::{Outcome, Status, c_text, lend_text, non_null, text};
+use crate::value::Value;
 use crate::world::{World, with};
 
 /// An agent's body.
@@ -90,6 +91,8 @@ pub(crate) struct Lent {
     agents: Vec<Agent>,
     activities: Vec<Activity>,
     states: Vec<State>,
+    column: Vec<Value>,
+    column_texts: Vec<CString>,
     objects: Vec<Object>,
     parts: Vec<Vec<Part>>,
     vertices: Vec<f64>,
@@ -225,6 +228,24 @@ pub unsafe extern "C" fn crowdc_activities(
             Activity { id: it.id, machine, state, action }
         });
         lend(first, count, activities, |array| array.extend(all))
+    })
+}
+
+/// One variable of everyone, named as for crowdc_variable, in the order of crowdc_agents. It is CROWDC_KIND_NONE for an
+/// agent that lacks the variable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_column(
+    world: *mut World,
+    name: *const c_char,
+    first: *mut *const Value,
+    count: *mut usize,
+) -> Status {
+    with(world, |world, Lent { column, column_texts, .. }| {
+        let all = world.column(text(name, "name")?)?;
+        lend(first, count, column, |array| {
+            column_texts.clear();
+            array.extend(all.map(|value| Value::of(&value, column_texts)));
+        })
     })
 }
 

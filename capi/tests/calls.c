@@ -109,6 +109,18 @@ static void steers(CrowdcWorld *world) {
     OK(crowdc_set_variable(world, 1, "is_glad", &value));
     OK(crowdc_variable(world, 1, "is_glad", &back));
     TRUE(back.boolean);
+    {
+        const CrowdcValue *column;
+        const CrowdcAgent *everyone;
+        size_t rows, people, row;
+        OK(crowdc_column(world, "is_glad", &column, &rows));
+        OK(crowdc_agents(world, &everyone, &people));
+        TRUE(rows == people && rows > 0);
+        for (row = 0; row < rows; row++) {
+            TRUE(column[row].boolean == (everyone[row].id == 1));
+        }
+        GIVES(NO_NAME, crowdc_column(world, "is_sad", &column, &rows));
+    }
 
     OK(crowdc_spawn_player(world, 1, 1, 0, &player));
     OK(crowdc_move_agent(world, player, 1.05, 1, 0));

@@ -73,6 +73,22 @@ impl World {
         self.runtime.get(Some(id), name).map_err(|denial| self.error(denial))
     }
 
+    /// One [`variable`](World::variable) of every agent, in the order of [`agents`](World::agents). It is
+    /// [`Value::None`] for an agent that lacks the variable, and an error if no machine or agent type has it.
+    ///
+    /// ```
+    /// # let cat = "AGENT Cat; { ATTRIBUTES { integer lives = 9; } }";
+    /// # let program = crowdc::Scripts::new().text("a.vic", "GROUP g AT (0 0) OF Cat").text("a.hpts", cat).compile()?;
+    /// # let world = crowdc::World::new(&program, &crowdc::Settings::new())?;
+    /// for (agent, lives) in world.agents().zip(world.column("lives")?) {
+    ///     assert_eq!((agent.id, lives), (1, crowdc::Value::Integer(9)));
+    /// }
+    /// # Ok::<(), crowdc::Error>(())
+    /// ```
+    pub fn column<'w>(&'w self, name: &str) -> Result<impl Iterator<Item = Value<'w>> + use<'w>, Error> {
+        self.runtime.column(name).map_err(|denial| self.error(denial))
+    }
+
     /// Sets what [`variable`](World::variable) reads.
     pub fn set_variable<'v>(
         &mut self,

@@ -1,6 +1,7 @@
 //! The Rust API, as a host uses it.
 
 mod changing;
+mod columns;
 mod externs;
 #[path = "../command/forgery.rs"]
 mod forgery;

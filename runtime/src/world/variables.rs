@@ -4,10 +4,12 @@ use std::sync::atomic::Ordering;
 
 use crowdc_compiler::frame::{Content, Layout};
 use crowdc_compiler::objects::ThingKind;
+use crowdc_compiler::program::MachineId;
 use crowdc_compiler::{Program, Type, normalised};
 
 use crate::error::Denial;
 use crate::inspect::whom::Whom;
+use crate::state::handle::Resident;
 use crate::value::Value;
 use crate::world::World;
 
@@ -44,6 +46,28 @@ fn find_in(layout: &Layout, written: &str) -> Result<Option<(u32, Type)>, String
     }
 }
 
+/// The offset in the root's frame and the type of the first variable that `path` names.
+fn find_in_machines(
+    program: &Program,
+    root: Option<MachineId>,
+    path: &str,
+) -> Result<Option<(usize, Type)>, String> {
+    let (owner, name) = path.rsplit_once('.').map_or((None, path), |(owner, name)| (Some(owner), name));
+    let mut open = Vec::from_iter(root.map(|root| (root, &program.machine(root).name, 0)));
+    while let Some((id, called, at)) = open.pop() {
+        let machine = program.machine(id);
+        if owner.is_none_or(|owner| owner == called)
+            && let Some((offset, ty)) = find_in(&program.layouts[machine.layout.0 as usize], name)?
+        {
+            return Ok(Some(((at + offset) as usize, ty)));
+        }
+        open.extend(
+            machine.children.iter().rev().map(|child| (child.machine, &child.name, at + child.offset)),
+        );
+    }
+    Ok(None)
+}
+
 impl World {
     /// An object's `VAR`, or the first variable with that name in someone's machines. `Child.name` says whose is meant.
     pub(super) fn find_variable(&self, whom: &Whom, path: &str) -> Result<Variable, String> {
@@ -53,22 +77,9 @@ impl World {
                 .map_err(|why| why.to_string());
         }
         let (table, row) = self.shared.row_of(whom)?;
-        let program = &self.shared.program;
-        let (owner, name) = path.rsplit_once('.').map_or((None, path), |(owner, name)| (Some(owner), name));
-        let root = self.state.tables[table as usize].machine;
-        let mut open = Vec::from_iter(root.map(|root| (root, &program.machine(root).name, 0)));
-        while let Some((id, called, at)) = open.pop() {
-            let machine = program.machine(id);
-            if owner.is_none_or(|owner| owner == called)
-                && let Some((offset, ty)) = find_in(&program.layouts[machine.layout.0 as usize], name)?
-            {
-                return Ok(Variable { owner: Owner::Row(table, row), offset: (at + offset) as usize, ty });
-            }
-            open.extend(
-                machine.children.iter().rev().map(|child| (child.machine, &child.name, at + child.offset)),
-            );
-        }
-        Err(format!("it has no variable or attribute `{path}`"))
+        let found = find_in_machines(&self.shared.program, self.state.tables[table as usize].machine, path)?;
+        let (offset, ty) = found.ok_or_else(|| format!("it has no variable or attribute `{path}`"))?;
+        Ok(Variable { owner: Owner::Row(table, row), offset, ty })
     }
 
     /// A `VAR`, or a `SENSOR`, which only the world writes.
@@ -139,13 +150,36 @@ impl World {
 
     /// Reads an agent's variable. With no agent, `name` is a global or `object.name`.
     pub fn get(&self, agent: Option<u64>, name: &str) -> Result<Value<'_>, Denial> {
-        let Variable { owner, offset, ty } = self.variable_of(agent, name, false)?;
+        Ok(self.read_variable(self.variable_of(agent, name, false)?))
+    }
+
+    /// Reads a variable of each agent that has a body, in the order of `poses`. It is `None` for one that lacks it.
+    pub fn column<'w>(&'w self, name: &str) -> Result<impl Iterator<Item = Value<'w>> + use<'w>, Denial> {
+        let program = &self.shared.program;
+        let name = normalised(name);
+        let by_table = self.state.tables.iter().map(|table| find_in_machines(program, table.machine, &name));
+        let by_table: Vec<_> = by_table.collect::<Result<_, _>>().map_err(Denial::NoName)?;
+        if by_table.iter().all(Option::is_none) {
+            return Err(Denial::NoName(format!("no machine or agent type has a variable `{name}`")));
+        }
+        Ok(self.poses().map(move |pose| {
+            let Resident { table, row, .. } = self.shared.resident_in(pose.slot);
+            match by_table[table as usize] {
+                Some((offset, ty)) if !self.state.tables[table as usize].is_unborn(row, program) => {
+                    self.read_variable(Variable { owner: Owner::Row(table, row), offset, ty })
+                }
+                _ => Value::None,
+            }
+        }))
+    }
+
+    fn read_variable(&self, Variable { owner, offset, ty }: Variable) -> Value<'_> {
         let word = |at: usize| match owner {
             Owner::Row(table, row) => self.state.tables[table as usize].frame(row)[at],
             Owner::Object(object) => self.shared.word(object, at as u32),
             Owner::World => self.shared.state.globals[at].load(Ordering::Relaxed),
         };
-        Ok(self.shared.value_of(ty, &[word(offset), word(offset + ty.words() as usize - 1)]))
+        self.shared.value_of(ty, &[word(offset), word(offset + ty.words() as usize - 1)])
     }
 
     /// Sets an agent's variable. With no agent, `name` is a global or `object.name`.
