@@ -98,3 +98,33 @@ fn with_no_points_a_mob_stands() {
     let run = Project::new(&[("scene.vic", &scene)]).run(". --duration 10");
     assert!(run.frame(0).iter().zip(run.last_frame()).all(|(first, last)| first.distance_to(last) < 0.1));
 }
+
+#[test]
+fn enemies_count_as_threat_and_not_as_strength() {
+    let scene = "IMPORT \"std/mob.hpts\"
+        GROUP reds AT (0 0) (1 0) (2 0) OF LedRioter WITH faction = 1 WITH loot_desire = 1 WITH flee_threshold = -9
+        GROUP blues AT (0 1) OF LedRioter WITH faction = 2 WITH loot_desire = 5 WITH flee_threshold = -9
+        GROUP neutrals AT (1 1) OF Rioter";
+    let asked = [1, 4, 5].map(|id| format!(":as {id} vec(strength, threat)\n")).concat();
+    let reply = Project::new(&[("a.vic", scene)]).shell("a.vic", &format!(":step 20\n{asked}:as 3 chief"));
+    assert_eq!(reply.stdout, "(3 1)\n(1 3)\n(4 0)\n#1\n");
+}
+
+#[test]
+fn the_stronger_desire_wins_while_an_authority_is_in_view() {
+    let throwers =
+        |run: &Run| run.actions("throw", "begin").iter().map(|it| it.1).collect::<BTreeSet<_>>().len();
+    for design in ["OF Rioter", "OF LedRioter", "PARTIES OF 6 OF Gang"] {
+        let [angry, greedy, unwatched] = [(9, 1), (1, 1), (9, 0)].map(|(desire, police)| {
+            let more = format!(
+                "{design} WITH base_strength = 40 WITH loot_desire = 2 WITH throw_desire = {desire} WITH sight = 60
+                 GROUP police SIZE {police} IN square OF Authority DOES NOTHING"
+            );
+            riot(12, &more, 45)
+        });
+        assert_eq!((throwers(&angry), looters(&angry)), (12, 0), "{design}");
+        for run in [greedy, unwatched] {
+            assert!(throwers(&run) == 0 && looters(&run) > 6, "{design}: {} loot", looters(&run));
+        }
+    }
+}
