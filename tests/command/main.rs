@@ -33,6 +33,7 @@ mod limits;
 mod lints;
 mod maths;
 mod measures;
+mod meetings;
 mod mob;
 mod obstructions;
 mod occupying;
