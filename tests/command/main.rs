@@ -44,6 +44,7 @@ mod project;
 mod reactions;
 mod records;
 mod rewinding;
+mod riding;
 mod routes;
 mod run;
 mod sameness;

@@ -70,7 +70,8 @@ pub const COMMANDS: &[Entry] = &[
         "A movement of a part. Those of one name run together."),
     member("SHAPE", "name FILE \"file\"", "A recorded deformation."),
     member("USE", "template [(values)] [AS prefix]", "Merges a template in."),
-    member("PASSAGE", "from to BEHAVIOR behavior [(values)] [COST seconds]", "Makes the object a link that routes may take."),
+    member("PASSAGE", "from to BEHAVIOR behavior [(values)] [COST seconds] [IF condition]",
+        "Makes the object a link that routes may take, unless the condition is false when it is placed."),
     member("BEHAVIOR", "name [(parameters)]", "Declares a behaviour, up to its `END`."),
 
     short("END", "", "Ends an `OBJECT`, a `TEMPLATE`, a `BEHAVIOR` or an `ON_CANCEL`."),

@@ -57,6 +57,7 @@ impl Reader<'_> {
                 to: self.thing()?,
                 behavior: self.keyword(&["BEHAVIOR"]).and_then(|_| self.behavior_call())?,
                 cost: self.clause("COST", Self::value)?,
+                condition: self.clause("IF", Self::value)?,
             },
             _ => unreachable!("`{name}` is in the table of commands, but has no reader"),
         })

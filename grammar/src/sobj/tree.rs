@@ -127,12 +127,13 @@ pub enum Member {
         arguments: Vec<ExprId>,
         prefix: Option<Name>,
     },
-    /// `PASSAGE thing thing BEHAVIOR b[(values)] [COST seconds]`
+    /// `PASSAGE thing thing BEHAVIOR b[(values)] [COST seconds] [IF value]`
     Passage {
         from: ExprId,
         to: ExprId,
         behavior: BehaviorCall,
         cost: Option<ExprId>,
+        condition: Option<ExprId>,
     },
     Behavior(Behavior),
 }

@@ -34,7 +34,7 @@ pub fn complete(offers: &mut Offers, tokens: &[Token]) {
         ("LINE", "FOR") | ("Acquire" | "Release" | "GotoLine", _) => (THINGS, &[]),
         ("AcquireAny", _) if !is_first => (THINGS, &[]),
         ("GetNearestPos", _) if !is_first => (&[Kind::Position], &[]),
-        ("PASSAGE", "") => (&[Kind::Position], &["BEHAVIOR", "COST"]),
+        ("PASSAGE", "") => (&[Kind::Position], &["BEHAVIOR", "COST", "IF"]),
         ("GotoPos" | "ChangePos" | "ChangeAllPos", _) => (&[Kind::Position], &[]),
         ("MoveTo", _) if is_first => (&[Kind::Position], &[]),
         ("MoveHand", _) if is_first => (THINGS, &["own_mouth"]),

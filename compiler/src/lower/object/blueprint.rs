@@ -331,7 +331,8 @@ fn add_fitting(code: &mut Code, written: ScopedMember, blueprint: &mut Blueprint
                 .lines
                 .push((Outline { points, height: spots.first()?[2], is_fixed: true }, thing));
         }
-        Member::Passage { from, to, behavior, cost } => {
+        Member::Passage { from, to, behavior, cost, condition } => {
+            let exists = condition.map(|id| code.constant(id, Expected::Type(Type::Boolean)).word());
             let ends = [*from, *to].map(|id| {
                 code.pick_one(id, ThingKind::Position).and_then(|end| fixed_offset(code, &end, id))
             });
@@ -347,6 +348,9 @@ fn add_fitting(code: &mut Code, written: ScopedMember, blueprint: &mut Blueprint
                 code.fail(error.help("use numbers and constants"));
                 return None;
             };
+            if exists == Some(Expr::Integer(0)) {
+                return None;
+            }
             code.unit.program.objects.routines[routine.0 as usize].is_root = true;
             let ends = [ends[0]?, ends[1]?];
             let cost = cost?;

@@ -93,9 +93,9 @@ impl Outline<'_> {
                 self.values(arguments),
                 part("as", names(prefix.as_slice()))
             ),
-            Passage { from, to, behavior, cost } => {
+            Passage { from, to, behavior, cost, condition } => {
                 let (ends, call) = (self.values(&[*from, *to]), behavior_call(self.0, behavior));
-                format!("passage {ends} {call}{}", self.option("cost", cost))
+                format!("passage {ends} {call}{}{}", self.option("cost", cost), self.option("if", condition))
             }
             Behavior(behavior) => {
                 let parameters = join(&behavior.parameters, ", ", |(ty, name)| {
