@@ -1,6 +1,7 @@
 //! The language server, as an editor meets it.
 
 mod bad_input;
+mod built_ins;
 mod completion;
 mod diagnostics;
 mod editor;
