@@ -106,6 +106,24 @@ pub unsafe extern "C" fn crowdc_send_to(world: *mut World, id: u64, event: *cons
     with(world, |world, _| Ok(world.send_to(id, text(event, "event")?)?))
 }
 
+/// Raises an event with its values: for one agent, or with an id of 0 for all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_send_with(
+    world: *mut World,
+    id: u64,
+    event: *const c_char,
+    values: *const Value,
+    count: usize,
+) -> Status {
+    with(world, |world, _| {
+        Ok(world.send_with(
+            Some(id).filter(|&id| id != 0),
+            text(event, "event")?,
+            &Value::read_all(values, count, 0)?,
+        )?)
+    })
+}
+
 /// Gives a group an order that overrides all others, written as the lines of a reaction: "MOTION GO TO exit". Lines
 /// that have not been given lately are compiled first, which costs as much as an edit.
 #[unsafe(no_mangle)]
@@ -123,15 +141,15 @@ pub unsafe extern "C" fn crowdc_guide_agent(world: *mut World, id: u64, lines: *
     with(world, |world, _| Ok(world.guide_agent(id, text(lines, "lines")?)?))
 }
 
-/// The value of a GLOBAL, or with "door.locked" of an object's VAR or SENSOR. An item of an array is "name[2]". Its text
-/// lasts until the next value is read from this world.
+/// The value of a GLOBAL, or with "door.locked" of an object's VAR or SENSOR. A part is named as in a script:
+/// "orders[2].count". Its text and its items last until the next value is read from this world.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_global(world: *mut World, name: *const c_char, value: *mut Value) -> Status {
     with(world, |world, lent| {
         let out = non_null(value, "value")?;
         let found = world.global(text(name, "name")?)?;
-        lent.value_texts.clear();
-        out.write(Value::of(&found, &mut lent.value_texts));
+        lent.value_contents.clear();
+        out.write(Value::of(&found, &mut lent.value_contents));
         Ok(())
     })
 }
@@ -160,8 +178,8 @@ pub unsafe extern "C" fn crowdc_variable(
     with(world, |world, lent| {
         let out = non_null(value, "value")?;
         let found = world.variable(id, text(name, "name")?)?;
-        lent.value_texts.clear();
-        out.write(Value::of(&found, &mut lent.value_texts));
+        lent.value_contents.clear();
+        out.write(Value::of(&found, &mut lent.value_contents));
         Ok(())
     })
 }

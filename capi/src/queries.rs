@@ -7,6 +7,7 @@ use crowdc::Happening;
 use rustc_hash::FxHashMap;
 
 use crate::status::{Outcome, Status, c_text, lend_text, non_null, text};
+use crate::value::{Contents, Value};
 use crate::world::{World, with};
 
 /// An agent's body.
@@ -90,13 +91,15 @@ pub(crate) struct Lent {
     agents: Vec<Agent>,
     activities: Vec<Activity>,
     states: Vec<State>,
+    column: Vec<Value>,
+    column_contents: Contents,
     objects: Vec<Object>,
     parts: Vec<Vec<Part>>,
     vertices: Vec<f64>,
     events: Vec<Event>,
     /// Groups come and go, so the names in events are not kept for good.
     event_texts: Vec<CString>,
-    pub value_texts: Vec<CString>,
+    pub value_contents: Contents,
     pub snapshot: Vec<u8>,
     pub printed: CString,
 }
@@ -225,6 +228,24 @@ pub unsafe extern "C" fn crowdc_activities(
             Activity { id: it.id, machine, state, action }
         });
         lend(first, count, activities, |array| array.extend(all))
+    })
+}
+
+/// One variable of everyone, named as for crowdc_variable, in the order of crowdc_agents. It is CROWDC_KIND_NONE for an
+/// agent that lacks the variable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_column(
+    world: *mut World,
+    name: *const c_char,
+    first: *mut *const Value,
+    count: *mut usize,
+) -> Status {
+    with(world, |world, Lent { column, column_contents, .. }| {
+        let all = world.column(text(name, "name")?)?;
+        lend(first, count, column, |array| {
+            column_contents.clear();
+            array.extend(all.map(|value| Value::of(&value, column_contents)));
+        })
     })
 }
 

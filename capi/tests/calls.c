@@ -22,7 +22,8 @@ static const char *SCENE = "IMPORT \"std/door.sobj\" IMPORT \"std/button.sobj\" 
                            "SOBJ front OF door POSITION (15 9) SOBJ bell OF button POSITION (3 9)\n"
                            "GROUP fans SIZE many RUNS Fan(\"first\")";
 static const char *FAN = "EXTERN EVENT goal; EXTERN FUNCTION integer score(string a, integer b, c, d, e, f, g);\n"
-                         "GLOBAL place home; GLOBAL vec spots[2];\n"
+                         "GLOBAL place home; GLOBAL vec spots[2]; EVENT chant(Verse verses[..2]);\n"
+                         "STRUCT Verse { string words; integer times = 2; } GLOBAL Verse song[..2];\n"
                          "SMACHINE Fan; { PARAMS string name; VARIABLES { boolean is_glad; } INITIAL calm;\n"
                          "  ON START {{ print(score(name, 1, 2, 3, 4, 5, 6)); }}\n"
                          "  STATES { calm; glad; DO {{ play(\"cheer\", 9); }} lost; }\n"
@@ -92,6 +93,24 @@ static void reads(CrowdcWorld *world) {
     TRUE(strcmp(printed, "11\n11\n11\n") == 0);
 }
 
+static void passes_lists(CrowdcWorld *world) {
+    CrowdcValue words, back;
+    words.kind = CROWDC_KIND_TEXT;
+    words.text = "ole";
+    CrowdcValue verse = crowdc_list(&words, 1);
+    CrowdcValue song = crowdc_list(&verse, 1);
+    OK(crowdc_set_global(world, "song", &song));
+    OK(crowdc_global(world, "song", &back));
+    TRUE(back.kind == CROWDC_KIND_LIST && back.integer == 1 && crowdc_item(&back, 1) == NULL);
+    const CrowdcValue *first = crowdc_item(&back, 0);
+    TRUE(strcmp(crowdc_item(first, 0)->text, "ole") == 0 && crowdc_item(first, 1)->integer == 2);
+    OK(crowdc_send_with(world, 0, "chant", &song, 1));
+    GIVES(ARGUMENT, crowdc_send_with(world, 1, "chant", &words, 1));
+    song = crowdc_list(&song, 1);
+    GIVES(ARGUMENT, crowdc_set_global(world, "song", &song));
+    SAYS("holds itself");
+}
+
 static void steers(CrowdcWorld *world) {
     CrowdcValue value, back;
     CrowdcAgent agent;
@@ -109,6 +128,18 @@ static void steers(CrowdcWorld *world) {
     OK(crowdc_set_variable(world, 1, "is_glad", &value));
     OK(crowdc_variable(world, 1, "is_glad", &back));
     TRUE(back.boolean);
+    {
+        const CrowdcValue *column;
+        const CrowdcAgent *everyone;
+        size_t rows, people, row;
+        OK(crowdc_column(world, "is_glad", &column, &rows));
+        OK(crowdc_agents(world, &everyone, &people));
+        TRUE(rows == people && rows > 0);
+        for (row = 0; row < rows; row++) {
+            TRUE(column[row].boolean == (everyone[row].id == 1));
+        }
+        GIVES(NO_NAME, crowdc_column(world, "is_sad", &column, &rows));
+    }
 
     OK(crowdc_spawn_player(world, 1, 1, 0, &player));
     OK(crowdc_move_agent(world, player, 1.05, 1, 0));
@@ -200,6 +231,7 @@ int main(void) {
     OK(crowdc_world_new(program, settings, &world));
     current = world;
     reads(world);
+    passes_lists(world);
     steers(world);
     takes_no_null(world, program);
 

@@ -28,7 +28,7 @@ pub use input::scripts::Tree;
 pub use input::typed;
 pub use lower::built_in_fields;
 pub use notes::Reference;
-pub use options::Options;
+pub use options::{Options, Viewpoint};
 pub use program::decimal::Decimal;
 pub use program::types::{EnumId, NAMED as NAMED_TYPES, Type};
 pub use program::{Program, agents, compounds, crowd, frame, objects, scene};

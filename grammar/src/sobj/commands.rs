@@ -70,7 +70,8 @@ pub const COMMANDS: &[Entry] = &[
         "A movement of a part. Those of one name run together."),
     member("SHAPE", "name FILE \"file\"", "A recorded deformation."),
     member("USE", "template [(values)] [AS prefix]", "Merges a template in."),
-    member("PASSAGE", "from to BEHAVIOR behavior [(values)] [COST seconds]", "Makes the object a link that routes may take."),
+    member("PASSAGE", "from to BEHAVIOR behavior [(values)] [COST seconds] [IF condition]",
+        "Makes the object a link that routes may take, unless the condition is false when it is placed."),
     member("BEHAVIOR", "name [(parameters)]", "Declares a behaviour, up to its `END`."),
 
     short("END", "", "Ends an `OBJECT`, a `TEMPLATE`, a `BEHAVIOR` or an `ON_CANCEL`."),
@@ -80,7 +81,7 @@ pub const COMMANDS: &[Entry] = &[
     short("ON_CANCEL", "", "Arms the lines up to its `END`, which run if the process is interrupted."),
     short("CheckVar", TEST, "Fails the behaviour unless this holds. At its top, says whether it is on offer."),
     short("Local", "name value", "Declares a variable that only this process sees."),
-    short("SetVar", "variable value", "Gives a variable a value."),
+    short("SetVar", "variable value", "Gives a value to a variable, or to an attribute such as `self.coins`."),
     short("IncreaseVar", "variable [amount]", "Adds 1, or the amount."),
     short("DecreaseVar", "variable [amount]", "Subtracts 1, or the amount."),
     short("ChangePos", "position point", "Moves a position."),

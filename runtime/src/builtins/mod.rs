@@ -131,7 +131,7 @@ hosts! {
     ResumeWalk => walking::resume(),
     DropPausedWalk => walking::drop_paused(),
 
-    Spawn => acts::spawn(machine, target, arguments, site),
+    Spawn => acts::spawn(machine, target, options, arguments, site),
     Send => acts::send(event, audience, detail, values),
     PostSendings => sendings::post(machine, event, was_pending),
     ReadSending => sendings::read(machine, event, index),

@@ -300,8 +300,9 @@ impl Commit<'_> {
             Effect::Send { event, audience, detail, ref values } => {
                 self.send(from, event, audience, detail, &effects.words[values.clone()])
             }
-            Effect::Spawn { machine, ref arguments, at, origin } => {
-                let newcomer = Newcomer::new(self.shared, machine, &effects.words[arguments.clone()], at);
+            Effect::Spawn { machine, ref arguments, at, ref options, origin } => {
+                let newcomer =
+                    Newcomer::new(self.shared, machine, &effects.words[arguments.clone()], at, **options);
                 self.announce(newcomer).map_err(|why| self.fault_of(from, origin, why))?;
             }
             Effect::WriteAttribute { agent, attribute, word, how, value, origin } => {
@@ -368,9 +369,9 @@ impl Commit<'_> {
                     .call_extern(function, &effects.words[arguments.clone()], &effects.text)
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
-            Effect::Record { name, value, origin } => {
+            Effect::Record { ref name, value, origin } => {
                 self.records
-                    .add(name.read(self.shared, &effects.text), value)
+                    .add(&effects.text[name.clone()], value)
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
             Effect::Ask(..) => unreachable!("a process lands what it asks for itself"),

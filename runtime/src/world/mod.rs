@@ -6,6 +6,7 @@ mod host;
 mod loading;
 mod orders;
 mod paths;
+mod questions;
 mod reading;
 mod saving;
 mod settings;

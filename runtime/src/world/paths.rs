@@ -82,7 +82,9 @@ fn item_of(
 ) -> Result<Part, String> {
     let (ty, first, size, keys) = match (whole.count, program.compounds.shape(whole.ty)) {
         (None, Some(&Shape::Array { item, length, keys })) => (item, 0, length, keys),
-        (None, Some(&Shape::List { item, .. })) => (item, 1, word(whole.offset) as u32, None),
+        (None, Some(&Shape::List { item, capacity })) => {
+            (item, 1, word(whole.offset).min(capacity.into()) as u32, None)
+        }
         // A frame does not tell an array of one from a single value.
         (count, _) => (whole.ty, 0, count.unwrap_or(1), None),
     };

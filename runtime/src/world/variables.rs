@@ -1,14 +1,17 @@
 //! Reads and writes globals, and the variables of agents, scenarios and objects, by name.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering;
 
 use crowdc_compiler::frame::Layout;
 use crowdc_compiler::objects::ThingKind;
+use crowdc_compiler::program::MachineId;
 use crowdc_compiler::{Program, Type, normalised};
 
 use crate::builtins::Words;
 use crate::error::Denial;
 use crate::inspect::whom::Whom;
+use crate::state::handle::Resident;
 use crate::state::shared::Shared;
 use crate::value::Value;
 use crate::world::World;
@@ -29,6 +32,32 @@ enum Owner {
     Object(u32),
 }
 
+/// The first variable that `path` names in a machine or its children. `word` reads the root's frame.
+fn find_in_machines(
+    program: &Program,
+    root: Option<MachineId>,
+    path: &str,
+    word: &dyn Fn(u32) -> u64,
+) -> Result<Option<Part>, String> {
+    let mut open = Vec::from_iter(root.map(|root| (root, &program.machine(root).name, 0)));
+    let mut mistake = None;
+    while let Some((id, called, at)) = open.pop() {
+        let machine = program.machine(id);
+        let layout = &program.layouts[machine.layout.0 as usize];
+        let own = path.strip_prefix(called.as_str()).and_then(|rest| rest.strip_prefix('.'));
+        for path in own.into_iter().chain([path]) {
+            match paths::find_in(program, layout, path, &|offset| word(at + offset)) {
+                Ok(Some(part)) => return Ok(Some(Part { offset: at + part.offset, ..part })),
+                found => mistake = mistake.or(found.err()),
+            }
+        }
+        open.extend(
+            machine.children.iter().rev().map(|child| (child.machine, &child.name, at + child.offset)),
+        );
+    }
+    mistake.map_or(Ok(None), Err)
+}
+
 impl World {
     fn word_of(&self, owner: Owner, at: u32) -> u64 {
         match owner {
@@ -38,45 +67,27 @@ impl World {
         }
     }
 
-    /// Follows a path in a layout that begins so far into the owner's words.
-    fn find_in(
-        &self,
-        owner: Owner,
-        start: u32,
-        layout: &Layout,
-        path: &str,
-    ) -> Result<Option<Variable>, String> {
-        let found =
-            paths::find_in(&self.shared.program, layout, path, &|at| self.word_of(owner, start + at))?;
-        Ok(found.map(|part| Variable { owner, part: Part { offset: start + part.offset, ..part } }))
+    fn find_in(&self, owner: Owner, layout: &Layout, path: &str) -> Result<Option<Variable>, String> {
+        let found = paths::find_in(&self.shared.program, layout, path, &|at| self.word_of(owner, at))?;
+        Ok(found.map(|part| Variable { owner, part }))
     }
 
-    /// The first with that name in someone's machines. `Child.name` says whose is meant.
-    pub(super) fn find_variable(&self, whom: &Whom, path: &str) -> Result<Variable, String> {
-        let (table, row) = self.shared.row_of(whom)?;
-        let program = &self.shared.program;
+    fn find_in_row(&self, table: u32, row: u32, path: &str) -> Result<Option<Variable>, String> {
+        let owner = Owner::Row(table, row);
         let root = self.state.tables[table as usize].machine;
-        let mut open = Vec::from_iter(root.map(|root| (root, &program.machine(root).name, 0)));
-        let mut mistake = None;
-        while let Some((id, called, at)) = open.pop() {
-            let machine = program.machine(id);
-            let own = path.strip_prefix(called.as_str()).and_then(|rest| rest.strip_prefix('.'));
-            for path in own.into_iter().chain([path]) {
-                match self.find_in(
-                    Owner::Row(table, row),
-                    at,
-                    &program.layouts[machine.layout.0 as usize],
-                    path,
-                ) {
-                    Ok(Some(variable)) => return Ok(variable),
-                    found => mistake = mistake.or(found.err()),
-                }
-            }
-            open.extend(
-                machine.children.iter().rev().map(|child| (child.machine, &child.name, at + child.offset)),
-            );
+        let found = find_in_machines(&self.shared.program, root, path, &|at| self.word_of(owner, at))?;
+        Ok(found.map(|part| Variable { owner, part }))
+    }
+
+    /// An object's `VAR`, or the first variable with that name in someone's machines. `Child.name` says whose is meant.
+    pub(super) fn find_variable(&self, whom: &Whom, path: &str) -> Result<Variable, String> {
+        if let Some(object) = self.shared.object_of(whom) {
+            return self
+                .variable_of_object(&self.shared.object(object).name, path, true)
+                .map_err(|why| why.to_string());
         }
-        Err(mistake.unwrap_or_else(|| format!("it has no variable or attribute `{path}`")))
+        let (table, row) = self.shared.row_of(whom)?;
+        self.find_in_row(table, row, path)?.ok_or_else(|| format!("it has no variable or attribute `{path}`"))
     }
 
     /// A `VAR`, or a `SENSOR`, which only the world writes.
@@ -89,9 +100,7 @@ impl World {
             ty.things.iter().find(|it| is_fit(it.kind) && it.name.to_lowercase() == word.to_lowercase());
         let layout = &self.shared.program.layouts[ty.layout.0 as usize];
         let found = thing
-            .map_or(Ok(None), |it| {
-                self.find_in(Owner::Object(index), 0, layout, &format!("{}{item}", it.name))
-            })
+            .map_or(Ok(None), |it| self.find_in(Owner::Object(index), layout, &format!("{}{item}", it.name)))
             .map_err(Denial::NoName)?;
         found.ok_or_else(|| Denial::NoName(format!("`{object}` has no VAR `{name}`")))
     }
@@ -122,7 +131,7 @@ impl World {
             return found;
         }
         let layout = &program.layouts[Program::GLOBALS.0 as usize];
-        let found = self.find_in(Owner::World, 0, layout, name).map_err(Denial::NoName)?;
+        let found = self.find_in(Owner::World, layout, name).map_err(Denial::NoName)?;
         found
             .filter(|_| is_global)
             .ok_or_else(|| Denial::NoName(format!("the scripts have no GLOBAL `{name}`")))
@@ -151,9 +160,42 @@ impl World {
 
     /// Reads an agent's variable. With no agent, `name` is a global or `object.name`.
     pub fn get(&self, agent: Option<u64>, name: &str) -> Result<Value<'_>, Denial> {
-        let Variable { owner, part } = self.variable_of(agent, name, false)?;
+        Ok(self.read_variable(self.variable_of(agent, name, false)?))
+    }
+
+    /// Reads a variable of each agent that has a body, in the order of `poses`. It is `None` for one that lacks it.
+    pub fn column<'w>(&'w self, name: &str) -> Result<impl Iterator<Item = Value<'w>> + use<'w>, Denial> {
+        let program = &self.shared.program;
+        let name = normalised(name).into_owned();
+        let has_list = Cell::new(false);
+        let size_of_any_list = |_| {
+            has_list.set(true);
+            u64::MAX
+        };
+        let by_table = self
+            .state
+            .tables
+            .iter()
+            .map(|it| find_in_machines(program, it.machine, &name, &size_of_any_list));
+        let by_table: Vec<_> = by_table.collect::<Result<_, _>>().map_err(Denial::NoName)?;
+        if by_table.iter().all(Option::is_none) {
+            return Err(Denial::NoName(format!("no machine or agent type has a variable `{name}`")));
+        }
+        Ok(self.poses().map(move |pose| {
+            let Resident { table, row, .. } = self.shared.resident_in(pose.slot);
+            let found = match by_table[table as usize] {
+                _ if self.state.tables[table as usize].is_unborn(row, program) => None,
+                // This agent's list may be too short.
+                Some(_) if has_list.get() => self.find_in_row(table, row, &name).ok().flatten(),
+                part => part.map(|part| Variable { owner: Owner::Row(table, row), part }),
+            };
+            found.map_or(Value::None, |variable| self.read_variable(variable))
+        }))
+    }
+
+    fn read_variable(&self, Variable { owner, part }: Variable) -> Value<'_> {
         let words: Words = (part.offset..).take(part.words()).map(|at| self.word_of(owner, at)).collect();
-        Ok(self.shared.value_of_part(part, &words))
+        self.shared.value_of_part(part, &words)
     }
 
     /// Sets an agent's variable. With no agent, `name` is a global or `object.name`.

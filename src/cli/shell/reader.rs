@@ -21,12 +21,14 @@ pub struct Reader {
     open: Option<Input>,
 }
 
-const HPTS_WORDS: [&str; 10] = [
+const HPTS_WORDS: [&str; 12] = [
     "SMACHINE",
     "ACTION",
     "FUNCTION",
     "GLOBAL",
     "ENUM",
+    "STRUCT",
+    "TEST",
     "RESOURCES",
     "AGENT",
     "ABSTRACT",
@@ -76,6 +78,7 @@ fn language_of(line: &str) -> Option<Language> {
             _ => second == ":" || second == "(" && !tokens[0].touches(*next),
         });
     if HPTS_WORDS.contains(&first)
+        || first == "EVENT" && tokens.get(2).is_some_and(|third| third.kind == Kind::OpenParen)
         || ["CONST", "IMPORT"].contains(&first)
             && line.split('#').next().is_some_and(|code| code.contains([';', '=']))
     {
@@ -100,7 +103,7 @@ fn is_unfinished(language: Language, text: &str) -> bool {
     }
     let tokens = if language == Language::Vic { code(vic::tokens(text)) } else { hpts::tokens(text) };
     let lacks_body =
-        tokens.first().is_some_and(|first| ["if", "for", "while"].contains(&first.spelling(text)))
+        tokens.first().is_some_and(|first| ["if", "for", "while", "switch"].contains(&first.spelling(text)))
             && tokens.last().is_some_and(|last| last.kind == Kind::CloseParen);
     let count = |kinds: [Kind; 3]| tokens.iter().filter(|token| kinds.contains(&token.kind)).count();
     let is_in_comment = tokens

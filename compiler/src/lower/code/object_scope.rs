@@ -4,6 +4,7 @@ use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::FxHashMap;
 
+use super::access::Operand;
 use super::{Code, ObjectContext};
 use crate::Type;
 use crate::ir::{Area, Ask, Checked, Expr, Slot};
@@ -146,6 +147,12 @@ impl<'u, 'a> Code<'u, 'a> {
                     ExprKind::Index { .. } if code.kind_of(id).is_some() => code
                         .pick(id, None)
                         .map_or(Meaning::Constant(Value::invalid()), |item| Meaning::Variable(item.variable)),
+                    ExprKind::Field { .. } => match code.locate(id, expected) {
+                        Operand::Access(access) if access.ty == access.variable.ty => {
+                            Meaning::Variable(access.variable)
+                        }
+                        operand => Meaning::Constant(operand.load(code, code.syntax(id).span)),
+                    },
                     _ => Meaning::Constant(code.expression(id, expected)),
                 })
             }
@@ -307,6 +314,11 @@ impl<'u, 'a> Code<'u, 'a> {
                 turn(code, item, index)
             }),
         }
+    }
+
+    /// How many places to go on from in a later step the behaviour has so far.
+    pub fn resume_points(&self) -> usize {
+        self.coroutine.as_ref().map_or(0, |coroutine| coroutine.points() as usize)
     }
 
     /// Tells the runtime that the object's state has been written to.

@@ -75,8 +75,8 @@ fn constant_text(code: &Code, value: &Value) -> Option<String> {
 /// Makes a plain string of one that may have been joined. Where the text does not tell, it is tested at run time.
 pub fn storable(code: &mut Code, text: Value, span: Span) -> Value {
     if code.last_join == Some(span) {
-        let error =
-            Diagnostic::error("misplaced", span, "a string that is joined at run time cannot be stored");
+        let message = "a string that is joined at run time cannot be stored, or held while code waits";
+        let error = Diagnostic::error("misplaced", span, message);
         let help = "pass it to `print`, `play`, `record` or a FUNCTION, or store its parts";
         return code.fail(error.help(help));
     }

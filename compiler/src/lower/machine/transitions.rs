@@ -25,9 +25,14 @@ pub struct Guard {
     pub sendings: Vec<(Heard, Slot)>,
 }
 
-/// `tried` has room for a sending of each event with values.
-fn lower_guard(code: &mut Code, shape: &MachineShape, id: ExprId, tried: &[Heard]) -> Guard {
-    let named = sendings::named_in(code.unit, code.script.tree.expressions(), id);
+/// Lowers a part of a guard, or the whole. `tried` has room for a sending of each event with values.
+pub fn lower_guard(
+    code: &mut Code,
+    shape: &MachineShape,
+    [whole, id]: [ExprId; 2],
+    tried: &[Heard],
+) -> Guard {
+    let named = sendings::named_in(code.unit, code.script.tree.expressions(), whole);
     let heard = tried.iter().filter(|it| named.contains(&it.event));
     let sendings: Vec<_> = heard.map(|it| (it.clone(), Slot::Local(code.new_local(Kind::Integer)))).collect();
     code.guard = Some(GuardUses::default());
@@ -79,7 +84,7 @@ impl<'a> MachineLowering<'a> {
             origins.dedup();
             guards += origins.len();
             code.script = code.unit.scripts.script_of(tree.span);
-            let guard = lower_guard(code, shape, tree.guard, &tried);
+            let guard = lower_guard(code, shape, [tree.guard; 2], &tried);
             code.heard = guard.sendings.iter().map(|(heard, _)| heard.clone()).collect();
             let may_wait = tree.delay.is_some() || shape.needs.holds_in(extremity);
             let weight = code.captured(|code| {
