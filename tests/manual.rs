@@ -65,7 +65,7 @@ fn the_page_of_built_ins_is_up_to_date() {
     let mut page = String::from(
         "# Built-ins\n\nThis page is made from the compiler's table. A *target* is a place, a vec, an agent or an object. A *goal* is a target,\n\
          or a tag that stands for the quickest of its places. A *number* is an\n\
-         integer or a float, and the result is an integer if all the arguments are. A *quantity* is a number or a vec. A list (`[]`) is for `for` and `size`.\n\
+         integer or a float, and the result is an integer if all the arguments are. A *quantity* is a number or a vec. A list (`[]`) [lasts for one step](data.md).\n\
          Distances between agents are from centre to centre. A name that a script declares hides the built-in of that name.\n",
     );
     let sections: [(&str, &[Effect]); 5] = [

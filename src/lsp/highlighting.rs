@@ -94,7 +94,7 @@ fn of_built_in(start: Cursor, tokens: &[Token], at: usize) -> Option<(Colour, u3
         (Colour::FUNCTION, LIBRARY)
     } else if constant_named(start, word).is_some() {
         (Colour::VARIABLE, LIBRARY | READONLY)
-    } else if is_keyword || word == "self" {
+    } else if is_keyword || ["self", "IS"].contains(&word) {
         (Colour::KEYWORD, 0)
     } else if word == "void" || NAMED_TYPES.iter().any(|(name, _)| *name == word) {
         (Colour::TYPE, LIBRARY)

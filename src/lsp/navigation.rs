@@ -1,5 +1,7 @@
 //! From a name to its declaration, and to its uses.
 
+use std::path::PathBuf;
+
 use crowdc_compiler::{FileId, Span, Tree};
 use crowdc_grammar::token;
 use lsp_types::{DocumentHighlight, Location, Range, ReferenceParams};
@@ -44,6 +46,22 @@ pub fn meanings(cursor: Cursor<'_>) -> Option<(Span, Vec<&Declaration>)> {
     (guess.name == spelling).then(|| (span, vec![guess]))
 }
 
+/// `quoted` stands in the cursor's file.
+fn path_of(cursor: Cursor, quoted: &str, is_import: bool) -> Option<PathBuf> {
+    let written = quoted.trim_matches('"').replace('\\', "/");
+    Some(match written.strip_prefix(LIBRARY).filter(|_| is_import) {
+        Some(name) => shelf::library_path(name),
+        None => cursor.analysis.file(cursor.file).path.parent()?.join(written),
+    })
+}
+
+/// The file that the cursor's file imports under that alias.
+pub fn aliased_file(cursor: Cursor, alias: &Declaration) -> Option<FileId> {
+    let imports = cursor.analysis.parsed.tree(cursor.file)?.imports();
+    let import = imports.iter().rfind(|import| import.span.start < alias.span.start)?;
+    cursor.analysis.find(&identity(&path_of(cursor, cursor.analysis.text(import.span), true)?))
+}
+
 /// The script, plan or shape whose path the cursor is in.
 fn file_named(cursor: Cursor, documents: &Documents) -> Option<Location> {
     let tokens = cursor.analysis.tokens(cursor.file);
@@ -53,11 +71,7 @@ fn file_named(cursor: Cursor, documents: &Documents) -> Option<Location> {
     if !is_import && !pair[0].kind.is_one_of(&["FILE"]) {
         return None;
     }
-    let written = cursor.spelling(pair[1]).trim_matches('"').replace('\\', "/");
-    let path = match written.strip_prefix(LIBRARY).filter(|_| is_import) {
-        Some(name) => shelf::library_path(name),
-        None => cursor.analysis.file(cursor.file).path.parent()?.join(written),
-    };
+    let path = path_of(cursor, cursor.spelling(pair[1]), is_import)?;
     let own = identity(&path);
     cursor.analysis.find(&own)?;
     Some(Location::new(uri_for(&path, &own, documents)?, Range::default()))

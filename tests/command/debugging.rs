@@ -133,3 +133,18 @@ fn questions_and_breakpoints_leave_the_run_as_it_was() {
         :break for 2 if (served += 1) < 0";
     assert_eq!(hash_after(asked), hash_after(""));
 }
+
+#[test]
+fn why_gives_the_first_pending_sending_and_the_part_that_refuses_it() {
+    let script = "EVENT noise(float loudness);
+        SMACHINE Main; { INITIAL s; STATES { s [9]; DO {{ SEND noise(0.5); SEND noise(0.75); }} t; }
+          TRANSITION s -> t: EVENT noise && noise.loudness > 1; }";
+    let reply = Project::new(&[("a.hpts", script)])
+        .shell("a.hpts", ":step 4\nSEND noise(0.25) TO ALL;\n:step 2\n:why Main");
+    for line in [
+        "  noise.loudness > 1 is false",
+        "`noise(0.5)` is pending since step 1, for 0.5 s, and 2 more after it",
+    ] {
+        assert!(reply.stdout.contains(line), "{}", reply.stdout);
+    }
+}

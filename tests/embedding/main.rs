@@ -2,6 +2,7 @@
 
 mod changing;
 mod columns;
+mod data;
 mod externs;
 #[path = "../command/forgery.rs"]
 mod forgery;

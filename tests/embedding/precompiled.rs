@@ -63,7 +63,7 @@ fn run_alike(worlds: &mut [World; 2], steps: usize) -> bool {
 
 #[test]
 fn the_examples_give_the_interpreters_bits() {
-    for name in ["herd", "lift", "mob", "party", "terrace"] {
+    for name in ["herd", "lift", "market", "mob", "party", "terrace"] {
         let folder = format!("{}/examples/{name}", env!("CARGO_MANIFEST_DIR"));
         let program = Scripts::new().file(folder).compile().unwrap();
         assert!(!run_alike(&mut pair(&program), 60), "{name}");

@@ -3,6 +3,7 @@
 mod bad_input;
 mod built_ins;
 mod completion;
+mod data;
 mod diagnostics;
 mod editor;
 mod fixes;

@@ -1,12 +1,19 @@
 //! Walks the fields of a frame that mean something at present.
 
-use super::Program;
 use super::frame::{Content, LayoutId, Visitor};
+use super::{Machine, Program};
 
 impl Program {
     /// Visits each live field of a frame, and of the frames within it.
     pub fn walk_frame(&self, layout: LayoutId, frame: &[u64], visit: &mut Visitor) {
         self.walk_fields(layout, frame, &mut Vec::new(), visit);
+    }
+
+    /// Whether an event is pending for the machine that has that frame.
+    pub fn is_pending(&self, machine: &Machine, frame: &[u64], event: u32) -> bool {
+        let mut fields = self.layouts[machine.layout.0 as usize].fields.iter();
+        let set = fields.find(|field| matches!(field.content, Content::Events { .. }));
+        set.is_some_and(|set| frame[(set.offset + event / 64) as usize] >> (event % 64) & 1 == 1)
     }
 
     fn walk_fields<'a>(

@@ -129,7 +129,7 @@ impl Inspector<'_> {
         format!("{}{name} {state}{marks}", "  ".repeat(instance.depth + 1))
     }
 
-    fn value_text(&self, ty: Type, words: &[u64]) -> String {
+    pub(super) fn value_text(&self, ty: Type, words: &[u64]) -> String {
         let mut text = String::new();
         _ = write_value(&mut text, self.shared, ty, words);
         if ty == Type::String { format!("{text:?}") } else { text }

@@ -30,8 +30,9 @@ enum Meaning {
 #[inline(always)]
 fn meaning_of(owner: &str, part: &str) -> Meaning {
     match (owner, part) {
-        // `World::hash` takes frames by their layouts, and tables row by row.
-        ("SharedState", "globals" | "object_words")
+        // `World::hash` takes frames by their layouts, tables row by row, and backlogs with their machines.
+        ("Sendings", "backlogs")
+        | ("SharedState", "globals" | "object_words")
         | ("State", "tables")
         | ("Crowd", "frames" | "frame_size")
         | ("Process", "frame")
@@ -39,16 +40,14 @@ fn meaning_of(owner: &str, part: &str) -> Meaning {
         | ("Direction", "running" | "next") => Meaning::Ignored,
         // These say where the compiler has put something, or hold words whose types only the code knows.
         ("Resident", "table" | "row")
-        | ("Order" | "Action" | "Backlog", "machine" | "owner")
+        | ("Order" | "Action", "machine" | "owner")
         | ("Sending", "values")
         | ("Subgroup", "pattern")
         | ("Objects", "frame_bytes")
         | ("AgentState" | "Process" | "Uses", "arguments") => Meaning::Ignored,
         // These differ between an agent who has slept and one who has not.
         ("AgentState", "unread_from" | "orders_changed") => Meaning::Ignored,
-        ("SentEvent" | "Backlog", "event") | ("Broadcasts", "arriving") | ("Crowd", "activated") => {
-            Meaning::Event
-        }
+        ("SentEvent", "event") | ("Broadcasts", "arriving") | ("Crowd", "activated") => Meaning::Event,
         ("Line", "Activate") | ("Recollection", "Event") => Meaning::Event,
         ("Action" | "Keyframe" | "Timed", "name") | ("Conduct", "posture") => Meaning::String,
         ("Line", "Posture") | ("Awaiting", "Gesture") => Meaning::String,
@@ -112,14 +111,8 @@ impl<'p> Hasher<'p> {
                     pending.fold(0, |sum, event| sum ^ self.canonical(Meaning::Event, event as u64)),
                 );
             }
-            Content::Values { ty: ty @ Type::Compound(_), count } => {
-                let compounds = &self.program.compounds;
-                let mut words = words.iter();
-                for _ in 0..count {
-                    compounds.for_each_word(ty, &mut |ty| {
-                        self.add_word(words.next().map_or(0, |&word| self.canonical_value(ty, word)))
-                    });
-                }
+            Content::Values { ty: ty @ Type::Compound(_), .. } => {
+                words.chunks(ty.words() as usize).for_each(|words| self.add_compound(ty, words));
             }
             Content::Values { ty, .. } => {
                 for &word in words {
@@ -127,6 +120,13 @@ impl<'p> Hasher<'p> {
                 }
             }
             _ => self.add(words),
+        });
+    }
+
+    pub fn add_compound(&mut self, ty: Type, words: &[u64]) {
+        let mut words = words.iter();
+        self.program.compounds.for_each_word(ty, &mut |ty| {
+            self.add_word(words.next().map_or(0, |&word| self.canonical_value(ty, word)))
         });
     }
 

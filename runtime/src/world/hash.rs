@@ -2,9 +2,12 @@
 
 use crowdc_compiler::Program;
 use crowdc_compiler::frame::header;
+use crowdc_compiler::program::MachineId;
 
+use crate::state::agent::Direction;
 use crate::state::hashing::Hasher;
-use crate::state::table::Table;
+use crate::state::sendings::Sendings;
+use crate::state::table::{Table, is_alive};
 use crate::world::World;
 
 impl World {
@@ -79,5 +82,45 @@ fn hash_row(hasher: &mut Hasher, program: &Program, table: &Table, row: u32) {
     }
     if let Some(machine) = table.machine {
         hasher.add_frame(program.machine(machine).layout, table.frame(row));
+    }
+    let Some(sendings) = &agent_state.sendings else { return };
+    if let Some(machine) = table.machine {
+        hash_backlogs(hasher, program, sendings, (machine, 0), table.frame(row));
+    }
+    if let Some((machine, frame)) = agent_state.direction.as_ref().and_then(|it| it.running.as_ref()) {
+        hash_backlogs(hasher, program, sendings, (*machine, Direction::BASE), frame);
+    }
+}
+
+/// The sendings that are pending for a machine and its children. It lies at `offset`, and `frame` is its own.
+fn hash_backlogs(
+    hasher: &mut Hasher,
+    program: &Program,
+    sendings: &Sendings,
+    (id, offset): (MachineId, u32),
+    frame: &[u64],
+) {
+    if !is_alive(frame) {
+        return;
+    }
+    let machine = program.machine(id);
+    let is_pending = |event| program.is_pending(machine, frame, event);
+    for backlog in sendings.backlogs.iter().filter(|it| it.machine == offset && is_pending(it.event)) {
+        for sending in &backlog.pending {
+            hasher.add(&sending.sent);
+            program
+                .values_of(backlog.event)
+                .into_iter()
+                .for_each(|ty| hasher.add_compound(ty, &sending.values));
+        }
+    }
+    for child in &machine.children {
+        hash_backlogs(
+            hasher,
+            program,
+            sendings,
+            (child.machine, offset + child.offset),
+            &frame[child.offset as usize..],
+        );
     }
 }

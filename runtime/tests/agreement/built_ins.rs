@@ -3,6 +3,7 @@
 use crowdc_runtime::Backend;
 
 use crate::code::{Freedom, Writer};
+use crate::data::PRELUDE as DATA;
 use crate::machines::PRELUDE;
 use crate::{assert_same_untraced, program, run, seeds};
 
@@ -38,7 +39,7 @@ fn generate(seed: u64) -> String {
     }
     // The arrays are in the frame, so the hash compares every bit of them.
     format!(
-        "{PRELUDE} SMACHINE Guest; {{ PARAMS integer n; INITIAL s; STATES {{ s; DO {{{{ move_to(far); leave(); }}}} }} }}
+        "{PRELUDE} {DATA} SMACHINE Guest; {{ PARAMS integer n; INITIAL s; STATES {{ s; DO {{{{ move_to(far); leave(); }}}} }} }}
          SMACHINE Person; {{ VARIABLES {{ float floats[6]; vec vecs[6]; {variables} }} INITIAL s; STATES {{ s; {{{{ {body} }}}} }} }}"
     )
 }

@@ -99,7 +99,10 @@ impl Writer {
         };
         let [first, second] = [(); 2].map(|()| self.pick(&carts));
         let load = self.load();
-        let form = self.pick(forms);
+        // Several agents may find room in a global's list, and then overfill it together.
+        let form = Some(self.pick(forms))
+            .filter(|form| first != "van" || !form.contains("< 3) push(C"))
+            .unwrap_or("C = D;");
         let words = form.split_inclusive(|letter: char| !letter.is_alphanumeric()).map(|word| {
             let meaning = [("C", &first), ("D", &second), ("L", &load)]
                 .into_iter()

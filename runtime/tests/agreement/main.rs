@@ -126,7 +126,7 @@ fn edits_and_snapshots_that_change_nothing_lose_nothing() {
             assert_eq!(notes.unwrap(), [""; 0], "{script}\nseed {seed}");
             let has_failed = world.step().is_err();
             printed.extend(world.drain_printed());
-            assert!(has_failed || world.hash() == hash, "{script}\nseed {seed}: in step {step}");
+            assert!(has_failed || world.hash() == hash, "{scene}\n{script}\nseed {seed}: in step {step}");
         }
         assert_eq!(printed, plain.printed, "{script}\nseed {seed}");
     }

@@ -9,6 +9,7 @@ use super::Offers;
 use crate::lsp::analysis::Cursor;
 use crate::lsp::calls::{self, Callee};
 use crate::lsp::index::{Declaration, Kind, THINGS, Visible};
+use crate::lsp::navigation::aliased_file;
 
 /// Of `a.b[0].c`, where each step counts.
 const LONGEST_CHAIN: usize = 64;
@@ -17,7 +18,7 @@ const LONGEST_CHAIN: usize = 64;
 #[derive(Copy, Clone)]
 struct Owner<'a> {
     ty: Option<&'a str>,
-    /// A child, an enum, an event or an object of the scene, which have names of their own.
+    /// An import, a child, an enum, an event or an object of the scene, which have names of their own.
     named: Option<&'a Declaration>,
 }
 
@@ -29,8 +30,9 @@ impl<'a> Owner<'a> {
     fn declared(it: &'a Declaration) -> Owner<'a> {
         Owner {
             ty: it.ty.as_deref(),
-            named: Some(it)
-                .filter(|it| matches!(it.kind, Kind::Child | Kind::Enum | Kind::Object | Kind::Event)),
+            named: Some(it).filter(|it| {
+                matches!(it.kind, Kind::Child | Kind::Enum | Kind::Object | Kind::Event | Kind::Alias)
+            }),
         }
     }
 
@@ -45,6 +47,17 @@ impl<'a> Owner<'a> {
             index.declarations.iter().filter(move |it| it.kind == kind).flat_map(|it| index.members(it))
         };
         let mut members = match (self.named, self.ty) {
+            (Some(alias), _) if alias.kind == Kind::Alias => {
+                let file = aliased_file(cursor, alias);
+                let is_own = |it: &&Declaration| {
+                    Some(it.span.file) == file && !it.is_implied && it.kind != Kind::Alias
+                };
+                let own = index.declarations.iter().filter(is_own);
+                return own
+                    .filter(|it| it.parent.is_none() || it.kind == Kind::Variant)
+                    .map(Visible::from)
+                    .collect();
+            }
             (Some(named), _) => index.members(named),
             (_, Some("object")) => of_all(Kind::ObjectType).collect(),
             (_, Some("agent")) => {
@@ -108,7 +121,7 @@ fn owner<'a>(cursor: Cursor<'a>, tokens: &[Token], steps: usize) -> Option<Owner
         _ => {
             let has_fields = |kind: Kind| match kind {
                 Kind::Tag | Kind::Status | Kind::Emotion => false,
-                _ => kind.is_value() || matches!(kind, Kind::Child | Kind::Enum),
+                _ => kind.is_value() || matches!(kind, Kind::Child | Kind::Enum | Kind::Alias),
             };
             cursor.index().guess(cursor.span(last), word, has_fields).map(Owner::declared)
         }

@@ -25,10 +25,23 @@ fn clause<'n>(keyword: &str, names: impl IntoIterator<Item = &'n Name>) -> Strin
     if names.is_empty() { String::new() } else { format!(" {keyword} {}", names.join(", ")) }
 }
 
+/// The name of a type, with no alias before it.
+fn bare(ty: &Name) -> String {
+    ty.text.rsplit('.').next().unwrap_or_default().into()
+}
+
 impl Walk<'_, '_> {
     fn item(&mut self, item: &Item) {
         match item {
-            Item::Import(..) => {}
+            Item::Import(_, None) => {}
+            Item::Import(path, Some(alias)) => {
+                self.to.add(
+                    Kind::Alias,
+                    alias,
+                    None,
+                    format!("IMPORT {} AS {}", self.to.quote(path.span), alias.text),
+                );
+            }
             Item::Struct(tree) => self.structure(Kind::Struct, format!("STRUCT {}", tree.name.text), tree),
             Item::Event(tree) => self.structure(
                 Kind::Event,
@@ -53,7 +66,7 @@ impl Walk<'_, '_> {
                     parameters,
                     None,
                 );
-                self.to.declarations[id].ty = Some(result.text.clone());
+                self.to.declarations[id].ty = Some(bare(result));
                 self.to.cover(id, result.span);
             }
             Item::Const(variable) => _ = self.variable(Kind::Constant, "CONST ", variable, None),
@@ -74,7 +87,7 @@ impl Walk<'_, '_> {
             Item::Function(tree::Function { result, name, parameters, owner, body }) => {
                 let head = format!("FUNCTION {} ", result.text);
                 let id = self.callable(Kind::Function, &head, name, parameters, owner.as_ref());
-                self.to.declarations[id].ty = Some(result.text.clone());
+                self.to.declarations[id].ty = Some(bare(result));
                 self.to.cover(id, result.span);
                 self.bodies(id, [body]);
             }
@@ -128,7 +141,7 @@ impl Walk<'_, '_> {
         let id = self.to.add(kind, &tree.name, parent, signature);
         initial.into_iter().for_each(|span| self.to.cover(id, span));
         let declaration = &mut self.to.declarations[id];
-        (declaration.ty, declaration.is_array) = (Some(tree.ty.text.clone()), !tree.dimensions.is_empty());
+        (declaration.ty, declaration.is_array) = (Some(bare(&tree.ty)), !tree.dimensions.is_empty());
         id
     }
 

@@ -5,6 +5,8 @@ use lsp_types::{CompletionItemKind, SemanticTokenType, SymbolKind};
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
+    /// The word after an `IMPORT`'s `AS`.
+    Alias,
     Constant,
     Global,
     Enum,
@@ -125,7 +127,7 @@ impl Kind {
             Machine | ObjectType => (Outline::CLASS, Offer::CLASS, Colour::CLASS),
             Struct | AgentType | Pattern => (Outline::STRUCT, Offer::STRUCT, Colour::STRUCT),
             Template => (Outline::INTERFACE, Offer::INTERFACE, Colour::INTERFACE),
-            Place | Group | Crowd | Object | Stairs | Prefix => {
+            Place | Group | Crowd | Object | Stairs | Prefix | Alias => {
                 (Outline::OBJECT, Offer::VALUE, Colour::NAMESPACE)
             }
             Event => (Outline::EVENT, Offer::EVENT, Colour::EVENT),

@@ -10,6 +10,7 @@ mod vic;
 
 use crowdc_compiler::{FileId, Reference, Span, Tree};
 use crowdc_grammar::Name;
+use crowdc_grammar::token::Kind::Dot;
 use declaration::Gatherer;
 pub use declaration::{Declaration, Id};
 pub use kind::{Kind, THINGS};
@@ -46,7 +47,7 @@ impl Index {
         }
         let own =
             analysis.references.iter().map(|it| Reference { used: without_alias(analysis, it.used), ..*it });
-        let references = own.chain(refer_words(&mut gatherer)).collect();
+        let references = own.chain(refer_words(&mut gatherer)).chain(refer_aliases(&gatherer)).collect();
         let mut index = Index { declarations: gatherer.declarations, references, ..Index::default() };
         for (id, declaration) in index.declarations.iter().enumerate() {
             if declaration.kind != Kind::Transition || !declaration.is_implied {
@@ -113,6 +114,19 @@ fn without_alias(analysis: &Analysis, used: Span) -> Span {
     let is_hpts = matches!(analysis.parsed.tree(used.file), Some(Tree::Hpts(_)));
     let alias = analysis.text(used).rfind('.').filter(|_| is_hpts).map_or(0, |dot| dot as u32 + 1);
     Span { start: used.start + alias, ..used }
+}
+
+fn refer_aliases(Gatherer { analysis, declarations }: &Gatherer) -> Vec<Reference> {
+    let mut references = Vec::new();
+    for alias in declarations.iter().filter(|it| it.kind == Kind::Alias) {
+        for three in analysis.tokens(alias.span.file).windows(3) {
+            let used = Span { start: three[1].start, end: three[1].end, ..alias.span };
+            if three[0].kind != Dot && three[2].kind == Dot && analysis.text(used) == alias.name {
+                references.push(Reference { used, declared: alias.span });
+            }
+        }
+    }
+    references
 }
 
 /// A word that is not declared gets a declaration where the compiler first met it.

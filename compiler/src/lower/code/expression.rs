@@ -144,9 +144,12 @@ impl Code<'_, '_> {
             operands.join = self.last_join;
         }
         if !effects.is_empty() {
+            // The effects may have used the spare locals, and they run after these are filled.
+            let spare = std::mem::take(&mut self.spare);
             for earlier in &mut operands.values[operands.kept..] {
                 *earlier = self.keep(std::mem::replace(earlier, Value::void()));
             }
+            self.spare = spare;
             operands.kept = operands.values.len();
             self.append(effects);
         }
