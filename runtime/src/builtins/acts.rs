@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crowdc_compiler::ir::{Audience, GlobalWrite, Register, Site};
+use crowdc_compiler::ir::{Audience, GlobalWrite, Site};
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::{Type, limits};
 use crowdc_motion::PlaceId;
@@ -198,8 +198,8 @@ pub fn trace_transition(context: &mut Context, machine: MachineId, from: u32, to
     context.effect(Effect::Trace(Happening::Transition { machine, from, to }));
 }
 
-pub fn note_action(context: &mut Context, name: Text, begins: bool) {
-    let owner = context.offset(Register::Owner);
+pub fn note_action(context: &mut Context, name: Text, begins: bool, owner: u32) {
+    let owner = context.base + owner;
     let happening = if name.range().is_some() {
         let name = begins.then(|| context.text(name).into());
         context

@@ -140,7 +140,7 @@ hosts! {
     Extern => acts::call_extern(function, arguments, site),
     WriteGlobal => acts::write_global(offset, how, value, site),
     TraceTransition => acts::trace_transition(machine, from, to),
-    NoteAction => acts::note_action(name, begins),
+    NoteAction => acts::note_action(name, begins, owner),
 
     NoteState => faults::note_state(state, is_first),
     FailCycle => faults::cycle(machine),

@@ -16,6 +16,10 @@ use crate::lower::context::fingerprint::fingerprint;
 use crate::lower::context::value::{Value, target_words};
 use crate::{Span, Type};
 
+fn owner_at(offset: u32) -> Expr {
+    Expr::FrameOffset.binary(Binary::Add, i64::from(offset))
+}
+
 impl<'a> Code<'_, 'a> {
     /// Lowers a `DO` body, as `resumable` does.
     pub fn do_body(mut self, body: &'a Body, layout: &mut Layout, name: String) -> DoBody {
@@ -26,7 +30,6 @@ impl<'a> Code<'_, 'a> {
         });
         let [run, cancel] = [(); 2].map(|()| self.unit.program.reserve_function());
         let work = DoBody { run, cancel, depth, point };
-        let owner_at = |offset: u32| Expr::FrameOffset.binary(Binary::Add, i64::from(offset));
 
         let mut cancelling = Code::new(self.unit, self.script);
         cancelling.when(Slot::frame(point).integer().binary(Binary::Greater, 0), |code| {
@@ -214,14 +217,16 @@ impl<'a> Code<'_, 'a> {
         let played = played.map(Value::word);
         let steps = self.steps(seconds, 1, span);
         let deadline = self.kept(Type::Integer, self.now().binary(Binary::Add, steps));
-        let trace = |code: &mut Self, begins: bool| match &played {
+        let trace = |code: &mut Self, begins: bool, owner: Expr| {
+            let Some(name) = played.clone() else { return };
             // A joined name does not outlast the step, so the runtime finds it by its owner at the end.
-            Some(_) if is_joined && !begins => code.note_action(Expr::Integer(-1), begins, span),
-            Some(name) => code.note_action(name.clone(), begins, span),
-            None => {}
+            let name = if is_joined && !begins { Expr::Integer(-1) } else { name };
+            code.host(Host::NoteAction, [name, Expr::Integer(begins.into()), owner], span);
         };
-        trace(self, true);
-        let on_cancel = self.block(|code| trace(code, false));
+        trace(self, true, Register::Owner.integer());
+        // A cancel runs for the machine, but the action is the `DO`'s.
+        let point = self.coroutine.as_ref().map_or(0, |it| it.point);
+        let on_cancel = self.block(|code| trace(code, false, owner_at(point)));
         self.resume_point(on_cancel);
         let early = self.now().binary(Binary::Less, deadline.clone());
         self.when(early, |code| {
@@ -229,7 +234,7 @@ impl<'a> Code<'_, 'a> {
             code.emit(Stmt::Return);
         });
         self.wake_next_step();
-        trace(self, false);
+        trace(self, false, Register::Owner.integer());
     }
 
     fn wait_until(&mut self, condition: ExprId) {
@@ -272,7 +277,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub fn note_action(&mut self, name: Expr, begins: bool, span: Span) {
-        let arguments = [name, Expr::Integer(begins.into())];
+        let arguments = [name, Expr::Integer(begins.into()), Register::Owner.integer()];
         self.host(Host::NoteAction, arguments, span);
     }
 }
