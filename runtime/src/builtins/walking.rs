@@ -104,6 +104,7 @@ fn give(context: &mut Context, mut order: Order) -> Fallible {
         let same = context.agent_state.orders.at(context.level()).filter(|old| old.wish == order.wish);
         let had_arrived = same.is_some_and(|old| old.progress == Progress::Arrived);
         order.progress = context.agent_state.progress_toward(context.shared, destination);
+        order.is_patient &= context.shared.target(destination).is_some();
         if order.progress == Progress::Arrived
             && !had_arrived
             && let Some(place) = context.shared.place_of(context.agent_state.agent, destination)
@@ -155,7 +156,8 @@ fn changed_orders<'c>(context: &'c mut Context) -> &'c mut Orders {
 pub fn progress(context: &mut Context, to: Target, is_patient: bool) -> Fallible<u64> {
     let owner = context.offset(Register::Owner);
     let own = context.agent_state.orders.of_owner(owner).map(|order| {
-        order.is_patient |= is_patient;
+        let has_target = |wish| matches!(wish, Wish::Reach(to) if context.shared.target(to).is_some());
+        order.is_patient = order.is_patient || is_patient && has_target(order.wish);
         *order
     });
     let progress = match own {
