@@ -39,8 +39,8 @@ fn with_keywords(grammar: &str) -> String {
     let mut names = String::new();
     let mut terminals = String::new();
     for word in keywords::all() {
-        // `ANY` stands where a name could, and the pre-parser has told the two apart.
-        if !keywords::RESERVED.contains(&word) && word != "ANY" {
+        // These stand where a name could, and the pre-parser has told the two apart.
+        if !keywords::RESERVED.contains(&word) && !["ANY", "EACH", "END", "TABLE"].contains(&word) {
             names += &format!("{word:?}, ");
         }
         terminals += &format!("{word:?} => Kind::Keyword({word:?}), ");

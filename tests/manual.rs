@@ -27,7 +27,7 @@ fn the_examples_print_what_they_say() {
         for (language, text) in blocks(&fs::read_to_string(&page).unwrap()) {
             let (first, rest) = text.split_once('\n').unwrap();
             match language {
-                "hpts" | "vic" | "sobj" => {
+                "hpts" | "vic" | "sobj" | "csv" => {
                     fs::write(folder.path().join(first.split_once(' ').unwrap().1), text).unwrap()
                 }
                 "console" => {

@@ -51,6 +51,7 @@ const PARTS: &[(&str, Part)] = &[
     ("agents", agents::all),
     ("station", station::compiling),
     ("checking", checking::growth),
+    ("tables", checking::tables),
     ("compiling", compiling::growth),
     ("keystroke", keystroke::against_a_check),
     ("live", live::all),

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use crate::analysis::Analysis;
 use crate::input::load::{self, Loaded};
 use crate::input::scripts::Scripts;
+use crate::input::unrolled::lead_back;
 use crate::notes::Notes;
 use crate::typed::{Fate, Typed};
 use crate::{
-    Diagnostic, Files, Language, Options, Parsed, Program, Reference, Severity, Source, drawing, lints, lower,
+    Diagnostic, Files, Language, Options, Parsed, Program, Reference, Severity, Source, drawing, lints,
+    locate_in_loops, lower,
 };
 
 /// The outcome of compiling.
@@ -45,7 +47,7 @@ pub fn compile_again(
     options: &Options,
     parsed: &mut Parsed,
 ) -> Compilation {
-    let Loaded { scripts, sources, paths, diagnostics, refusals, fates } =
+    let Loaded { mut scripts, sources, paths, diagnostics, refusals, fates } =
         load::load(files, entries, &options.typed, parsed);
     let mut compilation = Compilation {
         sources,
@@ -60,10 +62,11 @@ pub fn compile_again(
     if compilation.refusals.is_empty() {
         // `stacker` would panic where there is no room.
         match Vec::<u8>::new().try_reserve_exact(LOWERING_STACK) {
-            Ok(()) => stacker::grow(LOWERING_STACK, || compilation.check(&scripts, options)),
+            Ok(()) => stacker::grow(LOWERING_STACK, || compilation.check(&mut scripts, options)),
             Err(_) => compilation.refusals.push("there is not enough memory to compile".into()),
         }
     }
+    compilation.diagnostics = locate_in_loops(&compilation.sources, compilation.diagnostics);
     compilation.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     compilation.diagnostics.dedup();
     parsed.keep(scripts);
@@ -71,9 +74,18 @@ pub fn compile_again(
 }
 
 impl Compilation {
-    /// Lowers and lints the scripts that have been loaded.
-    fn check(&mut self, scripts: &Scripts, options: &Options) {
-        let analysis = lower::lower(scripts, &self.sources, options);
+    /// Unrolls, lowers and lints the scripts that have been loaded.
+    fn check(&mut self, scripts: &mut Scripts, options: &Options) {
+        let mut unrolled = lower::unroll(scripts, &self.sources, options);
+        if let Some(unrolled) = &mut unrolled {
+            self.fates = unrolled.install(scripts, &mut self.sources, &options.typed);
+            self.diagnostics.append(&mut unrolled.diagnostics);
+        }
+        let mut analysis = lower::lower(scripts, &self.sources, options);
+        if let Some(unrolled) = &unrolled {
+            analysis.references.extend(&unrolled.references);
+            analysis.references.sort_unstable();
+        }
         let (warnings, brief) = lints::lint(&analysis);
         let is_error = |found: &Diagnostic| found.severity == Severity::Error;
         let is_sound = analysis.refusals.is_empty()
@@ -83,6 +95,9 @@ impl Compilation {
         let Analysis { program, references, notes, diagnostics, refusals, .. } = analysis;
         self.references = references;
         self.notes = notes;
+        if unrolled.is_some() {
+            lead_back(&mut self.references, &mut self.notes, &self.sources);
+        }
         self.refusals = refusals;
         self.diagnostics.extend(diagnostics);
         self.diagnostics.extend(warnings);
@@ -115,6 +130,9 @@ fn program_fingerprint(scripts: &Scripts, sources: &[Source], options: &Options,
         if !options.is_order(script) && script.typed.is_none_or(|number| fates[number].holds) {
             hasher.update(sources[script.file.0 as usize].text.as_bytes());
         }
+    }
+    for table in scripts.tables.values() {
+        hasher.update(sources[table.header.file.0 as usize].text.as_bytes());
     }
     hasher.digest()
 }

@@ -21,6 +21,7 @@ pub mod program;
 
 pub use compilation::{Compilation, compile, compile_again};
 pub use crowdc_grammar::source::normalised;
+pub use crowdc_grammar::turns::locate as locate_in_loops;
 pub use crowdc_grammar::{Diagnostic, FileId, Language, Severity, Source, Span};
 pub use input::load::{Files, Texts, imports_of};
 pub use input::parsed::Parsed;

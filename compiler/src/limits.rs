@@ -48,6 +48,12 @@ pub const OBJECT_WORDS: usize = 1 << 26;
 pub const MEMBERS: usize = 100_000;
 /// The most processes of objects that are underway at once.
 pub const PROCESSES: usize = AGENTS as usize;
+/// The most turns of all loops in scenes together, and the most declarations and values that those make.
+pub const TURNS: usize = 1_000_000;
+pub const LOOP_ITEMS: usize = 1_000_000;
+pub const LOOP_VALUES: usize = 10_000_000;
+/// In how many turns a mistake in a loop is looked into. It is shown once, or at each of that many cells.
+pub const REPEATED_MISTAKES: usize = 20;
 pub const FLOORS: usize = 1000;
 pub const STAIRS: usize = 10_000;
 /// The furthest that a point may lie from the origin along an axis, in metres.

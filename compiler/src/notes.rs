@@ -3,7 +3,7 @@
 use crate::{Span, Type};
 
 /// A use of a name, and the declaration that it means. Words that need none are among the [`Notes`].
-#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Reference {
     pub used: Span,
     pub declared: Span,

@@ -15,7 +15,9 @@ mod parsing;
 pub mod plan;
 pub mod sobj;
 pub mod source;
+pub mod table;
 pub mod token;
+pub mod turns;
 pub mod vic;
 
 pub use diagnostic::{Diagnostic, Severity};

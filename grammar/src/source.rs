@@ -1,10 +1,12 @@
 //! The text of a file, and places in it.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub use crate::encoding::{BAD_BYTE, bad_byte_in, decode, encode_like};
+use crate::turns::Turns;
 
 /// A name as it is compared: in NFC, so that it does not matter how its accents are stored.
 pub fn normalised(name: &str) -> Cow<'_, str> {
@@ -19,11 +21,22 @@ pub struct FileId(pub u32);
 #[derive(Copy, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     pub file: FileId,
+    /// Which copy of the text of a `.vic` loop is meant, among its file's [`Turns`]. It is 0 for the text as written.
+    pub turn: u32,
     pub start: u32,
     pub end: u32,
 }
 
 impl Span {
+    pub fn new(file: FileId, start: u32, end: u32) -> Span {
+        Span { file, turn: 0, start, end }
+    }
+
+    /// The same text, in no turn of a loop.
+    pub fn as_written(self) -> Span {
+        Span { turn: 0, ..self }
+    }
+
     /// The span from the start of this one to the end of `last`.
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }
@@ -43,6 +56,8 @@ pub struct Source {
     /// The path that messages show.
     pub name: String,
     pub text: String,
+    /// The turns of a scene's loops.
+    pub turns: Arc<Turns>,
     line_starts: Vec<u32>,
 }
 
@@ -50,7 +65,7 @@ impl Source {
     pub fn new(name: String, text: String) -> Source {
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        Source { name, text, line_starts }
+        Source { name, text, turns: Arc::default(), line_starts }
     }
 
     /// The bytes of the line in which one lies, with its line break.

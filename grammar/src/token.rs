@@ -74,6 +74,9 @@ pub enum Kind {
     Dot,
     #[token("..")]
     DotDot,
+    /// The `1..` of `1..5`, which is no float. The lexer hands it on as two tokens.
+    #[regex(r"[0-9]+\.\.")]
+    IntegerAndDots,
     #[token("?")]
     Question,
     #[token("->")]
@@ -153,6 +156,10 @@ pub enum Kind {
     ReactionTest,
     /// The parentheses after `CONDITION`, with all that is in them.
     Condition,
+    /// A `.hpts` expression that stands for a value in a `.vic` file, with its parentheses if it has any.
+    Formula,
+    /// The `FOR` of a `.vic` loop, which no group's name follows.
+    Loop,
     /// A whole statement, clause or item that has been reported.
     Skipped,
 }

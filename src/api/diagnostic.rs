@@ -72,7 +72,8 @@ impl Diagnostic {
     }
 
     pub(super) fn list(sources: &Arc<[Source]>, all: &[compiler::Diagnostic]) -> Vec<Diagnostic> {
-        all.iter().map(|found| Diagnostic::new(sources, found.clone())).collect()
+        let located = compiler::locate_in_loops(sources, all.iter().cloned());
+        located.into_iter().map(|found| Diagnostic::new(sources, found)).collect()
     }
 
     pub(super) fn new(sources: &Arc<[Source]>, original: compiler::Diagnostic) -> Diagnostic {

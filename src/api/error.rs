@@ -93,7 +93,7 @@ impl Error {
     }
 
     pub(super) fn from_fault(sources: &Arc<[Source]>, fault: &Fault) -> Error {
-        let diagnostics = vec![Diagnostic::new(sources, fault.diagnostic())];
+        let diagnostics = Diagnostic::list(sources, &[fault.diagnostic()]);
         Error { kind: ErrorKind::RunTime, message: None, diagnostics }
     }
 

@@ -170,7 +170,7 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn span(self, token: Token) -> Span {
-        Span { file: self.file, start: token.start, end: token.end }
+        Span::new(self.file, token.start, token.end)
     }
 
     pub fn spelling(self, token: Token) -> &'a str {
@@ -187,7 +187,7 @@ impl<'a> Cursor<'a> {
 
     pub fn starts_line(self, token: Token) -> bool {
         let (start, _) = self.analysis.lines(self.file).around(token.start);
-        self.analysis.text(Span { file: self.file, start, end: token.start }).trim_end().is_empty()
+        self.analysis.text(Span::new(self.file, start, token.start)).trim_end().is_empty()
     }
 
     /// The word that it is in, or at an end of.

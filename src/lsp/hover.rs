@@ -78,7 +78,7 @@ pub fn documentation(analysis: &Analysis, it: &Declaration) -> Option<String> {
         comments.split_at(comments.partition_point(|comment| comment.start < it.span.start));
     let mut below = line;
     let above = before.iter().rev().take_while(|comment| {
-        let indent = Span { file, start: lines.around(comment.start).0, end: comment.start };
+        let indent = Span::new(file, lines.around(comment.start).0, comment.start);
         let touches = lines.line_of(comment.end) + 1 == below && analysis.text(indent).trim().is_empty();
         below = lines.line_of(comment.start);
         touches

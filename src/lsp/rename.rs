@@ -22,7 +22,7 @@ pub fn prepare(cursor: Cursor) -> Result<Range, String> {
     let symbols = &cursor.index().symbols;
     let name = symbols.at(cursor.file, cursor.offset).ok_or(NO_NAME)?;
     let declarations = declarations(symbols.of([name]).into_iter().map(|span| (cursor.analysis, span)))?;
-    Ok(cursor.analysis.range(without_prefix(cursor.analysis, name, &declarations[0].name)))
+    Ok(cursor.analysis.range(own_part(cursor.analysis, name, &declarations[0].name)))
 }
 
 pub fn rename(workspace: &mut Workspace, asked: &RenameParams) -> Result<Option<WorkspaceEdit>, String> {
@@ -35,7 +35,7 @@ pub fn rename(workspace: &mut Workspace, asked: &RenameParams) -> Result<Option<
     for (analysis, span) in survey.each() {
         let (.., spans) =
             files.entry(&analysis.file(span.file).identity).or_insert((analysis, span.file, Vec::new()));
-        spans.push(without_prefix(analysis, span, old));
+        spans.push(own_part(analysis, span, old));
     }
     let edited = files.iter().map(|(&identity, (analysis, file, spans))| {
         let mut text = analysis.whole_text(*file).to_string();
@@ -64,6 +64,7 @@ fn declarations<'a>(
     }
     let refusal = found.iter().find_map(|it| match it.kind {
         Kind::Crowd => Some("a CROWD's groups go by their numbers".into()),
+        Kind::Column => Some(format!("`{}` is a heading of the table; change both by hand", it.name)),
         Kind::Emotion if it.is_implied => Some(format!("`{}` is built in; EMOTIONS names others", it.name)),
         Kind::Function | Kind::Event if it.signature.starts_with("EXTERN") => {
             Some(format!("the host knows `{}` by that name; change both by hand", it.name))
@@ -74,9 +75,17 @@ fn declarations<'a>(
     refusal.or(found.is_empty().then(|| NO_NAME.into())).map_or(Ok(found), Err)
 }
 
-/// Outside a template that has a prefix, its `name` is spelt `prefix_name`.
-fn without_prefix(analysis: &Analysis, name: Span, declared: &str) -> Span {
+/// The part of a name that spells the declared one. Outside a template that has a prefix, its `name` is spelt
+/// `prefix_name`, and what is declared as `gate[i]` may be spelt `gate_3`.
+fn own_part(analysis: &Analysis, name: Span, declared: &str) -> Span {
     let (text, length) = (analysis.text(name), declared.chars().count());
+    let is_declared = |part: &str| normalised(part).to_lowercase() == declared.to_lowercase();
+    let gaps = || text.match_indices('_').map(|(at, _)| at);
+    if let Some(end) = gaps().find(|&at| is_declared(&text[..at]))
+        && !gaps().any(|at| is_declared(&text[at + 1..]))
+    {
+        return Span { end: name.start + end as u32, ..name };
+    }
     let own = text.char_indices().find(|&(at, _)| normalised(&text[at..]).chars().count() <= length);
     Span { start: name.start + own.map_or(0, |(at, _)| at as u32), ..name }
 }

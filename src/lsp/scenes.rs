@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::{io, iter, panic, thread};
 
-use crowdc_compiler::{Diagnostic, FileId, Program, Source, Span};
+use crowdc_compiler::{Diagnostic, FileId, Program, Source, Span, locate_in_loops};
 use crowdc_runtime::World;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -44,7 +44,10 @@ fn work(jobs: &Receiver<Job>, report: impl Fn(Outcome)) {
         let remembered = known.iter().position(|(other, _)| *other == key).and_then(|at| known.remove(at));
         let diagnostics = remembered.map(|(_, diagnostics)| diagnostics).unwrap_or_else(|| {
             let inspect = || World::inspect(job.program.clone(), 1).unwrap_or_default();
-            panic::catch_unwind(panic::AssertUnwindSafe(inspect)).unwrap_or_default()
+            locate_in_loops(
+                &job.sources,
+                panic::catch_unwind(panic::AssertUnwindSafe(inspect)).unwrap_or_default(),
+            )
         });
         known.push_front((key, diagnostics.clone()));
         known.truncate(REMEMBERED);
@@ -89,9 +92,9 @@ impl Change {
     fn carry(&self, span: Span) -> Option<Span> {
         let moved = |at: u32| at - self.old_end + self.new_end;
         match span {
-            Span { start, end, .. } if end <= self.start => Some(Span { file: self.file, start, end }),
+            Span { start, end, .. } if end <= self.start => Some(Span::new(self.file, start, end)),
             Span { start, end, .. } if start >= self.old_end => {
-                Some(Span { file: self.file, start: moved(start), end: moved(end) })
+                Some(Span::new(self.file, moved(start), moved(end)))
             }
             _ => None,
         }

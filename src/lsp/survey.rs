@@ -36,7 +36,7 @@ impl Survey {
             for (number, entries) in programs.iter().enumerate() {
                 let analysis = pool.get(entries, documents);
                 let known = found.iter().filter_map(|(identity, start, end)| {
-                    Some(Span { file: analysis.find(identity)?, start: *start, end: *end })
+                    Some(Span::new(analysis.find(identity)?, *start, *end))
                 });
                 for span in analysis.index().symbols.of(known) {
                     let key = (analysis.file(span.file).identity.clone(), span.start, span.end);

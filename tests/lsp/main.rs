@@ -7,6 +7,7 @@ mod data;
 mod diagnostics;
 mod editor;
 mod fixes;
+mod loops;
 mod navigation;
 mod protocol;
 mod reading;

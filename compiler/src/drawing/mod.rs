@@ -21,6 +21,8 @@ struct Drawing<'u, 'a> {
     diagram: Diagram,
     /// The nodes of machines, types and reactions, by the spans of their names.
     declared: FxHashMap<Span, usize>,
+    /// The nodes of groups and scenarios, by their text as written.
+    actors: FxHashMap<Span, usize>,
     /// Each edge that is not a transition, by its ends.
     drawn: FxHashMap<(usize, usize, Link), usize>,
     /// Edges to declarations, which may come later: from where, to which name, and how.
@@ -33,6 +35,7 @@ pub fn draw(analysis: &Analysis) -> Diagram {
         flow: EventFlow::new(analysis),
         diagram: Diagram::default(),
         declared: FxHashMap::default(),
+        actors: FxHashMap::default(),
         drawn: FxHashMap::default(),
         pending: Vec::new(),
     };

@@ -28,7 +28,11 @@ impl<'a> Drawing<'_, 'a> {
         for (_, item) in self.analysis.scripts.vic_items() {
             let Item::Reaction(reaction) = item else { continue };
             let lines = reaction.lines.iter().map(|&(_, span)| self.quote(span));
-            let label = [reaction.name.text.clone()].into_iter().chain(lines).collect();
+            let label = [reaction.name.text.clone()]
+                .into_iter()
+                .chain(lines)
+                .chain(self.turn(reaction.name.span))
+                .collect();
             let node = self.declare(&reaction.name, Shape::Response, label, None);
             for (line, _) in &reaction.lines {
                 if let Line::Activate(event) = line {
@@ -48,13 +52,27 @@ impl<'a> Drawing<'_, 'a> {
                 Item::Event(event) => self.rule(event),
                 Item::Group(group) => self.group(group),
                 Item::Scenario(call) => {
-                    let node = self.node(Shape::Actor, vec!["SCENARIO".into()], None, call.span.file);
+                    let node = self.actor("SCENARIO".into(), call.span);
                     self.pending.push((node, &call.machine, Link::Runs, self.quote(call.span)));
                 }
                 _ => {}
             }
         }
         self.senders_among_objects();
+    }
+
+    /// The node of a group or a scenario. All turns of a loop share one.
+    fn actor(&mut self, label: String, text: Span) -> usize {
+        let known = self.actors.get(&text.as_written()).copied();
+        let node = known.unwrap_or_else(|| self.node(Shape::Actor, vec![label], None, text.file));
+        self.actors.insert(text.as_written(), node);
+        node
+    }
+
+    /// For text in a loop, the line that says what its variables are.
+    fn turn(&self, text: Span) -> Option<String> {
+        let turns = &self.analysis.sources[text.file.0 as usize].turns;
+        (text.turn != 0).then(|| format!("where {}", turns.describe(text.turn).replace('`', "")))
     }
 
     fn rule(&mut self, event: &'a Event) {
@@ -64,6 +82,7 @@ impl<'a> Drawing<'_, 'a> {
         for (keyword, test) in [("WHO", &event.who), ("WHEN", &event.when)] {
             label.extend(test.as_ref().map(|test| format!("{keyword} {}", self.test(test, node, near))));
         }
+        label.extend(self.turn(near));
         self.diagram.nodes[node].label = label;
         self.diagram.nodes[node].file = Some(near.file);
     }
@@ -113,20 +132,22 @@ impl<'a> Drawing<'_, 'a> {
 
     /// Draws a group, unless it runs nothing and waits for nothing.
     fn group(&mut self, group: &'a Group) {
-        let cue = group.rate.as_ref().and_then(|rate| rate.on.as_ref());
+        let cue = group.rate.as_ref().and_then(|rate| Some((rate.on.as_ref()?, rate.reopens)));
         if group.runs.is_none() && group.of.is_none() && cue.is_none() {
             return;
         }
-        let label = if group.is_crowd { "CROWD".into() } else { format!("GROUP {}", group.name.text) };
-        let node = self.node(Shape::Actor, vec![label], None, group.name.span.file);
+        let name =
+            if group.name.span.turn == 0 { group.name.text.clone() } else { self.quote(group.name.span) };
+        let label = if group.is_crowd { "CROWD".into() } else { format!("GROUP {name}") };
+        let node = self.actor(label, group.name.span);
         let runs = group
             .runs
             .as_ref()
             .map(|it| (node, &it.machine, Link::Runs, format!("RUNS {}", self.quote(it.span))));
         self.pending
             .extend(runs.into_iter().chain(group.of.iter().map(|of| (node, of, Link::Is, "OF".into()))));
-        if let Some(cue) = cue {
-            self.link(self.event_node(cue), node, Link::Signals, "ON");
+        if let Some((cue, reopens)) = cue {
+            self.link(self.event_node(cue), node, Link::Signals, if reopens { "ON EACH" } else { "ON" });
         }
     }
 

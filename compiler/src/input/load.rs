@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crowdc_grammar::expression::FilePath;
-use crowdc_grammar::{Diagnostic, FileId, Language, Source, Span, hpts, sobj, source, vic};
+use crowdc_grammar::{Diagnostic, FileId, Language, Source, Span, sobj, source, vic};
 use rustc_hash::FxHashMap;
 
 use super::namespaces::{self, Namespace};
@@ -209,7 +209,7 @@ impl Loader<'_> {
             }
         };
         let file = self.add_source(name, String::new());
-        self.loaded.diagnostics.push(Diagnostic::error(code, Span { file, start: 0, end: 0 }, why));
+        self.loaded.diagnostics.push(Diagnostic::error(code, Span::new(file, 0, 0), why));
         Ok(None)
     }
 
@@ -233,6 +233,7 @@ impl Loader<'_> {
                 file,
                 typed: None,
                 tree,
+                written: None,
                 in_library,
                 names: Namespace::default(),
                 per_metre: per_metre.unwrap_or(1.0),
@@ -241,7 +242,7 @@ impl Loader<'_> {
         }
     }
 
-    /// Reads the plans that a scene names. Gives how many of the scene's units make a metre, if it says.
+    /// Reads the plans and tables that a scene names. Gives how many of the scene's units make a metre, if it says.
     fn read_scene(&mut self, folder: &Path, module: &vic::tree::Module) -> Option<f64> {
         use vic::tree::{Item, Shape};
         let mut units = None;
@@ -254,13 +255,16 @@ impl Loader<'_> {
                     self.loaded.scripts.plans.insert(path.span, plan);
                 }
                 Item::Units { per_metre, .. } => units = Some(*per_metre),
-                Item::Group(vic::tree::Group { of: Some(_), runs: Some(call), .. }) => {
-                    let child = hpts::tree::Child { call: call.clone(), alias: None, bindings: Vec::new() };
-                    self.loaded.scripts.runs.insert(call.span, child);
+                Item::Table { file: path, .. } => {
+                    let Some(file) = self.read_data(folder, path) else { continue };
+                    let text = &self.loaded.sources[file.0 as usize].text;
+                    let table = self.parsed.table(file, text, &mut self.loaded.diagnostics);
+                    self.loaded.scripts.tables.extend(table.map(|table| (path.span, table)));
                 }
                 _ => {}
             }
         }
+        self.loaded.scripts.add_runs(module);
         units
     }
 
@@ -291,7 +295,7 @@ impl Loader<'_> {
         units
     }
 
-    /// Reads a plan or a shape file. Gives `None` after reporting an error.
+    /// Reads a plan, a table or a shape file. Gives `None` after reporting an error.
     fn read_data(&mut self, folder: &Path, written: &FilePath) -> Option<FileId> {
         let read = self.read(&folder.join(with_slashes(written)));
         read.map_err(|why| self.loaded.diagnostics.push(unreadable(written, &why))).ok()?

@@ -5,3 +5,4 @@ pub mod namespaces;
 pub mod parsed;
 pub mod scripts;
 pub mod typed;
+pub mod unrolled;

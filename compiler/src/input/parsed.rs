@@ -1,6 +1,9 @@
 //! What one compilation has parsed, for the next: an editor then pays only for the file that changed.
 
+use std::sync::Arc;
+
 use crowdc_grammar::plan::{self, Plan};
+use crowdc_grammar::table::{self, Table};
 use crowdc_grammar::{Diagnostic, FileId};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
@@ -8,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::scripts::{Scripts, Tree};
 use crate::Language;
 
-/// The trees and plans of the last compilation. Spans hold the number of their file, so a file whose number has
+/// The trees, plans and tables of the last compilation. Spans hold the number of their file, so a file whose number has
 /// changed is parsed again.
 #[derive(Default)]
 pub struct Parsed {
@@ -16,6 +19,7 @@ pub struct Parsed {
     trees: FxHashMap<FileId, Tree>,
     scripts: FxHashMap<FileId, Seen<Language>>,
     plans: FxHashMap<FileId, Seen<Plan>>,
+    tables: FxHashMap<FileId, Seen<Option<Arc<Table>>>>,
 }
 
 struct Seen<T> {
@@ -51,17 +55,43 @@ impl Parsed {
     }
 
     pub(crate) fn plan(&mut self, file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Plan {
-        let hash = xxh3_128(text.as_bytes());
-        if self.plans.get(&file).is_none_or(|seen| seen.hash != hash) {
-            let mut diagnostics = Vec::new();
-            let read_as = plan::parse(file, text, &mut diagnostics);
-            self.plans.insert(file, Seen { hash, diagnostics, read_as });
-        }
-        diagnostics.extend_from_slice(&self.plans[&file].diagnostics);
-        self.plans[&file].read_as.clone()
+        read_once(&mut self.plans, file, text, diagnostics, plan::parse)
+    }
+
+    pub(crate) fn table(
+        &mut self,
+        file: FileId,
+        text: &str,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Arc<Table>> {
+        read_once(&mut self.tables, file, text, diagnostics, |file, text, diagnostics| {
+            table::parse(file, text, diagnostics).map(Arc::new)
+        })
     }
 
     pub(crate) fn keep(&mut self, scripts: Scripts) {
-        self.trees = scripts.list.into_iter().map(|script| (script.file, script.tree)).collect();
+        self.trees = scripts
+            .list
+            .into_iter()
+            .map(|script| (script.file, script.written.unwrap_or(script.tree)))
+            .collect();
     }
+}
+
+/// What `parse` makes of a file of data. It runs only if the text has changed.
+fn read_once<T: Clone>(
+    known: &mut FxHashMap<FileId, Seen<T>>,
+    file: FileId,
+    text: &str,
+    diagnostics: &mut Vec<Diagnostic>,
+    parse: fn(FileId, &str, &mut Vec<Diagnostic>) -> T,
+) -> T {
+    let hash = xxh3_128(text.as_bytes());
+    if known.get(&file).is_none_or(|seen| seen.hash != hash) {
+        let mut diagnostics = Vec::new();
+        let read_as = parse(file, text, &mut diagnostics);
+        known.insert(file, Seen { hash, diagnostics, read_as });
+    }
+    diagnostics.extend_from_slice(&known[&file].diagnostics);
+    known[&file].read_as.clone()
 }

@@ -1,9 +1,11 @@
-//! The syntax trees of a program, with the plans and shapes that they name.
+//! The syntax trees of a program, with the plans, tables and shapes that they name.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crowdc_grammar::expression::{Expressions, FilePath};
 use crowdc_grammar::plan::Plan;
+use crowdc_grammar::table::Table;
 use crowdc_grammar::{Diagnostic, FileId, Language, Span, hpts, sobj, vic};
 use rustc_hash::FxHashMap;
 
@@ -83,6 +85,8 @@ pub(crate) struct Script {
     /// For typed text, its index in `Options::typed`.
     pub typed: Option<usize>,
     pub tree: Tree,
+    /// The tree as it was parsed, if `tree` is that of an unrolled scene.
+    pub written: Option<Tree>,
     pub in_library: bool,
     pub names: Namespace,
     /// How many of the units of its points make a metre.
@@ -113,6 +117,8 @@ pub(crate) struct Scripts {
     pub library: Vec<String>,
     /// The plan files, by the span of the path that names them.
     pub plans: BTreeMap<Span, Plan>,
+    /// The tables that could be read, by the span of the path that names them.
+    pub tables: BTreeMap<Span, Arc<Table>>,
     /// The shape files, by the span of the path that names them.
     pub shapes: BTreeMap<Span, sobj::shape::Shape>,
     /// The `RUNS` of each group that is `OF` a type, as a child machine of its archetypes, by the span of the call.
@@ -127,6 +133,16 @@ impl Scripts {
     /// The script in which some text stands.
     pub fn script_of(&self, text: Span) -> &Script {
         &self.list[self.by_file[&text.file]]
+    }
+
+    /// Adds the groups of a scene to `runs`.
+    pub fn add_runs(&mut self, module: &vic::tree::Module) {
+        for item in &module.items {
+            if let vic::tree::Item::Group(vic::tree::Group { of: Some(_), runs: Some(call), .. }) = item {
+                let child = hpts::tree::Child { call: call.clone(), alias: None, bindings: Vec::new() };
+                self.runs.insert(call.span, child);
+            }
+        }
     }
 
     pub fn hpts_items(&self) -> impl Iterator<Item = (&Script, &hpts::tree::Item)> + Clone {

@@ -52,6 +52,7 @@ fn name_of(tree: &Tree, index: usize) -> Option<(&'static str, &Name)> {
         },
         Tree::Vic(module) => match &module.items[index] {
             vic::Item::Const { name, .. } => ("constant", name),
+            vic::Item::Table { name, .. } => ("table", name),
             vic::Item::Place(it) => ("place", &it.name),
             vic::Item::Group(it) if !it.is_crowd => ("group", &it.name),
             vic::Item::Scenario(call) => ("scenario", &call.machine),

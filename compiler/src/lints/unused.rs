@@ -135,6 +135,7 @@ fn in_scenes<'a>(analysis: &Analysis<'a>, declare: &mut impl FnMut(&'static str,
     for (_, item) in analysis.scripts.vic_items() {
         match item {
             vic::Item::Const { name, .. } => declare("constant", name, Reach::Exported),
+            vic::Item::Table { name, .. } => declare("table", name, Reach::Exported),
             vic::Item::Place(place) if place.tags.is_empty() && !may_take_any => {
                 declare("place", &place.name, Reach::Exported)
             }
@@ -219,7 +220,7 @@ fn spoken_words(analysis: &Analysis, uses: &Uses, idle: &[Declared]) -> FxHashMa
             Tree::Sobj(_) => crowdc_grammar::sobj::tokens(text),
         };
         for token in tokens.into_iter().filter(|token| token.kind.is_word()) {
-            let span = Span { file: script.file, start: token.start, end: token.end };
+            let span = Span::new(script.file, token.start, token.end);
             let Some(spoken) = words.get_mut(&token.spelling(text).to_lowercase()) else { continue };
             if !declarations.contains(&span) && uses.of(span).next().is_none() {
                 let is_resolved = analysis.declaration_of(span).is_some();

@@ -140,6 +140,6 @@ impl Owners {
 
     fn at(&self, text: Span) -> Option<&(Range<usize>, bool)> {
         let (part, owner) = self.0.range(..=Span { end: u32::MAX, ..text }).next_back()?;
-        (part.file == text.file && text.end <= part.end).then_some(owner)
+        ((part.file, part.turn) == (text.file, text.turn) && text.end <= part.end).then_some(owner)
     }
 }

@@ -17,6 +17,13 @@ impl Warnings<'_> {
             && !self.analysis.options.quiet.contains(&code)
             && self.analysis.is_authors(span)
             && !self.allowed.has(code, span)
+            && !self.is_repeated(code, span)
+    }
+
+    /// Whether an earlier turn of a loop has had this warning.
+    fn is_repeated(&self, code: &str, span: Span) -> bool {
+        span.turn != 0
+            && self.found.iter().any(|it| it.code == code && it.span.as_written() == span.as_written())
     }
 
     pub fn add(&mut self, warning: Diagnostic) {

@@ -25,6 +25,7 @@ pub use code::fields::built_in_fields;
 
 use crate::analysis::Analysis;
 use crate::input::scripts::Scripts;
+use crate::input::unrolled::Unrolled;
 use crate::{Options, Program, Source};
 use actions::{lower_action, lower_actions};
 use agent::archetypes::Archetypes;
@@ -39,14 +40,19 @@ use machine::cache::MachineCache;
 use object::layout::lay_out_objects;
 use object::routine::{lower_behaviors, lower_routine};
 use scene::groups::declare_groups;
-use scene::lower_scene;
 use scene::settings::lower_settings;
+use scene::{lower_scene, unrolling};
 use signatures::lower_signatures;
 use tests::check_tests;
 use top_values::{lower_top_value, lower_top_values};
 
 const PROVIDERS: Providers =
     Providers { top_value: lower_top_value, action: lower_action, routine: lower_routine };
+
+/// Unrolls the scenes that have loops or computed names, if any has. `lower` takes only plain ones.
+pub fn unroll(scripts: &Scripts, sources: &[Source], options: &Options) -> Option<Unrolled> {
+    unrolling::is_needed(scripts).then(|| unrolling::unroll(&mut declared_unit(scripts, sources, options, 1)))
+}
 
 pub fn lower<'a>(scripts: &'a Scripts, sources: &'a [Source], options: &'a Options) -> Analysis<'a> {
     // Frames hold sets of events, but events need no declaration, so their number is known only afterwards.
@@ -61,18 +67,19 @@ pub fn lower<'a>(scripts: &'a Scripts, sources: &'a [Source], options: &'a Optio
     }
 }
 
-fn run_stages<'a>(
+/// A unit in which all names are declared, and nothing is lowered yet.
+fn declared_unit<'a>(
     scripts: &'a Scripts,
     sources: &'a [Source],
     options: &'a Options,
     event_words: u32,
-) -> Analysis<'a> {
+) -> Unit<'a> {
     let mut program = Program::with_globals();
     let mut pools = Pools::new();
     let mut reporter = Reporter::new(scripts.incomplete);
     let Declarations { symbols, top_values, callables, machines, agents, objects } =
         declare_all(scripts, options.test, &mut program, &mut pools, &mut reporter);
-    let mut unit = Unit {
+    Unit {
         scripts,
         sources,
         options,
@@ -90,7 +97,16 @@ fn run_stages<'a>(
         event_words,
         events_are_known: false,
         dt_is_settled: false,
-    };
+    }
+}
+
+fn run_stages<'a>(
+    scripts: &'a Scripts,
+    sources: &'a [Source],
+    options: &'a Options,
+    event_words: u32,
+) -> Analysis<'a> {
+    let mut unit = declared_unit(scripts, sources, options, event_words);
 
     // These evaluate constants, and settle what the code of all later stages depends on.
     let group_names = declare_groups(&mut unit);

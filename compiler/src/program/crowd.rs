@@ -213,6 +213,8 @@ pub struct Rule {
     pub event: u32,
     /// Indices into `Crowd::reactions`.
     pub reactions: Vec<u32>,
+    /// The word of a group's frame that says whether the rule has matched and its tests still hold.
+    pub holds: Option<u32>,
 }
 
 /// Rules with no scenario written between them.

@@ -205,6 +205,8 @@ pub struct Rate {
     pub until: f64,
     /// The event that opens the source.
     pub on: Option<u32>,
+    /// Whether each coming of the event brings the group's size again.
+    pub reopens: bool,
 }
 
 /// A machine with its arguments.

@@ -69,6 +69,8 @@ pub fn among_words(page: &mut Page, expressions: &Expressions) {
         let piece = &page.pieces[pair[1]];
         let is_spaced = match (page.kind(pair[0]), piece.token.kind) {
             _ if pair.iter().any(|at| infixes.contains(at)) => true,
+            (Float, DotDot) | (DotDot, Float) => true,
+            (DotDot, _) | (_, DotDot) => false,
             (OpenParen | OpenBracket, _) | (_, CloseParen | CloseBracket | Comma | Semicolon | Colon) => {
                 false
             }

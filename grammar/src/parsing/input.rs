@@ -48,7 +48,7 @@ impl<'a> Input<'a> {
     pub fn span_of(self, from: usize, to: usize) -> Span {
         let end = self.tokens[..to.min(self.tokens.len())].last().map_or(0, |token| token.end);
         let start = self.tokens.get(from).map_or(end, |token| token.start.min(end));
-        Span { file: self.file, start, end }
+        Span::new(self.file, start, end)
     }
 
     /// The end of the file counts as a new line.

@@ -20,6 +20,10 @@ pub fn lex(
         let end = text.ceil_char_boundary(range.end) as u32;
         let token = Token { kind: kind.unwrap_or(Kind::Invalid), start: range.start as u32, end };
         match tokens.last_mut() {
+            _ if token.kind == Kind::IntegerAndDots => {
+                tokens.push(Token { kind: Kind::Integer, end: end - 2, ..token });
+                tokens.push(Token { kind: Kind::DotDot, start: end - 2, ..token });
+            }
             Some(last) if last.touches(token) && runs_into(*last, token, text) => {
                 *last = last.through(token, Kind::Invalid);
             }
@@ -27,7 +31,7 @@ pub fn lex(
         }
     }
     for token in &mut tokens {
-        let span = Span { file, start: token.start, end: token.end };
+        let span = Span::new(file, token.start, token.end);
         let spelling = token.spelling(text);
         let bad_byte =
             matches!(token.kind, Kind::String | Kind::Invalid).then(|| bad_byte_in(spelling, span));

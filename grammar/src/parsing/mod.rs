@@ -69,7 +69,7 @@ impl From<lalrpop_util::ParseError<usize, Kind, Infallible>> for Failure {
 /// Takes the comments out of `tokens`.
 pub fn take_comments(file: FileId, tokens: &mut Vec<Token>) -> Vec<Span> {
     let comments = tokens.extract_if(.., |token| token.kind == Kind::Comment);
-    comments.map(|token| Span { file, start: token.start, end: token.end }).collect()
+    comments.map(|token| Span::new(file, token.start, token.end)).collect()
 }
 
 /// Returns the module, and the file's words if the parser could not reach its end.

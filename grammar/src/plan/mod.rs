@@ -33,7 +33,7 @@ pub struct Plan {
 
 /// Reads one file. Its mistakes are added to `diagnostics`.
 pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Plan {
-    let whole = Span { file, start: 0, end: text.len() as u32 };
+    let whole = Span::new(file, 0, text.len() as u32);
     let mut plan = Plan::default();
     let mut report = Report::default();
     if !geometry::read(text, whole, &mut plan, &mut report)

@@ -64,7 +64,7 @@ impl<'a> Json<'a> {
     fn span(&self, value: &RawValue) -> Span {
         let start = value.get().as_ptr().addr() - self.text.as_ptr().addr();
         let line = value.get().lines().next().unwrap_or_default();
-        Span { file: self.file, start: start as u32, end: (start + line.floor_char_boundary(80)) as u32 }
+        Span::new(self.file, start as u32, (start + line.floor_char_boundary(80)) as u32)
     }
 
     fn error(&self, value: &RawValue, message: &str) -> Diagnostic {
@@ -75,11 +75,7 @@ impl<'a> Json<'a> {
         let line: usize =
             self.text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let start = self.text.floor_char_boundary((line + error.column()).saturating_sub(1));
-        let span = Span {
-            file: self.file,
-            start: start as u32,
-            end: self.text.ceil_char_boundary(start + 1) as u32,
-        };
+        let span = Span::new(self.file, start as u32, self.text.ceil_char_boundary(start + 1) as u32);
         let cause = error.to_string();
         let cause = cause.split(" at line ").next().unwrap_or_default().replace("EOF", "the file ends");
         let is_curly = self.text[start..].starts_with(['“', '”', '„']);

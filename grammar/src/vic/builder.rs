@@ -1,7 +1,7 @@
 //! Builds a `.vic` file's settings and places from their clauses.
 
 use super::tree::*;
-use crate::expression::ExprId;
+use crate::expression::{Expr, ExprId, ExprKind};
 use crate::parsing::builder::{Builder, Once};
 use crate::parsing::input::Input;
 use crate::parsing::wording::quoted;
@@ -56,6 +56,25 @@ impl<'a> ModuleBuilder<'a> {
         if !broken || part.span().is_none() {
             self.base.set(part, value, at);
         }
+    }
+
+    /// A point. In `(a (b))` the name is a coordinate, since a call would leave only one.
+    pub fn point(&mut self, from: usize, mut coordinates: Vec<ExprId>, to: usize) -> ExprId {
+        let input = self.base.input;
+        for id in coordinates.clone() {
+            let ExprKind::Call { callee, arguments } = &self.base.expressions[id].kind else { continue };
+            let (Name { text, span }, &[argument]) = (callee.clone(), &arguments[..]) else { continue };
+            if input.text[span.end as usize..].starts_with('(') {
+                continue;
+            }
+            if coordinates.len() == 1 {
+                self.base.expressions.0[id.0 as usize] = Expr { kind: ExprKind::Name(text), span };
+                coordinates.push(argument);
+            } else {
+                self.module.spaced_calls.insert(span.start);
+            }
+        }
+        self.base.point(from, coordinates, to)
     }
 
     pub fn units(&mut self, at: usize, unit: Name) -> Option<Item> {

@@ -16,6 +16,7 @@ pub enum GroupClause {
     From(ExprId),
     Until(ExprId),
     On(Name),
+    OnEach(Name),
     Speed(ExprId),
     Radius(ExprId),
     Headway(ExprId),
@@ -54,6 +55,7 @@ struct Clauses {
     memory: Once<ExprId>,
     place: Once<Name>,
     on: Once<Name>,
+    reopens: bool,
     of: Once<Name>,
     points: Once<Points>,
     poisson: Once<()>,
@@ -82,6 +84,10 @@ impl ModuleBuilder<'_> {
                 GroupClause::From(value) => self.set(&mut given.from, value, at, broken),
                 GroupClause::Until(value) => self.set(&mut given.until, value, at, broken),
                 GroupClause::On(event) => self.set(&mut given.on, event, at, broken),
+                GroupClause::OnEach(event) => {
+                    given.reopens = true;
+                    self.set(&mut given.on, event, at, broken)
+                }
                 GroupClause::Speed(value) => self.set(&mut given.speed, value, at, broken),
                 GroupClause::Headway(value) => self.set(&mut given.headway, value, at, broken),
                 GroupClause::Spacing(value) => self.set(&mut given.spacing, value, at, broken),
@@ -138,6 +144,7 @@ impl ModuleBuilder<'_> {
             from: given.from.take(),
             until: given.until.take(),
             on: given.on.take(),
+            reopens: given.reopens,
         });
         let mut traits = given.traits;
         traits.extend([given.emotion, given.status, given.leader].into_iter().filter_map(Once::take));

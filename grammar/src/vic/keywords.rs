@@ -153,6 +153,9 @@ pub const KEYWORDS: &[Keyword] = &[
     local("SPACING", &[GroupClause]).then(Value),
     local("AVOIDS", &[GroupClause]).then(Name(&[Tag])).hint(hints::GROUP_CLAUSE),
     local("ANY", &[]).then(Name(&[Tag])),
+    local("EACH", &[]).then(Name(&[Event])),
+    local("TABLE", &[Item]).then(Value).hint(hints::TABLE),
+    local("END", &[Item]).hint(hints::END),
 ];
 
 /// A short spelling of `PERCENTAGE`, which is a name wherever no share can stand.
@@ -170,6 +173,8 @@ mod hints {
     pub const STAIRS_CLAUSE: &str = "this clause belongs to `STAIRS`";
     pub const SPEED_FACTOR: &str = "this clause belongs to `STAIRS` or to a place";
     pub const HEIGHT: &str = "a height comes before the points: `WALKABLE HEIGHT 4 (0 0) (8 5)`";
+    pub const TABLE: &str = "write `TABLE demand FILE \"demand.csv\"`";
+    pub const END: &str = "`END` closes a loop, which begins like `FOR i IN 1..5`";
     pub const ATTACHMENT: &str = "a reaction has `MOTION ATTACH` and `MOTION DETACH`";
     pub const INTERACTION: &str = "a reaction has `ACTION INTERACTION SOBJ`; a group has `INTERACTS`";
     pub const SIMULATION_CLAUSE: &str = "this clause belongs to `SIMULATION`";

@@ -1,6 +1,6 @@
 //! Tells where a `.vic` item begins, by looking a few tokens ahead.
 
-use super::keywords::{BEHAVIOUR_PARTS, BEHAVIOURS, ITEMS, SHAPES, row};
+use super::keywords::{BEHAVIOUR_PARTS, BEHAVIOURS, ITEMS, SHAPES, TAKE_OPERAND, row};
 use crate::parsing::input::Input;
 use crate::token::Kind;
 
@@ -35,6 +35,12 @@ pub fn is_spelt(input: Input, at: usize, words: &[&str]) -> bool {
     words.iter().any(|word| input.spelling(at).eq_ignore_ascii_case(word))
 }
 
+/// Whether the word is the name that the keyword before it on its line asks for.
+pub fn is_named(input: Input, at: usize) -> bool {
+    let asks = |at| input.is_one_of(at, TAKE_OPERAND);
+    !input.starts_line(at) && asks(at - 1) && (input.starts_line(at - 1) || !asks(at - 2))
+}
+
 /// Whether an item begins at `at`, where a group's name might stand as well.
 pub fn begins_item(input: Input, at: usize) -> bool {
     let next = at + 1;
@@ -50,5 +56,6 @@ pub fn begins_item(input: Input, at: usize) -> bool {
         _ => true,
     };
     input.is_word(at) && names_place(input, at)
+        || input.kind(at) == Some(Kind::Loop)
         || input.is_one_of(at, ITEMS) && (input.starts_line(at) || goes_on())
 }

@@ -22,7 +22,9 @@ pub fn explain(site: &Site, skip: Option<&Edit>) -> Diagnostic {
             true => taken_as_name(site, before),
             false => stray_help(site, at).to_string(),
         };
-        return error.help(help).suggest(input.spelling(at), keywords::ITEMS.iter().copied());
+        let others =
+            keywords::ITEMS.iter().copied().filter(|it| !it.eq_ignore_ascii_case(input.spelling(at)));
+        return error.help(help).suggest(input.spelling(at), others);
     }
     let start = skip.map_or(site.at, |skip| skip.range.start);
     let end = lost_line(site, start).unwrap_or(site.at);
@@ -86,9 +88,15 @@ fn help(site: &Site) -> Option<String> {
     let help = match (found, hint) {
         _ if site.expects("condition") => "a condition goes in parentheses: `CONDITION (count > 3)`",
         (Some(Kind::Plus | Kind::Minus | Kind::Star | Kind::Slash), _) => {
-            "a value is a number, a constant or a call; a `.vic` file has no arithmetic"
+            "arithmetic has parentheses of its own, as in `SIZE (2 * n)` and the point `((x + 1) 5)`"
         }
-        (Some(Kind::Dot), _) => "a value is a number, a constant or a call; only a machine can read a field",
+        (Some(Kind::Dot), _) => "a field is read in parentheses, as in `(vec(1, 2).x)`",
+        _ if site.expects("..") && !could_end => {
+            "a loop goes through numbers, as in `1..5`, or the rows of a `TABLE`"
+        }
+        (Some(Kind::Keyword("FOR")), _) if could_end => {
+            "a loop begins like `FOR i IN 1..5` or `FOR row IN table`"
+        }
         (Some(Kind::Percent), _) => "a share is written `PERCENTAGE 30`, with no sign",
         (Some(Kind::And | Kind::Or | Kind::Not), _) if site.expects("NEAR") => "write `AND`, `OR` or `NOT`",
         (Some(Kind::Word), _) if site.expects("test EVENT") => {
@@ -108,7 +116,7 @@ fn help(site: &Site) -> Option<String> {
             "a constant has no type here: `CONST travellers 400`"
         }
         (Some(Kind::String), _) if site.expects("FILE") && !site.expects("word") => {
-            "write `FILE` before the name of a plan"
+            "write `FILE` before the name of a plan or a table"
         }
         _ if could_end && site.at > 0 && is_taken_as_name(site, site.at - 1) => {
             return Some(taken_as_name(site, site.at - 1));
@@ -127,6 +135,10 @@ fn is_taken_as_name(site: &Site, at: usize) -> bool {
 
 fn taken_as_name(site: &Site, at: usize) -> String {
     format!("`{}` was read as a name; is a name or a value missing before it?", site.input.spelling(at))
+}
+
+fn is_in_range(site: &Site) -> bool {
+    matches!(site.input.kind_before(site.at), Some(Kind::DotDot | Kind::Keyword("IN")))
 }
 
 fn expectation(site: &Site) -> String {
@@ -160,6 +172,8 @@ fn expectation(site: &Site) -> String {
             "`KEYFRAME` or `INTERACTION`"
         }
         _ if expects("KEYFRAME") && !expects("word") => "`KEYFRAME`",
+        _ if expects("..") => "`..`",
+        _ if expects("float") && is_in_range(site) => "a whole number or a table",
         _ if expects("integer") && expects("string") => "a value",
         _ if expects("float") && expects("label") => "a height",
         _ if expects("float") && expects(")") => "a coordinate or `)`",

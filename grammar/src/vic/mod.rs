@@ -4,15 +4,18 @@ mod behaviour;
 mod builder;
 mod crowd;
 mod fixture;
+mod formulas;
 mod group;
 pub mod keyword;
 pub mod keywords;
 mod lookahead;
+mod loops;
 mod marking;
 mod messages;
 mod recovery;
 mod rules;
 pub mod tree;
+pub mod walk;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all)]
@@ -33,9 +36,11 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tre
     let mut tokens = lexer::lex(file, text, keywords::find_general, &mut report);
     let comments = parsing::take_comments(file, &mut tokens);
     let lexed = Input { file, text, tokens: &tokens };
-    let tokens = marking::mark(lexed, &mut report);
+    let (tokens, formulas) = marking::mark(lexed, &mut report);
     let (mut module, unread) = parsing::parse::<Vic>(Input { file, text, tokens: &tokens }, &mut report);
     rules::read_conditions(&mut module, lexed, &mut report);
+    formulas::read(&mut module, &formulas, lexed, &mut report);
+    loops::check_nesting(&mut module, &mut report);
     module.comments = comments;
     module.skipped_words.extend(unread);
     report.deliver(diagnostics);
@@ -47,15 +52,15 @@ pub fn tokens(text: &str) -> Vec<Token> {
     lexer::lex(FileId::default(), text, keywords::find, &mut Report::default())
 }
 
-/// The byte at which each item of a text with no errors starts, in order.
-pub(crate) fn item_starts(text: &str) -> Vec<u32> {
+/// The first token of each item of a text with no errors, in order, as the grammar takes it.
+pub(crate) fn item_starts(text: &str) -> Vec<Token> {
     let file = FileId::default();
     let mut report = Report::default();
     let mut tokens = lexer::lex(file, text, keywords::find_general, &mut report);
     parsing::take_comments(file, &mut tokens);
-    let tokens = marking::mark(Input { file, text, tokens: &tokens }, &mut report);
+    let (tokens, _) = marking::mark(Input { file, text, tokens: &tokens }, &mut report);
     let items = Vic::attempt(Input { file, text, tokens: &tokens }).settled;
-    items.into_iter().map(|item| tokens[item.start].start).collect()
+    items.into_iter().map(|item| tokens[item.start]).collect()
 }
 
 struct Vic;

@@ -1,7 +1,7 @@
 //! How the `.vic` parser gets past a mistake: what might have been meant, and what to skip.
 
 use super::keywords::{self, ITEMS, RESERVED, TAKE_OPERAND};
-use super::lookahead::names_place;
+use super::lookahead::{is_named, names_place};
 use super::messages::stray_word;
 use crate::Diagnostic;
 use crate::parsing::input::Input;
@@ -54,13 +54,14 @@ fn unfinished_line(site: &Site) -> Option<Vec<Repair>> {
 pub fn skips(site: &Site) -> Vec<Edit> {
     let input = site.input;
     // Keywords that were read as names are among these; the grammar refuses to skip from there.
-    let keywords = (site.floor..site.at).rev().filter(|&at| matches!(input.kind(at), Some(Keyword(_))));
+    let keywords =
+        (site.floor..site.at).rev().filter(|&at| matches!(input.kind(at), Some(Keyword(_) | Loop)));
     let here = (input.is_word(site.at) || input.starts_line(site.at) && site.found() != Some(OpenParen))
         .then_some(site.at)
         .filter(|&at| !starts_item(input, at));
     let mut skips = Vec::new();
     for start in stray_word(site).or(here).into_iter().chain(keywords.take(8)).chain([site.at, site.floor]) {
-        let is_item = input.is_one_of(start, ITEMS);
+        let is_item = input.is_one_of(start, ITEMS) || input.kind(start) == Some(Loop);
         let from = lost_line(site, start).unwrap_or(site.at.max(start + 1));
         let item =
             (from..input.tokens.len()).find(|&at| starts_item(input, at)).unwrap_or(input.tokens.len());
@@ -89,11 +90,7 @@ fn starts_clause(input: Input, at: usize) -> bool {
 fn starts_item(input: Input, at: usize) -> bool {
     let is_object = input.kind_before(at) == Some(Keyword("INTERACTION"));
     let is_place = input.kind(at) == Some(Word) && names_place(input, at);
-    !is_named(input, at) && !is_object && (input.is_one_of(at, ITEMS) || is_place)
-}
-
-/// Whether the word is the name that the keyword before it on its line asks for.
-fn is_named(input: Input, at: usize) -> bool {
-    let asks = |at| input.is_one_of(at, TAKE_OPERAND);
-    !input.starts_line(at) && asks(at - 1) && (input.starts_line(at - 1) || !asks(at - 2))
+    !is_named(input, at)
+        && !is_object
+        && (input.is_one_of(at, ITEMS) || is_place || input.kind(at) == Some(Loop))
 }

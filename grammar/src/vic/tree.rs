@@ -1,9 +1,11 @@
 //! The syntax tree of a `.vic` file.
 //!
-//! A value is a number (with its sign), string, truth value, name, point or call. Where the tree
-//! says "point", it is an `ExprKind::Point` or `Invalid`.
+//! A value is a number (with its sign), string, truth value, name, point, call or `.hpts` expression. Where the
+//! tree says "point", it is an `ExprKind::Point`, `Invalid`, or an expression that should give a vec.
 
-use crate::expression::{Binding, ExprId, Expressions, FilePath, MachineCall};
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::expression::{Binding, ExprId, ExprKind, Expressions, FilePath, MachineCall};
 use crate::sobj::tree::BehaviorCall;
 use crate::{Name, Span};
 
@@ -11,10 +13,31 @@ use crate::{Name, Span};
 pub struct Module {
     pub items: Vec<Item>,
     pub expressions: Expressions,
+    /// The names that are written like `gate[i]` or `row.origin`, by their first bytes, each read as an expression.
+    pub computed_names: BTreeMap<u32, ExprId>,
+    /// The first bytes of the coordinates that are written like `a (b)`. Each is read as a call, but is two
+    /// coordinates if `a` names no function.
+    pub spaced_calls: BTreeSet<u32>,
     pub comments: Vec<Span>,
     /// Words in text that did not parse. One of them may have been declared there, so a use of it
     /// is not reported as unknown.
     pub skipped_words: Vec<String>,
+}
+
+impl Module {
+    /// The part of a name that is written out: all of a plain one, the `gate` of `gate[i]`, and none of `row.name`.
+    pub fn stem(&self, name: &Name) -> Option<Name> {
+        let Some(&(mut id)) = self.computed_names.get(&name.span.start) else { return Some(name.clone()) };
+        loop {
+            match &self.expressions[id].kind {
+                ExprKind::Index { base, .. } => id = *base,
+                ExprKind::Name(text) => {
+                    return Some(Name { text: text.clone(), span: self.expressions[id].span });
+                }
+                _ => return None,
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +76,30 @@ pub enum Item {
     Sociology(bool),
     Event(Event),
     Reaction(Reaction),
+    /// `TABLE name FILE "path"`
+    Table {
+        name: Name,
+        file: FilePath,
+    },
+    /// The head of a loop. Its body is the items up to the matching `End`, which every loop has.
+    For(Loop),
+    End(Span),
+}
+
+/// `FOR variable IN range`
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub variable: Name,
+    pub range: Range,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Range {
+    /// `first..last`
+    Numbers(ExprId, ExprId),
+    /// The rows of a table.
+    Rows(Name),
 }
 
 #[derive(Clone, Debug)]
@@ -158,7 +205,7 @@ pub struct Group {
     pub broken: bool,
 }
 
-/// `RATE r [POISSON] [FROM t] [UNTIL t] [ON event]`
+/// `RATE r [POISSON] [FROM t] [UNTIL t] [ON [EACH] event]`
 #[derive(Clone, Debug)]
 pub struct Rate {
     pub per_second: ExprId,
@@ -166,6 +213,8 @@ pub struct Rate {
     pub from: Option<ExprId>,
     pub until: Option<ExprId>,
     pub on: Option<Name>,
+    /// `ON EACH`
+    pub reopens: bool,
 }
 
 /// `KEYFRAME name [DURATION seconds]`

@@ -8,10 +8,12 @@ mod editors;
 mod formatting;
 mod hpts;
 mod limits;
+mod loops;
 mod outline;
 mod plans;
 mod shapes;
 mod sobj;
+mod tables;
 mod vic;
 
 use std::fmt::Write;

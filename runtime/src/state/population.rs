@@ -86,6 +86,19 @@ pub struct Source {
     pub parties: VecDeque<(u32, Option<u64>)>,
     /// Where the first of the party that is coming in appeared, and how many of it are there.
     pub coming: Option<(Location, u64)>,
+    /// Only a source that opens each time has one, so that the others hash as they always have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reopening: Option<Reopening>,
+}
+
+#[derive(Copy, Clone, Default, Serialize, Deserialize)]
+pub struct Reopening {
+    /// How many members belong to the openings before the latest.
+    pub earlier: u64,
+    /// Whether the event arrives again in the next step.
+    pub is_called: bool,
+    /// Whether the event's `WHEN` held in the last step. It then matches anew for each group that appears.
+    pub is_held: bool,
 }
 
 #[derive(Copy, Clone, PartialEq, Serialize, Deserialize)]
@@ -107,12 +120,22 @@ impl Source {
     ) -> Source {
         let gate = if rate.on.is_some() { SourceGate::Shut } else { SourceGate::Open(rate.from) };
         let next = if rate.poisson { random.exponential() } else { 0.0 };
-        Source { group, rate: rate.clone(), made: 0, gate, next, random, parties, coming: None }
+        Source {
+            group,
+            rate: rate.clone(),
+            made: 0,
+            gate,
+            next,
+            random,
+            parties,
+            coming: None,
+            reopening: None,
+        }
     }
 
     /// While the source waits for its event: the empty group for which the rules must still be tested.
     pub fn listener(&self) -> Option<u32> {
-        (self.gate == SourceGate::Shut)
+        (self.gate == SourceGate::Shut || self.rate.reopens)
             .then(|| self.parties.front().map_or(self.group as u32, |&(group, _)| group))
     }
 
@@ -142,8 +165,41 @@ impl Source {
     }
 
     pub fn hear(&mut self, event: u32) {
-        if self.gate == SourceGate::Shut && self.rate.on == Some(event) {
-            self.gate = SourceGate::Called;
+        match self.gate {
+            _ if self.rate.on != Some(event) => {}
+            SourceGate::Shut => self.gate = SourceGate::Called,
+            SourceGate::Open(_) if self.rate.reopens => {
+                self.reopening.get_or_insert_default().is_called = true
+            }
+            SourceGate::Open(_) | SourceGate::Called => {}
+        }
+    }
+
+    /// Opens the source if its event arrives at this time. One that is still open gets as many more members.
+    pub fn answer(&mut self, scene: &Scene, now: f64) {
+        if self.gate == SourceGate::Called {
+            self.gate = SourceGate::Open(now.max(self.rate.from));
+            if let Some(reopening) = &mut self.reopening {
+                reopening.earlier = self.made;
+            }
+        } else if let Some(reopening) = self.reopening.as_mut().filter(|it| it.is_called) {
+            let earlier = reopening.earlier.saturating_add(scene.groups[self.group].size.unwrap_or(0));
+            *reopening = Reopening { earlier, is_called: false, ..*reopening };
+        }
+    }
+
+    /// How many members are still to come before the source shuts, if it has a size.
+    pub fn members_left(&self, scene: &Scene) -> Option<u64> {
+        let earlier = self.reopening.map_or(0, |it| it.earlier);
+        scene.groups[self.group].size.map(|size| size.saturating_add(earlier).saturating_sub(self.made))
+    }
+
+    /// Shuts a source that opens each time, once all its members have come.
+    pub fn shut_if_done(&mut self, scene: &Scene) {
+        if self.rate.reopens && self.due().is_some() && self.members_left(scene) == Some(0) {
+            let is_called = std::mem::take(&mut self.reopening.get_or_insert_default().is_called);
+            self.gate = if is_called { SourceGate::Called } else { SourceGate::Shut };
+            self.next = if self.rate.poisson { self.random.exponential() } else { 0.0 };
         }
     }
 
@@ -163,6 +219,7 @@ impl Source {
         let is_late = due >= self.rate.until - 1e-9;
         is_late
             || self.rate.per_second == 0.0
-            || scene.groups[self.group].size.is_some_and(|size| self.made >= size)
+            || scene.groups[self.group].size == Some(0)
+            || !self.rate.reopens && self.members_left(scene) == Some(0)
     }
 }

@@ -5,7 +5,6 @@ use crowdc_compiler::ir::Audience;
 use crate::engine::effects::{Author, Batch};
 use crate::state::events::SentEvent;
 use crate::state::handle::Handle;
-use crate::state::population::SourceGate;
 use crate::state::sendings::{Sending, forget_before};
 use crate::systems::commit::Commit;
 
@@ -107,8 +106,24 @@ impl Commit<'_> {
                 scenario.wake(0).receive(sent);
             }
             for source in self.population.sources.iter_mut() {
-                source.hear(sent.event);
+                if source.reopening.is_none_or(|it| !it.is_held) {
+                    source.hear(sent.event);
+                }
             }
+        }
+        self.note_held_events();
+    }
+
+    /// Tells each source that opens each time whether its event still holds for any group that the rules test.
+    fn note_held_events(&mut self) {
+        let groups = &self.shared.state.groups;
+        for source in self.population.sources.iter_mut().filter(|source| source.rate.reopens) {
+            let rule = self.shared.program.crowd.rules.iter().find(|rule| Some(rule.event) == source.rate.on);
+            let Some(word) = rule.and_then(|rule| rule.holds) else { continue };
+            let peopled = (0..groups.0.len() as u32).filter(|&group| !groups[group].members.is_empty());
+            let mut tested = source.listener().into_iter().chain(peopled);
+            source.reopening.get_or_insert_default().is_held =
+                tested.any(|group| self.crowd.frame(group)[word as usize] != 0);
         }
     }
 
@@ -133,8 +148,8 @@ impl Commit<'_> {
     /// Opens the sources whose events arrive in this step.
     pub fn call_sources(&mut self) {
         let now = self.shared.state.step as f64 * self.shared.program.scene.dt;
-        for source in self.population.sources.iter_mut().filter(|source| source.gate == SourceGate::Called) {
-            source.gate = SourceGate::Open(now.max(source.rate.from));
+        for source in self.population.sources.iter_mut() {
+            source.answer(&self.shared.program.scene, now);
         }
     }
 }

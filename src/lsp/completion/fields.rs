@@ -18,7 +18,7 @@ const LONGEST_CHAIN: usize = 64;
 #[derive(Copy, Clone)]
 struct Owner<'a> {
     ty: Option<&'a str>,
-    /// An import, a child, an enum, an event or an object of the scene, which have names of their own.
+    /// An import, a child, an enum, an event, an object of the scene or the row of a table, which have names of their own.
     named: Option<&'a Declaration>,
 }
 
@@ -32,6 +32,7 @@ impl<'a> Owner<'a> {
             ty: it.ty.as_deref(),
             named: Some(it).filter(|it| {
                 matches!(it.kind, Kind::Child | Kind::Enum | Kind::Object | Kind::Event | Kind::Alias)
+                    || it.kind == Kind::Local && !it.members.is_empty()
             }),
         }
     }
@@ -71,7 +72,8 @@ impl<'a> Owner<'a> {
         members.retain(|Visible { declaration: it, .. }| match self.named.map(|named| named.kind) {
             Some(Kind::Child) => it.is_output,
             _ => {
-                THINGS.contains(&it.kind) || matches!(it.kind, Kind::Variant | Kind::Attribute | Kind::Field)
+                THINGS.contains(&it.kind)
+                    || matches!(it.kind, Kind::Variant | Kind::Attribute | Kind::Field | Kind::Column)
             }
         });
         members

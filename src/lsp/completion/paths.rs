@@ -19,7 +19,7 @@ pub fn complete(cursor: Cursor, tokens: &[Token]) -> Vec<CompletionItem> {
         "FILE" => |path| Language::of(path).is_none(),
         _ => return Vec::new(),
     };
-    let typed = Span { file: cursor.file, start: string.start + 1, end: cursor.offset };
+    let typed = Span::new(cursor.file, string.start + 1, cursor.offset);
     let written = cursor.analysis.text(typed);
     let folder = &written[..written.rfind('/').map_or(0, |at| at + 1)];
     let own = &cursor.analysis.file(cursor.file).path;

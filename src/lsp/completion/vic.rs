@@ -10,13 +10,25 @@ use crate::lsp::index::Kind;
 
 const USUAL_PLACE_CLAUSES: &[&str] = &["POSITION", "REGION"];
 
+/// What can be a bound, an index or a coordinate: the variables of loops, and constants.
+const NUMBERS: &[Kind] = &[Kind::Local, Kind::Constant];
+
 pub fn complete(offers: &mut Offers, tokens: &[Token]) {
     let cursor = offers.cursor;
     match calls::open_brackets(cursor, tokens).last() {
         Some(&(open, _)) if keyword(tokens[..open].last()) == "CONDITION" => {
             return values::complete(offers, tokens);
         }
+        Some(&(open, _)) if tokens[open].kind == Lexeme::OpenBracket => return offers.names(NUMBERS),
         Some(_) if calls::enclosing(cursor, tokens).is_some() => return values::complete(offers, tokens),
+        _ => {}
+    }
+    match tokens {
+        [.., head, _, last] if head.kind.is_one_of(&["FOR"]) && last.kind.is_one_of(&["IN"]) => {
+            offers.names(&[Kind::Table]);
+            return offers.names(NUMBERS);
+        }
+        [.., last] if last.kind == Lexeme::DotDot => return offers.names(NUMBERS),
         _ => {}
     }
     let item = item_of(offers, tokens);
@@ -58,7 +70,7 @@ fn operand(offers: &mut Offers, tokens: &[Token], (item, start): (&str, usize)) 
     let (cursor, index) = (offers.cursor, offers.cursor.index());
     let back = |count: usize| keyword(tokens.len().checked_sub(count).map(|at| &tokens[at]));
     let (kinds, keywords): (&[Kind], &[&str]) = match (back(2), back(1)) {
-        (_, "CONST" | "GROUP" | "STAIRS" | "SOBJ" | "EVENT" | "REACTION" | "EMOTIONS")
+        (_, "CONST" | "GROUP" | "STAIRS" | "SOBJ" | "EVENT" | "REACTION" | "EMOTIONS" | "TABLE")
             if start + 1 == tokens.len() =>
         {
             (&[], &[])
@@ -110,7 +122,7 @@ fn offer_next(offers: &mut Offers, next: Next) -> bool {
             offers.names(&kinds);
         }
         Next::Value => {
-            offers.names(&[Kind::Constant, Kind::Function]);
+            offers.names(&[Kind::Local, Kind::Constant, Kind::Function]);
             offers.built_ins();
         }
     }
@@ -145,7 +157,7 @@ fn clauses(offers: &mut Offers, tokens: &[Token], (item, _): (&str, usize)) {
         offers.members(cursor.index().find(Kind::Object, cursor.spelling(*object)), &[Kind::Behavior]);
     }
     if !calls::open_brackets(cursor, tokens).is_empty() && item != "EVENT" {
-        return offers.names(&[Kind::Constant]);
+        return offers.names(NUMBERS);
     }
     if tokens.iter().rev().take(3).any(|it| it.kind.is_one_of(BEHAVIOURS)) {
         offer_role(offers, Role::BehaviourPart);
@@ -164,6 +176,7 @@ fn clauses(offers: &mut Offers, tokens: &[Token], (item, _): (&str, usize)) {
         "STAIRS" => (&[Role::StairsClause], &[]),
         "SIMULATION" => (&[Role::SimulationClause], &[]),
         "WALKABLE" | "OBSTACLE" => (&[Role::PlanClause], &[]),
+        "TABLE" => (&[], &["FILE"]),
         "EVENT" => (&[Role::EventPart, Role::Test], &[]),
         "REACTION" => (&[Role::ReactionLine, Role::Behaviour], &["DURATION"]),
         "INTENTION" => (&[Role::Portion, Role::Goal], &["FOR"]),
@@ -187,4 +200,5 @@ fn clauses(offers: &mut Offers, tokens: &[Token], (item, _): (&str, usize)) {
         offer_role(offers, Role::PlaceClause);
     }
     offers.keywords(ITEMS);
+    offers.keywords(&["FOR"]);
 }

@@ -42,6 +42,8 @@ pub enum Kind {
     Emotion,
     Status,
     Tag,
+    Table,
+    Column,
 
     ObjectType,
     Template,
@@ -125,15 +127,15 @@ impl Kind {
             Function | Action | Test | Reaction => (Outline::FUNCTION, Offer::FUNCTION, Colour::FUNCTION),
             Behavior | Situation | Transition => (Outline::METHOD, Offer::METHOD, Colour::METHOD),
             Machine | ObjectType => (Outline::CLASS, Offer::CLASS, Colour::CLASS),
+            Table => (Outline::ARRAY, Offer::VALUE, Colour::NAMESPACE),
             Struct | AgentType | Pattern => (Outline::STRUCT, Offer::STRUCT, Colour::STRUCT),
             Template => (Outline::INTERFACE, Offer::INTERFACE, Colour::INTERFACE),
             Place | Group | Crowd | Object | Stairs | Prefix | Alias => {
                 (Outline::OBJECT, Offer::VALUE, Colour::NAMESPACE)
             }
             Event => (Outline::EVENT, Offer::EVENT, Colour::EVENT),
-            Field | Attribute | ObjectVariable | Position | Part | Gesture | Command | Shape | Sensor => {
-                (Outline::FIELD, Offer::FIELD, Colour::PROPERTY)
-            }
+            Field | Column | Attribute | ObjectVariable | Position | Part | Gesture | Command | Shape
+            | Sensor => (Outline::FIELD, Offer::FIELD, Colour::PROPERTY),
         }
     }
 

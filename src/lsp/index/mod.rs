@@ -14,7 +14,7 @@ use crowdc_grammar::token::Kind::Dot;
 use declaration::Gatherer;
 pub use declaration::{Declaration, Id};
 pub use kind::{Kind, THINGS};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 pub use scope::Visible;
 pub use symbols::Symbols;
 
@@ -135,9 +135,15 @@ fn refer_words(gatherer: &mut Gatherer) -> Vec<Reference> {
     let mut known: FxHashMap<_, _> =
         declared.rev().map(|it| ((it.kind, it.name.to_lowercase()), it.span)).collect();
     let analysis = gatherer.analysis;
+    let is_stem = |span: Span| analysis.whole_text(span.file)[span.end as usize..].starts_with('[');
+    let stems = analysis.notes.words.iter().filter(|(span, _)| is_stem(*span));
+    let stems: FxHashSet<_> = stems.map(|&(span, word)| (word, analysis.text(span).to_lowercase())).collect();
     let refer = |&(used, word): &(Span, _)| {
         let used = without_alias(analysis, used);
+        // `bell_3` is one with `bell[i]`.
         let (kind, text) = (Kind::from(word), analysis.text(used));
+        let mut starts = text.match_indices('_').map(|(end, _)| &text[..end]);
+        let text = starts.find(|start| stems.contains(&(word, start.to_lowercase()))).unwrap_or(text);
         let declared = *known.entry((kind, text.to_lowercase())).or_insert_with(|| {
             let signature = format!("{} {text}", kind.type_name().unwrap_or_default());
             let id = gatherer.add(kind, &Name { text: text.into(), span: used }, None, signature);

@@ -81,7 +81,11 @@ impl Index {
     /// The nearest first.
     pub fn visible(&self, file: FileId, offset: u32) -> Vec<Visible<'_>> {
         let mut found = self.scoped(file, offset);
-        let is_top = |it: &&Declaration| it.parent.is_none() || it.kind == Kind::Variant;
+        // Only the variable of a scene's loop has no parent and yet a reach.
+        let reaches = |reach: Span| reach.file == file && (reach.start..=reach.end).contains(&offset);
+        let is_top = |it: &&Declaration| {
+            it.parent.is_none() && it.reach.is_none_or(reaches) || it.kind == Kind::Variant
+        };
         found.extend(self.declarations.iter().filter(is_top).map(Visible::from));
         found
     }

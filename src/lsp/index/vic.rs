@@ -1,48 +1,94 @@
 //! The declarations of a `.vic` file.
 
 use crowdc_compiler::{FileId, Span};
+use crowdc_grammar::Name;
 use crowdc_grammar::token::{self, Token};
 use crowdc_grammar::vic::keywords::ITEMS;
-use crowdc_grammar::vic::tree::{Item, Module};
+use crowdc_grammar::vic::tree::{Item, Loop, Module};
 
-use super::Kind;
 use super::declaration::Gatherer;
+use super::{Id, Kind};
 
 pub fn gather(to: &mut Gatherer, file: FileId, module: &Module) {
-    let first = to.declarations.len();
+    // Each declaration of an item, and where the head of each loop begins.
+    let mut declared = Vec::new();
+    let mut heads = Vec::new();
+    let mut open_loops = Vec::new();
     for item in &module.items {
+        let mut add = |to: &mut Gatherer, kind, name: &Name, keyword: &str| {
+            let id = module.stem(name).map(|stem| to.add(kind, &stem, None, keyword.into()));
+            declared.extend(id);
+            id
+        };
         match item {
-            Item::Const { name, .. } => _ = to.add(Kind::Constant, name, None, "CONST ".into()),
-            Item::Stairs(stairs) => _ = to.add(Kind::Stairs, &stairs.name, None, "STAIRS ".into()),
-            Item::Place(place) => _ = to.add(Kind::Place, &place.name, None, String::new()),
-            Item::Event(event) => _ = to.add(Kind::Event, &event.name, None, "event ".into()),
-            Item::Reaction(reaction) => _ = to.add(Kind::Reaction, &reaction.name, None, "reaction ".into()),
+            Item::Const { name, .. } => _ = add(to, Kind::Constant, name, "CONST "),
+            Item::Table { name, .. } => _ = add(to, Kind::Table, name, "TABLE "),
+            Item::Stairs(stairs) => _ = add(to, Kind::Stairs, &stairs.name, "STAIRS "),
+            Item::Place(place) => _ = add(to, Kind::Place, &place.name, ""),
+            Item::Event(event) => _ = add(to, Kind::Event, &event.name, "event "),
+            Item::Reaction(reaction) => _ = add(to, Kind::Reaction, &reaction.name, "reaction "),
             Item::Emotions(names) => {
-                names.iter().for_each(|name| _ = to.add(Kind::Emotion, name, None, "EMOTIONS ".into()))
+                for name in names {
+                    add(to, Kind::Emotion, name, "EMOTIONS ");
+                }
             }
             Item::Object(object) => {
-                let id = to.add(Kind::Object, &object.name, None, "SOBJ ".into());
-                to.base(id, Kind::ObjectType, &object.of);
+                if let Some(id) = add(to, Kind::Object, &object.name, "SOBJ ") {
+                    to.base(id, Kind::ObjectType, &object.of);
+                }
             }
             Item::Group(group) => {
                 let (kind, keyword) =
                     if group.is_crowd { (Kind::Crowd, "") } else { (Kind::Group, "GROUP ") };
-                let id = to.add(kind, &group.name, None, keyword.into());
-                to.base(id, Kind::AgentType, &group.of);
+                if let Some(id) = add(to, kind, &group.name, keyword) {
+                    to.base(id, Kind::AgentType, &group.of);
+                }
+            }
+            Item::For(head) => {
+                heads.push(head.span.start);
+                open_loops.push(add_loop(to, head));
+            }
+            Item::End(end) => {
+                // A loop that lacks its `END` gets one at its head, and reaches to the end of the file.
+                let reach = open_loops.pop().and_then(|id| to.declarations[id].reach.as_mut());
+                if let Some(reach) = reach.filter(|reach| reach.start <= end.start) {
+                    reach.end = end.start;
+                }
             }
             _ => {}
         }
     }
     let mut tokens = to.analysis.tokens(file);
     tokens.retain(|token| !matches!(token.kind, token::Kind::Comment | token::Kind::Comma));
-    for id in first..to.declarations.len() {
+    for (index, &id) in declared.iter().enumerate() {
         let name = to.declarations[id].span;
-        let next = to.declarations.get(id + 1).map_or(u32::MAX, |next| next.span.start);
-        let extent = Span { end: end_of_item(to, &tokens, name, next), ..name };
+        let next = declared.get(index + 1).map_or(u32::MAX, |&next| to.declarations[next].span.start);
+        let next_head = heads.get(heads.partition_point(|&head| head < name.start)).copied();
+        let extent =
+            Span { end: end_of_item(to, &tokens, name, next.min(next_head.unwrap_or(next))), ..name };
         let text = to.quote(extent);
         to.declarations[id].signature += &text;
         to.cover(id, extent);
     }
+}
+
+/// Declares a loop's variable. The columns of its table are its members.
+fn add_loop(to: &mut Gatherer, head: &Loop) -> Id {
+    let id = to.add(Kind::Local, &head.variable, None, to.quote(head.span));
+    to.declarations[id].reach = Some(Span { start: head.span.end, end: u32::MAX, ..head.span });
+    let loops = &to.analysis.sources[head.span.file.0 as usize].turns.loops;
+    let own = loops.binary_search_by_key(&head.variable.span, |it| it.variable.span).ok();
+    for column in own.iter().flat_map(|&index| &loops[index].table).flat_map(|table| &table.columns) {
+        if !column.name.text.is_empty() {
+            to.add(
+                Kind::Column,
+                &column.name,
+                Some(id),
+                format!("{}.{}", head.variable.text, column.name.text),
+            );
+        }
+    }
+    id
 }
 
 /// The tree does not say where an item ends. That is before the next name that is declared, or an item's keyword.

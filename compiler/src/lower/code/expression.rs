@@ -94,6 +94,9 @@ impl Code<'_, '_> {
     pub fn expression(&mut self, id: ExprId, hint: Expected) -> Value {
         let syntax = self.syntax(id);
         let span = syntax.span;
+        if let Some(value) = self.value_in_turn(id, hint) {
+            return value;
+        }
         match &syntax.kind {
             ExprKind::Invalid => Value::invalid(),
             ExprKind::Integer(value) => Value::new(Type::Integer, *value),

@@ -36,6 +36,7 @@ mod outputs;
 mod statement;
 mod strings;
 mod switch;
+mod turns;
 pub mod types;
 mod wholes;
 
@@ -80,6 +81,8 @@ pub struct Code<'u, 'a> {
     /// Whether the code lowered since this was cleared may give another result in a later step by itself: with no
     /// event, arrival or other code of this agent in between. A machine that waits on such code cannot sleep.
     pub must_poll: bool,
+    /// While a scene is unrolled: the values of the loops' variables and cells in the expression.
+    pub given: Vec<(ExprId, Value)>,
     /// The latest expression that stands as a statement, so that nothing reads its value.
     dropped_call: Option<Span>,
     /// The latest expression that joins strings at run time.
@@ -155,6 +158,7 @@ impl<'u, 'a> Code<'u, 'a> {
             heard: Vec::new(),
             unset: FxHashSet::default(),
             must_poll: false,
+            given: Vec::new(),
             dropped_call: None,
             last_join: None,
             function: Function::default(),

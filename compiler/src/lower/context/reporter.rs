@@ -1,8 +1,8 @@
 //! Collects what lowering learns about the text: its mistakes, and what each name means.
 
 use crowdc_grammar::diagnostic::nearest;
-use crowdc_grammar::{Diagnostic, Name, Span};
-use rustc_hash::FxHashSet;
+use crowdc_grammar::{Diagnostic, Name, Severity, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::notes::{Notes, Word};
 use crate::{Reference, limits};
@@ -23,6 +23,12 @@ pub struct Reporter {
     suppressed: FxHashSet<String>,
     /// Whether an import or a base is missing, which could have declared any name.
     suppresses_all: bool,
+    /// In how many turns each piece of a loop's text has had a diagnostic: a warning, or an error.
+    repeats: FxHashMap<(Span, bool), usize>,
+}
+
+fn repeat_key(diagnostic: &Diagnostic) -> (Span, bool) {
+    (diagnostic.span.as_written(), diagnostic.severity == Severity::Error)
 }
 
 impl Reporter {
@@ -31,9 +37,16 @@ impl Reporter {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        if self.diagnostics.len() < MOST_DIAGNOSTICS {
+        if self.diagnostics.len() < MOST_DIAGNOSTICS && !self.is_worn_out(&diagnostic) {
+            if diagnostic.span.turn != 0 {
+                *self.repeats.entry(repeat_key(&diagnostic)).or_default() += 1;
+            }
             self.diagnostics.push(diagnostic);
         }
+    }
+
+    fn is_worn_out(&self, diagnostic: &Diagnostic) -> bool {
+        self.repeats.get(&repeat_key(diagnostic)).is_some_and(|&count| count >= limits::REPEATED_MISTAKES)
     }
 
     /// Records what a name means, if it was declared anywhere.
@@ -85,7 +98,7 @@ impl Reporter {
         diagnostic: Diagnostic,
         known: impl FnOnce() -> Vec<String>,
     ) {
-        if self.is_suppressed(word) {
+        if self.is_suppressed(word) || self.is_worn_out(&diagnostic) {
             return;
         }
         let known = known();

@@ -246,6 +246,14 @@ fn check_leader(code: &mut Code, tree: &tree::Group, group: &Group) {
 
 fn group_size(code: &mut Code, tree: &tree::Group) -> Option<u64> {
     let points = tree.at.as_ref().map(|list| list.points.len() as u64);
+    if let Some(tree::Rate { on: Some(event), reopens: true, .. }) = &tree.rate
+        && tree.size.is_none()
+        && !tree.broken
+    {
+        let message = format!("`{}` has no SIZE, so it would never shut again", tree.name.text);
+        let error = Diagnostic::error("missing-part", event.span, message);
+        code.fail(error.help("say how many come each time, as in `SIZE 40`"));
+    }
     let Some(id) = tree.size else { return tree.rate.is_none().then_some(points.unwrap_or(1)) };
     let most = if tree.rate.is_some() { i64::MAX as u64 } else { limits::AGENTS };
     let size = code.count_in(id, "SIZE", 0..=most);
@@ -270,5 +278,12 @@ fn lower_rate(code: &mut Code, tree: &tree::Rate) -> Option<Rate> {
         code.unit.reporter.mention(name.span, Word::Event);
     }
     let on = tree.on.as_ref().map(|name| code.unit.pools.event(&name.text) as u32);
-    Some(Rate { per_second: per_second?, poisson: tree.poisson, from: from?, until: until?, on })
+    Some(Rate {
+        per_second: per_second?,
+        poisson: tree.poisson,
+        from: from?,
+        until: until?,
+        on,
+        reopens: tree.reopens,
+    })
 }

@@ -67,7 +67,9 @@ impl<'r, 'a> RuleLowering<'r, 'a> {
         let is_due = when.as_ref().map_or(Expr::Integer(0), |when| self.test(code, when, true));
         let is_due = code.kept(Type::Boolean, is_due);
         let is_raised = is_in(EventSet::Raised, self.rule.event, &code.unit.program);
-        let was = when.as_ref().map(|_| Slot::frame(self.add_word("was", &code.unit.pools)));
+        let was = when.as_ref().map(|_| self.add_word("was", &code.unit.pools));
+        code.unit.program.crowd.rules[index as usize].holds = was;
+        let was = was.map(Slot::frame);
         let has_pulses = self.has_pulses;
         let matched = code.block(|code| {
             if let Some(who) = who {

@@ -11,6 +11,7 @@ mod scenarios;
 pub mod settings;
 mod stairs;
 mod traits;
+pub mod unrolling;
 
 use crowdc_grammar::vic::tree::Item;
 

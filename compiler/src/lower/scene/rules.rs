@@ -111,7 +111,7 @@ fn lower_chapter<'a>(unit: &mut Unit<'a>, rules: &[WrittenRule<'a>], answers: &A
         code.script = rule.script;
         let index = code.unit.program.crowd.rules.len() as i64;
         let reactions = answers.get(&rule.event).cloned().unwrap_or_default();
-        code.unit.program.crowd.rules.push(Rule { event: rule.event as u32, reactions });
+        code.unit.program.crowd.rules.push(Rule { event: rule.event as u32, reactions, holds: None });
         let mut lowering = RuleLowering::new(rule, &known, layout);
         code.when(first.clone().binary(Binary::LessOrEqual, index), |code| {
             code.scoped(|code| lowering.lower(code, index))

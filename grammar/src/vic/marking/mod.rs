@@ -3,7 +3,11 @@
 //! It follows only which item it is in and whether a name is due. That is enough to tell a keyword
 //! from a name that is spelt like one, and a group's name from the start of a place.
 
+mod folding;
+mod headings;
 mod words;
+
+use std::collections::HashMap;
 
 use super::keywords::*;
 use super::lookahead::{begins_item, names_place};
@@ -12,6 +16,7 @@ use crate::diagnostic::Report;
 use crate::parsing::input::Input;
 use crate::token::Kind::{self, *};
 use crate::token::Token;
+use folding::Brackets;
 
 #[derive(Copy, Clone, PartialEq)]
 enum Context {
@@ -41,11 +46,20 @@ struct Marker<'a> {
     owed: u8,
     /// How many parentheses of points and calls are open.
     depth: usize,
+    brackets: Brackets<'a>,
+    /// The arguments ahead that are expressions: where each ends, by where it begins.
+    arguments: HashMap<usize, usize>,
 }
 
-pub fn mark(input: Input, report: &mut Report) -> Vec<Token> {
+/// Gives the tokens for the grammar, and those of them that stand for a formula or a computed name, in order.
+pub fn mark(lexed: Input, report: &mut Report) -> (Vec<Token>, Vec<Token>) {
+    let (mut tokens, names) = folding::fold_names(lexed);
+    headings::mark(&mut tokens, lexed);
+    let input = Input { tokens: &tokens, ..lexed };
     let mut marker = Marker {
         input,
+        brackets: Brackets::new(input),
+        arguments: HashMap::new(),
         context: Context::Other,
         last: (Skipped, 0),
         head: None,
@@ -58,7 +72,10 @@ pub fn mark(input: Input, report: &mut Report) -> Vec<Token> {
     let mut at = 0;
     while let Some(&token) = input.tokens.get(at) {
         let mut end = at + 1;
-        let kind = if input.is_sign(at) {
+        let kind = if let Some(after) = marker.formula(at) {
+            end = after;
+            Some(Formula)
+        } else if input.is_sign(at) {
             end += 1;
             marker.read(at + 1)
         } else if token.kind == OpenParen && marker.follows(at, &["CONDITION"]) {
@@ -71,7 +88,9 @@ pub fn mark(input: Input, report: &mut Report) -> Vec<Token> {
         marked.extend(kind.map(|kind| token.through(input.tokens[end - 1], kind)));
         at = end;
     }
-    marked
+    let is_name = |token: &Token| names.binary_search(&(token.start, token.end)).is_ok();
+    let folded = marked.iter().copied().filter(|token| token.kind == Formula || is_name(token)).collect();
+    (marked, folded)
 }
 
 /// The one token for a condition that opens at `open`, and where it ends.
@@ -96,6 +115,37 @@ fn condition(input: Input, open: usize, report: &mut Report) -> (Kind, usize) {
 }
 
 impl Marker<'_> {
+    /// Takes in the formula that begins at `at`, if one does, and gives where it ends.
+    fn formula(&mut self, at: usize) -> Option<usize> {
+        if let Some(end) = self.arguments.remove(&at) {
+            return Some(end);
+        }
+        if self.input.tokens[at].kind != OpenParen || self.follows(at, &["CONDITION"]) || self.opens_test(at)
+        {
+            return None;
+        }
+        if self.opens_arguments(at) {
+            self.arguments.extend(self.brackets.formulas_among_arguments(at));
+            return None;
+        }
+        let is_point_due = self.depth == 0 && self.owed == 0;
+        let end = self.brackets.formula(at, is_point_due)?;
+        if self.depth == 0 {
+            self.owed = self.owed.saturating_sub(1);
+        }
+        Some(end)
+    }
+
+    /// Whether the `(` follows a name that it calls.
+    fn opens_arguments(&self, at: usize) -> bool {
+        let follows_keyword = self.last.1 + 1 == at && matches!(self.last.0, Keyword(_));
+        let follows_height = self.last.1 + 2 == at && self.last.0 == Keyword("HEIGHT");
+        at > 0
+            && self.input.is_word(at - 1)
+            && (self.depth > 0
+                || self.owed == 0 && !follows_keyword && (!follows_height || self.input.touches_next(at - 1)))
+    }
+
     /// What the token is to the grammar, or `None` if it says nothing.
     fn read(&mut self, at: usize) -> Option<Kind> {
         let input = self.input;
@@ -117,8 +167,10 @@ impl Marker<'_> {
         match kind {
             OpenParen if self.opens_test(at) => kind = OpenTest,
             // A point is the value that was due.
-            OpenParen if self.last.0.is_one_of(&["WITH", "HEIGHT"]) => {
-                (self.owed, self.depth) = (0, self.depth + 1)
+            OpenParen if self.depth == 0 => (self.owed, self.depth) = (self.owed.saturating_sub(1), 1),
+            Loop => {
+                self.depth = 0;
+                self.note(at, kind);
             }
             OpenParen => self.depth += 1,
             CloseParen if self.depth > 0 => self.depth -= 1,
@@ -129,8 +181,9 @@ impl Marker<'_> {
             {
                 return None;
             }
-            Comma | Assign => self.owed = 1,
+            Comma | Assign | DotDot => self.owed = 1,
             Word if self.follows(at, &["TO"]) && self.is_any(at) => kind = Keyword("ANY"),
+            Word if self.follows(at, &["ON"]) && self.is_each(at) => kind = Keyword("EACH"),
             Word | Keyword(_) if self.follows(at, &["HEIGHT"]) && input.is_called(at) => {
                 (kind, self.owed) = (Label, 0)
             }
@@ -165,7 +218,8 @@ impl Marker<'_> {
         };
         // An everyday word may be the name that was due, but hardly one like `CROWD_STATUS`.
         let is_heading = input.is_one_of(at, ITEMS) && input.spelling(at).contains('_');
-        input.starts_line(at) && (is_heading || is_plain && !input.starts_line(at + 1))
+        input.is_one_of(at, &["END", "TABLE"])
+            || input.starts_line(at) && (is_heading || is_plain && !input.starts_line(at + 1))
     }
 
     fn opens_test(&self, at: usize) -> bool {
@@ -195,7 +249,7 @@ impl Marker<'_> {
             Keyword("GROUP_BEHAVIORS" | "GROUP_BEHAVIOURS") => Context::Behaviours,
             Keyword("WHO") => Context::Who,
             Keyword("WHEN") => Context::When,
-            _ if kind.is_one_of(ITEMS) && !is_object => Context::Other,
+            _ if kind == Loop || kind.is_one_of(ITEMS) && !is_object => Context::Other,
             _ => self.context,
         };
         let is_share = matches!(kind, GroupName | Keyword("ALL" | "PERCENTAGE"));
@@ -216,7 +270,7 @@ impl Marker<'_> {
             _ if self.context == Context::Beliefs && kind.is_one_of(BELIEFS) => 0,
             Keyword("ON") if self.input.kind_before(at) == Some(Keyword("SOCIOLOGICAL_EFFECTS")) => 0,
             Keyword("CONST" | "RELATIONSHIP") => 2,
-            EventTest | ReactionTest => 1,
+            EventTest | ReactionTest | Loop => 1,
             _ => u8::from(kind.is_one_of(TAKE_OPERAND)),
         };
     }

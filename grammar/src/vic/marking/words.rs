@@ -59,6 +59,19 @@ impl Marker<'_> {
         !could_begin_clause || (0..input.tokens.len()).any(is_tag)
     }
 
+    /// Whether the word after an `ON` is `EACH` before an event, rather than an event of that name.
+    pub(super) fn is_each(&self, at: usize) -> bool {
+        let input = self.input;
+        let next = at + 1;
+        let clauses = [GROUP_CLAUSES, GOALS, BEHAVIOURS];
+        self.context == Context::Group
+            && is_spelt(input, at, &["EACH"])
+            && input.is_word(next)
+            && !begins_item(input, next)
+            && !self.is_local_keyword(next)
+            && !clauses.iter().any(|words| input.is_one_of(next, words))
+    }
+
     /// Whether the word is the behaviour that may follow the object of an interaction.
     fn is_object_behaviour(&self, at: usize, kind: Kind) -> bool {
         let input = self.input;

@@ -57,6 +57,14 @@ impl Outline<'_> {
             Item::Scenario(machine) => format!("scenario {}", call(&self.0.expressions, machine)),
             Item::Place(place) => self.place(place),
             Item::Group(group) => self.group(group),
+            Item::Table { name, file } => format!("table {} {}", name.text, file.path),
+            Item::For(Loop { variable, range: Range::Rows(table), .. }) => {
+                format!("for {} in {}", variable.text, table.text)
+            }
+            Item::For(Loop { variable, range: Range::Numbers(first, last), .. }) => {
+                format!("for {} in {}..{}", variable.text, self.value(*first), self.value(*last))
+            }
+            Item::End(_) => "end".into(),
             Item::Emotions(all) => format!("emotions {}", names(all)),
             Item::Deal(Share::All, given) => format!("deal All {}", self.given(given)),
             Item::Deal(Share::Group(group), given) => format!("deal {} {}", group.text, self.given(given)),
@@ -142,6 +150,7 @@ impl Outline<'_> {
                     + &self.option("from", rate.from)
                     + &self.option("until", rate.until)
                     + &part("on", text(&rate.on))
+                    + &flag("each", rate.reopens)
             }),
             self.option("parties", group.parties),
             self.option("speed", group.speed),

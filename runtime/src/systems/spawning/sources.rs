@@ -28,6 +28,7 @@ impl Spawning<'_> {
         loop {
             let scene = &self.shared.program.scene;
             let step = self.shared.state.step;
+            source.shut_if_done(scene);
             if source.is_spent(scene, step) || source.due().is_none_or(|due| scene.steps(due) > step) {
                 return Ok(());
             }
@@ -36,7 +37,9 @@ impl Spawning<'_> {
             let Some(position) = self.room_for(source, physique.radius) else { return Ok(()) };
             let each = self.shared.program.scene.groups[source.group].parties;
             if source.parties.is_empty() {
-                source.parties.push_back((self.members().form_late_party(source.group as u32), each));
+                let left = source.members_left(&self.shared.program.scene).filter(|_| source.rate.reopens);
+                let size = each.map(|each| each.min(left.unwrap_or(each)));
+                source.parties.push_back((self.members().form_late_party(source.group as u32), size));
             }
             let (group, size) = source.parties[0];
             self.add_member(source.group, group, position, physique)?;

@@ -1,0 +1,58 @@
+//! Finds the words that begin a loop or a table, and those that end a loop. Anywhere else they are names.
+
+use crate::parsing::input::Input;
+use crate::token::Kind::{self, *};
+use crate::token::Token;
+use crate::vic::keywords::{BEHAVIOURS, GOALS};
+use crate::vic::lookahead::{is_named, is_spelt, names_place};
+
+pub fn mark(tokens: &mut [Token], file: Input) {
+    let mut open_loops = 0;
+    for at in 0..tokens.len() {
+        let input = Input { tokens, ..file };
+        tokens[at].kind = match input.tokens[at].kind {
+            Keyword("FOR") if begins_loop(input, at) => {
+                open_loops += 1;
+                Loop
+            }
+            Word if open_loops > 0 && ends_loop(input, at) => {
+                open_loops -= 1;
+                Keyword("END")
+            }
+            Word if begins_table(input, at) => Keyword("TABLE"),
+            other => other,
+        };
+    }
+}
+
+/// `GOES TO for LEAVES IN hall` is no loop.
+fn begins_loop(input: Input, at: usize) -> bool {
+    let variable = at + 1;
+    let is_clause = [GOALS, BEHAVIOURS, &["POISSON"]].iter().any(|words| input.is_one_of(variable, words));
+    input.is_word(variable) && input.is_one_of(at + 2, &["IN"]) && !is_clause && !is_operand(input, at)
+}
+
+fn ends_loop(input: Input, at: usize) -> bool {
+    is_spelt(input, at, &["END"]) && !is_operand(input, at) && !names_place(input, at)
+}
+
+/// `GOES TO table WALKABLE FILE "a.wkt"` is no table.
+fn begins_table(input: Input, at: usize) -> bool {
+    let has_file = match input.kind(at + 2) {
+        Some(Keyword("FILE")) => input.kind(at + 3) == Some(String),
+        // This lacks its `FILE`, which the grammar reports.
+        Some(String) => input.kind(at + 1) == Some(Word) && input.starts_line(at),
+        _ => false,
+    };
+    has_file
+        && is_spelt(input, at, &["TABLE"])
+        && input.is_word(at + 1)
+        && !input.is_one_of(at + 1, &["WALKABLE", "OBSTACLE"])
+}
+
+/// Whether a name or a value is due at `at`.
+fn is_operand(input: Input, at: usize) -> bool {
+    let is_listed = matches!(input.kind_before(at), Some(Comma | Assign | OpenParen | DotDot | Loop));
+    let is_coordinate = input.kind(at + 1).is_some_and(|next: Kind| next.is_number() || next == CloseParen);
+    is_listed || is_coordinate || is_named(input, at)
+}
