@@ -36,6 +36,14 @@ fn every_traveller_in_the_station_gets_a_train() {
 }
 
 #[test]
+fn the_metro_takes_everyone_in_its_tables() {
+    let run = run_example("--example metro", "--set growth=0.2");
+    assert_eq!(run.summary["records"]["seconds to board"]["count"], 114);
+    assert_eq!(run.arrivals("market_street").len() + run.arrivals("high_street").len(), 132);
+    assert_eq!(run.reply.stdout.matches("on the platform").count(), 9);
+}
+
+#[test]
 fn the_lift_takes_the_clerks_to_each_storey_four_at_a_time() {
     let run = run_example("--example lift", "");
     assert_eq!(["accounts", "canteen"].map(|place| run.arrivals(place).len()), [12, 12]);

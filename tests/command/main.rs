@@ -58,5 +58,6 @@ mod steering;
 mod studies;
 mod tables;
 mod testing;
+mod transit;
 mod trapped;
 mod walking;

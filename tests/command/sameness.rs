@@ -31,6 +31,7 @@ fn in_each_example(check: impl Fn(&Project, &str, &mut Rng)) {
         let name = folder.file_name().into_string().unwrap();
         let fewer = match name.as_str() {
             "station" => "--set travellers=200",
+            "metro" => "--set growth=0.2",
             "panic" => "--set visitors=200",
             _ => "",
         };
