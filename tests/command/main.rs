@@ -51,6 +51,7 @@ mod routes;
 mod run;
 mod sameness;
 mod saving;
+mod scene_arrays;
 mod scripts;
 mod spawning;
 mod stairs;

@@ -56,6 +56,8 @@ pub struct Program {
     pub agents: Agents,
     /// The globals and the constant arrays, each with whether it is constant.
     pub globals: Vec<(String, bool)>,
+    /// The tables and numbered names that code reads: the offset of each among the globals, and its words.
+    pub scene_arrays: Vec<(u32, Vec<u64>)>,
     /// What the runtime needs for the lints on the navmesh.
     pub brief: Brief,
     /// The texts of the reactions that are orders from outside.
@@ -74,6 +76,14 @@ impl Program {
     pub const INITIALISE: FunctionId = FunctionId(0);
     /// Takes an index into `globals`, and gives that one its first value.
     pub const RENEW: FunctionId = FunctionId(1);
+
+    /// The globals, with the scene's arrays written over what they had.
+    pub fn with_scene_arrays(&self, mut globals: Vec<u64>) -> Vec<u64> {
+        for (offset, words) in &self.scene_arrays {
+            globals[*offset as usize..][..words.len()].copy_from_slice(words);
+        }
+        globals
+    }
 
     pub fn machine(&self, id: MachineId) -> &Machine {
         &self.machines[id.0 as usize]

@@ -38,7 +38,7 @@ impl IdMap {
         let layouts = [Program::GLOBALS; 2];
         let mut new = vec![0; self.program.size_of(Program::GLOBALS)];
         self.migrate_frame(layouts, &globals.to_vec(), &mut new, &mut Relocation::default());
-        *globals = Words::new(new);
+        *globals = Words::new(self.program.with_scene_arrays(new));
         let all = (0..).zip(self.program.globals.clone());
         all.filter(|(_, (name, is_constant))| *is_constant || !self.keeps_field(layouts, name))
             .map(|(index, _)| index)

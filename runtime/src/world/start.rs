@@ -49,7 +49,7 @@ impl World {
         let seed = settings.seed.unwrap_or(program.scene.seed);
         let shared_state = SharedState {
             seed,
-            globals: Words::new(vec![0; program.size_of(Program::GLOBALS)]),
+            globals: Words::new(program.with_scene_arrays(vec![0; program.size_of(Program::GLOBALS)])),
             object_words: Words::new(program.objects.words.clone()),
             ..SharedState::default()
         };

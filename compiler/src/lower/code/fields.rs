@@ -10,6 +10,7 @@ use super::event_values::event_field;
 use super::object_fields::{names_object_with, object_variable};
 use super::operands::has_effects;
 use super::outputs::child_output;
+use super::scene_arrays::locate_in_scene;
 use super::types::field_span;
 use crate::Type;
 use crate::compounds::Shape;
@@ -58,6 +59,11 @@ fn is_field_of(ty: Type, field: &Name) -> bool {
 impl Code<'_, '_> {
     /// What an expression stands for. A variable or a part of one is not read yet.
     pub fn locate(&mut self, id: ExprId, hint: Expected) -> Operand {
+        if let Some(found) =
+            self.value_in_turn(id, hint).map(Operand::Value).or_else(|| locate_in_scene(self, id, hint))
+        {
+            return found;
+        }
         let syntax = self.syntax(id);
         match &syntax.kind {
             ExprKind::Name(word) => {

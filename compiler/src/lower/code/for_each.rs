@@ -6,6 +6,7 @@ use crowdc_grammar::hpts::tree::{self, StmtId};
 
 use super::Code;
 use super::access::{Access, Operand};
+use super::scene_arrays::names_items;
 use super::types::{declared_type, enum_named_by};
 use super::wholes::clear;
 use crate::Type;
@@ -75,11 +76,14 @@ fn lower_source(code: &mut Code, id: ExprId, item: Type) -> Source {
     if let Some(id) = enum_named_by(code, id) {
         return Source::Enum(Type::Enum(id), code.unit.program.enums[id.0 as usize].variants.len());
     }
-    let hint = match code.syntax(id).kind {
-        ExprKind::Items(_) if !code.unit.program.compounds.is_open(item) => {
-            Expected::Type(code.unit.sequence(Shape::Open { item }))
-        }
-        _ => Expected::Any,
+    let takes_type = match &code.syntax(id).kind {
+        ExprKind::Items(_) => true,
+        ExprKind::Name(word) => names_items(code, word),
+        _ => false,
+    };
+    let hint = match takes_type && !code.unit.program.compounds.is_open(item) {
+        true => Expected::Type(code.unit.sequence(Shape::Open { item })),
+        false => Expected::Any,
     };
     let operand = code.operand(id, hint);
     match code.sequence(operand, id) {

@@ -33,6 +33,7 @@ mod open_lists;
 mod operands;
 mod operators;
 mod outputs;
+mod scene_arrays;
 mod statement;
 mod strings;
 mod switch;

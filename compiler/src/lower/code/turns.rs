@@ -16,7 +16,7 @@ impl Code<'_, '_> {
             return Some(value.clone());
         }
         let span = Some(self.syntax(id).span)
-            .filter(|span| span.turn != 0 && hint == Expected::Type(Type::String))?;
+            .filter(|span| span.turn != 0 && matches!(hint, Expected::Type(ty) if ty.is_string()))?;
         let cell = self.unit.sources[span.file.0 as usize].turns.cell_at(span)?;
         (cell.value != table::Value::Empty)
             .then(|| Value::new(Type::String, Expr::number(self.unit.pools.string(&cell.text))))

@@ -13,6 +13,7 @@ pub mod queries;
 pub mod reporter;
 pub mod resolution;
 pub mod routines;
+pub mod scene_data;
 pub mod symbols;
 pub mod top_values;
 pub mod unit;

@@ -93,6 +93,11 @@ impl SceneNames {
         self.0.get(&word.to_lowercase()).map(|(_, name)| name.span)
     }
 
+    /// Each name in lower case, with its index and its declaration.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, usize, &Name)> {
+        self.0.iter().map(|(word, (index, name))| (word.as_str(), *index, name))
+    }
+
     pub fn words(&self) -> impl Iterator<Item = String> {
         self.0.values().map(|(_, name)| name.text.clone())
     }

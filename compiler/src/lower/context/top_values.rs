@@ -6,6 +6,7 @@ use crowdc_grammar::hpts::tree;
 use rustc_hash::FxHashMap;
 
 use super::demand::Lazy;
+use super::scene_data::SceneData;
 use super::value::Meaning;
 use crate::input::scripts::Script;
 
@@ -14,6 +15,7 @@ pub struct TopValues<'a> {
     pub declared: Vec<TopValue<'a>>,
     /// The words of the constant arrays, by their offsets among the globals. Those that are absent are zero.
     pub constant_words: FxHashMap<u32, u64>,
+    pub scene: SceneData,
 }
 
 pub struct TopValue<'a> {

@@ -41,6 +41,11 @@ impl<'a> SceneDeclarer<'_, 'a> {
                         self.symbols.scene_constants.declare(name, self.top_values.declared.len() - 1),
                     )
                 }
+                Item::Table { name, file } => {
+                    let scene = &mut self.top_values.scene;
+                    scene.tables.push(self.scripts.tables.get(&file.span).cloned());
+                    ("a table", name, scene.table_names.declare(name, scene.tables.len() - 1))
+                }
                 Item::Place(place) => ("a place", &place.name, self.declare_place(place)),
                 Item::Object(object) => ("an object", &object.name, self.declare_object(script, object)),
                 Item::Stairs(stairs) => {

@@ -92,11 +92,13 @@ impl Copier<'_, '_, '_, '_> {
         }
     }
 
-    /// Whether an index after the expression makes a name. After an array of a `.hpts` file it picks an item.
+    /// Whether an index after the expression makes a name. After a table, or an array of a `.hpts` file, it picks an item.
     fn is_stem(&mut self, id: ExprId) -> bool {
         match &self.evaluator.written.expressions[id].kind {
             ExprKind::Name(word) => {
-                self.evaluator.shared.unit.symbols.values.get(self.evaluator.script, word).is_none()
+                let unit = &self.evaluator.shared.unit;
+                unit.symbols.values.get(self.evaluator.script, word).is_none()
+                    && unit.top_values.scene.table_names.get(word).is_none()
             }
             ExprKind::Index { base, .. } => self.is_stem(*base),
             _ => self.evaluator.cell(id).is_some(),

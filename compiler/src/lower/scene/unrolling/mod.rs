@@ -7,17 +7,13 @@ mod copying;
 mod evaluation;
 mod planning;
 
-use std::sync::Arc;
-
 use crowdc_grammar::expression::ExprKind;
-use crowdc_grammar::table::Table;
 use crowdc_grammar::vic::tree::{Item, Module};
 use crowdc_grammar::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::input::scripts::{Scripts, Tree};
 use crate::input::unrolled::{Unrolled, UnrolledScene};
-use crate::lower::context::symbols::SceneNames;
 use crate::lower::context::unit::Unit;
 use crate::{Reference, limits};
 use copying::Copier;
@@ -28,9 +24,6 @@ use planning::Planner;
 struct Unrolling<'u, 'a> {
     /// It has the names of the scripts as written, and works out the constants that bounds and indices need.
     unit: &'u mut Unit<'a>,
-    table_names: SceneNames,
-    /// One that could not be read is `None`.
-    tables: Vec<Option<Arc<Table>>>,
     diagnostics: Vec<Diagnostic>,
     references: FxHashSet<Reference>,
     /// How often each piece of text has been wrong.
@@ -61,8 +54,6 @@ pub fn unroll(unit: &mut Unit) -> Unrolled {
     unit.reporter.references.clear();
     let mut unrolling = Unrolling {
         unit,
-        table_names: SceneNames::default(),
-        tables: Vec::new(),
         diagnostics: Vec::new(),
         references: FxHashSet::default(),
         mistakes: FxHashMap::default(),
@@ -71,7 +62,6 @@ pub fn unroll(unit: &mut Unit) -> Unrolled {
         items: 0,
         values: 0,
     };
-    unrolling.declare_tables();
     let mut scenes = Vec::new();
     for (index, script) in scripts.list.iter().enumerate() {
         let Tree::Vic(written) = &script.tree else { continue };
@@ -87,18 +77,6 @@ pub fn unroll(unit: &mut Unit) -> Unrolled {
 }
 
 impl Unrolling<'_, '_> {
-    fn declare_tables(&mut self) {
-        let scripts = self.unit.scripts;
-        for (_, item) in scripts.vic_items() {
-            let Item::Table { name, file } = item else { continue };
-            if let Some(first) = self.table_names.declare(name, self.tables.len()) {
-                self.unit.reporter.report_duplicate("a table", name, first);
-            }
-            self.tables.push(scripts.tables.get(&file.span).cloned());
-        }
-        self.diagnostics.append(&mut self.unit.reporter.diagnostics);
-    }
-
     /// Whether some text has been wrong in so many turns that it is not tried again.
     fn has_given_up(&self, text: Span) -> bool {
         self.mistakes.get(&text).is_some_and(|&count| count >= limits::REPEATED_MISTAKES)

@@ -64,8 +64,9 @@ impl Planner<'_, '_, '_, '_> {
 
     fn table(&mut self, name: &Name) -> Option<Arc<Table>> {
         let shared = &mut *self.evaluator.shared;
+        let scene = &shared.unit.top_values.scene;
         let Some((index, declared)) =
-            shared.table_names.get(&name.text).zip(shared.table_names.span(&name.text))
+            scene.table_names.get(&name.text).zip(scene.table_names.span(&name.text))
         else {
             let help = match shared.unit.symbols.scene_constants.get(&name.text) {
                 Some(_) => format!("to count up to the constant, write `1..{}`", name.text),
@@ -76,12 +77,12 @@ impl Planner<'_, '_, '_, '_> {
             shared
                 .unit
                 .reporter
-                .report_unknown(&name.text, error.help(help), || shared.table_names.words().collect());
+                .report_unknown(&name.text, error.help(help), || scene.table_names.words().collect());
             shared.take_findings(name.span, 0);
             return None;
         };
         shared.references.insert(Reference { used: name.span, declared });
-        shared.tables[index].clone()
+        scene.tables[index].clone()
     }
 
     fn add_items(&mut self, items: Range<usize>, turn: u32) -> Result<(), TooLarge> {
