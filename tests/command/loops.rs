@@ -148,6 +148,14 @@ fn typed_text_replaces_what_one_turn_declares_and_changes_a_bound() {
 }
 
 #[test]
+fn a_loop_and_its_table_can_be_typed() {
+    let project = Project::new(&[("a.vic", "GROUP g AT (0 0) DOES NOTHING"), ("stops.csv", "x\n4\n6\n")]);
+    let input = "TABLE stops FILE \"stops.csv\"\nFOR row IN stops\nstop[row] POSITION (row.x 1)\n\nEND\n\nprint(stop[2].position);\n";
+    let reply = project.shell("a.vic", input);
+    assert!(reply.stdout.ends_with("(6 1)\n"), "{reply:?}");
+}
+
+#[test]
 fn a_snapshot_keeps_the_goals_of_each_turn() {
     let scene = "IMPORT \"std/bench.sobj\"
         FOR i IN 1..3

@@ -27,7 +27,7 @@ use crate::diagnostic::Report;
 use crate::parsing::input::Input;
 use crate::parsing::repair::{Edit, Repair, Site};
 use crate::parsing::{self, Attempt, Language, lexer};
-use crate::token::Token;
+use crate::token::{Kind, Token};
 use crate::{Diagnostic, FileId};
 
 /// Parses one file. Its mistakes are added to `diagnostics`.
@@ -52,15 +52,26 @@ pub fn tokens(text: &str) -> Vec<Token> {
     lexer::lex(FileId::default(), text, keywords::find, &mut Report::default())
 }
 
+/// Whether a loop in the text still lacks its `END`.
+pub fn has_open_loop(text: &str) -> bool {
+    let tokens = marked_tokens(text);
+    let count = |kind| tokens.iter().filter(|token| token.kind == kind).count();
+    count(Kind::Loop) > count(Kind::Keyword("END"))
+}
+
 /// The first token of each item of a text with no errors, in order, as the grammar takes it.
 pub(crate) fn item_starts(text: &str) -> Vec<Token> {
+    let tokens = marked_tokens(text);
+    let items = Vic::attempt(Input { file: FileId::default(), text, tokens: &tokens }).settled;
+    items.into_iter().map(|item| tokens[item.start]).collect()
+}
+
+fn marked_tokens(text: &str) -> Vec<Token> {
     let file = FileId::default();
     let mut report = Report::default();
     let mut tokens = lexer::lex(file, text, keywords::find_general, &mut report);
     parsing::take_comments(file, &mut tokens);
-    let (tokens, _) = marking::mark(Input { file, text, tokens: &tokens }, &mut report);
-    let items = Vic::attempt(Input { file, text, tokens: &tokens }).settled;
-    items.into_iter().map(|item| tokens[item.start]).collect()
+    marking::mark(Input { file, text, tokens: &tokens }, &mut report).0
 }
 
 struct Vic;

@@ -85,6 +85,10 @@ fn language_of(line: &str) -> Option<Language> {
         Some(Language::Hpts)
     } else if goes_on && is_among(first, &["OBJECT", "TEMPLATE"]) && !line.contains(['=', ';']) {
         Some(Language::Sobj)
+    } else if is_among(first, &["FOR", "TABLE"])
+        && tokens.get(2).is_some_and(|third| is_among(third.spelling(line), &["IN", "FILE"]))
+    {
+        Some(Language::Vic)
     } else {
         (goes_on && is_among(first, &SCENE_WORDS) && !line.trim_end().ends_with(';')
             || is_among(second, &PLACE_WORDS))
@@ -112,6 +116,7 @@ fn is_unfinished(language: Language, text: &str) -> bool {
         .is_some_and(|last| last.starts_with("/*") && !last.trim_end().ends_with("*/"));
     is_in_comment
         || lacks_body
+        || language == Language::Vic && vic::has_open_loop(text)
         || count([Kind::OpenBrace, Kind::OpenParen, Kind::OpenBracket])
             > count([Kind::CloseBrace, Kind::CloseParen, Kind::CloseBracket])
 }
