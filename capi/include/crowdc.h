@@ -57,6 +57,8 @@ typedef enum CrowdcKind {
   CROWDC_KIND_AGENT = 5,
   // A `string`, or the name of an enum's value, a place, object, group, event, tag, emotion or status.
   CROWDC_KIND_TEXT = 6,
+  // An array, a list, or the fields of a struct in order. `integer` counts the items; see crowdc_list and crowdc_item.
+  CROWDC_KIND_LIST = 7,
 } CrowdcKind;
 
 // Native code from `crowdc build`. Link its object file, and declare `extern const CrowdcPrecompiled crowdc_code;`.
@@ -95,7 +97,7 @@ typedef struct CrowdcValue {
 } CrowdcValue;
 
 // An EXTERN FUNCTION. It writes its result, if it has one, and gives null; or else it gives a message, which makes a
-// run-time error. The arguments last for the call, and crowdc copies any text as soon as it has returned, so that may
+// run-time error. The arguments last for the call, and crowdc copies any text or list as soon as it has returned, so that may
 // be static or thread-local. It must not throw or jump out, and a call on its own world is refused.
 //
 // A function with a result runs on several of the world's threads at once. For a run to be repeatable it must change
@@ -306,6 +308,13 @@ enum CrowdcStatus crowdc_send(struct CrowdcWorld *world, const char *event);
 // Raises an event for one agent.
 enum CrowdcStatus crowdc_send_to(struct CrowdcWorld *world, uint64_t id, const char *event);
 
+// Raises an event with its values: for one agent, or with an id of 0 for all.
+enum CrowdcStatus crowdc_send_with(struct CrowdcWorld *world,
+                                   uint64_t id,
+                                   const char *event,
+                                   const struct CrowdcValue *values,
+                                   size_t count);
+
 // Gives a group an order that overrides all others, written as the lines of a reaction: "MOTION GO TO exit". Lines
 // that have not been given lately are compiled first, which costs as much as an edit.
 enum CrowdcStatus crowdc_guide(struct CrowdcWorld *world, const char *group, const char *lines);
@@ -313,8 +322,8 @@ enum CrowdcStatus crowdc_guide(struct CrowdcWorld *world, const char *group, con
 // As crowdc_guide, for one agent.
 enum CrowdcStatus crowdc_guide_agent(struct CrowdcWorld *world, uint64_t id, const char *lines);
 
-// The value of a GLOBAL, or with "door.locked" of an object's VAR or SENSOR. An item of an array is "name[2]". Its text
-// lasts until the next value is read from this world.
+// The value of a GLOBAL, or with "door.locked" of an object's VAR or SENSOR. A part is named as in a script:
+// "orders[2].count". Its text and its items last until the next value is read from this world.
 enum CrowdcStatus crowdc_global(struct CrowdcWorld *world, const char *name, struct CrowdcValue *value);
 
 // Sets a GLOBAL or an object's VAR.
@@ -376,6 +385,12 @@ const char *crowdc_message(void);
 
 // The errors of that call, or the warnings of a program or world that it has made. They last as the message does.
 const struct CrowdcDiagnostic *crowdc_diagnostics(size_t *count);
+
+// The value for an array, a list or a struct. It points to the items, which must last while it is used.
+struct CrowdcValue crowdc_list(const struct CrowdcValue *items, size_t count);
+
+// An item of a list, which lasts as long as the list does. It is null if there is no such item.
+const struct CrowdcValue *crowdc_item(const struct CrowdcValue *list, size_t index);
 
 // Meshes the plan, places the groups and makes native code. `settings` may be null.
 enum CrowdcStatus crowdc_world_new(const struct CrowdcProgram *program,

@@ -148,3 +148,15 @@ fn why_gives_the_first_pending_sending_and_the_part_that_refuses_it() {
         assert!(reply.stdout.contains(line), "{}", reply.stdout);
     }
 }
+
+#[test]
+fn typed_code_has_the_aliases_of_the_scripts() {
+    let kit =
+        "GLOBAL integer count; CONST integer STEP = 2; FUNCTION float cost(integer n) {{ return 2.5 * n; }}";
+    let script = "IMPORT \"kit.hpts\" AS kit; EVENT ask(integer n);
+        SMACHINE Main; { INITIAL s; STATES { s; {{ kit.count += kit.STEP; }} } TRANSITION s -> s: EVENT ask; {{ print(kit.cost(ask.n)); }} }";
+    let input = ":step 2\nkit.count\n:as Main kit.cost(2)\n:set kit.count 40\n:set kit.STEP 3\n:edit Main\nSTATES { s; {{ kit.count += 5 * kit.STEP; }} }\n\n:send ask(4)\n:step 1\nkit.count";
+    let reply = Project::new(&[("a.hpts", script), ("kit.hpts", kit)]).shell("a.hpts", input);
+    let values: Vec<_> = reply.stdout.lines().filter(|line| line.parse::<f64>().is_ok()).collect();
+    assert_eq!(values, ["4", "5", "10", "55"], "{}", reply.stdout);
+}

@@ -57,7 +57,7 @@ scripts! {
     expressions are running:
         chance, clock, functions_and_loops, names, numbers, order_of_evaluation, values;
     data are running:
-        aliases, arrays_and_lists, event_values, joined_strings, objects, queries, shared_lists, structs, switch;
+        aliases, arrays_and_lists, event_values, joined_strings, objects, queries, shared_items, shared_lists, structs, switch;
     world are running:
         detour, ending_a_walk, finishing, globals, going_on_after_open, interrupted_walks, library,
         lost_targets, others, spawning_and_leaving, surroundings, walking;

@@ -86,3 +86,27 @@ fn a_snapshot_goes_on_with_a_table_that_has_grown() {
     project.write("demand.csv", format!("{DEMAND}north_gate,south,4,1,7:00:30\n"));
     assert_eq!(project.run("a.vic --restore early.snap").figures(["left"]), [12]);
 }
+
+#[test]
+fn a_stray_cell_among_numbers_is_an_error_where_code_reads_the_column() {
+    let scene = "IMPORT \"a.hpts\" TABLE t FILE \"t.csv\" SCENARIO Main";
+    for (cell, error) in [("", "has no `fee`"), ("7:75", "no time of day"), ("n/a", "expected a number")] {
+        let table = format!("id;fee\n1;1,5\n2;{cell}\n3;2,5");
+        let [read, unread] = ["fee", "id"].map(|column| {
+            let script = format!(
+                "SMACHINE Main; {{ INITIAL s; STATES {{ s; {{{{ print(t[1].{column} + 1); }}}} }} }}"
+            );
+            Project::new(&[("a.vic", scene), ("a.hpts", &script), ("t.csv", &table)])
+                .call("check a.vic --format short")
+        });
+        assert!(read.stdout.starts_with("t.csv:3:") && read.stdout.contains(error), "{}", read.stdout);
+        assert_eq!(unread.status, 0);
+    }
+}
+
+#[test]
+fn a_cell_can_stand_before_a_coordinate_in_parentheses() {
+    let scene = "TABLE t FILE \"t.csv\" FOR r IN t room[r] POSITION (r.x (4 * r.y)) END";
+    let project = Project::new(&[("a.vic", scene), ("t.csv", "x;y\n10;2")]);
+    assert_eq!(project.shell("a.vic", "room_1.position").stdout, "(10 8)\n");
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crowdc_grammar::expression::FilePath;
-use crowdc_grammar::{Diagnostic, FileId, Language, Source, Span, sobj, source, vic};
+use crowdc_grammar::{Diagnostic, FileId, Language, Source, Span, hpts, sobj, source, vic};
 use rustc_hash::FxHashMap;
 
 use super::namespaces::{self, Namespace};
@@ -71,7 +71,7 @@ pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed], pars
             Typed::Declarations(language, text) | Typed::Order(language, text) => {
                 let file = loader.add_source("typed".into(), text.to_string());
                 let folder = entries.first().map(|it| folder_of(it));
-                Some(loader.parse(*language, file, folder.unwrap_or_default(), false))
+                Some(loader.parse_typed(*language, file, folder.unwrap_or_default()))
             }
             Typed::File(path) => loader.open_entry(path),
             Typed::Drop(_) => None,
@@ -221,6 +221,24 @@ impl Loader<'_> {
     fn parse(&mut self, language: Language, file: FileId, folder: PathBuf, in_library: bool) -> Open {
         let text = &self.loaded.sources[file.0 as usize].text;
         let tree = self.parsed.script(language, file, text, &mut self.loaded.diagnostics);
+        self.open_tree(tree, file, folder, in_library)
+    }
+
+    /// Typed code can use the aliases of the scripts before it.
+    fn parse_typed(&mut self, language: Language, file: FileId, folder: PathBuf) -> Open {
+        let Loaded { scripts, sources, diagnostics, .. } = &mut self.loaded;
+        let aliases: Vec<_> =
+            scripts.list.iter().flat_map(namespaces::aliases_of).map(|(_, alias)| &alias.text).collect();
+        if language != Language::Hpts || aliases.is_empty() {
+            return self.parse(language, file, folder, false);
+        }
+        let is_alias = |word: &str| aliases.iter().any(|alias| *alias == word);
+        let module = hpts::parse_with_aliases(file, &sources[file.0 as usize].text, &is_alias, diagnostics);
+        self.parsed.forget(file);
+        self.open_tree(Tree::Hpts(module), file, folder, false)
+    }
+
+    fn open_tree(&mut self, tree: Tree, file: FileId, folder: PathBuf, in_library: bool) -> Open {
         let per_metre = match &tree {
             Tree::Hpts(_) => None,
             Tree::Vic(module) => self.read_scene(&folder, module),

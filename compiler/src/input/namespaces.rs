@@ -44,7 +44,7 @@ impl Namespace {
     }
 }
 
-fn aliases_of(script: &Script) -> impl Iterator<Item = (Span, &Name)> {
+pub fn aliases_of(script: &Script) -> impl Iterator<Item = (Span, &Name)> {
     let items = if let Tree::Hpts(module) = &script.tree { &module.items[..] } else { &[] };
     items.iter().filter_map(|item| {
         if let Item::Import(path, Some(alias)) = item { Some((path.span, alias)) } else { None }
@@ -128,6 +128,13 @@ pub fn assign(scripts: &mut Scripts, links: &BTreeMap<Span, FileId>, diagnostics
             }
         }
         scripts.list[importer].names.aliases.push((alias, spaces_from(target)));
+    }
+    // Typed code has all aliases after its own, and first those of the files that the program shares.
+    let mut givers: Vec<_> = scripts.list.iter().map(|script| &script.names).collect();
+    givers.sort_by_key(|names| names.own);
+    let all: Vec<_> = givers.iter().flat_map(|names| names.aliases.clone()).collect();
+    for script in scripts.list.iter_mut().filter(|script| script.typed.is_some()) {
+        script.names.aliases.extend_from_slice(&all);
     }
 }
 

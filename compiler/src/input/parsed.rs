@@ -54,6 +54,11 @@ impl Parsed {
         tree
     }
 
+    /// For a script that has been parsed elsewhere.
+    pub(crate) fn forget(&mut self, file: FileId) {
+        self.scripts.remove(&file);
+    }
+
     pub(crate) fn plan(&mut self, file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Plan {
         read_once(&mut self.plans, file, text, diagnostics, plan::parse)
     }

@@ -4,7 +4,8 @@ use crate::parsing::input::Input;
 use crate::token::Kind::*;
 use crate::token::Token;
 
-pub fn mark(input: Input) -> Vec<Token> {
+/// `is_given` knows the aliases that the text has with no `IMPORT` of its own.
+pub fn mark(input: Input, is_given: &dyn Fn(&str) -> bool) -> Vec<Token> {
     let tokens = input.tokens;
     let is_alias = |&at: &usize| {
         input.is_one_of(at, &["IMPORT"])
@@ -22,7 +23,7 @@ pub fn mark(input: Input) -> Vec<Token> {
             && input.touches_next(at)
             && input.touches_next(at + 1)
             && input.kind_before(at) != Some(Dot)
-            && aliases.contains(&input.spelling(at));
+            && (aliases.contains(&input.spelling(at)) || is_given(input.spelling(at)));
         if is_qualified {
             marked.push(token.through(tokens[at + 2], Word));
             at += 3;

@@ -30,6 +30,16 @@ use crate::{Diagnostic, FileId, Span};
 
 /// Parses one file. Its mistakes are added to `diagnostics`.
 pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tree::Module {
+    parse_with_aliases(file, text, &|_| false, diagnostics)
+}
+
+/// Parses text that can use the aliases of imports elsewhere, as what is typed in a shell can.
+pub fn parse_with_aliases(
+    file: FileId,
+    text: &str,
+    is_alias: &dyn Fn(&str) -> bool,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> tree::Module {
     let mut report = Report::default();
     let mut tokens = lexer::lex(file, text, keywords::find, &mut report);
     let comments = parsing::take_comments(file, &mut tokens);
@@ -39,7 +49,7 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> tre
             Diagnostic::error("bad-character", sign, "`#` does not start a comment in a `.hpts` file");
         report.add(error.help("write `//`"));
     }
-    let tokens = marked(Input { file, text, tokens: &tokens }, &mut report);
+    let tokens = marked(Input { file, text, tokens: &tokens }, is_alias, &mut report);
     let (mut module, unread) = parsing::parse::<Hpts>(Input { file, text, tokens: &tokens }, &mut report);
     module.comments = comments;
     module.skipped_words.extend(unread);
@@ -57,11 +67,11 @@ pub(crate) fn marked_tokens(text: &str) -> Vec<Token> {
     let file = FileId::default();
     let mut tokens = tokens(text);
     parsing::take_comments(file, &mut tokens);
-    marked(Input { file, text, tokens: &tokens }, &mut Report::default())
+    marked(Input { file, text, tokens: &tokens }, &|_| false, &mut Report::default())
 }
 
-fn marked(input: Input, report: &mut Report) -> Vec<Token> {
-    let tokens = aliases::mark(input);
+fn marked(input: Input, is_alias: &dyn Fn(&str) -> bool, report: &mut Report) -> Vec<Token> {
+    let tokens = aliases::mark(input, is_alias);
     let tokens = items::mark(Input { tokens: &tokens, ..input });
     let tokens = bodies::mark(Input { tokens: &tokens, ..input }, report);
     marking::mark(Input { tokens: &tokens, ..input })

@@ -12,7 +12,7 @@ use crate::builtins::types::{Fallible, List, Word};
 use crate::engine::context::Context;
 use crate::engine::effects::Effect;
 use crate::state::handle::Handle;
-use crate::state::shared_lists::ListChange;
+use crate::state::shared_lists::{ListChange, SharedList};
 
 pub fn list<T: Word>(context: &mut Context, items: impl IntoIterator<Item = T>) -> List<T> {
     let lists = &mut context.scratch.lists;
@@ -48,9 +48,11 @@ pub fn edit(context: &mut Context, agent: Handle, attribute: u32, words: &[u64],
     if let Some((agent, attribute)) = owner {
         published(context, agent, attribute)?;
     } else if context.agent_state.agent == Handle::NONE {
-        return context.shared.edit_global_list(ListChange::read(words));
+        let change = ListChange::read(words);
+        return SharedList::Global(&context.shared.state.globals[change.offset..]).apply(change);
     }
     let change = context.keep_words(words);
+    context.scratch.effects.changes_lists = true;
     context.effect(Effect::EditList { owner, change, origin: context.origin(site) });
     Ok(())
 }

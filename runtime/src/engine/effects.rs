@@ -168,6 +168,8 @@ pub struct Effects {
     /// What is printed, and the strings that have been joined.
     pub text: String,
     pub words: Vec<u64>,
+    /// Whether `list` has an `EditList`.
+    pub changes_lists: bool,
 }
 
 impl Effects {
@@ -178,5 +180,6 @@ impl Effects {
         self.publications.clear();
         self.text.clear();
         self.words.clear();
+        self.changes_lists = false;
     }
 }

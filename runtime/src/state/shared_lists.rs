@@ -1,20 +1,26 @@
 //! Changes to a list that several agents may change in one step: a global, or another agent's attribute.
 
-use std::sync::atomic::Ordering;
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crowdc_compiler::ir::ListEdit;
-
-use crate::state::shared::Shared;
 
 #[derive(Copy, Clone)]
 pub struct ListChange<'w> {
     /// Where the list begins among the globals, or in its attribute.
     pub offset: usize,
-    capacity: usize,
-    edit: ListEdit,
+    pub capacity: usize,
+    pub edit: ListEdit,
     /// Where the agent saw the item that it removes.
-    index: usize,
-    item: &'w [u64],
+    pub index: usize,
+    pub item: &'w [u64],
+}
+
+/// The words of a list, from its size on.
+#[derive(Copy, Clone)]
+pub enum SharedList<'w> {
+    Global(&'w [AtomicU64]),
+    Attribute(&'w [Cell<u64>]),
 }
 
 impl<'w> ListChange<'w> {
@@ -24,42 +30,55 @@ impl<'w> ListChange<'w> {
         ListChange { offset, capacity, edit: ListEdit::from_code(words[2]), index, item: &words[4..] }
     }
 
-    /// Changes the list whose words `get` and `set` reach. It fails if the list is full.
-    ///
-    /// Others may have removed items since the agent looked, so its own is sought from where it was toward the front.
-    /// If it has gone, nothing is removed.
-    pub fn apply(self, get: impl Fn(usize) -> u64, mut set: impl FnMut(usize, u64)) -> Result<(), String> {
-        let ListChange { capacity, item, .. } = self;
-        let size = get(0) as usize;
-        let start_of = |index: usize| 1 + index * item.len();
-        if self.edit == ListEdit::Push {
-            if size == capacity {
-                let noun = if capacity == 1 { "item" } else { "items" };
-                return Err(format!("the list is full: it has room for {capacity} {noun}, not {}", size + 1));
-            }
-            for (at, &word) in (start_of(size)..).zip(item) {
-                set(at, word);
-            }
-            set(0, size as u64 + 1);
-            return Ok(());
-        }
-        let is_it = |index: &usize| (start_of(*index)..).zip(item).all(|(at, &word)| get(at) == word);
-        if let Some(index) = (0..size.min(self.index + 1)).rfind(is_it) {
-            for at in start_of(index)..start_of(size - 1) {
-                set(at, get(at + item.len()));
-            }
-            set(0, size as u64 - 1);
-        }
-        Ok(())
+    fn start_of(self, index: usize) -> usize {
+        1 + index * self.item.len()
     }
 }
 
-impl Shared {
-    pub fn edit_global_list(&self, change: ListChange) -> Result<(), String> {
-        let words = &self.state.globals[change.offset..];
-        change.apply(
-            |at| words[at].load(Ordering::Relaxed),
-            |at, word| words[at].store(word, Ordering::Relaxed),
-        )
+impl SharedList<'_> {
+    fn get(self, at: usize) -> u64 {
+        match self {
+            SharedList::Global(words) => words[at].load(Ordering::Relaxed),
+            SharedList::Attribute(words) => words[at].get(),
+        }
+    }
+
+    fn set(self, at: usize, word: u64) {
+        match self {
+            SharedList::Global(words) => words[at].store(word, Ordering::Relaxed),
+            SharedList::Attribute(words) => words[at].set(word),
+        }
+    }
+
+    /// Where the item of a removal is now that the list's owner may have taken others out.
+    pub fn find(self, change: ListChange) -> Option<usize> {
+        let is_it = |index: &usize| {
+            (change.start_of(*index)..).zip(change.item).all(|(at, &word)| self.get(at) == word)
+        };
+        (0..(self.get(0) as usize).min(change.index + 1)).rfind(is_it)
+    }
+
+    /// It fails if the list is full.
+    pub fn apply(self, change: ListChange) -> Result<(), String> {
+        let ListChange { capacity, item, index, .. } = change;
+        let size = self.get(0) as usize;
+        match change.edit {
+            ListEdit::Push if size == capacity => {
+                let noun = if capacity == 1 { "item" } else { "items" };
+                return Err(format!("the list is full: it has room for {capacity} {noun}, not {}", size + 1));
+            }
+            ListEdit::Push => {
+                (change.start_of(size)..).zip(item).for_each(|(at, &word)| self.set(at, word));
+                self.set(0, size as u64 + 1);
+            }
+            ListEdit::Remove if index < size => {
+                for at in change.start_of(index)..change.start_of(size - 1) {
+                    self.set(at, self.get(at + item.len()));
+                }
+                self.set(0, size as u64 - 1);
+            }
+            ListEdit::Remove => {}
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,5 @@
 //! Commits effects: prints, writes, spawns and all else that a script cannot do while others decide.
 
-use std::cell::Cell;
-
 use crowdc_compiler::frame::header;
 use crowdc_compiler::ir::{FunctionId, GlobalWrite};
 use crowdc_compiler::limits;
@@ -21,9 +19,9 @@ use crate::state::objects::Objects;
 use crate::state::population::{Newcomer, Population};
 use crate::state::records::Records;
 use crate::state::shared::{Shared, written};
-use crate::state::shared_lists::ListChange;
 use crate::state::table::{Tables, push_frame};
 use crate::systems::groups::members::Members;
+use crate::systems::list_changes::ListChanges;
 use crate::systems::objects::mechanics::Mechanics;
 
 /// So many more orders than usual that their memory is worth giving back.
@@ -77,13 +75,21 @@ impl Commit<'_> {
         self.forget_read_sendings();
         self.call_sources();
         self.notify_scenarios();
+        let mut lists = ListChanges::default();
+        if pending.effects.iter().any(|effects| effects.changes_lists) {
+            for (batch, worker) in &pending.batches {
+                let effects = &pending.effects[*worker];
+                lists.gather(batch, &effects.list[batch.effects.clone()], effects);
+            }
+            lists.follow_owners(self);
+        }
         for (batch, worker) in &pending.batches {
             let effects = &pending.effects[*worker];
             for effect in &effects.list[batch.effects.clone()] {
                 self.commit_effect(effect, batch, effects)?;
             }
         }
-        Ok(())
+        lists.commit(self)
     }
 
     pub fn commit_orders(&mut self, pending: &mut PendingEffects) {
@@ -200,20 +206,7 @@ impl Commit<'_> {
         Ok(())
     }
 
-    /// `owner` is an agent and its attribute. With none, the list is a global.
-    fn edit_list(&mut self, owner: Option<(Handle, u32)>, change: ListChange) -> Result<(), String> {
-        let Some((agent, attribute)) = owner else { return self.shared.edit_global_list(change) };
-        let resident = self.shared.resident_in(agent.slot());
-        let first = self.shared.program.agents.attributes[attribute as usize].1 as usize + change.offset;
-        let table = &mut self.tables[resident.table as usize];
-        table.wake(resident.row);
-        let words = Cell::from_mut(&mut table.parts(resident.row).0[first..]).as_slice_of_cells();
-        change.apply(|at| words[at].get(), |at, word| words[at].set(word))?;
-        self.publish(resident.table, resident.row);
-        Ok(())
-    }
-
-    fn fault_of(&self, culprit: &Batch, origin: Origin, message: String) -> Fault {
+    pub fn fault_of(&self, culprit: &Batch, origin: Origin, message: String) -> Fault {
         let program = &self.shared.program;
         let machine = match culprit.author {
             Author::Rule(_) | Author::Process(..) => None,
@@ -261,6 +254,7 @@ impl Commit<'_> {
             Batch { agent, author, effects: 0..0 },
         );
         effects.list.iter().try_for_each(|effect| self.commit_effect(effect, &batch, &effects))?;
+        ListChanges::of(&batch, &effects).commit(self)?;
         self.commit_steerings(&effects);
         effects.clear();
         self.scripts.worker.scratch.effects = effects;
@@ -293,10 +287,8 @@ impl Commit<'_> {
                     .write_global(offset as usize, how, value)
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
-            Effect::EditList { owner, ref change, origin } => {
-                self.edit_list(owner, ListChange::read(&effects.words[change.clone()]))
-                    .map_err(|why| self.fault_of(from, origin, why))?;
-            }
+            // `ListChanges` has it.
+            Effect::EditList { .. } => {}
             Effect::Send { event, audience, detail, ref values } => {
                 self.send(from, event, audience, detail, &effects.words[values.clone()])
             }

@@ -5,6 +5,7 @@ pub mod commit;
 pub mod deciding;
 pub mod events;
 pub mod groups;
+pub mod list_changes;
 pub mod movement;
 pub mod objects;
 pub mod orders;

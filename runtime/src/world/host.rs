@@ -171,7 +171,7 @@ impl World {
         if values.len() != members.len() {
             let names: Vec<_> = members.iter().map(|it| program.type_name(it.ty)).collect();
             let message =
-                format!("it is `{name}({})`, and the number of values is {}", names.join(", "), values.len());
+                format!("give the values of `{name}({})`; this has {}", names.join(", "), values.len());
             return Err(Denial::Argument(message));
         }
         let words = self.words_for(ty, &Value::List(values.to_vec())).map_err(|why| why.about(name))?;

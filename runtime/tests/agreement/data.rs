@@ -1,4 +1,5 @@
-//! Random code with structs, lists, nested arrays, `switch`, joined strings and events that carry values.
+//! Random code with structs, lists, nested arrays, `switch`, joined strings and events that carry values, and scenes with
+//! loops and tables.
 
 use crate::code::{Type, Writer};
 
@@ -8,6 +9,10 @@ ENUM Grade { low, mid, high }
 STRUCT Load { integer count = 2; vec at; Grade grade = mid; }
 FUNCTION integer deep(Load loads[]) {{ integer sum; for (Load it : loads) sum += it.count % 50; return sum; }}
 ";
+
+/// The scene of [`Writer::loops`] reads this as `trips.csv`.
+pub const TRIPS: &str =
+    "Trips\n\nStart;Goal;People;Speed (m/s)\n0:00:01;far;2;0,9\n0:00:02;near;1;1,5\n0:00:03;far;0;1\n";
 
 pub const PRELUDE: &str = "
 IMPORT \"kit.hpts\" AS kit;
@@ -69,6 +74,30 @@ impl Writer {
         ];
         self.variables.extend(fields.map(|(field, ty)| (format!("{name}.{field}"), ty)));
         format!("Cart {name}{first};")
+    }
+
+    /// Loops and a table for a scene that has `yard`, `near`, `far` and `ping`, and the machine that reads them.
+    pub fn loops(&mut self) -> (String, String) {
+        let (rows, seats) = (self.random.u32(1..4), self.random.u32(1..4));
+        let scene = format!(
+            "CONST rows {rows} TABLE trips FILE \"trips.csv\"
+             FOR i IN 1..rows FOR j IN 1..{seats} seat[i][j] POSITION ((0.3 * i) (0.4 * j + sin(i) / 9)) END END
+             FOR row IN trips
+               GROUP trip[row] SIZE row.people IN yard SPEED row.speed RATE 2 FROM row.start GOES TO row.goal GOES TO seat[rows][1] LEAVES
+             END
+             GROUP wave SIZE (1 + rows % 2) IN yard RATE 3 UNTIL 4 ON EACH ping RUNS Usher"
+        );
+        let [row, seat, trip] =
+            [rows, seats, 3].map(|count| format!("1 + abs({} % {count})", self.fill(&["$i"], 1)));
+        let script = format!(
+            "STRUCT Trip {{ place goal; float speed; }}
+             SMACHINE Usher; {{ INITIAL s; STATES {{ s; DO {{{{
+               print(trips[{trip}].people, size(members(trip[1])));
+               move_to(seat[{row}][{seat}]);
+               for (Trip next : trips) {{ set_speed(next.speed); move_to(next.goal); }}
+             }}}} }} }}"
+        );
+        (scene, script)
     }
 
     fn load(&mut self) -> String {

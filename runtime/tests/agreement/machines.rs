@@ -24,6 +24,8 @@ pub fn generate(seed: u64, people: usize) -> (String, String) {
     }
     writer.may = Freedom { world: true, ..Freedom::default() };
     let rules = rules(&mut writer);
+    let (loops, usher) = writer.loops();
+    script += &usher;
     let side = 4.0 + (people as f64).sqrt();
     let scene = format!(
         "WALKABLE (0 0) ({side} {side}) OBSTACLE (2 2) (3 3)
@@ -31,7 +33,7 @@ pub fn generate(seed: u64, people: usize) -> (String, String) {
          GROUP some SIZE {people} IN yard RUNS Person2(random_int(0, 9))
          GROUP others SIZE 3 IN yard RATE 1 POISSON RUNS Person1(2)
          GROUP pairs SIZE 4 IN yard PARTIES OF 2 FLOCKING GOAL_CHANGING LEADER 1 SET SOCIOLOGICAL_EFFECTS ON
-         {rules} SCENARIO Scene2(1)"
+         {rules} {loops} SCENARIO Scene2(1)"
     );
     (scene, script)
 }

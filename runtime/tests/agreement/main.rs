@@ -21,7 +21,7 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 
 fn program(scene: &str, script: &str) -> Arc<Program> {
     let files = [("scene.vic", scene), ("script.hpts", script)];
-    let all = [files[0], files[1], ("kit.hpts", data::KIT)];
+    let all = [files[0], files[1], ("kit.hpts", data::KIT), ("trips.csv", data::TRIPS)];
     let options = Options { must_run: true, ..Options::new(&BUILTINS) };
     let compiled = compile(&Texts(&all), &files.map(|(name, _)| name.into()), &options);
     let Some(program) = compiled.program else {

@@ -25,7 +25,8 @@ fn range(span: Span) -> Range<usize> {
 impl<'a> Parsed<'a> {
     fn new(text: &'a str) -> Result<Parsed<'a>, Error> {
         let mut diagnostics: Vec<Diagnostic> = Vec::new();
-        let items = hpts::parse(FileId(0), text, &mut diagnostics).items;
+        // Only the extents count here, so any word before a dot may as well be an alias.
+        let items = hpts::parse_with_aliases(FileId(0), text, &|_| true, &mut diagnostics).items;
         let is_sound = diagnostics.iter().all(|found| found.severity != Severity::Error);
         match (is_sound, <[_; 1]>::try_from(items)) {
             (true, Ok([tree::Item::Machine(tree)])) => Ok(Parsed {

@@ -46,7 +46,7 @@ pub const COMMANDS: &[Command] = commands! {
     "watch" "[off]" watch "read them again on every save";
     "undo" "" undo "take the last edit back";
     "set" "NAME VALUE" set "set a global, a constant, ID.name or OBJECT.name";
-    "send" "EVENT" send "raise it for all";
+    "send" "EVENT" send "raise it for all, with any values in parentheses";
     "guide" "WHO LINES" guide "give a group, or an agent by id, an order written as a reaction's lines";
     "save" "FILE" save "write a snapshot";
     "restore" "FILE" restore "go on from a snapshot";
@@ -266,18 +266,33 @@ impl Shell {
     fn set(&mut self, text: &str) -> Result<(), Error> {
         let (name, value) = split(text, ":set NAME VALUE")?;
         let value = value.trim_end_matches(';');
-        let first = name.split(['.', '[']).next().unwrap_or_default();
-        if self.session.world().scene().globals().any(|global| global == first) {
+        let begins_with = |global: &str| {
+            name.strip_prefix(global).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        if self.session.world().scene().globals().any(|global| begins_with(&global)) {
             self.session.execute(&format!("{name} = {value};")).map(|report| self.report(report))
         } else if let Some((who, variable)) = name.split_once('.') {
-            self.session.set_variable(who, variable, value).map(|report| self.report(report))
+            // It may be a constant of a file with an alias.
+            self.session
+                .set_variable(who, variable, value)
+                .map(|report| self.report(report))
+                .or_else(|error| self.set_constant(&name, value).map_err(|_| error))
         } else {
-            self.session.set_constant(&name, value.trim_matches('"')).map(|report| self.report_edit(report))
+            self.set_constant(&name, value)
         }
     }
 
+    fn set_constant(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        self.session.set_constant(name, value.trim_matches('"')).map(|report| self.report_edit(report))
+    }
+
     fn send(&mut self, event: &str) -> Result<(), Error> {
-        self.session.send(event).map(|report| self.report(report))
+        let sent = if event.contains('(') {
+            self.session.execute(&format!("SEND {event} TO ALL;"))
+        } else {
+            self.session.send(event)
+        };
+        sent.map(|report| self.report(report))
     }
 
     fn guide(&mut self, text: &str) -> Result<(), Error> {

@@ -69,3 +69,12 @@ fn a_run_shows_all_but_unused_names_and_ends_well() {
         assert_eq!((reply.status, reply.stdout.as_str()), (0, ""));
     }
 }
+
+#[test]
+fn no_number_of_warnings_hides_an_error() {
+    let switches = "switch (good) { case bread: break; }\n".repeat(1100);
+    let script =
+        format!("ENUM Good {{ bread, fish }} FUNCTION void _f(Good good) {{{{ {switches} good = 0.5; }}}}");
+    let reply = Project::new(&[("a.hpts", &script)]).call("check a.hpts --format short");
+    assert!(reply.status == 1 && reply.stdout.contains("error[type-mismatch]"), "{}", reply.stderr);
+}

@@ -62,6 +62,8 @@ impl<'a> Code<'_, 'a> {
             self.fail(error.help(format!(
                 "`{word}` is a machine: a state RUNS it, a transition STARTs it, or `spawn` takes it"
             )));
+        } else if self.unit.event_with_values(word).is_some() {
+            self.fail(error.help(format!("`{word}` is an event; send it with `SEND {word}(…) TO ALL;`")));
         } else {
             self.unit.reporter.report_unknown(
                 word,

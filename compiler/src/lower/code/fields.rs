@@ -122,6 +122,9 @@ impl Code<'_, '_> {
         if let (Type::Vec, Some(index)) = (ty, VEC_FIELDS.iter().position(|name| *name == field.text)) {
             return owner.part(Type::Float, index as u32);
         }
+        if let Some(stray) = self.unit.top_values.scene.stray_cells.get(&(ty, field.text.clone())) {
+            return Operand::Value(self.fail(stray.clone().related(field.span, "the column is read here")));
+        }
         match self.unit.program.compounds.members(ty).iter().find(|it| it.name == field.text) {
             Some(member) => {
                 let part = owner.part(member.ty, member.offset);

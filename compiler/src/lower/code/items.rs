@@ -9,7 +9,7 @@ use super::operands::Operands;
 use super::types::check_passed;
 use super::wholes::store_defaults;
 use crate::compounds::Shape;
-use crate::ir::{Checked, Expr};
+use crate::ir::{Binary, Expr, Unary};
 use crate::lower::context::symbols::Parameter;
 use crate::lower::context::value::{Expected, Value};
 use crate::{EnumId, Type, limits};
@@ -154,9 +154,20 @@ pub fn enum_value(code: &mut Code, id: EnumId, name: &Name, given: &[ExprId], sp
     else {
         return Value::invalid();
     };
-    let count = Expr::number(code.unit.program.enums[id.0 as usize].variants.len());
-    Value::new(
-        Type::Enum(id),
-        words.remove(0).checked(Checked::ListIndex, count, code.unit.program.site(span)),
-    )
+    let count = code.unit.program.enums[id.0 as usize].variants.len();
+    let position = code.kept(Type::Integer, words.remove(0));
+    let is_in_range = position
+        .clone()
+        .binary(Binary::Less, 0)
+        .or(position.clone().binary(Binary::GreaterOrEqual, count as i64))
+        .equals_zero();
+    if is_in_range != Expr::Integer(1) {
+        let what = format!(
+            "the positions of `{}` are from 0 to {}",
+            code.unit.program.type_name(Type::Enum(id)),
+            count - 1
+        );
+        code.require(is_in_range, &what, position.clone().unary(Unary::FromInteger), span);
+    }
+    Value::new(Type::Enum(id), position)
 }

@@ -7,12 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::notes::{Notes, Word};
 use crate::{Reference, limits};
 
-/// Past this many, more diagnostics help nobody, and finding near names for them takes long.
+/// Past this many errors, or warnings, more help nobody, and finding near names for them takes long.
 const MOST_DIAGNOSTICS: usize = 1000;
 
 #[derive(Default)]
 pub struct Reporter {
     pub diagnostics: Vec<Diagnostic>,
+    /// How many of them are warnings.
+    warnings: usize,
     /// Mistakes in the options, such as a new value for a constant that does not exist.
     pub refusals: Vec<String>,
     pub references: Vec<Reference>,
@@ -37,7 +39,10 @@ impl Reporter {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        if self.diagnostics.len() < MOST_DIAGNOSTICS && !self.is_worn_out(&diagnostic) {
+        let is_error = diagnostic.severity == Severity::Error;
+        let has_room = if is_error { !self.is_full() } else { self.warnings < MOST_DIAGNOSTICS };
+        if has_room && !self.is_worn_out(&diagnostic) {
+            self.warnings += usize::from(!is_error);
             if diagnostic.span.turn != 0 {
                 *self.repeats.entry(repeat_key(&diagnostic)).or_default() += 1;
             }
@@ -88,7 +93,7 @@ impl Reporter {
     }
 
     fn is_full(&self) -> bool {
-        self.diagnostics.len() >= MOST_DIAGNOSTICS
+        self.diagnostics.len() >= self.warnings + MOST_DIAGNOSTICS
     }
 
     /// Reports a name that is not declared, with the nearest of `known` in place of any other help.

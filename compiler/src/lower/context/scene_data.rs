@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crowdc_grammar::Diagnostic;
 use crowdc_grammar::table::Table;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +17,8 @@ pub struct SceneData {
     pub tables: Vec<Option<Arc<Table>>>,
     /// The structs that have been made from columns, by their names.
     pub rows: FxHashMap<String, Type>,
+    /// For a field of such a struct, the mistake that a read of it brings to light.
+    pub stray_cells: FxHashMap<(Type, String), Diagnostic>,
     /// The arrays that code has needed so far, by their keys among the globals.
     pub arrays: FxHashMap<String, Variable>,
 }

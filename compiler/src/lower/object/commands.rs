@@ -12,6 +12,8 @@ use crate::ir::{Area, Ask, Audience, Block, Ending, Host, Register, Slot, Stmt};
 use crate::lower::code::Code;
 use crate::lower::code::behavior_calls::own_routine;
 use crate::lower::code::object_scope::Selection;
+use crate::lower::code::operands::Operands;
+use crate::lower::code::strings::shown;
 use crate::lower::context::value::{Expected, Storage, Variable};
 use crate::objects::{ThingKind, Wait, process};
 use crate::{Type, limits};
@@ -113,8 +115,11 @@ impl<'a> BehaviorLowering<'a> {
                 ));
             }
             Command::Print(values) => {
-                let values = code.values(values.iter().map(|&id| (id, Expected::Any)));
-                code.formatted(Host::Print, values, span);
+                let mut operands = Operands::default();
+                for &id in values {
+                    code.push_operand(&mut operands, |code| shown(code, id));
+                }
+                code.formatted(Host::Print, operands.values, span);
             }
             Command::Release(things) => {
                 let things = lock_operands(code, things);

@@ -12,6 +12,7 @@ use crate::state::handle::Handle;
 use crate::state::log::Phase;
 use crate::state::objects::Serial;
 use crate::state::objects::process::{Awaiting, Cause, Process};
+use crate::systems::list_changes::ListChanges;
 use crate::systems::objects::Processes;
 
 /// How often a process looks whether its agent has come out of a passage, in seconds.
@@ -236,6 +237,9 @@ impl Processes<'_> {
     /// Returns whether what it last asked for is over already.
     fn commit_process(&mut self, serial: Serial, mut effects: Effects) -> Result<bool, Fault> {
         let mut is_over = false;
+        let process = self.objects.process(serial);
+        let author = Author::Process(process.object, process.routines[0]);
+        let batch = Batch { agent: process.agent, author, effects: 0..0 };
         for effect in &effects.list {
             if let Effect::Ask(Ask::Wrote, _) = effect {
                 continue;
@@ -243,12 +247,10 @@ impl Processes<'_> {
             if let Effect::Ask(ask, words) = effect {
                 is_over = self.mechanics().answer(serial, *ask, &effects.words[words.clone()]);
             } else {
-                let process = self.objects.process(serial);
-                let author = Author::Process(process.object, process.routines[0]);
-                let batch = Batch { agent: process.agent, author, effects: 0..0 };
                 self.commit().commit_effect(effect, &batch, &effects)?;
             }
         }
+        ListChanges::of(&batch, &effects).commit(&mut self.commit())?;
         self.commit().commit_steerings(&effects);
         effects.clear();
         self.scripts.worker.scratch.effects = effects;

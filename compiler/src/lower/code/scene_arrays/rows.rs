@@ -57,7 +57,21 @@ fn own_struct(unit: &mut Unit, name: &Name, table: &Table) -> Type {
     let members = (0..).zip(named).map(member).collect();
     let ty = unit.program.add_compound(key.clone(), Shape::Struct(members));
     unit.top_values.scene.rows.insert(key, ty);
+    let strays = table.columns.iter().filter_map(|it| Some(((ty, it.name.text.clone()), stray_in(it)?)));
+    unit.top_values.scene.stray_cells.extend(strays);
     ty
+}
+
+/// What is wrong with a column that is mostly numbers, but not all. As strings, `+` would join them.
+fn stray_in(column: &Column) -> Option<Diagnostic> {
+    let count = |test: fn(Value) -> bool| column.cells.iter().filter(|cell| test(cell.value)).count();
+    let numbers =
+        count(|it| matches!(it, Value::Integer(_) | Value::Float(_) | Value::Ambiguous | Value::BadTime));
+    let is_numeric = numbers > 0 && numbers >= count(|it| matches!(it, Value::Text | Value::Boolean(_)));
+    let stray = column.cells.iter().find(|it| !matches!(it.value, Value::Integer(_) | Value::Float(_)))?;
+    let as_text = "to have the column as text, read the rows into a struct with a `string` field";
+    is_numeric
+        .then(|| stray.problem(&column.name.text).unwrap_or_else(|| misfit("a number", stray).help(as_text)))
 }
 
 fn type_of(unit: &Unit, column: &Column) -> Type {

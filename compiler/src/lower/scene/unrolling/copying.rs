@@ -112,8 +112,14 @@ impl Copier<'_, '_, '_, '_> {
         for id in written {
             match &module.expressions[id].kind {
                 ExprKind::Call { callee, arguments } if self.is_coordinate(callee) => {
-                    let first = self.word(&callee.text, callee.span);
-                    coordinates.extend([self.add(first, callee.span), self.copy_expression(arguments[0])]);
+                    let first = match module.computed_names.get(&callee.span.start) {
+                        Some(&computed) => self.copy_expression(computed),
+                        None => {
+                            let word = self.word(&callee.text, callee.span);
+                            self.add(word, callee.span)
+                        }
+                    };
+                    coordinates.extend([first, self.copy_expression(arguments[0])]);
                 }
                 _ => coordinates.push(self.copy_expression(id)),
             }
