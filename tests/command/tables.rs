@@ -110,3 +110,11 @@ fn a_cell_can_stand_before_a_coordinate_in_parentheses() {
     let project = Project::new(&[("a.vic", scene), ("t.csv", "x;y\n10;2")]);
     assert_eq!(project.shell("a.vic", "room_1.position").stdout, "(10 8)\n");
 }
+
+#[test]
+fn a_cell_names_a_value_of_an_enum_in_any_case() {
+    let scene = "IMPORT \"a.hpts\" TABLE t FILE \"t.csv\" FOR r IN t GROUP g[r] AT (r 0) OF Patient WITH drug = r.drug END";
+    let script = "ENUM Drug { aspirin, statin } AGENT Patient; { ATTRIBUTES { Drug drug; } }";
+    let project = Project::new(&[("a.vic", scene), ("a.hpts", script), ("t.csv", "Drug;Dose\nSTATIN;2")]);
+    assert_eq!(project.shell("a.vic", ":step\nagent(1).drug").stdout, "statin\n");
+}

@@ -269,7 +269,7 @@ impl Shell {
         let begins_with = |global: &str| {
             name.strip_prefix(global).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         };
-        if self.session.world().scene().globals().any(|global| begins_with(&global)) {
+        if self.session.world().scene().globals().any(begins_with) {
             self.session.execute(&format!("{name} = {value};")).map(|report| self.report(report))
         } else if let Some((who, variable)) = name.split_once('.') {
             // It may be a constant of a file with an alias.

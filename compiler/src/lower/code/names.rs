@@ -7,6 +7,7 @@ use super::access::{Access, Operand};
 use super::attributes::{attribute_words, misplaced_attribute, own_attribute};
 use super::maths::built_in_constant;
 use crate::Type;
+use crate::input::scripts::Tree;
 use crate::ir::{Expr, Register};
 use crate::lower::context::resolution::resolve_emotion;
 use crate::lower::context::symbols::ValueSymbol;
@@ -84,6 +85,17 @@ impl Code<'_, '_> {
         if expected == Expected::Type(Type::Emotion) && misfit.is_none() {
             resolve_emotion(word, span, &self.unit.program, &mut self.unit.reporter);
             return Meaning::Constant(Value::invalid());
+        }
+        // A scene ignores case, and so do the cells of its tables.
+        if let (Expected::Type(ty @ Type::Enum(id)), Tree::Vic(_), None) =
+            (expected, &self.script.tree, &misfit)
+            && let Some(position) = self.unit.program.enums[id.0 as usize]
+                .variants
+                .iter()
+                .position(|it| it.to_lowercase() == word.to_lowercase())
+        {
+            self.unit.reporter.refer(span, Some(self.unit.symbols.variants[id.0 as usize][position]));
+            return Meaning::Constant(Value::new(ty, Expr::number(position)));
         }
         self.unit.reporter.refer(span, misfit_declaration);
         misfit.unwrap_or_else(|| Meaning::Constant(self.unknown(word, span, expected)))
