@@ -237,9 +237,7 @@ impl Processes<'_> {
     /// Returns whether what it last asked for is over already.
     fn commit_process(&mut self, serial: Serial, mut effects: Effects) -> Result<bool, Fault> {
         let mut is_over = false;
-        let process = self.objects.process(serial);
-        let author = Author::Process(process.object, process.routines[0]);
-        let batch = Batch { agent: process.agent, author, effects: 0..0 };
+        let mut batch = None;
         for effect in &effects.list {
             if let Effect::Ask(Ask::Wrote, _) = effect {
                 continue;
@@ -247,10 +245,15 @@ impl Processes<'_> {
             if let Effect::Ask(ask, words) = effect {
                 is_over = self.mechanics().answer(serial, *ask, &effects.words[words.clone()]);
             } else {
-                self.commit().commit_effect(effect, &batch, &effects)?;
+                let process = self.objects.process(serial);
+                let author = Author::Process(process.object, process.routines[0]);
+                let batch = batch.insert(Batch { agent: process.agent, author, effects: 0..0 });
+                self.commit().commit_effect(effect, batch, &effects)?;
             }
         }
-        ListChanges::of(&batch, &effects).commit(&mut self.commit())?;
+        if let Some(batch) = &batch {
+            ListChanges::of(batch, &effects).commit(&mut self.commit())?;
+        }
         self.commit().commit_steerings(&effects);
         effects.clear();
         self.scripts.worker.scratch.effects = effects;
