@@ -18,6 +18,7 @@ use crowdc_runtime::BUILTINS;
 fn program(files: &[(&str, &str)]) -> Arc<Program> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../stdlib");
     let library: Vec<_> = (fs::read_dir(folder).unwrap().map(Result::unwrap))
+        .filter(|file| file.path().is_file())
         .map(|file| (format!("std/{}", file.file_name().display()), fs::read_to_string(file.path()).unwrap()))
         .collect();
     let library = library.iter().map(|(name, text)| (name.as_str(), text.as_str()));
