@@ -49,6 +49,15 @@ mod recorders;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
+// The Python package holds the command in its one copy of the engine. `src/cli/` names the library as any host does.
+#[cfg(feature = "command")]
+extern crate self as crowdc;
+#[cfg(feature = "command")]
+mod cli;
+#[cfg(feature = "command")]
+#[doc(hidden)]
+pub use cli::{Allocator as CommandAllocator, main as command};
+
 /// The manual's examples run as tests.
 #[cfg(all(doctest, feature = "cli"))]
 #[doc = include_str!("../docs/embedding.md")]

@@ -16,6 +16,9 @@ use crate::disk::Disk;
 
 pub type Texts = BTreeMap<PathBuf, Arc<[u8]>>;
 
+/// For each file that was reached by several paths, it maps the later paths to the first.
+pub type Aliases = BTreeMap<PathBuf, PathBuf>;
+
 /// The lines of this many orders stay compiled, because an order that is underway may need its code.
 const MAX_GUIDES: usize = 16;
 
@@ -23,6 +26,11 @@ const MAX_GUIDES: usize = 16;
 pub struct Project {
     entries: Arc<[PathBuf]>,
     files: Arc<Texts>,
+    /// The texts that the host has given in place of files.
+    given: Arc<Texts>,
+    aliases: Arc<Aliases>,
+    /// Whether the given texts are all that there is, so that the disk is never asked.
+    is_frozen: bool,
     pub options: Options,
     /// The orders that `guide` has compiled, oldest first.
     guides: Vec<Typed>,
@@ -32,20 +40,33 @@ pub struct Project {
 
 /// Reads from the disk only what has not been read before.
 struct CachedFiles<'a> {
-    known: &'a Texts,
+    project: &'a Project,
     read: RefCell<Texts>,
+    /// The first path that led to each file on the disk.
+    first_paths: RefCell<BTreeMap<PathBuf, PathBuf>>,
+    aliases: RefCell<Aliases>,
 }
 
 impl Files for CachedFiles<'_> {
     fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, String> {
-        let bytes =
-            self.known.get(path).cloned().map_or_else(|| Disk.read(path, limit).map(Arc::from), Ok)?;
+        let bytes = match self.project.files.get(path).or(self.project.given.get(path)) {
+            Some(known) => known.clone(),
+            None if self.project.is_frozen => return Err("it is not among the program's files".into()),
+            None => Disk.read(path, limit)?.into(),
+        };
         self.read.borrow_mut().insert(path.into(), bytes.clone());
         Ok(bytes.to_vec())
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        Disk.identity(path)
+        if self.project.is_frozen {
+            return self.project.aliases.get(path).cloned().unwrap_or_else(|| path.into());
+        }
+        let first = self.first_paths.borrow_mut().entry(Disk.identity(path)).or_insert(path.into()).clone();
+        if first != path {
+            self.aliases.borrow_mut().insert(path.into(), first.clone());
+        }
+        first
     }
 
     fn library(&self) -> Vec<(&str, &str)> {
@@ -79,7 +100,26 @@ impl TryFrom<Compilation> for Compiled {
 impl Project {
     /// The `texts` stand in for the files that have their names.
     pub fn new(entries: &[PathBuf], texts: Texts, options: Options) -> Project {
-        Project { entries: entries.into(), files: Arc::new(texts), options, guides: Vec::new(), parsed: None }
+        Project {
+            entries: entries.into(),
+            files: Arc::default(),
+            given: Arc::new(texts),
+            aliases: Arc::default(),
+            is_frozen: false,
+            options,
+            guides: Vec::new(),
+            parsed: None,
+        }
+    }
+
+    /// It will then have only the texts that it was given.
+    pub fn frozen(self, aliases: Aliases) -> Project {
+        Project { aliases: Arc::new(aliases), is_frozen: true, ..self }
+    }
+
+    /// All that the last compilation has learnt from the disk and from the given texts.
+    pub fn contents(&self) -> (&Texts, &Aliases) {
+        (&self.files, &self.aliases)
     }
 
     /// An edit will then parse only the text that it changes.
@@ -92,7 +132,6 @@ impl Project {
     }
 
     /// The scripts that were named, without those that they import.
-    #[cfg(feature = "aot")]
     pub fn entries(&self) -> &[PathBuf] {
         &self.entries
     }
@@ -119,7 +158,7 @@ impl Project {
     /// Forgets each file that is no longer on the disk as it was read, and returns the names of those files.
     pub fn forget_changed(&mut self) -> Vec<String> {
         let has_changed = |path: &PathBuf, bytes: &mut Arc<[u8]>| {
-            Disk.read(path, bytes.len() + 1).ok().as_deref() != Some(bytes)
+            !self.given.contains_key(path) && Disk.read(path, bytes.len() + 1).ok().as_deref() != Some(bytes)
         };
         Arc::make_mut(&mut self.files)
             .extract_if(.., has_changed)
@@ -139,14 +178,22 @@ impl Project {
     pub fn compile(&mut self, snippet: Option<Typed>) -> Compilation {
         let mut options = self.options.clone();
         options.typed.extend(self.guides.iter().cloned().chain(snippet));
-        let files = CachedFiles { known: &self.files, read: RefCell::default() };
+        let files = CachedFiles {
+            project: self,
+            read: RefCell::default(),
+            first_paths: RefCell::default(),
+            aliases: RefCell::default(),
+        };
         let compilation = {
             let mut kept = self.parsed.as_ref().and_then(|parsed| parsed.try_lock().ok());
             let mut fresh = Parsed::default();
             let parsed = kept.as_deref_mut().unwrap_or(&mut fresh);
             with_standard_floats(|| compile_again(&files, &self.entries, &options, parsed))
         };
-        let read = files.read.into_inner();
+        let (read, aliases) = (files.read.into_inner(), files.aliases.into_inner());
+        if !self.is_frozen {
+            self.aliases = Arc::new(aliases);
+        }
         if read != *self.files {
             self.files = Arc::new(read);
         }

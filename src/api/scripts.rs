@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 
 use crowdc_compiler::{self as compiler, Options, Severity, Source, limits};
 use crowdc_runtime::BUILTINS;
+use serde::{Deserialize, Serialize};
 
-use super::project::{Compiled, Project, Texts};
+use super::project::{Aliases, Compiled, Project, Texts};
 use super::{Diagnostic, Error, ErrorKind, Snapshot};
 use crate::disk;
 
@@ -45,7 +46,7 @@ impl Language {
 }
 
 /// What scripts are compiled for. It decides what runs in a scene that has no `GROUP` or `SCENARIO`.
-#[derive(Copy, Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Copy, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Purpose {
     /// For a host, which may spawn any machine. Only a machine called `Main` runs by itself.
@@ -67,7 +68,7 @@ pub struct Check {
     pub files: Vec<PathBuf>,
 }
 
-/// The files and strings that make up a program.
+/// The files and strings that make up a program. What it serialises is for the same release to read.
 ///
 /// ```
 /// let program = crowdc::Scripts::new()
@@ -79,7 +80,7 @@ pub struct Check {
 /// assert_eq!(crowdc::World::new(&program, &crowdc::Settings::new())?.agents().count(), 25);
 /// # Ok::<(), crowdc::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Scripts {
     entries: Vec<PathBuf>,
@@ -87,6 +88,8 @@ pub struct Scripts {
     constants: Vec<(String, String)>,
     dt: Option<f64>,
     purpose: Purpose,
+    /// It is set if `texts` has all the files, and the disk is not to be read.
+    frozen: Option<Aliases>,
 }
 
 impl Default for Scripts {
@@ -107,6 +110,7 @@ impl Scripts {
             constants: Vec::new(),
             dt: None,
             purpose: Purpose::Host,
+            frozen: None,
         }
     }
 
@@ -220,6 +224,9 @@ impl Scripts {
             },
             ..self.plain_options()
         };
+        if let Some(aliases) = &self.frozen {
+            return Ok(Project::new(&self.entries, self.texts.clone(), options).frozen(aliases.clone()));
+        }
         let entries = disk::scripts_among(&self.entries).map_err(Error::refused)?;
         Ok(Project::new(&entries, self.texts.clone(), options))
     }
@@ -256,6 +263,33 @@ impl Program {
     /// The files and texts that the program was made from, with their imports and plans.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.project.paths()
+    }
+
+    /// The scripts, plans and tables exactly as they were compiled, with the constants, step length and purpose. They
+    /// never read the disk again, so they can be serialised and compiled on another machine, also with other constants.
+    ///
+    /// ```
+    /// # use crowdc::{Scripts, Settings, World};
+    /// let program = Scripts::new().text("a.vic", "CONST many 2  GROUP g SIZE many").compile()?;
+    /// let larger = program.scripts().constant("many", "5").compile()?;
+    /// assert_eq!(World::new(&larger, &Settings::new())?.population(), 5);
+    /// # Ok::<(), crowdc::Error>(())
+    /// ```
+    pub fn scripts(&self) -> Scripts {
+        let options = &self.project.options;
+        let (texts, aliases) = self.project.contents();
+        Scripts {
+            entries: self.project.entries().into(),
+            texts: texts.clone(),
+            constants: options.constants.clone(),
+            dt: options.dt,
+            purpose: match (options.is_hosted, options.must_run) {
+                (true, _) => Purpose::Host,
+                (_, true) => Purpose::Run,
+                _ => Purpose::Shell,
+            },
+            frozen: Some(aliases.clone()),
+        }
     }
 
     /// The warnings of `crowdc check`, apart from unused names and from those that need a navmesh.

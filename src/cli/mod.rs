@@ -27,7 +27,6 @@ mod view;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 use crowdc::{Error, ErrorKind, Scripts};
@@ -140,8 +139,9 @@ fn stdout_error(error: io::Error) -> Error {
     file_error("write to", Path::new("the standard output"), &error)
 }
 
-pub fn main() -> ExitCode {
-    let ending = match Cli::parse().command {
+/// Runs the command, and returns its exit status. The first argument is the command's name.
+pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
+    let ending = match Cli::parse_from(arguments).command {
         Command::Check(arguments) => check::check(&arguments),
         Command::Run(arguments) => study::run(&arguments),
         Command::Test(arguments) => test::test(&arguments),
@@ -168,7 +168,7 @@ pub fn main() -> ExitCode {
         }
         Err(Failure::Fault) => 3,
     };
-    ExitCode::from(signals::termination().map_or(status, |signal| 128 + signal))
+    signals::termination().map_or(status, |signal| 128 + signal)
 }
 
 /// Writes a line to stderr. If that is closed, there is nobody left to tell.

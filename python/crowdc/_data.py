@@ -1,0 +1,179 @@
+"""The plain data that a world gives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from ._errors import Diagnostic, diagnostics_of
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Floats: TypeAlias = "NDArray[np.float64]"
+Point: TypeAlias = "Sequence[float] | NDArray[Any]"
+"""x and y, and for a position also a height, which is 0 if it is left out."""
+
+Functions: TypeAlias = Mapping[str, Callable[..., Any]]
+"""A function for each `EXTERN FUNCTION`, by its signature, such as `"float mud(vec)"`."""
+
+
+class AgentId(int):
+    """An agent's id. A script takes it as an `agent`, where it takes a plain `int` as an `integer`."""
+
+    __slots__ = ()
+
+
+class Fields(dict[str, Any]):
+    """A dict, as in the command's JSON, whose keys are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"{type(self).__name__} has no field {name!r}") from None
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self]
+
+
+class Statistics(Fields):
+    """The values that scripts have passed to `record` under one name."""
+
+    count: int
+    mean: float
+    min: float
+    p50: float
+    p95: float
+    max: float
+
+
+class Group(Fields):
+    """A group as it is now."""
+
+    name: str
+    size: int
+    leader: int | None
+    emotion: str
+    status: str
+
+
+class Trouble(Fields):
+    """Agents on one floor who are trapped or stuck for the same reason."""
+
+    count: int
+    is_trapped: bool
+    place: str
+    cause: str
+
+
+class Summary(Fields):
+    """A run's figures: those of `crowdc run --summary`, and `troubles`."""
+
+    steps: int
+    time: float
+    spawned: int
+    left: int
+    alive: int
+    ended: Literal["empty", "finish", "time", "interrupted", "error"]
+    trapped: list[int]
+    stuck: list[int]
+    troubles: list[Trouble]
+    skipped_goals: int
+    hash: str
+    agent_steps: int
+    longest_wait: float
+    seconds: dict[str, float]
+    groups: list[Group]
+    records: dict[str, Statistics]
+    seed: int
+
+
+def summary_of(fields: dict[str, Any]) -> Summary:
+    return Summary(
+        fields,
+        troubles=[Trouble(it) for it in fields["troubles"]],
+        groups=[Group(it) for it in fields["groups"]],
+        records={name: Statistics(it) for name, it in fields["records"].items()},
+    )
+
+
+class Event(Fields):
+    """A line of the trace. Its `kind` says which other fields it has."""
+
+    step: int
+    kind: str
+
+
+class RunningMachine(Fields):
+    """One of an agent's live machines. A root has the `depth` 0."""
+
+    name: str
+    state: str | None
+    depth: int
+    is_suspended: bool
+
+
+class Agent(Fields):
+    """All that can be read of one agent. In `machines`, a parent comes before its children."""
+
+    id: AgentId
+    position: list[float]
+    heading: list[float]
+    velocity: list[float]
+    wish: list[float]
+    radius: float
+    floor: int
+    stairs: str | None
+    group: str | None
+    machine: str | None
+    state: str | None
+    action: str | None
+    machines: list[RunningMachine]
+
+
+class Part(Fields):
+    """One `PART` of an object, in the object's own coordinates."""
+
+    name: str
+    item: int
+    is_shown: bool
+    translation: list[float]
+    degrees: float
+    outline: list[list[float]]
+
+
+class Footprint(Fields):
+    """An area of the floor that an object can block, as the object was placed."""
+
+    outline: list[list[float]]
+    height: float
+    is_fixed: bool
+    is_solid: bool
+
+
+class Object(Fields):
+    """A smart object. `readings` has its `VAR`s and `SENSOR`s that hold one number or boolean."""
+
+    name: str
+    type: str
+    position: list[float]
+    axis: list[float]
+    travelled: list[float]
+    parts: list[Part]
+    footprints: list[Footprint]
+    readings: dict[str, float | bool]
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a session has to tell about a change: a note on each thing that had to be reset, and the warnings."""
+
+    notes: tuple[str, ...]
+    warnings: tuple[Diagnostic, ...]
+
+
+def change_of(fields: dict[str, Any]) -> Change:
+    return Change(tuple(fields["notes"]), diagnostics_of(fields["warnings"]))

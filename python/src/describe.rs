@@ -1,0 +1,126 @@
+//! The library's plain data as JSON, with the fields that `crowdc/_data.py` and `crowdc/_scene.py` declare. A floor
+//! goes by its number, as in a script.
+
+use crowdc::{AgentView, Diagnostic, Object, Polygon, Report, Scene, Summary, Trouble};
+use serde_json::{Value, json};
+
+pub fn diagnostics(all: &[Diagnostic]) -> Value {
+    let describe = |found: &Diagnostic| {
+        let labels = found.labels().into_iter().map(|label| {
+            let before = label.source.get(..label.bytes.start).unwrap_or_default();
+            json!({
+                "file": label.file, "line": before.split('\n').count(), "text": label.source.get(label.bytes),
+                "note": label.note,
+            })
+        });
+        json!({
+            "file": found.file, "line": found.line, "column": found.column, "is_error": found.is_error,
+            "code": found.code, "message": found.message, "help": found.help, "labels": Value::from_iter(labels),
+        })
+    };
+    all.iter().map(describe).collect()
+}
+
+pub fn report(report: &Report) -> Value {
+    json!({ "notes": report.notes, "warnings": diagnostics(&report.warnings) })
+}
+
+pub fn troubles(all: &[Trouble]) -> Value {
+    let describe = |Trouble { count, is_trapped, place, cause, .. }: &Trouble| json!({ "count": count, "is_trapped": is_trapped, "place": place, "cause": cause });
+    all.iter().map(describe).collect()
+}
+
+pub fn summary(summary: &Summary) -> Value {
+    let mut fields = json!(summary);
+    fields["troubles"] = troubles(&summary.troubles);
+    fields
+}
+
+pub fn floor_numbers(scene: Scene) -> Vec<i64> {
+    scene.floors().map(|floor| floor.number).collect()
+}
+
+pub fn scene(scene: Scene) -> Value {
+    let numbers = floor_numbers(scene);
+    let closed = Vec::from_iter(scene.closed_places());
+    let polygons = |all: &[Polygon]| {
+        Value::from_iter(all.iter().map(|area| json!({ "outline": area.outline, "holes": area.holes })))
+    };
+    let floors = scene.floors().map(|floor| {
+        json!({
+            "number": floor.number, "height": floor.height, "walkable": polygons(&floor.walkable),
+            "obstacles": polygons(&floor.obstacles),
+        })
+    });
+    let stairs = scene.stairs().map(|stairs| {
+        json!({
+            "name": stairs.name, "ends": stairs.ends, "floors": stairs.floors.map(|floor| numbers[floor]),
+            "width": stairs.width, "is_escalator": stairs.is_escalator,
+        })
+    });
+    let places = scene.places().enumerate().map(|(index, place)| {
+        json!({
+            "name": place.name(), "floor": numbers[place.floor()], "position": place.position(),
+            "region": place.region(), "bounds": place.bounds(), "area": place.area(),
+            "is_closed": closed.contains(&index),
+        })
+    });
+    let declared = Vec::from_iter(scene.machines());
+    let machines = declared.iter().map(|machine| {
+        let children = machine.children.iter().map(|&(name, index)| (name, declared[index].name));
+        json!({
+            "name": machine.name, "states": machine.states, "children": Value::from_iter(children),
+            "is_agent_type": machine.is_agent_type,
+        })
+    });
+    json!({
+        "duration": scene.duration(), "floors": Value::from_iter(floors), "stairs": Value::from_iter(stairs),
+        "places": Value::from_iter(places), "machines": Value::from_iter(machines),
+        "groups": Value::from_iter(scene.groups()), "emotions": Value::from_iter(scene.emotions()),
+        "globals": Value::from_iter(scene.globals()),
+    })
+}
+
+pub fn agent(scene: Scene, agent: AgentView) -> Value {
+    let (body, activity) = (agent.body(), agent.activity());
+    let declared = Vec::from_iter(scene.machines());
+    let mut machines = Vec::new();
+    agent.visit_machines(|running| {
+        let machine = &declared[running.machine];
+        machines.push(json!({
+            "name": machine.name, "state": running.state.map(|state| &machine.states[state]),
+            "depth": running.depth, "is_suspended": running.is_suspended,
+        }));
+    });
+    let stairs = agent.stairs().and_then(|index| scene.stairs().nth(index));
+    json!({
+        "id": body.id, "position": body.position, "heading": body.heading.map(f64::from),
+        "velocity": body.velocity.map(f64::from), "wish": body.wish.map(f64::from), "radius": f64::from(body.radius),
+        "floor": floor_numbers(scene)[agent.floor()], "stairs": stairs.map(|stairs| stairs.name),
+        "group": agent.group_name(), "machine": activity.machine, "state": activity.state, "action": activity.action,
+        "machines": machines,
+    })
+}
+
+pub fn object(object: Object) -> Value {
+    let parts = object.parts.iter().map(|part| {
+        json!({
+            "name": part.name, "item": part.item, "is_shown": part.is_shown, "translation": part.translation,
+            "degrees": part.degrees, "outline": part.outline,
+        })
+    });
+    let footprints = object.footprints.iter().map(|footprint| {
+        json!({
+            "outline": footprint.outline, "height": footprint.height, "is_fixed": footprint.is_fixed,
+            "is_solid": footprint.is_solid,
+        })
+    });
+    let readings = object.readings.iter().map(|reading| {
+        (reading.name, if reading.is_boolean { json!(reading.value != 0.0) } else { json!(reading.value) })
+    });
+    json!({
+        "name": object.name, "type": object.type_name, "position": object.position, "axis": object.axis,
+        "travelled": object.travelled, "parts": Value::from_iter(parts), "footprints": Value::from_iter(footprints),
+        "readings": Value::from_iter(readings),
+    })
+}
