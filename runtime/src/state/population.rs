@@ -199,8 +199,14 @@ impl Source {
         if self.rate.reopens && self.due().is_some() && self.members_left(scene) == Some(0) {
             let is_called = std::mem::take(&mut self.reopening.get_or_insert_default().is_called);
             self.gate = if is_called { SourceGate::Called } else { SourceGate::Shut };
-            self.next = if self.rate.poisson { self.random.exponential() } else { 0.0 };
+            self.next = if self.rate.poisson { self.gap() } else { 0.0 };
         }
+    }
+
+    /// The time before the next member, in mean gaps. It does not depend on how many spots were tried for the
+    /// earlier ones, so a seed gives the same arrivals on any plan.
+    pub fn gap(&self) -> f64 {
+        if self.rate.poisson { self.random.branch(self.made).exponential() } else { 1.0 }
     }
 
     /// The time at which the next member is due, or `None` while the source is not open.

@@ -28,6 +28,8 @@ pub enum Drawer {
     Group(usize),
     /// The body of a group's member, which is drawn before it has an id.
     Member(usize, u64),
+    /// What a source's member decides. It goes by the member's turn, as its id depends on when others found room.
+    Arrival(usize, u64),
     /// The first values of that object, and its processes that have no agent.
     Object(usize),
     /// An order from outside, before that step.
@@ -62,12 +64,18 @@ impl Stream {
             Drawer::Errands(id) => [9, id, 0],
             Drawer::Liking(id, group) => [10, id, group],
             Drawer::Order(step) => [12, step, 0],
+            Drawer::Arrival(group, ordinal) => [13, group as u64, ordinal],
             Drawer::Object(index) => [11, index as u64, 0],
         };
         let key = [seed, kind, first, second]
             .iter()
             .fold(0, |key: u64, part| mix(key.wrapping_add(GOLDEN_GAMMA) ^ part));
         Stream { key, drawn: 0 }
+    }
+
+    /// One of many further streams, which does not depend on what this one has drawn.
+    pub fn branch(&self, index: u64) -> Stream {
+        Stream { key: mix(!self.key ^ mix(index.wrapping_add(GOLDEN_GAMMA))), drawn: 0 }
     }
 
     fn bits(&mut self) -> u64 {

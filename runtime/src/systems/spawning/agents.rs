@@ -25,11 +25,17 @@ pub struct Physique {
     pub speed: f64,
     pub radius: f64,
     pub style: Style,
+    /// The stream of a source's member. Other agents have that of their id.
+    pub random: Option<Stream>,
 }
 
 impl Physique {
-    const USUAL: Physique =
-        Physique { speed: Scene::DEFAULT_SPEED, radius: Scene::DEFAULT_RADIUS, style: Style::USUAL };
+    const USUAL: Physique = Physique {
+        speed: Scene::DEFAULT_SPEED,
+        radius: Scene::DEFAULT_RADIUS,
+        style: Style::USUAL,
+        random: None,
+    };
 }
 
 /// What a new agent is, apart from its body.
@@ -103,6 +109,10 @@ impl Spawning<'_> {
         let body = declared.draw_body;
         let style = declared.draw_style;
         let span = declared.span;
+        let own = declared
+            .rate
+            .is_some()
+            .then(|| Stream::new(self.shared.state.seed, Drawer::Arrival(group, ordinal)));
         let mut random = Stream::new(self.shared.state.seed, Drawer::Member(group, ordinal));
         let mut draw = |function, names: &str, ranges: [RangeInclusive<f64>; 2]| {
             let values = self.scripts.evaluate(self.shared, self.log, function, &mut random, span)?;
@@ -118,7 +128,7 @@ impl Spawning<'_> {
             headway: headway as f32,
             spacing: spacing as f32,
         });
-        Ok(Physique { speed, radius, style })
+        Ok(Physique { speed, radius, style, random: own })
     }
 
     /// Whether a group is of a pattern, and its own agent must come before the next member.
@@ -138,6 +148,8 @@ impl Spawning<'_> {
         let program = self.shared.program.clone();
         let declared = &program.scene.groups[family];
         let add = |system: &mut Self, birth: Birth| {
+            // A pattern's head is no member.
+            let physique = Physique { random: birth.group.and(physique.random), ..physique };
             system
                 .commit()
                 .reserve(birth.machine)
@@ -182,7 +194,7 @@ impl Spawning<'_> {
     fn add_agent(
         &mut self,
         at: Location,
-        Physique { speed, radius, style }: Physique,
+        Physique { speed, radius, style, random }: Physique,
         birth: Birth,
     ) -> Result<Handle, Fault> {
         self.shared.state.last_id += 1;
@@ -193,12 +205,13 @@ impl Spawning<'_> {
         let agent = Handle::new(id, slot);
         let index = slot.0 as usize;
         let unread_from = self.shared.next_step();
-        let agent_state = AgentState {
-            speed,
-            arguments: birth.launch,
-            unread_from,
-            ..AgentState::new(agent, Stream::new(self.shared.state.seed, Drawer::Agent(id)))
+        let seed = self.shared.state.seed;
+        let [random, errands] = match random {
+            Some(random) => [random, random.branch(0)],
+            None => [Drawer::Agent(id), Drawer::Errands(id)].map(|drawer| Stream::new(seed, drawer)),
         };
+        let agent_state =
+            AgentState { speed, arguments: birth.launch, unread_from, ..AgentState::new(agent, random) };
         let resident = Resident {
             agent,
             group: None,
@@ -229,7 +242,7 @@ impl Spawning<'_> {
             shared.motion.set_ghost(slot, true);
         }
         self.scheduler.enrol(agent);
-        self.enrol(agent, birth.group)?;
+        self.enrol(agent, birth.group, errands)?;
         if let Some(group) = birth.joins {
             self.members().join(agent, group);
         }
@@ -248,10 +261,9 @@ impl Spawning<'_> {
     }
 
     /// Makes a new agent's record as a member, whether it is in a group or not.
-    pub fn enrol(&mut self, agent: Handle, group: Option<u32>) -> Result<(), Fault> {
+    fn enrol(&mut self, agent: Handle, group: Option<u32>, mut random: Stream) -> Result<(), Fault> {
         let members = &mut self.crowd.members;
         members.resize(members.len().max(agent.slot().0 as usize + 1), Member::default());
-        let mut random = Stream::new(self.shared.state.seed, Drawer::Errands(agent.id()));
         let family = group.and_then(|group| self.shared.state.groups[group].name.family);
         let domination =
             match family.and_then(|family| self.shared.program.scene.groups[family as usize].domination) {

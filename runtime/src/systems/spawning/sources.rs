@@ -52,7 +52,7 @@ impl Spawning<'_> {
                 continue;
             }
             source.parties.drain(..usize::from(each.is_some()));
-            source.next += count as f64 * if source.rate.poisson { source.random.exponential() } else { 1.0 };
+            source.next += count as f64 * source.gap();
         }
     }
 
