@@ -27,6 +27,7 @@
 //! | Draw the plan, the agents and the objects | [`Scene`], [`AgentView`], [`Object`] |
 //! | Write a trajectory, a trace, measures or a summary | [`Recording`], with a [`Recorder`] for each output |
 //! | Run many seeds, and estimate what they record | [`Study`] |
+//! | Compare options | [`Sweep`], [`Comparison`] |
 //! | Edit by typing, and rewind | [`Session`] |
 //!
 //! | Feature | Default | |
@@ -34,7 +35,8 @@
 //! | `jit` | on | Native code, by Cranelift. Without it the interpreter runs, and gives the same results. |
 //! | `aot` | on | [`Program`]'s `object_file`, and `crowdc build`. A host needs no feature to run [`Precompiled`] code. |
 //! | `viewer` | on | The module `viewer`: a replay as one HTML page, and the server of the live page. |
-//! | `cli` | on | The `crowdc` command, and the modules `lsp` and `explain`. It turns `viewer` on. A host needs none of it. |
+//! | `report` | on | The module `report`: the plan as SVG, and a study's report as one HTML page. |
+//! | `cli` | on | The `crowdc` command, and the modules `lsp` and `explain`. It turns `viewer` and `report` on. A host needs none of it. |
 //!
 //! What these pages show keeps working in later releases. The `crowdc-*` crates are internal.
 #![warn(missing_docs)]
@@ -46,6 +48,10 @@ pub mod explain;
 #[cfg(feature = "cli")]
 pub mod lsp;
 mod recorders;
+#[cfg(feature = "report")]
+pub mod report;
+mod spreadsheet;
+mod studies;
 #[cfg(feature = "viewer")]
 pub mod viewer;
 
@@ -55,12 +61,15 @@ pub mod viewer;
 struct Manual;
 
 pub use api::{
-    Activity, Agent, AgentView, Check, Diagnostic, Ending, Error, ErrorKind, Estimate, Event, Floor,
-    Footprint, Group, Happening, Label, Language, Machine, Membership, Object, Part, Place, Polygon, Program,
-    Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings, Snapshot, Stairs,
-    Statistics, Study, Summary, Test, Timings, Trouble, World,
+    Activity, Agent, AgentView, Attendance, Check, Diagnostic, Ending, Error, ErrorKind, Event, Floor,
+    Footprint, Group, Happening, Island, Label, Language, Machine, Membership, Object, Part, Place, Polygon,
+    Program, Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings, Snapshot,
+    Stairs, Statistics, Summary, Test, Timings, Trouble, Venue, World,
 };
-pub use recorders::{Measure, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};
+pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};
+pub use studies::{
+    Alternative, Comparison, Constants, Difference, Estimate, Interval, Outcome, Percentile, Study, Sweep,
+};
 
 /// A value of a script: an argument, a result, or what a variable holds.
 ///

@@ -18,7 +18,7 @@ mod value;
 mod world;
 
 pub use builtins::BUILTINS;
-pub use crowdc_motion::Pose;
+pub use crowdc_motion::{Island, Pose};
 pub use engine::Backend;
 #[cfg(feature = "aot")]
 pub use engine::codegen::object::object_file;
@@ -28,6 +28,7 @@ pub use error::{Denial, Fault, StartError};
 pub use externs::HostFunction;
 pub use floats::with_standard_floats;
 pub use inspect::agents::{AgentSight, MachineSight};
+pub use inspect::delays::{Attendance, Venue};
 pub use inspect::objects::{ObjectState, PartState, Reading};
 pub use inspect::troubles::Trouble;
 pub use inspect::viewpoint::Respondent;

@@ -101,6 +101,26 @@ pub struct Membership {
     pub emotion: usize,
 }
 
+/// Something that serves people, and at which they may have to wait.
+#[derive(Copy, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Venue {
+    /// A smart object, as an index into [`World::objects`].
+    Object(usize),
+    /// A place that serves one at a time, as an index into [`Scene::places`](crate::Scene::places).
+    ActionPoint(usize),
+}
+
+/// What an agent is using, or is waiting to use.
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Attendance {
+    /// Where it is served.
+    pub venue: Venue,
+    /// Whether it is waiting for its turn. An agent that walks up to the queue, is being served, or rides is not.
+    pub is_waiting: bool,
+}
+
 /// One of an agent's live machines.
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -158,6 +178,32 @@ impl<'w> AgentView<'w> {
     /// Whether it would count as having arrived, had it been sent to the place. The place must be of the same world.
     pub fn is_at(&self, place: Place) -> bool {
         self.world.runtime.is_at(&self.pose, place.index)
+    }
+
+    /// The way that it wants to walk, of unit length. It is `None` while it wants to stand, or rides.
+    pub fn direction(&self) -> Option<[f32; 2]> {
+        self.world.runtime.direction_of(&self.pose).map(Into::into)
+    }
+
+    /// The seconds of the last step that it has lost against walking freely: to the people around it, in a queue, at
+    /// a door, or trapped. It is negative if others have pushed it on.
+    pub fn delay(&self) -> f64 {
+        self.world.runtime.lost_share(&self.pose) * self.world.dt()
+    }
+
+    /// Whether an object, such as a lift, carries it.
+    pub fn is_riding(&self) -> bool {
+        self.world.runtime.is_riding(&self.pose)
+    }
+
+    /// The object or the action point that it is using or waiting for.
+    pub fn attendance(&self) -> Option<Attendance> {
+        let crowdc_runtime::Attendance { venue, is_waiting } = self.world.runtime.attendance(&self.pose)?;
+        let venue = match venue {
+            crowdc_runtime::Venue::Object(index) => Venue::Object(index as usize),
+            crowdc_runtime::Venue::ActionPoint(index) => Venue::ActionPoint(index as usize),
+        };
+        Some(Attendance { venue, is_waiting })
     }
 
     /// Its group, if it has one.

@@ -114,6 +114,12 @@ impl World {
         })
     }
 
+    /// The agents whose use of an object came to its end in the last step, and neither failed nor was cancelled. Each
+    /// id comes with the object, as an index into [`objects`](World::objects).
+    pub fn served(&self) -> impl Iterator<Item = (u64, usize)> {
+        self.runtime.served().iter().map(|&(id, object)| (id, object as usize))
+    }
+
     /// The vertices of an object's `SHAPE` at its present value, in the coordinates of the shape's file.
     pub fn shape(&self, object: &str, name: &str) -> Result<Vec<[f64; 3]>, Error> {
         let found = self.runtime.objects().find(|state| state.name().eq_ignore_ascii_case(object));

@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 use crowdc_compiler::{self as compiler, scene};
 use crowdc_grammar::diagnostic::nearest;
 use crowdc_runtime::BUILTINS;
+use glam::DVec2;
 
 use super::{Error, ErrorKind, World};
 
@@ -60,6 +61,18 @@ pub struct Polygon<'w> {
     pub outline: &'w [[f64; 2]],
     /// The corners of each hole.
     pub holes: &'w [Vec<[f64; 2]>],
+}
+
+/// Walkable ground that is cut off from the rest of the plan.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Island {
+    /// Its floor, as an index into [`Scene::floors`].
+    pub floor: usize,
+    /// The rings around it, as [`Scene::ground`] gives them.
+    pub rings: Vec<Vec<[f64; 2]>>,
+    /// Its square metres.
+    pub area: f64,
 }
 
 /// A flight of stairs or an escalator.
@@ -142,6 +155,29 @@ impl<'w> Scene<'w> {
         })
     }
 
+    /// The rings around the ground of a floor, which is given as an index into [`floors`](Scene::floors). The walkable
+    /// areas are merged, and the obstacles are cut out. The ground lies on the left of each ring, so holes run clockwise.
+    pub fn ground(self, floor: usize) -> Vec<Vec<[f64; 2]>> {
+        assert!(floor < self.floors().len(), "there is no floor with the index {floor}");
+        as_arrays(self.0.runtime.outline_of(floor as u32))
+    }
+
+    /// The ground that has room for a person of the usual size, but no way to where people come and go. In a scene
+    /// in which nobody can walk to a goal, it is all that is not joined to the largest piece.
+    pub fn islands(self) -> Vec<Island> {
+        let convert = |crowdc_runtime::Island { floor, rings, area }| Island {
+            floor: floor as usize,
+            rings: as_arrays(rings),
+            area,
+        };
+        self.0.runtime.islands().into_iter().map(convert).collect()
+    }
+
+    /// The square metres of walkable ground in a counter-clockwise box, which may be turned.
+    pub(crate) fn area_in(self, floor: usize, corners: [DVec2; 4]) -> f64 {
+        self.0.runtime.area_in(floor as u32, corners)
+    }
+
     /// The stairs and escalators.
     pub fn stairs(self) -> impl ExactSizeIterator<Item = Stairs<'w>> {
         self.program().scene.stairs.iter().map(|stairs| Stairs {
@@ -171,6 +207,11 @@ impl<'w> Scene<'w> {
     /// The places that a script has closed, as indices into [`places`](Scene::places).
     pub fn closed_places(self) -> impl Iterator<Item = usize> {
         self.0.runtime.places_closed().map(|index| index as usize)
+    }
+
+    /// The names of the smart objects. [`World::objects`] tells how they stand.
+    pub fn objects(self) -> impl ExactSizeIterator<Item = &'w str> {
+        self.program().objects.placed.iter().map(|object| object.name.as_str())
     }
 
     /// The names of the declared groups. [`World::groups`] tells how the groups are doing.
@@ -224,6 +265,10 @@ impl<'w> Scene<'w> {
     }
 }
 
+fn as_arrays(rings: Vec<Vec<DVec2>>) -> Vec<Vec<[f64; 2]>> {
+    rings.into_iter().map(|ring| ring.into_iter().map(Into::into).collect()).collect()
+}
+
 impl<'w> Place<'w> {
     fn declared(self) -> &'w scene::Place {
         &self.world.runtime.program().scene.places[self.index as usize]
@@ -237,6 +282,16 @@ impl<'w> Place<'w> {
     /// Its floor, as an index into [`Scene::floors`].
     pub fn floor(self) -> usize {
         self.declared().floor as usize
+    }
+
+    /// Its index into [`Scene::places`].
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
+    /// Whether it is an action point that serves one at a time, so that people stand in line for it.
+    pub fn has_line(self) -> bool {
+        self.declared().service.as_ref().is_some_and(|service| service.is_individual)
     }
 
     /// Its `POSITION`, if it has one.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::World;
 
@@ -16,7 +16,7 @@ use super::World;
 /// assert_eq!((summary.left, summary.ended), (4, crowdc::Ending::Empty));
 /// # Ok::<(), crowdc::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Summary {
     /// How many steps have been taken.
@@ -41,7 +41,7 @@ pub struct Summary {
     #[serde(skip)]
     pub troubles: Vec<Trouble>,
     /// The world's [`hash`](World::hash). It serialises as 16 hexadecimal digits.
-    #[serde(serialize_with = "hexadecimal")]
+    #[serde(with = "hexadecimal")]
     pub hash: u64,
     /// The number of agents, summed over the steps.
     pub agent_steps: u64,
@@ -58,7 +58,7 @@ pub struct Summary {
 }
 
 /// Why a run has stopped.
-#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Ending {
@@ -75,7 +75,7 @@ pub enum Ending {
 }
 
 /// The real seconds that a run has spent on each kind of work.
-#[derive(Copy, Clone, Debug, PartialEq, Serialize)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Timings {
     /// Compiling the scripts and setting the scene up.
@@ -88,7 +88,7 @@ pub struct Timings {
 }
 
 /// A group as it is now.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Group {
     /// The declared name. A party, or a group that has split off, has a number after it: `fans_2`.
@@ -104,7 +104,7 @@ pub struct Group {
 }
 
 /// The values that scripts have passed to `record` under one name.
-#[derive(Copy, Clone, Debug, PartialEq, Serialize)]
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Statistics {
     /// How many values there are.
@@ -122,7 +122,7 @@ pub struct Statistics {
 }
 
 /// Agents on one floor who are trapped or stuck for the same reason.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Trouble {
     /// How many agents they are.
@@ -135,8 +135,16 @@ pub struct Trouble {
     pub cause: String,
 }
 
-fn hexadecimal<S: Serializer>(hash: &u64, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&format_args!("{hash:016x}"))
+mod hexadecimal {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(hash: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{hash:016x}"))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+        u64::from_str_radix(&String::deserialize(deserializer)?, 16).map_err(D::Error::custom)
+    }
 }
 
 impl World {

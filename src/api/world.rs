@@ -54,6 +54,19 @@ impl World {
         Ok(world)
     }
 
+    /// Sets the scene up with all its groups empty, and needs none of the host's functions. Use it to look at a plan
+    /// in which the people do not fit.
+    pub fn without_people(program: &Program) -> Result<World, Error> {
+        let mut emptied = crowdc_compiler::Program::clone(&program.program);
+        for group in &mut emptied.scene.groups {
+            group.size = Some(0);
+            group.rate = None;
+        }
+        let mut settings = Settings::new().interpreted(true);
+        settings.0.functions = None;
+        World::new(&Program { program: Arc::new(emptied), ..program.clone() }, &settings)
+    }
+
     /// Goes on from the bytes that [`save`](World::save) or `crowdc run --save` wrote, in this release or an earlier
     /// one. With the same scripts and release, the run continues bit for bit. Otherwise the world is as after an
     /// [`edit`](World::edit), and the notes say what had to be reset.

@@ -14,6 +14,7 @@ mod lsp;
 mod man;
 mod new;
 mod outputs;
+mod plan;
 mod progress;
 mod report;
 mod run;
@@ -73,6 +74,8 @@ enum Command {
     Fmt(fmt::Arguments),
     /// Draw the machines and event chains, as DOT or Mermaid
     Graph(graph::Arguments),
+    /// Draw the scene as SVG, with the ground that is cut off marked
+    Plan(plan::Arguments),
     /// Write a project that runs
     New(new::Arguments),
     /// Print the completions for a shell
@@ -82,7 +85,7 @@ enum Command {
 }
 
 #[derive(Args)]
-struct ScriptArguments {
+pub struct ScriptArguments {
     /// `.hpts`, `.vic` and `.sobj` files, or a folder of them
     #[arg(required = true)]
     files: Vec<PathBuf>,
@@ -143,7 +146,7 @@ fn stdout_error(error: io::Error) -> Error {
 pub fn main() -> ExitCode {
     let ending = match Cli::parse().command {
         Command::Check(arguments) => check::check(&arguments),
-        Command::Run(arguments) => study::run(&arguments),
+        Command::Run(arguments) => study::run(arguments),
         Command::Test(arguments) => test::test(&arguments),
         Command::Repl(arguments) => shell::repl(&arguments),
         #[cfg(feature = "aot")]
@@ -153,6 +156,7 @@ pub fn main() -> ExitCode {
         Command::Lsp(_) => lsp::serve(),
         Command::Fmt(arguments) => fmt::fmt(&arguments),
         Command::Graph(arguments) => graph::graph(&arguments),
+        Command::Plan(arguments) => plan::plan(&arguments),
         Command::New(arguments) => new::new(&arguments),
         Command::Completions { shell } => man::completions(shell),
         Command::Man => man::manual(),

@@ -6,7 +6,8 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use crowdc::viewer::Status;
 use crowdc::{
-    Ending, Error, ErrorKind, Program, Purpose, Recording, Scripts, Settings, Snapshot, Summary, World,
+    Constants, Ending, Error, ErrorKind, Program, Purpose, Recording, Scripts, Settings, Snapshot, Summary,
+    World,
 };
 
 use super::outputs::{self, Context, Printer, print_to_stdout};
@@ -18,7 +19,7 @@ use super::{Failure, ScriptArguments, importers, report, snapshots, tell};
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    scripts: ScriptArguments,
+    pub scripts: ScriptArguments,
     /// Run steps 0 to N-1
     #[arg(long, value_name = "N", conflicts_with = "duration")]
     steps: Option<u64>,
@@ -31,7 +32,7 @@ pub struct Arguments {
     dt: Option<f64>,
     /// The seed of all chance [default: the scene's SEED, or 1]
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// The engine; it changes no result
     #[arg(long, value_enum, default_value_t)]
     backend: Engine,
@@ -80,7 +81,8 @@ fn milliseconds(text: &str) -> Result<Duration, &'static str> {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let snapshot = arguments.snapshot()?;
-    let program = arguments.compile(snapshot.as_ref())?;
+    let program = arguments.compile(snapshot.as_ref(), &Constants::default())?;
+    report::show_diagnostics(&program.warnings());
     let (mut world, notes) = match snapshot {
         Some(snapshot) => World::resume(&program, &arguments.settings(), snapshot)
             .map_err(|error| arguments.blame_snapshot(error))?,
@@ -99,9 +101,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let bar = progress.bar.clone();
     let mut recording = Recording::new(&world);
     recording.add(&world, Printer(move |text: &str| bar.suspend(|| print_to_stdout(text))))?;
-    arguments
-        .outputs
-        .add_to(&mut recording, &Context { world: &world, inputs: &inputs, save, may_rewind: false })?;
+    arguments.outputs.add_to(
+        &mut recording,
+        &Context { world: &world, inputs: &inputs, set: &Constants::default(), save, may_rewind: false },
+    )?;
     let mut view = if arguments.view { Some(View::open(program.files())?) } else { None };
 
     progress.restart_clock();
@@ -236,11 +239,11 @@ impl Arguments {
         Ok(scripts)
     }
 
-    /// Compiles the scripts, and shows the errors or the warnings.
-    pub fn compile(&self, snapshot: Option<&Snapshot>) -> Result<Program, Failure> {
-        let scripts = self.scripts(Purpose::Run)?;
+    /// Compiles the scripts with the constants of a sweep's option, and shows the errors.
+    pub fn compile(&self, snapshot: Option<&Snapshot>, set: &Constants) -> Result<Program, Failure> {
+        let scripts = set.applied_to(&self.scripts(Purpose::Run)?);
         let compiled = snapshot.map_or_else(|| scripts.compile(), |snapshot| scripts.compile_for(snapshot));
-        let program = compiled.map_err(|error| {
+        compiled.map_err(|error| {
             let is_in_scripts = error.kind() == ErrorKind::Scripts;
             let failure = Failure::from(error);
             let scenes = importers::scenes_for(&self.scripts.entries().unwrap_or_default());
@@ -248,9 +251,7 @@ impl Arguments {
                 tell(format_args!("note: {} imports this; did you mean to run that?", scene.display()));
             }
             failure
-        })?;
-        report::show_diagnostics(&program.warnings());
-        Ok(program)
+        })
     }
 
     /// All files that the run reads: the scripts' files, and the snapshot.
@@ -285,7 +286,7 @@ impl Arguments {
         let mut settings = Settings::new()
             .interpreted(matches!(self.backend, Engine::Interp))
             .threads(self.threads.map_or(0, usize::from))
-            .tracing(self.outputs.trace.is_some())
+            .tracing(self.outputs.needs_tracing())
             .budget(self.budget_agents.unwrap_or(0), self.budget_ms.unwrap_or_default());
         if let Some(seed) = self.seed {
             settings = settings.seed(seed);

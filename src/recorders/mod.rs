@@ -1,13 +1,15 @@
 //! The outputs of a run. Each is a [`Recorder`], and uses only the public library.
 
+pub(crate) mod crowding;
 mod json;
 mod measure;
+mod people;
 mod recording;
 mod trajectory;
-mod visits;
 
 pub use json::{SummaryJson, Trace};
 pub use measure::Measure;
+pub use people::{People, Person};
 pub use recording::Recording;
 pub use trajectory::Trajectory;
 

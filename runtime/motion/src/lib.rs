@@ -14,6 +14,7 @@ mod motion;
 mod order;
 mod pose;
 mod preferences;
+mod progress;
 mod queries;
 mod routing;
 mod saving;
@@ -26,11 +27,12 @@ pub use crowdc_geometry::{Area, Bounds, BoxTree, Location, MAX_RADIUS, MIN_RADIU
 pub use crowdc_locomotion::{Body, Chunks, Instructions, Slot, Style};
 pub use crowdc_navigation::cost_areas::Surface;
 pub use crowdc_navigation::{
-    Floor, Footprint, Gap, Layout, PLAN_LIMIT, Passage, Place, PlaceId, PlaceSetId, PlanError, Polygon,
-    Reach, Stairs, Start, Subject, Survey,
+    Floor, Footprint, Gap, Island, Layout, PLAN_LIMIT, Passage, Place, PlaceId, PlaceSetId, PlanError,
+    Polygon, Reach, Stairs, Start, Subject, Survey, find_islands,
 };
 pub use motion::Motion;
 pub use order::{Order, Outcome, Target};
 pub use pose::Pose;
 pub use preferences::AvoidedLinks;
+pub use progress::Progress;
 pub use saving::Bodies;

@@ -1,6 +1,6 @@
 //! What agents ask about their surroundings while they decide.
 
-use crowdc_geometry::{Bounds, Location, MAX_RADIUS, Segment, confine};
+use crowdc_geometry::{Bounds, Location, MAX_RADIUS, Segment, confine, edges, triangle_area};
 use crowdc_locomotion::{Flags, Slot, TOP_SPEED, Walker};
 use crowdc_navigation::plan::patch::Patch;
 use crowdc_navigation::routes::barrier::first_barrier;
@@ -214,6 +214,24 @@ impl Motion {
     pub fn area_of(&self, place: PlaceId) -> f64 {
         let site = self.plan().site(place);
         Patch::of_site(&self.plan().drawn(site.floor).navmesh, site).area()
+    }
+
+    /// The walkable area of a counter-clockwise box, which may be turned, on the plan as drawn.
+    pub fn area_in(&self, floor: u32, corners @ [a, b, c, d]: [DVec2; 4]) -> f64 {
+        let navmesh = &self.plan().drawn(floor as u16).navmesh;
+        let mut area = 0.0;
+        for index in navmesh.touching(corners) {
+            for ring in [[a, b, c], [a, c, d]].map(|half| navmesh.overlap(index, half)) {
+                area += edges(&ring).map(|edge| triangle_area([a, edge.from, edge.to])).sum::<f64>();
+            }
+        }
+        area
+    }
+
+    /// The rings around a floor's walkable ground as drawn, which lies on their left.
+    pub fn outline_of(&self, floor: u32) -> Vec<Vec<DVec2>> {
+        let navmesh = &self.plan().drawn(floor as u16).navmesh;
+        navmesh.rings_around(&Vec::from_iter(0..navmesh.triangles.len() as u32))
     }
 
     /// Whether a point is in a place's region, or within 0.5 m of a place that has none.

@@ -19,6 +19,7 @@ pub mod cost_areas;
 pub mod costs;
 mod dead_ends;
 mod error;
+mod islands;
 mod layout;
 mod link_graph;
 mod navigation;
@@ -30,6 +31,7 @@ pub mod routes;
 mod survey;
 
 pub use error::{PlanError, Subject};
+pub use islands::{Island, find_islands};
 pub use layout::{
     Floor, Footprint, Layout, PLAN_LIMIT, Passage, Place, PlaceId, PlaceSetId, Polygon, Stairs,
 };

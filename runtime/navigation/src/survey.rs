@@ -14,10 +14,10 @@ use crate::plan::terrain::Terrain;
 use crate::plan::{Plan, arrival};
 
 /// A floor, and a triangle or a room on it.
-type Cell = (u16, u32);
+pub(crate) type Cell = (u16, u32);
 
 pub struct Survey<'a> {
-    plan: &'a Plan,
+    pub(crate) plan: &'a Plan,
     /// The floors with a footprint that is a wall only at times.
     changing: FxHashSet<u16>,
 
@@ -188,17 +188,17 @@ impl<'a> Survey<'a> {
     }
 
     /// A gate is always a wall to paths. An object that blocks only at times is left out.
-    fn terrain(&self, floor: u16) -> &'a Terrain {
+    pub(crate) fn terrain(&self, floor: u16) -> &'a Terrain {
         if self.changing.contains(&floor) { self.plan.all_open(floor) } else { self.plan.terrain(floor) }
     }
 
-    fn triangle_under(&self, point: Location) -> Option<Cell> {
+    pub(crate) fn triangle_under(&self, point: Location) -> Option<Cell> {
         let floor = self.plan.floor(point.floor).filter(|&floor| self.plan.flight(floor).is_none())?;
         Some((floor, self.terrain(floor).navmesh.locate(point.position)?))
     }
 
     /// The triangles from which a traveller may have arrived at the place.
-    fn triangles_at(&self, terrain: &Terrain, place: PlaceId, clearance: Clearance) -> Vec<u32> {
+    pub(crate) fn triangles_at(&self, terrain: &Terrain, place: PlaceId, clearance: Clearance) -> Vec<u32> {
         let site = self.plan.site(place);
         if site.has_region() {
             return terrain.patch(place, site).pieces.iter().map(|piece| piece.triangle).collect();
@@ -211,7 +211,7 @@ impl<'a> Survey<'a> {
 
     /// The triangles at which a traveller enters a link and leaves it, if it can. A passage that is walked counts
     /// only where the plan as drawn joins its ends.
-    fn ends(&self, index: usize, clearance: Clearance) -> Option<[Cell; 2]> {
+    pub(crate) fn ends(&self, index: usize, clearance: Clearance) -> Option<[Cell; 2]> {
         let link = &self.plan.links[index];
         let end = |terrain, Location { floor, position }| {
             let spots = list_arrival_spots(terrain, position, clearance).into_iter();
@@ -230,7 +230,7 @@ impl<'a> Survey<'a> {
         Some([from?, to?]).filter(|_| admits)
     }
 
-    fn room(&self, (floor, triangle): Cell, clearance: Clearance) -> Cell {
+    pub(crate) fn room(&self, (floor, triangle): Cell, clearance: Clearance) -> Cell {
         (floor, self.terrain(floor).rooms(clearance).label(triangle))
     }
 

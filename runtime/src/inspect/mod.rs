@@ -2,7 +2,9 @@
 
 pub mod agents;
 pub mod conditions;
+pub mod delays;
 pub mod doings;
+pub mod islands;
 pub mod lints;
 pub mod objects;
 pub mod pending;

@@ -2,10 +2,13 @@
 
 use crowdc_compiler::{Diagnostic, Span};
 use crowdc_motion as motion;
-use crowdc_motion::{PlaceId, Pose, Target};
+use crowdc_motion::{Island, PlaceId, Pose, Target};
+use glam::{DVec2, Vec2};
 
 use crate::error::Denial;
 use crate::inspect::agents::AgentSight;
+use crate::inspect::delays::Attendance;
+use crate::inspect::islands::islands;
 use crate::inspect::objects::ObjectState;
 use crate::inspect::troubles::Trouble;
 use crate::inspect::whom::Whom;
@@ -193,6 +196,43 @@ impl World {
     /// The square metres of ground in a place's region.
     pub fn area_of(&self, place: u32) -> f64 {
         self.shared.motion.area_of(PlaceId(place))
+    }
+
+    /// The square metres of ground in a counter-clockwise box, which may be turned.
+    pub fn area_in(&self, floor: u32, corners: [DVec2; 4]) -> f64 {
+        self.shared.motion.area_in(floor, corners)
+    }
+
+    /// The rings around a floor's walkable ground as drawn.
+    pub fn outline_of(&self, floor: u32) -> Vec<Vec<DVec2>> {
+        self.shared.motion.outline_of(floor)
+    }
+
+    pub fn islands(&self) -> Vec<Island> {
+        islands(&self.shared)
+    }
+
+    pub fn attendance(&self, pose: &Pose) -> Option<Attendance> {
+        self.inspector().attendance(self.shared.agent_in(pose.slot))
+    }
+
+    /// The share of the last step that an agent has lost against walking freely.
+    pub fn lost_share(&self, pose: &Pose) -> f64 {
+        self.inspector().lost_share(self.shared.agent_in(pose.slot))
+    }
+
+    /// The way that an agent wants to walk, unless it wants to stand.
+    pub fn direction_of(&self, pose: &Pose) -> Option<Vec2> {
+        Some(self.shared.motion.progress(pose.slot)?.direction)
+    }
+
+    pub fn is_riding(&self, pose: &Pose) -> bool {
+        self.state.objects.carries(self.shared.agent_in(pose.slot))
+    }
+
+    /// The id of each agent whose behaviour an object has completed in the last step, with that object.
+    pub fn served(&self) -> &[(u64, u32)] {
+        &self.state.objects.served
     }
 
     /// An agent's index into `Scene::floors`. An agent on stairs counts as on the floor at their nearer end.

@@ -2,6 +2,7 @@
 
 mod file;
 mod file_recorder;
+mod results;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,10 +10,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use crowdc::viewer::{self, Replay};
 use crowdc::{
-    Ending, Error, Language, Measure, Recorder, Recording, SummaryJson, Trace, Trajectory, Update, World,
+    Constants, Ending, Error, ErrorKind, Language, Measure, Recorder, Recording, SummaryJson, Trace,
+    Trajectory, Update, World,
 };
 pub use file::{IN_USE, Report, is_same};
 use file_recorder::{Buffer, FileRecorder, Timing};
+use results::{PeopleFile, ReportFile, TableFile};
+pub use results::{ResultPaths, title};
 
 use super::atomic_file::destination;
 use super::{output_error, snapshots, stdout_error};
@@ -35,23 +39,27 @@ pub struct Paths {
     /// Write one page that replays the run, thinned to 48 MB
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
-    /// Write the flow, density and speed in a place for each second, as CSV [default file: PLACE.csv]
-    #[arg(long, value_name = "PLACE[=FILE]")]
+    /// Write the flow, density, speed, queue and wait for each second, as CSV, at a place, stairs, an object, or a line
+    /// such as '(10 0) (10 4)' [default file: NAME.csv]
+    #[arg(long, value_name = "NAME[=FILE]")]
     pub measure: Vec<MeasurePath>,
+    /// Only `run` has these flags, as the files cannot follow a rewind.
+    #[arg(skip)]
+    pub results: ResultPaths,
 }
 
 #[derive(Clone)]
 pub struct MeasurePath {
-    place: String,
+    subject: String,
     path: PathBuf,
 }
 
 impl From<&str> for MeasurePath {
     fn from(text: &str) -> MeasurePath {
-        match text.split_once('=') {
-            Some((place, path)) => MeasurePath { place: place.into(), path: path.into() },
-            None => MeasurePath { place: text.into(), path: format!("{text}.csv").into() },
-        }
+        let (subject, path) = text.split_once('=').unwrap_or((text, ""));
+        let name = if text.starts_with('(') { "line" } else { text.rsplit(':').next().unwrap_or(text) };
+        let path = if text.contains('=') { path.into() } else { format!("{name}.csv").into() };
+        MeasurePath { subject: subject.into(), path }
     }
 }
 
@@ -60,6 +68,8 @@ pub struct Context<'c> {
     pub world: &'c World,
     /// The files that the run reads. No output may be one of them.
     pub inputs: &'c [PathBuf],
+    /// In a sweep, the run's option.
+    pub set: &'c Constants,
     /// Where to save a snapshot after the last step.
     pub save: Option<&'c Path>,
     /// Whether the world may go back in time, so that the files must follow it.
@@ -69,8 +79,15 @@ pub struct Context<'c> {
 impl Paths {
     /// Every path that was given.
     pub fn all_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let Paths { trajectory, trace, summary, html, measure } = self;
-        let single = [trajectory, trace, summary, html].into_iter().flatten();
+        let Paths {
+            trajectory,
+            trace,
+            summary,
+            html,
+            measure,
+            results: ResultPaths { people, table, report },
+        } = self;
+        let single = [trajectory, trace, summary, html, people, table, report].into_iter().flatten();
         single.chain(measure.iter_mut().map(|measure| &mut measure.path))
     }
 
@@ -95,9 +112,9 @@ impl Paths {
         if let Some(path) = &self.trace {
             add(path, streamed, &|file| Ok(Box::new(Trace::new(file))))?;
         }
-        for MeasurePath { place, path } in &self.measure {
+        for MeasurePath { subject, path } in &self.measure {
             add(path, streamed, &|file| {
-                let measure = Measure::new(context.world, place, file)?;
+                let measure = Measure::new(context.world, subject, file)?;
                 Ok(Box::new(if context.may_rewind { measure.rewindable() } else { measure }))
             })?;
         }
@@ -108,6 +125,15 @@ impl Paths {
             add(path, Timing::AtEnd, &|file| {
                 Ok(Box::new(Replay::new(&viewer::title(context.inputs), file)))
             })?;
+        }
+        if let Some(path) = &self.results.people {
+            add(path, Timing::AtEnd, &|file| Ok(Box::new(PeopleFile::new(file))))?;
+        }
+        if let Some(path) = &self.results.table {
+            add(path, Timing::AtEnd, &|file| Ok(Box::new(TableFile::new(file, context.set))))?;
+        }
+        if let Some(path) = &self.results.report {
+            add(path, Timing::AtEnd, &|file| Ok(Box::new(ReportFile::new(file, context))))?;
         }
         Ok(all)
     }
@@ -129,17 +155,24 @@ impl Paths {
         Ok(paths)
     }
 
+    /// Whether any output needs the world's events.
+    pub fn needs_tracing(&self) -> bool {
+        self.trace.is_some() || self.results.people.is_some() || self.results.report.is_some()
+    }
+
     /// Whether any file is written as the run goes.
     pub fn has_streams(&self) -> bool {
-        let Paths { trajectory, trace, measure, summary: _, html: _ } = self;
+        let Paths { trajectory, trace, measure, summary: _, html: _, results: _ } = self;
         trajectory.is_some() || trace.is_some() || !measure.is_empty()
     }
 
-    /// A note on each measure whose place an edit has removed.
+    /// A note on each measure whose subject an edit has removed.
     pub fn lost_measures(&self, world: &World) -> Vec<String> {
-        let lost = self.measure.iter().filter(|measure| world.scene().place(&measure.place).is_err());
+        let lost = self.measure.iter().filter(|measure| {
+            Measure::new(world, &measure.subject, io::sink()).is_err_and(|it| it.kind() == ErrorKind::NoName)
+        });
         lost.map(|measure| {
-            format!("`{}` is gone, so its measure gets no rows until it is back", measure.place)
+            format!("`{}` is gone, so its measure gets no rows until it is back", measure.subject)
         })
         .collect()
     }

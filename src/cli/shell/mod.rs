@@ -135,7 +135,13 @@ impl Shell {
         // The shell takes the prints itself while it runs, so this gets only those of the `ON FINISH`es.
         recording.add(world, Printer(print_to_stdout))?;
         let inputs = run.inputs(session.files());
-        let context = Context { world, inputs: &inputs, save: run.save.as_deref(), may_rewind: true };
+        let context = Context {
+            world,
+            set: &Default::default(),
+            inputs: &inputs,
+            save: run.save.as_deref(),
+            may_rewind: true,
+        };
         let output_paths = run.outputs.add_to(&mut recording, &context)?;
         let mut status = Status::default();
         status.can_rewind = true;

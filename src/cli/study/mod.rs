@@ -1,21 +1,22 @@
-//! `crowdc run --seeds`: one run for each seed, spread over the cores, and what they record together.
+//! `crowdc run` with `--seeds` or `--sweep`: one run for each seed and option, spread over the cores.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+mod closing;
+mod runner;
+
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use clap::Args;
-use crowdc::{Ending, Error, Estimate, Recording, Study, Summary, World};
-use indicatif::ProgressBar;
+use crowdc::{Comparison, Constants, Diagnostic, Error, Program, Sweep, World};
+use runner::Runner;
 
-use super::outputs::{self, Context, Paths, Printer, Report, print_to_stdout};
-use super::progress::{self, Progress};
-use super::run::{self, RunFailure};
+use super::outputs::{self, Paths, Report, ResultPaths};
+use super::progress::Progress;
+use super::run;
 use super::signals::{self, SecondCtrlC};
-use super::{Failure, counted, output_error, report, snapshots, tell};
+use super::{Failure, assignment, output_error, report, tell};
 
 const SEED: &str = "{seed}";
 const MAX_RUNS: u64 = 1_000_000;
@@ -29,6 +30,12 @@ pub struct Arguments {
     #[arg(long, value_name = "A..B", value_parser = range, conflicts_with_all = ["seed", "restore", "view"])]
     #[arg(help_heading = "Studies")]
     seeds: Option<RangeInclusive<u64>>,
+    /// Try each value of a CONST, in every mix with other sweeps; `{NAME}` in an output's name is filled in
+    #[arg(long, value_name = "NAME=A,B,C", value_parser = values, conflicts_with_all = ["restore", "view"])]
+    #[arg(help_heading = "Studies")]
+    sweep: Vec<(String, Vec<String>)>,
+    #[command(flatten)]
+    results: ResultPaths,
 }
 
 fn range(text: &str) -> Result<RangeInclusive<u64>, String> {
@@ -40,194 +47,201 @@ fn range(text: &str) -> Result<RangeInclusive<u64>, String> {
     }
 }
 
-pub fn run(Arguments { run, seeds }: &Arguments) -> Result<(), Failure> {
-    let Some(seeds) = seeds else { return run::run(run) };
-    // A summary with no `{seed}` in its name is that of the whole study.
-    let is_shared = |path: &PathBuf| !path.to_string_lossy().contains(SEED);
-    let mut each = run.outputs.clone();
-    let whole = each.summary.take_if(|path| is_shared(path));
-    if let Some(path) = each.all_mut().map(|path| &*path).chain(&run.save).find(|path| is_shared(path)) {
-        return Err(Failure::Call(format!(
-            "each run would write over {}; put {SEED} in its name",
-            path.display()
-        )));
-    }
-    let began = Instant::now();
-    let program = run.compile(None)?;
-    let mut inputs = run.inputs(program.files());
+/// A comma in a string or in brackets is part of its value.
+fn values(text: &str) -> Result<(String, Vec<String>), &'static str> {
+    let (name, list) = assignment(text).map_err(|_| "write it as NAME=A,B,C")?;
+    let mut depth = 0;
+    let mut is_in_string = false;
+    let values = list.split(|sign| {
+        match sign {
+            '"' => is_in_string = !is_in_string,
+            '(' | '[' | '{' if !is_in_string => depth += 1,
+            ')' | ']' | '}' if !is_in_string => depth -= 1,
+            _ => {}
+        }
+        sign == ',' && depth == 0 && !is_in_string
+    });
+    Ok((name, values.map(|value| value.trim().into()).collect()))
+}
 
-    // A trial world shows what is wrong with the scene or the call before any file is touched.
-    let trial = World::new(&program, &run.settings().seed(*seeds.start()))?;
-    report::show_diagnostics(&trial.warnings());
-    outputs::check_names(whole.as_slice(), &inputs)?;
-    let summary_file = whole.as_deref().map(Report::open).transpose()?;
-    for note in run.advice(&trial) {
-        tell(format_args!("note: {note}"));
+pub fn run(Arguments { mut run, seeds, sweep, results }: Arguments) -> Result<(), Failure> {
+    run.outputs.results = results;
+    if seeds.is_none() && sweep.is_empty() {
+        return run::run(&run);
     }
-    drop(trial);
+    if let Some((name, _)) = sweep.iter().find(|(name, _)| run.scripts.set.iter().any(|(set, _)| set == name))
+    {
+        return Err(Failure::Call(format!("`{name}` is given to both `--set` and `--sweep`")));
+    }
+    let sweep =
+        sweep.into_iter().try_fold(Sweep::new(), |sweep, (name, values)| sweep.vary(&name, values))?;
+    let options = sweep.options();
+    if seeds.as_ref().is_some_and(|seeds| (seeds.end() - seeds.start() + 1) * options.len() as u64 > MAX_RUNS)
+    {
+        return Err(Failure::Call(format!("the seeds and the options make more than {MAX_RUNS} runs")));
+    }
+    let mut marks: Vec<_> = seeds.iter().map(|_| SEED.to_string()).collect();
+    marks.extend(sweep.names().map(|name| format!("{{{name}}}")));
+    let mut each = run.outputs.clone();
+    let whole = Whole::take_from(&mut each, &marks);
+    check_marks(each.all_mut().map(|path| &*path).chain(&run.save), &marks, &options)?;
+
+    let began = Instant::now();
+    let (programs, first_seed) = prepare(&run, &options, seeds.as_ref().map(|seeds| *seeds.start()))?;
+    let seeds = seeds.unwrap_or(first_seed..=first_seed);
+    let mut inputs = run.inputs(programs.iter().flat_map(Program::files));
+    let title = outputs::title(&inputs);
+    let whole_paths: Vec<_> =
+        [&whole.summary, &whole.table, &whole.report].into_iter().flatten().cloned().collect();
+    outputs::check_names(&whole_paths, &inputs)?;
+    let files = whole.open()?;
+    inputs.extend(whole_paths);
 
     signals::catch(SecondCtrlC::Exits);
-    inputs.extend(whole);
-    let progress = Progress::new(seeds.end() - seeds.start() + 1);
-    let runner = Runner {
-        arguments: run,
-        outputs: each,
+    let progress = Progress::new((seeds.end() - seeds.start() + 1) * options.len() as u64);
+    let runner = Runner::new(
+        &run,
+        each,
         inputs,
-        bar: progress.bar.clone(),
-        prints: Mutex::new(Prints { next_seed: *seeds.start(), waiting: BTreeMap::new() }),
-        failures: Mutex::default(),
-    };
-    let (study, outcome) = Study::run(&program, &run.settings(), seeds.clone(), |world| runner.run(world));
+        &options,
+        seeds.clone(),
+        progress.bar.clone(),
+        files.report.is_some(),
+    );
+    let (comparison, outcome) =
+        Comparison::run(&sweep, &programs, &run.settings(), seeds, |option, world| runner.run(option, world));
     progress.finish();
-    let written = match summary_file {
-        Some(file) if !study.runs.is_empty() => write_summary(file, &study),
-        _ => Ok(()),
-    };
-    if let Err(error) = outcome {
-        return Err(runner.report_failure(study.missing[0], error));
+    let written = files.write(&comparison, &title);
+    if let (Err(error), Some((option, seed))) = (outcome, comparison.first_missing()) {
+        let failure = runner.report_failure(option, seed, error);
+        return Err(written.map_or_else(Failure::from, |()| failure));
     }
     written?;
-    report_study(&study, began);
+    closing::tell_of(&comparison, began.elapsed());
     Ok(())
 }
 
-fn write_summary(file: Report, study: &Study) -> Result<(), Error> {
-    let json = serde_json::to_string_pretty(study).map_err(|error| output_error(error.to_string()))?;
-    file.write((json + "\n").as_bytes())
-}
-
-fn report_study(study: &Study, began: Instant) {
-    if signals::is_interrupted() {
-        tell("interrupted; only the runs that came to their end are counted");
-    }
-    tell(format_args!(
-        "{} in {:.2} s",
-        counted(study.runs.len() as u64, "run"),
-        began.elapsed().as_secs_f64()
-    ));
-    let width = study.records.keys().map(|name| name.chars().count()).max().unwrap_or(0);
-    for (name, Estimate { runs, mean, ci95, .. }) in &study.records {
-        let interval = ci95.map(|half| format!(" ± {half:.3} (95%)")).unwrap_or_default();
-        tell(format_args!("  {name:width$}  {mean:.3}{interval}, from {}", counted(*runs as u64, "run")));
-    }
-    report_unfinished(study);
-    report_cut_short(study);
-    progress::note_skipped_goals(study.runs.iter().map(|run| run.skipped_goals).sum());
-}
-
-/// Says which runs ended with people trapped or stuck, and gives the details of the worst.
-fn report_unfinished(Study { runs, unfinished, .. }: &Study) {
-    const MAX_SEEDS: usize = 10;
-    let size = |run: &&Summary| (run.trapped.len() + run.stuck.len(), Reverse(run.seed));
-    let Some(worst) = runs.iter().max_by_key(size).filter(|_| !unfinished.is_empty()) else { return };
-    let mut seeds: Vec<_> = unfinished.iter().take(MAX_SEEDS).map(u64::to_string).collect();
-    seeds.extend((unfinished.len() > MAX_SEEDS).then(|| "…".into()));
-    tell(format_args!(
-        "{} ended with people trapped or stuck (seed {}); with `--seed {}`, {} trapped and {} stuck:",
-        counted(unfinished.len() as u64, "run"),
-        seeds.join(", "),
-        worst.seed,
-        worst.trapped.len(),
-        worst.stuck.len()
-    ));
-    progress::list_troubles(&worst.troubles);
-}
-
-/// Says how many runs were out of time while others of the study came to their end.
-fn report_cut_short(Study { runs, .. }: &Study) {
-    let count = |ended| runs.iter().filter(|run| run.ended == ended).count() as u64;
-    if count(Ending::Time) > 0 && count(Ending::Time) < runs.len() as u64 {
-        tell(format_args!(
-            "note: {} ran out of time, so the records may lack the slowest; try a longer `--duration`",
-            counted(count(Ending::Time), "run")
-        ));
-    }
-}
-
-fn with_seed(path: &Path, seed: u64) -> PathBuf {
-    path.to_string_lossy().replace(SEED, &seed.to_string()).into()
-}
-
-/// What the runs of a study share.
-struct Runner<'r> {
-    arguments: &'r run::Arguments,
-    /// The outputs of each run, with `{seed}` in their names.
-    outputs: Paths,
-    /// The files that no run may write.
-    inputs: Vec<PathBuf>,
-    bar: ProgressBar,
-    prints: Mutex<Prints>,
-    /// The failures by seed. Only that of the lowest seed is shown, so the threads do not change what is said.
-    failures: Mutex<BTreeMap<u64, RunFailure>>,
-}
-
-/// Puts what the runs print in the order of their seeds.
-struct Prints {
-    next_seed: u64,
-    /// The text of each run that has ended before its turn, and whether that run has succeeded.
-    waiting: BTreeMap<u64, (String, bool)>,
-}
-
-impl Prints {
-    /// Prints all that is due. Nothing is printed after a run that has failed.
-    fn add(&mut self, seed: u64, text: String, has_succeeded: bool) -> Result<(), Error> {
-        self.waiting.insert(seed, (text, has_succeeded));
-        while let Some((text, has_succeeded)) = self.waiting.remove(&self.next_seed) {
-            print_to_stdout(&text)?;
-            self.next_seed = self.next_seed.saturating_add(has_succeeded.into());
+/// Fails if two runs would write to one file.
+fn check_marks<'p>(
+    paths: impl Iterator<Item = &'p PathBuf>,
+    marks: &[String],
+    options: &[Constants],
+) -> Result<(), Failure> {
+    for path in paths {
+        let lacking: Vec<_> =
+            marks.iter().filter(|mark| !path.to_string_lossy().contains(*mark)).cloned().collect();
+        let names: BTreeSet<_> = options.iter().map(|set| filled_in(path, set, 0)).collect();
+        let path = path.display();
+        if !lacking.is_empty() {
+            return Err(Failure::Call(format!(
+                "each run would write over {path}; put {} in its name",
+                lacking.join(" and ")
+            )));
+        } else if names.len() < options.len() {
+            return Err(Failure::Call(format!(
+                "two options would give {path} the same name; put a sign between the values"
+            )));
         }
-        Ok(())
     }
+    Ok(())
 }
 
-impl Runner<'_> {
-    fn run(&self, world: &mut World) -> Result<Summary, Error> {
-        let mut printed = String::new();
-        let outcome = self.simulate(world, &mut printed);
-        if !outcome.as_ref().is_ok_and(|summary| summary.ended == Ending::Interrupted) {
-            self.bar.inc(1);
-            let mut prints = self.prints.lock().unwrap_or_else(PoisonError::into_inner);
-            self.bar.suspend(|| prints.add(world.seed(), printed, outcome.is_ok()))?;
-        }
-        outcome
+/// An output's path for one run. Signs that a file's name should not have are left out of the values.
+fn filled_in(path: &Path, set: &Constants, seed: u64) -> PathBuf {
+    let mut name = path.to_string_lossy().replace(SEED, &seed.to_string());
+    for (constant, value) in &set.0 {
+        let words = value.split(|sign: char| !sign.is_alphanumeric() && !"._-".contains(sign));
+        let words: Vec<_> = words.filter(|word| word.contains(|sign| sign != '.')).collect();
+        name = name.replace(&format!("{{{constant}}}"), &words.join("_"));
     }
+    name.into()
+}
 
-    fn simulate(&self, world: &mut World, printed: &mut String) -> Result<Summary, Error> {
-        let seed = world.seed();
-        let save = self.save_path(seed);
-        if let Some(path) = &save {
-            snapshots::check_target(path)?;
-        }
-        let mut outputs = self.outputs.clone();
-        for path in outputs.all_mut() {
-            *path = with_seed(path, seed);
-        }
-        let mut recording = Recording::new(world);
-        let keep = |text: &str| {
-            printed.push_str(text);
-            Ok(())
+/// Compiles each option and sets its scene up, so that what is wrong shows before any file is touched. Also returns
+/// the seed of the first run.
+fn prepare(
+    run: &run::Arguments,
+    options: &[Constants],
+    seed: Option<u64>,
+) -> Result<(Vec<Program>, u64), Failure> {
+    let mut seed = seed.or(run.seed);
+    let mut shown = BTreeSet::new();
+    let mut programs = Vec::new();
+    for set in options {
+        let mut warn = |mut warnings: Vec<Diagnostic>| {
+            warnings.retain(|warning| shown.insert(warning.to_string()));
+            report::show_diagnostics(&warnings);
+            !warnings.is_empty()
         };
-        recording.add(world, Printer(keep))?;
-        let context = Context { world, inputs: &self.inputs, save: save.as_deref(), may_rewind: false };
-        outputs.add_to(&mut recording, &context)?;
-        let ran = recording.run(world, self.arguments.last_step(world), |_| !signals::is_interrupted());
-        run::conclude(recording, world, ran).map_err(|failure| {
-            let error = failure.first().clone();
-            self.failures.lock().unwrap_or_else(PoisonError::into_inner).insert(seed, failure);
-            error
-        })
-    }
-
-    fn save_path(&self, seed: u64) -> Option<PathBuf> {
-        self.arguments.save.as_deref().map(|path| with_seed(path, seed))
-    }
-
-    fn report_failure(&self, seed: u64, error: Error) -> Failure {
-        let known = self.failures.lock().unwrap_or_else(PoisonError::into_inner).remove(&seed);
-        let failure = known.unwrap_or(RunFailure::Other(error)).report(self.save_path(seed).as_deref());
-        if !matches!(failure, Failure::Call(_)) {
-            tell(format_args!("note: that was in the run with `--seed {seed}`"));
+        let mut try_out = || {
+            let program = run.compile(None, set)?;
+            let has_warned = warn(program.warnings());
+            let trial = World::new(&program, &seed.map_or(run.settings(), |seed| run.settings().seed(seed)))?;
+            let has_warned = warn(trial.warnings()) || has_warned;
+            Ok::<_, Failure>((program, trial, has_warned))
+        };
+        let outcome = try_out();
+        if !set.0.is_empty() && matches!(outcome, Ok((_, _, true)) | Err(Failure::Scripts | Failure::Fault)) {
+            tell(format_args!("note: that was with `{}`", flags_for(set).join(" ")));
         }
-        failure
+        let (program, trial, _) = outcome?;
+        for note in run.advice(&trial).into_iter().filter(|note| shown.insert(note.clone())) {
+            tell(format_args!("note: {note}"));
+        }
+        seed.get_or_insert(trial.seed());
+        programs.push(program);
+    }
+    Ok((programs, seed.unwrap_or_default()))
+}
+
+/// The flags that give one run that option.
+fn flags_for(set: &Constants) -> Vec<String> {
+    set.0.iter().map(|(name, value)| format!("--set {name}={value}")).collect()
+}
+
+/// The outputs that cover all runs: first their paths, and then their open files.
+struct Whole<F> {
+    summary: Option<F>,
+    table: Option<F>,
+    report: Option<F>,
+}
+
+impl Whole<PathBuf> {
+    /// Takes those whose names have none of the marks.
+    fn take_from(each: &mut Paths, marks: &[String]) -> Whole<PathBuf> {
+        let is_shared = |path: &mut PathBuf| !marks.iter().any(|mark| path.to_string_lossy().contains(mark));
+        Whole {
+            summary: each.summary.take_if(is_shared),
+            table: each.results.table.take_if(is_shared),
+            report: each.results.report.take_if(is_shared),
+        }
+    }
+
+    fn open(&self) -> Result<Whole<Report>, Error> {
+        let open = |path: &Option<PathBuf>| path.as_deref().map(Report::open).transpose();
+        Ok(Whole { summary: open(&self.summary)?, table: open(&self.table)?, report: open(&self.report)? })
+    }
+}
+
+impl Whole<Report> {
+    /// A file that cannot be written does not keep the others from it. With no run, the old files stay.
+    fn write(self, comparison: &Comparison, title: &str) -> Result<(), Error> {
+        let first = &comparison.options[0];
+        let write = |file: Option<Report>, fill: &dyn Fn(&mut Vec<u8>) -> Result<(), Error>| {
+            let Some(file) = file.filter(|_| !first.study.runs.is_empty()) else { return Ok(()) };
+            let mut bytes = Vec::new();
+            fill(&mut bytes)?;
+            file.write(&bytes)
+        };
+        let summary = write(self.summary, &|bytes| {
+            let written = match first.set.0[..] {
+                [] => serde_json::to_writer_pretty(&mut *bytes, &first.study),
+                _ => serde_json::to_writer_pretty(&mut *bytes, comparison),
+            };
+            bytes.push(b'\n');
+            written.map_err(|error| output_error(error.to_string()))
+        });
+        let table = write(self.table, &|bytes| comparison.write_table(bytes));
+        summary.and(table).and(write(self.report, &|bytes| comparison.write_report(title, bytes)))
     }
 }

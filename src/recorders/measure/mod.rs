@@ -1,14 +1,22 @@
-//! The flow, density and speed in a place, for each second.
+//! The flow, density, speed, queue and wait at one spot, for each second.
+
+mod ledger;
+mod subject;
+mod visits;
+mod waits;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::mem;
 
-use super::visits::{Counts, Visits};
-use super::{Recorder, Update};
-use crate::{Ending, Error, ErrorKind, Place, Summary, World};
+use subject::Subject;
+use visits::Visits;
+use waits::Waits;
 
-/// Writes the flow, density and speed in a place's region as CSV, with a row for each second. This is
+use super::{Recorder, Update};
+use crate::{Ending, Error, ErrorKind, Summary, World};
+
+/// Measures a place, a flight of stairs, an object or a line, and writes CSV with a row for each second. This is
 /// `crowdc run --measure`.
 ///
 /// ```
@@ -22,15 +30,16 @@ use crate::{Ending, Error, ErrorKind, Place, Summary, World};
 /// let mut recording = Recording::new(&world);
 /// recording.add(&world, Measure::new(&world, "gate", &mut csv)?)?;
 /// recording.complete(&mut world)?;
-/// assert!(csv.starts_with(b"time,flow,density,speed,entered\n"));
+/// assert!(csv.starts_with(b"time,flow,density,speed,entered,queue,wait\n"));
 /// # Ok::<(), crowdc::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Measure<W> {
     writer: W,
-    /// The place goes by its name, because an edit may change its index.
-    place: String,
+    /// The subject goes by its name, because an edit may change its index.
+    subject: String,
     visits: Visits,
+    waits: Waits,
     row: Row,
     /// The row as it was at each step, if the measure is to follow rewinds.
     history: Option<BTreeMap<u64, Row>>,
@@ -40,24 +49,29 @@ pub struct Measure<W> {
 #[derive(Copy, Clone, Debug, Default)]
 struct Row {
     steps: u64,
-    counts: Counts,
+    entered: u64,
+    passed: u64,
+    inside: u64,
+    speeds: f64,
+    queueing: u64,
+    /// The steps that those who have passed had spent in the queue.
+    waited: u64,
 }
 
 impl<W: Write + Send> Measure<W> {
-    /// Makes a measure that goes to `writer`. It fails unless the place has a `REGION` on walkable ground.
-    pub fn new(world: &World, place: &str, writer: W) -> Result<Measure<W>, Error> {
-        let found = world.scene().place(place).map_err(|error| {
-            let quoted = format!("`{place}`");
-            Error::new(error.kind(), error.to_string().replacen(&quoted, &format!("{quoted} to measure"), 1))
-        })?;
-        if found.region().is_none() || found.area() <= 0.0 {
-            let why = format!("`{place}` has no REGION on the walkable ground of a floor to measure in");
+    /// Makes a measure that goes to `writer`. The subject is the name of a place, stairs or an object, or a line such
+    /// as `(10 0) (10 4)`. A place needs a `REGION` on walkable ground, unless people stand in line for it.
+    pub fn new(world: &World, subject: &str, writer: W) -> Result<Measure<W>, Error> {
+        if Subject::find(world, subject)?.area(world).is_some_and(|area| area <= 0.0) {
+            let lack = if subject.starts_with('(') { "does not lie" } else { "has no REGION" };
+            let why = format!("`{subject}` {lack} on the walkable ground of a floor to measure in");
             return Err(Error::new(ErrorKind::Argument, why));
         }
         Ok(Measure {
             writer,
-            place: place.into(),
+            subject: subject.into(),
             visits: Visits::default(),
+            waits: Waits::default(),
             row: Row::default(),
             history: None,
         })
@@ -71,16 +85,22 @@ impl<W: Write + Send> Measure<W> {
         self
     }
 
-    /// An edit may have removed the place.
-    fn place<'w>(&self, world: &'w World) -> Option<Place<'w>> {
-        world.scene().place(&self.place).ok()
+    /// An edit may have removed it.
+    fn subject<'w>(&self, world: &'w World) -> Option<Subject<'w>> {
+        Subject::find(world, &self.subject).ok()
     }
 
+    /// Agents who are inside already do not count as having entered.
     fn start_afresh(&mut self, world: &World) {
         self.row = Row::default();
-        self.visits = self.place(world).map(|place| Visits::new(world, place)).unwrap_or_default();
+        self.visits = Visits::default();
+        self.waits = Waits::default();
+        if let Some(subject) = self.subject(world) {
+            visits::follow(&mut self.visits, world, &subject);
+        }
         if self.history.is_some() {
             self.visits.keep_history();
+            self.waits.keep_history();
         }
     }
 
@@ -90,6 +110,7 @@ impl<W: Write + Send> Measure<W> {
             Some(row) => {
                 self.row = row;
                 self.visits.rewind(step);
+                self.waits.rewind(step);
             }
             None => self.start_afresh(world),
         }
@@ -97,9 +118,17 @@ impl<W: Write + Send> Measure<W> {
 
     /// Counts the step that has just ended, and writes a row if that step has completed a second.
     fn count_step(&mut self, world: &World) -> io::Result<()> {
-        let Some(place) = self.place(world) else { return Ok(()) };
-        self.visits.count_step(world, place, &mut self.row.counts);
-        self.row.steps += 1;
+        let Some(subject) = self.subject(world) else { return Ok(()) };
+        let traffic = visits::follow(&mut self.visits, world, &subject);
+        let queue = waits::queue_for(world, &subject);
+        let row = &mut self.row;
+        row.steps += 1;
+        row.entered += traffic.entered;
+        row.passed += traffic.passed.len() as u64;
+        row.inside += traffic.inside;
+        row.speeds += traffic.speeds;
+        row.queueing += queue.len() as u64;
+        row.waited += waits::follow(&mut self.waits, world, &queue, &self.visits, &traffic.passed);
         if world.scene().seconds_in(world.steps() - 1).floor() != world.time().floor() {
             self.write_row(world)?;
         }
@@ -107,19 +136,23 @@ impl<W: Write + Send> Measure<W> {
     }
 
     fn write_row(&mut self, world: &World) -> io::Result<()> {
-        let Row { steps, counts: Counts { entered, passed, inside, speeds } } = mem::take(&mut self.row);
-        let Some(place) = self.place(world).filter(|_| steps > 0) else { return Ok(()) };
-        let flow = passed as f64 / world.scene().seconds_in(steps);
-        let density = inside as f64 / steps as f64 / place.area();
-        let speed = if inside == 0 { String::new() } else { format!("{:.3}", speeds / inside as f64) };
-        writeln!(self.writer, "{},{flow:.3},{density:.3},{speed},{entered}", world.time())
+        let Row { steps, entered, passed, inside, speeds, queueing, waited } = mem::take(&mut self.row);
+        let Some(subject) = self.subject(world).filter(|_| steps > 0) else { return Ok(()) };
+        let per =
+            |sum: f64, count: f64| if count > 0.0 { format!("{:.3}", sum / count) } else { String::new() };
+        let flow = per(passed as f64, world.scene().seconds_in(steps));
+        let density = per(inside as f64 / steps as f64, subject.area(world).unwrap_or(0.0));
+        let speed = per(speeds, inside as f64);
+        let queue = per(queueing as f64, steps as f64);
+        let wait = per(world.scene().seconds_in(waited), passed as f64);
+        writeln!(self.writer, "{},{flow},{density},{speed},{entered},{queue},{wait}", world.time())
     }
 }
 
 impl<W: Write + Send> Recorder for Measure<W> {
     fn start(&mut self, world: &World) -> Result<(), Error> {
         self.start_afresh(world);
-        Ok(writeln!(self.writer, "time,flow,density,speed,entered")?)
+        Ok(writeln!(self.writer, "time,flow,density,speed,entered,queue,wait")?)
     }
 
     fn update(&mut self, world: &World, update: &Update) -> Result<(), Error> {

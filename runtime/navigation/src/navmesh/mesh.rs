@@ -1,5 +1,6 @@
 //! The navmesh of one floor: triangles whose corners all lie on walls.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use crowdc_geometry::{Bounds, Segment, WORLD_LIMIT, clip_left, edges};
@@ -10,7 +11,7 @@ use super::bottlenecks::mark_bottlenecks;
 use super::buckets::Buckets;
 use super::fans::break_fans;
 use super::outline::Outline;
-use super::triangle::Triangle;
+use super::triangle::{Portal, Triangle};
 use super::triangulate::triangulate;
 use super::walls::Walls;
 use crate::error::PlanError;
@@ -87,6 +88,27 @@ impl Navmesh {
             let span = line.span_inside(&self.triangle(index).corners);
             (!span.is_empty()).then(|| (index, line.part(span)))
         })
+    }
+
+    /// The rings around some triangles, which are given in rising order. The triangles lie on their left.
+    pub fn rings_around(&self, triangles: &[u32]) -> Vec<Vec<DVec2>> {
+        let key = |point: DVec2| point.to_array().map(|part| (part + 0.0).to_bits());
+        let mut ends = BTreeMap::<_, Vec<DVec2>>::new();
+        for triangle in triangles.iter().map(|&index| self.triangle(index)).filter(|it| !it.is_void()) {
+            for (side, across) in triangle.across.into_iter().enumerate() {
+                if across == Portal::NONE || triangles.binary_search(&across.triangle()).is_err() {
+                    let Segment { from, to } = triangle.side(side);
+                    ends.entry(key(from)).or_default().push(to);
+                }
+            }
+        }
+        let mut rings = Vec::new();
+        for first in Vec::from_iter(ends.keys().copied()) {
+            let mut take = |from| ends.get_mut(&from)?.pop();
+            let ring: Vec<_> = std::iter::successors(take(first), |&corner| take(key(corner))).collect();
+            rings.extend((!ring.is_empty()).then_some(ring));
+        }
+        rings
     }
 
     /// The part of a counter-clockwise triangle, `shape`, that lies in the navmesh's triangle of this index.

@@ -87,6 +87,9 @@ pub struct Objects {
     /// The refused agents who have begun another walk in this step.
     #[serde(skip)]
     pub setting_off: Vec<Handle>,
+    /// The id of each agent whose behaviour has been completed in this step, with the object.
+    #[serde(skip)]
+    pub served: Vec<(u64, u32)>,
     /// Whether something has closed since the users were last checked.
     #[serde(default)]
     pub has_closed: bool,

@@ -40,6 +40,7 @@ impl Processes<'_> {
             return Ok(());
         }
         self.objects.turn = 0;
+        self.objects.served.clear();
         self.mechanics().move_things();
         self.dismiss_leavers()?;
         self.check_users()?;
@@ -270,7 +271,8 @@ impl Processes<'_> {
         if let (Ending::Done, Process { agent, object, .. }) = (ending, &*process)
             && *agent != Handle::NONE
         {
-            let object = *object;
+            let (id, object) = (agent.id(), *object);
+            self.objects.served.push((id, object));
             self.objects.sites[object as usize].served_at = self.shared.state.step;
             self.note_use(serial);
         }

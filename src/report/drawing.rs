@@ -1,0 +1,137 @@
+//! A scene's geometry as plain data, to be drawn after its world has gone.
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::World;
+
+pub type Point = [f64; 2];
+
+/// Around what stands on an open plane, this many metres of it are shown.
+const MARGIN: f64 = 5.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Drawing {
+    /// The lowest and the highest corner of the box around all floors.
+    pub bounds: [Point; 2],
+    /// In the order of the scene.
+    pub floors: Vec<FloorDrawing>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FloorDrawing {
+    pub number: i64,
+    pub height: f64,
+    pub ground: Vec<Vec<Point>>,
+    /// The rings of all ground that is cut off.
+    pub islands: Vec<Vec<Point>>,
+    pub features: Vec<Feature>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Feature {
+    pub name: String,
+    pub kind: Kind,
+    /// One point, or the corners of an area. Those of stairs begin with the side that runs from their first end.
+    pub outline: Vec<Point>,
+}
+
+#[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    Place,
+    Object,
+    /// With its index in the scene.
+    Stairs(usize),
+}
+
+impl Drawing {
+    pub fn of(world: &World) -> Drawing {
+        let scene = world.scene();
+        let mut floors = Vec::new();
+        for (index, floor) in scene.floors().enumerate() {
+            let ground = scene.ground(index);
+            floors.push(FloorDrawing {
+                number: floor.number,
+                height: floor.height,
+                ground,
+                ..Default::default()
+            });
+        }
+        for island in scene.islands() {
+            floors[island.floor].islands.extend(island.rings);
+        }
+        for place in scene.places() {
+            let outline = place.region().map_or_else(|| Vec::from_iter(place.position()), Vec::from);
+            floors[place.floor()].features.push(Feature {
+                name: place.name().into(),
+                kind: Kind::Place,
+                outline,
+            });
+        }
+        for (index, stairs) in scene.stairs().enumerate() {
+            let [from, to] = stairs.ends.map(DVec2::from);
+            let half = (to - from).normalize_or_zero().perp() * stairs.width / 2.0;
+            let outline = [from - half, to - half, to + half, from + half].map(Point::from).to_vec();
+            let feature = Feature { name: stairs.name.into(), kind: Kind::Stairs(index), outline };
+            for (_, floor) in floors.iter_mut().enumerate().filter(|(at, _)| stairs.floors.contains(at)) {
+                floor.features.push(feature.clone());
+            }
+        }
+        for object in world.objects() {
+            let [x, y, height] = object.position;
+            let mut outlines: Vec<_> =
+                object.footprints.iter().map(|it| (it.height, it.outline.to_vec())).collect();
+            if outlines.is_empty() {
+                outlines.push((height, vec![[x, y]]));
+            }
+            for (height, outline) in outlines {
+                let gap = |floor: &FloorDrawing| (floor.height - height).abs();
+                if let Some(floor) = floors.iter_mut().min_by(|a, b| gap(a).total_cmp(&gap(b))) {
+                    floor.features.push(Feature { name: object.name.into(), kind: Kind::Object, outline });
+                }
+            }
+        }
+        Drawing { bounds: bounds_of(world, &floors), floors }
+    }
+}
+
+impl Feature {
+    pub fn bounds(&self) -> [DVec2; 2] {
+        box_around(self.outline.iter().copied())
+    }
+}
+
+pub fn box_around(points: impl IntoIterator<Item = Point>) -> [DVec2; 2] {
+    let empty = [DVec2::INFINITY, DVec2::NEG_INFINITY];
+    points
+        .into_iter()
+        .map(DVec2::from)
+        .fold(empty, |[least, most], point| [least.min(point), most.max(point)])
+}
+
+fn bounds_of(world: &World, floors: &[FloorDrawing]) -> [Point; 2] {
+    let mut points: Vec<Point> = Vec::new();
+    let mut margin = 0.0;
+    for (floor, drawn) in world.scene().floors().zip(floors) {
+        let is_open = floor.walkable.is_empty();
+        let features = drawn.features.iter().filter(|feature| is_open || feature.kind != Kind::Place);
+        points.extend(features.flat_map(|feature| &feature.outline));
+        if is_open {
+            margin = MARGIN;
+            points.extend(floor.obstacles.iter().flat_map(|obstacle| obstacle.outline));
+            points.extend(world.agents().map(|agent| [agent.position[0], agent.position[1]]));
+        } else {
+            points.extend(drawn.ground.iter().flatten());
+            // A place that lies off the plan is a mistake that the picture must show.
+            let [least, most] = box_around(drawn.ground.iter().flatten().copied());
+            let is_off =
+                |it: &&Feature| (least - it.bounds()[1]).max(it.bounds()[0] - most).max_element() > 0.0;
+            points.extend(drawn.features.iter().filter(is_off).flat_map(|feature| &feature.outline));
+        }
+    }
+    if points.is_empty() {
+        points.push([0.0; 2]);
+    }
+    let [least, most] = box_around(points);
+    [least - margin, (most + margin).max(least + 1.0)].map(Into::into)
+}
