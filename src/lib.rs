@@ -55,7 +55,7 @@ pub mod viewer;
 struct Manual;
 
 pub use api::{
-    Activity, Agent, AgentView, Check, Diagnostic, Ending, Error, ErrorKind, Estimate, Event, Floor,
+    Activity, Agent, AgentView, Check, Diagnostic, Drawing, Ending, Error, ErrorKind, Estimate, Event, Floor,
     Footprint, Group, Happening, Label, Language, Machine, Membership, Object, Part, Place, Polygon, Program,
     Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings, Snapshot, Stairs,
     Statistics, Study, Summary, Test, Timings, Trouble, World,

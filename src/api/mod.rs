@@ -29,7 +29,7 @@ pub use events::{Event, Happening};
 pub use objects::{Footprint, Object, Part, Reading};
 pub use scene::{Floor, Machine, Place, Polygon, Revision, Scene, Stairs};
 pub use scripts::{Check, Language, Program, Purpose, Scripts};
-pub use session::Session;
+pub use session::{Drawing, Session};
 pub use settings::Settings;
 pub use snapshot::Snapshot;
 pub use study::{Estimate, Study};

@@ -92,7 +92,6 @@ impl Project {
     }
 
     /// The scripts that were named, without those that they import.
-    #[cfg(feature = "aot")]
     pub fn entries(&self) -> &[PathBuf] {
         &self.entries
     }

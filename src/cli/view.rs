@@ -102,7 +102,7 @@ impl View {
         let Ok(request) = self.requests.recv_timeout(time) else { return };
         let mut answer = Answer { ok: true, ..Answer::default() };
         match request.input.trim() {
-            "" => {}
+            "" if request.drawing.is_none() => {}
             ":run" => self.pace = Pace::Running,
             ":pause" => self.pace = Pace::Paused,
             ":step" => self.pace = Pace::OneStep,

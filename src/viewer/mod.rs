@@ -11,7 +11,7 @@ mod server;
 use std::path::{Path, PathBuf};
 
 pub use replay::Replay;
-pub use server::{Answer, Request, Server, Status};
+pub use server::{Answer, Palette, Request, Server, Status};
 
 /// A title for the page of those files: the scene that is named after its folder, or else the first scene, or the first file.
 pub fn title(inputs: &[PathBuf]) -> String {

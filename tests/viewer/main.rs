@@ -1,6 +1,7 @@
 //! Tests of the viewer's server, by clients on loopback, and of the replay. `browser/` tests the page.
 
 mod client;
+mod drawing;
 mod live;
 mod refusals;
 mod replay;

@@ -6,19 +6,10 @@ use std::path::{Path, PathBuf};
 use crowdc_compiler::typed::Typed;
 use crowdc_compiler::{Compilation, FileId, Span};
 
-use super::{Compiled, Order, Project, Session, parts};
+use super::{Compiled, Order, Project, Session, drawing, parts};
 use crate::{Error, ErrorKind, Language, Report};
 
 const MAX_UNDOS: usize = 100;
-
-/// An edit as it would be typed in the shell.
-fn as_typed(typed: &Typed) -> Option<String> {
-    match typed {
-        Typed::Declarations(_, text) => Some(text.trim().into()),
-        Typed::Drop(name) => Some(format!(":drop {name}")),
-        Typed::Order(..) | Typed::File(_) => None,
-    }
-}
 
 impl Session {
     /// Adds declarations, all in one edit. A declaration replaces any that has the same name.
@@ -112,13 +103,22 @@ impl Session {
         Ok(report)
     }
 
-    /// The edits that are in no file, as they would be typed in the shell.
+    /// The edits that are in no file, as they would be typed in the shell. A drawing is listed as its
+    /// [lines](Session::drawn_lines).
     pub fn unsaved_edits(&self) -> Vec<String> {
-        self.latest.options.typed.iter().filter_map(as_typed).collect()
+        self.latest.options.typed.iter().filter_map(|typed| self.as_listed(typed)).collect()
+    }
+
+    fn as_listed(&self, typed: &Typed) -> Option<String> {
+        match typed {
+            Typed::Declarations(_, text) => Some(self.drawn_line(typed).unwrap_or(text).trim().into()),
+            Typed::Drop(name) => Some(format!(":drop {name}")),
+            Typed::Order(..) | Typed::File(_) => None,
+        }
     }
 
     /// The latest scripts, with the orders that may be underway.
-    fn draft(&self) -> Project {
+    pub(super) fn draft(&self) -> Project {
         self.latest.with_guides_of(&self.world.project)
     }
 
@@ -144,8 +144,14 @@ impl Session {
         scripts.options.typed.extend(new_file.map(Typed::File));
         let mut compilation = scripts.compile_edit();
         let is_changed = |file: &FileId| changed.contains(&compilation.sources[file.0 as usize].name);
+        // An obstacle or an import has no name by which the file's copy could replace it.
+        let is_pasted = |line: &str| {
+            let mut saved = compilation.sources.iter().filter(|source| changed.contains(&source.name));
+            saved.any(|source| source.name.ends_with(".vic") && drawing::has_line(&source.text, line))
+        };
         let displaced = scripts.retain_typed(&compilation.fates, |typed, fate| {
-            matches!(typed, Typed::File(_)) || !fate.overrides.iter().any(is_changed)
+            matches!(typed, Typed::File(_))
+                || !(fate.overrides.iter().any(is_changed) || self.drawn_line(typed).is_some_and(is_pasted))
         });
         if !displaced.is_empty() {
             compilation = scripts.compile_edit();
@@ -159,7 +165,7 @@ impl Session {
         let mut report = self
             .commit(scripts, compilation)
             .inspect_err(|_| self.refused_files = effective.paths().map(PathBuf::from).collect())?;
-        for text in displaced.iter().filter_map(as_typed) {
+        for text in displaced.iter().filter_map(|typed| self.as_listed(typed)) {
             report.notes.push(format!("the file takes the place of this typed edit:\n{text}"));
         }
         Ok(Some(report))

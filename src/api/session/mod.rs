@@ -1,5 +1,7 @@
 //! A world that can be edited by typing, and rewound.
 
+mod drawing;
+mod drawn_text;
 mod editing;
 mod history;
 mod memory;
@@ -12,6 +14,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use crowdc_runtime::Whom;
+pub use drawing::Drawing;
+use drawing::DrawnLines;
 use history::History;
 
 use super::project::{Compiled, Project};
@@ -54,6 +58,7 @@ pub struct Session {
     undo_stack: Vec<Project>,
     /// The files that the last reload read, if it was refused.
     refused_files: Vec<PathBuf>,
+    drawn: DrawnLines,
     history: History,
 }
 
@@ -82,6 +87,7 @@ impl Session {
             latest: world.project.clone(),
             undo_stack: Vec::new(),
             refused_files: Vec::new(),
+            drawn: DrawnLines::new(),
             history: History::new(&world),
             world,
         };

@@ -61,6 +61,8 @@ struct Shell {
     server: Option<Server>,
     /// What the server's pages are told.
     status: Status,
+    /// The scene that the status has the palette of.
+    palette_scene: Option<Revision>,
     /// Whether a page has asked for a pause that is yet to come.
     wants_pause: Arc<AtomicBool>,
 
@@ -148,6 +150,7 @@ impl Shell {
             completed_scene: None,
             server: None,
             status,
+            palette_scene: None,
             wants_pause: Arc::default(),
             recording,
             output_paths,

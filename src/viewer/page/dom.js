@@ -29,6 +29,12 @@ export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
+/** Fills a `select`. What was chosen stays so, if it is still there. @param {string} id @param {string[]} names */
+export function setOptions(id, names) {
+  const chosen = control(id).value;
+  control(id).replaceChildren(...names.map((name) => new Option(name, name, false, name === chosen)));
+}
+
 const THOUSANDS = new Intl.NumberFormat("en");
 
 /** @param {number} count @param {string} [noun] */

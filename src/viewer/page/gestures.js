@@ -4,11 +4,12 @@
 /** @import {Point} from "./types.js" */
 
 /** A press that moves further than this, in pixels of CSS, is no tap. */
-const TAP_SLACK = 5;
+export const TAP_SLACK = 5;
 
 /** @param {HTMLElement} surface @param {Camera} camera @param {(isPan: boolean) => void} moved
- * @param {(at: Point) => void} tapped */
-export function watchGestures(surface, camera, moved, tapped) {
+ * @param {(at: Point) => void} tapped
+ * @param {() => boolean} isDrawing While it is true, one finger or the main button neither pans nor taps. */
+export function watchGestures(surface, camera, moved, tapped, isDrawing) {
   /** @type {Map<number, Point>} */
   const pointers = new Map();
   let travel = 0;
@@ -16,7 +17,7 @@ export function watchGestures(surface, camera, moved, tapped) {
   const pixelOf = (event) => [event.offsetX * camera.ratio, event.offsetY * camera.ratio];
 
   surface.onpointerdown = (event) => {
-    if (event.button !== 0) return;
+    if (event.button !== 0 && !isDrawing()) return;
     surface.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, pixelOf(event));
     travel = pointers.size > 1 ? Infinity : 0;
@@ -29,6 +30,8 @@ export function watchGestures(surface, camera, moved, tapped) {
     if (other) {
       const [before, after] = [from, to].map(([x, y]) => Math.hypot(x - other[0], y - other[1]) + 1);
       camera.zoom(after / before, ...other);
+    } else if (isDrawing() && event.buttons === 1) {
+      return;
     } else {
       camera.pan(to[0] - from[0], to[1] - from[1]);
     }
@@ -36,10 +39,11 @@ export function watchGestures(surface, camera, moved, tapped) {
     moved(!other);
   };
   surface.onpointerup = (event) => {
-    if (pointers.delete(event.pointerId) && travel < TAP_SLACK * camera.ratio)
+    if (pointers.delete(event.pointerId) && travel < TAP_SLACK * camera.ratio && !isDrawing())
       tapped(camera.pointAt(...pixelOf(event)));
   };
   surface.onpointercancel = (event) => pointers.delete(event.pointerId);
+  surface.oncontextmenu = () => !isDrawing();
   surface.onwheel = (event) => {
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
@@ -52,8 +56,9 @@ export function watchGestures(surface, camera, moved, tapped) {
 export function watchKeys(actions) {
   addEventListener("keydown", (event) => {
     const target = /** @type {Element} */ (event.target);
-    const owners =
-      event.key === " " ? "button, select, input:not(#timeline)" : "select, #agent, [type=radio]";
+    const owners = [" ", "Enter"].includes(event.key)
+      ? "button, select, input:not(#timeline)"
+      : "select, [type=number], [type=text], [type=radio]";
     const isArrow = event.key.startsWith("Arrow");
     const action =
       actions[

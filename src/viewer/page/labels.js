@@ -75,7 +75,7 @@ export function drawScale(pen, camera) {
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Camera} camera */
-function setLettering(pen, { ratio }) {
+export function setLettering(pen, { ratio }) {
   pen.font = `${11 * ratio}px system-ui, sans-serif`;
   pen.textAlign = "center";
   pen.textBaseline = "middle";

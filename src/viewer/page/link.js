@@ -2,7 +2,7 @@
 
 import { skim } from "./frame.js";
 /** @import {Reel} from "./reel.js" */
-/** @import {Scene, Status} from "./types.js" */
+/** @import {Drawing, Scene, Status} from "./types.js" */
 
 /** @typedef {{ok: boolean, output: string, notes: string}} Answer */
 
@@ -13,7 +13,7 @@ export class Link {
   /** @type {"connecting" | "open" | "closed"} */
   state = "connecting";
   /** @type {Status} */
-  status = { halt: null, error: null, canRewind: false, isOver: false };
+  status = { halt: null, error: null, canRewind: false, isOver: false, palette: null };
   #socket = new WebSocket(`ws://${location.host}/view${location.search}`);
   /** @type {Map<number, (answer: Answer) => void>} */
   #waiting = new Map();
@@ -66,11 +66,21 @@ export class Link {
     }
   }
 
-  /** @param {string} input What one would type in the shell. @returns {Promise<Answer>} */
+  /** @param {string} input What one would type in the shell. */
   ask(input) {
+    return this.#request({ input });
+  }
+
+  /** A drawing travels as data, so no name in it can be read as a command. @param {Drawing} drawing */
+  draw(drawing) {
+    return this.#request({ drawing });
+  }
+
+  /** @param {{input: string} | {drawing: Drawing}} request @returns {Promise<Answer>} */
+  #request(request) {
     if (this.state !== "open") return Promise.resolve(UNANSWERED);
     const id = ++this.#lastId;
-    this.#socket.send(JSON.stringify({ id, input }));
+    this.#socket.send(JSON.stringify({ id, ...request }));
     return new Promise((resolve) => this.#waiting.set(id, resolve));
   }
 }

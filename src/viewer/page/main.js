@@ -15,6 +15,7 @@ import { Picture } from "./picture.js";
 import { Reel } from "./reel.js";
 import { loadReplay } from "./replay.js";
 import { Timeline } from "./timeline.js";
+import { Tools } from "./tools.js";
 /** @import {Frame, Moment, Point} from "./types.js" */
 
 class Page {
@@ -32,6 +33,8 @@ class Page {
   heatScale = new HeatScale(this.picture, this.redraw);
   /** @type {Commands | null} */
   commands = null;
+  /** @type {Tools | null} */
+  tools = null;
   /** @type {Link | null} */
   link = null;
   /** As last drawn. @type {Moment | null} */
@@ -55,13 +58,14 @@ class Page {
       };
       this.link = new Link(reel, arrived, this.redraw);
       this.commands = new Commands(this.link, timeline);
+      this.tools = new Tools(this.link, timeline, this.picture.camera, this.inspector, this.redraw);
       timeline.go("following", 0);
     }
     this.#watchInput();
   }
 
   #watchInput() {
-    const [{ camera }, { timeline, inspector }] = [this.picture, this];
+    const [{ camera }, { timeline, inspector, tools }] = [this.picture, this];
     const moved = (/** @type {boolean} */ isPan) => {
       if (isPan) this.#forsaken = inspector.id;
       this.#fitting.isOn = false;
@@ -81,10 +85,15 @@ class Page {
       moved(true);
     };
     const [west, east, north, south] = [pan(-1, 0), pan(1, 0), pan(0, 1), pan(0, -1)];
-    watchGestures(element("labels"), camera, moved, (point) => {
-      if (this.#moment) inspector.choose(this.picture.pick(this.#moment, this.legend.floor, point));
+    const tapped = (/** @type {Point} */ point) => {
+      if (!this.#moment) return;
+      const picked = this.picture.pick(this.#moment, this.legend.floor, point);
+      if (tools?.tool === "send") tools.route.pick(this.#moment.frame, this.legend.floor, point, picked);
+      else inspector.choose(picked);
       this.#forsaken = 0;
-    });
+      this.redraw();
+    };
+    watchGestures(element("labels"), camera, moved, tapped, () => tools?.isSketching ?? false);
     watchKeys({
       " ": () => timeline.toggle(),
       ArrowLeft: () => timeline.skip(-1),
@@ -96,7 +105,8 @@ class Page {
         "Shift+ArrowUp": north,
         "Shift+ArrowDown": south,
       },
-      Escape: () => inspector.choose(0),
+      Escape: () => (tools?.tool ? tools.cancel() : inspector.choose(0)),
+      ...(tools && { Enter: () => tools.confirm(), Backspace: () => tools.sketch.removeCorner() }),
       f: fit,
       "+": zoom(1.5),
       "-": zoom(1 / 1.5),
@@ -131,6 +141,7 @@ class Page {
     if (isInSight && inspector.id !== this.#forsaken) this.#follow([moment.xs[row], moment.ys[row]]);
     const colours = legend.show(frame);
     picture.draw(reel, moment, legend.floor, colours, isInSight ? row : -1, inspector.object);
+    this.tools?.show(moment, legend.floor);
     timeline.show(moment);
     inspector.show(frame, row);
     const isPresent = link?.state === "open" && (timeline.mode === "following" || frame.step === reel.last);

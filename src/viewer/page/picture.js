@@ -18,6 +18,7 @@ export class Picture {
     ground: penOf("ground"),
     things: penOf("things"),
     bodies: penOf("bodies"),
+    sketch: penOf("sketch"),
     labels: penOf("labels"),
   };
   #still = new Watch();

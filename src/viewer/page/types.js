@@ -60,7 +60,28 @@
 
 /**
  * How a live world stands, as `server/mod.rs` tells it.
- * @typedef {{halt: string | null, error: string | null, canRewind: boolean, isOver: boolean}} Status
+ * @typedef {object} Status
+ * @property {string | null} halt
+ * @property {string | null} error
+ * @property {boolean} canRewind
+ * @property {boolean} isOver
+ * @property {Palette | null} palette Null where nothing can be drawn.
+ */
+
+/**
+ * @typedef {object} Palette
+ * @property {string[]} objectTypes
+ * @property {string[]} lines Those of the drawings that are in no file yet.
+ * @property {string | null} file The scene's file, which the lines are written for.
+ */
+
+/**
+ * An edit, as `session/drawing.rs` reads it.
+ * @typedef {{kind: "place", name: string, floor: number, corners: Point[]}
+ *   | {kind: "obstacle", floor: number, corners: Point[]}
+ *   | {kind: "object", name: string, typeName: string, floor: number, position: Point, orientation: Point,
+ *      settings: string}
+ *   | {kind: "send", group: string, place: string, leaves: boolean}} Drawing
  */
 
 /** @typedef {{scene: Scene, step: number, isRunning: boolean, population: number, bytes: Uint8Array}} Packed */

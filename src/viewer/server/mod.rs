@@ -24,7 +24,7 @@ use tempfile::TempPath;
 use tungstenite::Utf8Bytes;
 
 use super::{frame, scene};
-use crate::{Revision, World};
+use crate::{Revision, Session, World};
 
 /// While the world runs, at least this much time passes between two frames.
 const MIN_GAP: Duration = Duration::from_millis(30);
@@ -44,6 +44,28 @@ pub struct Status {
     pub can_rewind: bool,
     /// Whether the run takes no more commands.
     pub is_over: bool,
+    /// With this, the page shows its drawing tools, and sends [`Request`]s that have a `drawing`.
+    pub palette: Option<Palette>,
+}
+
+/// What the page's drawing tools need to know of a [`Session`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Palette {
+    object_types: Vec<String>,
+    lines: Vec<String>,
+    file: Option<String>,
+}
+
+impl Palette {
+    /// The session's object types and drawn lines, as they are now. They change only with an edit.
+    pub fn of(session: &Session) -> Palette {
+        Palette {
+            object_types: session.object_types(),
+            lines: session.drawn_lines(),
+            file: session.scene_file().map(|path| path.display().to_string()),
+        }
+    }
 }
 
 /// Serves the live page and a WebSocket for commands, as `crowdc run --view` does. It listens on loopback only, and

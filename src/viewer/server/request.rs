@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::outbox::Outbox;
+use crate::Drawing;
 
 /// The limit for an answer's `output`, and for its `notes`.
 const MAX_ANSWER_BYTES: usize = 4 << 20;
@@ -13,6 +15,8 @@ const MAX_ANSWER_BYTES: usize = 4 << 20;
 pub struct Request {
     /// What one would type in the shell.
     pub input: String,
+    /// What has been drawn on a page. The `input` is then empty.
+    pub drawing: Option<Drawing>,
     /// Whether a live page has sent it, rather than a program.
     pub is_from_page: bool,
     id: Value,
@@ -48,13 +52,15 @@ impl Request {
     pub(super) fn parse(text: &str, outbox: &Arc<Outbox>) -> Option<Request> {
         let json: Value = serde_json::from_str(text).unwrap_or_default();
         let input = json["input"].as_str();
+        let drawing = Drawing::deserialize(&json["drawing"]).ok().filter(|_| input.is_none());
         let request = Request {
             input: input.unwrap_or_default().into(),
+            drawing,
             is_from_page: outbox.is_open_page(),
             id: json["id"].clone(),
             outbox: Some(outbox.clone()),
         };
-        if input.is_none() {
+        if input.is_none() && request.drawing.is_none() {
             request.reply(Answer::refusal(r#"a request is JSON such as {"id": 1, "input": ":step 5"}"#));
             return None;
         }
@@ -62,7 +68,8 @@ impl Request {
     }
 
     pub(super) fn refuse(outbox: &Arc<Outbox>, why: &str) {
-        Request { input: String::new(), is_from_page: false, id: Value::Null, outbox: Some(outbox.clone()) }
+        let outbox = Some(outbox.clone());
+        Request { input: String::new(), drawing: None, is_from_page: false, id: Value::Null, outbox }
             .reply(Answer::refusal(why));
     }
 

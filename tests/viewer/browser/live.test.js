@@ -1,34 +1,12 @@
 // Tests the live page in a real browser, against `run --view` and the shell.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CROWDC, script } from "./browser.js";
+import { script } from "./browser.js";
+import { serve, shell } from "./serving.js";
 import { YARD, ink, shows, texts, visit } from "./visiting.js";
-/** @import {TestContext} from "node:test" */
-
-/** Starts the command, and waits for the address that it prints.
- * @param {TestContext} context @param {string[]} options */
-async function serve(context, options, input = "") {
-  const child = spawn(CROWDC, options, { env: { ...process.env, CLICOLOR_FORCE: "1" } });
-  context.after(() => child.kill());
-  let written = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (written += text));
-  const writes = async (/** @type {RegExp} */ pattern) => {
-    for (let tries = 0; tries < 3000 && !pattern.test(written); tries++) await sleep(20);
-    assert.match(written, pattern);
-    return written.match(pattern)?.[0] ?? "";
-  };
-  child.stdin.write(input);
-  return { child, writes, url: await writes(/http:\S+(?=\n)/) };
-}
-
-/** @param {TestContext} context */
-function shell(context, file = YARD, input = "") {
-  return serve(context, ["repl", file], `${input}:view\n`);
-}
 
 /** @param {string} name @param {string} statements What a scenario does in each step. */
 function scenario(name, statements) {
