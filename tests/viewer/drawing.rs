@@ -87,6 +87,18 @@ fn a_group_sets_off_in_the_same_step_when_drawn_replayed_and_pasted() {
 }
 
 #[test]
+fn a_group_is_redirected_after_an_undo() {
+    let mut session = scene(HALL);
+    session.draw(&place("corner")).unwrap();
+    session.draw(&send("guests", "exit")).unwrap();
+    run(&mut session, 40);
+    session.undo().unwrap();
+    session.draw(&Drawing::Send { group: "guests".into(), place: "corner".into(), leaves: false }).unwrap();
+    run(&mut session, 300);
+    assert_eq!(session.evaluate("count_in(corner)").unwrap(), "2");
+}
+
+#[test]
 fn every_type_on_offer_can_be_put_down() {
     let tower = [0, 4, 8].map(|height| format!("WALKABLE HEIGHT {height} (-300 -300) (300 300)\n")).concat();
     let scripts = Scripts::new().text("a.vic", tower).text("a.sobj", "OBJECT Door\nEND\nOBJECT kiosk\nEND");
@@ -158,4 +170,25 @@ fn a_line_that_is_saved_in_the_file_is_no_longer_an_edit() {
     session.reload().unwrap();
     assert_eq!(session.unsaved_edits(), [""; 0]);
     assert_eq!(session.world().scene().floors().next().unwrap().obstacles.len(), 1);
+}
+
+#[test]
+fn a_keyword_as_a_name_is_refused_or_can_be_pasted() {
+    let compile = |text: String| Scripts::new().text("a.vic", text).compile();
+    let mut faults = Vec::new();
+    for keyword in crowdc_grammar::vic::keywords::KEYWORDS {
+        let (name, mut session) = (&keyword.spelling.to_lowercase(), scene(HALL));
+        if session.draw(&place(name)).is_err() {
+            continue;
+        }
+        for leaves in [false, true] {
+            _ = session.draw(&Drawing::Send { group: "guests".into(), place: name.into(), leaves });
+        }
+        session.draw(&place("next")).unwrap();
+        let pasted = compile(format!("{HALL}{}", session.drawn_lines().join("\n")));
+        if !pasted.is_ok_and(|it| crate::anew(&it).scene().names() == session.world().scene().names()) {
+            faults.push(name.clone());
+        }
+    }
+    assert_eq!(faults, [""; 0]);
 }

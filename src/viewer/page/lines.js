@@ -27,7 +27,7 @@ export class KeptLines {
     if (!this.#shown.changed(this.text, file)) return;
     element("lines-section").hidden = lines.length === 0;
     setText(element("lines-file"), `Add them to ${file ?? "a .vic file"}.`);
-    element("lines").replaceChildren(...lines.map((line) => make("div", line)));
+    element("lines").replaceChildren(...lines.map(lineBox));
     element("lines").scrollTop = element("lines").scrollHeight;
   }
 
@@ -41,4 +41,10 @@ export class KeptLines {
     }
     setTimeout(() => setText(element("copy"), "Copy"), COPIED_MS);
   }
+}
+
+/** A long line wraps between its points, and never in one. @param {string} line */
+function lineBox(line) {
+  const pieces = line.split(/(\(.*?\))/);
+  return make("div", ...pieces.map((piece, index) => (index % 2 ? make("span", piece) : piece)));
 }

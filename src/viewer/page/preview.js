@@ -8,7 +8,6 @@ import { setLettering } from "./labels.js";
 
 /** In pixels of CSS. */
 const HEADING_ARROW = 44;
-const MOST_RINGED = 2000;
 
 /** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {Sketch} sketch @param {string} colour */
 export function drawSketch(pen, camera, sketch, colour) {
@@ -51,12 +50,12 @@ export function drawRoute(pen, camera, { members, goal }, colour) {
   else camera.trace(pen, [goal]);
   pen.fill();
   pen.stroke();
+  const side = Math.max(0.3 * camera.scale, 2 * camera.ratio);
+  pen.fillStyle = colour;
+  for (const [x, y] of members)
+    pen.fillRect(camera.across(x) - side / 2, camera.down(y) - side / 2, side, side);
+  pen.strokeStyle = "#fff";
   if (members.length > 0 && goal.length > 0) drawArrow(pen, camera, middleOf(members), middleOf(goal));
-  pen.lineWidth = camera.ratio;
-  for (const member of members.slice(0, MOST_RINGED)) {
-    traceCircle(pen, camera, member, (0.2 * camera.scale) / camera.ratio + 3);
-    pen.stroke();
-  }
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {string} colour */

@@ -176,6 +176,7 @@ export class Tools {
     if (!palette && this.tool) this.#take(null);
     element("draw-section").hidden = !palette;
     element("draft").hidden = !this.tool;
+    element("stage").classList.toggle("drawing", this.tool !== null);
     for (const name of TOOL_NAMES) element(`tool-${name}`).ariaPressed = String(name === this.tool);
     this.lines.show();
     this.#floor = floor;
