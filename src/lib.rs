@@ -61,10 +61,10 @@ pub mod viewer;
 struct Manual;
 
 pub use api::{
-    Activity, Agent, AgentView, Attendance, Check, Diagnostic, Ending, Error, ErrorKind, Event, Floor,
-    Footprint, Group, Happening, Island, Label, Language, Machine, Membership, Object, Part, Place, Polygon,
-    Program, Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings, Snapshot,
-    Stairs, Statistics, Summary, Test, Timings, Trouble, Venue, World,
+    Activity, Agent, AgentView, Attendance, Check, Diagnostic, Drawing, Ending, Error, ErrorKind, Event,
+    Floor, Footprint, Group, Happening, Island, Label, Language, Machine, Membership, Object, Part, Place,
+    Polygon, Program, Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings,
+    Snapshot, Stairs, Statistics, Summary, Test, Timings, Trouble, Venue, World,
 };
 pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};
 pub use studies::{

@@ -30,7 +30,7 @@ pub use objects::{Footprint, Object, Part, Reading};
 pub use scene::{Floor, Island, Machine, Place, Polygon, Revision, Scene, Stairs};
 pub(crate) use scheduling::run_in_order;
 pub use scripts::{Check, Language, Program, Purpose, Scripts};
-pub use session::Session;
+pub use session::{Drawing, Session};
 pub use settings::Settings;
 pub use snapshot::Snapshot;
 pub use summary::{Ending, Group, Statistics, Summary, Timings, Trouble};
