@@ -40,7 +40,7 @@ fn with_keywords(grammar: &str) -> String {
     let mut terminals = String::new();
     for word in keywords::all() {
         // These stand where a name could, and the pre-parser has told the two apart.
-        if !keywords::RESERVED.contains(&word) && !["ANY", "EACH", "END", "TABLE"].contains(&word) {
+        if !keywords::RESERVED.contains(&word) && !["ANY", "EACH", "END", "PLACES", "TABLE"].contains(&word) {
             names += &format!("{word:?}, ");
         }
         terminals += &format!("{word:?} => Kind::Keyword({word:?}), ");

@@ -8,17 +8,31 @@ use crate::{Diagnostic, Span};
 /// A loop with less than this share of the outline's box is a slip of the exporter, and does no harm.
 const SLIVER: f64 = 1e-6;
 
+/// So is a slip of the hand: a loop of less than this many square metres, and of less than that share of the rest.
+const TINY_AREA: f64 = 0.1;
+const TINY_SHARE: f64 = 0.1;
+
 type Point = [f64; 2];
 
-/// The ring is open, and its numbers are finite. The message gives the point times `scale`, as the file has it.
+/// The ring is open, in metres, and its numbers are finite. The message gives the point times `scale`, as the file
+/// has it.
 pub fn check(ring: &[Point], scale: f64, span: Span) -> Result<(), Box<Diagnostic>> {
-    let Some(point) = crossing(ring) else { return Ok(()) };
-    let [x, y] = point.map(|part| (part * scale * 1e3).round() / 1e3 + 0.0);
-    let error = Diagnostic::error("bad-plan", span, format!("this outline crosses itself at ({x} {y})"));
-    Err(error.help("list its corners in their order round it, or make it two").into())
+    find(ring).map_or(Ok(()), |point| Err(error(&shown(point.map(|part| part * scale), 1e3), span).into()))
 }
 
-fn crossing(ring: &[Point]) -> Option<Point> {
+pub(crate) fn error(point: &str, span: Span) -> Diagnostic {
+    Diagnostic::error("bad-plan", span, format!("this outline crosses itself at {point}"))
+        .help("list its corners in their order round it, or make it two")
+}
+
+/// A point, rounded to one part in `parts`.
+pub(crate) fn shown(point: Point, parts: f64) -> String {
+    let [x, y] = point.map(|part| (part * parts).round() / parts + 0.0);
+    format!("({x} {y})")
+}
+
+/// A crossing that makes more than a tiny loop. The navmesh counts a tiny loop as inside, whichever way it winds.
+pub(crate) fn find(ring: &[Point]) -> Option<Point> {
     let origin = *ring.first().filter(|_| ring.len() > 3)?;
     let corner = |index: usize| [0, 1].map(|axis| ring[index % ring.len()][axis] - origin[axis]);
     let bounds = |edge: usize| Rectangle::from_corners(corner(edge), corner(edge + 1));
@@ -43,8 +57,9 @@ fn crossing(ring: &[Point]) -> Option<Point> {
             let point = [0, 1].map(|axis| a[axis] + (b[axis] - a[axis]) * from / (from - to));
             let inner =
                 swept[second] - swept[first + 1] + turn([0.0; 2], c, point) + turn([0.0; 2], point, b);
-            let smaller = inner.abs().min((swept[ring.len()] - inner).abs()) / 2.0;
-            (smaller > SLIVER * width * depth).then(|| [0, 1].map(|axis| point[axis] + origin[axis]))
+            let [one, other] = [inner, swept[ring.len()] - inner].map(|twice| twice.abs() / 2.0);
+            let tiny = TINY_AREA.min(TINY_SHARE * one.max(other)).max(SLIVER * width * depth);
+            (one.min(other) > tiny).then(|| [0, 1].map(|axis| point[axis] + origin[axis]))
         })
     })
 }

@@ -21,6 +21,8 @@ pub struct Loop {
     pub variable: Name,
     /// The table whose rows it goes through.
     pub table: Option<Arc<Table>>,
+    /// A `PLACES` is a loop through the outlines of a plan. These are their names.
+    pub places: Vec<String>,
 }
 
 #[derive(Copy, Clone, Debug)]
@@ -47,6 +49,12 @@ impl Turns {
         self.loops[of].table.as_ref()?.columns[column].cells.get(turn.value as usize - 1)
     }
 
+    /// The name of the place that a turn of a `PLACES` makes.
+    fn place_at(&self, turn: u32) -> Option<&String> {
+        let turn = self.around(turn).next()?;
+        self.loops[turn.of as usize].places.get(usize::try_from(turn.value).ok()?)
+    }
+
     /// A turn in words, such as "`i` is 2 and `j` is 5".
     pub fn describe(&self, turn: u32) -> String {
         let part = |turn: Turn| format!("`{}` is {}", self.loops[turn.of as usize].variable.text, turn.value);
@@ -62,6 +70,12 @@ impl Turns {
         if let Some(cell) = self.cell_at(span) {
             found.span = cell.span;
             return found.related(span.as_written(), "the cell is read here");
+        }
+        if let Some(place) = self.place_at(span.turn).map(|name| format!("`{name}`")) {
+            if !found.message.contains(&place) {
+                found.message += &format!(", for the place {place}");
+            }
+            return Diagnostic { span: span.as_written(), ..found };
         }
         if found.code == "duplicate-name"
             && found.related.iter().any(|it| it.0.as_written() == span.as_written())

@@ -21,7 +21,7 @@ use super::uri;
 use super::workspace::Workspace;
 
 /// The endings of scripts, plans and shapes.
-const WATCHED: &str = "**/*.{hpts,vic,sobj,wkt,csv,tsv,txt,json,WKT,CSV,TSV,TXT}";
+const WATCHED: &str = "**/*.{hpts,vic,sobj,wkt,csv,tsv,txt,json,dxf,geojson,WKT,CSV,TSV,TXT,DXF}";
 
 enum Event {
     Message(Message),

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crowdc_grammar::expression::FilePath;
-use crowdc_grammar::{Diagnostic, FileId, Language, Source, Span, hpts, sobj, source, vic};
+use crowdc_grammar::plan::{Document, Format};
+use crowdc_grammar::{Diagnostic, FileId, Language, Severity, Source, Span, hpts, sobj, source, vic};
 use rustc_hash::FxHashMap;
 
 use super::namespaces::{self, Namespace};
+use super::plans::{self, Request};
 use super::scripts::{Script, Scripts, Tree};
 use crate::typed::{self, Fate, Typed};
 use crate::{Parsed, limits};
@@ -60,6 +63,7 @@ pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed], pars
         parsed,
         seen: FxHashMap::default(),
         links: BTreeMap::new(),
+        plans: Vec::new(),
         loaded: Loaded::default(),
     };
     for entry in entries {
@@ -86,7 +90,8 @@ pub(crate) fn load(files: &dyn Files, entries: &[PathBuf], typed: &[Typed], pars
     namespaces::assign(&mut loaded.scripts, &loader.links, &mut loaded.diagnostics);
     (loaded.scripts.items, loaded.fates) = typed::arrange(&loaded.scripts.list, typed);
     loaded.scripts.library = files.library().iter().map(|(name, _)| name.to_string()).collect();
-    loaded.scripts.damaged = !loaded.diagnostics.is_empty();
+    plans::pick_all(&loader.plans, &mut loaded.scripts, &mut loaded.diagnostics);
+    loaded.scripts.damaged = loaded.diagnostics.iter().any(|found| found.severity == Severity::Error);
 
     loaded
 }
@@ -121,6 +126,7 @@ struct Loader<'a> {
     seen: FxHashMap<(PathBuf, bool), Option<FileId>>,
     /// The file that each import names, by the span of its path.
     links: BTreeMap<Span, FileId>,
+    plans: Vec<Request>,
     loaded: Loaded,
 }
 
@@ -194,23 +200,33 @@ impl Loader<'_> {
 
     /// Reads a file into the sources. Gives `None` after reporting one that is too large or is not text.
     fn read(&mut self, path: &Path) -> Result<Option<FileId>, String> {
+        let bytes = self.read_bytes(path)?;
+        Ok(self.add_text(path, &bytes))
+    }
+
+    /// It reads one byte more than a file may have.
+    fn read_bytes(&mut self, path: &Path) -> Result<Vec<u8>, String> {
         if self.loaded.sources.len() >= limits::FILES {
             return Err(format!("a project has at most {} files", limits::FILES));
         }
         let bytes = self.files.read(path, limits::FILE_BYTES + 1)?;
         self.loaded.paths.push(path.to_path_buf());
+        Ok(bytes)
+    }
+
+    fn add_text(&mut self, path: &Path, bytes: &[u8]) -> Option<FileId> {
         let name = path.display().to_string();
         let (code, why) = if bytes.len() > limits::FILE_BYTES {
             ("too-large", format!("the file is larger than {} MB", limits::FILE_BYTES >> 20))
         } else {
-            match source::decode(&bytes) {
-                Ok(text) => return Ok(Some(self.add_source(name, text))),
+            match source::decode(bytes) {
+                Ok(text) => return Some(self.add_source(name, text)),
                 Err(why) => ("not-text", why.to_string()),
             }
         };
         let file = self.add_source(name, String::new());
         self.loaded.diagnostics.push(Diagnostic::error(code, Span::new(file, 0, 0), why));
-        Ok(None)
+        None
     }
 
     fn add_source(&mut self, name: String, text: String) -> FileId {
@@ -262,28 +278,41 @@ impl Loader<'_> {
 
     /// Reads the plans and tables that a scene names. Gives how many of the scene's units make a metre, if it says.
     fn read_scene(&mut self, folder: &Path, module: &vic::tree::Module) -> Option<f64> {
-        use vic::tree::{Item, Shape};
-        let mut units = None;
+        use vic::tree::Item;
+        let units = module.items.iter().rev().find_map(|item| match item {
+            Item::Units { per_metre, .. } => Some(*per_metre),
+            _ => None,
+        });
         for item in &module.items {
-            match item {
-                Item::Walkable(Shape::File(path), _) | Item::Obstacle(Shape::File(path), _) => {
-                    let Some(file) = self.read_data(folder, path) else { continue };
-                    let text = &self.loaded.sources[file.0 as usize].text;
-                    let plan = self.parsed.plan(file, text, &mut self.loaded.diagnostics);
-                    self.loaded.scripts.plans.insert(path.span, plan);
-                }
-                Item::Units { per_metre, .. } => units = Some(*per_metre),
-                Item::Table { file: path, .. } => {
-                    let Some(file) = self.read_data(folder, path) else { continue };
-                    let text = &self.loaded.sources[file.0 as usize].text;
-                    let table = self.parsed.table(file, text, &mut self.loaded.diagnostics);
-                    self.loaded.scripts.tables.extend(table.map(|table| (path.span, table)));
-                }
-                _ => {}
+            if let Some(request) = Request::of(item, units) {
+                let document = self.read_plan(folder, &request.file.path);
+                self.plans.push(Request { document, ..request });
+            } else if let Item::Table { file: path, .. } = item
+                && let Some(file) = self.read_data(folder, path)
+            {
+                let text = &self.loaded.sources[file.0 as usize].text;
+                let table = self.parsed.table(file, text, &mut self.loaded.diagnostics);
+                self.loaded.scripts.tables.extend(table.map(|table| (path.span, table)));
             }
         }
         self.loaded.scripts.add_runs(module);
         units
+    }
+
+    /// Gives `None` after reporting an error.
+    fn read_plan(&mut self, folder: &Path, written: &FilePath) -> Option<Arc<Document>> {
+        let path = folder.join(with_slashes(written));
+        let read = self.read_bytes(&path);
+        let bytes = read.map_err(|why| self.loaded.diagnostics.push(unreadable(written, &why))).ok()?;
+        let format = Format::of(&path, &bytes);
+        if format.as_ref().is_ok_and(|&it| it == Format::Wkt || bytes.len() > limits::FILE_BYTES) {
+            let file = self.add_text(&path, &bytes)?;
+            return self.parsed.plan(file, &self.loaded.sources[file.0 as usize].text, &mut self.loaded.diagnostics);
+        }
+        // Messages do not quote a drawing, so its source is empty.
+        let file = self.add_source(path.display().to_string(), String::new());
+        let document = format.and_then(|format| self.parsed.drawing(file, format, &bytes));
+        document.map_err(|fault| self.loaded.diagnostics.push(fault.at(written))).ok()
     }
 
     /// Reads the shape files that objects name. Gives how many of the file's units make a metre, if it says.
@@ -313,7 +342,7 @@ impl Loader<'_> {
         units
     }
 
-    /// Reads a plan, a table or a shape file. Gives `None` after reporting an error.
+    /// Reads a table or a shape file. Gives `None` after reporting an error.
     fn read_data(&mut self, folder: &Path, written: &FilePath) -> Option<FileId> {
         let read = self.read(&folder.join(with_slashes(written)));
         read.map_err(|why| self.loaded.diagnostics.push(unreadable(written, &why))).ok()?

@@ -3,6 +3,7 @@
 pub mod load;
 pub mod namespaces;
 pub mod parsed;
+pub mod plans;
 pub mod scripts;
 pub mod typed;
 pub mod unrolled;

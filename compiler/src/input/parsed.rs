@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crowdc_grammar::plan::{self, Plan};
+use crowdc_grammar::plan::{self, Document, Fault, Format};
 use crowdc_grammar::table::{self, Table};
 use crowdc_grammar::{Diagnostic, FileId};
 use rustc_hash::FxHashMap;
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 use super::scripts::{Scripts, Tree};
 use crate::Language;
@@ -18,7 +18,9 @@ pub struct Parsed {
     /// The trees by file. A compilation takes them out while it runs.
     trees: FxHashMap<FileId, Tree>,
     scripts: FxHashMap<FileId, Seen<Language>>,
-    plans: FxHashMap<FileId, Seen<Plan>>,
+    plans: FxHashMap<FileId, Seen<Option<Arc<Document>>>>,
+    /// The files of DXF and GeoJSON, with the hashes of their bytes.
+    drawings: FxHashMap<FileId, (u128, Result<Arc<Document>, Fault>)>,
     tables: FxHashMap<FileId, Seen<Option<Arc<Table>>>>,
 }
 
@@ -59,8 +61,21 @@ impl Parsed {
         self.scripts.remove(&file);
     }
 
-    pub(crate) fn plan(&mut self, file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Plan {
-        read_once(&mut self.plans, file, text, diagnostics, plan::parse)
+    /// A plan in WKT, unless it has mistakes.
+    pub(crate) fn plan(&mut self, file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<Arc<Document>> {
+        read_once(&mut self.plans, file, text, diagnostics, |file, text, diagnostics| {
+            let features = plan::parse(file, text, diagnostics);
+            diagnostics.is_empty().then(|| Arc::new(Document::Features { features, is_in_degrees: false }))
+        })
+    }
+
+    /// A scene names a drawing once for each of its layers, and it is read only for the first.
+    pub(crate) fn drawing(&mut self, file: FileId, format: Format, bytes: &[u8]) -> Result<Arc<Document>, Fault> {
+        let hash = xxh3_128_with_seed(bytes, format as u64);
+        let known = self.drawings.values().find(|it| it.0 == hash).map(|it| it.1.clone());
+        let document = known.unwrap_or_else(|| Document::read(format, bytes).map(Arc::new));
+        self.drawings.insert(file, (hash, document.clone()));
+        document
     }
 
     pub(crate) fn table(

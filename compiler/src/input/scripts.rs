@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crowdc_grammar::expression::{Expressions, FilePath};
-use crowdc_grammar::plan::Plan;
+use crowdc_grammar::plan::{DrawnPlace, Sketch};
 use crowdc_grammar::table::Table;
 use crowdc_grammar::{Diagnostic, FileId, Language, Span, hpts, sobj, vic};
 use rustc_hash::FxHashMap;
@@ -115,8 +115,10 @@ pub(crate) struct Scripts {
     pub items: Vec<Position>,
     /// The names of the library's files.
     pub library: Vec<String>,
-    /// The plan files, by the span of the path that names them.
-    pub plans: BTreeMap<Span, Plan>,
+    /// What each `WALKABLE` and `OBSTACLE` picks from a plan that could be read, by the span of the path.
+    pub plans: BTreeMap<Span, Sketch>,
+    /// The places of each `PLACES`, with their final names, by the span of the path.
+    pub places: BTreeMap<Span, Vec<DrawnPlace>>,
     /// The tables that could be read, by the span of the path that names them.
     pub tables: BTreeMap<Span, Arc<Table>>,
     /// The shape files, by the span of the path that names them.

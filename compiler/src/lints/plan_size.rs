@@ -30,13 +30,19 @@ pub(super) fn lint(analysis: &Analysis, warnings: &mut Warnings) {
         .vic_items()
         .any(|(script, item)| script.file == floor.span.file && matches!(item, Item::Units { .. }));
     let per_metre = analysis.scripts.script_of(floor.span).per_metre;
+    let own_unit = analysis.scripts.plans.get(&floor.span).and_then(|sketch| sketch.own_unit);
+    let is_too_large = |side| !has_units && (side > VAST || side > LARGE && is_coarse(analysis, floor, width * depth));
     let help = match across(size) {
         0.0 => return,
+        side if let Some((unit, per_metre)) = own_unit.filter(|_| side < SMALL || is_too_large(side)) => {
+            let [metres, millimetres] = [1.0, 1000.0].map(|other| shown(size.map(|side| side * per_metre / other)));
+            format!("the drawing says that it is in {unit}; with `UNITS METERS` it is {metres}, and with `UNITS MM` {millimetres}")
+        }
         ..SMALL if per_metre > 1.0 => {
             format!("without its UNITS line it would be {}", shown(size.map(|side| side * per_metre)))
         }
         ..TINY => "a plan is in metres, and not in kilometres or degrees; scale or project it".into(),
-        side if !has_units && (side > VAST || side > LARGE && is_coarse(analysis, floor, width * depth)) => {
+        side if is_too_large(side) => {
             format!(
                 "with `UNITS CM` it is {}, and with `UNITS MM` {}; if it is as large as it says, write `UNITS METERS`",
                 shown(size.map(|side| side / 100.0)),

@@ -136,7 +136,7 @@ fn in_scenes<'a>(analysis: &Analysis<'a>, declare: &mut impl FnMut(&'static str,
         match item {
             vic::Item::Const { name, .. } => declare("constant", name, Reach::Exported),
             vic::Item::Table { name, .. } => declare("table", name, Reach::Exported),
-            vic::Item::Place(place) if place.tags.is_empty() && !may_take_any => {
+            vic::Item::Place(place) if place.tags.is_empty() && place.drawn.is_none() && !may_take_any => {
                 declare("place", &place.name, Reach::Exported)
             }
             _ => {}

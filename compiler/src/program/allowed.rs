@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{Diagnostic, FileId, Severity, Span};
 
 /// The code of every warning, whichever stage gives it.
-pub const WARNINGS: [&str; 22] = [
+pub const WARNINGS: [&str; 23] = [
     "bad-value",
     "deadlock",
     "empty-case",
@@ -20,6 +20,7 @@ pub const WARNINGS: [&str; 22] = [
     "never-true",
     "no-effect",
     "no-timegate",
+    "passed-over",
     "plan-size",
     "unclear-event",
     "unknown-code",

@@ -12,8 +12,10 @@ impl Builder<'_> {
             "METERS" | "METRES" | "M" => Some(1.0),
             "CM" => Some(100.0),
             "MM" => Some(1000.0),
+            "FEET" => Some(1.0 / 0.3048),
+            "INCHES" => Some(1.0 / 0.0254),
             _ => {
-                let message = format!("expected `METERS`, `CM` or `MM`, found {}", quoted(&unit.text));
+                let message = format!("expected `METERS`, `CM`, `MM`, `FEET` or `INCHES`, found {}", quoted(&unit.text));
                 self.report.add(Diagnostic::error("syntax", unit.span, message));
                 None
             }

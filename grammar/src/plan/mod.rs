@@ -1,58 +1,82 @@
-//! Floor plans in WKT: geometries one after another, or a table with a column of them.
+//! Floor plans: WKT, GeoJSON and DXF.
+//!
+//! A file is read as a [`Document`]. A scene's `LAYER` or `WHERE` picks a [`Sketch`] from it, in metres, whose lines
+//! and areas are then put together as ground, obstacles or places.
 
-mod geometry;
-mod table;
+mod assembly;
+mod degrees;
+#[cfg(feature = "drawings")]
+mod dxf;
+mod formats;
+#[cfg(feature = "drawings")]
+mod geojson;
+mod selection;
+mod sketch;
+mod wkt;
 
-use geometry::{Content, content_of};
-use table::Table;
+pub use assembly::{Assembled, DrawnPlace, region_of, words};
+pub use degrees::Projection;
+pub use formats::Format;
+pub use selection::Document;
+pub use sketch::{Figure, Purpose, Sketch};
+pub use wkt::parse;
 
-use crate::diagnostic::Report;
-use crate::{Diagnostic, FileId, Span};
+use crate::{Diagnostic, Span};
 
 /// The greatest magnitude of a coordinate.
 pub const MAX_COORDINATE: f64 = 1e9;
 
-/// The deepest nesting of collections.
+/// The deepest nesting of collections, of blocks, and of outlines within outlines.
 pub const MAX_NESTING: usize = 64;
 
-const EXAMPLE: &str = "a plan is made of polygons such as `POLYGON ((0 0, 8 0, 8 5, 0 5, 0 0))`";
+/// The most corners of one floor, and of what one `FILE` takes from a drawing.
+pub const MAX_CORNERS: usize = 2_000_000;
+
+pub type Point = [f64; 2];
 
 /// Rings are open, have no point twice in a row, and keep the winding that they were written in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polygon {
-    pub outline: Vec<[f64; 2]>,
-    pub holes: Vec<Vec<[f64; 2]>>,
+    pub outline: Vec<Point>,
+    pub holes: Vec<Vec<Point>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Plan {
-    pub polygons: Vec<Polygon>,
+/// A geometry of WKT or GeoJSON, with the cells of its row or its properties.
+#[derive(Clone, Debug, Default)]
+pub struct Feature {
+    pub figures: Vec<Figure>,
+    pub properties: Vec<(String, String)>,
     /// The least and the greatest Z value, if there are any.
     pub heights: Option<[f64; 2]>,
+    /// Where it stands, if its file is one that messages quote.
+    pub span: Option<Span>,
 }
 
-/// Reads one file. Its mistakes are added to `diagnostics`.
-pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Plan {
-    let whole = Span::new(file, 0, text.len() as u32);
-    let mut plan = Plan::default();
-    let mut report = Report::default();
-    if !geometry::read(text, whole, &mut plan, &mut report)
-        && let Some(table) = Table::find(text, whole)
-// Plain geometries may each take several lines.
-&& (table.is_whole() || content_of(text) == Content::Text)
-    {
-        plan = Plan::default();
-        report = Report::default();
-        for cell in table.geometries(&mut report) {
-            geometry::read(text, cell, &mut plan, &mut report);
-        }
+/// What is wrong with a file that messages do not quote. It is reported where a scene names the file.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    code: &'static str,
+    message: String,
+    help: String,
+}
+
+impl Fault {
+    fn new(code: &'static str, message: impl Into<String>, help: impl Into<String>) -> Fault {
+        Fault { code, message: message.into(), help: help.into() }
     }
-    if plan.polygons.is_empty() && report.errors().is_empty() {
-        let first_word =
-            text.split_whitespace().next().filter(|word| text.starts_with(word)).unwrap_or_default();
-        let start = Span { end: first_word.len() as u32, ..whole };
-        report.add(Diagnostic::error("bad-plan", start, "this plan has no polygon").help(EXAMPLE));
+
+    fn out_of_range() -> Fault {
+        let help = "coordinates lie within ±1e9 m; check the units of the export";
+        Fault::new("bad-number", "has a coordinate that is too large, or is no number", help)
     }
-    report.deliver(diagnostics);
-    plan
+
+    pub fn at(&self, file: &crate::expression::FilePath) -> Diagnostic {
+        Diagnostic::error(self.code, file.span, format!("`{}` {}", file.path, self.message)).help(&self.help)
+    }
+}
+
+/// Widens a range of heights to hold another.
+fn widen(heights: &mut Option<[f64; 2]>, height: f64) {
+    let [least, most] = heights.unwrap_or([height; 2]);
+    *heights = Some([least.min(height), most.max(height)]);
 }

@@ -112,7 +112,7 @@ impl Cell {
     }
 }
 
-fn is_one_word(text: &str) -> bool {
+pub(crate) fn is_one_word(text: &str) -> bool {
     Kind::lexer(text).spanned().next() == Some((Ok(Kind::Word), 0..text.len()))
 }
 

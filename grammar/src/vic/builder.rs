@@ -105,7 +105,11 @@ impl<'a> ModuleBuilder<'a> {
     }
 
     pub fn place(&mut self, at: usize, clauses: Vec<(usize, PlaceClause)>) {
-        let name = self.base.name(at);
+        let place = self.place_named(self.base.name(at), clauses);
+        self.module.items.push(Item::Place(place));
+    }
+
+    pub fn place_named(&mut self, name: Name, clauses: Vec<(usize, PlaceClause)>) -> Place {
         let mut position: Once<ExprId> = Once::default();
         let mut orientation: Once<ExprId> = Once::default();
         let mut region: Once<Points> = Once::default();
@@ -135,7 +139,7 @@ impl<'a> ModuleBuilder<'a> {
                 PlaceClause::Skipped => broken = true,
             }
         }
-        self.module.items.push(Item::Place(Place {
+        Place {
             name,
             position: position.take(),
             orientation: orientation.take(),
@@ -146,8 +150,9 @@ impl<'a> ModuleBuilder<'a> {
             individual: individual.take(),
             action: action.take(),
             line: line.take(),
+            drawn: None,
             broken,
-        }));
+        }
     }
 
     fn is_individual(&mut self, word: &Name, at: usize) -> Option<bool> {

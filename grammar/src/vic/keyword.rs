@@ -32,7 +32,7 @@ pub enum Role {
     /// An item that is part of the `CROWD_SEMANTIC` above it.
     Section,
     SimulationClause,
-    /// A clause of `WALKABLE` or `OBSTACLE`.
+    /// A clause of `WALKABLE`, `OBSTACLE` or `PLACES`.
     PlanClause,
     PlaceClause,
     /// A clause of `GROUP` or `CROWD`, other than a goal or a behaviour.

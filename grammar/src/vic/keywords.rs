@@ -24,7 +24,7 @@ pub const KEYWORDS: &[Keyword] = &[
     contextual("STEP", &[SimulationClause]).then(Value).hint(hints::SIMULATION_CLAUSE),
     contextual("DURATION", &[SimulationClause]).then(Value).hint(hints::DURATION),
     contextual("SEED", &[SimulationClause]).then(Value).hint(hints::SIMULATION_CLAUSE),
-    contextual("UNITS", &[Item]).then(Choice(&["METERS", "CM", "MM"])),
+    contextual("UNITS", &[Item]).then(Choice(&["METERS", "CM", "MM", "FEET", "INCHES"])),
     contextual("WALKABLE", &[Item]),
     contextual("OBSTACLE", &[Item]),
     contextual("FILE", &[PlanClause]).then(Text),
@@ -143,6 +143,10 @@ pub const KEYWORDS: &[Keyword] = &[
     contextual("DETACH", &[]).hint(hints::ATTACHMENT),
     // Local keywords
     local("HEIGHT", &[PlanClause]).then(Value).hint(hints::HEIGHT),
+    local("LAYER", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
+    local("WHERE", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
+    local("THICKNESS", &[PlanClause]).then(Value).hint(hints::PLAN_CLAUSE),
+    local("PLACES", &[Item]).hint(hints::PLACES),
     local("WIDTH", &[StairsClause]).then(Value).hint(hints::STAIRS_CLAUSE),
     local("SPEED_FACTOR", &[StairsClause, PlaceClause]).then(Value).hint(hints::SPEED_FACTOR),
     local("COST", &[PlaceClause]).then(Value).hint(hints::PLACE_CLAUSE),
@@ -173,6 +177,8 @@ mod hints {
     pub const STAIRS_CLAUSE: &str = "this clause belongs to `STAIRS`";
     pub const SPEED_FACTOR: &str = "this clause belongs to `STAIRS` or to a place";
     pub const HEIGHT: &str = "a height comes before the points: `WALKABLE HEIGHT 4 (0 0) (8 5)`";
+    pub const PLAN_CLAUSE: &str = "this clause follows a plan's file: `OBSTACLE FILE \"a.dxf\" LAYER \"walls\"`";
+    pub const PLACES: &str = "write `PLACES FILE \"a.dxf\" LAYER \"exits\" TAG exits`";
     pub const TABLE: &str = "write `TABLE demand FILE \"demand.csv\"`";
     pub const END: &str = "`END` closes a loop, which begins like `FOR i IN 1..5`";
     pub const ATTACHMENT: &str = "a reaction has `MOTION ATTACH` and `MOTION DETACH`";

@@ -4,10 +4,15 @@ use super::keywords::{BEHAVIOUR_PARTS, BEHAVIOURS, ITEMS, SHAPES, TAKE_OPERAND, 
 use crate::parsing::input::Input;
 use crate::token::Kind;
 
+/// Keywords that no `SPEED_FACTOR` or `COST` follows, so that a place can have their name.
+const PLAN_WORDS: &[&str] = &["PLACES", "LAYER", "WHERE", "THICKNESS"];
+
 /// Whether the word at `at` comes before the first clause of a place.
 pub fn names_place(input: Input, at: usize) -> bool {
     let is_called = input.is_one_of(at, &["RUNS", "SCENARIO"]) && input.touches_next(at + 1);
     match (input.kind(at + 1), input.kind(at + 2)) {
+        // As in `WHERE tag = "exit"`.
+        (_, Some(Kind::Assign)) => false,
         (Some(Kind::Keyword("POSITION" | "ORIENTATION" | "REGION")), Some(Kind::OpenParen)) => !is_called,
         (Some(Kind::Keyword("ASSOCIATED_REGION")), Some(Kind::Integer)) => input.is_one_of(at + 3, &["PTS"]),
         (Some(Kind::Keyword("TAG")), Some(Kind::Word)) => input.starts_line(at) && !input.starts_line(at + 2),
@@ -25,7 +30,7 @@ pub fn names_place(input: Input, at: usize) -> bool {
             input.kind(at) == Some(Kind::Word)
                 && !input.starts_line(at + 1)
                 && !is_operand
-                && row(input.spelling(at)).is_none()
+                && (row(input.spelling(at)).is_none() || is_spelt(input, at, PLAN_WORDS))
         }
         _ => false,
     }

@@ -46,6 +46,7 @@ fn said_once(item: &Item) -> Option<(&'static str, Span)> {
     Some(match item {
         Item::Import(file) => ("an `IMPORT`", file.span),
         Item::Table { name, .. } => ("a `TABLE`", name.span),
+        Item::Places(places) => ("`PLACES`", places.file.path.span),
         Item::Simulation { span, .. } => ("`SIMULATION`", *span),
         Item::Units { span, .. } => ("`UNITS`", *span),
         Item::Emotions(names) => ("`EMOTIONS`", names[0].span),

@@ -173,6 +173,7 @@ fn expectation(site: &Site) -> String {
         }
         _ if expects("KEYFRAME") && !expects("word") => "`KEYFRAME`",
         _ if expects("..") => "`..`",
+        _ if expects("string") && expects("TRUE") && !expects("(") => "a name or a value, in quotes",
         _ if expects("float") && is_in_range(site) => "a whole number or a table",
         _ if expects("integer") && expects("string") => "a value",
         _ if expects("float") && expects("label") => "a height",

@@ -12,6 +12,7 @@ mod lookahead;
 mod loops;
 mod marking;
 mod messages;
+mod plans;
 mod recovery;
 mod rules;
 pub mod tree;

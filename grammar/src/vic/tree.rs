@@ -54,7 +54,7 @@ pub enum Item {
         seed: Option<ExprId>,
         span: Span,
     },
-    /// `UNITS`: how many make a metre (1, 100 or 1000).
+    /// `UNITS`: how many make a metre.
     Units {
         per_metre: f64,
         span: Span,
@@ -66,6 +66,7 @@ pub enum Item {
     Stairs(Stairs),
     Object(Object),
     Place(Place),
+    Places(Places),
     Group(Group),
     Scenario(MachineCall),
     /// `EMOTIONS a, b, …`
@@ -105,7 +106,39 @@ pub enum Range {
 #[derive(Clone, Debug)]
 pub enum Shape {
     Points(Points),
-    File(FilePath),
+    File(PlanFile),
+}
+
+/// `FILE "path" [LAYER names] [WHERE property = values AND …] [THICKNESS t]`
+#[derive(Clone, Debug)]
+pub struct PlanFile {
+    pub path: FilePath,
+    pub filters: Vec<Filter>,
+    pub thickness: Option<ExprId>,
+}
+
+/// A property, and the values of which it must have one. A `LAYER` tests the property `layer`.
+#[derive(Clone, Debug)]
+pub struct Filter {
+    pub property: Name,
+    pub values: Vec<Name>,
+}
+
+/// `PLACES [HEIGHT h] FILE …`, with the clauses of a place. It is unrolled into a `Place` for each outline.
+#[derive(Clone, Debug)]
+pub struct Places {
+    pub file: PlanFile,
+    pub height: Option<ExprId>,
+    /// What the places have in common. Its name is empty, and stands at the file's path.
+    pub each: Place,
+}
+
+/// Which of a `PLACES` a place is. Its name stands at the file's path.
+#[derive(Clone, Debug)]
+pub struct Drawn {
+    pub index: usize,
+    pub height: Option<ExprId>,
+    pub thickness: Option<ExprId>,
 }
 
 /// A list of at least one point.
@@ -132,6 +165,7 @@ pub struct Place {
     /// `ACTION [PARAMETERS] KEYFRAME …`
     pub action: Option<Keyframe>,
     pub line: Option<Points>,
+    pub drawn: Option<Drawn>,
     /// Part of it did not parse, so what it lacks is not reported.
     pub broken: bool,
 }

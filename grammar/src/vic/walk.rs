@@ -36,6 +36,10 @@ impl Walk for bool {
     fn walk(&mut self, _: &mut impl Visitor) {}
 }
 
+impl Walk for usize {
+    fn walk(&mut self, _: &mut impl Visitor) {}
+}
+
 impl<T: Walk> Walk for Option<T> {
     fn walk(&mut self, visitor: &mut impl Visitor) {
         if let Some(inner) = self {
@@ -73,7 +77,8 @@ macro_rules! walk_fields {
 
 walk_fields! {
     Points { points span }
-    Place { name position orientation region tags speed_factor cost individual action line broken }
+    Place { name position orientation region tags speed_factor cost individual action line drawn broken }
+    Drawn { index height thickness }
     Stairs { name from to width speed_factor up down belt tags broken }
     Object { name of position orientation tags with broken }
     Group {
@@ -106,8 +111,9 @@ impl Walk for Item {
             }
             Item::Walkable(shape, height) | Item::Obstacle(shape, height) => {
                 // A file is read once, however many turns name it.
-                if let Shape::Points(points) = shape {
-                    points.walk(visitor);
+                match shape {
+                    Shape::Points(points) => points.walk(visitor),
+                    Shape::File(file) => file.thickness.walk(visitor),
                 }
                 height.walk(visitor);
             }
@@ -124,7 +130,7 @@ impl Walk for Item {
             Item::Event(event) => event.walk(visitor),
             Item::Reaction(reaction) => reaction.walk(visitor),
             Item::Import(_) | Item::Units { .. } | Item::Sociology(_) => {}
-            Item::Table { .. } | Item::For(_) | Item::End(_) => {}
+            Item::Table { .. } | Item::Places(_) | Item::For(_) | Item::End(_) => {}
         }
     }
 }

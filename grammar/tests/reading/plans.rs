@@ -1,6 +1,6 @@
 //! What the WKT reader accepts, and what it says of the rest.
 
-use crowdc_grammar::plan::{self, Polygon};
+use crowdc_grammar::plan::{self, Feature, Figure, Polygon};
 use insta::assert_snapshot;
 
 use crate::{read, show};
@@ -9,9 +9,14 @@ pub const SAMPLE: &str = "POLYGON ((0 0, 8 0, 8 5, 0 5, 0 0), (1 1, 1 2, 2 2, 1 
 
 const HEX: &str = "0101000020E6100000000000000000F03F000000000000F03F";
 
+fn polygons(features: &[Feature]) -> Vec<Polygon> {
+    let figures = features.iter().flat_map(|feature| feature.figures.clone());
+    figures.map(|it| if let Figure::Area(polygon) = it { polygon } else { panic!("{it:?}") }).collect()
+}
+
 fn files(texts: &[&str]) -> String {
     let outline = |polygon: &Polygon| format!("{:?} less {:?}\n", polygon.outline, polygon.holes);
-    show(plan::parse, |plan| plan.polygons.iter().map(outline).collect(), texts)
+    show(plan::parse, |plan| polygons(plan).iter().map(outline).collect(), texts)
 }
 
 #[test]
@@ -53,7 +58,7 @@ fn the_same_plan_written_another_way() {
         format!("centre,outline,geom\nPOINT (4 2),\"{SAMPLE}\",{HEX}\n"),
     ] {
         let (found, errors) = read(plan::parse, &text);
-        assert_eq!((found.polygons, errors), (read(plan::parse, SAMPLE).0.polygons, vec![]), "{text}");
+        assert_eq!((polygons(&found), errors), (polygons(&read(plan::parse, SAMPLE).0), vec![]), "{text}");
     }
 }
 
@@ -73,7 +78,7 @@ fn no_row_of_a_table_is_dropped_in_silence() {
 #[test]
 fn heights_are_the_z_values() {
     let heights = |tag: &str, rest: &str| {
-        read(plan::parse, &format!("POLYGON {tag} ((0 0 1{rest}, 8 0 3{rest}, 8 5 nan{rest}))")).0.heights
+        read(plan::parse, &format!("POLYGON {tag} ((0 0 1{rest}, 8 0 3{rest}, 8 5 nan{rest}))")).0[0].heights
     };
     assert_eq!([heights("Z", ""), heights("", ""), heights("ZM", " 9")], [Some([1.0, 3.0]); 3]);
     assert_eq!(heights("M", ""), None);
@@ -98,20 +103,4 @@ fn mistakes() {
         "POLYGON EMPTY",
         r#"{"type": "Polygon"}"#,
     ]));
-}
-
-#[test]
-fn a_crossing_is_named_by_its_point_unless_it_is_a_sliver() {
-    let errors = |ring: &str| read(plan::parse, &format!("POLYGON (({ring}))")).1;
-    for (ring, point) in [
-        ("0 0, 20 10, 20 0, 0 10", "(10 5)"),
-        ("500000 5600000, 500008 5600000, 500008 5600006, 500002 5599997", "(500004 5600000)"),
-    ] {
-        assert_eq!(errors(ring)[0].message, format!("this outline crosses itself at {point}"));
-    }
-    for ring in
-        ["0 0, 10.001 0, 10 -0.001, 10 10, 0 10", "0 0, 5 5, 10 0, 10 10, 5 5, 0 10", "0 0, 9 0, 5 0, 5 5"]
-    {
-        assert_eq!(errors(ring), [], "{ring}");
-    }
 }

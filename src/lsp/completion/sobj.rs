@@ -23,7 +23,7 @@ pub fn complete(offers: &mut Offers, tokens: &[Token]) {
     let (kinds, keywords): (&[Kind], &[&str]) = match (head, last) {
         ("USE", _) if is_first => return offers.names(&[Kind::Template]),
         ("TAG", _) => (&[Kind::Tag], &[]),
-        ("UNITS", _) => return offers.keywords(&["METERS", "CM", "MM"]),
+        ("UNITS", _) => return offers.keywords(&["METERS", "CM", "MM", "FEET", "INCHES"]),
         ("Send", _) if is_first => (&[Kind::Event], &[]),
         ("Send", "TO") => return offers.keywords(&["ALL", "SELF"]),
         ("DoBehavior", _) | ("PASSAGE", "BEHAVIOR") => (&[Kind::Behavior], &[]),

@@ -176,6 +176,7 @@ fn clauses(offers: &mut Offers, tokens: &[Token], (item, _): (&str, usize)) {
         "STAIRS" => (&[Role::StairsClause], &[]),
         "SIMULATION" => (&[Role::SimulationClause], &[]),
         "WALKABLE" | "OBSTACLE" => (&[Role::PlanClause], &[]),
+        "PLACES" => (&[Role::PlanClause], &["TAG", "SPEED_FACTOR", "COST"]),
         "TABLE" => (&[], &["FILE"]),
         "EVENT" => (&[Role::EventPart, Role::Test], &[]),
         "REACTION" => (&[Role::ReactionLine, Role::Behaviour], &["DURATION"]),

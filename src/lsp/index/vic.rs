@@ -25,6 +25,7 @@ pub fn gather(to: &mut Gatherer, file: FileId, module: &Module) {
             Item::Table { name, .. } => _ = add(to, Kind::Table, name, "TABLE "),
             Item::Stairs(stairs) => _ = add(to, Kind::Stairs, &stairs.name, "STAIRS "),
             Item::Place(place) => _ = add(to, Kind::Place, &place.name, ""),
+            Item::Places(places) => add_drawn_places(to, places.file.path.span),
             Item::Event(event) => _ = add(to, Kind::Event, &event.name, "event "),
             Item::Reaction(reaction) => _ = add(to, Kind::Reaction, &reaction.name, "reaction "),
             Item::Emotions(names) => {
@@ -69,6 +70,16 @@ pub fn gather(to: &mut Gatherer, file: FileId, module: &Module) {
         let text = to.quote(extent);
         to.declarations[id].signature += &text;
         to.cover(id, extent);
+    }
+}
+
+/// Declares the places of a `PLACES`, which all stand at its path.
+fn add_drawn_places(to: &mut Gatherer, path: Span) {
+    let loops = &to.analysis.sources[path.file.0 as usize].turns.loops;
+    for name in loops.iter().filter(|it| it.variable.span == path).flat_map(|it| &it.places) {
+        let signature = format!("{name}, of PLACES FILE {}", to.quote(path));
+        let id = to.add(Kind::Place, &Name { text: name.clone(), span: path }, None, signature);
+        to.declarations[id].is_implied = true;
     }
 }
 

@@ -1,14 +1,15 @@
 //! The floors with their walkable ground and obstacles, and which floor a point lies on.
 
 use crowdc_grammar::expression::{ExprId, ExprKind};
-use crowdc_grammar::vic::tree::{Item, Shape};
+use crowdc_grammar::plan::Purpose;
+use crowdc_grammar::vic::tree::{Item, PlanFile, Shape};
 use crowdc_grammar::{Diagnostic, Span};
 
 use crate::limits;
 use crate::lower::code::Code;
 use crate::lower::context::reporter::Reporter;
 use crate::lower::context::unit::Unit;
-use crate::scene::{Floor, Location, Point, Polygon, Stairs, floor_at};
+use crate::scene::{Floor, Location, Polygon, Stairs, floor_at};
 
 /// Among several floors, a point that is further than this from all of them, in metres, may be a mistake.
 pub const LEEWAY: f64 = 1.0;
@@ -34,33 +35,13 @@ impl FloorPlan {
                     .into_iter()
                     .collect(),
             ),
-            Shape::File(path) => {
-                let ring = |ring: &Vec<Point>| {
-                    ring.iter().map(|point| point.map(|part| part / code.script.per_metre)).collect()
-                };
-                let scaled = |it: &Polygon| Polygon {
-                    outline: ring(&it.outline),
-                    holes: it.holes.iter().map(ring).collect(),
-                };
-                (
-                    path.span,
-                    code.unit
-                        .scripts
-                        .plans
-                        .get(&path.span)
-                        .into_iter()
-                        .flat_map(|it| &it.polygons)
-                        .map(scaled)
-                        .collect(),
-                )
-            }
+            Shape::File(file) => (file.path.span, polygons_of(code, file, is_walkable)),
         };
         if is_walkable && !polygons.is_empty() && !is_level(code, shape, span) {
             return;
         }
         let floor = match (height, shape) {
-            (Some(id), _) => fixed_height(code, id)
-                .map_or(0, |height| self.floor_near(height, code.syntax(id).span, &mut code.unit.reporter)),
+            (Some(id), _) => self.floor_at_height(code, id),
             (None, Shape::Points(list)) => self.common_floor(code, &list.points),
             (None, Shape::File(_)) => 0,
         };
@@ -69,6 +50,12 @@ impl FloorPlan {
             floor.span = span;
         }
         if is_walkable { &mut floor.walkable } else { &mut floor.obstacles }.extend(polygons);
+    }
+
+    /// The floor that a `HEIGHT` picks.
+    pub fn floor_at_height(&self, code: &mut Code, id: ExprId) -> u32 {
+        fixed_height(code, id)
+            .map_or(0, |height| self.floor_near(height, code.syntax(id).span, &mut code.unit.reporter))
     }
 
     fn floor_near(&self, height: f64, span: Span, reporter: &mut Reporter) -> u32 {
@@ -130,6 +117,22 @@ impl FloorPlan {
     }
 }
 
+fn polygons_of(code: &mut Code, file: &PlanFile, is_walkable: bool) -> Vec<Polygon> {
+    let thickness = file.thickness.map(|id| thickness_of(code, id));
+    let Some(sketch) = code.unit.scripts.plans.get(&file.path.span) else { return Vec::new() };
+    let purpose = if is_walkable { Purpose::Ground } else { Purpose::Obstacles };
+    let assembled = sketch.polygons(purpose, thickness, &file.path);
+    for diagnostic in assembled.diagnostics {
+        code.unit.reporter.report(diagnostic);
+    }
+    assembled.parts
+}
+
+/// A `THICKNESS`. After reporting an error, this gives any.
+pub fn thickness_of(code: &mut Code, id: ExprId) -> f64 {
+    code.number_in(id, "THICKNESS", limits::THICKNESS).unwrap_or(1.0)
+}
+
 /// Each `HEIGHT` of a `WALKABLE` makes a floor. The ground is one too, unless all of them have a height.
 pub fn floors_of(unit: &mut Unit) -> Vec<Floor> {
     let mut heights = Vec::new();
@@ -139,7 +142,7 @@ pub fn floors_of(unit: &mut Unit) -> Vec<Floor> {
         let (height, span) = match (height, shape) {
             (Some(id), _) => (fixed_height(&mut code, *id), code.syntax(*id).span),
             (None, Shape::Points(list)) => (Some(0.0), list.span),
-            (None, Shape::File(path)) => (Some(0.0), path.span),
+            (None, Shape::File(file)) => (Some(0.0), file.path.span),
         };
         if let Some(height) = height.filter(|height| !heights.contains(height)) {
             if heights.len() == limits::FLOORS {
@@ -174,12 +177,9 @@ fn is_level(code: &mut Code, shape: &Shape, span: Span) -> bool {
             let given: Vec<_> = list.points.iter().filter(has_height).collect();
             (given.into_iter().filter_map(|&id| Some(code.fixed_spot(id)?[2])).collect(), WRITTEN_UNEVENNESS)
         }
-        Shape::File(path) => {
-            let heights = code.unit.scripts.plans.get(&path.span).and_then(|plan| plan.heights);
-            (
-                heights.into_iter().flatten().map(|it| it / code.script.per_metre).collect(),
-                SURVEYED_UNEVENNESS,
-            )
+        Shape::File(file) => {
+            let heights = code.unit.scripts.plans.get(&file.path.span).and_then(|plan| plan.heights);
+            (heights.into_iter().flatten().collect(), SURVEYED_UNEVENNESS)
         }
     };
     let [least, most] = [f64::min, f64::max].map(|pick| heights.iter().copied().reduce(pick).unwrap_or(0.0));

@@ -4,9 +4,10 @@ use std::ops::RangeInclusive;
 
 use crowdc_grammar::Diagnostic;
 use crowdc_grammar::expression::ExprId;
+use crowdc_grammar::plan::{Figure, region_of};
 use crowdc_grammar::vic::tree;
 
-use super::floor_plan::FloorPlan;
+use super::floor_plan::{FloorPlan, thickness_of};
 use super::traits::lower_keyframe;
 use crate::crowd::Service;
 use crate::limits;
@@ -44,7 +45,8 @@ fn surface(
     range: RangeInclusive<f64>,
 ) -> f64 {
     let Some(id) = given else { return 1.0 };
-    if tree.region.is_none() && !tree.broken {
+    let is_drawn_region = figure_of(code, tree).is_some_and(|it| !matches!(it, Figure::Point(_)));
+    if tree.region.is_none() && !is_drawn_region && !tree.broken {
         let message = format!("`{}` has no REGION for its {word}", tree.name.text);
         let error = Diagnostic::error("missing-part", code.syntax(id).span, message);
         code.fail(error.help("give it one, as in `REGION (0 0) (4 2)`"));
@@ -52,20 +54,35 @@ fn surface(
     code.number_in(id, word, range).unwrap_or(1.0)
 }
 
+/// What a place of a `PLACES` is in its plan.
+fn figure_of<'a>(code: &Code<'_, 'a>, tree: &tree::Place) -> Option<&'a Figure> {
+    let index = tree.drawn.as_ref()?.index;
+    Some(&code.unit.scripts.places[&tree.name.span.as_written()][index].figure)
+}
+
 pub fn lower_place(code: &mut Code, plan: &FloorPlan, tree: &tree::Place, index: usize) {
-    if tree.position.is_none() && tree.region.is_none() && !tree.broken {
+    if tree.position.is_none() && tree.region.is_none() && tree.drawn.is_none() && !tree.broken {
         let error =
             Diagnostic::error("missing-part", tree.name.span, format!("`{}` lies nowhere", tree.name.text));
         code.fail(error.help("give it a POSITION or a REGION"));
     }
-    let position = tree.position.and_then(|id| code.fixed_point(id));
+    let mut position = tree.position.and_then(|id| code.fixed_point(id));
     let orientation =
         tree.orientation.and_then(|id| code.fixed_point(id)).filter(|&direction| direction != [0.0; 2]);
-    let region = tree.region.as_ref().and_then(|list| code.outline(list));
+    let mut region = tree.region.as_ref().and_then(|list| code.outline(list));
     let service = lower_service(code, tree);
     let points: Vec<_> =
         tree.position.iter().chain(tree.region.iter().flat_map(|list| &list.points)).copied().collect();
-    let floor = plan.common_floor(code, &points);
+    let mut floor = plan.common_floor(code, &points);
+    if let Some((drawn, figure)) = tree.drawn.as_ref().zip(figure_of(code, tree)) {
+        region = region_of(figure, drawn.thickness.map_or(0.0, |id| thickness_of(code, id)));
+        position = match figure {
+            Figure::Point(point) => Some(*point),
+            Figure::Line { points, .. } if region.is_none() => Some(points[0]),
+            _ => None,
+        };
+        floor = drawn.height.map_or(0, |id| plan.floor_at_height(code, id));
+    }
     let speed_factor = surface(code, tree, tree.speed_factor, "SPEED_FACTOR", limits::SPEED_FACTOR);
     let cost = surface(code, tree, tree.cost, "COST", limits::COST);
     let place = &mut code.unit.program.scene.places[index];

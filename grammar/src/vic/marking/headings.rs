@@ -1,4 +1,4 @@
-//! Finds the words that begin a loop or a table, and those that end a loop. Anywhere else they are names.
+//! Finds the words that begin a loop, a table or `PLACES`, and those that end a loop. Anywhere else they are names.
 
 use crate::parsing::input::Input;
 use crate::token::Kind::{self, *};
@@ -20,6 +20,7 @@ pub fn mark(tokens: &mut [Token], file: Input) {
                 Keyword("END")
             }
             Word if begins_table(input, at) => Keyword("TABLE"),
+            Word if begins_places(input, at) => Keyword("PLACES"),
             other => other,
         };
     }
@@ -48,6 +49,19 @@ fn begins_table(input: Input, at: usize) -> bool {
         && is_spelt(input, at, &["TABLE"])
         && input.is_word(at + 1)
         && !input.is_one_of(at + 1, &["WALKABLE", "OBSTACLE"])
+}
+
+/// `TABLE places FILE "a.csv"` names a table, and `places HEIGHT` may be two places.
+fn begins_places(input: Input, at: usize) -> bool {
+    let next = at + 1;
+    is_spelt(input, at, &["PLACES"])
+        && input.kind_before(at) != Some(Keyword("TABLE"))
+        && match input.kind(next) {
+            Some(Keyword("FILE")) => input.kind(next + 1) == Some(String),
+            // This lacks its `FILE`, which the grammar reports.
+            Some(String) => input.starts_line(at),
+            _ => is_spelt(input, next, &["HEIGHT"]) && !names_place(input, next) && !is_operand(input, at),
+        }
 }
 
 /// Whether a name or a value is due at `at`.

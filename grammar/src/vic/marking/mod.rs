@@ -24,6 +24,9 @@ enum Context {
     Group,
     Stairs,
     Place,
+    /// After the `FILE` of a `WALKABLE` or an `OBSTACLE`.
+    PlanFile,
+    Places,
     /// `CROWD_EMOTION` or `CROWD_STATUS`
     Deals,
     Intention,
@@ -218,7 +221,7 @@ impl Marker<'_> {
         };
         // An everyday word may be the name that was due, but hardly one like `CROWD_STATUS`.
         let is_heading = input.is_one_of(at, ITEMS) && input.spelling(at).contains('_');
-        input.is_one_of(at, &["END", "TABLE"])
+        input.is_one_of(at, &["END", "PLACES", "TABLE"])
             || input.starts_line(at) && (is_heading || is_plain && !input.starts_line(at + 1))
     }
 
@@ -244,6 +247,8 @@ impl Marker<'_> {
             Keyword("GROUP" | "CROWD") => Context::Group,
             Keyword("CROWD_EMOTION" | "CROWD_STATUS") => Context::Deals,
             Keyword("STAIRS") => Context::Stairs,
+            Keyword("PLACES") => Context::Places,
+            Keyword("FILE") if self.context == Context::Other => Context::PlanFile,
             Keyword("INTENTION") => Context::Intention,
             Keyword("BELIEFS") => Context::Beliefs,
             Keyword("GROUP_BEHAVIORS" | "GROUP_BEHAVIOURS") => Context::Behaviours,
@@ -270,6 +275,7 @@ impl Marker<'_> {
             _ if self.context == Context::Beliefs && kind.is_one_of(BELIEFS) => 0,
             Keyword("ON") if self.input.kind_before(at) == Some(Keyword("SOCIOLOGICAL_EFFECTS")) => 0,
             Keyword("CONST" | "RELATIONSHIP") => 2,
+            Keyword("AND") => u8::from(matches!(self.context, Context::PlanFile | Context::Places)),
             EventTest | ReactionTest | Loop => 1,
             _ => u8::from(kind.is_one_of(TAKE_OPERAND)),
         };

@@ -33,8 +33,14 @@ impl Outline<'_> {
     fn shape(&self, shape: &Shape) -> String {
         match shape {
             Shape::Points(all) => self.points(all),
-            Shape::File(file) => file.path.clone(),
+            Shape::File(file) => self.plan_file(file),
         }
+    }
+
+    fn plan_file(&self, file: &PlanFile) -> String {
+        let filters = file.filters.iter().map(|it| format!(" where {} = {}", it.property.text, names(&it.values)));
+        let thickness = file.thickness.map(|id| format!(" thickness {}", self.value(id)));
+        [file.path.path.clone()].into_iter().chain(filters).chain(thickness).collect()
     }
 
     fn item(&self, item: &Item) -> String {
@@ -56,6 +62,10 @@ impl Outline<'_> {
             Item::Object(object) => self.object(object),
             Item::Scenario(machine) => format!("scenario {}", call(&self.0.expressions, machine)),
             Item::Place(place) => self.place(place),
+            Item::Places(Places { file, height, each }) => {
+                let height = height.map(|id| format!(" at {}", self.value(id))).unwrap_or_default();
+                format!("places {}{height}, each a {}", self.plan_file(file), self.place(each))
+            }
             Item::Group(group) => self.group(group),
             Item::Table { name, file } => format!("table {} {}", name.text, file.path),
             Item::For(Loop { variable, range: Range::Rows(table), .. }) => {

@@ -2,7 +2,8 @@
 
 use crowdc_grammar::expression::{Expr, ExprId, ExprKind};
 use crowdc_grammar::table::{Cell, Value};
-use crowdc_grammar::vic::tree::Module;
+use crowdc_grammar::turns::Turns;
+use crowdc_grammar::vic::tree::{Drawn, Item, Module, Place, Places};
 use crowdc_grammar::vic::walk::{Visitor, Walk};
 use crowdc_grammar::{Diagnostic, Name, Span};
 
@@ -32,7 +33,10 @@ impl Copier<'_, '_, '_, '_> {
                 continue;
             }
             let before = copier.module.expressions.0.len();
-            let mut item = written.items[index].clone();
+            let mut item = match &written.items[index] {
+                Item::Places(places) => Item::Place(drawn_place(places, &copier.evaluator.turns, turn)),
+                other => other.clone(),
+            };
             copier.evaluator.turn = turn;
             item.walk(&mut copier);
             if std::mem::take(&mut copier.lacks_name) {
@@ -162,6 +166,14 @@ impl Visitor for Copier<'_, '_, '_, '_> {
     fn span(&mut self, span: &mut Span) {
         *span = self.evaluator.in_turn(*span);
     }
+}
+
+/// The place that a turn of a `PLACES` makes.
+fn drawn_place(Places { file, height, each }: &Places, turns: &Turns, turn: u32) -> Place {
+    let turn = turns.list[turn as usize - 1];
+    let index = turn.value as usize;
+    let name = Name { text: turns.loops[turn.of as usize].places[index].clone(), span: each.name.span };
+    Place { name, drawn: Some(Drawn { index, height: *height, thickness: file.thickness }), ..each.clone() }
 }
 
 /// A cell as it would be written in its place.

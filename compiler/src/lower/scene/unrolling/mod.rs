@@ -1,7 +1,8 @@
 //! Turns scenes with loops and computed names into plain ones, before anything else is lowered.
 //!
 //! Each turn of a loop gets a copy of its body, with values in place of the loop's variable and of its cells. The
-//! spans of a copy hold its turn, so later stages tell the copies apart and need know nothing of loops.
+//! spans of a copy hold its turn, so later stages tell the copies apart and need know nothing of loops. A `PLACES` is a
+//! loop through the outlines of a plan.
 
 mod copying;
 mod evaluation;
@@ -43,7 +44,7 @@ pub fn is_needed(scripts: &Scripts) -> bool {
 fn is_computed(module: &Module) -> bool {
     !module.computed_names.is_empty()
         || !module.spaced_calls.is_empty()
-        || module.items.iter().any(|item| matches!(item, Item::For(_) | Item::Table { .. }))
+        || module.items.iter().any(|item| matches!(item, Item::For(_) | Item::Table { .. } | Item::Places(_)))
         || module.expressions.0.iter().any(|it| matches!(it.kind, ExprKind::Index { .. }))
 }
 

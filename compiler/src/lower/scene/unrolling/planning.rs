@@ -54,7 +54,14 @@ impl Planner<'_, '_, '_, '_> {
                         tree::Range::Rows(name) => self.table(name),
                         tree::Range::Numbers(..) => None,
                     };
-                    self.evaluator.turns.loops.push(turns::Loop { variable: head.variable.clone(), table });
+                    self.evaluator.turns.loops.push(turns::Loop { variable: head.variable.clone(), table, places: Vec::new() });
+                }
+                Item::Places(tree::Places { each, .. }) => {
+                    let drawn = self.evaluator.shared.unit.scripts.places.get(&each.name.span);
+                    let places = drawn.into_iter().flatten().map(|place| place.name.clone()).collect();
+                    let loops = &mut self.evaluator.turns.loops;
+                    self.loops.insert(at, (loops.len(), at));
+                    loops.push(turns::Loop { variable: each.name.clone(), table: None, places });
                 }
                 Item::End(_) => self.loops.extend(open.pop().map(|(head, index)| (head, (index, at)))),
                 _ => {}
@@ -92,6 +99,12 @@ impl Planner<'_, '_, '_, '_> {
                 let (index, end) = self.loops[&at];
                 self.add_loop(head, index, at + 1..end, turn)?;
                 at = end;
+            } else if let Item::Places(_) = &self.evaluator.written.items[at] {
+                // Within a loop it is a mistake, which has been reported.
+                self.evaluator.shared.lacks_items |= turn != 0;
+                if turn == 0 {
+                    self.add_places(at);
+                }
             } else {
                 self.evaluator.shared.items += usize::from(turn != 0);
                 self.plan.push((turn, at));
@@ -99,6 +112,15 @@ impl Planner<'_, '_, '_, '_> {
             at += 1;
         }
         Ok(())
+    }
+
+    fn add_places(&mut self, item: usize) {
+        let (index, _) = self.loops[&item];
+        let turns = &mut self.evaluator.turns;
+        for value in 0..turns.loops[index].places.len() as i64 {
+            turns.list.push(Turn { outer: 0, of: index as u32, value });
+            self.plan.push((turns.list.len() as u32, item));
+        }
     }
 
     fn add_loop(

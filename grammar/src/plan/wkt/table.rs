@@ -52,8 +52,9 @@ impl<'a> Table<'a> {
         self.rows.iter().flatten().all(|cell| cell.content == Content::Text || left_open(cell.text) == 0)
     }
 
-    /// The cells to read. A row is passed over only if it is a heading, a footer or has no geometry.
-    pub fn geometries(&self, report: &mut Report) -> Vec<Span> {
+    /// The cells to read, each with the others of its row by their headings. A row is passed over only if it is a
+    /// heading, a footer or has no geometry.
+    pub fn geometries(&self, report: &mut Report) -> Vec<(Span, Vec<(String, String)>)> {
         let is_data = |row: &Vec<Cell>| {
             row.get(self.column).is_some_and(|it| it.content != Content::Text || it.is_spoilt())
         };
@@ -78,7 +79,9 @@ impl<'a> Table<'a> {
                 Content::Text => index >= first && !cell.is_filler() && Some(cell.text) != heading(column),
                 _ => true,
             });
-            spans.extend(own.map(|cell| cell.span));
+            let others = (0..row.len()).filter(|&other| other != column && row[other].content == Content::Text);
+            let properties = others.filter_map(|other| Some((heading(other)?.into(), row[other].text.into())));
+            spans.extend(own.map(|cell| (cell.span, properties.collect())));
             let is_own = |cell: &&Cell| own.is_some_and(|own| own.span == cell.span);
             let hides_one = |cell: &&Cell| cell.has_rings() && (own.is_none() || cell.text.contains('\n'));
             if let Some(cell) = row.iter().filter(|cell| !is_own(cell)).find(hides_one) {

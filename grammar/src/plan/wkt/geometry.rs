@@ -9,11 +9,12 @@ use std::str::FromStr;
 use logos::Logos;
 use wkt::Wkt;
 
-use super::{EXAMPLE, MAX_COORDINATE, MAX_NESTING, Plan, Polygon};
+use super::EXAMPLE;
+use crate::plan::{Feature, Figure, MAX_COORDINATE, MAX_NESTING, Polygon, widen};
 use crate::diagnostic::Report;
 use crate::parsing::wording::{decimal_comma, quoted};
 use crate::source::bad_byte_in;
-use crate::{Diagnostic, Span, crossing};
+use crate::{Diagnostic, Span};
 
 const AREAS: [&str; 8] = [
     "POLYGON",
@@ -63,13 +64,13 @@ pub fn content_of(text: &str) -> Content {
     }
 }
 
-/// Adds the geometries in that span to the plan. Gives whether it holds nothing else.
-pub fn read(text: &str, span: Span, plan: &mut Plan, report: &mut Report) -> bool {
+/// Adds the geometries in that span to the features. Gives whether it holds nothing else.
+pub fn read(text: &str, span: Span, features: &mut Vec<Feature>, report: &mut Report) -> bool {
     let start = span.start as usize;
     let pieces = Piece::lexer(&text[start..span.end as usize]).spanned();
     let pieces =
         pieces.map(|(piece, at)| (piece.unwrap_or(Piece::Atom), start + at.start..start + at.end)).collect();
-    let mut reader = Reader { whole: span, text, pieces, plan, report, has_other_text: false };
+    let mut reader = Reader { whole: span, text, pieces, features, report, has_other_text: false };
     if let Err(error) = reader.read() {
         reader.report.add(*error);
     }
@@ -112,7 +113,7 @@ struct Reader<'a> {
     whole: Span,
     text: &'a str,
     pieces: Vec<(Piece, Range<usize>)>,
-    plan: &'a mut Plan,
+    features: &'a mut Vec<Feature>,
     report: &'a mut Report,
     has_other_text: bool,
 }
@@ -266,25 +267,26 @@ impl<'a> Reader<'a> {
             let word = self.spelling(it).to_ascii_uppercase();
             word.ends_with('M') && !word.ends_with("ZM")
         });
-        if !tag.is_empty() && !has_measure_only {
-            self.add_heights(body);
-        }
-        self.plan.polygons.extend(read);
+        self.features.push(Feature {
+            figures: read.into_iter().map(Figure::Area).collect(),
+            properties: Vec::new(),
+            heights: if tag.is_empty() || has_measure_only { None } else { self.heights(body) },
+            span: Some(self.span(at)),
+        });
         Ok(())
     }
 
-    /// Notes the heights, which are the third numbers of the points.
-    fn add_heights(&mut self, body: Range<usize>) {
-        for first in
-            body.filter(|&at| self.is_coordinate(at) && !self.is_coordinate(at - 1)).collect::<Vec<_>>()
-        {
+    /// The range of the heights, which are the third numbers of the points.
+    fn heights(&self, body: Range<usize>) -> Option<[f64; 2]> {
+        let mut heights = None;
+        for first in body.filter(|&at| self.is_coordinate(at) && !self.is_coordinate(at - 1)) {
             if let Some(height) =
                 self.spelling(first + 2).parse().ok().filter(|it: &f64| it.abs() <= MAX_COORDINATE)
             {
-                let [least, most] = self.plan.heights.unwrap_or([height; 2]);
-                self.plan.heights = Some([least.min(height), most.max(height)]);
+                widen(&mut heights, height);
             }
         }
+        heights
     }
 
     /// Whether the piece at `at` can come after the one before it, in any polygon.
@@ -361,7 +363,6 @@ impl<'a> Reader<'a> {
             let error = self.error(at, "this ring has fewer than three corners, so it encloses no area");
             return Err(error.help("remove it, or add the corners that it lacks").into());
         }
-        crossing::check(&points, 1.0, self.span(at))?;
         Ok(Some(points).filter(|points| points.len() >= 3))
     }
 }

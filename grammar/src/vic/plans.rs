@@ -1,0 +1,66 @@
+//! Puts a plan's `FILE`, and `PLACES`, together from their clauses.
+
+use super::builder::{ModuleBuilder, PlaceClause};
+use super::tree::*;
+use crate::expression::ExprId;
+use crate::parsing::builder::Once;
+use crate::source::normalised;
+use crate::token::Kind;
+use crate::{Diagnostic, Name};
+
+pub enum PlanClause {
+    Filters(Vec<Filter>),
+    Thickness(ExprId),
+}
+
+pub enum PlacesClause {
+    Plan(PlanClause),
+    Place(PlaceClause),
+}
+
+impl ModuleBuilder<'_> {
+    /// The property that the `LAYER` at `at` tests.
+    pub fn layer(&self, at: usize) -> Name {
+        Name { text: "layer".into(), span: self.base.input.span(at) }
+    }
+
+    /// A string, a word or a number, as text.
+    pub fn term(&self, at: usize) -> Name {
+        if self.base.input.kind(at) != Some(Kind::String) {
+            return self.base.name(at);
+        }
+        let string = self.base.path(at);
+        Name { text: normalised(&string.path).into(), span: string.span }
+    }
+
+    pub fn plan_file(&mut self, path: usize, clauses: Vec<(usize, PlanClause)>) -> PlanFile {
+        let mut filters = Vec::new();
+        let mut thickness = Once::default();
+        for (at, clause) in clauses {
+            match clause {
+                PlanClause::Filters(more) => filters.extend(more),
+                PlanClause::Thickness(value) => self.base.set(&mut thickness, value, at),
+            }
+        }
+        PlanFile { path: self.base.path(path), filters, thickness: thickness.take() }
+    }
+
+    pub fn places(&mut self, height: Option<ExprId>, path: usize, clauses: Vec<(usize, PlacesClause)>) {
+        let mut of_plan = Vec::new();
+        let mut of_place = Vec::new();
+        for (at, clause) in clauses {
+            match clause {
+                PlacesClause::Plan(clause) => of_plan.push((at, clause)),
+                PlacesClause::Place(PlaceClause::Position(_) | PlaceClause::Region(_)) => {
+                    let message = "the plan says where these places lie";
+                    let error = Diagnostic::error("misplaced", self.base.input.span(at), message);
+                    self.base.report.add(error.help("take the clause out, or begin a new place with its name"));
+                }
+                PlacesClause::Place(clause) => of_place.push((at, clause)),
+            }
+        }
+        let file = self.plan_file(path, of_plan);
+        let each = self.place_named(Name { text: String::new(), span: file.path.span }, of_place);
+        self.add(Some(Item::Places(Places { file, height, each })));
+    }
+}
