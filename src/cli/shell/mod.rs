@@ -61,6 +61,8 @@ struct Shell {
     server: Option<Server>,
     /// What the server's pages are told.
     status: Status,
+    /// The scene that the status has the palette of.
+    palette_scene: Option<Revision>,
     /// Whether a page has asked for a pause that is yet to come.
     wants_pause: Arc<AtomicBool>,
 
@@ -135,7 +137,13 @@ impl Shell {
         // The shell takes the prints itself while it runs, so this gets only those of the `ON FINISH`es.
         recording.add(world, Printer(print_to_stdout))?;
         let inputs = run.inputs(session.files());
-        let context = Context { world, inputs: &inputs, save: run.save.as_deref(), may_rewind: true };
+        let context = Context {
+            world,
+            set: &Default::default(),
+            inputs: &inputs,
+            save: run.save.as_deref(),
+            may_rewind: true,
+        };
         let output_paths = run.outputs.add_to(&mut recording, &context)?;
         let mut status = Status::default();
         status.can_rewind = true;
@@ -148,6 +156,7 @@ impl Shell {
             completed_scene: None,
             server: None,
             status,
+            palette_scene: None,
             wants_pause: Arc::default(),
             recording,
             output_paths,
