@@ -5,7 +5,8 @@ use std::fs;
 
 use walkdir::WalkDir;
 
-const SOURCES: [&str; 6] = ["../grammar/src", "../compiler/src", "../runtime", "../src", "../stdlib", "src"];
+const SOURCES: [&str; 7] =
+    ["../Cargo.lock", "../grammar/src", "../compiler/src", "../runtime", "../src", "../stdlib", "src"];
 
 fn main() {
     // FNV-1a, since the standard library's hash may change with the compiler.
@@ -16,7 +17,7 @@ fn main() {
         for file in files.filter_entry(|entry| entry.file_name() != "tests") {
             let path = file.expect("the source can be listed").into_path();
             let ending = path.extension().and_then(|ending| ending.to_str());
-            if matches!(ending, Some("rs" | "lalrpop" | "hpts" | "sobj" | "vic")) {
+            if matches!(ending, Some("lock" | "rs" | "lalrpop" | "hpts" | "sobj" | "vic")) {
                 let bytes = fs::read(path).expect("the source can be read");
                 for byte in bytes.into_iter().filter(|&byte| byte != b'\r') {
                     hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);

@@ -40,6 +40,7 @@ from ._errors import (
     UnfinishedWarning,
 )
 from ._native import VERSION
+from ._plan import Island, Plan, plan
 from ._program import Program, TestResult, check, compile, run_tests
 from ._results import Study
 from ._run import Run, run
@@ -63,6 +64,7 @@ __all__ = [
     "Floor",
     "Footprint",
     "Group",
+    "Island",
     "Label",
     "Machine",
     "NoAgentError",
@@ -71,6 +73,7 @@ __all__ = [
     "OutputError",
     "Part",
     "Place",
+    "Plan",
     "Polygon",
     "Program",
     "RefusedError",
@@ -93,6 +96,7 @@ __all__ = [
     "World",
     "check",
     "compile",
+    "plan",
     "run",
     "run_tests",
     "study",

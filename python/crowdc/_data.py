@@ -132,6 +132,14 @@ class Agent(Fields):
     state: str | None
     action: str | None
     machines: list[RunningMachine]
+    direction: list[float] | None
+    """The way that it wants to walk, unless it wants to stand."""
+    delay: float
+    """The seconds of the last step that it has lost against walking freely."""
+    is_riding: bool
+    venue: str | None
+    """The object or the action point that it is using or waiting for."""
+    is_waiting: bool
 
 
 class Part(Fields):
@@ -173,7 +181,9 @@ class Change:
 
     notes: tuple[str, ...]
     warnings: tuple[Diagnostic, ...]
+    lines: tuple[str, ...] = ()
+    """For a drawing, the lines that make the same addition to the scene's file."""
 
 
-def change_of(fields: dict[str, Any]) -> Change:
-    return Change(tuple(fields["notes"]), diagnostics_of(fields["warnings"]))
+def change_of(fields: dict[str, Any], lines: Sequence[str] = ()) -> Change:
+    return Change(tuple(fields["notes"]), diagnostics_of(fields["warnings"]), tuple(lines))

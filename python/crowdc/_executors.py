@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from ._job import Job, Task, simulate
+from ._job import Job, Result, Task, simulate
 
 # More runs than this wait here, so that a study of a million does not swamp a scheduler.
 MAX_SUBMITTED = 10_000
@@ -33,20 +34,21 @@ class Pool:
         # Only a thread can be stopped in the middle of its run.
         self.stop = threading.Event() if type(executor) is ThreadPoolExecutor else None
 
-    def submit(self, task: Task) -> Any:
-        return self.executor.submit(simulate, self.job, *task, self.stop)
+    def submit(self, tasks: Sequence[Task]) -> Iterable[Any]:
+        for task in tasks:
+            yield self.executor.submit(simulate, self.job, *task, self.stop)
 
     def renew(self) -> bool:
         """Replaces a process pool that has lost a worker, as it takes no more work. Returns whether it could."""
-        old: Any = self.executor
+        old = self.executor
         if type(old) is not ProcessPoolExecutor:
             return False
         if self.is_own:
             old.shutdown(wait=False)
         # A pool has no public way to tell how it was made.
-        made: Any = old
+        made = vars(old)
         self.executor = ProcessPoolExecutor(
-            made._max_workers, made._mp_context, made._initializer, made._initargs
+            made["_max_workers"], made["_mp_context"], made["_initializer"], made["_initargs"]
         )
         self.is_own = True
         return True
@@ -68,8 +70,9 @@ class Cluster:
         # The job is sent once. Scattered data would be lost with its worker, but a task's result is made again.
         self.job = client.submit(_job, job, pure=False)
 
-    def submit(self, task: Task) -> Any:
-        return self.client.submit(simulate, self.job, *task, pure=False)
+    def submit(self, tasks: Sequence[Task]) -> Iterable[Any]:
+        # One by one, the first runs would all go to the worker that has the job.
+        yield from self.client.map(simulate, [self.job] * len(tasks), *zip(*tasks, strict=True), pure=False)
 
     def renew(self) -> bool:
         return False
@@ -88,9 +91,8 @@ def workers_for(executor: Any, job: Job, runs: int) -> Pool | Cluster:
     if executor is None:
         threads = threads or cores()
         at_once = max(1, min(threads, runs))
-        job.settings = {**job.settings, "threads": threads // at_once}
-        return Pool(ThreadPoolExecutor(at_once, "crowdc"), job, is_own=True)
-    job.settings = {**job.settings, "threads": threads or 1}
+        return Pool(ThreadPoolExecutor(at_once, "crowdc"), job.on_threads(threads // at_once), is_own=True)
+    job = job.on_threads(threads or 1)
     if isinstance(executor, getattr(sys.modules.get("distributed"), "Client", ())):
         return Cluster(executor, job)
     if not hasattr(executor, "submit"):
@@ -101,10 +103,10 @@ def workers_for(executor: Any, job: Job, runs: int) -> Pool | Cluster:
 
 
 class Dispatch:
-    """Runs the tasks, and calls `keep` with the index and the outcome of each as it comes."""
+    """Runs the tasks, and calls `keep` with the index and the result of each as it comes."""
 
     def __init__(
-        self, workers: Pool | Cluster, tasks: Sequence[Task], keep: Callable[[int, bytes], None]
+        self, workers: Pool | Cluster, tasks: Sequence[Task], keep: Callable[[int, Result], None]
     ) -> None:
         self.workers, self.tasks, self.keep = workers, tasks, keep
         self.waiting = deque(range(len(tasks)))
@@ -138,10 +140,11 @@ class Dispatch:
 
     def _submit(self) -> None:
         most = 1 if self.breaks >= BREAKS_BEFORE_ONE_AT_A_TIME else MAX_SUBMITTED
-        while self.waiting and self._is_due(self.waiting[0]) and len(self.submitted) < most:
-            index = self.waiting[0]
-            self.submitted[index] = future = self.workers.submit(self.tasks[index])
-            self.waiting.popleft()
+        room = max(0, most - len(self.submitted))
+        tasks = [self.tasks[index] for index in itertools.islice(self.waiting, room) if self._is_due(index)]
+        for future in self.workers.submit(tasks) if tasks else ():
+            index = self.waiting.popleft()
+            self.submitted[index] = future
             future.add_done_callback(lambda _, index=index: self.done.put(index))
 
     def _gather(self) -> None:
@@ -154,14 +157,14 @@ class Dispatch:
             if index not in self.submitted or not self.submitted[index].done():
                 continue
             try:
-                outcome = self.submitted[index].result()
+                result = self.submitted[index].result()
             except BrokenExecutor:
                 raise
             except Exception as error:
                 if self._is_due(index):
                     self.failure = index, error
             else:
-                self.keep(index, outcome)
+                self.keep(index, result)
                 self.breaks = 0
             del self.submitted[index]
 
@@ -174,15 +177,15 @@ class Dispatch:
     def _withdraw(self, cancel: bool = True) -> list[int]:
         """Keeps the runs that are finished, and gives up on the others, whose indices it returns."""
         submitted, self.submitted = self.submitted, {}
-        outcomes = {}
+        results = {}
         for index, future in submitted.items():
             # The study has ended or its pool has broken, and that is the error to tell of.
             with contextlib.suppress(Exception):
                 if future.done() and future.exception() is None:
-                    outcomes[index] = future.result()
+                    results[index] = future.result()
                 elif cancel:
                     future.cancel()
-        for index, outcome in outcomes.items():
-            self.keep(index, outcome)
+        for index, result in results.items():
+            self.keep(index, result)
             self.breaks = 0
-        return [index for index in submitted if index not in outcomes]
+        return [index for index in submitted if index not in results]

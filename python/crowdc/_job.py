@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import functools
 import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from . import _native
 from ._errors import RefusedError
 from ._run import Limit
+from ._scripts import with_constants
 from ._settings import Settings, native_settings
 
 if TYPE_CHECKING:
@@ -19,53 +22,72 @@ Option: TypeAlias = tuple[tuple[str, str], ...]
 
 
 class Task(NamedTuple):
-    """One run of a study."""
+    """One run of a study. `option` is an index into the job's options."""
 
-    option: Option
+    option: int
     seed: int
-    is_surveyed: bool
 
 
+class Result(NamedTuple):
+    """What a run sends back: the bytes of the library's `Outcome`, and what the scripts have printed."""
+
+    outcome: bytes
+    printed: str
+
+
+@dataclass(frozen=True)
 class Job:
-    """All that the runs of a study share. `scripts` hold every file, so a worker reads none."""
+    """All that the runs of a study share."""
 
-    def __init__(self, scripts: _native.Scripts, limit: Limit, settings: Settings) -> None:
-        self.fingerprint = _native.FINGERPRINT
-        self.scripts, self.limit, self.settings = scripts.to_bytes(), limit, settings
-        self.digest = hashlib.sha256(self.scripts).hexdigest()
+    options: list[Option]
+    scripts: list[bytes]
+    """For each option, the scripts with every file that they read. Options with the same files share one object."""
+    limit: Limit
+    settings: Settings
+    is_surveyed: bool
+    fingerprint: str = field(default_factory=lambda: _native.FINGERPRINT)
 
-    def key(self, task: Task) -> str:
-        parts = (
-            self.fingerprint,
-            self.digest,
-            self.limit,
-            int(self.settings.get("budget_agents") or 0),
-            task,
-        )
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+    def on_threads(self, threads: int) -> Job:
+        return replace(self, settings={**self.settings, "threads": threads})
+
+    def keys(self, tasks: Iterable[Task]) -> Iterator[str]:
+        """For each task, a hash of all that decides its result. Host functions are not in it."""
+        shared = self.fingerprint, self.limit, int(self.settings.get("budget_agents") or 0), self.is_surveyed
+        digests = [
+            hashlib.sha256(_scripts_for(scripts, option).to_bytes()).digest()
+            for scripts, option in zip(self.scripts, self.options, strict=True)
+        ]
+        for option, seed in tasks:
+            yield hashlib.sha256(repr((shared, digests[option], seed)).encode()).hexdigest()
+
+    def program(self, option: int) -> _native.Program:
+        return _program(self.scripts[option], self.options[option])
 
 
-def program_for(scripts: _native.Scripts, option: Option) -> _native.Program:
-    for name, value in option:
-        scripts = scripts.constant(name, value)
-    return scripts.compile()
+def _scripts_for(scripts: bytes, option: Option) -> _native.Scripts:
+    return with_constants(_native.Scripts.from_bytes(scripts), dict(option))
 
 
 @functools.lru_cache(maxsize=4)
 def _program(scripts: bytes, option: Option) -> _native.Program:
-    return program_for(_native.Scripts.from_bytes(scripts), option)
+    return _scripts_for(scripts, option).compile()
 
 
-def simulate(job: Job, option: Option, seed: int, is_surveyed: bool, stop: Event | None = None) -> bytes:
-    """Makes one run, and returns its outcome."""
+def simulate(job: Job, option: int, seed: int, stop: Event | None = None) -> Result:
+    """Makes one run."""
     if job.fingerprint != _native.FINGERPRINT:
         raise RefusedError(
             "a worker has another build of crowdc, so its results could differ; install the same on all"
         )
+    prints = []
 
     def watch(steps: int, printed: str) -> None:
         if stop and stop.is_set():
             raise RefusedError("the study has stopped")
+        prints.append(printed)
 
-    world = _native.World(_program(job.scripts, option), native_settings({**job.settings, "seed": seed}))
-    return world.outcome(job.limit.end(world), option, is_surveyed, watch)
+    world = _native.World(job.program(option), native_settings({**job.settings, "seed": seed}))
+    output = "report" if job.is_surveyed else "outcome"
+    wanted = {"outputs": [output], "measures": [], "title": "", "replay_bytes": None}
+    outputs = world.run(job.limit.end(world), wanted, watch)
+    return Result(outputs[output], "".join(prints))

@@ -136,10 +136,10 @@ class Run:
         rows = self.trajectory.loc[self.trajectory["floor"] == number, ["id", "frame", "x", "y"]]
         return pedpy.TrajectoryData(data=rows.reset_index(drop=True), frame_rate=1 / self.dt)
 
-    def report(self, path: StrPath) -> None:
-        """Writes the page of `--report`."""
-        page = _native.Comparison([], [self.summary.seed], [self._output("report")]).report(self._title)
-        Path(path).write_bytes(page)
+    def report(self, path: StrPath, title: str | None = None) -> None:
+        """Writes the page of `--report`. The default title is the scene's name."""
+        comparison = _native.Comparison([], [self.summary.seed], [(0, self._output("report"))])
+        Path(path).write_bytes(comparison.report(title or Path(self._title).stem))
 
     def replay(self, path: StrPath) -> None:
         """Writes the page of `--html`."""
@@ -151,14 +151,14 @@ class Run:
 
     def _repr_html_(self) -> str | None:
         if "preview" not in self._outputs and self._recipe:
-            self._outputs["preview"] = self._again("", ["replay"], replay_bytes=NOTEBOOK_REPLAY_BYTES)[
-                "replay"
-            ]
+            outputs = self._again("keep=['replay']", ["replay"], replay_bytes=NOTEBOOK_REPLAY_BYTES)
+            self._outputs["preview"] = outputs["replay"]
         page = self._outputs.get("preview") or self._outputs.get("replay")
+        if page is None:
+            return None
         style = "width: 100%; height: 540px; border: 0"
         return (
-            page
-            and f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(page.decode())}"></iframe>'
+            f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(page.decode())}"></iframe>'
         )
 
     def _output(self, name: Output) -> Any:

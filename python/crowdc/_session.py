@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Unpack
 
 from . import _native
-from ._data import AgentId, Change, change_of
-from ._errors import warn
+from ._data import AgentId, Change, Point, change_of
+from ._errors import ArgumentError, warn
 from ._scripts import Constants, Files, Gathered, Sources, StrPath, literal
 from ._settings import Settings, native_settings, whole
 from ._world import World
@@ -123,3 +124,66 @@ class Session:
     def undo(self) -> Change:
         """Takes back the last edit."""
         return change_of(self._native.undo())
+
+    # Drawing, as on the live page. Points are (x, y) in metres. Two corners make a box, and more a polygon.
+
+    def draw_place(self, name: str, corners: Iterable[Point], floor: int | None = None) -> Change:
+        """Adds a place with a `REGION`."""
+        return self._draw("place", name=name, corners=[*map(_pair, corners)], floor=self._floor_index(floor))
+
+    def draw_obstacle(self, corners: Iterable[Point], floor: int | None = None) -> Change:
+        return self._draw("obstacle", corners=[*map(_pair, corners)], floor=self._floor_index(floor))
+
+    def draw_object(
+        self,
+        name: str,
+        type: str,
+        at: Point,
+        *,
+        orientation: Point = (1, 0),
+        settings: Constants | None = None,
+        floor: int | None = None,
+    ) -> Change:
+        """Puts down an object of one of the `object_types`. `settings` are the numbers and booleans of its `WITH`."""
+        return self._draw(
+            "object",
+            name=name,
+            typeName=type,
+            position=_pair(at),
+            orientation=_pair(orientation),
+            settings=", ".join(f"{key} = {literal(key, value)}" for key, value in (settings or {}).items()),
+            floor=self._floor_index(floor),
+        )
+
+    def send_group(self, group: str, place: str, *, leaves: bool = False) -> Change:
+        """Adds an event at the present time, and a reaction to it that sends the group to the place."""
+        return self._draw("send", group=group, place=place, leaves=bool(leaves))
+
+    @property
+    def drawn_lines(self) -> list[str]:
+        """The lines for the `scene_file` of the drawings that are in force and in no file, oldest first."""
+        return self._native.drawn_lines()
+
+    @property
+    def scene_file(self) -> Path | None:
+        """The `.vic` file in whose `UNITS` the drawn lines are written."""
+        return self._native.scene_file()
+
+    @property
+    def object_types(self) -> list[str]:
+        """The types of the scripts, and then the rest of the library's."""
+        return self._native.object_types()
+
+    def _floor_index(self, number: int | None) -> int:
+        scene = self.world.scene
+        return list(scene.floors).index(scene.floor(number).number)
+
+    def _draw(self, kind: str, **fields: Any) -> Change:
+        lines, report = self._native.draw(json.dumps({"kind": kind, **fields}, allow_nan=False))
+        return change_of(report, lines)
+
+
+def _pair(point: Point) -> tuple[float, float]:
+    if len(point) != 2:
+        raise ArgumentError(f"a point of a drawing is (x, y), not {point!r}")
+    return float(point[0]), float(point[1])

@@ -23,6 +23,7 @@ from ._data import (
     summary_of,
 )
 from ._errors import ArgumentError, Diagnostic, RefusedError, diagnostics_of, warn
+from ._plan import Plan, plan_of
 from ._program import Program, program_of
 from ._run import Limit, Output, Run, record
 from ._scene import Scene, scene_of
@@ -322,6 +323,10 @@ class World:
         """The plan, the places and all else that the scripts declare."""
         return scene_of(self._native.data("scene"))
 
+    def plan(self) -> Plan:
+        """The picture of `crowdc plan`, with the people where they are now."""
+        return plan_of(self._native)
+
     def distance_to(self, place: str, point: Point) -> float:
         """The straight distance from an (x, y) to a place. It is 0 inside the place's region."""
         return self._native.distance_to(place, tuple(point))
@@ -335,6 +340,11 @@ class World:
             )
             for it in self._native.data("objects")
         }
+
+    @property
+    def served(self) -> list[tuple[AgentId, str]]:
+        """Each agent who has finished using an object in the last step, with that object's name."""
+        return [(AgentId(id), name) for id, name in self._native.data("served")]
 
     def shape(self, object: str, name: str) -> Floats:
         """N by 3: the vertices of an object's `SHAPE` at its present value."""

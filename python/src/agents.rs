@@ -2,16 +2,30 @@
 //! could not be compared between two steps.
 
 use crowdc::{Agent, World};
+use pyo3::exceptions::PyKeyError;
+use pyo3::prelude::*;
+use pyo3::types::PyByteArray;
 
 /// Puts the items in the order of their ids, which all differ.
 pub fn by_id<T: Default>(items: impl Iterator<Item = (u64, T)>) -> Vec<T> {
-    let mut items = Vec::from_iter(items);
+    let items = Vec::from_iter(items);
+    let mut rows = Vec::new();
+    rows.resize_with(items.len(), T::default);
+    place_by_id(items, |row, item| rows[row] = item);
+    rows
+}
+
+/// Calls `place` with each item and the rank of its id.
+fn place_by_id<T>(mut items: Vec<(u64, T)>, mut place: impl FnMut(usize, T)) {
     let (least, most) =
         items.iter().fold((u64::MAX, 0), |(least, most), &(id, _)| (least.min(id), most.max(id)));
     let words = most.saturating_sub(least) / 64 + 1;
     if words > items.len() as u64 {
         items.sort_unstable_by_key(|&(id, _)| id);
-        return items.into_iter().map(|(_, item)| item).collect();
+        for (row, (_, item)) in items.into_iter().enumerate() {
+            place(row, item);
+        }
+        return;
     }
     // Ids lie close together, so an id's rank in a bit set gives its row sooner than a sort.
     let bit_of = |id: u64| (((id - least) / 64) as usize, 1_u64 << ((id - least) % 64));
@@ -24,33 +38,37 @@ pub fn by_id<T: Default>(items: impl Iterator<Item = (u64, T)>) -> Vec<T> {
     for (word, set) in bits.iter().enumerate() {
         rows_before.push(rows_before[word] + set.count_ones() as usize);
     }
-    let mut rows = Vec::new();
-    rows.resize_with(items.len(), T::default);
     for (id, item) in items {
         let (word, bit) = bit_of(id);
-        rows[rows_before[word] + (bits[word] & (bit - 1)).count_ones() as usize] = item;
+        place(rows_before[word] + (bits[word] & (bit - 1)).count_ones() as usize, item);
     }
-    rows
 }
 
-/// One field of every body: 64-bit integers for `id`, and otherwise floats.
-pub fn bodies(world: &World, field: &str) -> Option<Vec<[u8; 8]>> {
-    Some(match field {
-        "id" => by_id(world.agents().map(|agent| (agent.id, agent.id.to_ne_bytes()))),
-        "position" => floats(world, |agent| agent.position),
-        "velocity" => floats(world, |agent| agent.velocity.map(f64::from)),
-        "heading" => floats(world, |agent| agent.heading.map(f64::from)),
-        "wish" => floats(world, |agent| agent.wish.map(f64::from)),
-        "radius" => floats(world, |agent| [agent.radius.into()]),
-        _ => return None,
+/// One field of every body, as the memory of a NumPy array: 64-bit integers for `id`, and otherwise floats.
+pub fn bodies<'py>(py: Python<'py>, world: &World, field: &str) -> PyResult<Bound<'py, PyByteArray>> {
+    let widened = |number: f32| f64::from(number).to_ne_bytes();
+    match field {
+        "id" => array(py, world, |agent| [agent.id.to_ne_bytes()]),
+        "position" => array(py, world, |agent| agent.position.map(f64::to_ne_bytes)),
+        "velocity" => array(py, world, |agent| agent.velocity.map(widened)),
+        "heading" => array(py, world, |agent| agent.heading.map(widened)),
+        "wish" => array(py, world, |agent| agent.wish.map(widened)),
+        "radius" => array(py, world, |agent| [widened(agent.radius)]),
+        _ => Err(PyKeyError::new_err(field.to_owned())),
+    }
+}
+
+fn array<'py, const N: usize>(
+    py: Python<'py>,
+    world: &World,
+    read: impl Fn(Agent) -> [[u8; 8]; N],
+) -> PyResult<Bound<'py, PyByteArray>> {
+    let mut items = Vec::with_capacity(world.population());
+    // The agents come from nested iterators, which `for_each` runs as plain loops.
+    world.agents().for_each(|agent| items.push((agent.id, read(agent))));
+    PyByteArray::new_with(py, items.len() * N * 8, |bytes| {
+        let (rows, _) = bytes.as_chunks_mut::<8>().0.as_chunks_mut::<N>();
+        place_by_id(items, |row, item| rows[row] = item);
+        Ok(())
     })
-}
-
-fn floats<const N: usize>(world: &World, read: impl Fn(Agent) -> [f64; N]) -> Vec<[u8; 8]>
-where
-    [[u8; 8]; N]: Default,
-{
-    let mut rows = Vec::with_capacity(world.population());
-    rows.extend(world.agents().map(|agent| (agent.id, read(agent).map(f64::to_ne_bytes))));
-    by_id(rows.into_iter()).into_flattened()
 }

@@ -1,7 +1,8 @@
 //! The library's plain data as JSON, with the fields that `crowdc/_data.py` and `crowdc/_scene.py` declare. A floor
 //! goes by its number, as in a script.
 
-use crowdc::{AgentView, Diagnostic, Object, Polygon, Report, Scene, Summary, Trouble};
+use crowdc::report::plan_svg;
+use crowdc::{AgentView, Diagnostic, Island, Object, Polygon, Report, Scene, Summary, Trouble, Venue, World};
 use serde_json::{Value, json};
 
 pub fn diagnostics(all: &[Diagnostic]) -> Value {
@@ -81,6 +82,19 @@ pub fn scene(scene: Scene) -> Value {
     })
 }
 
+pub fn plan(world: &World) -> Value {
+    let numbers = floor_numbers(world.scene());
+    let describe =
+        |Island { floor, rings, area, .. }| json!({ "floor": numbers[floor], "rings": rings, "area": area });
+    let islands = world.scene().islands().into_iter().map(describe);
+    json!({ "svg": plan_svg(world), "islands": Value::from_iter(islands) })
+}
+
+pub fn served(world: &World) -> Value {
+    let objects = Vec::from_iter(world.scene().objects());
+    world.served().map(|(id, object)| json!([id, objects[object]])).collect()
+}
+
 pub fn agent(scene: Scene, agent: AgentView) -> Value {
     let (body, activity) = (agent.body(), agent.activity());
     let declared = Vec::from_iter(scene.machines());
@@ -93,12 +107,20 @@ pub fn agent(scene: Scene, agent: AgentView) -> Value {
         }));
     });
     let stairs = agent.stairs().and_then(|index| scene.stairs().nth(index));
+    let attendance = agent.attendance();
+    let venue = attendance.and_then(|attendance| match attendance.venue {
+        Venue::Object(index) => scene.objects().nth(index),
+        Venue::ActionPoint(index) => scene.places().nth(index).map(|place| place.name()),
+        _ => None,
+    });
     json!({
         "id": body.id, "position": body.position, "heading": body.heading.map(f64::from),
         "velocity": body.velocity.map(f64::from), "wish": body.wish.map(f64::from), "radius": f64::from(body.radius),
         "floor": floor_numbers(scene)[agent.floor()], "stairs": stairs.map(|stairs| stairs.name),
         "group": agent.group_name(), "machine": activity.machine, "state": activity.state, "action": activity.action,
-        "machines": machines,
+        "machines": machines, "direction": agent.direction().map(|direction| direction.map(f64::from)),
+        "delay": agent.delay(), "is_riding": agent.is_riding(), "venue": venue,
+        "is_waiting": attendance.is_some_and(|attendance| attendance.is_waiting),
     })
 }
 

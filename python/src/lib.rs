@@ -8,6 +8,7 @@ mod program;
 mod recording;
 mod session;
 mod settings;
+mod study;
 mod values;
 mod world;
 
@@ -37,6 +38,7 @@ mod _native {
         program::{Program, Scripts},
         session::Session,
         settings::Settings,
+        study::{Comparison, options},
         world::World,
     };
 

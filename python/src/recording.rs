@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
+use crowdc::report::Survey;
 use crowdc::viewer::Replay;
-use crowdc::{Error, Measure, Recorder, Recording, Trace, Update, World};
+use crowdc::{Error, Measure, Outcome, People, Recorder, Recording, Summary, Trace, Update, World};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -26,6 +27,10 @@ pub struct Wanted {
 impl Wanted {
     fn has(&self, output: &str) -> bool {
         self.outputs.iter().any(|wanted| wanted == output)
+    }
+
+    pub fn needs_tracing(&self) -> bool {
+        ["events", "people", "report"].iter().any(|output| self.has(output))
     }
 }
 
@@ -74,6 +79,8 @@ impl Recorder for Printer {
 
 #[derive(Default)]
 struct Outputs {
+    people: People,
+    survey: Option<Survey>,
     trajectory: Trajectory,
     events: Vec<u8>,
     replay: Vec<u8>,
@@ -83,17 +90,21 @@ struct Outputs {
 impl Outputs {
     fn recording(
         &mut self,
-        world: &mut World,
+        world: &World,
         wanted: &Wanted,
         printer: Printer,
     ) -> Result<Recording<'_>, Error> {
         let mut recording = Recording::new(world);
         recording.add(world, printer)?;
+        if wanted.has("report") {
+            recording.add(world, self.survey.insert(Survey::new(world)))?;
+        } else if wanted.has("people") {
+            recording.add(world, &mut self.people)?;
+        }
         if wanted.has("trajectory") {
             recording.add(world, &mut self.trajectory)?;
         }
         if wanted.has("events") {
-            world.set_tracing(true);
             recording.add(world, Trace::new(&mut self.events))?;
         }
         if wanted.has("replay") {
@@ -107,8 +118,28 @@ impl Outputs {
         Ok(recording)
     }
 
-    fn into_dict<'py>(self, py: Python<'py>, wanted: &Wanted) -> PyResult<Bound<'py, PyDict>> {
+    /// `outcome` is for a `Comparison`. `report` is the same with the survey's findings.
+    fn into_dict<'py>(
+        self,
+        py: Python<'py>,
+        wanted: &Wanted,
+        summary: Summary,
+    ) -> PyResult<Bound<'py, PyDict>> {
         let dict = PyDict::new(py);
+        dict.set_item("summary", Json(describe::summary(&summary)))?;
+        let outcome = Outcome::new(0, summary);
+        if wanted.has("outcome") {
+            dict.set_item("outcome", outcome.to_bytes())?;
+        }
+        if let Some(survey) = &self.survey {
+            dict.set_item("report", outcome.with_findings(survey.findings()).to_bytes())?;
+        }
+        if wanted.has("people") {
+            let people = self.survey.as_ref().map_or(&self.people, Survey::people).iter();
+            let rows =
+                people.map(|it| (it.id, it.group, it.entered, it.left, it.exit, it.distance, it.delay));
+            dict.set_item("people", Vec::from_iter(rows))?;
+        }
         if wanted.has("trajectory") {
             dict.set_item("trajectory", self.trajectory.columns.map(|column| values::buffer(py, &column)))?;
         }
@@ -148,10 +179,7 @@ pub fn run<'py>(
     }
     let summary = settings.detached(py, || recording.finish(world));
     tell(world)?;
-    let summary = summary?;
-    let dict = outputs.into_dict(py, wanted)?;
-    dict.set_item("summary", Json(describe::summary(&summary)))?;
-    Ok(dict)
+    outputs.into_dict(py, wanted, summary?)
 }
 
 fn slice(world: &mut World, recording: &mut Recording, end: u64) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crowdc::{Error, Language, Report, Snapshot};
+use crowdc::{Error, ErrorKind, Language, Report, Snapshot};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
@@ -142,6 +142,27 @@ impl Session {
             None => session.reload(),
         })?;
         Ok(report.map(|report| Json(describe::report(&report))))
+    }
+
+    /// The drawing is JSON, as the live page sends it. Returns the lines for the scene's file too.
+    fn draw(&self, py: Python, drawing: &str) -> PyResult<(Vec<String>, Json)> {
+        let (lines, report) = self.work(py, |session| {
+            let invalid = |why| Error::new(ErrorKind::Argument, format!("cannot draw that: {why}"));
+            session.draw(&serde_json::from_str(drawing).map_err(invalid)?)
+        })?;
+        Ok((lines, Json(describe::report(&report))))
+    }
+
+    fn drawn_lines(&self, py: Python) -> PyResult<Vec<String>> {
+        self.work(py, |session| Ok(session.drawn_lines()))
+    }
+
+    fn scene_file(&self, py: Python) -> PyResult<Option<PathBuf>> {
+        self.work(py, |session| Ok(session.scene_file().map(PathBuf::from)))
+    }
+
+    fn object_types(&self, py: Python) -> PyResult<Vec<String>> {
+        self.work(py, |session| Ok(session.object_types()))
     }
 
     fn undo(&self, py: Python) -> PyResult<Json> {

@@ -5,7 +5,6 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use crowdc::{Error, Session};
-use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
@@ -120,6 +119,12 @@ impl World {
         Ok((World::holding(Held::Alone(world.into()), settings), notes))
     }
 
+    #[staticmethod]
+    fn without_people(py: Python, program: &Program, settings: Py<Settings>) -> PyResult<World> {
+        let world = settings.get().detached(py, || crowdc::World::without_people(&program.0))?;
+        Ok(World::holding(Held::Alone(world.into()), settings))
+    }
+
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
         visit.call(&self.settings)
     }
@@ -143,7 +148,13 @@ impl World {
         wanted: recording::Wanted,
         watch: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyDict>> {
-        recording::run(self.lock(py)?.world(), self.settings(), end, &wanted, watch)
+        let mut held = self.lock(py)?;
+        let world = held.world();
+        let was_tracing = world.is_tracing();
+        world.set_tracing(was_tracing || wanted.needs_tracing());
+        let outputs = recording::run(world, self.settings(), end, &wanted, watch);
+        world.set_tracing(was_tracing);
+        outputs
     }
 
     fn finish(&self, py: Python) -> PyResult<()> {
@@ -207,8 +218,7 @@ impl World {
     }
 
     fn bodies<'py>(&self, py: Python<'py>, field: &str) -> PyResult<Bound<'py, PyByteArray>> {
-        let numbers = self.read(py, |world| Ok(agents::bodies(world, field)))?;
-        Ok(values::buffer(py, &numbers.ok_or_else(|| PyKeyError::new_err(field.to_owned()))?))
+        agents::bodies(py, self.lock(py)?.world(), field)
     }
 
     fn doings(&self, py: Python) -> PyResult<Vec<Doing>> {
@@ -253,6 +263,8 @@ impl World {
                 "scene" => describe::scene(world.scene()),
                 "names" => json!(world.scene().names()),
                 "objects" => world.objects().map(describe::object).collect(),
+                "served" => describe::served(world),
+                "plan" => describe::plan(world),
                 "groups" => json!(Vec::from_iter(world.groups())),
                 "records" => json!(world.records()),
                 "trapped" => json!(world.trapped()),

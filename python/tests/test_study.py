@@ -53,17 +53,17 @@ def test_its_table_and_report_are_the_commands():
     assert Path("p.csv").read_bytes() == Path("t.csv").read_bytes()
     study.report("p.html")
     assert Path("p.html").read_text() == Path("c.html").read_text()
-    assert study.run(seed=2, width=2.0, sides=6).summary.hash == expected["hash"][7]
+    assert study.run({"width": 2.0, "sides": 6}, 2).summary.hash == expected["hash"][7]
 
 
 def test_estimates_and_differences():
     study = crowdc.study(DICE, seeds=range(1, 11), sweep={"sides": [6, 12]})
-    means = study.runs.groupby("sides")["throw_mean"]
-    estimates = study.estimates.xs("throw_mean", level="figure")
+    means = study.runs.groupby("sides")["throw.mean"]
+    estimates = study.estimates.xs("throw.mean", level="figure")
     assert estimates["mean"].to_dict() == pytest.approx(means.mean().to_dict())
     assert estimates["ci95"].to_dict() == pytest.approx((means.sem() * 2.262).to_dict(), rel=1e-3)
     # A seed throws the same dice in each option, so twice the sides add the first option's throws again.
-    assert study.differences.loc[(12, "throw_mean")].tolist() == pytest.approx(estimates.loc[6].tolist())
+    assert study.differences.loc[(12, "throw.mean")].tolist() == pytest.approx(estimates.loc[6].tolist())
 
 
 def test_names_and_values_stay_as_they_were_given():
@@ -73,7 +73,7 @@ def test_names_and_values_stay_as_they_were_given():
     assert study.runs["label"].tolist() == [label for label in labels for _ in range(2)]
     assert study.runs["at"].tolist() == [(1, 2)] * 8
     assert study.runs["seed"].tolist() == [2**64 - 1, 0] * 4
-    assert study.runs["=1+1_count"].notna().tolist() == [True] * 2 + [False] * 6
+    assert study.runs["'=1+1.count"].notna().tolist() == [True] * 2 + [False] * 6
 
 
 @pytest.mark.parametrize(
@@ -105,7 +105,7 @@ def test_a_failed_run_is_named_and_the_finished_ones_are_kept():
         'float throw = uniform(0, sides); record("throw", throw); assert(throw < 6); finish();',
         "CONST integer sides = 6;",
     )
-    throws = crowdc.study(scripts, seeds=range(1, 9)).runs["throw_mean"]
+    throws = crowdc.study(scripts, seeds=range(1, 9)).runs["throw.mean"]
     seed = (
         int((throws * 7 / 6 >= 6).idxmax()) + 1
         if (throws * 7 / 6 >= 6).any()
@@ -116,7 +116,7 @@ def test_a_failed_run_is_named_and_the_finished_ones_are_kept():
     assert isinstance(caught.value.__cause__, crowdc.RunError)
     error = pickle.loads(pickle.dumps(caught.value))
     assert (error.option, error.seed, error.diagnostics[0].file) == ({"sides": 7}, seed, "a.hpts")
-    assert error.study.runs.query("sides == 6")["throw_mean"].tolist() == throws.tolist()
+    assert error.study.runs.query("sides == 6")["throw.mean"].tolist() == throws.tolist()
     assert error.study.missing[0] == ({"sides": 7}, seed)
     # Even with no store, the next study goes on from them.
     assert runs_made(scripts, seeds=range(1, 9), sweep={"sides": [6]}, steps=None)[0] == 0
