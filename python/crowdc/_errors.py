@@ -44,7 +44,7 @@ class Diagnostic:
 
 def diagnostics_of(found: Iterable[dict[str, Any]]) -> tuple[Diagnostic, ...]:
     return tuple(
-        Diagnostic(**it | {"labels": tuple(Label(**label) for label in it["labels"])}) for it in found
+        Diagnostic(**dict(it, labels=tuple(Label(**label) for label in it["labels"]))) for it in found
     )
 
 

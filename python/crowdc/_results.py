@@ -51,7 +51,7 @@ class Study:
         import pandas as pd
 
         table, names = self._comparison.table(), self._design.names
-        header = list(pd.read_csv(io.BytesIO(table), nrows=0))
+        header = list(pd.read_csv(io.BytesIO(table), nrows=0).columns)
         swept, figures = header[: len(names)], header[len(names) :]
         types: dict[Any, Any] = {it: float for it in figures if it.rpartition(".")[2] in FLOAT_COLUMNS}
         types |= dict.fromkeys([*swept, "hash"], str)

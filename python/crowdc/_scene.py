@@ -105,9 +105,10 @@ class Scene:
 
 def scene_of(fields: dict[str, Any]) -> Scene:
     def floor_of(floor: dict[str, Any]) -> Floor:
-        return Floor(**floor | {key: [Polygon(it) for it in floor[key]] for key in ("walkable", "obstacles")})
+        walkable, obstacles = ([Polygon(it) for it in floor[key]] for key in ("walkable", "obstacles"))
+        return Floor(floor["number"], floor["height"], walkable, obstacles)
 
-    typed = {
+    typed: dict[str, Any] = {
         "floors": {it["number"]: floor_of(it) for it in fields["floors"]},
         "stairs": {it["name"]: Stairs(it) for it in fields["stairs"]},
         "places": {it["name"]: Place(**it) for it in fields["places"]},

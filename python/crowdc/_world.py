@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from . import _native
 from ._data import (
     Agent,
     AgentId,
@@ -23,6 +22,7 @@ from ._data import (
     summary_of,
 )
 from ._errors import ArgumentError, Diagnostic, RefusedError, diagnostics_of, warn
+from ._native import World as NativeWorld
 from ._plan import Plan, plan_of
 from ._program import Program, program_of
 from ._run import Limit, Output, Run, record
@@ -42,7 +42,6 @@ class World:
     A world has threads of its own, and takes one call at a time. It can be pickled and copied.
     """
 
-    _native: _native.World
     _settings: Settings
     # The scripts that are in force, unless a session edits them.
     _program: Program | None
@@ -50,12 +49,12 @@ class World:
     def __init__(self, program: Sources, **settings: Unpack[Settings]) -> None:
         """Meshes the plan, places the groups and makes native code. The world then stands before step 0."""
         self._program, self._settings = program_of(program), settings
-        self._native = _native.World(self._program._native, native_settings(settings))
+        self._native = NativeWorld(self._program._native, native_settings(settings))
         for found in self.warnings:
             warn(found)
 
     @classmethod
-    def _of(cls, native: _native.World, program: Program | None, settings: Settings) -> Self:
+    def _of(cls, native: NativeWorld, program: Program | None, settings: Settings) -> Self:
         world = cls.__new__(cls)
         world._native, world._program, world._settings = native, program, settings
         return world
@@ -67,7 +66,7 @@ class World:
         With the same scripts, the run continues bit for bit. Otherwise a warning tells of each thing that is reset.
         """
         program = program_of(program)
-        native, notes = _native.World.restore(program._native, native_settings(settings), snapshot)
+        native, notes = NativeWorld.restore(program._native, native_settings(settings), snapshot)
         for note in notes:
             warn(note)
         return cls._of(native, program, settings)
@@ -95,7 +94,7 @@ class World:
 
     def __setstate__(self, state: tuple[Program, bytes, Settings]) -> None:
         self._program, snapshot, self._settings = state
-        self._native, _ = _native.World.restore(
+        self._native, _ = NativeWorld.restore(
             self._program._native, native_settings(self._settings), snapshot
         )
 

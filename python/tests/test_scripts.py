@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import shapely
-from conftest import HALL, main, write
+from conftest import HALL, command, main, write
 
 import crowdc
 
@@ -157,3 +157,24 @@ def test_an_object_file_has_its_symbol():
     code = crowdc.compile("hall").object_file("x86_64-unknown-linux-gnu", "hall_code")
     assert code.startswith(b"\x7fELF")
     assert b"hall_code" in code
+
+
+def test_the_plan_is_the_commands():
+    write({"hall/hall.vic": HALL + "WALKABLE (10 0) (12 2)"})
+    plan = crowdc.plan("hall")
+    plan.save("p.svg")
+    assert Path("p.svg").read_text() == plan._repr_svg_() == command("plan", "hall").stdout
+    assert [(it.floor, round(it.area)) for it in plan.islands] == [(0, 4)]
+    assert crowdc.World("hall").plan() == plan
+
+
+def test_a_plan_can_be_drawn_without_people_who_do_not_fit():
+    with pytest.raises(crowdc.ScriptError, match="no-room"):
+        crowdc.plan("hall", set={"many": 5000})
+    assert "room" in crowdc.plan("hall", set={"many": 5000}, people=False).svg
+
+
+def test_geometry_as_geojson():
+    square = shapely.box(1000, 1000, 1004, 1004)
+    world = crowdc.World({"a.vic": 'WALKABLE FILE "a.geojson"', "a.geojson": square})
+    assert world.scene.floor().geometry.equals(square)

@@ -202,3 +202,57 @@ crowdc.study("hall", seeds=range(5), steps=5, store="runs", executor=Stalling(1)
         assert process.stdout.readline() == "stalled\n"
         process.send_signal(signal.SIGKILL)
     assert runs_made(store="runs", seeds=range(5)) == (2, runs_made(seeds=range(5))[1])
+
+
+def test_ctrl_c_leaves_the_finished_runs_for_the_next_call():
+    class Interrupted(Counting):
+        def submit(self, *arguments):
+            if self.runs == 3:
+                raise KeyboardInterrupt
+            future = super().submit(*arguments)
+            future.result()
+            return future
+
+    with Interrupted(1) as executor, pytest.raises(KeyboardInterrupt):
+        crowdc.study("hall", seeds=range(5), steps=5, executor=executor)
+    count, hashes = runs_made(seeds=range(5))
+    assert (count, runs_made(seeds=range(5))) == (2, (5, hashes))
+
+
+def test_a_stored_run_serves_another_sweep():
+    scripts = main('print("sides", sides); record("sides", sides); finish();', "CONST integer sides = 6;")
+    crowdc.study(scripts, seeds=[1, 2], steps=5, sweep={"sides": [4, 8]}, store="runs")
+    with Counting() as executor:
+        study = crowdc.study(
+            scripts, seeds=[2], steps=5, sweep={"sides": [8, 6, 4]}, store="runs", executor=executor
+        )
+    assert (executor.runs, study.runs["sides.mean"].tolist()) == (1, [8, 6, 4])
+    assert study.printed == ["sides 8\n", "sides 6\n", "sides 4\n"]
+    assert [it.records["sides"].max for it in study.summaries] == [8, 6, 4]
+
+
+def test_a_file_that_only_a_later_option_reads_travels_too():
+    scene = 'CONST pillars 0  FOR i IN 1..pillars  OBSTACLE FILE "pillar.wkt"  END' + HALL
+    write({"hall/hall.vic": scene, "hall/pillar.wkt": "POLYGON ((1 1, 4 1, 4 4, 1 1))"})
+    expected = [crowdc.run("hall", set={"pillars": count}, steps=5).summary.hash for count in (0, 1)]
+    assert runs_made(seeds=[1], sweep={"pillars": [0, 1]}) == (2, expected)
+
+
+def test_an_option_that_cannot_be_set_up_is_named():
+    with pytest.raises(crowdc.ScriptError, match="no-room") as caught:
+        crowdc.study("hall", seeds=[1], sweep={"many": [5, 5000]})
+    assert caught.value.__notes__ == ["That was with many=5000."]
+
+
+def test_a_study_without_its_report():
+    study = crowdc.study("hall", seeds=[1, 2], report=False)
+    pd.testing.assert_frame_equal(study.runs, crowdc.study("hall", seeds=[1, 2]).runs, check_exact=True)
+    assert study.estimates.loc["time", "mean"] == pytest.approx(study.runs["time"].mean())
+    assert "ci95" in study._repr_html_()
+    with pytest.raises(crowdc.OutputError, match="report=False"):
+        study.report("r.html")
+
+
+def test_the_progress_bar_counts_runs(capsys):
+    crowdc.study("hall", seeds=range(3), steps=1, sweep={"width": [1, 2]}, progress=True)
+    assert "/6 " in capsys.readouterr().err

@@ -266,3 +266,38 @@ def test_a_session_reloads_its_files_and_keeps_those_in_memory():
     session.guide("g", "MOTION GO TO spot")
     session.step(50)
     assert session.world.is_at(1, "spot")
+
+
+def test_a_session_takes_drawings():
+    scene = "UNITS CM  WALKABLE (0 0) (900 600)  WALKABLE HEIGHT -300 (0 0) (400 400)  GROUP g AT (100 100)"
+    session = crowdc.Session({"a.vic": scene})
+    obstacle = session.draw_obstacle(np.array([(4, 1), (4.5, 3)]), floor=0)
+    assert obstacle.lines == ("OBSTACLE (400 100) (450 300)",)
+    assert session.drawn_lines == list(obstacle.lines)
+    session.draw_place("cellar", [(1, 1), (2, 2)], floor=-1)
+    session.draw_place("out", [(8, 0), (9, 6)], floor=0)
+    session.draw_object("front", "door", (2, 5), settings={"locked": True}, floor=0)
+    assert (session.world.scene.places["cellar"].floor, session.world["front.locked"]) == (-1, True)
+    assert ("door" in session.object_types, session.scene_file.name) == (True, "a.vic")
+    with pytest.raises(crowdc.ArgumentError, match="choose one of the plan's floors"):
+        session.draw_obstacle([(0, 0), (1, 1)])
+    with pytest.raises(crowdc.ArgumentError, match=r"is \(x, y\)"):
+        session.draw_obstacle([(0, 0, 0), (1, 1, 0)], floor=0)
+    session.send_group("g", "out", leaves=True)
+    session.step(10)
+    assert session.world.agent(1).direction[0] > 0.5
+    session.step(100)
+    assert session.world.population == 0
+
+
+def test_who_waits_for_an_object_and_who_is_served():
+    scene = """IMPORT "std/turnstile.sobj"  WALKABLE (0 0) (5 4)  WALKABLE (4 1.6) (7 2.4)  WALKABLE (6 0) (11 4)
+        SOBJ gate OF turnstile POSITION (5.5 2)  start REGION (0 0) (3 4)  out REGION (10 0) (11 4)
+        GROUP g SIZE 5 IN start GOES TO out LEAVES"""
+    world = crowdc.World({"a.vic": scene})
+    served, waited_at = [], set()
+    while world.population and world.time < 60:
+        world.step()
+        served += world.served
+        waited_at |= {agent.venue for agent in map(world.agent, world.ids) if agent.is_waiting}
+    assert (sorted(served), waited_at) == ([(id, "gate") for id in range(1, 6)], {"gate"})
