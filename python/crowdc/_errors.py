@@ -43,9 +43,10 @@ class Diagnostic:
 
 
 def diagnostics_of(found: Iterable[dict[str, Any]]) -> tuple[Diagnostic, ...]:
-    return tuple(
-        Diagnostic(**dict(it, labels=tuple(Label(**label) for label in it["labels"]))) for it in found
-    )
+    def typed(fields: dict[str, Any]) -> dict[str, Any]:
+        return {**fields, "labels": tuple(Label(**label) for label in fields["labels"])}
+
+    return tuple(Diagnostic(**typed(it)) for it in found)
 
 
 class Error(Exception):
