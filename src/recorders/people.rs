@@ -10,6 +10,9 @@ use super::{Recorder, Update};
 use crate::spreadsheet::Sheet;
 use crate::{AgentView, Error, ErrorKind, Happening, Place, World};
 
+/// An object counts as the exit of one who leaves within this many seconds of using it.
+const JUST_NOW: f64 = 1.0;
+
 /// One agent's journey. Times are in simulated seconds.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -22,7 +25,8 @@ pub struct Person {
     pub entered: f64,
     /// When it left, if it has.
     pub left: Option<f64>,
-    /// The last place that it reached before it left. If it reached none, the smallest region that it left from.
+    /// The last place that it reached before it left. If it reached none, an object that it had just used, such as a
+    /// train, or else the smallest region that it left from.
     pub exit: Option<String>,
     /// The metres that it has walked, on the plan. Rides do not count.
     pub distance: f64,
@@ -57,6 +61,8 @@ struct Journey {
     person: Person,
     floor: usize,
     position: [f64; 2],
+    /// The object that it has last used, and when that ended.
+    last_use: Option<(String, f64)>,
 }
 
 impl People {
@@ -96,16 +102,21 @@ impl People {
         let declared = view.and_then(|view| world.scene().groups().nth(view.group()?.declared?));
         let group = declared.map(String::from).or(group);
         let person = Person { id, group, entered, left: None, exit: None, distance: 0.0, delay: 0.0 };
-        let journey =
-            self.present.entry(id).or_insert(Journey { person, floor: usize::MAX, position: [0.0; 2] });
+        let journey = self.present.entry(id).or_insert(Journey {
+            person,
+            floor: usize::MAX,
+            position: [0.0; 2],
+            last_use: None,
+        });
         if let Some(view) = view {
             journey.locate(&view);
         }
     }
 
     fn dismiss(&mut self, world: &World, id: u64, left: f64) {
-        let Some(Journey { person, floor, position }) = self.present.remove(&id) else { return };
-        let exit = person.exit.or_else(|| {
+        let Some(Journey { person, floor, position, last_use }) = self.present.remove(&id) else { return };
+        let just_used = last_use.filter(|(_, ended)| left - ended <= JUST_NOW).map(|(object, _)| object);
+        let exit = person.exit.or(just_used).or_else(|| {
             let around =
                 world.scene().places().filter(|it| it.floor() == floor && it.distance_to(position) == 0.0);
             Some(around.min_by(|a, b| a.area().total_cmp(&b.area())).map(Place::name)?.into())
@@ -151,6 +162,11 @@ impl Recorder for People {
                 Happening::Arrive { agent, place } => {
                     if let Some(journey) = self.present.get_mut(agent) {
                         journey.person.exit = Some(place.clone());
+                    }
+                }
+                Happening::Interaction { agent, object, phase: "end", .. } => {
+                    if let Some(journey) = self.present.get_mut(agent) {
+                        journey.last_use = Some((object.clone(), time));
                     }
                 }
                 _ => {}

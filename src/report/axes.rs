@@ -5,7 +5,7 @@ use std::fmt::Write;
 use glam::DVec2;
 use maud::{Markup, html};
 
-use super::drawing::Point;
+use super::plan::Point;
 
 pub const INK: &str = "#1f2933";
 pub const FAINT: &str = "#66727f";

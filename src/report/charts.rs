@@ -4,8 +4,8 @@ use glam::DVec2;
 use maud::{Markup, html};
 
 use super::axes::{FAINT, Frame, INK, LETTER, picture, short};
-use super::drawing::box_around;
 use super::journeys::Curve;
+use super::plan::box_around;
 use crate::Interval;
 
 /// They stay apart for people who cannot tell red from green.

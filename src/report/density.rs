@@ -3,8 +3,8 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::drawing::Drawing;
 use super::grid::{Grid, Layout};
+use super::plan::Plan;
 use super::service::WALKWAYS;
 use crate::World;
 
@@ -46,9 +46,8 @@ pub struct DensityWatch {
 }
 
 impl DensityWatch {
-    pub fn new(world: &World, drawing: &Drawing) -> DensityWatch {
-        let grids: Vec<_> =
-            drawing.floors.iter().map(|floor| Grid::new(drawing.bounds, &floor.ground)).collect();
+    pub fn new(world: &World, plan: &Plan) -> DensityWatch {
+        let grids: Vec<_> = plan.floors.iter().map(|floor| Grid::new(floor.bounds, &floor.ground)).collect();
         let stairs = world.scene().stairs();
         let flights: Vec<_> =
             stairs.map(|it| (DVec2::from(it.ends[0]).distance(it.ends[1].into()) * it.width, 0)).collect();

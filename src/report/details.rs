@@ -9,9 +9,9 @@ use maud::{Markup, html};
 use super::axes::{Frame, INK, picture, short};
 use super::charts::{self, Series};
 use super::density::UNIT;
-use super::drawing::Kind;
 use super::figures::{Runs, number, table};
 use super::map::{self, ALARM, Layers};
+use super::plan::Kind;
 use super::queues::Queue;
 use super::service::{LEVELS, STAIRWAYS, WALKWAYS};
 use super::survey::Findings;
@@ -112,7 +112,7 @@ fn queues(runs: &Runs) -> Markup {
 
 fn jams(runs: &Runs) -> Markup {
     let findings = runs.typical().1;
-    let floors = &findings.drawing.floors;
+    let floors = &findings.plan.floors;
     let rows = html! {
         @for (index, jam) in findings.jams.iter().enumerate() {
             tr {
@@ -144,7 +144,7 @@ fn mean_peak_on_stairs(runs: &Runs, index: usize) -> f64 {
 }
 
 fn stairs(runs: &Runs) -> Markup {
-    let features = runs.all[0].1.drawing.floors.iter().flat_map(|floor| &floor.features);
+    let features = runs.all[0].1.plan.floors.iter().flat_map(|floor| &floor.features);
     let flights = features
         .filter_map(|it| if let Kind::Stairs(index) = it.kind { Some((index, &it.name)) } else { None });
     let flights = BTreeSet::from_iter(flights);
@@ -166,13 +166,14 @@ fn floors(runs: &Runs) -> Markup {
     let typical = runs.typical().1;
     let worst =
         runs.all.iter().rev().max_by_key(|(_, findings)| findings.stranded.len()).map_or(typical, |it| it.1);
-    let (frame, size) = map::frame_of(&typical.drawing);
+    let scale = map::scale_of(&typical.plan);
     let flights = 0..typical.densities.stairs.len();
     let stairs: Vec<_> =
         flights.map(|index| LEVELS[STAIRWAYS.level(mean_peak_on_stairs(runs, index))].colour).collect();
     html! {
-        @for index in map::top_down(&typical.drawing) {
-            @let floor = &typical.drawing.floors[index];
+        @for index in map::top_down(&typical.plan) {
+            @let floor = &typical.plan.floors[index];
+            @let (frame, size) = map::frame_of(floor, scale);
             @let stranded: Vec<_> = worst.stranded.iter().filter(|it| it.0 == index).map(|it| it.1).collect();
             @let jams = (1..).zip(&typical.jams).filter(|(_, jam)| jam.floor == index);
             @let badges: Vec<_> = jams.map(|(label, jam)| (label, DVec2::from(frame.pixel(jam.front)))).collect();

@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::drawing::Point;
+use super::plan::Point;
 
 /// The side of a cell, in metres. With it, the centre of a person's cell is always on the person's side of a wall.
 const FINEST: f64 = 0.25;

@@ -4,7 +4,7 @@ use glam::{DVec2, I64Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::drawing::{Drawing, Feature, Point};
+use super::plan::{Feature, Plan, Point};
 use crate::World;
 use crate::recorders::crowding::{Crowding, HeldUp};
 
@@ -84,7 +84,7 @@ impl JamWatch {
     }
 
     /// The costliest first.
-    pub fn jams(&self, drawing: &Drawing) -> Vec<Jam> {
+    pub fn jams(&self, plan: &Plan) -> Vec<Jam> {
         let mut jams: Vec<_> = self.jams.iter().filter(|jam| jam.lost >= LEAST_LOST).cloned().collect();
         jams.sort_by(|a, b| b.lost.total_cmp(&a.lost));
         jams.truncate(MOST_JAMS);
@@ -93,7 +93,7 @@ impl JamWatch {
             let gap =
                 |feature: &Feature| front.clamp(feature.bounds()[0], feature.bounds()[1]).distance(front);
             let size = |feature: &Feature| feature.bounds()[0].distance(feature.bounds()[1]) + gap(feature);
-            let near = drawing.floors[jam.floor].features.iter().filter(|feature| gap(feature) <= NEAR);
+            let near = plan.floors[jam.floor].features.iter().filter(|feature| gap(feature) <= NEAR);
             jam.near = near.min_by(|a, b| size(a).total_cmp(&size(b))).map(|feature| feature.name.clone());
         }
         jams

@@ -1,12 +1,13 @@
 //! Draws a floor: its ground, stairs, objects and places, and what lies on them.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use glam::DVec2;
 use maud::{Markup, html};
 
 use super::axes::{FAINT, Frame, INK, LETTER, picture, short};
-use super::drawing::{Drawing, Feature, FloorDrawing, Kind, Point};
+use super::plan::{Feature, FloorPlan, Kind, Plan, Point};
 use crate::World;
 
 const WALL: &str = "#e3e6ea";
@@ -15,17 +16,23 @@ const OBJECT: &str = "#9a6400";
 pub const ALARM: &str = "#c62828";
 
 /// The most pixels that a floor takes.
-const ROOM: DVec2 = DVec2::new(820.0, 760.0);
+const ROOM: DVec2 = DVec2::new(820.0, 640.0);
 /// The plan shows this many of the people.
 const MOST_PEOPLE: usize = 20_000;
 
 /// Draws the scene as crowdc understands it, with every floor, the people as they stand, and the ground that is
 /// [cut off](crate::Scene::islands) in red. This is `crowdc plan`.
 pub fn plan_svg(world: &World) -> String {
-    let drawing = Drawing::of(world);
-    let (frame, size) = frame_of(&drawing);
-    let row = size.y + 30.0;
-    let radius = short((0.2 * frame.size.x / (frame.most.x - frame.least.x)).max(0.8));
+    let plan = Plan::of(world);
+    let scale = scale_of(&plan);
+    let radius = short((0.2 * scale).max(0.8));
+    let mut whole = DVec2::new(460.0, 34.0);
+    let mut rows = Vec::new();
+    for index in top_down(&plan) {
+        let (frame, size) = frame_of(&plan.floors[index], scale);
+        rows.push((index, frame, whole.y + 26.0));
+        whole = DVec2::new(whole.x.max(size.x), whole.y + size.y + 30.0);
+    }
     let key = [
         ("#fff", INK, "ground"),
         ("#e8eff8", PLACE, "place"),
@@ -35,49 +42,57 @@ pub fn plan_svg(world: &World) -> String {
     let content = html! {
         rect width="100%" height="100%" fill="#fff" {}
         @for (index, (fill, stroke, text)) in key.into_iter().enumerate() {
-            @let x = frame.corner.x + 85.0 * index as f64;
+            @let x = 10.0 + 85.0 * index as f64;
             rect x=(x) y="10" width="14" height="14" fill=(fill) stroke=(stroke) {}
             text x=(x + 20.0) y="21" { (text) }
         }
-        @for (row_index, index) in top_down(&drawing).into_iter().enumerate() {
-            @let floor = &drawing.floors[index];
+        text x="350" y="21" fill=(FAINT) { "axes in metres" }
+        @for (index, frame, top) in rows {
+            @let floor = &plan.floors[index];
             @let people = world.agent_views().filter(|agent| agent.floor() == index).take(MOST_PEOPLE);
             @let people: Vec<_> = people.map(|agent| [agent.body().position[0], agent.body().position[1]]).collect();
-            g transform={ "translate(0 " (short(60.0 + row * row_index as f64)) ")" } {
-                text x=(frame.corner.x) y="-4" font-weight="600" font-size="14" {
-                    (name_of(floor)) tspan font-weight="400" font-size="12" fill=(FAINT) { " in metres" }
-                }
+            g transform={ "translate(0 " (short(top)) ")" } {
+                text x=(frame.corner.x) y="-4" font-weight="600" font-size="14" { (name_of(floor)) }
                 (draw_floor(floor, &frame, &Layers { ground: dots(&frame, &people, radius, FAINT), ..Layers::default() }))
             }
         }
     };
-    let whole = DVec2::new(size.x.max(420.0), 34.0 + row * drawing.floors.len() as f64);
     picture(whole, "The plan", content).into_string() + "\n"
 }
 
 /// The indices of the floors, from the highest down.
-pub fn top_down(drawing: &Drawing) -> Vec<usize> {
-    let mut order = Vec::from_iter(0..drawing.floors.len());
-    order.sort_by_key(|&index| -drawing.floors[index].number);
+pub fn top_down(plan: &Plan) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..plan.floors.len());
+    order.sort_by_key(|&index| -plan.floors[index].number);
     order
 }
 
-pub fn name_of(floor: &FloorDrawing) -> String {
+pub fn name_of(floor: &FloorPlan) -> String {
     match floor.number {
         0 => "Ground floor".into(),
         number => format!("Floor {number}, at {} m", floor.height),
     }
 }
 
-/// The frame that all floors share, and the size of its picture.
-pub fn frame_of(drawing: &Drawing) -> (Frame, DVec2) {
-    let [least, most] = drawing.bounds.map(DVec2::from);
+/// The corners of the ground that a floor's picture shows.
+fn shown_of(floor: &FloorPlan) -> [DVec2; 2] {
+    let [least, most] = floor.bounds.map(DVec2::from);
     let margin = 0.025 * (most - least).max_element();
-    let [least, most] = [least - margin, most + margin];
-    let scale = (ROOM / (most - least)).min_element().min(60.0);
+    [least - margin, most + margin]
+}
+
+/// The pixels for a metre, which all floors share.
+pub fn scale_of(plan: &Plan) -> f64 {
+    let fits = plan.floors.iter().map(shown_of).map(|[least, most]| (ROOM / (most - least)).min_element());
+    fits.fold(60.0, f64::min)
+}
+
+/// A floor's frame, and the size of its picture.
+pub fn frame_of(floor: &FloorPlan, scale: f64) -> (Frame, DVec2) {
+    let [least, most] = shown_of(floor);
     let digits = format!("{:.0}", -least.y.abs().max(most.y.abs())).len() + 1;
     let corner = DVec2::new((LETTER * digits as f64).round() + 8.0, 6.0);
-    let frame = Frame { least, most, corner, size: ((most - least) * scale).round() };
+    let frame = Frame { least, most, corner, size: ((most - least) * scale).round().max(DVec2::ONE) };
     (frame, frame.corner + frame.size + DVec2::new(24.0, 22.0))
 }
 
@@ -94,7 +109,7 @@ pub struct Layers {
     pub taken: Vec<[DVec2; 2]>,
 }
 
-pub fn draw_floor(floor: &FloorDrawing, frame: &Frame, layers: &Layers) -> Markup {
+pub fn draw_floor(floor: &FloorPlan, frame: &Frame, layers: &Layers) -> Markup {
     let [[left, bottom], [right, top]] = [frame.least, frame.most].map(Point::from);
     let whole = vec![[left, bottom], [right, bottom], [right, top], [left, top]];
     let ground = frame.rings(&floor.ground);
@@ -146,7 +161,8 @@ pub fn dots(frame: &Frame, points: &[Point], radius: f64, colour: &str) -> Marku
     html! { @if !points.is_empty() { path d=(path) stroke=(colour) stroke-width=(2.0 * radius) stroke-linecap="round" {} } }
 }
 
-/// Each name goes in its feature or beside it, the smallest features first. One that would cover another is left out.
+/// Each name goes in its feature or beside it: the smallest features first, and objects last. One that would cover
+/// another is left out, and so are all but the first of a row of objects such as `gate[1]`, `gate[2]`.
 fn names(features: &[Feature], frame: &Frame, mut taken: Vec<[DVec2; 2]>) -> Markup {
     /// A plan with more features has no room for their names.
     const MOST_NAMES: usize = 500;
@@ -155,8 +171,10 @@ fn names(features: &[Feature], frame: &Frame, mut taken: Vec<[DVec2; 2]>) -> Mar
         ((a + b) / 2.0, (a - b).abs() / 2.0)
     };
     let mut features: Vec<_> = features.iter().take(MOST_NAMES).collect();
-    features.dedup_by(|a, b| a.name == b.name && a.kind == b.kind);
+    let mut rows = BTreeSet::new();
+    features.retain(|it| it.kind != Kind::Object || rows.insert(it.name.split('[').next()));
     features.sort_by(|a, b| in_pixels(a).1.length().total_cmp(&in_pixels(b).1.length()));
+    features.sort_by_key(|feature| feature.kind == Kind::Object);
     let mut placed = Vec::new();
     for feature in features {
         let (centre, reach) = in_pixels(feature);

@@ -38,14 +38,14 @@ const FIGURES: [(&str, Figure); 5] = [
 pub fn warnings(comparison: &Comparison, options: &[Runs]) -> Markup {
     let missing: usize = comparison.options.iter().map(|option| option.study.missing.len()).sum();
     let has_people = options.iter().flat_map(|runs| &runs.all).any(|(run, _)| run.spawned > 0);
-    let is_clean = options.iter().all(|runs| runs.option.study.unfinished.is_empty());
+    let is_clean = |runs: &Runs| runs.option.study.unfinished.is_empty() && cut_runs(runs).is_empty();
     html! {
         @for runs in options { (troubles(runs)) }
         @for runs in options { (cut_short(runs)) }
         @if missing > 0 {
             div.caution { "The study was stopped, and lacks " (counted(missing, "run", "runs")) ". All figures are from the others." }
         }
-        @if is_clean && has_people { p.fine { "Nobody was trapped or stuck at the end of any run." } }
+        @if has_people && missing == 0 && options.iter().all(is_clean) { p.fine { "Nobody was trapped or stuck at the end of any run." } }
     }
 }
 
@@ -83,10 +83,19 @@ fn troubles(runs: &Runs) -> Markup {
     }
 }
 
-fn cut_short(runs: &Runs) -> Markup {
-    let underway = |run: &Summary| (run.alive as usize).saturating_sub(run.trapped.len() + run.stuck.len());
+/// How many were still on their way at the end.
+fn underway(run: &Summary) -> usize {
+    (run.alive as usize).saturating_sub(run.trapped.len() + run.stuck.len())
+}
+
+/// The runs that were stopped while people were on their way.
+fn cut_runs<'c>(runs: &Runs<'c>) -> Vec<&'c Summary> {
     let is_cut = |run: &&Summary| underway(run) > 0 && !matches!(run.ended, Ending::Empty | Ending::Finish);
-    let cut: Vec<_> = runs.option.study.runs.iter().filter(is_cut).collect();
+    runs.option.study.runs.iter().filter(is_cut).collect()
+}
+
+fn cut_short(runs: &Runs) -> Markup {
+    let cut = cut_runs(runs);
     let Some(most) = cut.iter().map(|run| underway(run)).max() else { return html! {} };
     html! {
         div.caution {

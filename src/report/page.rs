@@ -82,7 +82,7 @@ fn method() -> Markup {
                     "run is the middle one, by when its last person left."
                 }
                 dt { "Journey" }
-                dd { "The time from a person's appearing to their leaving, with any time before they set off. Their exit is the last place that they reached." }
+                dd { "The time from a person's appearing to their leaving, with any time before they set off. Their exit is the last place that they reached, or else the train or the like that they left by." }
                 dt { "Delay" }
                 dd {
                     "The time lost against walking the same route alone: in crowds, in queues, at doors, or trapped. Being served at a "

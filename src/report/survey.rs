@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::density::{Densities, DensityWatch};
-use super::drawing::{Drawing, Point};
 use super::jams::{Jam, JamWatch};
 use super::journeys::Journeys;
+use super::plan::{Plan, Point};
 use super::queues::{Queue, QueueWatch};
 use crate::{Ending, Error, ErrorKind, People, Recorder, Revision, Update, World};
 
@@ -28,7 +28,7 @@ pub struct Survey {
 /// What a [`Survey`] has found. Give it to [`Outcome::with_findings`](crate::Outcome::with_findings).
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Findings {
-    pub(super) drawing: Drawing,
+    pub(super) plan: Plan,
     pub(super) journeys: Journeys,
     pub(super) densities: Densities,
     pub(super) queues: Vec<Queue>,
@@ -40,15 +40,15 @@ pub struct Findings {
 impl Survey {
     /// Takes the plan as it is now.
     pub fn new(world: &World) -> Survey {
-        let drawing = Drawing::of(world);
+        let plan = Plan::of(world);
         Survey {
             revision: world.scene().revision(),
             people: People::new(),
-            densities: DensityWatch::new(world, &drawing),
+            densities: DensityWatch::new(world, &plan),
             queues: QueueWatch::default(),
             jams: JamWatch::default(),
             findings: Findings {
-                drawing,
+                plan,
                 journeys: Journeys::default(),
                 densities: Densities::default(),
                 queues: Vec::new(),
@@ -96,7 +96,7 @@ impl Recorder for Survey {
         findings.journeys = Journeys::of(&Vec::from_iter(self.people.iter()), world.time());
         findings.densities = self.densities.found.clone();
         findings.queues = self.queues.queues(world);
-        findings.jams = self.jams.jams(&findings.drawing);
+        findings.jams = self.jams.jams(&findings.plan);
         let stranded = world.trapped().into_iter().chain(world.stuck()).take(MOST_STRANDED);
         for agent in stranded.filter_map(|id| world.agent_view(id).ok()) {
             let [x, y, _] = agent.body().position;

@@ -90,7 +90,8 @@ fn a_stream_is_measured() {
     project.call("run a.vic --duration 60.5 --measure Middle --measure out=end.csv");
     let text = project.read("Middle.csv");
     assert!(
-        text.starts_with("time,flow,density,speed,entered\n1,0.000,0.000,,0\n") && text.contains("\n60.5,"),
+        text.starts_with("time,flow,density,speed,entered,queue,wait\n1,0.000,0.000,,0,0.000,\n")
+            && text.contains("\n60.5,"),
         "{text}"
     );
     for (name, wanted) in [("Middle.csv", &[1.0, 0.4, 1.25][..]), ("end.csv", &[1.0])] {

@@ -1,6 +1,7 @@
 //! Many seeds of one program.
 
-use crowdc::{ErrorKind, Program, Recording, Settings, Study};
+use crowdc::report::Survey;
+use crowdc::{Comparison, ErrorKind, Outcome, Program, Recording, Settings, Study, Sweep, World};
 
 use crate::program;
 
@@ -45,4 +46,41 @@ fn a_study_keeps_the_runs_before_one_that_fails_or_is_interrupted() {
         assert_eq!((study.runs.len(), study.missing), (2, vec![3, 4, 5]));
         assert_eq!(outcome.err().map(|error| error.to_string()), fails.then(|| "not this one".into()));
     }
+}
+
+#[test]
+fn a_percentile_of_runs_has_the_binomial_interval() {
+    let settings = Settings::new().interpreted(true);
+    let (study, _) = Study::run(&dice(), &settings, 1..=100, |world| Recording::new(world).complete(world));
+    let mut throws: Vec<_> = study.runs.iter().map(|run| run.records["throw"].mean).collect();
+    throws.sort_by(f64::total_cmp);
+    // Of 100 samples, the 90th and the 100th hold the 95th percentile with a chance of 98%.
+    let percentile = study.records["throw"].p95_of_runs;
+    assert_eq!(
+        (percentile.low, percentile.value, percentile.high),
+        (Some(throws[89]), throws[94], Some(throws[99]))
+    );
+
+    let high_of =
+        |count| Study::from_runs([], study.runs[..count].to_vec()).records["throw"].p95_of_runs.high;
+    assert!(high_of(71).is_none() && high_of(72).is_some());
+}
+
+#[test]
+fn outcomes_travel_as_bytes_and_are_gathered_in_any_order() {
+    let scene = "WALKABLE (0 0) (10 4)  WALKABLE (0 6) (2 8)  out REGION (9 0) (10 4)
+        SIMULATION DURATION 15  GROUP g SIZE 30 GOES TO out LEAVES";
+    let outcomes = [1, 2, 3].map(|seed| {
+        let mut world = World::new(&program(scene, ""), &Settings::new().seed(seed).tracing(true)).unwrap();
+        let mut survey = Survey::new(&world);
+        let mut recording = Recording::new(&world);
+        recording.add(&world, &mut survey).unwrap();
+        Outcome::new(0, recording.complete(&mut world).unwrap()).with_findings(survey.findings())
+    });
+    assert!(outcomes.iter().any(|outcome| !outcome.summary.troubles.is_empty()));
+    let sent = outcomes.iter().rev().map(|outcome| Outcome::from_bytes(&outcome.to_bytes()).unwrap());
+    let gathered = Comparison::from_outcomes(&Sweep::new(), 1..=4, sent);
+    assert_eq!(gathered, Comparison::from_outcomes(&Sweep::new(), 1..=4, outcomes.clone()));
+    assert_eq!(gathered.first_missing(), Some((0, 4)));
+    assert_eq!(Outcome::from_bytes(&outcomes[0].to_bytes()[..99]).unwrap_err().kind(), ErrorKind::Refused);
 }

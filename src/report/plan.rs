@@ -11,17 +11,17 @@ pub type Point = [f64; 2];
 const MARGIN: f64 = 5.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Drawing {
-    /// The lowest and the highest corner of the box around all floors.
-    pub bounds: [Point; 2],
+pub struct Plan {
     /// In the order of the scene.
-    pub floors: Vec<FloorDrawing>,
+    pub floors: Vec<FloorPlan>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct FloorDrawing {
+pub struct FloorPlan {
     pub number: i64,
     pub height: f64,
+    /// The lowest and the highest corner of the box around all that is drawn.
+    pub bounds: [Point; 2],
     pub ground: Vec<Vec<Point>>,
     /// The rings of all ground that is cut off.
     pub islands: Vec<Vec<Point>>,
@@ -44,13 +44,13 @@ pub enum Kind {
     Stairs(usize),
 }
 
-impl Drawing {
-    pub fn of(world: &World) -> Drawing {
+impl Plan {
+    pub fn of(world: &World) -> Plan {
         let scene = world.scene();
         let mut floors = Vec::new();
         for (index, floor) in scene.floors().enumerate() {
             let ground = scene.ground(index);
-            floors.push(FloorDrawing {
+            floors.push(FloorPlan {
                 number: floor.number,
                 height: floor.height,
                 ground,
@@ -85,13 +85,16 @@ impl Drawing {
                 outlines.push((height, vec![[x, y]]));
             }
             for (height, outline) in outlines {
-                let gap = |floor: &FloorDrawing| (floor.height - height).abs();
+                let gap = |floor: &FloorPlan| (floor.height - height).abs();
                 if let Some(floor) = floors.iter_mut().min_by(|a, b| gap(a).total_cmp(&gap(b))) {
                     floor.features.push(Feature { name: object.name.into(), kind: Kind::Object, outline });
                 }
             }
         }
-        Drawing { bounds: bounds_of(world, &floors), floors }
+        for (index, floor) in floors.iter_mut().enumerate() {
+            floor.bounds = bounds_of(world, index, floor);
+        }
+        Plan { floors }
     }
 }
 
@@ -109,25 +112,21 @@ pub fn box_around(points: impl IntoIterator<Item = Point>) -> [DVec2; 2] {
         .fold(empty, |[least, most], point| [least.min(point), most.max(point)])
 }
 
-fn bounds_of(world: &World, floors: &[FloorDrawing]) -> [Point; 2] {
-    let mut points: Vec<Point> = Vec::new();
-    let mut margin = 0.0;
-    for (floor, drawn) in world.scene().floors().zip(floors) {
-        let is_open = floor.walkable.is_empty();
-        let features = drawn.features.iter().filter(|feature| is_open || feature.kind != Kind::Place);
-        points.extend(features.flat_map(|feature| &feature.outline));
-        if is_open {
-            margin = MARGIN;
-            points.extend(floor.obstacles.iter().flat_map(|obstacle| obstacle.outline));
-            points.extend(world.agents().map(|agent| [agent.position[0], agent.position[1]]));
-        } else {
-            points.extend(drawn.ground.iter().flatten());
-            // A place that lies off the plan is a mistake that the picture must show.
-            let [least, most] = box_around(drawn.ground.iter().flatten().copied());
-            let is_off =
-                |it: &&Feature| (least - it.bounds()[1]).max(it.bounds()[0] - most).max_element() > 0.0;
-            points.extend(drawn.features.iter().filter(is_off).flat_map(|feature| &feature.outline));
-        }
+fn bounds_of(world: &World, index: usize, drawn: &FloorPlan) -> [Point; 2] {
+    let open = world.scene().floors().nth(index).filter(|floor| floor.walkable.is_empty());
+    let features = drawn.features.iter().filter(|feature| open.is_some() || feature.kind != Kind::Place);
+    let mut points: Vec<Point> = features.flat_map(|feature| &feature.outline).copied().collect();
+    let margin = if open.is_some() { MARGIN } else { 0.0 };
+    if let Some(floor) = open {
+        points.extend(floor.obstacles.iter().flat_map(|obstacle| obstacle.outline));
+        let people = world.agent_views().filter(|agent| agent.floor() == index);
+        points.extend(people.map(|agent| [agent.body().position[0], agent.body().position[1]]));
+    } else {
+        points.extend(drawn.ground.iter().flatten());
+        // A place that lies off the plan is a mistake that the picture must show.
+        let [least, most] = box_around(drawn.ground.iter().flatten().copied());
+        let is_off = |it: &&Feature| (least - it.bounds()[1]).max(it.bounds()[0] - most).max_element() > 0.0;
+        points.extend(drawn.features.iter().filter(is_off).flat_map(|feature| &feature.outline));
     }
     if points.is_empty() {
         points.push([0.0; 2]);
