@@ -53,9 +53,10 @@ class Study:
         table, names = self._comparison.table(), self._design.names
         header = list(pd.read_csv(io.BytesIO(table), nrows=0).columns)
         swept, figures = header[: len(names)], header[len(names) :]
-        types: dict[Any, Any] = {it: float for it in figures if it.rpartition(".")[2] in FLOAT_COLUMNS}
-        types |= dict.fromkeys([*swept, "hash"], str)
-        frame = pd.read_csv(io.BytesIO(table), dtype=types, float_precision="round_trip")
+        floats = [it for it in figures if it.rpartition(".")[2] in FLOAT_COLUMNS]
+        # `float` reads every bit of a number, which the parser of pandas does not in all releases.
+        converters = dict.fromkeys(floats, lambda cell: float(cell or "nan"))
+        frame = pd.read_csv(io.BytesIO(table), dtype=dict.fromkeys([*swept, "hash"], str), converters=converters)
         for column, name in zip(swept, names, strict=True):
             frame[column] = pd.Series([self._design.values[task.option][name] for task in self._results])
         return frame

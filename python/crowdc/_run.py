@@ -61,8 +61,10 @@ class Recipe:
     limit: Limit
     progress: bool | None
 
-    def world(self) -> _native.World:
-        return _native.World(self.program._native, native_settings(self.settings))
+    def world(self, keep: Collection[Output]) -> _native.World:
+        # The first people appear while the world is made, so that is traced too.
+        settings: Settings = {**self.settings, "tracing": "events" in keep}
+        return _native.World(self.program._native, native_settings(settings))
 
 
 class Run:
@@ -126,7 +128,7 @@ class Run:
 
         if name not in self._outputs["measures"]:
             self._outputs["measures"] |= self._again(f"measure=[{name!r}]", measure=[name])["measures"]
-        return pd.read_csv(io.BytesIO(self._outputs["measures"][name]), float_precision="round_trip")
+        return pd.read_csv(io.BytesIO(self._outputs["measures"][name]))
 
     def to_pedpy(self, floor: int | None = None) -> pedpy.TrajectoryData:
         """The trajectory on one floor, for PedPy. A plan of one floor needs no `floor`."""
@@ -169,7 +171,7 @@ class Run:
     def _again(
         self,
         remedy: str,
-        keep: Iterable[Output] = (),
+        keep: Collection[Output] = (),
         measure: Iterable[str] = (),
         replay_bytes: int | None = None,
     ) -> dict[str, Any]:
@@ -178,7 +180,7 @@ class Run:
                 f"this run cannot be repeated, so it has only the outputs that it kept; give it `{remedy}`"
             )
         wanted = _wanted(self._title, keep, measure, replay_bytes)
-        return _outputs_of(recipe.world(), recipe.limit, wanted, recipe.progress, None)
+        return _outputs_of(recipe.world(keep), recipe.limit, wanted, recipe.progress, None)
 
 
 def _wanted(
@@ -251,11 +253,11 @@ def run(
     recipe = Recipe(
         compiled(Gathered(scripts, files, set, dt), "run"), settings, Limit(duration, steps), progress
     )
-    world = recipe.world()
-    for found in diagnostics_of(world.data("warnings")):
-        warn(found)
     if keep is None:
         keep = ("people",) if is_repeatable(settings) else OUTPUTS
+    world = recipe.world(keep)
+    for found in diagnostics_of(world.data("warnings")):
+        warn(found)
     ended = record(world, recipe.program._native.title(), recipe.limit, keep, measure, progress)
     ended._recipe = recipe if is_repeatable(settings) else None
     return ended

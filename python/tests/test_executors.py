@@ -18,6 +18,12 @@ import crowdc
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 
 STUDY = {"seeds": range(1, 5), "sweep": {"width": [1, 2]}}
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "worker_dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+}
 
 
 @pytest.fixture(autouse=True)
@@ -62,8 +68,7 @@ def client(tmp_path_factory):
     """Its workers are in another folder, so they can read no script."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("workers"))
-        options = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": "127.0.0.1:0"}
-        with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster, Client(cluster) as client:
+        with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster, Client(cluster) as client:
             yield client
 
 
@@ -87,7 +92,7 @@ def test_dask_names_a_failed_run(client):
 
 def test_a_client_that_closes_ends_the_study():
     with (
-        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        LocalCluster(n_workers=0, **LOOPBACK) as cluster,
         Client(cluster) as client,
     ):
         threading.Timer(1, client.close).start()

@@ -47,8 +47,9 @@ def test_its_table_and_report_are_the_commands():
     assert done.returncode == 0, done.stderr
     sweep = {"width": [0.8, 2.0], "sides": np.array([6, 20])}
     study = pickle.loads(pickle.dumps(crowdc.study("hall", seeds=range(1, 4), sweep=sweep, set={"many": 5})))
-    expected = pd.read_csv("t.csv", dtype={"hash": str}, float_precision="round_trip")
+    expected = pd.read_csv("t.csv", dtype={"hash": str})
     pd.testing.assert_frame_equal(study.runs, expected, check_dtype=False, check_exact=True)
+    assert study.runs["throw.p95"].tolist() == [it.records["throw"].p95 for it in study.summaries]
     study.table("p.csv")
     assert Path("p.csv").read_bytes() == Path("t.csv").read_bytes()
     study.report("p.html")
@@ -63,7 +64,7 @@ def test_estimates_and_differences():
     assert estimates["mean"].to_dict() == pytest.approx(means.mean().to_dict())
     assert estimates["ci95"].to_dict() == pytest.approx((means.sem() * 2.262).to_dict(), rel=1e-3)
     # A seed throws the same dice in each option, so twice the sides add the first option's throws again.
-    assert study.differences.loc[(12, "throw.mean")].tolist() == pytest.approx(estimates.loc[6].tolist())
+    assert study.differences.loc[(12, "throw.mean")].tolist() == pytest.approx(estimates.loc[6].tolist(), nan_ok=True)
 
 
 def test_names_and_values_stay_as_they_were_given():
