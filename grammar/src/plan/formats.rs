@@ -64,14 +64,9 @@ impl Format {
         let words: Vec<_> = start.split_whitespace().collect();
         let joined = words.concat().to_lowercase();
         let signed = SIGNATURES.iter().copied().find(|(signature, ..)| bytes.starts_with(signature));
-        let marked =
-            MARKUP.iter().find(|(first, mark, ..)| joined.starts_with(*first) && joined.contains(mark));
+        let marked = MARKUP.iter().find(|(first, mark, ..)| joined.starts_with(*first) && joined.contains(mark));
         if let Some((what, help)) = signed.map(|it| (it.1, it.2)).or(marked.map(|it| (it.2, it.3))) {
-            return Err(Fault::new(
-                "bad-plan",
-                format!("is {what}, and a plan is DXF, GeoJSON or WKT"),
-                help,
-            ));
+            return Err(Fault::new("bad-plan", format!("is {what}, and a plan is DXF, GeoJSON or WKT"), help));
         }
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
         Ok(match () {

@@ -20,11 +20,7 @@ pub enum Figure {
     /// What is filled: a polygon of WKT or GeoJSON, a hatch, a solid.
     Area(Polygon),
     /// A closed line does not repeat its first point. Only a DXF polyline has a width.
-    Line {
-        points: Vec<Point>,
-        is_closed: bool,
-        width: f64,
-    },
+    Line { points: Vec<Point>, is_closed: bool, width: f64 },
     Point(Point),
 }
 

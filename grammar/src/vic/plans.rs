@@ -54,9 +54,7 @@ impl ModuleBuilder<'_> {
                 PlacesClause::Place(PlaceClause::Position(_) | PlaceClause::Region(_)) => {
                     let message = "the plan says where these places lie";
                     let error = Diagnostic::error("misplaced", self.base.input.span(at), message);
-                    self.base
-                        .report
-                        .add(error.help("take the clause out, or begin a new place with its name"));
+                    self.base.report.add(error.help("take the clause out, or begin a new place with its name"));
                 }
                 PlacesClause::Place(clause) => of_place.push((at, clause)),
             }

@@ -51,14 +51,8 @@ impl<'a> Survey<'a> {
                     Some(&known) if depth + known.depth < MAX_NESTING => known,
                     _ => {
                         let name = quoted(&entity.block);
-                        let message = format!(
-                            "has a block {name} that holds itself, or is nested more than {MAX_NESTING} deep"
-                        );
-                        return Err(Fault::new(
-                            "too-deep",
-                            message,
-                            "explode the outer blocks, or audit the drawing",
-                        ));
+                        let message = format!("has a block {name} that holds itself, or is nested more than {MAX_NESTING} deep");
+                        return Err(Fault::new("too-deep", message, "explode the outer blocks, or audit the drawing"));
                     }
                 };
                 self.extents.insert(&entity.block, inner);
@@ -85,8 +79,7 @@ impl<'a> Survey<'a> {
 impl Drawing {
     /// Finds the layers that are used, and refuses blocks that are too deep or too many before any is placed.
     pub(super) fn survey(&mut self) -> Result<(), Fault> {
-        Survey { blocks: &self.blocks, layers: &mut self.layers, extents: HashMap::new() }
-            .measure(&self.model, 0)?;
+        Survey { blocks: &self.blocks, layers: &mut self.layers, extents: HashMap::new() }.measure(&self.model, 0)?;
         if !self.layers.iter().any(|layer| layer.is_used) {
             let help = "export the model, and not a layout or a picture of it";
             return Err(Fault::new("bad-plan", "has no lines in its model space", help));
@@ -99,8 +92,7 @@ impl Drawing {
         let own_unit = self.unit.filter(|_| units.is_none());
         let per_metre = units.or(own_unit.map(|it| it.1)).unwrap_or(1.0);
         let sketch = Sketch { per_metre, own_unit, is_drawing: true, ..Sketch::default() };
-        let mut placer =
-            Placer { drawing: self, picked, wants_labels, sketch, corners: 0, unread: BTreeMap::new() };
+        let mut placer = Placer { drawing: self, picked, wants_labels, sketch, corners: 0, unread: BTreeMap::new() };
         placer.place_all(&self.model, DAffine2::from_scale(DVec2::splat(1.0 / per_metre)), 0)?;
         let unread = placer.unread.iter().take(10).map(|(kind, count)| format!("{count} {}", quoted(kind)));
         Ok(Sketch { unread: unread.collect(), ..placer.sketch })
@@ -119,19 +111,12 @@ struct Placer<'a> {
 
 impl<'a> Placer<'a> {
     /// Entities on layer 0 take the `inherited` layer.
-    fn place_all(
-        &mut self,
-        entities: &'a [Entity],
-        placement: DAffine2,
-        inherited: usize,
-    ) -> Result<(), Fault> {
+    fn place_all(&mut self, entities: &'a [Entity], placement: DAffine2, inherited: usize) -> Result<(), Fault> {
         for entity in entities {
             let layer = if entity.layer == 0 { inherited } else { entity.layer };
             if entity.kind == "INSERT" {
                 self.insert(entity, placement, layer)?;
-            } else if self.wants_labels
-                && let Some(label) = entity.label(placement, self.picked[layer])
-            {
+            } else if self.wants_labels && let Some(label) = entity.label(placement, self.picked[layer]) {
                 self.sketch.labels.push(label);
                 self.corners += 1;
             } else if self.picked[layer] && !entity.is_annotation() {
@@ -155,9 +140,7 @@ impl<'a> Placer<'a> {
 
     fn insert(&mut self, insert: &'a Entity, placement: DAffine2, layer: usize) -> Result<(), Fault> {
         let block = self.drawing.blocks.get(&insert.block);
-        if block.is_none_or(|it| it.entities.is_empty() && it.head.fields().has_flag(70, EXTERNAL))
-            && self.picked[layer]
-        {
+        if block.is_none_or(|it| it.entities.is_empty() && it.head.fields().has_flag(70, EXTERNAL)) && self.picked[layer] {
             *self.unread.entry("XREF").or_default() += 1;
         }
         let Some(block) = block.filter(|it| !it.entities.is_empty()) else { return Ok(()) };

@@ -87,10 +87,7 @@ impl Path {
             return true;
         }
         let knots: Vec<_> = fields.all(40).collect();
-        if !(1..=MAX_DEGREE).contains(&degree)
-            || knots.len() != controls.len() + degree + 1
-            || !knots.is_sorted()
-        {
+        if !(1..=MAX_DEGREE).contains(&degree) || knots.len() != controls.len() + degree + 1 || !knots.is_sorted() {
             return false;
         }
         let weight = |at: usize| if weights.len() == controls.len() { weights[at] } else { 1.0 };
@@ -98,8 +95,7 @@ impl Path {
             // De Boor's algorithm, in homogeneous coordinates.
             self.add_piece(degree, &|share| {
                 let t = knots[span] + share * (knots[span + 1] - knots[span]);
-                let mut points: Vec<_> =
-                    (span - degree..=span).map(|at| controls[at].extend(1.0) * weight(at)).collect();
+                let mut points: Vec<_> = (span - degree..=span).map(|at| controls[at].extend(1.0) * weight(at)).collect();
                 for round in 1..=degree {
                     for at in (round..=degree).rev() {
                         let [from, to] = [knots[at + span - degree], knots[at + span + 1 - round]];
@@ -116,8 +112,7 @@ impl Path {
     fn add_fitted(&mut self, mut points: Vec<DVec2>, given: [Option<DVec2>; 2], is_closed: bool) {
         points.extend(points.first().copied().filter(|_| is_closed));
         points.dedup();
-        let chords: Vec<_> =
-            points.windows(2).map(|ends| (ends[1] - ends[0]).normalize_and_length()).collect();
+        let chords: Vec<_> = points.windows(2).map(|ends| (ends[1] - ends[0]).normalize_and_length()).collect();
         let last = chords.len();
         if last == 0 {
             return self.points.append(&mut points);
@@ -127,14 +122,11 @@ impl Path {
         for at in (0..30).flat_map(|_| 0..=last) {
             tangents[at] = match at {
                 0 if !is_closed => given[0].unwrap_or((3.0 * chords[0].0 - tangents[1]) / 2.0),
-                _ if at == last && !is_closed => {
-                    given[1].unwrap_or((3.0 * chords[at - 1].0 - tangents[at - 1]) / 2.0)
-                }
+                _ if at == last && !is_closed => given[1].unwrap_or((3.0 * chords[at - 1].0 - tangents[at - 1]) / 2.0),
                 _ => {
                     let (before, after) = ((at + last - 1) % last, at % last);
                     let ((incoming, back), (outgoing, ahead)) = (chords[before], chords[after]);
-                    (ahead * (3.0 * incoming - tangents[before])
-                        + back * (3.0 * outgoing - tangents[after + 1]))
+                    (ahead * (3.0 * incoming - tangents[before]) + back * (3.0 * outgoing - tangents[after + 1]))
                         / (2.0 * (back + ahead))
                 }
             };

@@ -16,25 +16,8 @@ const CURVE_TOLERANCE: f64 = 0.005;
 
 /// What is no part of a building, and so is left out without a note.
 const ANNOTATIONS: [&str; 19] = [
-    "TEXT",
-    "MTEXT",
-    "ATTRIB",
-    "ATTDEF",
-    "DIMENSION",
-    "ARC_DIMENSION",
-    "LARGE_RADIAL_DIMENSION",
-    "LEADER",
-    "MULTILEADER",
-    "MLEADER",
-    "TOLERANCE",
-    "ACAD_TABLE",
-    "IMAGE",
-    "PDFUNDERLAY",
-    "OLE2FRAME",
-    "WIPEOUT",
-    "VIEWPORT",
-    "XLINE",
-    "RAY",
+    "TEXT", "MTEXT", "ATTRIB", "ATTDEF", "DIMENSION", "ARC_DIMENSION", "LARGE_RADIAL_DIMENSION", "LEADER", "MULTILEADER",
+    "MLEADER", "TOLERANCE", "ACAD_TABLE", "IMAGE", "PDFUNDERLAY", "OLE2FRAME", "WIPEOUT", "VIEWPORT", "XLINE", "RAY",
 ];
 
 /// Flags of a `POLYLINE`, and of a vertex that only steers a spline.
@@ -70,8 +53,7 @@ impl Entity {
             "MTEXT" => None,
             kind => Some((fields.number(72), fields.number(if kind == "TEXT" { 73 } else { 74 }))),
         };
-        let [start, anchor] =
-            [fields.point(10), fields.point(if fields.get(11).is_some() { 11 } else { 10 })];
+        let [start, anchor] = [fields.point(10), fields.point(if fields.get(11).is_some() { 11 } else { 10 })];
         let point = match alignment {
             None => start,
             Some((0.0, 0.0)) => plane_of(fields).transform_point2(start),
@@ -104,12 +86,7 @@ impl Entity {
             "ELLIPSE" => {
                 let major = fields.point(11).extend(fields.number(31));
                 let axes = [major, normal_of(fields).cross(major) * fields.number(40)].map(DVec3::truncate);
-                path.add_arc(
-                    fields.point(10),
-                    axes,
-                    fields.number(41),
-                    sweep(fields.number(41), fields.number(42)),
-                );
+                path.add_arc(fields.point(10), axes, fields.number(41), sweep(fields.number(41), fields.number(42)));
             }
             "SPLINE" => {
                 let (weights, is_closed) = (fields.all(41).collect::<Vec<_>>(), fields.has_flag(70, CLOSED));
@@ -118,9 +95,7 @@ impl Entity {
                 }
                 return Ok(Some(vec![pen.line(&path.points, is_closed, 0.0)?]));
             }
-            "LWPOLYLINE" => {
-                return pen.polyline(fields, &fields.runs(10).collect::<Vec<_>>(), [43, 43]).map(Some);
-            }
+            "LWPOLYLINE" => return pen.polyline(fields, &fields.runs(10).collect::<Vec<_>>(), [43, 43]).map(Some),
             "POLYLINE" if !own.has_flag(70, MESH) => {
                 let vertices: Vec<_> = fields.runs(0).filter(|it| !it.has_flag(70, FRAME_VERTEX)).collect();
                 return pen.polyline(own, &vertices, [40, 41]).map(Some);
@@ -180,8 +155,7 @@ impl Pen {
     fn polyline(&self, head: Fields, vertices: &[Fields], defaults: [u16; 2]) -> Result<Vec<Figure>, Fault> {
         let is_closed = head.has_flag(70, CLOSED);
         let defaults = defaults.map(|code| head.number(code));
-        let width =
-            |it: &Fields| it.get(40).unwrap_or(defaults[0]).midpoint(it.get(41).unwrap_or(defaults[1]));
+        let width = |it: &Fields| it.get(40).unwrap_or(defaults[0]).midpoint(it.get(41).unwrap_or(defaults[1]));
         let line = |vertices: &[Fields], is_closed| {
             let mut path = Path::new(self.tolerance());
             path.add_polyline(vertices, is_closed);
@@ -217,8 +191,7 @@ impl Pen {
             let mut depths = nest.outlines.iter().map(|it| it.depth);
             polygons.retain(|_| depths.next() == Some(0));
         }
-        let area =
-            |it: Polygon| Figure::Area(if style == 2 { Polygon { holes: Vec::new(), ..it } } else { it });
+        let area = |it: Polygon| Figure::Area(if style == 2 { Polygon { holes: Vec::new(), ..it } } else { it });
         Ok(polygons.into_iter().map(area).collect())
     }
 
@@ -226,8 +199,7 @@ impl Pen {
     fn multiline(&self, fields: Fields) -> Result<Vec<Figure>, Fault> {
         let sides = |vertex: Fields| {
             let offsets = || vertex.runs(74).map(|line| line.number(41));
-            [f64::min, f64::max]
-                .map(|pick| vertex.point(11) + vertex.point(13) * offsets().reduce(pick).unwrap_or(0.0))
+            [f64::min, f64::max].map(|pick| vertex.point(11) + vertex.point(13) * offsets().reduce(pick).unwrap_or(0.0))
         };
         let mut joints: Vec<_> = fields.runs(11).map(sides).collect();
         joints.extend(joints.first().copied().filter(|_| fields.has_flag(71, 2)));

@@ -46,8 +46,7 @@ impl<'a> Pairs<'a> {
     /// Gives `None` at the end of the file, even if that lies within a pair.
     pub fn next(&mut self) -> Result<Option<(u16, Value<'a>)>, Fault> {
         let Layout::Lines(end) = self.layout else { return Ok(self.binary_pair()) };
-        let code =
-            std::iter::from_fn(|| self.line(end)).map(<[u8]>::trim_ascii).find(|line| !line.is_empty());
+        let code = std::iter::from_fn(|| self.line(end)).map(<[u8]>::trim_ascii).find(|line| !line.is_empty());
         let Some(code) = code else { return Ok(None) };
         let Some(code) = str::from_utf8(code).ok().and_then(|code| code.parse().ok()) else {
             return Err(self.damaged("bad-plan", "a group code", code, SAVE_AGAIN));
@@ -62,8 +61,7 @@ impl<'a> Pairs<'a> {
             Value::Text(bytes) => bytes.trim_ascii(),
         };
         str::from_utf8(bytes).ok().and_then(|text| text.parse().ok()).ok_or_else(|| {
-            let help =
-                if bytes.contains(&b',') { "export it with decimal points, not commas" } else { SAVE_AGAIN };
+            let help = if bytes.contains(&b',') { "export it with decimal points, not commas" } else { SAVE_AGAIN };
             self.damaged("bad-number", "a number", bytes, help)
         })
     }
@@ -100,9 +98,7 @@ impl<'a> Pairs<'a> {
         };
         let number = match code {
             10..=59 | 110..=149 | 210..=239 | 460..=469 | 1010..=1059 => f64::from_le_bytes(self.take()?),
-            60..=79 | 170..=179 | 270..=289 | 370..=389 | 400..=409 | 1060..=1070 => {
-                i16::from_le_bytes(self.take()?).into()
-            }
+            60..=79 | 170..=179 | 270..=289 | 370..=389 | 400..=409 | 1060..=1070 => i16::from_le_bytes(self.take()?).into(),
             90..=99 | 420..=429 | 440..=459 | 1071 => i32::from_le_bytes(self.take()?).into(),
             160..=169 => i64::from_le_bytes(self.take()?) as f64,
             290..=299 => u8::from_le_bytes(self.take()?).into(),

@@ -86,8 +86,7 @@ impl<'a> Reader<'a> {
                 ((9, name), _) => variable = name.bytes().trim_ascii(),
                 ((70, value), b"$INSUNITS") => {
                     let code = self.pairs.number(value)?;
-                    self.drawing.unit =
-                        UNITS.iter().find(|it| f64::from(it.0) == code).map(|it| (it.1, it.2));
+                    self.drawing.unit = UNITS.iter().find(|it| f64::from(it.0) == code).map(|it| (it.1, it.2));
                 }
                 ((3, name), b"$DWGCODEPAGE") => self.code_page = text::code_page(name.bytes()),
                 _ => {}
@@ -130,9 +129,7 @@ impl<'a> Reader<'a> {
                 "BLOCK" => head = Some(entity),
                 "ENDBLK" => {
                     let entities = visible(std::mem::take(&mut entities));
-                    self.drawing
-                        .blocks
-                        .extend(head.take().map(|head| (head.block.clone(), Block { head, entities })));
+                    self.drawing.blocks.extend(head.take().map(|head| (head.block.clone(), Block { head, entities })));
                 }
                 "VERTEX" => {
                     if let Some(polyline) = entities.last_mut().filter(|it| it.kind == "POLYLINE") {
@@ -156,15 +153,12 @@ impl<'a> Reader<'a> {
             let (code, value) = self.pair()?;
             match code {
                 0 => {
-                    entity.text =
-                        text::first_line(&text::decode(&written, self.code_page), entity.kind == "MTEXT");
+                    entity.text = text::first_line(&text::decode(&written, self.code_page), entity.kind == "MTEXT");
                     return Ok(value.bytes().trim_ascii());
                 }
                 _ if is_embedded => {}
                 101 => is_embedded = true,
-                1 | 3 if matches!(&*entity.kind, "TEXT" | "MTEXT" | "ATTRIB") => {
-                    written.extend(value.bytes())
-                }
+                1 | 3 if matches!(&*entity.kind, "TEXT" | "MTEXT" | "ATTRIB") => written.extend(value.bytes()),
                 2 => entity.block = folded(&text::decode(value.bytes(), self.code_page)),
                 8 => entity.layer = self.layer(value.bytes()),
                 10..=61 | 67 | 70..=99 | 210..=239 => entity.numbers.push((code, self.pairs.number(value)?)),

@@ -19,8 +19,7 @@ pub fn code_page(name: &[u8]) -> &'static Encoding {
 
 /// From R2007 on a string is UTF-8, whatever code page the header names. Any release may write a letter as `\U+00E9`.
 pub fn decode(bytes: &[u8], code_page: &'static Encoding) -> String {
-    let text =
-        str::from_utf8(bytes).map_or_else(|_| code_page.decode_without_bom_handling(bytes).0, Into::into);
+    let text = str::from_utf8(bytes).map_or_else(|_| code_page.decode_without_bom_handling(bytes).0, Into::into);
     let mut parts = text.split("\\U+");
     let mut decoded = String::from(parts.next().unwrap_or_default());
     for part in parts {
@@ -44,9 +43,7 @@ pub fn first_line(text: &str, is_mtext: bool) -> String {
             '\\' if is_mtext => match letters.next() {
                 Some('P' | 'N' | 'X') => plain.push('\n'),
                 Some('L' | 'l' | 'O' | 'o' | 'K' | 'k') => {}
-                Some('A' | 'C' | 'c' | 'F' | 'f' | 'H' | 'Q' | 'T' | 'W' | 'p') => {
-                    _ = letters.find(|&it| it == ';')
-                }
+                Some('A' | 'C' | 'c' | 'F' | 'f' | 'H' | 'Q' | 'T' | 'W' | 'p') => _ = letters.find(|&it| it == ';'),
                 _ => plain.push(' '),
             },
             _ => plain.push(letter),

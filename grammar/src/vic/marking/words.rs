@@ -41,9 +41,8 @@ impl Marker<'_> {
             Context::Place => &[Role::PlaceClause],
             _ => return false,
         };
-        row(self.input.spelling(at)).is_some_and(|keyword| {
-            keyword.reach == Reach::Local && roles.iter().any(|&role| keyword.has(role))
-        })
+        row(self.input.spelling(at))
+            .is_some_and(|keyword| keyword.reach == Reach::Local && roles.iter().any(|&role| keyword.has(role)))
     }
 
     /// Whether the word after a `TO` is `ANY` before a tag, rather than a place of that name.
