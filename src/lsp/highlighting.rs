@@ -19,8 +19,19 @@ const COLOURS: [Colour; 17] = [
 ];
 const MODIFIERS: [Modifier; 3] = [Modifier::DECLARATION, Modifier::READONLY, Modifier::DEFAULT_LIBRARY];
 /// Words of `.vic` and `.sobj` that are neither keywords nor names.
-const CHOICES: [&str; 11] =
-    ["LeftHand", "RightHand", "BothHands", "own_mouth", "SHARED", "INDIVIDUAL", "METERS", "CM", "MM", "FEET", "INCHES"];
+const CHOICES: [&str; 11] = [
+    "LeftHand",
+    "RightHand",
+    "BothHands",
+    "own_mouth",
+    "SHARED",
+    "INDIVIDUAL",
+    "METERS",
+    "CM",
+    "MM",
+    "FEET",
+    "INCHES",
+];
 const DECLARATION: u32 = 1;
 const READONLY: u32 = 2;
 const LIBRARY: u32 = 4;

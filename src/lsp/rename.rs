@@ -65,7 +65,9 @@ fn declarations<'a>(
     let refusal = found.iter().find_map(|it| match it.kind {
         Kind::Crowd => Some("a CROWD's groups go by their numbers".into()),
         Kind::Column => Some(format!("`{}` is a heading of the table; change both by hand", it.name)),
-        Kind::Place if it.is_implied => Some("this place has its name from a plan; change both by hand".into()),
+        Kind::Place if it.is_implied => {
+            Some("this place has its name from a plan; change both by hand".into())
+        }
         Kind::Emotion if it.is_implied => Some(format!("`{}` is built in; EMOTIONS names others", it.name)),
         Kind::Function | Kind::Event if it.signature.starts_with("EXTERN") => {
             Some(format!("the host knows `{}` by that name; change both by hand", it.name))

@@ -307,7 +307,11 @@ impl Loader<'_> {
         let format = Format::of(&path, &bytes);
         if format.as_ref().is_ok_and(|&it| it == Format::Wkt || bytes.len() > limits::FILE_BYTES) {
             let file = self.add_text(&path, &bytes)?;
-            return self.parsed.plan(file, &self.loaded.sources[file.0 as usize].text, &mut self.loaded.diagnostics);
+            return self.parsed.plan(
+                file,
+                &self.loaded.sources[file.0 as usize].text,
+                &mut self.loaded.diagnostics,
+            );
         }
         // Messages do not quote a drawing, so its source is empty.
         let file = self.add_source(path.display().to_string(), String::new());

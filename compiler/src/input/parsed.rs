@@ -62,7 +62,12 @@ impl Parsed {
     }
 
     /// A plan in WKT, unless it has mistakes.
-    pub(crate) fn plan(&mut self, file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Option<Arc<Document>> {
+    pub(crate) fn plan(
+        &mut self,
+        file: FileId,
+        text: &str,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Arc<Document>> {
         read_once(&mut self.plans, file, text, diagnostics, |file, text, diagnostics| {
             let features = plan::parse(file, text, diagnostics);
             diagnostics.is_empty().then(|| Arc::new(Document::Features { features, is_in_degrees: false }))
@@ -70,7 +75,12 @@ impl Parsed {
     }
 
     /// A scene names a drawing once for each of its layers, and it is read only for the first.
-    pub(crate) fn drawing(&mut self, file: FileId, format: Format, bytes: &[u8]) -> Result<Arc<Document>, Fault> {
+    pub(crate) fn drawing(
+        &mut self,
+        file: FileId,
+        format: Format,
+        bytes: &[u8],
+    ) -> Result<Arc<Document>, Fault> {
         let hash = xxh3_128_with_seed(bytes, format as u64);
         let known = self.drawings.values().find(|it| it.0 == hash).map(|it| it.1.clone());
         let document = known.unwrap_or_else(|| Document::read(format, bytes).map(Arc::new));

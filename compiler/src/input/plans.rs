@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crowdc_grammar::Diagnostic;
 use crowdc_grammar::diagnostic::MAX_ERRORS;
 use crowdc_grammar::plan::{self, Document, DrawnPlace, Purpose, Sketch};
 use crowdc_grammar::vic::tree::{Item, Places, PlanFile, Shape};
+use crowdc_grammar::{Diagnostic, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scripts::Scripts;
@@ -15,6 +15,8 @@ use super::scripts::Scripts;
 pub struct Request {
     pub file: PlanFile,
     pub purpose: Purpose,
+    /// The name of its one place, if it is a `REGION`.
+    pub name: Option<Name>,
     /// What its places are called if the plan does not name them.
     pub stem: String,
     /// How many of the scene's `UNITS` make a metre, if it says.
@@ -31,7 +33,16 @@ impl Request {
             Item::Places(places) => (&places.file, Purpose::Places, stem_of(places)),
             _ => return None,
         };
-        Some(Request { file: file.clone(), purpose, stem, units, document: None })
+        let name = match item {
+            Item::Places(Places { each, .. }) if !each.name.text.is_empty() => Some(each.name.clone()),
+            _ => None,
+        };
+        Some(Request { file: file.clone(), purpose, name, stem, units, document: None })
+    }
+
+    /// Where the names of its places stand.
+    fn name_span(&self) -> Span {
+        self.name.as_ref().map_or(self.file.path.span, |name| name.span)
     }
 }
 
@@ -56,7 +67,7 @@ pub fn pick_all(requests: &[Request], scripts: &mut Scripts, diagnostics: &mut V
     let grounds = picked.iter().filter(|(request, _)| request.purpose == Purpose::Ground);
     let projection = grounds.chain(&picked).find_map(|(_, sketch)| sketch.own_projection());
     let mut namer = Namer::default();
-    for (Request { file, purpose, stem, .. }, mut sketch) in picked {
+    for (request @ Request { file, purpose, name, stem, .. }, mut sketch) in picked {
         let (path, has_thickness) = (&file.path, file.thickness.is_some());
         let errors: Vec<_> = match sketch.settle(projection) {
             Ok(()) => sketch.crossings(has_thickness, path.span).take(MAX_ERRORS).collect(),
@@ -67,14 +78,28 @@ pub fn pick_all(requests: &[Request], scripts: &mut Scripts, diagnostics: &mut V
         } else if *purpose == Purpose::Places {
             let mut places = sketch.places(has_thickness, path);
             diagnostics.append(&mut places.diagnostics);
-            namer.name(&mut places.parts, stem);
-            scripts.places.insert(path.span, places.parts);
+            match (name, &mut places.parts[..]) {
+                (None, places) => namer.name(places, stem),
+                (Some(_), []) => {}
+                (Some(name), [place]) => place.name.clone_from(&name.text),
+                (Some(_), several) => {
+                    let message = format!(
+                        "this part of `{}` has {} outlines, and a `REGION` is one",
+                        path.path,
+                        several.len()
+                    );
+                    let help = "pick one of them, or make a place of each with `PLACES FILE … TAG name`";
+                    diagnostics.push(Diagnostic::error("bad-plan", path.span, message).help(help));
+                    continue;
+                }
+            }
+            scripts.places.insert(request.name_span(), places.parts);
         } else {
             scripts.plans.insert(path.span, sketch);
         }
     }
     // Places that are missing could have had any name.
-    let lacks_places = |it: &Request| scripts.places.get(&it.file.path.span).is_none_or(Vec::is_empty);
+    let lacks_places = |it: &Request| scripts.places.get(&it.name_span()).is_none_or(Vec::is_empty);
     scripts.incomplete |= requests.iter().filter(|it| it.purpose == Purpose::Places).any(lacks_places);
 }
 

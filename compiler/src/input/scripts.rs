@@ -117,7 +117,7 @@ pub(crate) struct Scripts {
     pub library: Vec<String>,
     /// What each `WALKABLE` and `OBSTACLE` picks from a plan that could be read, by the span of the path.
     pub plans: BTreeMap<Span, Sketch>,
-    /// The places of each `PLACES`, with their final names, by the span of the path.
+    /// The places of each `PLACES`, with their final names, by the span of `Places::each`'s name.
     pub places: BTreeMap<Span, Vec<DrawnPlace>>,
     /// The tables that could be read, by the span of the path that names them.
     pub tables: BTreeMap<Span, Arc<Table>>,

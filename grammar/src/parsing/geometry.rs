@@ -15,7 +15,10 @@ impl Builder<'_> {
             "FEET" => Some(1.0 / 0.3048),
             "INCHES" => Some(1.0 / 0.0254),
             _ => {
-                let message = format!("expected `METERS`, `CM`, `MM`, `FEET` or `INCHES`, found {}", quoted(&unit.text));
+                let message = format!(
+                    "expected `METERS`, `CM`, `MM`, `FEET` or `INCHES`, found {}",
+                    quoted(&unit.text)
+                );
                 self.report.add(Diagnostic::error("syntax", unit.span, message));
                 None
             }

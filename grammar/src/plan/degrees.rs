@@ -22,7 +22,8 @@ pub struct Projection {
 
 impl Projection {
     pub(super) fn about(origin: Point) -> Projection {
-        let [(sin_east, cos_east), (sin_north, cos_north)] = origin.map(|angle| libm::sincos(angle.to_radians()));
+        let [(sin_east, cos_east), (sin_north, cos_north)] =
+            origin.map(|angle| libm::sincos(angle.to_radians()));
         Projection {
             origin,
             centre: geocentric(origin),
@@ -56,7 +57,8 @@ impl Projection {
 }
 
 fn geocentric(degrees: Point) -> DVec3 {
-    let [(sin_east, cos_east), (sin_north, cos_north)] = degrees.map(|angle| libm::sincos(angle.to_radians()));
+    let [(sin_east, cos_east), (sin_north, cos_north)] =
+        degrees.map(|angle| libm::sincos(angle.to_radians()));
     let normal = RADIUS / (1.0 - ECCENTRICITY_SQUARED * sin_north * sin_north).sqrt();
     normal * DVec3::new(cos_north * cos_east, cos_north * sin_east, (1.0 - ECCENTRICITY_SQUARED) * sin_north)
 }

@@ -55,7 +55,7 @@ const MARKUP: &[(char, &str, &str, &str)] = &[
     ('{', "\"geometrytype\":\"esrigeometry", "an Esri JSON file", FROM_GIS),
 ];
 
-pub(super) const BINARY_DXF: &[u8] = b"AutoCAD Binary DXF\r\n\x1A\0";
+const BINARY_DXF: &[u8] = b"AutoCAD Binary DXF\r\n\x1A\0";
 
 impl Format {
     /// Fails for a format that is known, but not read. The name's ending counts only where the bytes do not tell.
@@ -64,9 +64,14 @@ impl Format {
         let words: Vec<_> = start.split_whitespace().collect();
         let joined = words.concat().to_lowercase();
         let signed = SIGNATURES.iter().copied().find(|(signature, ..)| bytes.starts_with(signature));
-        let marked = MARKUP.iter().find(|(first, mark, ..)| joined.starts_with(*first) && joined.contains(mark));
+        let marked =
+            MARKUP.iter().find(|(first, mark, ..)| joined.starts_with(*first) && joined.contains(mark));
         if let Some((what, help)) = signed.map(|it| (it.1, it.2)).or(marked.map(|it| (it.2, it.3))) {
-            return Err(Fault::new("bad-plan", format!("is {what}, and a plan is DXF, GeoJSON or WKT"), help));
+            return Err(Fault::new(
+                "bad-plan",
+                format!("is {what}, and a plan is DXF, GeoJSON or WKT"),
+                help,
+            ));
         }
         let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
         Ok(match () {

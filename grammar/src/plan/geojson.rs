@@ -29,7 +29,9 @@ pub fn read(bytes: &[u8]) -> Result<Document, Fault> {
             }
         };
         let system = others.as_ref().and_then(|it| it.get("crs")?["properties"]["name"].as_str());
-        is_mercator |= system.and_then(|name| name.rsplit([':', '/']).next()).is_some_and(|code| WEB_MERCATOR.contains(&code));
+        is_mercator |= system
+            .and_then(|name| name.rsplit([':', '/']).next())
+            .is_some_and(|code| WEB_MERCATOR.contains(&code));
         for feature in read {
             features.push(convert(feature)?);
         }
@@ -50,7 +52,11 @@ fn fault(error: &serde_json::Error) -> Fault {
         let message = format!("is nested more than {} deep, at line {}", 2 * MAX_NESTING - 1, error.line());
         return Fault::new("too-deep", message, "list the features in one collection");
     }
-    let help = if error.is_eof() { "it is cut short; export or copy it again" } else { "export it again as GeoJSON" };
+    let help = if error.is_eof() {
+        "it is cut short; export or copy it again"
+    } else {
+        "export it again as GeoJSON"
+    };
     let why: String = error.to_string().chars().filter(|it| !it.is_control()).take(300).collect();
     Fault::new("bad-plan", format!("is not GeoJSON: {why}"), help)
 }
@@ -76,10 +82,16 @@ impl Feature {
             GeometryValue::Point { coordinates } => self.add_points(std::slice::from_ref(coordinates)),
             GeometryValue::MultiPoint { coordinates } => self.add_points(coordinates),
             GeometryValue::LineString { coordinates } => self.add_line(coordinates),
-            GeometryValue::MultiLineString { coordinates } => coordinates.iter().try_for_each(|it| self.add_line(it)),
+            GeometryValue::MultiLineString { coordinates } => {
+                coordinates.iter().try_for_each(|it| self.add_line(it))
+            }
             GeometryValue::Polygon { coordinates } => self.add_polygon(coordinates),
-            GeometryValue::MultiPolygon { coordinates } => coordinates.iter().try_for_each(|it| self.add_polygon(it)),
-            GeometryValue::GeometryCollection { geometries } => geometries.iter().try_for_each(|it| self.add(it)),
+            GeometryValue::MultiPolygon { coordinates } => {
+                coordinates.iter().try_for_each(|it| self.add_polygon(it))
+            }
+            GeometryValue::GeometryCollection { geometries } => {
+                geometries.iter().try_for_each(|it| self.add(it))
+            }
         }
     }
 
@@ -143,7 +155,8 @@ fn is_in_degrees(features: &[Feature]) -> bool {
     }
     let figures = || features.iter().flat_map(|it| &it.figures);
     let points = || figures().flat_map(Figure::paths).flatten();
-    let mut sides: Vec<_> = figures().map(|it| side(it.paths().flatten())).filter(|&side| side > 0.0).collect();
+    let mut sides: Vec<_> =
+        figures().map(|it| side(it.paths().flatten())).filter(|&side| side > 0.0).collect();
     sides.sort_by(f64::total_cmp);
     points().all(|[x, y]| x.abs() <= 360.0 && y.abs() <= 90.0)
         && (side(points()) < 0.2 || sides.get(sides.len() / 2).is_some_and(|&usual| usual < 0.02))

@@ -14,7 +14,10 @@ const MOST_LISTED: usize = 60;
 
 /// A plan's file, as it was read.
 pub enum Document {
-    Features { features: Vec<Feature>, is_in_degrees: bool },
+    Features {
+        features: Vec<Feature>,
+        is_in_degrees: bool,
+    },
     #[cfg(feature = "drawings")]
     Drawing(super::dxf::Drawing),
 }
@@ -49,7 +52,9 @@ impl Document {
             #[cfg(feature = "drawings")]
             Document::Drawing(drawing) => {
                 let layers = pick_layers(drawing, file)?;
-                drawing.sketch(&layers, units, purpose == Purpose::Places).map_err(|it| it.at(&file.path).into())
+                drawing
+                    .sketch(&layers, units, purpose == Purpose::Places)
+                    .map_err(|it| it.at(&file.path).into())
             }
         }
     }
@@ -103,7 +108,8 @@ fn pick<'a>(features: &'a [Feature], file: &PlanFile) -> Outcome<Vec<&'a Feature
             let message = format!("{scope} has nothing whose `{key}` is `{}`", value.text);
             return Err(unknown(message, value, "values", known));
         }
-        picked.retain(|it| it.property(key).is_some_and(|own| values.iter().any(|it| is_same(own, &it.text))));
+        picked
+            .retain(|it| it.property(key).is_some_and(|own| values.iter().any(|it| is_same(own, &it.text))));
     }
     Ok(picked)
 }
@@ -117,7 +123,8 @@ fn is_same(one: &str, other: &str) -> bool {
 #[cfg(feature = "drawings")]
 fn pick_layers(drawing: &super::dxf::Drawing, file: &PlanFile) -> Outcome<Vec<bool>> {
     let path = &file.path.path;
-    let used: BTreeSet<_> = drawing.layers.iter().filter(|it| it.is_used).map(|it| it.name.as_str()).collect();
+    let used: BTreeSet<_> =
+        drawing.layers.iter().filter(|it| it.is_used).map(|it| it.name.as_str()).collect();
     if file.filters.is_empty() && used.len() > 1 {
         let error = Diagnostic::error("missing-part", file.path.span, format!("`{path}` has several layers"));
         return Err(error.help(format!("add `LAYER \"name\"`; its layers are {}", listed(&used))).into());
@@ -127,11 +134,18 @@ fn pick_layers(drawing: &super::dxf::Drawing, file: &PlanFile) -> Outcome<Vec<bo
         if folded(&property.text) != "layer" {
             let message = format!("`{path}` is a drawing, which has layers and no properties");
             let error = Diagnostic::error("unknown-layer", property.span, message);
-            return Err(error.help(format!("write `LAYER \"name\"`; its layers are {}", listed(&used))).into());
+            return Err(error
+                .help(format!("write `LAYER \"name\"`; its layers are {}", listed(&used)))
+                .into());
         }
         for value in values {
             let Some(layer) = drawing.layer_named(&value.text) else {
-                return Err(unknown(format!("`{path}` has no layer `{}`", value.text), value, "layers", used));
+                return Err(unknown(
+                    format!("`{path}` has no layer `{}`", value.text),
+                    value,
+                    "layers",
+                    used,
+                ));
             };
             picked[layer] = true;
         }
@@ -149,7 +163,9 @@ fn unknown(message: String, written: &Name, plural: &str, known: BTreeSet<&str>)
 }
 
 fn listed(names: &BTreeSet<&str>) -> String {
-    let shown = |name: &&str| format!("`{}`", name.chars().filter(|it| !it.is_control()).take(80).collect::<String>());
+    let shown = |name: &&str| {
+        format!("`{}`", name.chars().filter(|it| !it.is_control()).take(80).collect::<String>())
+    };
     let list = names.iter().take(MOST_LISTED).map(shown).collect::<Vec<_>>().join(", ");
     match names.len().saturating_sub(MOST_LISTED) {
         0 => list,

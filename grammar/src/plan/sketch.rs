@@ -20,7 +20,11 @@ pub enum Figure {
     /// What is filled: a polygon of WKT or GeoJSON, a hatch, a solid.
     Area(Polygon),
     /// A closed line does not repeat its first point. Only a DXF polyline has a width.
-    Line { points: Vec<Point>, is_closed: bool, width: f64 },
+    Line {
+        points: Vec<Point>,
+        is_closed: bool,
+        width: f64,
+    },
     Point(Point),
 }
 
@@ -87,6 +91,8 @@ pub struct Sketch {
     pub(super) labels: Vec<Label>,
     /// The kinds of a drawing's entities that may enclose something, but are not read.
     pub(super) unread: Vec<String>,
+    /// The layers on which the blocks of the picked layers draw, if they draw nothing on those.
+    pub(super) other_layers: Vec<String>,
     /// How many of the file's units make a metre.
     pub(super) per_metre: f64,
     pub(super) is_in_degrees: bool,

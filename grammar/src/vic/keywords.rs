@@ -177,7 +177,8 @@ mod hints {
     pub const STAIRS_CLAUSE: &str = "this clause belongs to `STAIRS`";
     pub const SPEED_FACTOR: &str = "this clause belongs to `STAIRS` or to a place";
     pub const HEIGHT: &str = "a height comes before the points: `WALKABLE HEIGHT 4 (0 0) (8 5)`";
-    pub const PLAN_CLAUSE: &str = "this clause follows a plan's file: `OBSTACLE FILE \"a.dxf\" LAYER \"walls\"`";
+    pub const PLAN_CLAUSE: &str =
+        "this clause follows a plan's file: `OBSTACLE FILE \"a.dxf\" LAYER \"walls\"`";
     pub const PLACES: &str = "write `PLACES FILE \"a.dxf\" LAYER \"exits\" TAG exits`";
     pub const TABLE: &str = "write `TABLE demand FILE \"demand.csv\"`";
     pub const END: &str = "`END` closes a loop, which begins like `FOR i IN 1..5`";

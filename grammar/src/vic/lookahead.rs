@@ -14,6 +14,7 @@ pub fn names_place(input: Input, at: usize) -> bool {
         // As in `WHERE tag = "exit"`.
         (_, Some(Kind::Assign)) => false,
         (Some(Kind::Keyword("POSITION" | "ORIENTATION" | "REGION")), Some(Kind::OpenParen)) => !is_called,
+        (Some(Kind::Keyword("REGION")), _) => is_drawn_region(input, at + 1),
         (Some(Kind::Keyword("ASSOCIATED_REGION")), Some(Kind::Integer)) => input.is_one_of(at + 3, &["PTS"]),
         (Some(Kind::Keyword("TAG")), Some(Kind::Word)) => input.starts_line(at) && !input.starts_line(at + 2),
         (Some(Kind::Keyword("TYPE")), _) => {
@@ -34,6 +35,14 @@ pub fn names_place(input: Input, at: usize) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether `FILE "path"` or `HEIGHT h FILE` follows the `REGION` at `at`.
+pub fn is_drawn_region(input: Input, at: usize) -> bool {
+    let is_file = |at| input.is_one_of(at, &["FILE"]) && input.kind(at + 1) == Some(Kind::String);
+    let mut rest_of_line =
+        (at + 2..at + 32).take_while(|&at| input.kind(at).is_some() && !input.starts_line(at));
+    is_file(at + 1) || is_spelt(input, at + 1, &["HEIGHT"]) && rest_of_line.any(is_file)
 }
 
 pub fn is_spelt(input: Input, at: usize, words: &[&str]) -> bool {

@@ -46,7 +46,8 @@ fn said_once(item: &Item) -> Option<(&'static str, Span)> {
     Some(match item {
         Item::Import(file) => ("an `IMPORT`", file.span),
         Item::Table { name, .. } => ("a `TABLE`", name.span),
-        Item::Places(places) => ("`PLACES`", places.file.path.span),
+        Item::Places(places) if places.each.name.text.is_empty() => ("`PLACES`", places.file.path.span),
+        Item::Places(places) => ("a `REGION FILE`", places.file.path.span),
         Item::Simulation { span, .. } => ("`SIMULATION`", *span),
         Item::Units { span, .. } => ("`UNITS`", *span),
         Item::Emotions(names) => ("`EMOTIONS`", names[0].span),

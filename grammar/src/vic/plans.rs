@@ -45,22 +45,32 @@ impl ModuleBuilder<'_> {
         PlanFile { path: self.base.path(path), filters, thickness: thickness.take() }
     }
 
-    pub fn places(&mut self, height: Option<ExprId>, path: usize, clauses: Vec<(usize, PlacesClause)>) {
+    /// With a `name`, it is one place with a `REGION FILE`.
+    pub fn places(
+        &mut self,
+        name: Option<usize>,
+        height: Option<ExprId>,
+        path: usize,
+        clauses: Vec<(usize, PlacesClause)>,
+    ) {
         let mut of_plan = Vec::new();
         let mut of_place = Vec::new();
         for (at, clause) in clauses {
             match clause {
                 PlacesClause::Plan(clause) => of_plan.push((at, clause)),
                 PlacesClause::Place(PlaceClause::Position(_) | PlaceClause::Region(_)) => {
-                    let message = "the plan says where these places lie";
+                    let message = "the plan says where its places lie";
                     let error = Diagnostic::error("misplaced", self.base.input.span(at), message);
-                    self.base.report.add(error.help("take the clause out, or begin a new place with its name"));
+                    self.base
+                        .report
+                        .add(error.help("take the clause out, or begin a new place with its name"));
                 }
                 PlacesClause::Place(clause) => of_place.push((at, clause)),
             }
         }
         let file = self.plan_file(path, of_plan);
-        let each = self.place_named(Name { text: String::new(), span: file.path.span }, of_place);
+        let name = name.map_or(Name { text: String::new(), span: file.path.span }, |at| self.base.name(at));
+        let each = self.place_named(name, of_place);
         self.add(Some(Item::Places(Places { file, height, each })));
     }
 }

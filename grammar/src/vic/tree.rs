@@ -125,15 +125,16 @@ pub struct Filter {
 }
 
 /// `PLACES [HEIGHT h] FILE …`, with the clauses of a place. It is unrolled into a `Place` for each outline.
+/// `name REGION [HEIGHT h] FILE …` is the same, for a plan with one outline.
 #[derive(Clone, Debug)]
 pub struct Places {
     pub file: PlanFile,
     pub height: Option<ExprId>,
-    /// What the places have in common. Its name is empty, and stands at the file's path.
+    /// What the places have in common. After `PLACES` its name is empty, and stands at the file's path.
     pub each: Place,
 }
 
-/// Which of a `PLACES` a place is. Its name stands at the file's path.
+/// Which of a `PLACES` a place is.
 #[derive(Clone, Debug)]
 pub struct Drawn {
     pub index: usize,

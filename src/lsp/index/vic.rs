@@ -25,7 +25,10 @@ pub fn gather(to: &mut Gatherer, file: FileId, module: &Module) {
             Item::Table { name, .. } => _ = add(to, Kind::Table, name, "TABLE "),
             Item::Stairs(stairs) => _ = add(to, Kind::Stairs, &stairs.name, "STAIRS "),
             Item::Place(place) => _ = add(to, Kind::Place, &place.name, ""),
-            Item::Places(places) => add_drawn_places(to, places.file.path.span),
+            Item::Places(places) if places.each.name.text.is_empty() => {
+                add_drawn_places(to, places.file.path.span)
+            }
+            Item::Places(places) => _ = add(to, Kind::Place, &places.each.name, ""),
             Item::Event(event) => _ = add(to, Kind::Event, &event.name, "event "),
             Item::Reaction(reaction) => _ = add(to, Kind::Reaction, &reaction.name, "reaction "),
             Item::Emotions(names) => {

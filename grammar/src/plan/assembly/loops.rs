@@ -17,7 +17,8 @@ use crate::plan::sketch::TOLERANCE;
 pub fn join_ends<'a>(lines: impl Iterator<Item = &'a mut Vec<Point>>) -> Vec<[usize; 2]> {
     let mut joints = RTree::<GeomWithData<Point, usize>>::new();
     let mut join = |end: &mut Point| {
-        let near = joints.locate_within_distance(*end, TOLERANCE * TOLERANCE).min_by_key(|it| it.data).copied();
+        let near =
+            joints.locate_within_distance(*end, TOLERANCE * TOLERANCE).min_by_key(|it| it.data).copied();
         let joint = near.unwrap_or(GeomWithData::new(*end, joints.size()));
         if near.is_none() {
             joints.insert(joint);
@@ -56,14 +57,18 @@ pub fn enclosed(mut lines: Vec<Vec<Point>>, leftovers: &mut Leftovers) -> Vec<Ve
     let ([x0, y0], [x1, y1]) = (bounds.lower().map(|it| it - 1.0), bounds.upper().map(|it| it + 1.0));
     let sheet = vec![[x0, y0], [x1, y0], [x1, y1], [x0, y1]];
     let inner = AABB::from_corners([x0 + 0.5, y0 + 0.5], [x1 - 0.5, y1 - 0.5]);
-    let faces = sheet.slice_by(&cuts, FillRule::NonZero).into_iter().filter_map(|face| face.into_iter().next());
+    let faces =
+        sheet.slice_by(&cuts, FillRule::NonZero).into_iter().filter_map(|face| face.into_iter().next());
     // Lines that nearly lie on one another leave slivers between them.
     let is_space = |ring: &Vec<Point>| {
-        ring.len() > 2 && ring.iter().all(|corner| inner.contains_point(corner)) && mean_width(ring) > TOLERANCE / 2.0
+        ring.len() > 2
+            && ring.iter().all(|corner| inner.contains_point(corner))
+            && mean_width(ring) > TOLERANCE / 2.0
     };
     let outlines: Vec<_> = faces.filter(is_space).collect();
     let used = EdgeIndex::new(outlines.iter().flat_map(|ring| edges(ring)));
-    let is_used = |line: &Vec<Point>| line.windows(2).any(|ends| used.touches(middle(Edge::new(ends[0], ends[1]))));
+    let is_used =
+        |line: &Vec<Point>| line.windows(2).any(|ends| used.touches(middle(Edge::new(ends[0], ends[1]))));
     leftovers.extend(lines.iter().filter(|line| !is_used(line)).map(|line| line[0]));
     outlines
 }

@@ -40,7 +40,12 @@ impl Sketch {
         self.outcome(polygons, &leftovers, purpose, file)
     }
 
-    fn assemble(&self, is_solid: bool, thickness: Option<f64>, leftovers: &mut Leftovers) -> Result<Vec<Polygon>, Fault> {
+    fn assemble(
+        &self,
+        is_solid: bool,
+        thickness: Option<f64>,
+        leftovers: &mut Leftovers,
+    ) -> Result<Vec<Polygon>, Fault> {
         let mut areas = Vec::new();
         let mut outlines = Vec::new();
         let mut loose = Vec::new();
@@ -51,9 +56,12 @@ impl Sketch {
                 Figure::Point(point) => leftovers.push(point),
                 Figure::Line { ref points, .. } if points.len() < 2 => leftovers.extend(points),
                 Figure::Line { ref points, is_closed, width } => {
-                    let is_wall = is_solid && width > 0.0 && (width >= WALL_WIDTH || thickness.is_none() && !is_closed);
+                    let is_wall =
+                        is_solid && width > 0.0 && (width >= WALL_WIDTH || thickness.is_none() && !is_closed);
                     match is_wall.then_some(width).or(thickness) {
-                        Some(width) => strips.push(strokes::Strip { points: points.clone(), is_closed, width }),
+                        Some(width) => {
+                            strips.push(strokes::Strip { points: points.clone(), is_closed, width })
+                        }
                         None if !is_closed => loose.push(points.clone()),
                         None if rings::is_flat(points) => leftovers.push(points[0]),
                         None => outlines.push(points.clone()),
@@ -74,7 +82,13 @@ impl Sketch {
     }
 
     /// Adds the notes on what has been passed over. Only obstacles may come to nothing.
-    fn outcome<T>(&self, parts: Result<Vec<T>, Fault>, leftovers: &[Point], purpose: Purpose, file: &FilePath) -> Assembled<T> {
+    fn outcome<T>(
+        &self,
+        parts: Result<Vec<T>, Fault>,
+        leftovers: &[Point],
+        purpose: Purpose,
+        file: &FilePath,
+    ) -> Assembled<T> {
         let parts = match parts {
             Ok(parts) => parts,
             Err(fault) => return Assembled { parts: Vec::new(), diagnostics: vec![fault.at(file)] },
@@ -86,6 +100,11 @@ impl Sketch {
             let help = "explode them into lines, or bind the external reference, and save the drawing again";
             diagnostics.push(Diagnostic::warning("passed-over", span, message).help(help));
         }
+        if !self.other_layers.is_empty() {
+            let message = format!("`{path}` has blocks here that draw only on other layers");
+            let help = format!("to take them in, add to the `LAYER`: {}", self.other_layers.join(", "));
+            diagnostics.push(Diagnostic::warning("passed-over", span, message).help(help));
+        }
         let help = match purpose {
             _ if leftovers.is_empty() => "pick another part of it",
             Purpose::Obstacles => "if these are walls, add `THICKNESS 0.2`; if they are outlines, close them",
@@ -95,7 +114,9 @@ impl Sketch {
         let first = leftovers.first().map(|&point| self.shown(point));
         let message = match (leftovers.len(), first) {
             (1, Some(point)) => format!("a line or a point of `{path}` encloses nothing, at {point}"),
-            (count, Some(point)) => format!("{count} lines or points of `{path}` enclose nothing, the first at {point}"),
+            (count, Some(point)) => {
+                format!("{count} lines or points of `{path}` enclose nothing, the first at {point}")
+            }
             (_, None) if parts.is_empty() => format!("this part of `{path}` has no outline"),
             (_, None) => return Assembled { parts, diagnostics },
         };

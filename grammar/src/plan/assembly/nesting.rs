@@ -48,7 +48,8 @@ impl Nest {
             let bounds = AABB::from_points(&outline.ring);
             let parent = nest.smallest_around(bounds, |other| other.holds_ring(&outline.ring));
             let around = parent.map(|parent| &nest.outlines[parent]);
-            let is_copy = around.is_some_and(|it| it.ring.iter().all(|&corner| outline.index().touches(corner)));
+            let is_copy =
+                around.is_some_and(|it| it.ring.iter().all(|&corner| outline.index().touches(corner)));
             let depth = around.map_or(0, |it| it.depth + 1);
             if depth > MAX_NESTING {
                 let message = format!("has outlines within outlines more than {MAX_NESTING} deep");
@@ -57,7 +58,8 @@ impl Nest {
             let outline = &mut nest.outlines[own];
             (outline.parent, outline.depth, outline.is_copy) = (parent, depth, is_copy);
             if !is_copy {
-                let [least, most] = [bounds.lower().map(|it| it - TOLERANCE), bounds.upper().map(|it| it + TOLERANCE)];
+                let [least, most] =
+                    [bounds.lower().map(|it| it - TOLERANCE), bounds.upper().map(|it| it + TOLERANCE)];
                 nest.boxes.insert(GeomWithData::new(Rectangle::from_corners(least, most), own));
             }
         }

@@ -35,25 +35,31 @@ impl Sketch {
                 Figure::Point(point) if !has_only_points => leftovers.push(point),
                 Figure::Line { points, .. } if points.len() < 2 => leftovers.extend(points),
                 Figure::Line { points, is_closed: false, .. } if !has_thickness => loose.push(points),
-                Figure::Area(Polygon { outline: points, .. }) | Figure::Line { points, is_closed: true, .. }
+                Figure::Area(Polygon { outline: points, .. })
+                | Figure::Line { points, is_closed: true, .. }
                     if is_flat(&points) =>
                 {
                     leftovers.push(points[0])
                 }
-                Figure::Line { points, is_closed: true, .. } => places.push(DrawnPlace { name, figure: area(points) }),
+                Figure::Line { points, is_closed: true, .. } => {
+                    places.push(DrawnPlace { name, figure: area(points) })
+                }
                 figure => places.push(DrawnPlace { name, figure }),
             }
         }
         let enclosed = loops::enclosed(loose, &mut leftovers);
-        places.extend(enclosed.into_iter().map(|ring| DrawnPlace { name: String::new(), figure: area(ring) }));
+        places
+            .extend(enclosed.into_iter().map(|ring| DrawnPlace { name: String::new(), figure: area(ring) }));
         let places = if self.is_drawing { self.labelled(places) } else { Ok(places) };
         self.outcome(places, &leftovers, Purpose::Places, file)
     }
 
     /// Names a drawing's places by its texts, and leaves out those that are drawn twice.
     fn labelled(&self, places: Vec<DrawnPlace>) -> Result<Vec<DrawnPlace>, Fault> {
-        let (mut areas, others): (Vec<_>, Vec<_>) = places.into_iter().partition(|it| matches!(it.figure, Figure::Area(_)));
-        let nest = Nest::new(areas.iter().flat_map(|it| it.figure.paths().next()).map(<[_]>::to_vec).collect())?;
+        let (mut areas, others): (Vec<_>, Vec<_>) =
+            places.into_iter().partition(|it| matches!(it.figure, Figure::Area(_)));
+        let nest =
+            Nest::new(areas.iter().flat_map(|it| it.figure.paths().next()).map(<[_]>::to_vec).collect())?;
         // A room's name is larger than its other texts, and a text such as `speed=1.2` is data for another program.
         let mut labels: Vec<_> = self.labels.iter().filter(|it| !it.text.contains('=')).collect();
         let rank = |label: &Label| (!label.is_picked, !label.text.starts_with(char::is_alphabetic));
@@ -71,7 +77,8 @@ impl Sketch {
 /// Some text as a name, or as the end of one: `Exit A (west)` is `Exit_A_west`.
 pub fn words(text: &str) -> String {
     let text = normalised(text);
-    let parts = text.split(|letter| !crate::table::is_one_word(&format!("_{letter}"))).filter(|it| !it.is_empty());
+    let parts =
+        text.split(|letter| !crate::table::is_one_word(&format!("_{letter}"))).filter(|it| !it.is_empty());
     parts.collect::<Vec<_>>().join("_").chars().take(MAX_NAME_LENGTH / 2).collect()
 }
 

@@ -48,7 +48,8 @@ pub fn is_flat(ring: &[Point]) -> bool {
 pub fn cross(one: Edge, other: Edge, margin: f64) -> bool {
     let straddles = |edge: Edge, line: Edge| {
         let along = (DVec2::from(line.to) - DVec2::from(line.from)).normalize_or_zero();
-        let [from, to] = [edge.from, edge.to].map(|end| along.perp_dot(DVec2::from(end) - DVec2::from(line.from)));
+        let [from, to] =
+            [edge.from, edge.to].map(|end| along.perp_dot(DVec2::from(end) - DVec2::from(line.from)));
         from.min(to) < -margin && from.max(to) > margin
     };
     straddles(one, other) && straddles(other, one)
@@ -65,14 +66,21 @@ pub fn filled(rings: &[Vec<Point>], rule: FillRule) -> Vec<Polygon> {
 
 /// Refuses lines that cross so often that putting them together would not end.
 pub fn check_tangles<'a>(paths: impl Iterator<Item = &'a [Point]>) -> Result<(), Fault> {
-    let tree = RTree::bulk_load(paths.flat_map(|path| edges(path).take(path.len().saturating_sub(1))).collect());
+    let tree =
+        RTree::bulk_load(paths.flat_map(|path| edges(path).take(path.len().saturating_sub(1))).collect());
     let mut crossings = 0;
     // Each pair comes twice.
     for (overlaps, (&one, &other)) in tree.intersection_candidates_with_other_tree(&tree).enumerate() {
         crossings += usize::from(cross(one, other, 0.0));
         if crossings > 2 * MAX_CROSSINGS || overlaps > 2 * MAX_OVERLAPS {
-            let message = format!("has lines that cross more than {MAX_CROSSINGS} times, or lie over one another far more often");
-            return Err(Fault::new("too-large", message, "leave out shading that is drawn as lines, and copies of lines"));
+            let message = format!(
+                "has lines that cross more than {MAX_CROSSINGS} times, or lie over one another far more often"
+            );
+            return Err(Fault::new(
+                "too-large",
+                message,
+                "leave out shading that is drawn as lines, and copies of lines",
+            ));
         }
     }
     Ok(())
@@ -93,9 +101,10 @@ impl EdgeIndex {
     /// Whether the point lies inside the ring, or on it.
     pub fn holds(&self, point @ [x, y]: Point) -> bool {
         let ray = AABB::from_corners(point, [f64::MAX, y]);
-        let met = self.0.locate_in_envelope_intersecting(ray).filter(|&&Line { from: [x0, y0], to: [x1, y1] }| {
-            (y0 > y) != (y1 > y) && x0 + (y - y0) / (y1 - y0) * (x1 - x0) > x
-        });
+        let met =
+            self.0.locate_in_envelope_intersecting(ray).filter(|&&Line { from: [x0, y0], to: [x1, y1] }| {
+                (y0 > y) != (y1 > y) && x0 + (y - y0) / (y1 - y0) * (x1 - x0) > x
+            });
         met.count() % 2 == 1 || self.touches(point)
     }
 

@@ -41,7 +41,11 @@ pub fn outlines(mut strips: Vec<Strip>) -> Vec<Vec<Point>> {
             let [end, inner] = [end, inner].map(|at| strip.points[at]);
             let &mut (other, width) = arrivals.entry(joint).or_insert((inner, strip.width));
             if other != inner && seen.insert((joint, inner.map(f64::to_bits))) {
-                corners.push(Strip { points: vec![other, end, inner], is_closed: false, width: strip.width.min(width) });
+                corners.push(Strip {
+                    points: vec![other, end, inner],
+                    is_closed: false,
+                    width: strip.width.min(width),
+                });
             }
         }
     }

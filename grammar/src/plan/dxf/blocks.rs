@@ -1,85 +1,95 @@
 //! Places each block where it is inserted, and gathers what lies on the picked layers.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use glam::{DAffine2, DMat2, DVec2};
+use glam::{DAffine3, DVec3};
 
-use super::curves::direction;
-use super::entities::{plane_of, too_many_corners};
-use super::{Block, Drawing, Entity, Layer};
+use super::entities::{Pen, too_many_corners};
+use super::{Block, Content, Drawing, Entity, Insert, LAYER_ZERO, Layer};
 use crate::parsing::wording::quoted;
-use crate::plan::sketch::Piece;
+use crate::plan::sketch::{Label, Piece};
 use crate::plan::{Fault, Figure, MAX_CORNERS, MAX_NESTING, Sketch};
 
-/// The most entities and numbers of a drawing in which each block is written out wherever it is inserted.
-const MAX_VALUES: u64 = 100_000_000;
+/// The most entities and vertices of a drawing in which each block is written out wherever it is inserted.
+const MAX_WRITTEN_OUT: u64 = 50_000_000;
 
-/// The flag of a block that is another file.
-const EXTERNAL: u32 = 4;
-
-impl Entity {
-    /// The columns and rows of an `INSERT`.
-    fn grid(&self) -> [u32; 2] {
-        [70, 71].map(|code| (self.fields().number(code) as u32).max(1))
-    }
-}
+/// The most kinds of entities, or layers, that a note lists.
+const MOST_NOTED: usize = 10;
 
 /// What a block comes to when it is written out.
 #[derive(Copy, Clone, Default)]
 struct Extent {
-    values: u64,
+    size: u64,
     depth: usize,
-    /// Whether it has figures on layer 0, which take the layer of the `INSERT`.
+    /// Whether it has figures on layer 0.
     inherits: bool,
 }
 
 struct Survey<'a> {
-    blocks: &'a HashMap<String, Block>,
+    blocks: &'a [Block],
     layers: &'a mut [Layer],
-    extents: HashMap<&'a str, Extent>,
+    extents: Vec<Option<Extent>>,
 }
 
-impl<'a> Survey<'a> {
-    fn measure(&mut self, entities: &'a [Entity], depth: usize) -> Result<Extent, Fault> {
+impl Survey<'_> {
+    fn measure(&mut self, entities: &[Entity], depth: usize) -> Result<Extent, Fault> {
         let mut whole = Extent::default();
         for entity in entities {
-            let mut values = 1 + entity.numbers.len() as u64;
-            let mut shows = !entity.is_annotation();
-            if let Some(block) = self.blocks.get(&entity.block).filter(|_| entity.kind == "INSERT") {
-                let inner = match self.extents.get(&*entity.block) {
-                    None if depth < MAX_NESTING => self.measure(&block.entities, depth + 1)?,
-                    Some(&known) if depth + known.depth < MAX_NESTING => known,
-                    _ => {
-                        let name = quoted(&entity.block);
-                        let message = format!("has a block {name} that holds itself, or is nested more than {MAX_NESTING} deep");
-                        return Err(Fault::new("too-deep", message, "explode the outer blocks, or audit the drawing"));
-                    }
-                };
-                self.extents.insert(&entity.block, inner);
-                let [columns, rows] = entity.grid().map(u64::from);
-                values = values.saturating_add((columns * rows).saturating_mul(inner.values + 1));
-                whole.depth = whole.depth.max(inner.depth + 1);
-                shows = inner.inherits;
-            }
-            if entity.layer == 0 && depth > 0 {
-                whole.inherits |= shows;
+            let (size, has_figures) = match &entity.content {
+                Content::Shape(shape) => (shape.size() as u64, true),
+                Content::Text { .. } => (0, false),
+                Content::Unread(_) => (0, true),
+                Content::Insert(insert) => {
+                    let inner = self.measure_block(insert.block, depth)?;
+                    whole.depth = whole.depth.max(inner.depth + 1);
+                    let [columns, rows] = insert.grid.map(u64::from);
+                    ((columns * rows).saturating_mul(inner.size + 1), inner.inherits)
+                }
+            };
+            if entity.layer == LAYER_ZERO && depth > 0 {
+                whole.inherits |= has_figures;
             } else {
-                self.layers[entity.layer].is_used |= shows;
+                self.layers[entity.layer].is_used |= has_figures;
             }
-            whole.values = whole.values.saturating_add(values);
-            if whole.values > MAX_VALUES {
-                let message = format!("has more than {MAX_VALUES} values once its blocks are written out");
+            whole.size = size.saturating_add(whole.size + 1);
+            if whole.size > MAX_WRITTEN_OUT {
+                let message = format!(
+                    "has more than {MAX_WRITTEN_OUT} entities and vertices once its blocks are written out"
+                );
                 return Err(Fault::new("too-large", message, "export only the layers of the plan"));
             }
         }
         Ok(whole)
+    }
+
+    /// `depth` is how many blocks lie around the `INSERT`.
+    fn measure_block(&mut self, number: usize, depth: usize) -> Result<Extent, Fault> {
+        let block = &self.blocks[number];
+        let extent = match self.extents[number] {
+            None if depth < MAX_NESTING => self.measure(&block.entities, depth + 1)?,
+            Some(known) if depth + known.depth < MAX_NESTING => known,
+            _ => {
+                let name = quoted(&block.name);
+                let message = format!(
+                    "has a block {name} that holds itself, or is nested more than {MAX_NESTING} deep"
+                );
+                return Err(Fault::new(
+                    "too-deep",
+                    message,
+                    "explode the outer blocks, or audit the drawing",
+                ));
+            }
+        };
+        self.extents[number] = Some(extent);
+        Ok(extent)
     }
 }
 
 impl Drawing {
     /// Finds the layers that are used, and refuses blocks that are too deep or too many before any is placed.
     pub(super) fn survey(&mut self) -> Result<(), Fault> {
-        Survey { blocks: &self.blocks, layers: &mut self.layers, extents: HashMap::new() }.measure(&self.model, 0)?;
+        let extents = vec![None; self.blocks.len()];
+        Survey { blocks: &self.blocks, layers: &mut self.layers, extents }.measure(&self.model, 0)?;
         if !self.layers.iter().any(|layer| layer.is_used) {
             let help = "export the model, and not a layout or a picture of it";
             return Err(Fault::new("bad-plan", "has no lines in its model space", help));
@@ -91,11 +101,23 @@ impl Drawing {
     pub fn sketch(&self, picked: &[bool], units: Option<f64>, wants_labels: bool) -> Result<Sketch, Fault> {
         let own_unit = self.unit.filter(|_| units.is_none());
         let per_metre = units.or(own_unit.map(|it| it.1)).unwrap_or(1.0);
-        let sketch = Sketch { per_metre, own_unit, is_drawing: true, ..Sketch::default() };
-        let mut placer = Placer { drawing: self, picked, wants_labels, sketch, corners: 0, unread: BTreeMap::new() };
-        placer.place_all(&self.model, DAffine2::from_scale(DVec2::splat(1.0 / per_metre)), 0)?;
-        let unread = placer.unread.iter().take(10).map(|(kind, count)| format!("{count} {}", quoted(kind)));
-        Ok(Sketch { unread: unread.collect(), ..placer.sketch })
+        let mut placer = Placer {
+            drawing: self,
+            picked,
+            wants_labels,
+            sketch: Sketch { per_metre, own_unit, is_drawing: true, ..Sketch::default() },
+            corners: 0,
+            unread: BTreeMap::new(),
+            other_layers: BTreeSet::new(),
+        };
+        placer.place_all(&self.model, DAffine3::from_scale(DVec3::splat(1.0 / per_metre)), LAYER_ZERO)?;
+        let unread = placer.unread.iter().map(|(kind, count)| format!("{count} {}", quoted(kind)));
+        let other_layers = placer.other_layers.iter().map(|&layer| quoted(&self.layers[layer].name));
+        Ok(Sketch {
+            unread: unread.take(MOST_NOTED).collect(),
+            other_layers: other_layers.take(MOST_NOTED).collect(),
+            ..placer.sketch
+        })
     }
 }
 
@@ -107,24 +129,49 @@ struct Placer<'a> {
     corners: usize,
     /// How many entities of each kind have not been read.
     unread: BTreeMap<&'a str, usize>,
+    /// The layers of blocks that are inserted on a picked layer, and draw nothing on any.
+    other_layers: BTreeSet<usize>,
 }
 
 impl<'a> Placer<'a> {
     /// Entities on layer 0 take the `inherited` layer.
-    fn place_all(&mut self, entities: &'a [Entity], placement: DAffine2, inherited: usize) -> Result<(), Fault> {
+    fn place_all(
+        &mut self,
+        entities: &'a [Entity],
+        placement: DAffine3,
+        inherited: usize,
+    ) -> Result<(), Fault> {
         for entity in entities {
-            let layer = if entity.layer == 0 { inherited } else { entity.layer };
-            if entity.kind == "INSERT" {
-                self.insert(entity, placement, layer)?;
-            } else if self.wants_labels && let Some(label) = entity.label(placement, self.picked[layer]) {
-                self.sketch.labels.push(label);
-                self.corners += 1;
-            } else if self.picked[layer] && !entity.is_annotation() {
-                match entity.figures(placement)? {
-                    Some(figures) => self.add(figures),
-                    None => *self.unread.entry(&entity.kind).or_default() += 1,
+            let number = if entity.layer == LAYER_ZERO { inherited } else { entity.layer };
+            let (layer, is_picked) = (&self.drawing.layers[number], self.picked[number]);
+            let mut pen = Pen::new(placement);
+            match entity.content {
+                _ if layer.is_frozen && !is_picked => {}
+                Content::Insert(ref insert) => self.insert(insert, placement, number)?,
+                Content::Text { ref text, point, height }
+                    if self.wants_labels && (is_picked || !layer.is_off) =>
+                {
+                    if let Ok([point]) = pen.place(&[point]).as_deref() {
+                        let label = Label {
+                            text: text.clone(),
+                            point: *point,
+                            height: pen.scaled(height),
+                            is_picked,
+                        };
+                        self.sketch.labels.push(label);
+                    }
                 }
+                Content::Shape(ref shape) if is_picked => {
+                    let figures = pen.draw(shape)?;
+                    // Where the boundaries of a hatch cross, it has more corners than were drawn.
+                    pen.corners = pen.corners.max(figures.iter().map(Figure::corners).sum());
+                    let figures = figures.into_iter().filter(|figure| figure.corners() > 0);
+                    self.sketch.pieces.extend(figures.map(|figure| Piece { figure, name: None, span: None }));
+                }
+                Content::Unread(ref kind) if is_picked => *self.unread.entry(kind).or_default() += 1,
+                _ => {}
             }
+            self.corners += pen.corners;
             if self.corners > MAX_CORNERS {
                 return Err(too_many_corners());
             }
@@ -132,29 +179,21 @@ impl<'a> Placer<'a> {
         Ok(())
     }
 
-    fn add(&mut self, figures: Vec<Figure>) {
-        self.corners += figures.iter().map(Figure::corners).sum::<usize>().max(1);
-        let figures = figures.into_iter().filter(|figure| figure.corners() > 0);
-        self.sketch.pieces.extend(figures.map(|figure| Piece { figure, name: None, span: None }));
-    }
-
-    fn insert(&mut self, insert: &'a Entity, placement: DAffine2, layer: usize) -> Result<(), Fault> {
-        let block = self.drawing.blocks.get(&insert.block);
-        if block.is_none_or(|it| it.entities.is_empty() && it.head.fields().has_flag(70, EXTERNAL)) && self.picked[layer] {
-            *self.unread.entry("XREF").or_default() += 1;
-        }
-        let Some(block) = block.filter(|it| !it.entities.is_empty()) else { return Ok(()) };
-        let fields = insert.fields();
-        let along = direction(fields.number(50).to_radians());
-        let turned = DAffine2::from_mat2_translation(DMat2::from_cols(along, along.perp()), fields.point(10));
-        let outer = placement * plane_of(fields) * turned;
-        let scale = DVec2::from([41, 42].map(|code| fields.get(code).filter(|&it| it != 0.0).unwrap_or(1.0)));
-        let inner = DAffine2::from_scale(scale) * DAffine2::from_translation(-block.head.fields().point(10));
-        let spacing = DVec2::new(fields.number(44), fields.number(45));
-        let [columns, rows] = insert.grid();
+    fn insert(&mut self, insert: &Insert, placement: DAffine3, layer: usize) -> Result<(), Fault> {
+        let block = &self.drawing.blocks[insert.block];
+        let outer = placement * insert.frame;
+        let inner = DAffine3::from_scale(insert.scale) * DAffine3::from_translation(-block.base);
+        let [columns, rows] = insert.grid;
+        let pieces = self.sketch.pieces.len();
         for (row, column) in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
-            let offset = DAffine2::from_translation(spacing * DVec2::new(column.into(), row.into()));
+            let offset =
+                DAffine3::from_translation(insert.spacing * DVec3::new(column.into(), row.into(), 0.0));
             self.place_all(&block.entities, outer * offset * inner, layer)?;
+        }
+        if self.picked[layer] && self.sketch.pieces.len() == pieces {
+            let drawn = block.entities.iter().filter(|it| !matches!(it.content, Content::Text { .. }));
+            let is_missed = |&own: &usize| own != LAYER_ZERO && !self.picked[own];
+            self.other_layers.extend(drawn.map(|it| it.layer).filter(is_missed));
         }
         Ok(())
     }

@@ -1,10 +1,13 @@
-//! Cuts arcs, ellipses and splines into straight edges.
+//! Cuts arcs, ellipses and splines into straight edges. Angles go through `libm`, so that a drawing gives the same
+//! bits on every platform.
 
 use std::f64::consts::TAU;
 
-use glam::DVec2;
+use cadkit_core::geom_ops::{MAX_NURBS_DEGREE, nurbs_eval};
+use cadkit_core::{Point3, Vertex};
+use glam::{DVec2, DVec3};
 
-use super::Fields;
+use super::point_of;
 use crate::plan::MAX_CORNERS;
 
 /// The fewest and the most edges of a whole circle.
@@ -13,13 +16,69 @@ const CIRCLE_EDGES: [f64; 2] = [12.0, 720.0];
 /// How often a piece of a spline may be halved.
 const MAX_HALVINGS: u32 = 6;
 
-const MAX_DEGREE: usize = 25;
+pub enum Spline {
+    /// A NURBS curve, which has a weight for each control point.
+    Controlled { degree: usize, knots: Vec<f64>, controls: Vec<Point3>, weights: Vec<f64> },
+    /// The cubic spline through some points, with its tangent at each.
+    Fitted { points: Vec<DVec3>, tangents: Vec<DVec3> },
+}
 
-/// The points of a curve so far. It takes no more once it has too many for any plan.
-pub struct Path {
-    pub points: Vec<DVec2>,
-    /// How far an edge may lie from the curve, in the entity's own units.
-    tolerance: f64,
+impl Spline {
+    /// Gives `None` if the parts do not belong together.
+    pub fn controlled(
+        degree: u32,
+        knots: Vec<f64>,
+        controls: Vec<Point3>,
+        mut weights: Vec<f64>,
+    ) -> Option<Spline> {
+        let degree = degree as usize;
+        if weights.len() != controls.len() {
+            weights = vec![1.0; controls.len()];
+        }
+        let is_sound = (1..=MAX_NURBS_DEGREE).contains(&degree)
+            && degree < controls.len()
+            && knots.len() == controls.len() + degree + 1
+            && knots.is_sorted();
+        is_sound.then_some(Spline::Controlled { degree, knots, controls, weights })
+    }
+
+    /// Its parameter is the length of its chords, as in CAD programs. An end whose direction is zero is not bent.
+    pub fn fitted(through: &[Point3], directions: [DVec3; 2], is_closed: bool) -> Spline {
+        let mut points: Vec<_> =
+            through.iter().chain(through.first().filter(|_| is_closed)).map(|&it| point_of(it)).collect();
+        points.dedup();
+        let chords: Vec<_> =
+            points.windows(2).map(|ends| (ends[1] - ends[0]).normalize_and_length()).collect();
+        let [start, end] = directions.map(DVec3::try_normalize);
+        let last = chords.len();
+        let mut tangents = vec![DVec3::ZERO; last + 1];
+        // Each round of Gauss-Seidel at least halves the error.
+        let rounds = if chords.is_empty() { 0 } else { 30 };
+        for at in (0..rounds).flat_map(|_| 0..=last) {
+            tangents[at] = match at {
+                0 if !is_closed => start.unwrap_or((3.0 * chords[0].0 - tangents[1]) / 2.0),
+                _ if at == last && !is_closed => {
+                    end.unwrap_or((3.0 * chords[at - 1].0 - tangents[at - 1]) / 2.0)
+                }
+                _ => {
+                    let (before, after) = ((at + last - 1) % last, at % last);
+                    let ((incoming, back), (outgoing, ahead)) = (chords[before], chords[after]);
+                    (ahead * (3.0 * incoming - tangents[before])
+                        + back * (3.0 * outgoing - tangents[after + 1]))
+                        / (2.0 * (back + ahead))
+                }
+            };
+        }
+        Spline::Fitted { points, tangents }
+    }
+
+    /// A measure of the work of cutting it.
+    pub fn size(&self) -> usize {
+        match self {
+            Spline::Controlled { degree, controls, .. } => controls.len() * degree * degree,
+            Spline::Fitted { points, .. } => points.len(),
+        }
+    }
 }
 
 pub fn direction(angle: f64) -> DVec2 {
@@ -30,7 +89,15 @@ pub fn direction(angle: f64) -> DVec2 {
 /// The angle from one direction counter-clockwise to another. From a direction to itself it is a whole turn.
 pub fn sweep(from: f64, to: f64) -> f64 {
     let angle = (to - from).rem_euclid(TAU);
-    if angle < 1e-9 { TAU } else { angle }
+    // Some programs round 2π up.
+    if angle < 1e-5 && (angle == 0.0 || (to - from).abs() > 1.0) { TAU } else { angle }
+}
+
+/// The points of a curve so far. It takes no more once it has too many for any plan.
+pub struct Path {
+    pub points: Vec<DVec3>,
+    /// How far an edge may lie from the curve, in the entity's own units.
+    tolerance: f64,
 }
 
 impl Path {
@@ -43,7 +110,7 @@ impl Path {
     }
 
     /// An arc of the ellipse with those two half axes, with both its ends.
-    pub fn add_arc(&mut self, centre: DVec2, [major, minor]: [DVec2; 2], from: f64, sweep: f64) {
+    pub fn add_arc(&mut self, centre: DVec3, [major, minor]: [DVec3; 2], from: f64, sweep: f64) {
         if self.is_full() {
             return;
         }
@@ -57,90 +124,56 @@ impl Path {
         }
     }
 
-    /// A polyline. Each vertex has its point, and the bulge of the edge that begins there: the tangent of a quarter of
-    /// its arc's angle.
-    pub fn add_polyline(&mut self, vertices: &[Fields], is_closed: bool) {
+    /// A vertex has the bulge of the edge that begins there: the tangent of a quarter of its arc's angle.
+    pub fn add_polyline(&mut self, vertices: &[Vertex], is_closed: bool, normal: DVec3) {
         let ends = vertices.iter().chain(vertices.first().filter(|_| is_closed)).skip(1);
-        self.points.extend(vertices.first().map(|it| it.point(10)));
-        for (vertex, next) in vertices.iter().zip(ends) {
-            let (from, to, bulge) = (vertex.point(10), next.point(10), vertex.number(42));
-            if bulge.abs() > 1e-6 && from != to {
-                let centre = from.midpoint(to) + (to - from).perp() * (1.0 / bulge - bulge) / 4.0;
-                self.points.pop();
+        self.points.extend(vertices.first().map(|it| point_of(it.position)));
+        for (&Vertex { position, bulge, .. }, next) in vertices.iter().zip(ends) {
+            let [from, to] = [position, next.position].map(point_of);
+            if bulge.abs() > 1e-6 && from != to && !self.is_full() {
+                let centre = from.midpoint(to) + normal.cross(to - from) * (1.0 / bulge - bulge) / 4.0;
                 let first = self.points.len();
-                self.add_arc(centre, [from - centre, (from - centre).perp()], 0.0, 4.0 * libm::atan(bulge));
+                self.add_arc(
+                    centre,
+                    [from - centre, normal.cross(from - centre)],
+                    0.0,
+                    4.0 * libm::atan(bulge),
+                );
+                // The vertices are more exact than the arc's ends.
+                self.points.remove(first);
                 self.points.pop();
-                if let Some(start) = self.points.get_mut(first) {
-                    *start = from;
-                }
             }
             self.points.push(to);
         }
     }
 
-    /// A spline, by its control points or else by its fit points. Gives whether it is well formed.
-    pub fn add_spline(&mut self, fields: Fields, degree: usize, weights: &[f64], is_closed: bool) -> bool {
-        let controls = fields.points(10);
-        if controls.is_empty() {
-            let tangents = [12, 13].map(|code| fields.point(code).try_normalize());
-            self.add_fitted(fields.points(11), tangents, is_closed);
-            return true;
-        }
-        let knots: Vec<_> = fields.all(40).collect();
-        if !(1..=MAX_DEGREE).contains(&degree) || knots.len() != controls.len() + degree + 1 || !knots.is_sorted() {
-            return false;
-        }
-        let weight = |at: usize| if weights.len() == controls.len() { weights[at] } else { 1.0 };
-        for span in (degree..controls.len()).filter(|&span| knots[span] < knots[span + 1]) {
-            // De Boor's algorithm, in homogeneous coordinates.
-            self.add_piece(degree, &|share| {
-                let t = knots[span] + share * (knots[span + 1] - knots[span]);
-                let mut points: Vec<_> = (span - degree..=span).map(|at| controls[at].extend(1.0) * weight(at)).collect();
-                for round in 1..=degree {
-                    for at in (round..=degree).rev() {
-                        let [from, to] = [knots[at + span - degree], knots[at + span + 1 - round]];
-                        points[at] = points[at - 1].lerp(points[at], (t - from) / (to - from));
-                    }
+    pub fn add_spline(&mut self, spline: &Spline) {
+        match *spline {
+            Spline::Controlled { degree, ref knots, ref controls, ref weights } => {
+                for span in (degree..controls.len()).filter(|&span| knots[span] < knots[span + 1]) {
+                    let near = span - degree..span + 1;
+                    let (controls, weights) = (&controls[near.clone()], &weights[near]);
+                    self.add_piece(degree, &|share| {
+                        let t = knots[span] + share * (knots[span + 1] - knots[span]);
+                        let knots = &knots[span - degree..=span + degree + 1];
+                        nurbs_eval(degree, knots, controls, weights, t).map_or(DVec3::NAN, point_of)
+                    });
                 }
-                points[degree].truncate() / points[degree].z
-            });
-        }
-        true
-    }
-
-    /// The cubic spline through some points, by the lengths of its chords, as CAD programs draw it.
-    fn add_fitted(&mut self, mut points: Vec<DVec2>, given: [Option<DVec2>; 2], is_closed: bool) {
-        points.extend(points.first().copied().filter(|_| is_closed));
-        points.dedup();
-        let chords: Vec<_> = points.windows(2).map(|ends| (ends[1] - ends[0]).normalize_and_length()).collect();
-        let last = chords.len();
-        if last == 0 {
-            return self.points.append(&mut points);
-        }
-        // Each round of Gauss-Seidel at least halves the error of the tangents.
-        let mut tangents = vec![DVec2::ZERO; last + 1];
-        for at in (0..30).flat_map(|_| 0..=last) {
-            tangents[at] = match at {
-                0 if !is_closed => given[0].unwrap_or((3.0 * chords[0].0 - tangents[1]) / 2.0),
-                _ if at == last && !is_closed => given[1].unwrap_or((3.0 * chords[at - 1].0 - tangents[at - 1]) / 2.0),
-                _ => {
-                    let (before, after) = ((at + last - 1) % last, at % last);
-                    let ((incoming, back), (outgoing, ahead)) = (chords[before], chords[after]);
-                    (ahead * (3.0 * incoming - tangents[before]) + back * (3.0 * outgoing - tangents[after + 1]))
-                        / (2.0 * (back + ahead))
+            }
+            Spline::Fitted { ref points, ref tangents } => {
+                for (ends, tangents) in points.windows(2).zip(tangents.windows(2)) {
+                    let (chord, length) = (ends[1] - ends[0]).normalize_and_length();
+                    self.add_piece(3, &|t| {
+                        let bend = (1.0 - t) * (tangents[0] - chord) - t * (tangents[1] - chord);
+                        ends[0].lerp(ends[1], t) + length * t * (1.0 - t) * bend
+                    });
                 }
-            };
-        }
-        for (at, &(chord, length)) in chords.iter().enumerate() {
-            self.add_piece(3, &|t| {
-                let bend = (1.0 - t) * (tangents[at] - chord) - t * (tangents[at + 1] - chord);
-                points[at].lerp(points[at + 1], t) + length * t * (1.0 - t) * bend
-            });
+            }
         }
     }
 
     /// A piece of a spline, as its parameter runs from 0 to 1. It may bend to and fro as often as its degree allows.
-    fn add_piece(&mut self, degree: usize, curve: &dyn Fn(f64) -> DVec2) {
+    fn add_piece(&mut self, degree: usize, curve: &dyn Fn(f64) -> DVec3) {
         if self.points.is_empty() {
             self.points.push(curve(0.0));
         }
@@ -149,7 +182,7 @@ impl Path {
         }
     }
 
-    fn subdivide(&mut self, curve: &dyn Fn(f64) -> DVec2, [from, to]: [f64; 2], halvings: u32) {
+    fn subdivide(&mut self, curve: &dyn Fn(f64) -> DVec3, [from, to]: [f64; 2], halvings: u32) {
         if self.is_full() {
             return;
         }

@@ -1,58 +1,90 @@
-//! Reads the model space of a DXF drawing, as text or binary, of any release.
+//! The model space of a DXF drawing. The crate `cadkit-dxf` reads the file, as text or binary, of any release.
 //!
-//! The file is kept as entities and blocks. Only those on the layers that a scene picks are turned into figures, since
-//! how finely a curve is cut depends on the unit, which the scene may give.
+//! The drawing is kept as entities and blocks. Only those on the layers that a scene picks are turned into figures,
+//! since how finely a curve is cut depends on the unit, which the scene may give.
 
+mod audit;
 mod blocks;
 mod curves;
 mod entities;
 mod hatches;
-mod pairs;
-mod sections;
-mod text;
+mod reading;
 
 use std::collections::HashMap;
 
-pub use sections::read;
+use cadkit_core::{EntityKind, Point3, Vec3};
+use glam::DVec3;
+pub use reading::read;
 
 use super::selection::folded;
 
+/// The number of layer `0`. In a block, what lies on it takes the layer of the `INSERT`.
+const LAYER_ZERO: usize = 0;
+
+#[derive(Default)]
 pub struct Drawing {
-    /// The first is layer `0`.
     pub layers: Vec<Layer>,
     /// Indices into `layers`, by their folded names.
     layer_numbers: HashMap<String, usize>,
     /// The name of its unit, and how many make a metre.
     unit: Option<(&'static str, f64)>,
     model: Vec<Entity>,
-    /// By their folded names.
-    blocks: HashMap<String, Block>,
-}
-
-pub struct Layer {
-    pub name: String,
-    /// Whether the model space shows anything on it.
-    pub is_used: bool,
+    blocks: Vec<Block>,
 }
 
 #[derive(Default)]
+pub struct Layer {
+    pub name: String,
+    /// Whether the model space has more than annotations on it.
+    pub is_used: bool,
+    /// A frozen layer hides all of a block that is inserted on it. One that is off hides only what lies on it.
+    is_frozen: bool,
+    is_off: bool,
+}
+
 struct Block {
-    /// The `BLOCK` itself, with the base point and the flags.
-    head: Entity,
+    name: String,
+    base: DVec3,
     entities: Vec<Entity>,
 }
 
-#[derive(Default)]
 struct Entity {
-    /// Such as `LINE`.
-    kind: String,
     layer: usize,
-    /// The folded name of a block, or of the block that an `INSERT` places.
-    block: String,
-    /// The first line of its text.
-    text: String,
-    /// The numbers with their group codes. A `POLYLINE` also has those of its vertices, each after a code 0.
-    numbers: Vec<(u16, f64)>,
+    content: Content,
+}
+
+enum Content {
+    Shape(Box<Shape>),
+    Insert(Box<Insert>),
+    /// The first line of a text or of an attribute.
+    Text {
+        text: String,
+        point: DVec3,
+        height: f64,
+    },
+    /// What may enclose something, but is not read, such as a `REGION`.
+    Unread(String),
+}
+
+/// What has corners or curves. Its points are in the coordinates of its block.
+enum Shape {
+    /// A line, a polyline, a circle, an arc, an ellipse, a face or a point.
+    Plain(EntityKind),
+    Spline(curves::Spline),
+    Hatch(hatches::Hatch),
+    /// The two faces of an `MLINE` at each of its vertices.
+    Wall(Vec<[DVec3; 2]>),
+}
+
+struct Insert {
+    /// An index into the drawing's blocks.
+    block: usize,
+    /// From the corner of the array to the coordinates around it.
+    frame: glam::DAffine3,
+    scale: DVec3,
+    /// The columns and rows of the array, and the steps between them.
+    grid: [u32; 2],
+    spacing: DVec3,
 }
 
 impl Drawing {
@@ -61,49 +93,15 @@ impl Drawing {
     }
 }
 
-impl Entity {
-    fn fields(&self) -> Fields<'_> {
-        Fields(&self.numbers)
-    }
+fn point_of(point: Point3) -> DVec3 {
+    DVec3::new(point.x, point.y, point.z)
 }
 
-/// Some numbers of an entity, to be looked up by their group codes. One that is left out is 0.
-#[derive(Copy, Clone)]
-struct Fields<'a>(&'a [(u16, f64)]);
+fn vector_of(vector: Vec3) -> DVec3 {
+    DVec3::new(vector.x, vector.y, vector.z)
+}
 
-impl<'a> Fields<'a> {
-    fn all(self, code: u16) -> impl Iterator<Item = f64> {
-        self.0.iter().filter(move |it| it.0 == code).map(|it| it.1)
-    }
-
-    fn get(self, code: u16) -> Option<f64> {
-        self.all(code).next()
-    }
-
-    fn number(self, code: u16) -> f64 {
-        self.get(code).unwrap_or(0.0)
-    }
-
-    fn has_flag(self, code: u16, flags: u32) -> bool {
-        self.number(code) as u32 & flags != 0
-    }
-
-    /// The point whose x has that code.
-    fn point(self, code: u16) -> glam::DVec2 {
-        glam::DVec2::new(self.number(code), self.number(code + 10))
-    }
-
-    fn points(self, code: u16) -> Vec<glam::DVec2> {
-        self.all(code).zip(self.all(code + 10)).map(Into::into).collect()
-    }
-
-    /// What comes before the first of that code.
-    fn before(self, code: u16) -> Fields<'a> {
-        Fields(&self.0[..self.0.iter().take_while(|it| it.0 != code).count()])
-    }
-
-    /// The runs that each begin with that code.
-    fn runs(self, code: u16) -> impl Iterator<Item = Fields<'a>> {
-        self.0[self.before(code).0.len()..].chunk_by(move |_, next| next.0 != code).map(Fields)
-    }
+/// The axes of the plane with that normal. A mirrored entity often faces down.
+fn axes_of(normal: Vec3) -> [DVec3; 3] {
+    <[Vec3; 3]>::from(cadkit_core::geom_ops::arbitrary_axes(normal)).map(vector_of)
 }

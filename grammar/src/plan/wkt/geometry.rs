@@ -10,9 +10,9 @@ use logos::Logos;
 use wkt::Wkt;
 
 use super::EXAMPLE;
-use crate::plan::{Feature, Figure, MAX_COORDINATE, MAX_NESTING, Polygon, widen};
 use crate::diagnostic::Report;
 use crate::parsing::wording::{decimal_comma, quoted};
+use crate::plan::{Feature, Figure, MAX_COORDINATE, MAX_NESTING, Polygon, widen};
 use crate::source::bad_byte_in;
 use crate::{Diagnostic, Span};
 

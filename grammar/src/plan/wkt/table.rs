@@ -79,8 +79,10 @@ impl<'a> Table<'a> {
                 Content::Text => index >= first && !cell.is_filler() && Some(cell.text) != heading(column),
                 _ => true,
             });
-            let others = (0..row.len()).filter(|&other| other != column && row[other].content == Content::Text);
-            let properties = others.filter_map(|other| Some((heading(other)?.into(), row[other].text.into())));
+            let others =
+                (0..row.len()).filter(|&other| other != column && row[other].content == Content::Text);
+            let properties =
+                others.filter_map(|other| Some((heading(other)?.into(), row[other].text.into())));
             spans.extend(own.map(|cell| (cell.span, properties.collect())));
             let is_own = |cell: &&Cell| own.is_some_and(|own| own.span == cell.span);
             let hides_one = |cell: &&Cell| cell.has_rings() && (own.is_none() || cell.text.contains('\n'));

@@ -10,7 +10,7 @@ mod words;
 use std::collections::HashMap;
 
 use super::keywords::*;
-use super::lookahead::{begins_item, names_place};
+use super::lookahead::{begins_item, is_drawn_region, names_place};
 use crate::Diagnostic;
 use crate::diagnostic::Report;
 use crate::parsing::input::Input;
@@ -26,6 +26,7 @@ enum Context {
     Place,
     /// After the `FILE` of a `WALKABLE` or an `OBSTACLE`.
     PlanFile,
+    /// After `PLACES`, or after a `REGION` that is in a file.
     Places,
     /// `CROWD_EMOTION` or `CROWD_STATUS`
     Deals,
@@ -248,6 +249,7 @@ impl Marker<'_> {
             Keyword("CROWD_EMOTION" | "CROWD_STATUS") => Context::Deals,
             Keyword("STAIRS") => Context::Stairs,
             Keyword("PLACES") => Context::Places,
+            Keyword("REGION") if is_drawn_region(self.input, at) => Context::Places,
             Keyword("FILE") if self.context == Context::Other => Context::PlanFile,
             Keyword("INTENTION") => Context::Intention,
             Keyword("BELIEFS") => Context::Beliefs,

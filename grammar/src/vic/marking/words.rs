@@ -30,7 +30,9 @@ impl Marker<'_> {
     /// Whether the word is a local keyword that begins a clause of the present item.
     fn is_local_keyword(&self, at: usize) -> bool {
         let names_place = self.input.is_one_of(at + 1, &["TAG", "TYPE", "LINE", "ACTION"])
-            && self.input.kind(at + 2) != Some(Assign);
+            && self.input.kind(at + 2) != Some(Assign)
+            || self.input.is_one_of(at + 1, &["POSITION", "ORIENTATION", "REGION", "ASSOCIATED_REGION"])
+                && names_place(self.input, at);
         let roles: &[Role] = match self.context {
             _ if names_place => return false,
             _ if self.follows(at, &["WALKABLE", "OBSTACLE"]) => &[Role::PlanClause],
@@ -41,8 +43,9 @@ impl Marker<'_> {
             Context::Place => &[Role::PlaceClause],
             _ => return false,
         };
-        row(self.input.spelling(at))
-            .is_some_and(|keyword| keyword.reach == Reach::Local && roles.iter().any(|&role| keyword.has(role)))
+        row(self.input.spelling(at)).is_some_and(|keyword| {
+            keyword.reach == Reach::Local && roles.iter().any(|&role| keyword.has(role))
+        })
     }
 
     /// Whether the word after a `TO` is `ANY` before a tag, rather than a place of that name.

@@ -38,7 +38,8 @@ impl Outline<'_> {
     }
 
     fn plan_file(&self, file: &PlanFile) -> String {
-        let filters = file.filters.iter().map(|it| format!(" where {} = {}", it.property.text, names(&it.values)));
+        let filters =
+            file.filters.iter().map(|it| format!(" where {} = {}", it.property.text, names(&it.values)));
         let thickness = file.thickness.map(|id| format!(" thickness {}", self.value(id)));
         [file.path.path.clone()].into_iter().chain(filters).chain(thickness).collect()
     }

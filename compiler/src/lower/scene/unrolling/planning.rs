@@ -54,7 +54,11 @@ impl Planner<'_, '_, '_, '_> {
                         tree::Range::Rows(name) => self.table(name),
                         tree::Range::Numbers(..) => None,
                     };
-                    self.evaluator.turns.loops.push(turns::Loop { variable: head.variable.clone(), table, places: Vec::new() });
+                    self.evaluator.turns.loops.push(turns::Loop {
+                        variable: head.variable.clone(),
+                        table,
+                        places: Vec::new(),
+                    });
                 }
                 Item::Places(tree::Places { each, .. }) => {
                     let drawn = self.evaluator.shared.unit.scripts.places.get(&each.name.span);
