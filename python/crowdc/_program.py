@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from . import _native
 from ._errors import ArgumentError, Diagnostic, Error, RunError, diagnostics_of, warn
 from ._scripts import Constants, Files, Gathered, Sources
-from ._settings import Settings, native_settings
+from ._settings import Settings, native_settings, seconds
 
 
 class Program:
@@ -106,7 +106,7 @@ def run_tests(
     results = []
     for index, name in enumerate(program.tests()):
         if only in name:
-            printed, error = program.run_test(index, native, duration)
+            printed, error = program.run_test(index, native, seconds("duration", duration))
             if error and not isinstance(error, RunError):
                 raise error
             results.append(TestResult(name, printed, error))

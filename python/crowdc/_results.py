@@ -55,8 +55,10 @@ class Study:
         swept, figures = header[: len(names)], header[len(names) :]
         floats = [it for it in figures if it.rpartition(".")[2] in FLOAT_COLUMNS]
         # `float` reads every bit of a number, which the parser of pandas does not in all releases.
-        converters = dict.fromkeys(floats, lambda cell: float(cell or "nan"))
-        frame = pd.read_csv(io.BytesIO(table), dtype=dict.fromkeys([*swept, "hash"], str), converters=converters)
+        converters = dict.fromkeys(floats, _number)
+        frame = pd.read_csv(
+            io.BytesIO(table), dtype=dict.fromkeys([*swept, "hash"], str), converters=converters
+        )
         for column, name in zip(swept, names, strict=True):
             frame[column] = pd.Series([self._design.values[task.option][name] for task in self._results])
         return frame
@@ -138,6 +140,11 @@ class Study:
 
     def _repr_html_(self) -> str:
         return self.estimates.to_html(max_rows=60, na_rep="")
+
+
+def _number(cell: str) -> float:
+    """The table guards `-inf` with an apostrophe, as it does all text that could be a formula."""
+    return float(cell.removeprefix("'") or "nan")
 
 
 def _rows(figures: dict[str, Any]) -> Iterator[tuple[str, list[float | None]]]:

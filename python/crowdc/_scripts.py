@@ -42,15 +42,15 @@ class Gathered:
         else:
             if isinstance(scripts, Mapping):
                 files = {**scripts, **files}
+            elif isinstance(scripts, str | os.PathLike):
+                paths = [os.fspath(scripts)]
+            elif isinstance(scripts, Iterable) and not isinstance(scripts, bytes):
+                paths = [os.fspath(it) for it in scripts]
             else:
-                paths = [
-                    os.fspath(it) for it in ([scripts] if isinstance(scripts, str | os.PathLike) else scripts)
-                ]
+                raise TypeError(f"give a path, several paths, a dict of files or a Program, not {scripts!r}")
             first = paths[0] if paths else ""
-            self.native, self.folder = (
-                _native.Scripts(paths),
-                first if os.path.isdir(first) else os.path.dirname(first),
-            )
+            self.native = _native.Scripts(paths)
+            self.folder = first if os.path.isdir(first) else os.path.dirname(first)
         self.given = {name: os.path.join(self.folder, name) for name in files}
         for name, content in files.items():
             self.native = self.native.text(self.given[name], _bytes_of(name, content))

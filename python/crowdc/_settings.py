@@ -16,7 +16,7 @@ class Settings(TypedDict, total=False):
     """The seed of all chance, in place of the scene's `SEED` or 1."""
     functions: Functions | None
     threads: int | None
-    """How many threads the world starts. The default is one for each core."""
+    """How many threads the world works on. The default is one for each core."""
     interpreted: bool
     """Whether the interpreter runs the scripts, so that no native code is made."""
     tracing: bool

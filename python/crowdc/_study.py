@@ -50,7 +50,7 @@ def study(
     After Ctrl-C or a `StudyError`, the same call goes on from the finished runs. With a folder as `store`, it does so
     in another process too. `report=False` saves gathering what the report needs. The other arguments are those of `run`.
     """
-    design = Design(sweep or {}, seeds)
+    design = Design(dict(sweep or {}), seeds)
     for name in design.names:
         if name in (set or {}):
             raise ArgumentError(f"`{name}` is given to both `set` and `sweep`")

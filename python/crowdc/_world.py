@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 class World:
     """A running crowd. Each array has a row for each agent, in the order of their `ids`, and is a copy.
 
-    A world has threads of its own, and takes one call at a time. It can be pickled and copied.
+    A world takes one call at a time. It can be pickled and copied.
     """
 
     _settings: Settings

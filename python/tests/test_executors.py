@@ -68,7 +68,10 @@ def client(tmp_path_factory):
     """Its workers are in another folder, so they can read no script."""
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("workers"))
-        with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster, Client(cluster) as client:
+        with (
+            LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster,
+            Client(cluster) as client,
+        ):
             yield client
 
 

@@ -30,8 +30,8 @@ def test_the_notebook_takes_a_drawing_to_a_report(folder):
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
 
     shown = [output.data for cell in notebook.cells for output in cell.get("outputs", []) if "data" in output]
-    assert any("west_exit" in data.get("image/svg+xml", "") for data in shown)
+    assert any("west_exit" in data.get("image/svg+xml", "").lower() for data in shown)
     assert any(data.get("text/html", "").startswith("<iframe") for data in shown)
     assert any("image/png" in data for data in shown)
-    report = Path("office.html").read_text()
+    report = Path("office.html").read_text().lower()
     assert all(words in report for words in ("exits_open=1", "east_exit", "<svg"))

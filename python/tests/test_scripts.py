@@ -38,6 +38,7 @@ def test_an_error_has_its_diagnostics_also_after_pickling():
     ("call", "error", "words"),
     [
         (lambda: crowdc.compile("nowhere.vic"), crowdc.RefusedError, "cannot read nowhere.vic"),
+        (lambda: crowdc.compile(3), TypeError, "give a path"),
         (lambda: crowdc.compile([]), crowdc.ArgumentError, "no .hpts"),
         (lambda: crowdc.compile("hall", set={"widht": 2}), crowdc.RefusedError, "did you mean `width`"),
         (lambda: crowdc.compile("hall", set={"width": None}), TypeError, "`width` cannot be set to None"),

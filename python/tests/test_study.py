@@ -64,7 +64,9 @@ def test_estimates_and_differences():
     assert estimates["mean"].to_dict() == pytest.approx(means.mean().to_dict())
     assert estimates["ci95"].to_dict() == pytest.approx((means.sem() * 2.262).to_dict(), rel=1e-3)
     # A seed throws the same dice in each option, so twice the sides add the first option's throws again.
-    assert study.differences.loc[(12, "throw.mean")].tolist() == pytest.approx(estimates.loc[6].tolist(), nan_ok=True)
+    assert study.differences.loc[(12, "throw.mean")].tolist() == pytest.approx(
+        estimates.loc[6].tolist(), nan_ok=True
+    )
 
 
 def test_names_and_values_stay_as_they_were_given():
@@ -257,3 +259,8 @@ def test_a_study_without_its_report():
 def test_the_progress_bar_counts_runs(capsys):
     crowdc.study("hall", seeds=range(3), steps=1, sweep={"width": [1, 2]}, progress=True)
     assert "/6 " in capsys.readouterr().err
+
+
+def test_a_mean_that_overflows_is_still_a_number():
+    study = crowdc.study(main('record("x", -1e308); record("x", -1e308); finish();'), seeds=[1])
+    assert study.runs[["x.min", "x.mean"]].values.tolist() == [[-1e308, -np.inf]]
