@@ -35,11 +35,6 @@ impl Settings {
         let time = Duration::try_from_secs_f64(budget.1).unwrap_or(Duration::MAX);
         let plain = crowdc::Settings::new().threads(threads).interpreted(interpreted).tracing(tracing);
         let mut settings = seed.into_iter().fold(plain.budget(budget.0, time), crowdc::Settings::seed);
-        // On the caller's thread a step needs no handover, and the bodies are still in this core's cache when they are
-        // read. Host functions would then run on a stack that Python does not know.
-        if threads == 1 && functions.is_empty() {
-            settings = settings.no_threads();
-        }
         let raised = Arc::<Mutex<Vec<_>>>::default();
         let mut kept = Vec::new();
         for (signature, function) in functions {

@@ -36,7 +36,6 @@ def test_other_threads_run_during_a_step():
     "call",
     [
         "crowdc.World(scripts).step(10**15)",
-        "crowdc.World(scripts, threads=1).step(10**15)",
         "crowdc.Session(scripts).step(10**15)",
         "crowdc.run(scripts, duration=1e14)",
         "crowdc.run_tests({'a.hpts': 'TEST \"t\" {{ while (true) wait(1); }}'}, duration=1e14)",
