@@ -51,6 +51,17 @@ fn the_lift_takes_the_clerks_to_each_storey_four_at_a_time() {
 }
 
 #[test]
+fn the_office_empties_by_the_exits_of_its_drawing() {
+    let arrivals = |options| {
+        let run = run_example("--example office", options);
+        ["West_exit", "East_exit"].map(|exit| run.arrivals(exit).len())
+    };
+    let [west, east] = arrivals("--set staff=30");
+    assert!(west > 0 && east > 0 && west + east == 30, "{west} and {east}");
+    assert_eq!(arrivals("--set staff=30 --set exits_open=1"), [30, 0]);
+}
+
+#[test]
 fn each_guest_eats_two_apples() {
     assert_eq!(
         run_example("--example fruit", "").reply.stdout,

@@ -44,6 +44,7 @@ mod outputs;
 mod paying;
 mod people;
 mod plan_pictures;
+mod plans;
 mod project;
 mod reactions;
 mod records;

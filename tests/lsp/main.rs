@@ -9,6 +9,7 @@ mod editor;
 mod fixes;
 mod loops;
 mod navigation;
+mod plans;
 mod protocol;
 mod reading;
 mod renaming;

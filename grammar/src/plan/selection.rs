@@ -52,9 +52,11 @@ impl Document {
             #[cfg(feature = "drawings")]
             Document::Drawing(drawing) => {
                 let layers = pick_layers(drawing, file)?;
-                drawing
-                    .sketch(&layers, units, purpose == Purpose::Places)
-                    .map_err(|it| it.at(&file.path).into())
+                let sketch = drawing.sketch(&layers, units, purpose == Purpose::Places);
+                Ok(Sketch {
+                    used_layers: listed(&drawing.used_layers()),
+                    ..sketch.map_err(|it| it.at(&file.path))?
+                })
             }
         }
     }
@@ -123,8 +125,7 @@ fn is_same(one: &str, other: &str) -> bool {
 #[cfg(feature = "drawings")]
 fn pick_layers(drawing: &super::dxf::Drawing, file: &PlanFile) -> Outcome<Vec<bool>> {
     let path = &file.path.path;
-    let used: BTreeSet<_> =
-        drawing.layers.iter().filter(|it| it.is_used).map(|it| it.name.as_str()).collect();
+    let used = drawing.used_layers();
     if file.filters.is_empty() && used.len() > 1 {
         let error = Diagnostic::error("missing-part", file.path.span, format!("`{path}` has several layers"));
         return Err(error.help(format!("add `LAYER \"name\"`; its layers are {}", listed(&used))).into());

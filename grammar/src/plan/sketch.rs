@@ -93,6 +93,8 @@ pub struct Sketch {
     pub(super) unread: Vec<String>,
     /// The layers on which the blocks of the picked layers draw, if they draw nothing on those.
     pub(super) other_layers: Vec<String>,
+    /// A drawing's layers that have figures, as a message lists them.
+    pub(super) used_layers: String,
     /// How many of the file's units make a metre.
     pub(super) per_metre: f64,
     pub(super) is_in_degrees: bool,

@@ -54,6 +54,15 @@ fn in_vic() {
         &["height", "WIDTH", "speed_factor", "belt", "is", "headway", "SPACING"],
         &scripts,
     );
+    let after_a_file = [
+        "WALKABLE FILE \"a.wkt\"\n@ REGION (0 0) (1 1)\nOBSTACLE FILE \"b.wkt\" @ POSITION (0 0)",
+        "WALKABLE FILE \"a.wkt\"\n@ TAG a POSITION (0 0)\nOBSTACLE FILE \"b.wkt\"\n@ COST 2 REGION (0 0) (1 1)",
+        "TABLE @ FILE \"a.csv\" FOR row IN @\n@[row] POSITION (row.@ 0)\nEND",
+        "CONST @ 4 WALKABLE HEIGHT @ FILE \"a.wkt\" GROUP g IN @\nheight POSITION (0 0)",
+    ];
+    for scripts in [&scripts[..], &after_a_file] {
+        are_names(vic::parse, outline::vic, &["places", "LAYER", "where", "thickness", "feet"], scripts);
+    }
     are_names(vic::parse, outline::vic, &["interacts"], &["CONST p (1 2) GROUP @ FLOCKING OFF"]);
 }
 

@@ -4,6 +4,8 @@ mod agents;
 mod compatibility;
 mod crowds;
 mod decoding;
+#[cfg(feature = "drawings")]
+mod drawings;
 mod editors;
 mod formatting;
 mod hpts;

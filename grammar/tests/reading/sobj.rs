@@ -105,7 +105,7 @@ fn mistakes_in_files() {
         "OBJECT a\n  VAR n 1\nOBJECT b\nEND\nEND",
         "OBJECT a\n  BEHAVIOR b\n    Attach\n  BEHAVIOR c\n    Detach\nEND",
         "OBJECT a\n  BEHAVIOR b\n    ON_CANCEL\n      Detach\n  END\nEND",
-        "OBJECT\n  VAR n 1\nEND\nOBJET b\nEND\nVAR n 1\nUNITS feet\nIMPORT door",
+        "OBJECT\n  VAR n 1\nEND\nOBJET b\nEND\nVAR n 1\nUNITS ells\nIMPORT door",
         "TEMPLATE t\n  \"First?\"\n  \"Second?\" b c\n  d\n  \"Last?\"\nEND",
         "BEHAVIOR a\n  Attach\nEND\nBEHAVIOR b\n  Wait\nEND",
     ]));

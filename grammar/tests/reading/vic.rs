@@ -63,7 +63,7 @@ fn mistakes_in_points() {
 fn mistakes_in_items() {
     assert_snapshot!(files(&[
         "WALKABEL (0 0) (1 1) GRUOP g SIZE 3 hall REGOIN (0 0) (1 1)",
-        "WALKABLE \"hall.wkt\"\nUNITS feet",
+        "WALKABLE \"hall.wkt\"\nUNITS ells",
         "GROUP SIZE 10 IN hall",
         "GROUP g SIZE\nGROUP h SIZE 3 IN\nhall REGION (0 0) (1 1)",
         "GROUP g SPEED 1,3 RADIUS 0.2m SIZE 3 * 2 IN a",
@@ -101,5 +101,23 @@ fn mistakes_in_floors_and_objects() {
         "STAIRS up FROM (0 0) TO (0 3 5) WIDHT 2 BELT 1 BELT 2\nGROUP g WIDTH 2",
         "SOBJ t table POSITION (1 1)\nSOBJ u OF table WITH legs 4\nSOBJ v OF table SIZE 3",
         "event e WHEN INTERACTION tap MATCHED\nreaction e ATTACH tram MOTION DETATCH",
+    ]));
+}
+
+#[test]
+fn parts_of_plans() {
+    assert_snapshot!(files(&[
+        r#"OBSTACLE HEIGHT 3 FILE "a.dxf" LAYER "A-WALL", walls, 0 THICKNESS (t / 2) GROUP g"#,
+        r#"WALKABLE FILE "a.geojson" WHERE type = "floor", ramp AND "floor no" = -1 AND open = true"#,
+        r#"PLACES HEIGHT 3 FILE "a.dxf" TAG exits LAYER exits COST 2 hall POSITION (0 0)"#,
+        r#"PLACES FILE "a.geojson" WHERE tag = exit hall REGION HEIGHT 3 FILE "a.dxf" LAYER hall TAG rooms"#,
+        r#"PLACES "a.dxf""#,
+        r#"PLACES FILE "a.dxf" POSITION (0 0)"#,
+        r#"WALKABLE FILE "a.dxf" LAYER A-WALL"#,
+        r#"WALKABLE FILE "a.geojson" WHERE use "floor""#,
+        r#"WALKABLE FILE "a.geojson" WHERE use == "floor""#,
+        r#"OBSTACLE (0 0) (1 1) THICKNESS 2"#,
+        r#"OBSTACLE FILE "a.dxf" THICKNESS 1 THICKNESS 2"#,
+        r#"FOR i IN 1..2 PLACES FILE "a.dxf" END"#,
     ]));
 }

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::float::slice::FloatSlice;
-use rstar::primitives::GeomWithData;
-use rstar::{AABB, Envelope, RTree};
+use rstar::{AABB, Envelope};
 
 use super::Leftovers;
 use super::rings::{Edge, EdgeIndex, edges, mean_width, middle};
@@ -15,16 +14,23 @@ use crate::plan::sketch::TOLERANCE;
 
 /// Moves ends that nearly meet onto one point. Gives the number of that point for each line's two ends.
 pub fn join_ends<'a>(lines: impl Iterator<Item = &'a mut Vec<Point>>) -> Vec<[usize; 2]> {
-    let mut joints = RTree::<GeomWithData<Point, usize>>::new();
+    let mut joints = Vec::<Point>::new();
+    // The joints in each square of a grid. All that lie near a point are in the four squares around it.
+    let mut squares = HashMap::<[i64; 2], Vec<usize>>::new();
+    let square = |point: Point| point.map(|part| (part / (2.0 * TOLERANCE)).floor() as i64);
     let mut join = |end: &mut Point| {
-        let near =
-            joints.locate_within_distance(*end, TOLERANCE * TOLERANCE).min_by_key(|it| it.data).copied();
-        let joint = near.unwrap_or(GeomWithData::new(*end, joints.size()));
-        if near.is_none() {
-            joints.insert(joint);
-        }
-        *end = *joint.geom();
-        joint.data
+        let [x, y] = square(end.map(|part| part - TOLERANCE));
+        let around = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]];
+        let near = around.iter().filter_map(|it| squares.get(it)).flatten().copied();
+        let first =
+            near.filter(|&joint| DVec2::from(joints[joint]).distance((*end).into()) <= TOLERANCE).min();
+        let joint = first.unwrap_or_else(|| {
+            squares.entry(square(*end)).or_default().push(joints.len());
+            joints.push(*end);
+            joints.len() - 1
+        });
+        *end = joints[joint];
+        joint
     };
     lines.map(|line| [0, line.len() - 1].map(|end| join(&mut line[end]))).collect()
 }

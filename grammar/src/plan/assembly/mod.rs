@@ -70,8 +70,13 @@ impl Sketch {
             }
         }
         outlines.extend(loops::enclosed(loose, leftovers));
+        if self.is_drawing {
+            drop_boundaries(&mut outlines, &areas);
+        }
         let mut drawn = nesting::Nest::new(outlines)?.polygons();
-        drawn.extend(filled(&strokes::outlines(strips), FillRule::NonZero));
+        let strips = strokes::outlines(strips);
+        check_tangles(strips.iter().map(Vec::as_slice))?;
+        drawn.extend(filled(&strips, FillRule::NonZero));
         if is_solid {
             for polygon in &mut drawn {
                 polygon.holes.retain(|hole| rings::mean_width(hole) >= CAVITY_WIDTH);
@@ -106,6 +111,7 @@ impl Sketch {
             diagnostics.push(Diagnostic::warning("passed-over", span, message).help(help));
         }
         let help = match purpose {
+            _ if leftovers.is_empty() && self.is_drawing => &format!("its layers are {}", self.used_layers),
             _ if leftovers.is_empty() => "pick another part of it",
             Purpose::Obstacles => "if these are walls, add `THICKNESS 0.2`; if they are outlines, close them",
             Purpose::Ground => "close the outline, or add `THICKNESS 2` to make paths of lines",
@@ -126,4 +132,13 @@ impl Sketch {
         });
         Assembled { parts, diagnostics }
     }
+}
+
+/// Leaves out the outlines that only repeat the edge of a hatch with islands, since they could fill the islands.
+fn drop_boundaries(outlines: &mut Vec<Vec<Point>>, hatches: &[Polygon]) {
+    let holed = hatches.iter().filter(|hatch| !hatch.holes.is_empty());
+    let boundaries = holed.flat_map(|hatch| hatch.holes.iter().chain([&hatch.outline]));
+    let index = rings::EdgeIndex::new(boundaries.flat_map(|ring| rings::edges(ring)));
+    let is_repeated = |edge: rings::Edge| index.touches(edge.from) && index.touches(rings::middle(edge));
+    outlines.retain(|ring| !rings::edges(ring).all(is_repeated));
 }

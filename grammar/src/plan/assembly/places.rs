@@ -88,7 +88,7 @@ pub fn region_of(figure: &Figure, thickness: f64) -> Option<Vec<Point>> {
         Figure::Area(polygon) => Some(without_holes(polygon)),
         Figure::Line { points, .. } => {
             let strip = Strip { points: points.clone(), is_closed: false, width: thickness };
-            filled(&strip.rings().collect::<Vec<_>>(), FillRule::NonZero).first().map(without_holes)
+            filled(&strip.rings(), FillRule::NonZero).first().map(without_holes)
         }
         Figure::Point(_) => None,
     }

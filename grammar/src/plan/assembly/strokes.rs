@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use glam::DVec2;
 use i_overlay::mesh::stroke::offset::StrokeOffset;
 use i_overlay::mesh::style::{LineJoin, StrokeStyle};
 
@@ -20,9 +21,14 @@ pub struct Strip {
 
 impl Strip {
     /// Outlines run counter-clockwise, and holes clockwise.
-    pub fn rings(&self) -> impl Iterator<Item = Vec<Point>> + use<> {
+    pub fn rings(&self) -> Vec<Vec<Point>> {
+        if let [from, to] = self.points[..] {
+            let [from, to] = [from, to].map(DVec2::from);
+            let left = (to - from).normalize_or_zero().perp() * self.width / 2.0;
+            return vec![[from - left, to - left, to + left, from + left].map(Into::into).into()];
+        }
         let style = StrokeStyle::new(self.width).line_join(LineJoin::Miter(SHARPEST_MITRE));
-        self.points.stroke(style, self.is_closed).into_iter().flatten()
+        self.points.stroke(style, self.is_closed).into_iter().flatten().collect()
     }
 }
 

@@ -10,7 +10,7 @@ mod entities;
 mod hatches;
 mod reading;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use cadkit_core::{EntityKind, Point3, Vec3};
 use glam::DVec3;
@@ -34,9 +34,9 @@ pub struct Drawing {
 
 #[derive(Default)]
 pub struct Layer {
-    pub name: String,
+    name: String,
     /// Whether the model space has more than annotations on it.
-    pub is_used: bool,
+    is_used: bool,
     /// A frozen layer hides all of a block that is inserted on it. One that is off hides only what lies on it.
     is_frozen: bool,
     is_off: bool,
@@ -88,6 +88,10 @@ struct Insert {
 }
 
 impl Drawing {
+    pub fn used_layers(&self) -> BTreeSet<&str> {
+        self.layers.iter().filter(|it| it.is_used).map(|it| it.name.as_str()).collect()
+    }
+
     pub fn layer_named(&self, name: &str) -> Option<usize> {
         self.layer_numbers.get(&folded(name)).copied()
     }
