@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from conftest import ENDLESS, HALL, write
+from conftest import ENDLESS, HALL, command, write
 from distributed import Client, LocalCluster
 
 import crowdc
@@ -129,3 +129,16 @@ def test_a_worker_with_another_build_is_refused(monkeypatch):
     pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
     with pool, pytest.raises(crowdc.StudyError, match="another build of crowdc"):
         study(pool)
+
+
+def test_a_drawing_and_a_table_travel_to_the_workers(client):
+    assert command("new", "office", "--example", "office").returncode == 0
+    scene = Path("office/office.vic").read_text()
+    visitors = (
+        'TABLE rows FILE "rows.csv"  FOR row IN rows  GROUP visitors[row] SIZE row.many RUNS Evacuee  END'
+    )
+    write({"office/office.vic": scene + visitors, "office/rows.csv": "name,many\nearly,3\n".encode("utf-16")})
+    arguments = {"seeds": [1, 2], "set": {"staff": 10}, "steps": 20}
+    remote = crowdc.study("office", **arguments, executor=client)
+    assert remote.runs["spawned"].tolist() == [13, 13]
+    assert_same_bits(remote, crowdc.study("office", **arguments))
