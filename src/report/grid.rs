@@ -23,6 +23,8 @@ pub struct Grid {
     /// By cell, row after row: whether its centre is on the ground.
     is_ground: Vec<bool>,
     links: Vec<[u32; 2]>,
+    /// By cell: whether it is linked to the next cell of its row, and to that of its column.
+    leads_on: Vec<[bool; 2]>,
 }
 
 impl Grid {
@@ -51,7 +53,19 @@ impl Grid {
             }
         }
         links.retain(|link| link.iter().all(|&cell| is_ground[cell as usize]));
-        Grid { layout, is_ground, links }
+        let mut leads_on = vec![[false; 2]; is_ground.len()];
+        for &[from, to] in &links {
+            leads_on[from as usize][usize::from((to - from) as usize == columns)] = true;
+        }
+        Grid { layout, is_ground, links, leads_on }
+    }
+
+    pub fn neighbours(&self, cell: u32) -> impl Iterator<Item = u32> {
+        [1, self.layout.columns as u32].into_iter().enumerate().flat_map(move |(axis, stride)| {
+            let leads_on = |cell: u32| self.leads_on[cell as usize][axis];
+            let before = cell.checked_sub(stride).filter(|&before| leads_on(before));
+            before.into_iter().chain(leads_on(cell).then_some(cell + stride))
+        })
     }
 
     pub fn len(&self) -> usize {

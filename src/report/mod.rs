@@ -35,6 +35,7 @@ mod plan;
 mod queues;
 mod service;
 mod survey;
+mod voronoi;
 
 pub use map::plan_svg;
 pub(crate) use page::write;

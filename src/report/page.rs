@@ -4,8 +4,9 @@ use std::io::Write;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::density::{PERIOD, SPREAD};
+use super::density::PERIOD;
 use super::figures::{Runs, counted};
+use super::voronoi::MOST_AREA;
 use super::{details, jams, overview};
 use crate::{Comparison, Error, ErrorKind};
 
@@ -96,7 +97,8 @@ fn method() -> Markup {
                 dt { "Level of service" }
                 dd {
                     "J. J. Fruin's levels for walkways and for stairs (Pedestrian Planning and Design, 1971). A map shows each spot in its "
-                    "worst " (PERIOD) " s, averaged over the runs. Density is smoothed over about " (2.0 * SPREAD) " m, but not through walls. "
+                    "worst " (PERIOD) " s, averaged over the runs. Density follows from the ground that each person has: all that is "
+                    "nearer to them than to anybody else, up to " (MOST_AREA) " m², and not beyond a wall. "
                     "White ground was not used, and the axes are in metres. People who stand, as in a queue, accept more density than the scale for walkways allows."
                 }
             }

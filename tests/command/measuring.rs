@@ -52,8 +52,10 @@ fn stairs_count_both_ways_and_over_their_whole_length() {
     );
     total_wait(&sheet, 45.0);
     assert_eq!(sheet.sum("entered"), 45.0);
-    // Each is on its 12 m² for at least 7 s.
-    assert!(sheet.sum("density") * 12.0 > 45.0 * 7.0 && sheet.max("speed") < 0.9);
+    // Each is on its 12 m² for at least 7 s, and has slowed down after the first step.
+    assert!(sheet.sum("density") * 12.0 > 45.0 * 7.0);
+    let rows = sheet.numbers("entered").into_iter().zip(sheet.numbers("speed"));
+    assert!(rows.filter(|&(entered, _)| entered == 0.0).all(|(_, speed)| speed < 0.9));
 }
 
 #[test]

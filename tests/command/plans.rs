@@ -46,7 +46,7 @@ fn places_get_different_names() {
     let scene =
         r#"WALKABLE FILE "a.geojson" WHERE use = floor PLACES FILE "a.geojson" WHERE use = door TAG exits"#;
     let names = printed(scene, "places(exits)", &[("a.geojson", &plan)]);
-    assert_eq!(names, "[Exit_A, exits_1, side_1, Side_2, exits_7, exits_2]");
+    assert_eq!(names, "[Exit_A exits_1 side_1 Side_2 exits_7 exits_2]");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn all_files_in_degrees_share_one_origin() {
         "geometry": { "type": "Point", "coordinates": [11.0005, 48.0002] } });
     let scene = r#"PLACES FILE "stop.geojson" WALKABLE FILE "floor.geojson""#;
     let plans = [("floor.geojson", &*floor), ("stop.geojson", &stop.to_string())];
-    assert_eq!(printed(scene, "distance(stop, vec(37.31, 22.24)) < 0.01", &plans), "true");
+    assert_eq!(printed(scene, "distance(stop.position, vec(37.31, 22.24)) < 0.01", &plans), "true");
 }
 
 #[test]
@@ -90,7 +90,10 @@ fn units_override_those_of_a_drawing() {
     let plans = [("a.dxf", &*drawing.replace(' ', "\n"))];
     for (units, metres) in [("", 5), ("UNITS CM", 50), ("UNITS INCHES", 127), ("UNITS FEET", 1524)] {
         let scene = format!("PLACES FILE \"a.dxf\" LAYER spot {units}");
-        assert_eq!(printed(&scene, &format!("distance(spot_1, vec({metres}, 0)) < 0.001"), &plans), "true");
+        assert_eq!(
+            printed(&scene, &format!("distance(spot_1.position, vec({metres}, 0)) < 0.001"), &plans),
+            "true"
+        );
     }
 }
 

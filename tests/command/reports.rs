@@ -6,6 +6,7 @@ const HALL: &str = "CONST width 1.0  CONST people 80
     WALKABLE (0 0) (10 10)  WALKABLE (10 4) (12 (4 + width))
     room REGION (0 0) (8 10)  out REGION (11.5 0) (12 10)
     GROUP g SIZE people IN room GOES TO out LEAVES";
+const STANDER: &str = "SMACHINE Stander; { INITIAL s; STATES { s; } }";
 
 fn report(files: &[(&str, &str)], arguments: &str) -> String {
     let project = Project::new(files);
@@ -50,8 +51,7 @@ fn the_level_of_service_follows_the_density() {
             "WALKABLE (0 0) (({side} * 10) ({side} * 10))
             FOR i IN 0..9 FOR j IN 0..9 GROUP g[i][j] AT (({side} * (i + 0.5)) ({side} * (j + 0.5))) RUNS Stander END END"
         );
-        let stander = "SMACHINE Stander; { INITIAL s; STATES { s; } }";
-        let page = report(&[("a.vic", &scene), ("a.hpts", stander)], "--duration 10");
+        let page = report(&[("a.vic", &scene), ("a.hpts", STANDER)], "--duration 10");
         let shares = row(&page, "Share of people's time");
         assert!(figure(&shares[level]) >= 95.0, "{side}: {shares:?}");
     }
@@ -63,7 +63,7 @@ fn the_trapped_come_first() {
         "{HALL} WALKABLE (0 12) (4 16)  cell REGION (0 12) (4 16)  GROUP h SIZE 3 IN cell GOES TO out LEAVES"
     );
     let page = report(&[("a.vic", &scene)], "--set people=5 --duration 30");
-    assert!(page.find("3 trapped near cell").unwrap() < page.find("<h2>").unwrap());
+    assert!(page.find("3 trapped near (").unwrap() < page.find("<h2>").unwrap());
     assert!(page.contains("not reached") && !page.contains("Nobody was trapped"));
 }
 
@@ -80,4 +80,11 @@ fn names_stay_text() {
     let page = report(&[("<i>.vic", &scene), ("a.hpts", script)], "--set people=1");
     assert!(page.contains("&lt;b&gt;&amp;&lt;/table&gt;") && page.contains("<h1>&lt;i&gt;</h1>"));
     assert!(!page.contains("<i>") && !page.contains("<b>&"));
+}
+
+#[test]
+fn one_who_stands_alone_is_at_level_a_in_a_corner_or_a_passage() {
+    let scene = "WALKABLE (0 0) (10 10)  WALKABLE (10 4) (20 4.8)  GROUP g AT (0.3 0.3) (11 4.4) (19.7 4.4) RUNS Stander";
+    let page = report(&[("a.vic", scene), ("a.hpts", STANDER)], "--duration 10");
+    assert!(row(&page, "Share of people's time")[0] == "100%", "{page}");
 }

@@ -64,8 +64,8 @@ fn a_difference_is_paired_by_seed() {
 
 #[test]
 fn a_failed_run_is_named_and_the_finished_ones_are_kept() {
-    let script = r#"CONST integer parts = 1; SMACHINE Main; { VARIABLES { integer n = parts; } INITIAL s; FINAL s;
-        STATES { s; DO {{ wait(1); record("share", 12 / n); }} } }"#;
+    let script = r#"CONST integer parts = 1; SMACHINE Main; { VARIABLES { integer n = parts; } INITIAL s; FINAL end;
+        STATES { s; DO {{ wait(1); record("share", 12 / n); }} end; } TRANSITION s -> end: DONE; }"#;
     let project = Project::new(&[("a.hpts", script)]);
     let reply = project.call("run a.hpts --sweep parts=2,3,0 --seeds 1..2 --table t.csv");
     assert_eq!(reply.status, 3);

@@ -57,7 +57,9 @@ fn item_of(offers: &Offers, tokens: &[Token]) -> (&'static str, usize) {
                 && tokens[..at].last().is_some_and(|it| it.kind.is_one_of(&["WHEN", "AND", "OR", "NOT"]));
         match meanings.first() {
             Some(it) if it.kind != Kind::Crowd => {
-                (it.kind == Kind::Place && it.span.start == tokens[at].start).then_some("")
+                // The places of a drawing stand at its path.
+                let is_name = tokens[at].kind != Lexeme::String;
+                (is_name && it.kind == Kind::Place && it.span.start == tokens[at].start).then_some("")
             }
             _ => (tokens[at].kind.is_one_of(ITEMS) && !is_test).then(|| keyword(tokens.get(at))),
         }

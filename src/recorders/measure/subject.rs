@@ -122,19 +122,23 @@ fn line<'w>(world: &World, text: &str) -> Result<Region<'w>, Error> {
     let numbers: Option<Vec<f64>> =
         words.map(|word| word.parse().ok().filter(|it: &f64| it.abs() < 1e8)).collect();
     let (from, to, height) = match numbers.as_deref() {
-        Some(&[x, y, other_x, other_y]) => (DVec2::new(x, y), DVec2::new(other_x, other_y), 0.0),
-        Some(&[x, height, y, other_x, other_height, other_y]) if height == other_height => {
+        Some(&[x, y, other_x, other_y]) if [x, y] != [other_x, other_y] => {
+            (DVec2::new(x, y), DVec2::new(other_x, other_y), 0.0)
+        }
+        Some(&[x, height, y, other_x, other_height, other_y])
+            if height == other_height && [x, y] != [other_x, other_y] =>
+        {
             (DVec2::new(x, y), DVec2::new(other_x, other_y), height)
         }
         _ => {
-            let why =
-                format!("`{text}` is no line; write two points at one height, in metres, as `(10 0) (10 4)`");
+            let why = format!(
+                "`{text}` is no line; write two different points at one height, in metres, as `(10 0) (10 4)`"
+            );
             return Err(Error::new(ErrorKind::Argument, why));
         }
     };
     let gaps = world.scene().floors().map(|floor| (floor.height - height).abs());
     let floor = (0..).zip(gaps).min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(floor, _)| floor);
-    let side = (to - from).try_normalize().map(|along| along.perp() * DEPTH / 2.0);
-    let corners = side.map(|side| vec![from - side, to - side, to + side, from + side]).unwrap_or_default();
-    Ok(Region { floor, corners, place: None })
+    let side = (to - from).normalize_or_zero().perp() * DEPTH / 2.0;
+    Ok(Region { floor, corners: vec![from - side, to - side, to + side, from + side], place: None })
 }

@@ -51,10 +51,11 @@ fn begins_table(input: Input, at: usize) -> bool {
         && !input.is_one_of(at + 1, &["WALKABLE", "OBSTACLE"])
 }
 
-/// `TABLE places FILE "a.csv"` names a table, and `places HEIGHT` may be two places.
+/// `TABLE places FILE "a.csv"` names a table, `HEIGHT places FILE` a constant, and `places HEIGHT` may be two places.
 fn begins_places(input: Input, at: usize) -> bool {
     let next = at + 1;
     is_spelt(input, at, &["PLACES"])
+        && (input.starts_line(at) || !is_spelt(input, at - 1, &["HEIGHT"]))
         && input.kind_before(at) != Some(Keyword("TABLE"))
         && match input.kind(next) {
             Some(Keyword("FILE")) => input.kind(next + 1) == Some(String),
