@@ -175,19 +175,26 @@ fn names(features: &[Feature], frame: &Frame, mut taken: Vec<[DVec2; 2]>) -> Mar
     features.retain(|it| it.kind != Kind::Object || rows.insert(it.name.split('[').next()));
     features.sort_by(|a, b| in_pixels(a).1.length().total_cmp(&in_pixels(b).1.length()));
     features.sort_by_key(|feature| feature.kind == Kind::Object);
+    let is_flight = |feature: &Feature| matches!(feature.kind, Kind::Stairs(_));
+    let flights = features.iter().filter(|it| is_flight(it)).map(|it| in_pixels(it));
+    let flights: Vec<_> = flights.map(|(centre, reach)| [centre - reach, centre + reach]).collect();
     let mut placed = Vec::new();
     for feature in features {
         let (centre, reach) = in_pixels(feature);
-        let half = DVec2::new(LETTER * feature.name.chars().count() as f64 / 2.0, 7.0);
+        let half = DVec2::new(LETTER * feature.name.chars().count() as f64 / 2.0, 6.0);
         let beside = reach + half + 3.0;
-        let inside = reach.cmpge(half).all().then_some(DVec2::ZERO);
+        // On a flight, a name is that of the flight. So its own may stand out a little, and no other may lie there.
+        let needed = if is_flight(feature) { half * DVec2::new(1.0, 0.6) } else { half };
+        let inside = reach.cmpge(needed).all().then_some(DVec2::ZERO);
         let offsets = inside
             .into_iter()
             .chain([DVec2::NEG_Y, DVec2::X, DVec2::NEG_X, DVec2::Y].map(|way| way * beside));
         let is_free = |[least, most]: &[DVec2; 2]| {
             least.cmpge(frame.corner).all()
                 && most.cmple(frame.corner + frame.size).all()
-                && !taken.iter().any(|other| least.cmplt(other[1]).all() && most.cmpgt(other[0]).all())
+                && !taken.iter().any(|other| overlap([*least, *most], other))
+                && (is_flight(feature) && least.midpoint(*most).abs_diff_eq(centre, 0.1)
+                    || !flights.iter().any(|flight| overlap([*least, *most], flight)))
         };
         if let Some(spot) =
             offsets.map(|offset| [centre + offset - half, centre + offset + half]).find(is_free)
@@ -203,4 +210,8 @@ fn names(features: &[Feature], frame: &Frame, mut taken: Vec<[DVec2; 2]>) -> Mar
             }
         }
     }
+}
+
+fn overlap([least, most]: [DVec2; 2], other: &[DVec2; 2]) -> bool {
+    least.cmplt(other[1]).all() && most.cmpgt(other[0]).all()
 }
