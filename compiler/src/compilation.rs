@@ -86,7 +86,7 @@ impl Compilation {
             analysis.references.extend(&unrolled.references);
             analysis.references.sort_unstable();
         }
-        let (warnings, brief) = lints::lint(&analysis);
+        let (warnings, mut brief) = lints::lint(&analysis);
         let is_error = |found: &Diagnostic| found.severity == Severity::Error;
         let is_sound = analysis.refusals.is_empty()
             && !self.diagnostics.iter().chain(&analysis.diagnostics).any(is_error);
@@ -103,6 +103,8 @@ impl Compilation {
         self.diagnostics.extend(warnings);
         self.diagnostics.retain(|found| !brief.allowed.covers(found));
         if is_sound {
+            brief.doubts =
+                self.diagnostics.iter().filter(|it| lints::Brief::is_of_plan(it)).cloned().collect();
             let orders = options.typed.iter().filter_map(|typed| match typed {
                 Typed::Order(Language::Vic, text) => Some(text.clone()),
                 _ => None,

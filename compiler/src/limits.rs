@@ -61,7 +61,7 @@ pub const COORDINATE: f64 = crowdc_grammar::plan::MAX_COORDINATE;
 /// The most corners of the plan of one floor.
 pub const CORNERS: usize = crowdc_grammar::plan::MAX_CORNERS;
 /// The width that a plan's lines are given, in metres.
-pub const THICKNESS: RangeInclusive<f64> = 0.001..=1000.0;
+pub const THICKNESS: RangeInclusive<f64> = 0.001..=50.0;
 pub const SNAPSHOT_BYTES: u64 = 16 << 30;
 /// The radius of a body, in metres.
 pub const RADIUS: RangeInclusive<f64> = 0.05..=2.0;

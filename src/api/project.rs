@@ -136,8 +136,10 @@ impl Project {
         &self.entries
     }
 
+    /// The entries come first.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.keys().map(PathBuf::as_path)
+        let (entries, others): (Vec<_>, Vec<_>) = self.files.keys().partition(|it| self.entries.contains(it));
+        entries.into_iter().chain(others).map(PathBuf::as_path)
     }
 
     /// About how much memory it takes beyond what it shares with `older`.

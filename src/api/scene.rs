@@ -279,6 +279,12 @@ impl<'w> Place<'w> {
         &self.declared().name
     }
 
+    /// Its tags.
+    pub fn tags(self) -> impl Iterator<Item = &'w str> {
+        let all = self.world.runtime.program().scene.tags.iter();
+        all.filter(move |tag| tag.places.binary_search(&self.index).is_ok()).map(|tag| tag.name.as_str())
+    }
+
     /// Its floor, as an index into [`Scene::floors`].
     pub fn floor(self) -> usize {
         self.declared().floor as usize

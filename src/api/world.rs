@@ -123,6 +123,13 @@ impl World {
         Diagnostic::list(&self.sources, self.runtime.warnings())
     }
 
+    /// The messages of all warnings about the plan.
+    #[cfg(feature = "report")]
+    pub(crate) fn doubts_of_plan(&self) -> Vec<String> {
+        let all = self.runtime.program().brief.doubts.iter().chain(self.runtime.warnings());
+        all.filter(|it| crowdc_compiler::lints::Brief::is_of_plan(it)).map(|it| it.message.clone()).collect()
+    }
+
     /// Takes one step: the scripts decide, their effects are committed, and everybody moves.
     ///
     /// After a run-time error the world stands still in the middle of that step, and each further call gives the same

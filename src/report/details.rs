@@ -30,7 +30,11 @@ fn of_typical_run(runs: &Runs, what: &str) -> Markup {
 }
 
 fn exits(runs: &Runs) -> Markup {
-    let names: BTreeSet<_> = runs.all.iter().flat_map(|(_, it)| it.journeys.exits.keys()).collect();
+    let names: BTreeSet<_> = runs
+        .all
+        .iter()
+        .flat_map(|(_, it)| it.journeys.exits.keys().chain(&it.journeys.unused_exits))
+        .collect();
     let rows = html! {
         @for &name in &names {
             @let count = |it: &Findings| it.journeys.exits.get(name).map_or(0.0, |exit| exit.count as f64);
@@ -120,7 +124,7 @@ fn jams(runs: &Runs) -> Markup {
                     span.badge { (index + 1) }
                     @if let Some(name) = &jam.near { "near " (name) ", " }
                     "at (" (format!("{:.0} {:.0}", jam.front[0].round() + 0.0, jam.front[1].round() + 0.0)) ")"
-                    @if floors.len() > 1 { ", floor " (floors[jam.floor].number) }
+                    @if floors.len() > 1 { ", " (map::name_of(&floors[jam.floor]).to_lowercase()) }
                 }
                 @for value in [jam.peak as f64, jam.from, jam.until, jam.lost / 60.0] { td { (number(value, 0)) } }
             }
@@ -155,7 +159,16 @@ fn stairs(runs: &Runs) -> Markup {
         }
     };
     let headings = ["Flight", "Highest density, people/m²", "Level of service on stairs"];
-    html! { @if !flights.is_empty() { section { h3 { "Stairs and escalators" } (table(&headings, rows)) } } }
+    let limits = STAIRWAYS.limits().map(|limit| number(limit, 2)).join(", ");
+    html! {
+        @if !flights.is_empty() {
+            section {
+                h3 { "Stairs and escalators" }
+                (table(&headings, rows))
+                p.note { "On stairs, the levels A to E end at " (limits) " people/m²." }
+            }
+        }
+    }
 }
 
 fn swatch(colour: &str) -> Markup {

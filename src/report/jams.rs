@@ -13,8 +13,10 @@ pub const FEWEST: usize = 5;
 const LEAST_LOST: f64 = 60.0;
 /// Only the costliest are kept.
 const MOST_JAMS: usize = 8;
-/// A jam is named after the smallest feature within this many metres of its front.
+/// A jam is named after a feature within this many metres of its front: a small one, or else the nearest.
 const NEAR: f64 = 3.0;
+/// A feature is small if it is less than this many metres across.
+const ROOM: f64 = 6.0;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Jam {
@@ -92,7 +94,7 @@ impl JamWatch {
             let front = DVec2::from(jam.front);
             let gap =
                 |feature: &Feature| front.clamp(feature.bounds()[0], feature.bounds()[1]).distance(front);
-            let size = |feature: &Feature| feature.bounds()[0].distance(feature.bounds()[1]) + gap(feature);
+            let size = |it: &Feature| it.bounds()[0].distance(it.bounds()[1]).min(ROOM) + 2.0 * gap(it);
             let near = plan.floors[jam.floor].features.iter().filter(|feature| gap(feature) <= NEAR);
             jam.near = near.min_by(|a, b| size(a).total_cmp(&size(b))).map(|feature| feature.name.clone());
         }

@@ -1,10 +1,10 @@
 //! Sums up a run's people: by group, by exit, and over time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Person;
+use crate::{Person, Place, Scene};
 
 /// A curve keeps about this many of its points.
 const POINTS: usize = 150;
@@ -19,6 +19,8 @@ pub struct Journeys {
     pub groups: BTreeMap<String, Cohort>,
     /// Those who left from no place have an empty name.
     pub exits: BTreeMap<String, Exit>,
+    /// The places that nobody left by, but that have a tag in common with one that somebody did.
+    pub unused_exits: Vec<String>,
     /// How many people were there.
     pub population: Curve,
 }
@@ -57,7 +59,10 @@ impl Spread {
     fn of(values: &mut [f64]) -> Option<Spread> {
         values.sort_by(f64::total_cmp);
         let last = values.len().checked_sub(1)?;
-        let [min, p50, p95, max] = [0, 50, 95, 100].map(|percent| values[(last * percent + 50) / 100]);
+        let [min, p50, p95, max] = [0, 50, 95, 100].map(|percent| {
+            let (rank, rest) = (last * percent / 100, last * percent % 100);
+            values[rank] + (values[last.min(rank + 1)] - values[rank]) * rest as f64 / 100.0
+        });
         Some(Spread { min, mean: values.iter().sum::<f64>() / values.len() as f64, p50, p95, max })
     }
 }
@@ -103,8 +108,16 @@ impl Journeys {
             everybody: Cohort::of(&Vec::from_iter(people)),
             groups: groups.into_iter().map(|(name, members)| (name, Cohort::of(&members))).collect(),
             exits: exits.into_iter().filter_map(exit).collect(),
+            unused_exits: Vec::new(),
             population: summed(changes),
         }
+    }
+
+    pub fn note_unused_exits(&mut self, scene: Scene) {
+        let is_used = |place: &Place| self.exits.contains_key(place.name());
+        let tags: BTreeSet<_> = scene.places().filter(is_used).flat_map(Place::tags).collect();
+        let unused = scene.places().filter(|it| !is_used(it) && it.tags().any(|tag| tags.contains(tag)));
+        self.unused_exits = unused.map(|place| place.name().into()).collect();
     }
 
     pub fn last_out(&self) -> Option<f64> {

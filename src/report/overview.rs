@@ -27,14 +27,13 @@ const FIGURES: [(&str, Figure); 5] = [
     ("Mean journey, s", |it| Some(it.journeys.everybody.time?.mean)),
     ("95% of journeys within, s", |it| Some(it.journeys.everybody.time?.p95)),
     ("Mean delay, s", |it| Some(it.journeys.everybody.delay)),
-    ("Time at level E or F, %", |it| {
-        let seconds =
-            |from: usize| it.densities.floors.iter().flat_map(|floor| &floor.seconds[from..]).sum::<f64>();
-        (seconds(0) > 0.0).then(|| 100.0 * seconds(4) / seconds(0))
+    ("Mean time at level E or F, s", |it| {
+        let seconds: f64 = it.densities.floors.iter().flat_map(|floor| &floor.seconds[4..]).sum();
+        (it.journeys.everybody.came > 0).then(|| seconds / it.journeys.everybody.came as f64)
     }),
 ];
 
-/// Who was trapped or stuck, which runs were cut short, and which are missing.
+/// Who was trapped or stuck, which runs were cut short or are missing, and what is doubtful about the plan.
 pub fn warnings(comparison: &Comparison, options: &[Runs]) -> Markup {
     let missing: usize = comparison.options.iter().map(|option| option.study.missing.len()).sum();
     let has_people = options.iter().flat_map(|runs| &runs.all).any(|(run, _)| run.spawned > 0);
@@ -45,8 +44,30 @@ pub fn warnings(comparison: &Comparison, options: &[Runs]) -> Markup {
         @if missing > 0 {
             div.caution { "The study was stopped, and lacks " (counted(missing, "run", "runs")) ". All figures are from the others." }
         }
+        (doubts(options))
         @if has_people && missing == 0 && options.iter().all(is_clean) { p.fine { "Nobody was trapped or stuck at the end of any run." } }
     }
+}
+
+/// What `crowdc check` says about the plan, since the figures may rest on a wrong one.
+fn doubts(options: &[Runs]) -> Markup {
+    let all: BTreeSet<_> = options.iter().flat_map(|runs| &runs.all[0].1.doubts).collect();
+    html! {
+        @if !all.is_empty() {
+            div.caution {
+                strong { "The plan may not be as it was meant." }
+                ul {
+                    @for doubt in all.iter().take(MOST_CAUSES) { li { (with_names(doubt)) } }
+                    @if all.len() > MOST_CAUSES { li { "and " (all.len() - MOST_CAUSES) " more" } }
+                }
+            }
+        }
+    }
+}
+
+/// A message whose names stand between backticks.
+fn with_names(message: &str) -> Markup {
+    html! { @for (index, part) in message.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 
 fn in_runs(runs: &Runs, count: usize) -> Markup {
@@ -72,9 +93,7 @@ fn troubles(runs: &Runs) -> Markup {
                     li {
                         (number(trouble.count as f64, 0)) @if trouble.is_trapped { " trapped" } @else { " stuck" }
                         " near " (trouble.place) ", "
-                        @for (index, part) in trouble.cause.split('`').enumerate() {
-                            @if index % 2 == 1 { code { (part) } } @else { (part) }
-                        }
+                        (with_names(&trouble.cause))
                     }
                 }
                 @if elsewhere > 0 { li { "and " (number(elsewhere as f64, 0)) " more elsewhere" } }
@@ -111,7 +130,7 @@ fn cut_short(runs: &Runs) -> Markup {
 }
 
 fn name_cell(runs: &Runs) -> Markup {
-    html! { @if !runs.name.is_empty() { th { (runs.name) } } }
+    html! { @if !runs.name.is_empty() { th { @for part in runs.name.split_inclusive('=') { (part) wbr; } } } }
 }
 
 /// A table with a row for each option, which is named if there are several.

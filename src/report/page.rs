@@ -65,7 +65,7 @@ fn extent(options: &[Runs]) -> Markup {
         @match (seeds.clone().min().unwrap_or(0), seeds.max().unwrap_or(0)) {
             (first, last) if first == last => { ", with the seed " (first) "." }
             (first, last) => {
-                ", with seeds from " (first) " to " (last) ". A figure such as 52.7 ± 0.5 is a mean over the runs, with its 95% confidence interval."
+                ", with seeds from " (first) " to " (last) ". A figure with a ± is a mean over the runs, with its 95% confidence interval."
             }
         }
     }
@@ -82,6 +82,8 @@ fn method() -> Markup {
                     "only that chance, by Student's t. It does not cover errors in the plan, the demand or the walking model. The typical "
                     "run is the middle one, by when its last person left."
                 }
+                dt { "All out" }
+                dd { "The time at which the last person left. A run that ended with anybody still there has none." }
                 dt { "Journey" }
                 dd { "The time from a person's appearing to their leaving, with any time before they set off. Their exit is the last place that they reached, or else the train or the like that they left by." }
                 dt { "Delay" }
@@ -92,14 +94,15 @@ fn method() -> Markup {
                 dt { "Queues" }
                 dd {
                     "A queue at a bottleneck is " (jams::FEWEST) " or more people, side by side or one behind another, who make less than "
-                    "half of their free progress."
+                    "half of their free progress. At a door, a lift or a counter, the wait counts from joining its line."
                 }
                 dt { "Level of service" }
                 dd {
                     "J. J. Fruin's levels for walkways and for stairs (Pedestrian Planning and Design, 1971). A map shows each spot in its "
                     "worst " (PERIOD) " s, averaged over the runs. Density follows from the ground that each person has: all that is "
                     "nearer to them than to anybody else, up to " (MOST_AREA) " m², and not beyond a wall. "
-                    "White ground was not used, and the axes are in metres. People who stand, as in a queue, accept more density than the scale for walkways allows."
+                    "White ground was not used, and the axes are in metres. People who stand, as in a queue, accept more density than the scale for walkways allows. "
+                    "The time at level E or F is what a person spent in such a crowd, on average, and not on stairs."
                 }
             }
             p.note { "Made with crowdc " (env!("CARGO_PKG_VERSION")) "." }

@@ -35,6 +35,8 @@ pub struct Findings {
     pub(super) jams: Vec<Jam>,
     /// The floor and the position of those who were trapped or stuck at the end.
     pub(super) stranded: Vec<(usize, Point)>,
+    /// The warnings about the plan.
+    pub(super) doubts: Vec<String>,
 }
 
 impl Survey {
@@ -54,6 +56,7 @@ impl Survey {
                 queues: Vec::new(),
                 jams: Vec::new(),
                 stranded: Vec::new(),
+                doubts: world.doubts_of_plan(),
             },
         }
     }
@@ -94,6 +97,7 @@ impl Recorder for Survey {
         self.densities.end_period();
         let findings = &mut self.findings;
         findings.journeys = Journeys::of(&Vec::from_iter(self.people.iter()), world.time());
+        findings.journeys.note_unused_exits(world.scene());
         findings.densities = self.densities.found.clone();
         findings.queues = self.queues.queues(world);
         findings.jams = self.jams.jams(&findings.plan);

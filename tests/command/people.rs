@@ -59,3 +59,18 @@ fn a_train_is_an_exit() {
     );
     assert_eq!(people.texts("exit"), ["east"; 5]);
 }
+
+#[test]
+fn all_the_time_in_a_line_is_delay_however_the_line_winds() {
+    let project = Project::new(&[(
+        "a.vic",
+        r#"IMPORT "std/door.sobj"  WALKABLE (0 0) (12 8)  WALKABLE (4 -0.2) (5 0)  WALKABLE (0 -3) (12 -0.2)
+        room REGION (0 0) (12 8)  out REGION (0 -3) (1 -0.2)
+        SOBJ d OF door POSITION (4.5 -0.1) ORIENTATION (0 1) WITH width = 1
+        GROUP g SIZE 50 IN room GOES TO out LEAVES"#,
+    )]);
+    project.succeed("run a.vic --people p.csv");
+    let [journey, delay] = ["left", "delay"].map(|column| project.sheet("p.csv").sum(column) / 50.0);
+    // The direct walk takes 7.5 s, and some go a long way round to the end of the line.
+    assert!((6.0..12.0).contains(&(journey - delay)), "{journey} {delay}");
+}

@@ -104,3 +104,43 @@ fn a_drawing_past_the_size_of_a_file_is_refused() {
     let reply = project.call("check a.vic");
     assert!((reply.stdout + &reply.stderr).contains("the file is larger than 64 MB"));
 }
+
+#[test]
+fn a_file_is_turned_and_then_moved() {
+    let plan = hall(&[json!("a")]);
+    let scene = r#"CONST east 100
+        WALKABLE FILE "a.geojson" WHERE use = floor ROTATION 90 OFFSET (east 5)
+        PLACES FILE "a.geojson" WHERE use = door OFFSET (east 5) ROTATION 90 TAG exits
+        GROUP g AT (95 20) GOES TO a LEAVES"#;
+    let is_there = "distance(a.position, vec(99.6, 5.5)) < 0.001";
+    assert_eq!(printed(scene, is_there, &[("a.geojson", &plan)]), "true");
+    assert!(!problems(scene, &plan).contains("warning["));
+}
+
+#[test]
+fn files_that_miss_each_other_are_pointed_out() {
+    let floor = r#"WALKABLE FILE "a.geojson" WHERE use = floor  GROUP g DOES NOTHING"#;
+    for (more, wanted) in [
+        (r#"OBSTACLE FILE "a.geojson" WHERE use = door OFFSET (40 0)"#, "these obstacles miss their floor"),
+        (r#"WALKABLE FILE "a.geojson" OFFSET (691000 0)"#, "lies far from that of the first file"),
+        (r#"OBSTACLE HEIGHT 3.5 FILE "a.geojson" WHERE use = door"#, "no floor at a height of 3.5 m"),
+        ("UNITS CM WALKABLE HEIGHT 350 (0 0) (900 900)", "this floor lies at a height of 350 m"),
+    ] {
+        let said = problems(&format!("{floor}\n{more}"), &hall(&[json!("a")]));
+        assert!(said.contains(wanted), "{said}");
+    }
+}
+
+#[test]
+fn a_room_with_no_way_to_any_exit_is_found_and_marked() {
+    let scene = "WALKABLE (0 0) (20 10)  OBSTACLE (12 0) (12.2 9.7)
+        store REGION (0 0) (12 10) TAG rooms  east REGION (19 0) (20 2) TAG exits  north REGION (19 8) (20 10) TAG exits
+        GROUP g SIZE 5 IN store GOES TO ANY exits LEAVES";
+    let said = problems(scene, "");
+    assert!(
+        said.contains("`g` cannot reach any of `exits`: the gap at") && said.contains("0.3 m wide"),
+        "{said}"
+    );
+    let notes = Project::new(&[("a.vic", scene)]).call("plan a.vic -o a.svg").stderr;
+    assert!(notes.contains("note: 120.0 m² are cut off"), "{notes}");
+}

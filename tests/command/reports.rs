@@ -16,6 +16,7 @@ fn report(files: &[(&str, &str)], arguments: &str) -> String {
 
 /// The cells of the first row with that heading, without their markup.
 fn row(page: &str, heading: &str) -> Vec<String> {
+    let page = page.replace("<wbr>", "");
     let (_, rest) = page.split_once(&format!("<tr><th>{heading}</th>")).expect("there is no such row");
     let cells = rest.split_once("</tr>").unwrap().0.split_terminator("</td>");
     cells.map(|cell| cell.split('<').filter_map(|part| Some(part.split_once('>')?.1)).collect()).collect()
@@ -87,4 +88,21 @@ fn one_who_stands_alone_is_at_level_a_in_a_corner_or_a_passage() {
     let scene = "WALKABLE (0 0) (10 10)  WALKABLE (10 4) (20 4.8)  GROUP g AT (0.3 0.3) (11 4.4) (19.7 4.4) RUNS Stander";
     let page = report(&[("a.vic", scene), ("a.hpts", STANDER)], "--duration 10");
     assert!(row(&page, "Share of people's time")[0] == "100%", "{page}");
+}
+
+#[test]
+fn it_has_the_title_the_unused_exits_and_the_doubts_about_the_plan() {
+    let scene = "WALKABLE (0 0) (20 4)  GROUP g AT (2 2) GOES TO ANY exits LEAVES
+        west REGION (0 0) (1 4) TAG exits  east REGION (19 0) (20 4) TAG exits  lost REGION (30 0) (31 4) TAG exits";
+    let page = report(&[("a.vic", scene)], "--title Evacuation");
+    assert!(page.contains("<h1>Evacuation</h1>"));
+    assert_eq!([&row(&page, "west")[0], &row(&page, "east")[0]], ["1", "0"]);
+    assert!(page.find("<code>lost</code> lies in a wall").unwrap() < page.find("<h2>").unwrap());
+}
+
+#[test]
+fn the_default_title_is_the_scene_that_was_named() {
+    let project = Project::new(&[("a.vic", HALL), ("school.vic", "IMPORT \"a.vic\"")]);
+    project.succeed("run school.vic --set people=1 --report r.html");
+    assert!(project.read("r.html").contains("<h1>school</h1>"));
 }

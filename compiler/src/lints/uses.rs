@@ -281,7 +281,7 @@ impl Reader<'_, '_> {
         match &given.kind {
             TraitKind::Goals(goals) => {
                 for (goal, _) in goals.iter() {
-                    if let Goal::GoesTo(place) | Goal::Applies(place) = goal {
+                    if let Goal::GoesTo(place) | Goal::GoesToAny(place) | Goal::Applies(place) = goal {
                         self.note(place.span, Roles::WALKED_TO);
                     }
                 }

@@ -33,18 +33,31 @@ pub(super) fn brief(analysis: &Analysis, uses: &Uses) -> Brief {
         .scripts
         .vic_items()
         .filter_map(|(_, item)| if let Item::Place(it) = item { Some(it) } else { None });
-    for (place, name) in (0..).zip(places.map(|place| place.name.span)) {
+    let mut goals = Vec::new();
+    for (index, place) in (0..).zip(places) {
+        let name = place.name.span;
         let roles = uses.of(name).map(|used| uses.roles_at(used)).fold(Roles::default(), Roles::with);
         if roles.has(Roles::WALKED_TO.with(Roles::APPEARED_IN)) || !roles.has(Roles::LANDMARK) {
-            brief.places.push((place, name));
+            brief.places.push((index, name));
         }
+        goals.push((name, vec![index], None));
+        // A tag is declared where it is first given.
+        for name in place.tags.iter().filter(|name| uses.of(name.span).next().is_some()) {
+            let mut tags = (0..).zip(&analysis.program.scene.tags);
+            let found =
+                tags.find(|(_, tag)| tag.name.eq_ignore_ascii_case(&name.text) && tag.objects.is_empty());
+            goals.extend(found.map(|(index, tag)| (name.span, tag.places.clone(), Some(index))));
+        }
+    }
+    for (name, places, tag) in goals {
         let sendings = uses.of(name).filter(|&used| uses.roles_at(used).has(Roles::WALKED_TO));
         let walks = sendings.filter(|&used| analysis.is_authors(used));
         let walks = walks.map(|span| {
             let (groups, is_for_all) = owners.at(span).cloned().unzip();
             let runners = if groups.is_none() { owners.runners_of(span, analysis, uses) } else { Vec::new() };
             Walk {
-                place,
+                places: places.clone(),
+                tag,
                 span,
                 groups,
                 is_for_all: is_for_all == Some(true),

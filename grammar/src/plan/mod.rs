@@ -66,7 +66,7 @@ impl Fault {
     }
 
     fn out_of_range() -> Fault {
-        let help = "coordinates lie within ±1e9 m; check the units of the export";
+        let help = "coordinates lie within ±1e9 m; if the file is in millimetres and does not say so, add `UNITS MM`";
         Fault::new("bad-number", "has a coordinate that is too large, or is no number", help)
     }
 

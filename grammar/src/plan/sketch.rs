@@ -82,6 +82,9 @@ pub(super) struct Label {
     pub height: f64,
     /// Whether it lies on one of the layers that were picked.
     pub is_picked: bool,
+    /// The number of its layer, and how many words that layer's name shares with a picked one's.
+    pub layer: usize,
+    pub kinship: usize,
 }
 
 /// Its figures are in metres, once it has been projected if it needs to be.

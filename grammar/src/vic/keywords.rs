@@ -146,6 +146,8 @@ pub const KEYWORDS: &[Keyword] = &[
     local("LAYER", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
     local("WHERE", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
     local("THICKNESS", &[PlanClause]).then(Value).hint(hints::PLAN_CLAUSE),
+    local("ROTATION", &[PlanClause]).then(Value).hint(hints::PLAN_CLAUSE),
+    local("OFFSET", &[PlanClause]).hint(hints::PLAN_CLAUSE),
     local("PLACES", &[Item]).hint(hints::PLACES),
     local("WIDTH", &[StairsClause]).then(Value).hint(hints::STAIRS_CLAUSE),
     local("SPEED_FACTOR", &[StairsClause, PlaceClause]).then(Value).hint(hints::SPEED_FACTOR),

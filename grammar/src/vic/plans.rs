@@ -11,6 +11,8 @@ use crate::{Diagnostic, Name};
 pub enum PlanClause {
     Filters(Vec<Filter>),
     Thickness(ExprId),
+    Rotation(ExprId),
+    Offset(ExprId),
 }
 
 pub enum PlacesClause {
@@ -35,14 +37,17 @@ impl ModuleBuilder<'_> {
 
     pub fn plan_file(&mut self, path: usize, clauses: Vec<(usize, PlanClause)>) -> PlanFile {
         let mut filters = Vec::new();
-        let mut thickness = Once::default();
+        let [mut thickness, mut rotation, mut offset] = [(); 3].map(|()| Once::default());
         for (at, clause) in clauses {
             match clause {
                 PlanClause::Filters(more) => filters.extend(more),
                 PlanClause::Thickness(value) => self.base.set(&mut thickness, value, at),
+                PlanClause::Rotation(value) => self.base.set(&mut rotation, value, at),
+                PlanClause::Offset(point) => self.base.set(&mut offset, point, at),
             }
         }
-        PlanFile { path: self.base.path(path), filters, thickness: thickness.take() }
+        let placement = Placement { rotation: rotation.take(), offset: offset.take() };
+        PlanFile { path: self.base.path(path), filters, thickness: thickness.take(), placement }
     }
 
     /// With a `name`, it is one place with a `REGION FILE`.

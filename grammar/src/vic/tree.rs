@@ -109,12 +109,20 @@ pub enum Shape {
     File(PlanFile),
 }
 
-/// `FILE "path" [LAYER names] [WHERE property = values AND …] [THICKNESS t]`
+/// `FILE "path" [LAYER names] [WHERE property = values AND …] [THICKNESS t] [ROTATION degrees] [OFFSET point]`
 #[derive(Clone, Debug)]
 pub struct PlanFile {
     pub path: FilePath,
     pub filters: Vec<Filter>,
     pub thickness: Option<ExprId>,
+    pub placement: Placement,
+}
+
+/// What a plan's file has is turned about its origin, and then moved.
+#[derive(Copy, Clone, Debug)]
+pub struct Placement {
+    pub rotation: Option<ExprId>,
+    pub offset: Option<ExprId>,
 }
 
 /// A property, and the values of which it must have one. A `LAYER` tests the property `layer`.
@@ -140,6 +148,7 @@ pub struct Drawn {
     pub index: usize,
     pub height: Option<ExprId>,
     pub thickness: Option<ExprId>,
+    pub placement: Placement,
 }
 
 /// A list of at least one point.

@@ -78,7 +78,8 @@ macro_rules! walk_fields {
 walk_fields! {
     Points { points span }
     Place { name position orientation region tags speed_factor cost individual action line drawn broken }
-    Drawn { index height thickness }
+    Drawn { index height thickness placement }
+    Placement { rotation offset }
     Stairs { name from to width speed_factor up down belt tags broken }
     Object { name of position orientation tags with broken }
     Group {
@@ -113,7 +114,10 @@ impl Walk for Item {
                 // A file is read once, however many turns name it.
                 match shape {
                     Shape::Points(points) => points.walk(visitor),
-                    Shape::File(file) => file.thickness.walk(visitor),
+                    Shape::File(file) => {
+                        file.thickness.walk(visitor);
+                        file.placement.walk(visitor);
+                    }
                 }
                 height.walk(visitor);
             }

@@ -61,7 +61,12 @@ fn in_vic() {
         "CONST @ 4 WALKABLE HEIGHT @ FILE \"a.wkt\" GROUP g IN @\nheight POSITION (0 0)",
     ];
     for scripts in [&scripts[..], &after_a_file] {
-        are_names(vic::parse, outline::vic, &["places", "LAYER", "where", "thickness", "feet"], scripts);
+        are_names(
+            vic::parse,
+            outline::vic,
+            &["places", "LAYER", "where", "thickness", "offset", "rotation", "feet"],
+            scripts,
+        );
     }
     are_names(vic::parse, outline::vic, &["interacts"], &["CONST p (1 2) GROUP @ FLOCKING OFF"]);
 }

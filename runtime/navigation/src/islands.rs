@@ -17,7 +17,7 @@ pub struct Island {
 }
 
 /// The rooms that links join, in either direction, are one *piece*. The pieces in use are those with both a start
-/// and a goal. If there are none, it is the largest piece.
+/// and a goal. If there are none, they are those with a goal, or else the largest.
 pub fn find_islands(survey: &Survey, starts: &[Location], goals: &[PlaceId], radius: f64) -> Vec<Island> {
     let clearance = Clearance::of(radius);
     let rooms = list_rooms(survey, clearance);
@@ -32,7 +32,9 @@ pub fn find_islands(survey: &Survey, starts: &[Location], goals: &[PlaceId], rad
         let triangles = survey.triangles_at(survey.terrain(floor), goal, clearance);
         in_use.extend(triangles.into_iter().map(|triangle| piece_at((floor, triangle))));
     }
-    in_use.retain(|piece| with_start.contains(piece));
+    if !in_use.is_disjoint(&with_start) {
+        in_use.retain(|piece| with_start.contains(piece));
+    }
 
     let area_of = |floor, triangles: &[u32]| -> f64 {
         triangles

@@ -42,13 +42,15 @@ impl Inspector<'_> {
 
     /// The share of the last step that an agent has lost against walking freely.
     pub fn lost_share(&self, agent: Handle) -> f64 {
+        // Moving up in a line is no progress, as the line may wind anywhere.
+        if self.attendance(agent).is_some_and(|attendance| attendance.is_waiting) {
+            return 1.0;
+        }
         if let Some(progress) = self.shared.motion.progress(agent.slot()) {
             return progress.lost_share.into();
         }
         let is_in_passage = self.objects.users.get(&agent).is_some_and(|user| user.passage.is_some());
-        let is_kept = is_in_passage
-            || self.attendance(agent).is_some_and(|attendance| attendance.is_waiting)
-            || self.tables.agent(self.shared, agent).trapped.is_some();
+        let is_kept = is_in_passage || self.tables.agent(self.shared, agent).trapped.is_some();
         f64::from(is_kept && !self.objects.carries(agent))
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use crowdc_compiler::lints::Walk;
 use crowdc_compiler::scene::{Origin, Scene};
 use crowdc_compiler::{Diagnostic, Span, limits};
-use crowdc_motion::{Gap, Location, PlaceId, Start, Survey};
+use crowdc_motion::{Gap, Location, PlaceId, Reach, Start, Survey};
 
 use crate::layout::location_of;
 use crate::state::random::Stream;
@@ -27,7 +27,8 @@ pub fn lint_plan(shared: &Shared, sources: &[(usize, f64)]) -> Vec<Diagnostic> {
     let mut inspection =
         Inspection { shared, scene: &program.scene, survey, warnings: Vec::new(), gaps_sought: 0 };
     let buried = inspection.find_walls();
-    let walks: Vec<_> = program.brief.walks.iter().filter(|walk| !buried.contains(&walk.place)).collect();
+    let walks: Vec<_> =
+        program.brief.walks.iter().filter(|walk| !walk.places.iter().all(|it| buried.contains(it))).collect();
     inspection.find_goals_in_gates(&walks);
     if !walks.is_empty() {
         inspection.follow(&walks, sources);
@@ -84,7 +85,7 @@ impl Inspection<'_> {
     }
 
     fn find_goals_in_gates(&mut self, walks: &[&Walk]) {
-        let goals: BTreeSet<_> = walks.iter().map(|walk| walk.place).collect();
+        let goals: BTreeSet<_> = walks.iter().flat_map(|walk| &walk.places).copied().collect();
         for &(place, span) in self.shared.program.brief.places.iter().filter(|it| goals.contains(&it.0)) {
             let Some(gate) = self.survey.gate_over(PlaceId(place)) else { continue };
             let name = &self.scene.places[place as usize].name;
@@ -119,6 +120,10 @@ impl Inspection<'_> {
         }
     }
 
+    fn can_take(&mut self, reach: &Reach, walk: &Walk) -> bool {
+        walk.places.iter().any(|&place| self.survey.leads_to(reach, PlaceId(place)))
+    }
+
     fn follow_group(
         &mut self,
         walks: &[&Walk],
@@ -129,8 +134,7 @@ impl Inspection<'_> {
         let own = merged(parties[groups.clone()].iter().flatten().copied());
         let reaches: Vec<_> = own.iter().map(|party| self.survey.reach([party.start])).collect();
         for walk in walks {
-            let shut_out =
-                own.iter().zip(&reaches).filter(|(_, it)| !self.survey.leads_to(it, PlaceId(walk.place)));
+            let shut_out = own.iter().zip(&reaches).filter(|(_, it)| !self.can_take(it, walk));
             let shut_out: Vec<_> = shut_out.map(|(&party, _)| party).collect();
             if !shut_out.is_empty() && (walk.is_for_all || shut_out.len() == own.len()) {
                 self.report(walk, &self.who_cannot(groups.clone(), &shut_out, &own), &shut_out[0]);
@@ -145,7 +149,7 @@ impl Inspection<'_> {
         let mut shut_in = own.clone();
         shut_in.retain(|party| {
             let reach = self.survey.reach([party.start]);
-            !walks.iter().any(|walk| self.survey.leads_to(&reach, PlaceId(walk.place)))
+            !walks.iter().any(|walk| self.can_take(&reach, walk))
         });
         if let Some(first) = shut_in.first() {
             self.report(walks[0], &self.who_cannot(groups, &shut_in, &own), first);
@@ -168,8 +172,7 @@ impl Inspection<'_> {
         let reach = self.survey.reach(parties.iter().map(|party| party.start));
         let mut known = HashMap::new();
         for walk in walks {
-            if !*known.entry(walk.place).or_insert_with(|| self.survey.leads_to(&reach, PlaceId(walk.place)))
-            {
+            if !*known.entry(&walk.places).or_insert_with(|| self.can_take(&reach, walk)) {
                 self.report(walk, "nobody can", slimmest);
                 reported.insert(walk.span);
             }
@@ -218,7 +221,10 @@ impl Inspection<'_> {
     }
 
     fn report(&mut self, walk: &Walk, who: &str, party: &Party) {
-        let what = format!("{who} reach `{}`", self.scene.places[walk.place as usize].name);
+        let what = match walk.tag {
+            Some(tag) => format!("{who} reach any of `{}`", self.scene.tags[tag as usize].name),
+            None => format!("{who} reach `{}`", self.scene.places[walk.places[0] as usize].name),
+        };
         let warning = Diagnostic::warning("unreachable-goal", walk.span, what.as_str());
         if self.shared.program.brief.allowed.covers(&warning) {
             return;
@@ -229,7 +235,8 @@ impl Inspection<'_> {
         }
         let from = shown(self.scene, party.at);
         let body = rounded(2.0 * party.radius);
-        let (cause, help) = match self.survey.gap(party.at, party.radius, PlaceId(walk.place)) {
+        let mut goals = walk.places.iter().take(MOST_GAPS);
+        let (cause, help) = match goals.find_map(|&it| self.survey.gap(party.at, party.radius, PlaceId(it))) {
             Some(Gap { location, width, stairs }) => {
                 let gap = match stairs {
                     Some(index) => format!("the flight `{}`", self.scene.stairs[index].name),

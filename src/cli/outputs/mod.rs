@@ -15,8 +15,8 @@ use crowdc::{
 };
 pub use file::{IN_USE, Report, is_same};
 use file_recorder::{Buffer, FileRecorder, Timing};
+pub use results::ResultPaths;
 use results::{PeopleFile, ReportFile, TableFile};
-pub use results::{ResultPaths, title};
 
 use super::atomic_file::destination;
 use super::{output_error, snapshots, stdout_error};
@@ -85,7 +85,7 @@ impl Paths {
             summary,
             html,
             measure,
-            results: ResultPaths { people, table, report },
+            results: ResultPaths { people, table, report, title: _ },
         } = self;
         let single = [trajectory, trace, summary, html, people, table, report].into_iter().flatten();
         single.chain(measure.iter_mut().map(|measure| &mut measure.path))
@@ -133,7 +133,9 @@ impl Paths {
             add(path, Timing::AtEnd, &|file| Ok(Box::new(TableFile::new(file, context.set))))?;
         }
         if let Some(path) = &self.results.report {
-            add(path, Timing::AtEnd, &|file| Ok(Box::new(ReportFile::new(file, context))))?;
+            add(path, Timing::AtEnd, &|file| {
+                Ok(Box::new(ReportFile::new(file, self.results.title(context.inputs), context)))
+            })?;
         }
         Ok(all)
     }

@@ -23,11 +23,18 @@ pub struct ResultPaths {
     /// Write one page with the exits, journeys, queues and levels of service, and the options side by side
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    /// The heading of the report [default: the scene's name]
+    #[arg(long, value_name = "TEXT", requires = "report")]
+    pub title: Option<String>,
 }
 
-/// The name of the scene's file, without its ending.
-pub fn title(inputs: &[PathBuf]) -> String {
-    Path::new(&viewer::title(inputs)).file_stem().unwrap_or_default().to_string_lossy().into()
+impl ResultPaths {
+    /// By default, the name of the scene's file without its ending.
+    pub fn title(&self, inputs: &[PathBuf]) -> String {
+        let stem =
+            || Path::new(&viewer::title(inputs)).file_stem().unwrap_or_default().to_string_lossy().into();
+        self.title.clone().unwrap_or_else(stem)
+    }
 }
 
 fn alone(set: &Constants, outcome: Outcome) -> Result<Comparison, Error> {
@@ -85,13 +92,8 @@ pub struct ReportFile {
 }
 
 impl ReportFile {
-    pub fn new(file: Buffer, context: &Context) -> ReportFile {
-        ReportFile {
-            file,
-            set: context.set.clone(),
-            title: title(context.inputs),
-            survey: Survey::new(context.world),
-        }
+    pub fn new(file: Buffer, title: String, context: &Context) -> ReportFile {
+        ReportFile { file, set: context.set.clone(), title, survey: Survey::new(context.world) }
     }
 }
 

@@ -90,7 +90,7 @@ pub fn run(Arguments { mut run, seeds, sweep, results }: Arguments) -> Result<()
     let (programs, first_seed) = prepare(&run, &options, seeds.as_ref().map(|seeds| *seeds.start()))?;
     let seeds = seeds.unwrap_or(first_seed..=first_seed);
     let mut inputs = run.inputs(programs.iter().flat_map(Program::files));
-    let title = outputs::title(&inputs);
+    let title = run.outputs.results.title(&inputs);
     let whole_paths: Vec<_> =
         [&whole.summary, &whole.table, &whole.report].into_iter().flatten().cloned().collect();
     outputs::check_names(&whole_paths, &inputs)?;

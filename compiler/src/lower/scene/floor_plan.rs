@@ -1,17 +1,17 @@
 //! The floors with their walkable ground and obstacles, and which floor a point lies on.
 
 use crowdc_grammar::expression::{ExprId, ExprKind};
-use crowdc_grammar::plan::Purpose;
-use crowdc_grammar::vic::tree::{Item, PlanFile, Shape};
+use crowdc_grammar::vic::tree::{Item, Shape};
 use crowdc_grammar::{Diagnostic, Span};
 
+use super::plan_files::{PlacedFile, bounds_of, polygons_of};
 use crate::limits;
 use crate::lower::code::Code;
 use crate::lower::context::reporter::Reporter;
 use crate::lower::context::unit::Unit;
 use crate::scene::{Floor, Location, Polygon, Stairs, floor_at};
 
-/// Among several floors, a point that is further than this from all of them, in metres, may be a mistake.
+/// A height that is further than this from all floors, in metres, may be a mistake.
 pub const LEEWAY: f64 = 1.0;
 
 /// How far the heights of one `WALKABLE` may differ, in metres: in a scene, and in a plan file.
@@ -19,10 +19,14 @@ const WRITTEN_UNEVENNESS: f64 = 0.01;
 
 const SURVEYED_UNEVENNESS: f64 = 0.5;
 
+/// A `HEIGHT` of this many metres has more likely been written in centimetres or millimetres.
+const LOFTY: f64 = 250.0;
+
 pub struct FloorPlan {
     /// The floors, of which there is at least one. The first is the ground.
     pub floors: Vec<Floor>,
     pub stairs: Vec<Stairs>,
+    pub files: Vec<PlacedFile>,
 }
 
 impl FloorPlan {
@@ -45,6 +49,9 @@ impl FloorPlan {
             (None, Shape::Points(list)) => self.common_floor(code, &list.points),
             (None, Shape::File(_)) => 0,
         };
+        if let (Shape::File(_), Some(bounds)) = (shape, bounds_of(&polygons)) {
+            self.files.push(PlacedFile { span, floor, bounds, is_walkable });
+        }
         let floor = &mut self.floors[floor as usize];
         if floor.walkable.is_empty() && (is_walkable || floor.obstacles.is_empty()) {
             floor.span = span;
@@ -61,7 +68,7 @@ impl FloorPlan {
     fn floor_near(&self, height: f64, span: Span, reporter: &mut Reporter) -> u32 {
         let floor = floor_at(&self.floors, height);
         let found = self.floors[floor as usize].height;
-        if self.floors.len() > 1 && (found - height).abs() > LEEWAY {
+        if (found - height).abs() > LEEWAY {
             let message =
                 format!("there is no floor at a height of {height} m, so this lies on the one at {found} m");
             let warning = Diagnostic::warning("bad-value", span, message);
@@ -75,8 +82,13 @@ impl FloorPlan {
     fn picked_floor(&self, code: &mut Code, id: ExprId) -> Option<u32> {
         let syntax = code.syntax(id);
         let ExprKind::Point { height: Some(_), .. } = syntax.kind else { return None };
-        code.fixed_spot(id)
-            .map(|[_, _, height]| self.floor_near(height, syntax.span, &mut code.unit.reporter))
+        let [_, _, height] = code.fixed_spot(id)?;
+        // On a plan of one floor, the heights of points are only for show.
+        Some(if self.floors.len() > 1 {
+            self.floor_near(height, syntax.span, &mut code.unit.reporter)
+        } else {
+            0
+        })
     }
 
     /// A constant point, with its floor. Gives `None` after reporting an error.
@@ -117,22 +129,6 @@ impl FloorPlan {
     }
 }
 
-fn polygons_of(code: &mut Code, file: &PlanFile, is_walkable: bool) -> Vec<Polygon> {
-    let thickness = file.thickness.map(|id| thickness_of(code, id));
-    let Some(sketch) = code.unit.scripts.plans.get(&file.path.span) else { return Vec::new() };
-    let purpose = if is_walkable { Purpose::Ground } else { Purpose::Obstacles };
-    let assembled = sketch.polygons(purpose, thickness, &file.path);
-    for diagnostic in assembled.diagnostics {
-        code.unit.reporter.report(diagnostic);
-    }
-    assembled.parts
-}
-
-/// A `THICKNESS`. After reporting an error, this gives any.
-pub fn thickness_of(code: &mut Code, id: ExprId) -> f64 {
-    code.number_in(id, "THICKNESS", limits::THICKNESS).unwrap_or(1.0)
-}
-
 /// Each `HEIGHT` of a `WALKABLE` makes a floor. The ground is one too, unless all of them have a height.
 pub fn floors_of(unit: &mut Unit) -> Vec<Floor> {
     let mut heights = Vec::new();
@@ -145,6 +141,11 @@ pub fn floors_of(unit: &mut Unit) -> Vec<Floor> {
             (None, Shape::File(file)) => (Some(0.0), file.path.span),
         };
         if let Some(height) = height.filter(|height| !heights.contains(height)) {
+            if script.per_metre > 1.0 && height.abs() >= LOFTY {
+                let message = format!("this floor lies at a height of {height} m");
+                let help = "a `HEIGHT` is in metres, whatever the `UNITS`";
+                unit.reporter.report(Diagnostic::warning("plan-size", span, message).help(help));
+            }
             if heights.len() == limits::FLOORS {
                 unit.reporter.report(Diagnostic::error(
                     "too-large",

@@ -5,6 +5,7 @@ pub mod groups;
 mod matching;
 mod objects;
 mod places;
+mod plan_files;
 mod reactions;
 mod rules;
 mod scenarios;
@@ -51,7 +52,7 @@ pub fn lower_scene<'a>(unit: &mut Unit<'a>, archetypes: &mut Archetypes<'a>, gro
 
 /// Lowers the floors, and all that stands on them: stairs, objects and places.
 fn lower_ground(unit: &mut Unit) -> FloorPlan {
-    let mut plan = FloorPlan { floors: floors_of(unit), stairs: Vec::new() };
+    let mut plan = FloorPlan { floors: floors_of(unit), stairs: Vec::new(), files: Vec::new() };
     let mut blueprints = Blueprints::default();
     blueprints.check_all(unit);
     let mut places = 0;
@@ -77,5 +78,6 @@ fn lower_ground(unit: &mut Unit) -> FloorPlan {
         }
     }
     plan.check_corners(&mut unit.reporter);
+    plan_files::check_origins(&plan.files, &plan.floors, &mut unit.reporter);
     plan
 }

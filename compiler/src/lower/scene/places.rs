@@ -7,7 +7,8 @@ use crowdc_grammar::expression::ExprId;
 use crowdc_grammar::plan::{Figure, region_of};
 use crowdc_grammar::vic::tree;
 
-use super::floor_plan::{FloorPlan, thickness_of};
+use super::floor_plan::FloorPlan;
+use super::plan_files::{placing, thickness_of};
 use super::traits::lower_keyframe;
 use crate::crowd::Service;
 use crate::limits;
@@ -81,6 +82,7 @@ pub fn lower_place(code: &mut Code, plan: &FloorPlan, tree: &tree::Place, index:
             Figure::Line { points, .. } if region.is_none() => Some(points[0]),
             _ => None,
         };
+        region.iter_mut().flatten().chain(&mut position).for_each(placing(code, drawn.placement));
         floor = drawn.height.map_or(0, |id| plan.floor_at_height(code, id));
     }
     let speed_factor = surface(code, tree, tree.speed_factor, "SPEED_FACTOR", limits::SPEED_FACTOR);

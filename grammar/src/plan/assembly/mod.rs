@@ -37,7 +37,7 @@ impl Sketch {
     pub fn polygons(&self, purpose: Purpose, thickness: Option<f64>, file: &FilePath) -> Assembled<Polygon> {
         let mut leftovers = Leftovers::new();
         let polygons = self.assemble(purpose == Purpose::Obstacles, thickness, &mut leftovers);
-        self.outcome(polygons, &leftovers, purpose, file)
+        self.outcome(polygons, &leftovers, purpose, thickness.is_some(), file)
     }
 
     fn assemble(
@@ -73,7 +73,7 @@ impl Sketch {
         if self.is_drawing {
             drop_boundaries(&mut outlines, &areas);
         }
-        let mut drawn = nesting::Nest::new(outlines)?.polygons();
+        let mut drawn = nesting::Nest::of(outlines, is_solid)?.polygons();
         let strips = strokes::outlines(strips);
         check_tangles(strips.iter().map(Vec::as_slice))?;
         drawn.extend(filled(&strips, FillRule::NonZero));
@@ -92,6 +92,7 @@ impl Sketch {
         parts: Result<Vec<T>, Fault>,
         leftovers: &[Point],
         purpose: Purpose,
+        has_thickness: bool,
         file: &FilePath,
     ) -> Assembled<T> {
         let parts = match parts {
@@ -113,6 +114,7 @@ impl Sketch {
         let help = match purpose {
             _ if leftovers.is_empty() && self.is_drawing => &format!("its layers are {}", self.used_layers),
             _ if leftovers.is_empty() => "pick another part of it",
+            _ if has_thickness => "a point gets no thickness; draw an outline round it",
             Purpose::Obstacles => "if these are walls, add `THICKNESS 0.2`; if they are outlines, close them",
             Purpose::Ground => "close the outline, or add `THICKNESS 2` to make paths of lines",
             Purpose::Places => "close the outline, or add `THICKNESS 0.5` to make a place of each line",

@@ -5,9 +5,12 @@ use std::cell::OnceCell;
 use rstar::primitives::{GeomWithData, Rectangle};
 use rstar::{AABB, Envelope, RTree, RTreeObject};
 
-use super::rings::{EdgeIndex, edges, signed_area};
+use super::rings::{EdgeIndex, edges, shared_area, signed_area};
 use crate::plan::sketch::TOLERANCE;
 use crate::plan::{Fault, MAX_NESTING, Point, Polygon};
+
+/// An obstacle that has this share of its area in the rooms between walls stands in them, and is no room itself.
+const IN_A_ROOM: f64 = 0.1;
 
 pub struct Nest {
     pub outlines: Vec<Outline>,
@@ -36,6 +39,11 @@ impl Outline {
 impl Nest {
     /// The outlines keep their order. Those that only overlap do not lie within one another.
     pub fn new(rings: Vec<Vec<Point>>) -> Result<Nest, Fault> {
+        Nest::of(rings, false)
+    }
+
+    /// Among solids, a partition that runs from a room into its wall counts as within that room.
+    pub fn of(rings: Vec<Vec<Point>>, is_solid: bool) -> Result<Nest, Fault> {
         let outline = |ring: Vec<Point>| {
             let area = signed_area(&ring).abs();
             Outline { ring, depth: 0, is_copy: false, parent: None, area, index: OnceCell::new() }
@@ -50,7 +58,10 @@ impl Nest {
             let around = parent.map(|parent| &nest.outlines[parent]);
             let is_copy =
                 around.is_some_and(|it| it.ring.iter().all(|&corner| outline.index().touches(corner)));
-            let depth = around.map_or(0, |it| it.depth + 1);
+            let mut depth = around.map_or(0, |it| it.depth + 1);
+            if is_solid && !is_copy && depth % 2 == 1 && nest.stands_in_rooms(outline, bounds, depth) {
+                depth += 1;
+            }
             if depth > MAX_NESTING {
                 let message = format!("has outlines within outlines more than {MAX_NESTING} deep");
                 return Err(Fault::new("too-deep", message, "leave out contour lines and shading"));
@@ -64,6 +75,12 @@ impl Nest {
             }
         }
         Ok(nest)
+    }
+
+    fn stands_in_rooms(&self, outline: &Outline, bounds: AABB<Point>, depth: usize) -> bool {
+        let near = self.boxes.locate_in_envelope_intersecting(bounds).map(|it| &self.outlines[it.data]);
+        let rooms = near.filter(|other| other.depth == depth);
+        rooms.map(|room| shared_area(&room.ring, &outline.ring)).sum::<f64>() >= IN_A_ROOM * outline.area
     }
 
     fn smallest_around(&self, bounds: AABB<Point>, holds: impl Fn(&EdgeIndex) -> bool) -> Option<usize> {

@@ -1,5 +1,7 @@
 //! Makes a place of each outline, and finds its name.
 
+use std::cmp::Reverse;
+
 use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
 
@@ -7,11 +9,12 @@ use super::nesting::Nest;
 use super::rings::{filled, is_flat, signed_area};
 use super::strokes::Strip;
 use super::{Assembled, Leftovers, loops};
-use crate::MAX_NAME_LENGTH;
 use crate::expression::FilePath;
+use crate::parsing::wording::quoted;
 use crate::plan::sketch::Label;
 use crate::plan::{Fault, Figure, Point, Polygon, Purpose, Sketch};
 use crate::source::normalised;
+use crate::{Diagnostic, MAX_NAME_LENGTH};
 
 #[derive(Clone, Debug)]
 pub struct DrawnPlace {
@@ -50,23 +53,51 @@ impl Sketch {
         let enclosed = loops::enclosed(loose, &mut leftovers);
         places
             .extend(enclosed.into_iter().map(|ring| DrawnPlace { name: String::new(), figure: area(ring) }));
-        let places = if self.is_drawing { self.labelled(places) } else { Ok(places) };
-        self.outcome(places, &leftovers, Purpose::Places, file)
+        let mut doubts = Vec::new();
+        let places = if self.is_drawing { self.labelled(places, &mut doubts) } else { Ok(places) };
+        let mut assembled = self.outcome(places, &leftovers, Purpose::Places, has_thickness, file);
+        if let Some([chosen, other]) = doubts.first() {
+            let [chosen, other, at] = [quoted(&chosen.text), quoted(&other.text), self.shown(chosen.point)];
+            let message = format!(
+                "an outline of `{}` at {at} is named {chosen}, but {other} lies in it too",
+                file.path
+            );
+            let help =
+                "if the texts are those of several storeys, add this storey's layer of texts to the `LAYER`";
+            assembled.diagnostics.push(Diagnostic::warning("passed-over", file.span, message).help(help));
+        }
+        assembled
     }
 
-    /// Names a drawing's places by its texts, and leaves out those that are drawn twice.
-    fn labelled(&self, places: Vec<DrawnPlace>) -> Result<Vec<DrawnPlace>, Fault> {
+    /// Names a drawing's places by its texts, and leaves out those that are drawn twice. A *doubt* is a chosen text
+    /// with one on another layer that is as good.
+    fn labelled<'s>(
+        &'s self,
+        places: Vec<DrawnPlace>,
+        doubts: &mut Vec<[&'s Label; 2]>,
+    ) -> Result<Vec<DrawnPlace>, Fault> {
         let (mut areas, others): (Vec<_>, Vec<_>) =
             places.into_iter().partition(|it| matches!(it.figure, Figure::Area(_)));
         let nest =
             Nest::new(areas.iter().flat_map(|it| it.figure.paths().next()).map(<[_]>::to_vec).collect())?;
         // A room's name is larger than its other texts, and a text such as `speed=1.2` is data for another program.
         let mut labels: Vec<_> = self.labels.iter().filter(|it| !it.text.contains('=')).collect();
-        let rank = |label: &Label| (!label.is_picked, !label.text.starts_with(char::is_alphabetic));
+        let rank = |label: &Label| {
+            (!label.is_picked, !label.text.starts_with(char::is_alphabetic), Reverse(label.kinship))
+        };
         labels.sort_by(|a, b| rank(a).cmp(&rank(b)).then(b.height.total_cmp(&a.height)));
+        let mut chosen: Vec<Option<&Label>> = vec![None; areas.len()];
         for label in labels {
-            if let Some(at) = nest.at(label.point).filter(|&at| areas[at].name.is_empty()) {
+            let Some(at) = nest.at(label.point) else { continue };
+            if areas[at].name.is_empty() {
                 areas[at].name = words(&label.text);
+                chosen[at] = Some(label);
+            } else if let Some(first) = chosen[at]
+                && (rank(first), first.height) == (rank(label), label.height)
+                && first.layer != label.layer
+                && first.text != label.text
+            {
+                doubts.push([first, label]);
             }
         }
         let originals = areas.into_iter().zip(&nest.outlines).filter(|(_, outline)| !outline.is_copy);

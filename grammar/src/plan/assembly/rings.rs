@@ -2,7 +2,9 @@
 
 use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::simplify::SimplifyShape;
+use i_overlay::float::single::SingleFloatOverlay;
 use rstar::primitives::Line;
 use rstar::{AABB, RTree};
 
@@ -28,6 +30,12 @@ pub fn middle(edge: Edge) -> Point {
 pub fn signed_area(ring: &[Point]) -> f64 {
     let offset = |point: Point| DVec2::from(point) - DVec2::from(ring[0]);
     edges(ring).map(|edge| offset(edge.from).perp_dot(offset(edge.to))).sum::<f64>() / 2.0
+}
+
+/// The area that both rings enclose.
+pub fn shared_area(one: &[Point], other: &[Point]) -> f64 {
+    let shapes = one.overlay(&other.to_vec(), OverlayRule::Intersect, FillRule::NonZero);
+    shapes.iter().flatten().map(|ring| signed_area(ring)).sum::<f64>().abs()
 }
 
 pub fn perimeter(ring: &[Point]) -> f64 {

@@ -97,6 +97,16 @@ impl Drawing {
         Ok(())
     }
 
+    /// For each layer, how many words its name shares with the picked ones. `L1-text` goes with `L1-rooms`.
+    fn kinships(&self, picked: &[bool]) -> Vec<usize> {
+        let words = |layer: &Layer| -> BTreeSet<String> {
+            let parts = layer.name.split(|letter: char| !letter.is_alphanumeric());
+            parts.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+        };
+        let own = self.layers.iter().zip(picked).filter(|it| *it.1).flat_map(|it| words(it.0)).collect();
+        self.layers.iter().map(|layer| words(layer).intersection(&own).count()).collect()
+    }
+
     /// `units` is how many of the scene's `UNITS` make a metre. Without them or a unit of its own, it is in metres.
     pub fn sketch(&self, picked: &[bool], units: Option<f64>, wants_labels: bool) -> Result<Sketch, Fault> {
         let own_unit = self.unit.filter(|_| units.is_none());
@@ -105,6 +115,7 @@ impl Drawing {
             drawing: self,
             picked,
             wants_labels,
+            kinships: self.kinships(picked),
             sketch: Sketch { per_metre, own_unit, is_drawing: true, ..Sketch::default() },
             corners: 0,
             unread: BTreeMap::new(),
@@ -125,6 +136,8 @@ struct Placer<'a> {
     drawing: &'a Drawing,
     picked: &'a [bool],
     wants_labels: bool,
+    /// By layer.
+    kinships: Vec<usize>,
     sketch: Sketch,
     corners: usize,
     /// How many entities of each kind have not been read.
@@ -157,6 +170,8 @@ impl<'a> Placer<'a> {
                             point: *point,
                             height: pen.scaled(height),
                             is_picked,
+                            layer: number,
+                            kinship: self.kinships[number],
                         };
                         self.sketch.labels.push(label);
                     }

@@ -66,3 +66,33 @@ fn a_place_is_named_by_the_text_within_it() {
     assert_eq!(Vec::from_iter(found), [("Exit_A_west", 8.0), ("Küche", 12.0), ("101", 16.0), ("", 20.0)]);
     assert_eq!(places.diagnostics, []);
 }
+
+#[test]
+fn a_partition_that_runs_into_the_outer_wall_stays_a_wall() {
+    let faces = rectangle("a", [0, 0, 40, 20]) + &rectangle("a", [2, 2, 38, 18]);
+    // The second and third have 2 m² and 4 m² within the outer wall.
+    for (partition, area) in [([10, 2, 12, 18], 32.0), ([10, 1, 12, 18], 34.0), ([10, 1, 12, 19], 36.0)] {
+        let walls = outcome("OBSTACLE @", drawing(&(faces.clone() + &rectangle("a", partition))));
+        walls.is(224.0 + area, [0.0, 0.0, 40.0, 20.0]);
+    }
+    // Two rooms that overlap a little are both rooms.
+    let rooms =
+        rectangle("a", [0, 0, 40, 20]) + &rectangle("a", [2, 2, 21, 18]) + &rectangle("a", [20, 2, 38, 18]);
+    assert_eq!(outcome("OBSTACLE @", drawing(&rooms)).polygons[0].holes.len(), 2);
+}
+
+#[test]
+fn a_storey_takes_its_own_texts_or_says_that_it_cannot_tell() {
+    let named = |layers: [&str; 2]| {
+        let texts = format!(
+            "0 TEXT 8 {} 10 1 20 1 40 0.2 1 Kitchen 0 TEXT 8 {} 10 1 20 1 40 0.2 1 Library",
+            layers[0], layers[1]
+        );
+        let plan = drawing(&(rectangle("L2-rooms", [0, 0, 4, 4]) + &texts));
+        let (sketch, file, _) = pick("PLACES @ LAYER \"L2-rooms\"", plan.as_bytes()).unwrap();
+        let places = sketch.places(false, &file.path);
+        (places.parts[0].name.clone(), places.diagnostics.len())
+    };
+    assert_eq!(named(["L1-text", "L2-text"]), ("Library".into(), 0));
+    assert_eq!(named(["lower", "upper"]), ("Kitchen".into(), 1));
+}

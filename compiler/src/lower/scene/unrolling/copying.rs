@@ -173,7 +173,11 @@ fn drawn_place(Places { file, height, each }: &Places, turns: &Turns, turn: u32)
     let turn = turns.list[turn as usize - 1];
     let index = turn.value as usize;
     let name = Name { text: turns.loops[turn.of as usize].places[index].clone(), span: each.name.span };
-    Place { name, drawn: Some(Drawn { index, height: *height, thickness: file.thickness }), ..each.clone() }
+    Place {
+        name,
+        drawn: Some(Drawn { index, height: *height, thickness: file.thickness, placement: file.placement }),
+        ..each.clone()
+    }
 }
 
 /// A cell as it would be written in its place.
