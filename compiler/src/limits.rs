@@ -62,6 +62,8 @@ pub const COORDINATE: f64 = crowdc_grammar::plan::MAX_COORDINATE;
 pub const CORNERS: usize = crowdc_grammar::plan::MAX_CORNERS;
 /// The width that a plan's lines are given, in metres.
 pub const THICKNESS: RangeInclusive<f64> = 0.001..=1000.0;
+/// How high an obstacle or a footprint may be said to be, in metres.
+pub const TALL: RangeInclusive<f64> = 0.0..=1000.0;
 pub const SNAPSHOT_BYTES: u64 = 16 << 30;
 /// The radius of a body, in metres.
 pub const RADIUS: RangeInclusive<f64> = 0.05..=2.0;

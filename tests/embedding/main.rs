@@ -16,6 +16,7 @@ mod recorders;
 mod scene;
 mod scripts;
 mod sessions;
+mod sight;
 mod studies;
 mod threads;
 

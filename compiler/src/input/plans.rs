@@ -29,7 +29,7 @@ impl Request {
     pub fn of(item: &Item, units: Option<f64>) -> Option<Request> {
         let (file, purpose, stem) = match item {
             Item::Walkable(Shape::File(file), _) => (file, Purpose::Ground, String::new()),
-            Item::Obstacle(Shape::File(file), _) => (file, Purpose::Obstacles, String::new()),
+            Item::Obstacle { shape: Shape::File(file), .. } => (file, Purpose::Obstacles, String::new()),
             Item::Places(places) => (&places.file, Purpose::Places, stem_of(places)),
             _ => return None,
         };

@@ -148,6 +148,8 @@ pub struct Object {
     /// On a process's frame, draws the first values that are not constant.
     pub initialise: Option<FunctionId>,
     pub footprints: Vec<Footprint>,
+    /// The `TALL` of each footprint, or infinity. It is apart so that an edit which changes it leaves the object the same.
+    pub footprint_heights: Vec<f64>,
     /// The sensors, each with the offset of its count.
     pub sensors: Vec<(Outline, u32)>,
     /// The waiting lines, each with the offset of the thing that it is for, unless it is for all.

@@ -81,6 +81,8 @@ pub struct Floor {
     pub number: i64,
     pub walkable: Vec<Polygon>,
     pub obstacles: Vec<Polygon>,
+    /// The index of each obstacle that has a `TALL`, in rising order, with that height.
+    pub low_obstacles: Vec<(usize, f64)>,
     /// Where to report a problem with its plan as a whole.
     pub span: Span,
 }

@@ -57,7 +57,8 @@ pub const COMMANDS: &[Entry] = &[
     file("TEMPLATE", "name:", "Declares prompts with their parameters, and what a `USE` merges in, up to its `END`."),
 
     member("TAG", "name …", "Says what the object is for, so that agents can find it."),
-    member("BLOCKS", "points [FIXED] [WHILE variable]", "A footprint that nobody walks through."),
+    member("BLOCKS", "points [FIXED] [WHILE variable] [TALL metres]",
+        "A footprint that nobody walks through. With `TALL`, people may see over it."),
     member("VAR", "name value … [AT_LEAST number] [AT_MOST number]",
         "A variable, or as `name[n]` an array. Its type follows from the value, and a `WITH` must keep to its range."),
     member("SENSOR", "name points [FIXED]", "Counts the agents in a region."),
@@ -120,6 +121,7 @@ pub const COMMANDS: &[Entry] = &[
 /// The keywords within lines that begin none.
 pub const CLAUSES: &[&str] = &[
     "FIXED",
+    "TALL",
     "FOR",
     "DURATION",
     "TRANSLATE",

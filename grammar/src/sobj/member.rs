@@ -11,11 +11,19 @@ impl Reader<'_> {
         Ok(match name {
             "TAG" => Tags(self.several(Self::name)?),
             "BLOCKS" => {
-                let points = self.points(&["FIXED", "WHILE"])?;
-                let is_fixed = self.take_keyword("FIXED");
-                let condition = self.clause("WHILE", Self::thing)?;
-                let is_fixed = is_fixed || condition.is_some() && self.take_keyword("FIXED");
-                Blocks { points, is_fixed, condition }
+                let points = self.points(&["FIXED", "WHILE", "TALL"])?;
+                let (mut is_fixed, mut condition, mut tall) = (false, None, None);
+                loop {
+                    if !is_fixed && self.take_keyword("FIXED") {
+                        is_fixed = true;
+                    } else if condition.is_none() && self.take_keyword("WHILE") {
+                        condition = Some(self.thing()?);
+                    } else if tall.is_none() && self.take_keyword("TALL") {
+                        tall = Some(self.value()?);
+                    } else {
+                        break Blocks { points, is_fixed, condition, tall };
+                    }
+                }
             }
             "VAR" => self.variable()?,
             "SENSOR" => Sensor {

@@ -68,11 +68,12 @@ pub enum Length {
 pub enum Member {
     /// `TAG a b …`
     Tags(Vec<Name>),
-    /// `BLOCKS points [FIXED] [WHILE thing]`
+    /// `BLOCKS points [FIXED] [WHILE thing] [TALL value]`
     Blocks {
         points: Points,
         is_fixed: bool,
         condition: Option<ExprId>,
+        tall: Option<ExprId>,
     },
     /// `VAR name value … [AT_LEAST value] [AT_MOST value]`, with one first value or more.
     Variable {

@@ -34,6 +34,8 @@ pub enum Role {
     SimulationClause,
     /// A clause of `WALKABLE`, `OBSTACLE` or `PLACES`.
     PlanClause,
+    /// A clause of `OBSTACLE` alone.
+    ObstacleClause,
     PlaceClause,
     /// A clause of `GROUP` or `CROWD`, other than a goal or a behaviour.
     GroupClause,

@@ -146,6 +146,7 @@ pub const KEYWORDS: &[Keyword] = &[
     local("LAYER", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
     local("WHERE", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
     local("THICKNESS", &[PlanClause]).then(Value).hint(hints::PLAN_CLAUSE),
+    local("TALL", &[ObstacleClause]).then(Value).hint(hints::TALL),
     local("PLACES", &[Item]).hint(hints::PLACES),
     local("WIDTH", &[StairsClause]).then(Value).hint(hints::STAIRS_CLAUSE),
     local("SPEED_FACTOR", &[StairsClause, PlaceClause]).then(Value).hint(hints::SPEED_FACTOR),
@@ -179,6 +180,7 @@ mod hints {
     pub const HEIGHT: &str = "a height comes before the points: `WALKABLE HEIGHT 4 (0 0) (8 5)`";
     pub const PLAN_CLAUSE: &str =
         "this clause follows a plan's file: `OBSTACLE FILE \"a.dxf\" LAYER \"walls\"`";
+    pub const TALL: &str = "this follows the shape of an obstacle: `OBSTACLE (0 0) (2 1) TALL 0.8`";
     pub const PLACES: &str = "write `PLACES FILE \"a.dxf\" LAYER \"exits\" TAG exits`";
     pub const TABLE: &str = "write `TABLE demand FILE \"demand.csv\"`";
     pub const END: &str = "`END` closes a loop, which begins like `FOR i IN 1..5`";

@@ -13,6 +13,11 @@ pub enum PlanClause {
     Thickness(ExprId),
 }
 
+pub enum ObstacleClause {
+    Plan(PlanClause),
+    Tall(ExprId),
+}
+
 pub enum PlacesClause {
     Plan(PlanClause),
     Place(PlaceClause),
@@ -43,6 +48,23 @@ impl ModuleBuilder<'_> {
             }
         }
         PlanFile { path: self.base.path(path), filters, thickness: thickness.take() }
+    }
+
+    pub fn drawn_obstacle(
+        &mut self,
+        height: Option<ExprId>,
+        path: usize,
+        clauses: Vec<(usize, ObstacleClause)>,
+    ) -> Item {
+        let mut of_plan = Vec::new();
+        let mut tall = Once::default();
+        for (at, clause) in clauses {
+            match clause {
+                ObstacleClause::Plan(clause) => of_plan.push((at, clause)),
+                ObstacleClause::Tall(value) => self.base.set(&mut tall, value, at),
+            }
+        }
+        Item::Obstacle { shape: Shape::File(self.plan_file(path, of_plan)), height, tall: tall.take() }
     }
 
     /// With a `name`, it is one place with a `REGION FILE`.

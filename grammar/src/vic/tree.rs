@@ -61,8 +61,12 @@ pub enum Item {
     },
     /// Walkable ground, with its `HEIGHT`.
     Walkable(Shape, Option<ExprId>),
-    /// An obstacle, with its `HEIGHT`.
-    Obstacle(Shape, Option<ExprId>),
+    /// `OBSTACLE [HEIGHT h] shape [TALL t]`
+    Obstacle {
+        shape: Shape,
+        height: Option<ExprId>,
+        tall: Option<ExprId>,
+    },
     Stairs(Stairs),
     Object(Object),
     Place(Place),

@@ -96,6 +96,16 @@ walk_fields! {
     crate::sobj::tree::BehaviorCall { name arguments span }
 }
 
+impl Walk for Shape {
+    fn walk(&mut self, visitor: &mut impl Visitor) {
+        // A file is read once, however many turns name it.
+        match self {
+            Shape::Points(points) => points.walk(visitor),
+            Shape::File(file) => file.thickness.walk(visitor),
+        }
+    }
+}
+
 impl Walk for Item {
     fn walk(&mut self, visitor: &mut impl Visitor) {
         match self {
@@ -109,13 +119,14 @@ impl Walk for Item {
                 seed.walk(visitor);
                 span.walk(visitor);
             }
-            Item::Walkable(shape, height) | Item::Obstacle(shape, height) => {
-                // A file is read once, however many turns name it.
-                match shape {
-                    Shape::Points(points) => points.walk(visitor),
-                    Shape::File(file) => file.thickness.walk(visitor),
-                }
+            Item::Walkable(shape, height) => {
+                shape.walk(visitor);
                 height.walk(visitor);
+            }
+            Item::Obstacle { shape, height, tall } => {
+                shape.walk(visitor);
+                height.walk(visitor);
+                tall.walk(visitor);
             }
             Item::Stairs(stairs) => stairs.walk(visitor),
             Item::Object(object) => object.walk(visitor),

@@ -18,6 +18,7 @@ mod progress;
 mod queries;
 mod routing;
 mod saving;
+mod seeing;
 mod spots;
 mod stairs;
 mod step;
@@ -26,6 +27,7 @@ mod traffic;
 pub use crowdc_geometry::{Area, Bounds, BoxTree, Location, MAX_RADIUS, MIN_RADIUS, WORLD_LIMIT};
 pub use crowdc_locomotion::{Body, Chunks, Instructions, Slot, Style};
 pub use crowdc_navigation::cost_areas::Surface;
+pub use crowdc_navigation::{Eye, Heights, Sight};
 pub use crowdc_navigation::{
     Floor, Footprint, Gap, Island, Layout, PLAN_LIMIT, Passage, Place, PlaceId, PlaceSetId, PlanError,
     Polygon, Reach, Stairs, Start, Subject, Survey, find_islands,

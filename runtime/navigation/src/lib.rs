@@ -9,6 +9,7 @@
 //! | `error`, `layout`, `costs`, `cost_areas` | the input, and what a metre of a route costs |
 //! | `navmesh` | the walls and triangles of one floor |
 //! | `plan` | all floors, with their places, stairs, footprints and closures |
+//! | `sight` | what can be seen from where |
 //! | `paths` | shortest paths on one navmesh |
 //! | `dead_ends`, `link_graph`, `cache` | results that travellers share |
 //! | `routes` | the questions that a traveller can ask |
@@ -28,6 +29,7 @@ mod paths;
 pub mod placing;
 pub mod plan;
 pub mod routes;
+mod sight;
 mod survey;
 
 pub use error::{PlanError, Subject};
@@ -42,4 +44,5 @@ pub use paths::batch::{BATCH, Reading, read_channels};
 pub use paths::channel::Channel;
 pub use paths::funnel::CornerClearance;
 pub use routes::traveller::{Goal, Traveller};
+pub use sight::{EYE_HEIGHT, Eye, Heights, Sight, floors_in_view};
 pub use survey::{Gap, Reach, Start, Survey};

@@ -21,6 +21,7 @@ mod places;
 mod random;
 mod resources;
 mod sendings;
+mod senses;
 mod strings;
 mod types;
 mod walking;
@@ -38,6 +39,7 @@ fn declared() -> impl Iterator<Item = (Builtin, Entry)> {
         random::declared(),
         neighbors::declared(),
         places::declared(),
+        senses::declared(),
         objects::declared(),
         groups::declared(),
         walking::declared(),

@@ -1,4 +1,4 @@
-//! Questions about places, routes, walls and sight.
+//! Questions about places, routes and walls.
 
 use crowdc_motion::{Location, PlaceId, PlaceSetId};
 use glam::DVec2;
@@ -66,18 +66,6 @@ builtins!(
     fn clear_path(context: &Context, to: Target) -> Fallible<bool> {
         let Some((from, to)) = line_to(context, to)? else { return Ok(false) };
         Ok(context.shared.motion.is_clear(from, to, context.radius()))
-    }
-
-    /// Whether it is in range, in a field of view that wide, and behind no wall.
-    #[effect(Reads)]
-    #[defaults(range = f64::INFINITY, degrees = 360.0)]
-    fn can_see(context: &Context, to: Target, range: f64, degrees: f64) -> Fallible<bool> {
-        let Some((from, to)) = line_to(context, to)? else { return Ok(false) };
-        let heading = context.shared.motion.heading(context.body()?);
-        let offset = to - from.position;
-        let off_axis = || libm::atan2(heading.perp_dot(offset).abs(), heading.dot(offset)).to_degrees();
-        let in_view = degrees >= 360.0 || offset == DVec2::ZERO || off_axis() <= degrees / 2.0;
-        Ok(offset.length() <= range && in_view && context.shared.motion.is_clear(from, to, 0.0))
     }
 );
 

@@ -27,6 +27,7 @@ pub mod resources;
 pub mod sendings;
 pub mod shared;
 pub mod shared_lists;
+pub mod sight;
 pub mod table;
 
 use std::time::Duration;

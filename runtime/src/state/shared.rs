@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use crowdc_compiler::ir::{Checked, GlobalWrite};
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::{Program, Span};
-use crowdc_motion::{AvoidedLinks, Location, Motion, PlaceId, Slot, Target};
+use crowdc_motion::{AvoidedLinks, Location, Motion, PlaceId, Sight, Slot, Target};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -67,6 +67,8 @@ pub struct Shared {
     pub place_bounds: Vec<[DVec2; 2]>,
     pub census: Census,
     pub object_index: ObjectIndex,
+    /// Built when somebody first looks, and kept for as long as the motion and every `TALL` are.
+    pub sight: OnceLock<Sight>,
     /// For each of the scene's groups, the links that its `AVOIDS` names.
     pub avoided_links: Vec<AvoidedLinks>,
     /// By id.

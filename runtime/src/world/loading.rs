@@ -26,6 +26,7 @@ use crate::state::handle::Handle;
 use crate::state::kin::Roster;
 use crate::state::objects::nearest::ObjectIndex;
 use crate::state::random::{Drawer, Stream};
+use crate::state::sight::heights_of;
 use crate::state::table::is_alive;
 use crate::systems::deciding::scheduler::Scheduler;
 use crate::systems::orders::follow_orders;
@@ -138,6 +139,9 @@ impl World {
     }
 
     fn take_state(&mut self, program: Arc<Program>, saved: Saved, keeping: Keeping, is_same_ground: bool) {
+        if keeping == Keeping::Nothing || heights_of(&self.shared.program) != heights_of(&program) {
+            self.shared.sight.take();
+        }
         self.shared.program = program.clone();
         self.shared.state = saved.shared;
         let old = std::mem::replace(&mut self.state, saved.systems);

@@ -70,6 +70,7 @@ impl World {
             place_bounds: Vec::new(),
             census: Census::default(),
             object_index: ObjectIndex::default(),
+            sight: Default::default(),
             avoided_links: Vec::new(),
             slots: FxHashMap::default(),
             rosters: Vec::new(),

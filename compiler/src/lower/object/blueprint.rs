@@ -315,10 +315,12 @@ fn fixed_region(code: &mut Code, points: &Points, is_fixed: bool) -> Option<Outl
 
 fn add_fitting(code: &mut Code, written: ScopedMember, blueprint: &mut Blueprint) -> Option<()> {
     match written.member {
-        Member::Blocks { points, is_fixed, condition } => {
+        Member::Blocks { points, is_fixed, condition, tall } => {
             let outline = fixed_region(code, points, *is_fixed);
+            let tall = tall.and_then(|id| code.number_in(id, "TALL", crate::limits::TALL));
             let condition = condition.map_or(Some(None), |id| truth_offset(code, id).map(Some))?;
             blueprint.object.footprints.push(Footprint { outline: outline?, condition });
+            blueprint.object.footprint_heights.push(tall.unwrap_or(f64::INFINITY));
         }
         Member::Line { points, thing } => {
             let spots: Vec<_> = points.points.iter().filter_map(|&id| code.fixed_spot(id)).collect();

@@ -4,6 +4,7 @@ mod floor_plan;
 pub mod groups;
 mod matching;
 mod objects;
+mod obstacles;
 mod places;
 mod reactions;
 mod rules;
@@ -60,7 +61,7 @@ fn lower_ground(unit: &mut Unit) -> FloorPlan {
         let mut code = Code::new(unit, script);
         match item {
             Item::Walkable(shape, height) => plan.add_shape(&mut code, shape, *height, true),
-            Item::Obstacle(shape, height) => plan.add_shape(&mut code, shape, *height, false),
+            Item::Obstacle { shape, height, tall } => plan.add_obstacle(&mut code, shape, *height, *tall),
             Item::Stairs(stairs) => {
                 plan.add_stairs(&mut code, stairs);
             }

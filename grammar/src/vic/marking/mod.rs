@@ -24,6 +24,8 @@ enum Context {
     Group,
     Stairs,
     Place,
+    /// After `OBSTACLE`, up to its `FILE` if it has one.
+    Obstacle,
     /// After the `FILE` of a `WALKABLE` or an `OBSTACLE`.
     PlanFile,
     /// After `PLACES`, or after a `REGION` that is in a file.
@@ -250,7 +252,10 @@ impl Marker<'_> {
             Keyword("STAIRS") => Context::Stairs,
             Keyword("PLACES") => Context::Places,
             Keyword("REGION") if is_drawn_region(self.input, at) => Context::Places,
-            Keyword("FILE") if self.context == Context::Other => Context::PlanFile,
+            Keyword("OBSTACLE") => Context::Obstacle,
+            Keyword("FILE") if matches!(self.context, Context::Other | Context::Obstacle) => {
+                Context::PlanFile
+            }
             Keyword("INTENTION") => Context::Intention,
             Keyword("BELIEFS") => Context::Beliefs,
             Keyword("GROUP_BEHAVIORS" | "GROUP_BEHAVIOURS") => Context::Behaviours,

@@ -36,7 +36,8 @@ impl Marker<'_> {
         let roles: &[Role] = match self.context {
             _ if names_place => return false,
             _ if self.follows(at, &["WALKABLE", "OBSTACLE"]) => &[Role::PlanClause],
-            Context::PlanFile => &[Role::PlanClause],
+            Context::Obstacle => &[Role::ObstacleClause],
+            Context::PlanFile => &[Role::PlanClause, Role::ObstacleClause],
             Context::Places => &[Role::PlanClause, Role::PlaceClause],
             Context::Group => &[Role::GroupClause],
             Context::Stairs => &[Role::StairsClause],

@@ -54,7 +54,7 @@ fn pick(declaration: &str, bytes: &[u8]) -> Result<(Sketch, PlanFile, Purpose), 
     assert_eq!(errors, []);
     let (file, purpose) = match module.items[0].clone() {
         Item::Walkable(Shape::File(file), _) => (file, Purpose::Ground),
-        Item::Obstacle(Shape::File(file), _) => (file, Purpose::Obstacles),
+        Item::Obstacle { shape: Shape::File(file), .. } => (file, Purpose::Obstacles),
         Item::Places(places) => (places.file, Purpose::Places),
         other => panic!("{other:?}"),
     };

@@ -54,8 +54,9 @@ impl Outline<'_> {
         use Member::*;
         match member {
             Tags(all) => format!("tags {}", names(all)),
-            Blocks { points, is_fixed, condition } => {
-                format!("blocks {}{}", self.points(points, *is_fixed), self.option("while", condition))
+            Blocks { points, is_fixed, condition, tall } => {
+                let clauses = self.option("while", condition) + &self.option("tall", tall);
+                format!("blocks {}{clauses}", self.points(points, *is_fixed))
             }
             Variable { declared, values, least, most } => {
                 let range = self.option("least", least) + &self.option("most", most);

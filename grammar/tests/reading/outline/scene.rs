@@ -56,8 +56,13 @@ impl Outline<'_> {
             Item::Walkable(area, height) => {
                 format!("walkable {}{}", self.shape(area), self.option("height", *height))
             }
-            Item::Obstacle(area, height) => {
-                format!("obstacle {}{}", self.shape(area), self.option("height", *height))
+            Item::Obstacle { shape, height, tall } => {
+                format!(
+                    "obstacle {}{}{}",
+                    self.shape(shape),
+                    self.option("height", *height),
+                    self.option("tall", *tall)
+                )
             }
             Item::Stairs(stairs) => self.stairs(stairs),
             Item::Object(object) => self.object(object),

@@ -2,7 +2,7 @@
 
 pub mod alignment;
 mod bottlenecks;
-mod buckets;
+pub mod buckets;
 mod cells;
 mod fans;
 pub mod mesh;

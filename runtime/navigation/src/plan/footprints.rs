@@ -102,6 +102,11 @@ impl Footprints {
             .filter(move |footprint| footprint.shape.floor == floor && footprint.shape.bounds.touches(bounds))
     }
 
+    /// The indices of those footprints, and of some others.
+    pub fn indices_near(&self, floor: u16, bounds: Bounds) -> Vec<u32> {
+        self.all.near(floor, bounds)
+    }
+
     pub fn of(&self, owner: u32) -> impl Iterator<Item = &PlacedFootprint> {
         self.list.iter().filter(move |footprint| footprint.owner == owner)
     }

@@ -13,7 +13,7 @@ mod movers;
 pub mod patch;
 pub mod site;
 pub mod stairs;
-mod storey;
+pub(crate) mod storey;
 pub mod terrain;
 mod variants;
 

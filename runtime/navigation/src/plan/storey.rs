@@ -80,6 +80,11 @@ impl Storey {
     }
 }
 
+/// The terrain of a floor with no footprints, which need not be one of the plan's.
+pub fn terrain_of(floor: &Floor, mouths: &[(&Flight, &Mouth)]) -> Result<Terrain, PlanError> {
+    Terrain::new(&cut_mouths(drawn_outline(floor)?, mouths), 0, None)
+}
+
 fn drawn_outline(floor: &Floor) -> Result<Outline, PlanError> {
     fn points(polygons: &[Polygon]) -> impl Iterator<Item = &DVec2> {
         polygons.iter().flat_map(Polygon::rings).flatten()
