@@ -95,6 +95,9 @@ pub enum Effect {
     /// The result changes only with an event, an arrival or the agent's own code, so a machine
     /// that waits on it can sleep.
     Steady,
+    /// Reads the world, and has the runtime wake the agent when the result would differ. So a machine that waits on
+    /// it can sleep, though an object's process cannot.
+    Senses,
     /// Reads the clock or the world.
     Reads,
     /// Draws from the random stream.

@@ -15,6 +15,7 @@ mod reading;
 mod recorders;
 mod scene;
 mod scripts;
+mod senses;
 mod sessions;
 mod sight;
 mod studies;

@@ -171,7 +171,7 @@ impl<'r, 'a> Reader<'r, 'a> {
                     .filter(|_| self.analysis.declaration_of(callee.span).is_none());
                 match builtin.map(|builtin| (builtin.name, builtin.effect)) {
                     Some(("time" | "step" | "time_in_state", _) | (_, Effect::Pure)) => Volatility::Clock,
-                    Some((_, Effect::Steady | Effect::Reads)) => Volatility::Variable,
+                    Some((_, Effect::Steady | Effect::Senses | Effect::Reads)) => Volatility::Variable,
                     Some((_, Effect::Draws)) => Volatility::Random,
                     Some((_, Effect::Acts | Effect::Long)) | None => Volatility::Acting,
                 }

@@ -2,7 +2,7 @@
 
 use crowdc_geometry::Location;
 use crowdc_locomotion::Slot;
-use crowdc_navigation::{EYE_HEIGHT, Eye, Floor, Heights, Sight};
+use crowdc_navigation::{EYE_HEIGHT, Eye, Floor, Heights, Sight, floors_in_view};
 
 use crate::motion::Motion;
 
@@ -21,6 +21,19 @@ impl Motion {
         let ground =
             self.plan().floor(location.floor).map(|floor| self.plan().height(floor, location.position));
         Eye { location, height: ground.unwrap_or(0.0) + EYE_HEIGHT }
+    }
+
+    /// Like `within`, but also visits the bodies on the stairs and floors that may be in view.
+    pub fn within_view(&self, centre: Location, range: f64, mut visit: impl FnMut(Slot, f64)) {
+        for floor in floors_in_view(self.plan(), centre, range) {
+            self.within(Location::new(floor.into(), centre.position), range, &mut visit);
+        }
+    }
+
+    /// No body has a greater radius.
+    pub fn largest_radius(&self) -> f64 {
+        // Walkers keep their radii in single precision.
+        self.crowd.largest_radius() + 1e-6
     }
 
     /// Whether nothing lies between two eyes.

@@ -8,12 +8,8 @@ use crate::builtins::lists::{list, list_by_id};
 use crate::builtins::types::{Among, Fallible, List, Place};
 use crate::engine::context::Context;
 use crate::state::handle::Handle;
+use crate::state::senses::{FEW, SEARCH_RANGES};
 use crate::state::shared::Shared;
-
-/// With so few agents of a type, looking at each is quicker than looking around.
-const FEW: usize = 16;
-/// `nearest` searches these ranges in turn, in metres.
-const SEARCH_RANGES: [f64; 7] = [2.0, 10.0, 42.0, 170.0, 682.0, 2730.0, f64::INFINITY];
 
 builtins!(
     /// How many agents there are.
@@ -114,7 +110,7 @@ fn is_among(shared: &Shared, among: Among, body: Slot) -> bool {
 }
 
 fn rare_type(shared: &Shared, among: Among) -> Option<u32> {
-    among.0.filter(|&ty| shared.rosters_of(ty).map(|roster| roster.agents.len()).sum::<usize>() <= FEW)
+    among.0.filter(|&ty| shared.count_of(ty) <= FEW)
 }
 
 /// Visits the others in any order, with their squared distances.

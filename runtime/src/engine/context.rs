@@ -15,6 +15,7 @@ use crate::error::Faulted;
 use crate::state::agent::AgentState;
 use crate::state::handle::Handle;
 use crate::state::orders::Level;
+use crate::state::senses::Watch;
 use crate::state::shared::Shared;
 
 /// One worker's buffers for the host's functions.
@@ -26,6 +27,8 @@ pub struct Scratch {
     pub results: Results,
     /// Neighbours and their squared distances, while they are sorted.
     pub neighbors: Vec<(f64, Slot)>,
+    /// What agents have asked of their senses since `Lookouts` last collected it.
+    pub watches: Vec<Watch>,
     /// The states that a machine in timegate mode keeps passing through.
     pub cycle: Vec<u32>,
     /// While the body of a pattern's line runs: the agent in each role.

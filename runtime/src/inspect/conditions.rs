@@ -6,6 +6,7 @@ use crowdc_compiler::program::conditions::Parts;
 
 use crate::engine::context::{Context, Scratch};
 use crate::engine::{Stacks, interpreter};
+use crate::inspect::senses::describe_watch;
 use crate::state::agent::{AgentState, Direction};
 use crate::state::shared::Shared;
 
@@ -27,11 +28,14 @@ pub struct Tester<'t> {
 impl Tester<'_> {
     /// `None` if the test would stop the run.
     pub fn holds(&self, argument: u32) -> Option<bool> {
+        self.run(argument, &mut Scratch::default())
+    }
+
+    fn run(&self, argument: u32, scratch: &mut Scratch) -> Option<bool> {
         let mut frame = self.root.to_vec();
         let mut agent_state = self.agent_state.clone();
-        let mut scratch = Scratch::default();
         let program = &self.shared.program;
-        let mut context = Context::new(self.shared, &mut agent_state, &mut scratch);
+        let mut context = Context::new(self.shared, &mut agent_state, scratch);
         context.base = if self.is_directed { Direction::BASE } else { 0 };
         context.object = self.object;
         let stacks = &mut Stacks::new(program);
@@ -42,12 +46,15 @@ impl Tester<'_> {
     }
 
     /// A line that begins with `text` and gives the verdict. If that is false, a line follows for each part to blame.
+    /// Then comes one for each thing that it asks of the agent's senses.
     pub fn explain(&self, text: &str, argument: u32, parts: Option<&Parts>, quote: Quote) -> Vec<String> {
-        let holds = self.holds(argument);
+        let mut scratch = Scratch::default();
+        let holds = self.run(argument, &mut scratch);
         let verdict = holds.map_or("would fail", |holds| if holds { "is true" } else { "is false" });
         let mut lines = vec![format!("{text} {verdict}")];
         let culprits = parts.filter(|_| holds == Some(false)).and_then(|parts| self.culprits(parts));
         lines.extend(culprits.into_iter().flatten().map(|part| format!("  {} is false", quote(part))));
+        lines.extend(scratch.watches.iter().map(|watch| format!("  {}", describe_watch(self.shared, watch))));
         lines
     }
 

@@ -9,6 +9,7 @@ pub mod lints;
 pub mod objects;
 pub mod pending;
 pub mod processes;
+mod senses;
 pub mod troubles;
 pub mod viewpoint;
 pub mod whom;

@@ -25,6 +25,7 @@ pub mod random;
 pub mod records;
 pub mod resources;
 pub mod sendings;
+pub mod senses;
 pub mod shared;
 pub mod shared_lists;
 pub mod sight;

@@ -6,6 +6,7 @@ pub mod deciding;
 pub mod events;
 pub mod groups;
 pub mod list_changes;
+pub mod lookouts;
 pub mod movement;
 pub mod objects;
 pub mod orders;

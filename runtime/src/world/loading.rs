@@ -170,6 +170,7 @@ impl World {
             worker.scratch = Default::default();
         }
         self.pending = Default::default();
+        self.lookouts = Default::default();
         self.scheduler = Scheduler::new(self.scheduler.budget);
         (self.scheduler.last, self.scheduler.next) =
             saved.turn.filter(|_| self.scheduler.is_capped()).unwrap_or_default();

@@ -34,6 +34,7 @@ use crate::state::log::{Happening, Log};
 use crate::state::shared::Shared;
 use crate::systems::commit::PendingEffects;
 use crate::systems::deciding::scheduler::Scheduler;
+use crate::systems::lookouts::Lookouts;
 
 pub struct World {
     shared: Shared,
@@ -48,6 +49,7 @@ pub struct World {
     pending: PendingEffects,
     scheduler: Scheduler,
     sleep: bool,
+    lookouts: Lookouts,
     functions: Option<Vec<HostFunction>>,
 }
 
@@ -55,6 +57,11 @@ impl World {
     /// The back end that runs now.
     pub fn backend(&self) -> Backend {
         self.scripts.engine.backend()
+    }
+
+    /// How many turns agents and scenarios have taken. A sleeper takes none.
+    pub fn turns_taken(&self) -> u64 {
+        self.workers.iter().map(|worker| worker.decisions).sum()
     }
 
     pub fn set_backend(&mut self, backend: Backend) {

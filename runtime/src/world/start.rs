@@ -89,6 +89,7 @@ impl World {
             pending: PendingEffects::default(),
             scheduler: Scheduler::new(settings.budget),
             sleep: settings.sleep,
+            lookouts: Default::default(),
             functions: settings.functions.clone(),
         };
         world.rebuild_caches();

@@ -61,6 +61,9 @@ impl World {
         }
         self.goals().direct_groups()?;
         self.state.foci.locate(&self.shared);
+        // Only what an agent asks in its own turn can wake it.
+        self.scripts.worker.scratch.watches.clear();
+        self.lookouts.wake_watchers(&self.shared, &mut self.state.tables, &mut self.workers);
         let agents_began = Instant::now();
         self.deciding().run_agents(began);
         Ok(agents_began.elapsed())

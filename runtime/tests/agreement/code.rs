@@ -312,7 +312,14 @@ const WORLD: [&[&str]; 5] = [
 const BODY: [&[&str]; 5] = [
     &["count(2)", "self.id", "size(members(self.group))"],
     &["self.speed", "density(1)", "path_length(far)"],
-    &["arrived()", "inside(near)", "nearest(1) != none", "can_see(far, 30, 120)"],
+    &[
+        "arrived()",
+        "inside(near)",
+        "nearest(1) != none",
+        "can_see(far, 30, 120)",
+        "nearest_visible(3, 120) != none",
+        "touching(0.3) == none",
+    ],
     &["self.position", "self.velocity", "self.heading", "nearest_wall()"],
     &["$s"],
 ];

@@ -6,6 +6,7 @@ mod buildings;
 mod interruptions;
 mod looks;
 mod nearest;
+mod watching;
 
 use std::fs;
 use std::path::Path;

@@ -106,6 +106,10 @@ impl<'f> Flows<'f> {
             ("nearest" | "neighbors" | "agents_in", &[ty, _]) => {
                 declared(ty).map_or(0, |ty| self.population.of_type(ty))
             }
+            ("visible" | "nearest_visible" | "touching", _) => {
+                let first = arguments.first().and_then(|&id| declared(id));
+                first.map_or(Kinds::MAX, |ty| self.population.of_type(ty))
+            }
             ("members", &[group]) => {
                 declared(group).and_then(|group| self.population.members.get(&group)).copied().unwrap_or(0)
             }

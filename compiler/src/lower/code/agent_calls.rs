@@ -5,7 +5,7 @@ use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::Code;
 use super::operands::Operands;
-use crate::builtins::Builtin;
+use crate::builtins::{Builtin, Constant, Parameter};
 use crate::ir::{Expr, Host};
 use crate::lower::context::unit::Unit;
 use crate::lower::context::value::{Expected, Value, target_words};
@@ -19,11 +19,13 @@ pub fn split_type<'g>(
     builtin: &Builtin,
     given: &'g [ExprId],
 ) -> (Option<usize>, &'g [ExprId]) {
+    let required =
+        builtin.parameters.iter().filter(|(_, kind)| !matches!(kind, Parameter::Optional(_))).count();
     if builtin.takes_type
-        && given.len() == builtin.parameters.len() + 1
+        && (required + 1..=builtin.parameters.len() + 1).contains(&given.len())
         && let ExprKind::Name(word) = &code.syntax(given[0]).kind
         && (code.unit.symbols.agent_types.get(code.script, word).is_some()
-            || !code.is_variable_or_constant(word))
+            || !code.is_variable_or_constant(word) && Constant::named(word, false).is_none())
     {
         let name = Name { text: word.clone(), span: code.syntax(given[0]).span };
         return (

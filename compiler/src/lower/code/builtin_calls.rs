@@ -29,7 +29,11 @@ impl Code<'_, '_> {
         if !self.count_fits(builtin, given, span) {
             return Value::invalid();
         }
-        self.must_poll |= !matches!(builtin.effect, Effect::Pure | Effect::Steady | Effect::Long);
+        self.must_poll |= match builtin.effect {
+            Effect::Pure | Effect::Steady | Effect::Long => false,
+            Effect::Senses => self.object.is_some(),
+            Effect::Reads | Effect::Draws | Effect::Acts => true,
+        };
         match (builtin.form, builtin.result) {
             // A rule's test has these two in its frame.
             (Form::Runtime(_), _) if self.tests_group && builtin.name == "emotion" => {
