@@ -15,6 +15,11 @@ pub enum PlanClause {
     Offset(ExprId),
 }
 
+pub enum ObstacleClause {
+    Plan(PlanClause),
+    Tall(ExprId),
+}
+
 pub enum PlacesClause {
     Plan(PlanClause),
     Place(PlaceClause),
@@ -48,6 +53,23 @@ impl ModuleBuilder<'_> {
         }
         let placement = Placement { rotation: rotation.take(), offset: offset.take() };
         PlanFile { path: self.base.path(path), filters, thickness: thickness.take(), placement }
+    }
+
+    pub fn drawn_obstacle(
+        &mut self,
+        height: Option<ExprId>,
+        path: usize,
+        clauses: Vec<(usize, ObstacleClause)>,
+    ) -> Item {
+        let mut of_plan = Vec::new();
+        let mut tall = Once::default();
+        for (at, clause) in clauses {
+            match clause {
+                ObstacleClause::Plan(clause) => of_plan.push((at, clause)),
+                ObstacleClause::Tall(value) => self.base.set(&mut tall, value, at),
+            }
+        }
+        Item::Obstacle { shape: Shape::File(self.plan_file(path, of_plan)), height, tall: tall.take() }
     }
 
     /// With a `name`, it is one place with a `REGION FILE`.

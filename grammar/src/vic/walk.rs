@@ -97,6 +97,19 @@ walk_fields! {
     crate::sobj::tree::BehaviorCall { name arguments span }
 }
 
+impl Walk for Shape {
+    fn walk(&mut self, visitor: &mut impl Visitor) {
+        // A file is read once, however many turns name it.
+        match self {
+            Shape::Points(points) => points.walk(visitor),
+            Shape::File(file) => {
+                file.thickness.walk(visitor);
+                file.placement.walk(visitor);
+            }
+        }
+    }
+}
+
 impl Walk for Item {
     fn walk(&mut self, visitor: &mut impl Visitor) {
         match self {
@@ -110,16 +123,14 @@ impl Walk for Item {
                 seed.walk(visitor);
                 span.walk(visitor);
             }
-            Item::Walkable(shape, height) | Item::Obstacle(shape, height) => {
-                // A file is read once, however many turns name it.
-                match shape {
-                    Shape::Points(points) => points.walk(visitor),
-                    Shape::File(file) => {
-                        file.thickness.walk(visitor);
-                        file.placement.walk(visitor);
-                    }
-                }
+            Item::Walkable(shape, height) => {
+                shape.walk(visitor);
                 height.walk(visitor);
+            }
+            Item::Obstacle { shape, height, tall } => {
+                shape.walk(visitor);
+                height.walk(visitor);
+                tall.walk(visitor);
             }
             Item::Stairs(stairs) => stairs.walk(visitor),
             Item::Object(object) => object.walk(visitor),
