@@ -28,7 +28,7 @@ unsafe fn change_scripts(
     Ok(())
 }
 
-unsafe fn change_settings(
+pub(crate) unsafe fn change_settings(
     settings: *mut Settings,
     change: impl FnOnce(crowdc::Settings) -> Outcome<crowdc::Settings>,
 ) -> Status {

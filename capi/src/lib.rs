@@ -9,6 +9,7 @@ mod control;
 mod jobs;
 mod queries;
 mod status;
+mod stopped;
 mod value;
 mod world;
 
@@ -16,5 +17,6 @@ pub use builders::*;
 pub use control::*;
 pub use queries::*;
 pub use status::*;
+pub use stopped::*;
 pub use value::*;
 pub use world::*;

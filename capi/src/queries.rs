@@ -7,6 +7,7 @@ use crowdc::Happening;
 use rustc_hash::FxHashMap;
 
 use crate::status::{Outcome, Status, c_text, lend_text, non_null, text};
+use crate::stopped::Stopped;
 use crate::value::{Contents, Value};
 use crate::world::{World, with};
 
@@ -102,6 +103,8 @@ pub(crate) struct Lent {
     pub value_contents: Contents,
     pub snapshot: Vec<u8>,
     pub printed: CString,
+    pub stopped: Vec<Stopped>,
+    pub stopped_texts: Vec<CString>,
 }
 
 #[derive(Default)]
@@ -177,7 +180,7 @@ impl Event {
 }
 
 /// Fills an array anew, once both outputs are known to be there.
-unsafe fn lend<T>(
+pub(crate) unsafe fn lend<T>(
     first: *mut *const T,
     count: *mut usize,
     array: &mut Vec<T>,

@@ -49,6 +49,21 @@ pub struct Diagnostic {
     pub help: *const c_char,
 }
 
+impl Diagnostic {
+    /// It points into `texts`.
+    pub(crate) fn of(found: &crowdc::Diagnostic, texts: &mut Vec<CString>) -> Diagnostic {
+        Diagnostic {
+            file: lend_text(texts, &found.file),
+            line: found.line,
+            column: found.column,
+            is_error: found.is_error,
+            code: lend_text(texts, found.code),
+            message: lend_text(texts, &found.message),
+            help: found.help.as_ref().map_or(ptr::null(), |help| lend_text(texts, help)),
+        }
+    }
+}
+
 /// What `crowdc_message` and `crowdc_diagnostics` give after a call.
 #[derive(Default)]
 pub(crate) struct Reply {
@@ -121,15 +136,7 @@ fn remember(reply: &Reply) {
             return;
         }
         lend_text(texts, &reply.message);
-        diagnostics.extend(reply.diagnostics.iter().map(|found| Diagnostic {
-            file: lend_text(texts, &found.file),
-            line: found.line,
-            column: found.column,
-            is_error: found.is_error,
-            code: lend_text(texts, found.code),
-            message: lend_text(texts, &found.message),
-            help: found.help.as_ref().map_or(ptr::null(), |help| lend_text(texts, help)),
-        }));
+        diagnostics.extend(reply.diagnostics.iter().map(|found| Diagnostic::of(found, texts)));
     });
 }
 

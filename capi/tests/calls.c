@@ -213,6 +213,24 @@ static void uses_the_hosts_threads(const CrowdcProgram *program, CrowdcSettings 
     }
 }
 
+static void isolates_errors(const CrowdcProgram *program) {
+    CrowdcSettings *settings = crowdc_settings_new();
+    CrowdcWorld *world = NULL;
+    const CrowdcStopped *stopped = NULL;
+    size_t count = 0;
+    OK(crowdc_settings_add_function(settings, "int score(string, int, int, int, int, int, int)", score, &world));
+    OK(crowdc_settings_set_isolate_errors(settings, true));
+    OK(crowdc_world_new(program, settings, &world));
+    spawn_fan(world, "bad");
+    OK(crowdc_step(world));
+    GIVES(ARGUMENT, crowdc_take_stopped(world, NULL, &count));
+    OK(crowdc_take_stopped(world, &stopped, &count));
+    TRUE(count == 1 && stopped->agent == 4 && stopped->step == 0 && stopped->diagnostic.line == 5);
+    TRUE(strstr(stopped->diagnostic.message, "no such fan") != NULL);
+    crowdc_world_free(world);
+    crowdc_settings_free(settings);
+}
+
 int main(void) {
     CrowdcProgram *program = compiled();
     CrowdcSettings *settings = crowdc_settings_new();
@@ -257,6 +275,7 @@ int main(void) {
     OK(crowdc_save(world, &bytes, &length));
     OK(crowdc_edit(world, program));
     SAYS("taken again");
+    isolates_errors(program);
     crowdc_program_free(program);
     current = copy;
     spawn_fan(copy, "odd");

@@ -36,6 +36,7 @@ from ._errors import (
     RunError,
     ScriptError,
     ScriptWarning,
+    Stopped,
     StudyError,
     UnfinishedWarning,
 )
@@ -87,6 +88,7 @@ __all__ = [
     "Settings",
     "Stairs",
     "Statistics",
+    "Stopped",
     "Study",
     "StudyError",
     "Summary",

@@ -42,6 +42,15 @@ class Diagnostic:
         return f"{text}\n  help: {self.help}" if self.help else text
 
 
+@dataclass(frozen=True)
+class Stopped:
+    """An agent that a run-time error has stopped, in a world with `isolate_errors`."""
+
+    agent: int
+    step: int
+    diagnostic: Diagnostic
+
+
 def diagnostics_of(found: Iterable[dict[str, Any]]) -> tuple[Diagnostic, ...]:
     def typed(fields: dict[str, Any]) -> dict[str, Any]:
         return {**fields, "labels": tuple(Label(**label) for label in fields["labels"])}

@@ -10,7 +10,7 @@ from ._errors import ArgumentError
 
 
 class Settings(TypedDict, total=False):
-    """The keyword arguments of whatever makes a world. Only `seed`, `functions` and the budget change a result."""
+    """The keyword arguments of whatever makes a world. The threads, the engine and tracing change no result."""
 
     seed: int | None
     """The seed of all chance, in place of the scene's `SEED` or 1."""
@@ -21,6 +21,8 @@ class Settings(TypedDict, total=False):
     """Whether the interpreter runs the scripts, so that no native code is made."""
     tracing: bool
     """Whether the world keeps what happens for `take_events`."""
+    isolate_errors: bool
+    """Whether a run-time error in an agent's code stops only that agent. `take_stopped` then tells of it."""
     budget_agents: int | None
     """Only this many agents decide in each step, round robin."""
     budget_seconds: float | None
@@ -39,7 +41,7 @@ def native_settings(settings: Settings) -> _native.Settings:
         None if seed is None else whole("seed", seed),
         whole("threads", settings.get("threads") or 0),
         bool(settings.get("interpreted")),
-        bool(settings.get("tracing")),
+        (bool(settings.get("tracing")), bool(settings.get("isolate_errors"))),
         (
             whole("budget_agents", settings.get("budget_agents") or 0),
             seconds("budget_seconds", settings.get("budget_seconds") or 0),

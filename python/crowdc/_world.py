@@ -21,7 +21,7 @@ from ._data import (
     Trouble,
     summary_of,
 )
-from ._errors import ArgumentError, Diagnostic, RefusedError, diagnostics_of, warn
+from ._errors import ArgumentError, Diagnostic, RefusedError, Stopped, diagnostics_of, warn
 from ._native import World as NativeWorld
 from ._plan import Plan, plan_of
 from ._program import Program, program_of
@@ -182,6 +182,13 @@ class World:
     def take_printed(self) -> str:
         """Takes what the scripts have printed. It piles up until it is taken."""
         return self._native.take_printed()
+
+    def take_stopped(self) -> list[Stopped]:
+        """Takes the agents that errors have stopped, with `isolate_errors`. They pile up until they are taken."""
+        return [
+            Stopped(AgentId(id), step, diagnostics_of(found)[0])
+            for id, step, found in self._native.take_stopped()
+        ]
 
     # All agents
 

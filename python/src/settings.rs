@@ -28,12 +28,14 @@ impl Settings {
         seed: Option<u64>,
         threads: usize,
         interpreted: bool,
-        tracing: bool,
+        switches: (bool, bool),
         budget: (u64, f64),
         functions: Vec<(String, Py<PyAny>)>,
     ) -> PyResult<Settings> {
         let time = Duration::try_from_secs_f64(budget.1).unwrap_or(Duration::MAX);
-        let plain = crowdc::Settings::new().threads(threads).interpreted(interpreted).tracing(tracing);
+        let plain = crowdc::Settings::new().threads(threads).interpreted(interpreted);
+        let (tracing, isolate_errors) = switches;
+        let plain = plain.tracing(tracing).isolate_errors(isolate_errors);
         let mut settings = seed.into_iter().fold(plain.budget(budget.0, time), crowdc::Settings::seed);
         let raised = Arc::<Mutex<Vec<_>>>::default();
         let mut kept = Vec::new();
@@ -65,6 +67,12 @@ fn call(function: &Bound<PyAny>, arguments: &[Value]) -> PyResult<Value<'static>
 }
 
 impl Settings {
+    /// Drops what the functions have raised, once the errors that it led to have been reported.
+    pub fn forget_raised(&self) {
+        let raised = std::mem::take(&mut *self.raised.lock().unwrap_or_else(PoisonError::into_inner));
+        drop(raised);
+    }
+
     /// The exception for an error of a world. If a host function is to blame, what it has raised is the cause.
     pub fn exception(&self, py: Python, error: &Error) -> PyErr {
         let raised = std::mem::take(&mut *self.raised.lock().unwrap_or_else(PoisonError::into_inner));

@@ -217,6 +217,13 @@ impl World {
         self.read(py, |world| Ok(Json(json!(world.take_events()))))
     }
 
+    fn take_stopped(&self, py: Python) -> PyResult<Vec<(u64, u64, Json)>> {
+        let stopped = self.read(py, |world| Ok(world.take_stopped()))?;
+        self.settings().forget_raised();
+        let row = |it: crowdc::Stopped| (it.agent, it.step, Json(describe::diagnostics(&[it.diagnostic])));
+        Ok(stopped.into_iter().map(row).collect())
+    }
+
     fn bodies<'py>(&self, py: Python<'py>, field: &str) -> PyResult<Bound<'py, PyByteArray>> {
         agents::bodies(py, self.lock(py)?.world(), field)
     }

@@ -138,6 +138,7 @@ impl World {
 
     /// The runtime's trace has indices into the running program, so call this before the program is replaced.
     pub(super) fn name_events(&mut self) {
+        self.locate_stopped();
         let program = self.runtime.program().clone();
         let traced = self.runtime.drain_trace();
         self.events

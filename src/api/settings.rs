@@ -10,8 +10,8 @@ use crate::{Precompiled, Value};
 
 const MOST_THREADS: usize = 512;
 
-/// How a world is to run, and the functions that the host provides. Apart from those functions, only the seed
-/// and the budget change a result.
+/// How a world is to run, and the functions that the host provides. Apart from those functions, only the seed,
+/// the budget and the isolation of errors change a result.
 ///
 /// ```
 /// use crowdc::{Scripts, Settings, Value, World};
@@ -97,6 +97,14 @@ impl Settings {
     /// Whether the world keeps what happens for [`World::take_events`](crate::World::take_events).
     pub fn tracing(mut self, is_on: bool) -> Settings {
         self.0.tracing = is_on;
+        self
+    }
+
+    /// Whether a run-time error in an agent's code stops only that agent, while the world goes on. The agent's machines
+    /// end, it leaves its group, and it stands until it is removed or directed. [`World::take_stopped`](crate::World::take_stopped)
+    /// tells of it. An error that belongs to no agent, such as a scenario's, still stops the world.
+    pub fn isolate_errors(mut self, is_on: bool) -> Settings {
+        self.0.stops_agents = is_on;
         self
     }
 

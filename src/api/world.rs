@@ -8,7 +8,7 @@ use crowdc_compiler::Source;
 use crowdc_runtime::{self as runtime, Backend, Denial};
 
 use super::project::{Compiled, Project};
-use super::{Diagnostic, Error, Event, Program, Report, Settings, Snapshot};
+use super::{Diagnostic, Error, Event, Program, Report, Settings, Snapshot, Stopped};
 
 /// A running crowd. It has threads of its own, which end with it, and shares nothing that changes with any other
 /// world. It can be sent to another thread.
@@ -39,6 +39,7 @@ pub struct World {
     pub(super) sources: Arc<[Source]>,
     /// Events that have been given their names, and have not been taken yet.
     pub(super) events: Vec<Event>,
+    pub(super) stopped: Vec<Stopped>,
     /// How long it took to compile the scripts and set the scene up.
     pub(super) loading_time: Duration,
 }
@@ -115,7 +116,14 @@ impl World {
 
     fn wrap(mut runtime: runtime::World, project: Project, sources: Arc<[Source]>, began: Instant) -> World {
         runtime.prepare_routes();
-        World { runtime, project, sources, events: Vec::new(), loading_time: began.elapsed() }
+        World {
+            runtime,
+            project,
+            sources,
+            events: Vec::new(),
+            stopped: Vec::new(),
+            loading_time: began.elapsed(),
+        }
     }
 
     /// The warnings from setting the scene up, such as a goal that cannot be reached.
@@ -127,7 +135,7 @@ impl World {
     ///
     /// After a run-time error the world stands still in the middle of that step, and each further call gives the same
     /// error. It can still be read and saved. An [`edit`](World::edit) or a [`restore`](World::restore) lets it go
-    /// on: the failed step is then taken again, though some agents have had their turn in it already.
+    /// on: the next call takes the turns that failed again, and completes that step.
     pub fn step(&mut self) -> Result<(), Error> {
         self.runtime.step().map_err(|fault| self.error(fault.into()))
     }

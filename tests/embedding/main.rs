@@ -3,6 +3,7 @@
 mod changing;
 mod columns;
 mod data;
+mod errors;
 mod externs;
 #[path = "../command/forgery.rs"]
 mod forgery;

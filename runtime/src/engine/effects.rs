@@ -170,6 +170,10 @@ pub struct Effects {
     pub words: Vec<u64>,
     /// Whether `list` has an `EditList`.
     pub changes_lists: bool,
+    /// Whether a turn has failed.
+    pub has_fault: bool,
+    /// The agents who have spent their fuel, if that stops the world.
+    pub runaways: Vec<Handle>,
 }
 
 impl Effects {
@@ -181,5 +185,7 @@ impl Effects {
         self.text.clear();
         self.words.clear();
         self.changes_lists = false;
+        self.has_fault = false;
+        self.runaways.clear();
     }
 }

@@ -275,9 +275,9 @@ impl Processes<'_> {
             let must_go_on = self.objects.processes.get(&serial).is_some_and(|it| it.is_uninterrupted);
             id_map.spoilt.extend(must_go_on.then_some(object));
             self.objects.unsettled.extend((agent != Handle::NONE).then_some(agent));
-            self.cancel_process(serial, false)?;
+            self.cancel_process(serial, false);
         }
-        Ok(())
+        self.shared.errors.refuse()
     }
 
     pub fn finish_objects(&mut self, unfinished: Unfinished) -> Result<(), Fault> {

@@ -8,6 +8,7 @@ use crowdc_compiler::crowd::Trait;
 use crate::migrate::frames::Relocation;
 use crate::migrate::id_map::IdMap;
 use crate::state::Saved;
+use crate::state::errors::{Culprit, Interruption};
 use crate::state::focus::Focus;
 use crate::state::handle::Handle;
 use crate::state::shared::Words;
@@ -87,7 +88,24 @@ impl IdMap {
             Focus::Object(object) => self.object(*object).map(|new| *object = new).is_some(),
             Focus::Point(_) | Focus::Agent(_) | Focus::Outside(_) => true,
         });
+        if let Some(interruption) = &mut saved.interruption {
+            self.migrate_interruption(interruption);
+        }
         self.migrate_sources(saved)
+    }
+
+    fn migrate_interruption(&self, Interruption { failed, rules, .. }: &mut Interruption) {
+        let renumber = |(culprit, committed)| match culprit {
+            Culprit::Scenario(old) => {
+                Some((Culprit::Scenario((*self.scenarios.get(old as usize)?)?), committed))
+            }
+            _ => Some((culprit, committed)),
+        };
+        *failed = std::mem::take(failed).into_iter().filter_map(renumber).collect();
+        if let Some(cursor) = rules {
+            cursor.group = self.slot(cursor.group);
+            cursor.event = self.event(cursor.event).unwrap_or(0);
+        }
     }
 
     fn migrate_sources(&mut self, saved: &mut Saved) -> Result<(), String> {

@@ -6,6 +6,7 @@ use crowdc_compiler::Diagnostic;
 use crowdc_compiler::program::MachineId;
 use serde::{Deserialize, Serialize};
 
+use crate::error::Fault;
 use crate::state::groups::GroupName;
 use crate::state::shared::Shared;
 
@@ -15,6 +16,8 @@ pub struct Log {
     /// Each line with its step and its agent's id.
     pub trace: Vec<(u64, u64, Happening)>,
     pub warnings: Vec<Diagnostic>,
+    /// The faults that have each stopped an agent.
+    pub stopped: Vec<Fault>,
 }
 
 /// One line of the trace. Its numbers index the program's tables.

@@ -7,6 +7,7 @@ pub mod agent;
 pub mod archetypes;
 pub mod census;
 pub mod crowd;
+pub mod errors;
 pub mod events;
 pub mod focus;
 pub mod groups;
@@ -35,6 +36,7 @@ use crowdc_motion::{Bodies, PlaceId};
 use serde::{Deserialize, Serialize};
 
 use crate::state::crowd::Crowd;
+use crate::state::errors::Interruption;
 use crate::state::focus::Foci;
 use crate::state::handle::Handle;
 use crate::state::objects::Objects;
@@ -85,7 +87,10 @@ pub struct Saved {
     pub closed: Vec<PlaceId>,
     /// Under a budget: the last agent to have had a turn, and the table and the row of the next.
     pub turn: Option<(Handle, (u32, usize))>,
-    /// Whether a fault has cut the step short.
+    /// Whether a fault has stopped the world.
     #[serde(default)]
     pub is_torn: bool,
+    /// A torn state that has none takes its whole step again.
+    #[serde(default)]
+    pub interruption: Option<Interruption>,
 }

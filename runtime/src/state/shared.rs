@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Fault;
 use crate::externs::HostFunction;
 use crate::state::census::Census;
+use crate::state::errors::Errors;
 use crate::state::events::Broadcasts;
 use crate::state::groups::Groups;
 use crate::state::handle::{Destination, Handle, Resident};
@@ -62,7 +63,9 @@ pub struct Shared {
     /// One for each that the program declares. They are `None` if there is no host.
     pub externs: Vec<Option<HostFunction>>,
     pub tracing: bool,
+    /// It stays true while a step is interrupted.
     pub is_stepping: bool,
+    pub errors: Errors,
     /// For each place, the corners of a box around it.
     pub place_bounds: Vec<[DVec2; 2]>,
     pub census: Census,

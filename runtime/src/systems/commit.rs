@@ -20,6 +20,7 @@ use crate::state::population::{Newcomer, Population};
 use crate::state::records::Records;
 use crate::state::shared::{Shared, written};
 use crate::state::table::{Tables, push_frame};
+use crate::systems::failed_turns::reconcile;
 use crate::systems::groups::members::Members;
 use crate::systems::list_changes::ListChanges;
 use crate::systems::objects::mechanics::Mechanics;
@@ -52,7 +53,7 @@ pub struct Commit<'w> {
 }
 
 impl PendingEffects {
-    pub fn collect(&mut self, workers: &mut [Worker]) {
+    pub fn collect(&mut self, workers: &mut [Worker], shared: &mut Shared) {
         self.effects.resize_with(workers.len(), Effects::default);
         self.batches.clear();
         for (index, (worker, effects)) in workers.iter_mut().zip(&mut self.effects).enumerate() {
@@ -62,19 +63,26 @@ impl PendingEffects {
         }
         // This sort finds the runs that the workers have sorted.
         self.batches.sort_by_key(|(batch, _)| batch.order());
+        if shared.errors.interruption.is_some() || self.effects.iter().any(|effects| effects.has_fault) {
+            reconcile(shared, &mut self.effects, &mut self.batches);
+        }
     }
 }
 
 impl Commit<'_> {
-    /// Commits all but the orders to bodies, in the order of the agents' ids.
-    pub fn commit_effects(&mut self, pending: &PendingEffects) -> Result<(), Fault> {
-        for &(table, at, word) in pending.effects.iter().flat_map(|effects| &effects.publications) {
-            self.shared.rosters[table as usize].words[at] = word;
-        }
+    /// Forgets the events that have arrived. Call it once in each step, before any effect is committed.
+    pub fn turn_over_events(&mut self) {
         self.shared.state.broadcasts.arriving.clear();
         self.forget_read_sendings();
         self.call_sources();
-        self.notify_scenarios();
+    }
+
+    /// Commits all but the orders to bodies, in the order of the agents' ids. A fault in the groups' goals comes after
+    /// the effects of the scenarios, which ran before.
+    pub fn commit_effects(&mut self, pending: &PendingEffects, mut goals_fault: Option<Fault>) {
+        for &(table, at, word) in pending.effects.iter().flat_map(|effects| &effects.publications) {
+            self.shared.rosters[table as usize].words[at] = word;
+        }
         let mut lists = ListChanges::default();
         if pending.effects.iter().any(|effects| effects.changes_lists) {
             for (batch, worker) in &pending.batches {
@@ -83,13 +91,32 @@ impl Commit<'_> {
             }
             lists.follow_owners(self);
         }
-        for (batch, worker) in &pending.batches {
-            let effects = &pending.effects[*worker];
-            for effect in &effects.list[batch.effects.clone()] {
-                self.commit_effect(effect, batch, effects)?;
+        let mut printed_before_fault = None;
+        let mut raise = |system: &mut Self, fault| {
+            system.shared.errors.raise(fault);
+            if system.shared.errors.fatal.is_some() {
+                printed_before_fault.get_or_insert(system.log.printed.len());
+            }
+        };
+        let first_agent = pending.batches.partition_point(|(batch, _)| batch.agent == Handle::NONE);
+        for batches in <[_; 2]>::from(pending.batches.split_at(first_agent)) {
+            for (batch, worker) in batches {
+                let effects = &pending.effects[*worker];
+                for effect in &effects.list[batch.effects.clone()] {
+                    if let Err(fault) = self.commit_effect(effect, batch, effects) {
+                        raise(self, fault);
+                    }
+                }
+            }
+            if let Some(fault) = goals_fault.take() {
+                raise(self, fault);
             }
         }
-        lists.commit(self)
+        if let Some(length) = printed_before_fault {
+            let later = self.log.printed.split_off(length);
+            self.shared.errors.interrupt().printed.insert_str(0, &later);
+        }
+        lists.commit(self);
     }
 
     pub fn commit_orders(&mut self, pending: &mut PendingEffects) {
@@ -159,8 +186,8 @@ impl Commit<'_> {
         Ok(())
     }
 
-    /// Runs code of an agent's type between two steps of deciding, and is committed its effects.
-    pub fn run_for(&mut self, agent: Handle, function: FunctionId) -> Result<(), Fault> {
+    /// Runs code of an agent's type between two steps of deciding, and commits its effects. A fault is raised.
+    pub fn run_for(&mut self, agent: Handle, function: FunctionId) {
         let resident = self.shared.resident_in(agent.slot());
         let (frame, agent_state) = self.tables[resident.table as usize].parts(resident.row);
         let mut context = Context::new(self.shared, agent_state, &mut self.scripts.worker.scratch);
@@ -170,7 +197,9 @@ impl Commit<'_> {
             context.pass_on_orders();
         }
         self.publish(resident.table, resident.row);
-        self.commit_now(agent, Author::Table(resident.table))
+        if let Err(fault) = self.commit_alone(agent, Author::Table(resident.table)) {
+            self.shared.errors.raise(fault);
+        }
     }
 
     /// Copies an agent's attributes to its roster, where others read them.
@@ -247,14 +276,19 @@ impl Commit<'_> {
         }
     }
 
-    /// Commits the effects of code that has just run by itself.
+    /// Commits the effects of code that has just run by itself, outside a step.
     pub fn commit_now(&mut self, agent: Handle, author: Author) -> Result<(), Fault> {
+        self.commit_alone(agent, author)?;
+        self.shared.errors.refuse()
+    }
+
+    fn commit_alone(&mut self, agent: Handle, author: Author) -> Result<(), Fault> {
         let (mut effects, batch) = (
             std::mem::take(&mut self.scripts.worker.scratch.effects),
             Batch { agent, author, effects: 0..0 },
         );
         effects.list.iter().try_for_each(|effect| self.commit_effect(effect, &batch, &effects))?;
-        ListChanges::of(&batch, &effects).commit(self)?;
+        ListChanges::of(&batch, &effects).commit(self);
         self.commit_steerings(&effects);
         effects.clear();
         self.scripts.worker.scratch.effects = effects;

@@ -98,9 +98,10 @@ impl Commit<'_> {
         forget_before(&mut self.shared.state.broadcasts.sendings, unread_from);
     }
 
-    /// Scenarios and sources hear of each event that has matched, for whichever group.
-    pub fn notify_scenarios(&mut self) {
-        for &(_, sent) in &self.crowd.events {
+    /// Scenarios and sources hear of each event that has matched, for whichever group. They have heard of
+    /// the first `known` ones.
+    pub fn notify_scenarios(&mut self, known: usize) {
+        for &(_, sent) in &self.crowd.events[known..] {
             let scenarios = &mut self.tables[..self.shared.program.scene.scenarios.len()];
             for scenario in scenarios.iter_mut() {
                 scenario.wake(0).receive(sent);

@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use crowdc_compiler::ir::ListEdit;
 
 use crate::engine::effects::{Batch, Effect, Effects, Origin};
-use crate::error::Fault;
 use crate::state::handle::Handle;
 use crate::state::shared::Shared;
 use crate::state::shared_lists::{ListChange, SharedList};
@@ -95,18 +94,20 @@ impl<'e> ListChanges<'e> {
         }
     }
 
-    pub fn commit(self, commit: &mut Commit) -> Result<(), Fault> {
+    /// A change that fails is raised as a fault.
+    pub fn commit(self, commit: &mut Commit) {
         // A list inside an item of another comes first, before that item moves.
         for ((owner, offset), Changes { removals, pushes }) in self.0.into_iter().rev() {
             for (change, batch, origin) in removals.into_values().rev().chain(pushes) {
                 let list = list_at(commit.shared, commit.tables, owner, offset);
-                list.map_or(Ok(()), |list| list.apply(change))
-                    .map_err(|why| commit.fault_of(batch, origin, why))?;
+                if let Some(Err(why)) = list.map(|list| list.apply(change)) {
+                    let fault = commit.fault_of(batch, origin, why);
+                    commit.shared.errors.raise(fault);
+                }
             }
             if let Some(&resident) = owner.and_then(|(agent, _)| commit.shared.resident(Handle(agent))) {
                 commit.publish(resident.table, resident.row);
             }
         }
-        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 pub mod commit;
 pub mod deciding;
 pub mod events;
+pub mod failed_turns;
 pub mod groups;
 pub mod list_changes;
 pub mod movement;

@@ -38,13 +38,16 @@ impl World {
         Ok(stairs.map_or_else(|| self.shared.grounded(spot), |floor| Location::new(floor, spot.truncate())))
     }
 
-    /// Does work that may run a script. A fault there stops the world, as a fault in a step does.
+    /// Does work that may run a script. A fault there stops the world or its agent, as one in a step does.
     fn with_code<T: Send>(
         &mut self,
         work: impl FnOnce(&mut World) -> Result<T, Denial> + Send,
     ) -> Result<T, Denial> {
         self.require_whole()?;
-        let outcome = self.on_own_thread(work);
+        let outcome = self.on_own_thread(|world| {
+            let outcome = work(world);
+            world.settle_faults().map_err(Denial::from).and(outcome)
+        });
         if let Err(Denial::Fault(fault)) = &outcome {
             self.fault = Some((**fault).clone());
         }
@@ -112,7 +115,7 @@ impl World {
         let agent = self.handle_of(id)?;
         self.with_code(|world| {
             world.state.crowd.leavers.push(agent);
-            world.spawning().remove_leavers()?;
+            world.spawning().remove_leavers();
             world.members().update_groups();
             Ok(())
         })
@@ -175,7 +178,7 @@ impl World {
             return Err(Denial::Argument(message));
         }
         let words = self.words_for(ty, &Value::List(values.to_vec())).map_err(|why| why.about(name))?;
-        let sent = self.shared.state.broadcasts.stamp(event, Handle::NONE, self.shared.state.step);
+        let sent = self.shared.state.broadcasts.stamp(event, Handle::NONE, self.shared.next_step());
         let sending = self.commit().announce_event(sent, &words);
         match agent {
             Some(agent) => self.commit().deliver_to(agent, sent, sending.as_ref()),

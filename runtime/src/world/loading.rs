@@ -22,6 +22,7 @@ use crate::migrate::schema::Schema;
 use crate::state::Saved;
 use crate::state::agent::{AgentState, Direction};
 use crate::state::census::Census;
+use crate::state::errors::Errors;
 use crate::state::handle::Handle;
 use crate::state::kin::Roster;
 use crate::state::objects::nearest::ObjectIndex;
@@ -100,7 +101,12 @@ impl World {
         let keeps_routes = id_map.is_same_ground && id_map.old.has_same_tags(&id_map.new);
         self.take_state(Arc::new(id_map.program), saved, keeping, keeps_routes);
         self.shared.externs = externs;
-        if is_torn {
+        if is_torn && self.shared.errors.interruption.is_some() {
+            notes.push(format!(
+                "a run-time error cut step {} short, so the turns that failed in it are taken again",
+                self.shared.state.step
+            ));
+        } else if is_torn {
             notes.push(format!(
                 "a run-time error cut step {} short, so that step is taken again",
                 self.shared.state.step
@@ -108,13 +114,16 @@ impl World {
             self.state.crowd.events.clear();
             self.remind_bodies();
         }
-        self.state.crowd.leavers = leavers.into_iter().collect();
+        // Those who leave in an interrupted step do so when it goes on.
+        let leave_later = std::mem::replace(&mut self.state.crowd.leavers, leavers.into_iter().collect());
         self.renew_globals(globals).and_then(|()| self.repair(repairs)).map_err(StartError::Fault)?;
         self.check_resources().map_err(StartError::Refused)?;
-        self.processes()
-            .finish_objects(unfinished)
-            .and_then(|()| self.spawning().remove_leavers())
-            .map_err(StartError::Fault)?;
+        self.processes().finish_objects(unfinished).map_err(StartError::Fault)?;
+        self.spawning().remove_leavers();
+        if self.shared.is_stepping {
+            self.state.crowd.leavers = leave_later;
+        }
+        self.shared.errors.refuse().map_err(StartError::Fault)?;
         self.members().update_groups();
         self.members().renew_avoiding();
         let program = self.shared.program.clone();
@@ -144,6 +153,9 @@ impl World {
         self.state.tally.deciding = old.tally.deciding;
         self.state.tally.moving = old.tally.moving;
         self.fault = None;
+        self.shared.is_stepping = saved.interruption.is_some();
+        let stops_agents = self.shared.errors.stops_agents;
+        self.shared.errors = Errors { stops_agents, interruption: saved.interruption, ..Errors::default() };
         self.rebuild_caches();
 
         for place in (0..program.scene.places.len() as u32).map(PlaceId) {
@@ -200,7 +212,7 @@ impl World {
         self.make_rosters();
     }
 
-    /// A fault keeps the orders that were given in its step from being committed.
+    /// In a torn state with no interruption, the orders of the last step may not have been committed.
     fn remind_bodies(&mut self) {
         for agent_state in self
             .state

@@ -1,6 +1,7 @@
 //! The world: the state, the systems that step it, and what a host can do between two steps.
 
 mod editing;
+mod errors;
 mod hash;
 mod host;
 mod loading;

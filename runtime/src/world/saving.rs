@@ -36,6 +36,7 @@ impl World {
             closed: self.shared.closed_places().collect(),
             turn: self.scheduler.is_capped().then_some((self.scheduler.last, self.scheduler.next)),
             is_torn: self.fault.is_some(),
+            interruption: self.shared.errors.interruption.clone(),
         }
     }
 }

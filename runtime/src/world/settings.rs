@@ -6,7 +6,7 @@ use crate::engine::native::precompiled::Precompiled;
 use crate::externs::HostFunction;
 use crate::systems::deciding::scheduler::Budget;
 
-/// How to run a program. Only `seed` and `budget` change a result.
+/// How to run a program. Only `seed`, `budget` and `stops_agents` change a result.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// A seed in place of the scene's.
@@ -23,6 +23,8 @@ pub struct Settings {
     /// Whether a machine that only waits is left alone until it has something to do.
     pub sleep: bool,
     pub budget: Budget,
+    /// Whether an agent's run-time error stops that agent, and not the world.
+    pub stops_agents: bool,
     /// What the host provides. With `None`, a function is missed only when it is called.
     pub functions: Option<Vec<HostFunction>>,
 }
@@ -38,6 +40,7 @@ impl Default for Settings {
             tracing: false,
             sleep: true,
             budget: Budget::default(),
+            stops_agents: false,
             functions: Some(Vec::new()),
         }
     }

@@ -20,6 +20,7 @@ use crate::migrate::snapshot::Snapshot;
 use crate::state::State;
 use crate::state::census::Census;
 use crate::state::crowd::Crowd;
+use crate::state::errors::Errors;
 use crate::state::log::Log;
 use crate::state::objects::Objects;
 use crate::state::objects::nearest::ObjectIndex;
@@ -67,6 +68,7 @@ impl World {
             externs,
             tracing: settings.tracing,
             is_stepping: false,
+            errors: Errors { stops_agents: settings.stops_agents, ..Errors::default() },
             place_bounds: Vec::new(),
             census: Census::default(),
             object_index: ObjectIndex::default(),

@@ -9,34 +9,42 @@ use crate::engine::context::Context;
 use crate::engine::effects::Author;
 use crate::engine::interpreter;
 use crate::error::{Fault, Faulted, OWN_FAULT};
+use crate::state::errors::{RuleCursor, Stage};
 use crate::state::handle::Handle;
 use crate::state::table::is_fresh;
 use crate::world::World;
 
 impl World {
+    /// Takes a step, or the rest of one that a fault has interrupted.
     fn take_step(&mut self) -> Result<(), Fault> {
         let began = Instant::now();
         let population = self.shared.population;
         self.shared.motion.expect_queries();
 
-        let deciding = self.decide(began);
-        let decided = Instant::now();
-        self.pending.collect(&mut self.workers);
-        let mut pending = std::mem::take(&mut self.pending);
-        self.commit().commit_effects(&pending)?;
-        // A fault in a group's goals comes after the effects of the scenarios, which ran before.
-        let agents_took = deciding?;
-        self.commit().commit_orders(&mut pending);
-        self.pending = pending;
-
-        self.processes().run_objects()?;
-        self.movement().retry_routes();
-        self.members().update_groups();
-        self.commit().notify_groups();
+        let stage = self.shared.errors.interruption.as_ref().map(|it| it.stage);
+        let mut timing = None;
+        if stage <= Some(Stage::Deciding) {
+            match stage {
+                None => timing = Some(self.decide(began)),
+                Some(_) => self.decide_again(),
+            }
+            self.end_stage(Stage::Deciding)?;
+            self.processes().prepare_objects();
+        }
+        if stage <= Some(Stage::Objects) {
+            self.processes().run_objects();
+            self.end_stage(Stage::Objects)?;
+            self.movement().retry_routes();
+            self.members().update_groups();
+            self.commit().notify_groups();
+        }
         // Agents come and go last, so that every effect meets the world that its script saw.
-        self.change_population()?;
+        self.change_population();
+        self.end_stage(Stage::Population)?;
         let committed = Instant::now();
-        self.scheduler.note_commit(agents_took, committed - decided);
+        if let Some((agents_took, decided)) = timing {
+            self.scheduler.note_commit(agents_took, committed - decided);
+        }
 
         self.movement().move_bodies();
         self.mechanics().read_sensors();
@@ -49,46 +57,73 @@ impl World {
         Ok(())
     }
 
-    /// Returns how long the agents took. The fault of a machine or a rule is not returned, but is among the effects.
-    fn decide(&mut self, began: Instant) -> Result<Duration, Fault> {
+    /// Has everyone decide, whoever fails, and commits. Returns how long the agents took, and when they were done.
+    fn decide(&mut self, began: Instant) -> (Duration, Instant) {
         if !self.shared.state.broadcasts.arriving.is_empty() {
             for table in self.state.tables.iter_mut() {
                 table.wakes.fill(0);
             }
         }
-        if self.run_scenarios_and_rules().is_err() {
-            return Ok(Duration::ZERO);
-        }
-        self.goals().direct_groups()?;
+        self.rules().turn_events();
+        self.run_scenarios_and_rules(|_| true, Some(RuleCursor::default()));
+        let goals_fault = self.goals().direct_groups().err();
         self.state.foci.locate(&self.shared);
         let agents_began = Instant::now();
         self.deciding().run_agents(began);
-        Ok(agents_began.elapsed())
+        let decided = Instant::now();
+        self.commit().turn_over_events();
+        self.commit_turns(0, goals_fault);
+        (decided - agents_began, decided)
     }
 
-    /// In the order in which they are written.
-    fn run_scenarios_and_rules(&mut self) -> Result<(), Faulted> {
-        self.rules().turn_events();
+    /// Runs the scenarios that are `due`, and the rules from the cursor on, in the order in which they are written.
+    pub(super) fn run_scenarios_and_rules(
+        &mut self,
+        due: impl Fn(usize) -> bool,
+        mut from: Option<RuleCursor>,
+    ) {
         let program = self.shared.program.clone();
-        let mut chapters = program.crowd.chapters.iter().peekable();
-        for index in 0..program.scene.scenarios.len() {
-            if let Some(chapter) = chapters.next_if(|chapter| chapter.after == index) {
-                self.rules().run_rules(chapter)?;
+        let mut chapters = program.crowd.chapters.iter().enumerate().peekable();
+        let scenarios = program.scene.scenarios.len();
+        for index in 0..=scenarios {
+            while let Some((number, chapter)) =
+                chapters.next_if(|(_, it)| it.after == index || index == scenarios)
+            {
+                let Some(mut cursor) = from.take_if(|cursor| cursor.chapter <= number) else { continue };
+                match self.rules().run_rules(chapter, &mut cursor) {
+                    Ok(()) => from = Some(RuleCursor { chapter: number + 1, ..RuleCursor::default() }),
+                    Err(Faulted) => self.shared.errors.interrupt().rules = Some(cursor),
+                }
             }
-            self.deciding().run_scenario(index)?;
+            if index < scenarios && due(index) {
+                self.deciding().run_scenario(index);
+            }
         }
-        chapters.try_for_each(|chapter| self.rules().run_rules(chapter))
     }
 
-    fn change_population(&mut self) -> Result<(), Fault> {
+    /// The first `known_events` of the groups' events are from an earlier commit.
+    pub(super) fn commit_turns(&mut self, known_events: usize, goals_fault: Option<Fault>) {
+        self.pending.collect(&mut self.workers, &mut self.shared);
+        if goals_fault.is_some() {
+            self.shared.errors.interrupt().has_goals_left = true;
+        }
+        let mut pending = std::mem::take(&mut self.pending);
+        self.commit().notify_scenarios(known_events);
+        self.commit().commit_effects(&pending, goals_fault);
+        self.commit().commit_orders(&mut pending);
+        self.pending = pending;
+    }
+
+    /// After a fault, this can be done again for those who have yet to come.
+    fn change_population(&mut self) {
         let mut spawning = self.spawning();
-        spawning.remove_leavers()?;
-        spawning.run_sources()?;
-        spawning.admit_newcomers()?;
+        spawning.remove_leavers();
+        if let Err(fault) = spawning.run_sources().and_then(|()| spawning.admit_newcomers()) {
+            spawning.shared.errors.raise(fault);
+        }
         spawning.members().update_groups();
-        spawning.finish_patterns()?;
+        spawning.finish_patterns();
         spawning.members().update_groups();
-        Ok(())
     }
 }
 
@@ -102,7 +137,7 @@ impl World {
             let outcome = catch_unwind(AssertUnwindSafe(|| self.on_own_thread(World::take_step)));
             self.fault =
                 outcome.unwrap_or_else(|_| Err(self.shared.scene_fault(OWN_FAULT, Span::default()))).err();
-            self.shared.is_stepping = false;
+            self.shared.is_stepping = self.shared.errors.interruption.is_some();
         }
         self.fault.clone().map_or(Ok(()), Err)
     }

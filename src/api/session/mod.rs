@@ -308,6 +308,7 @@ impl Session {
     fn discard_output(&mut self) {
         self.world.runtime.drain_printed();
         self.world.take_events();
+        self.world.take_stopped();
     }
 }
 

@@ -11,11 +11,11 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use crate::engine::Engine;
-use crate::engine::effects::Batch;
+use crate::engine::effects::{Batch, Steering};
 use crate::engine::threads::with_deep_stack;
 use crate::engine::worker::Worker;
-use crate::error::Faulted;
 use crate::state::focus::Foci;
+use crate::state::handle::Handle;
 use crate::state::shared::Shared;
 use crate::state::table::Tables;
 use crate::systems::deciding::chunk::Chunk;
@@ -56,10 +56,26 @@ fn run_chunks<'a, Chunks: Iterator<Item = Chunk<'a>> + Send>(
 }
 
 impl Deciding<'_> {
-    pub fn run_scenario(&mut self, index: usize) -> Result<(), Faulted> {
+    pub fn run_scenario(&mut self, index: usize) {
         let round = Round::new(self.shared, self.engine, self.foci, self.sleep, false);
         round.run(Chunk::of(index, &mut self.tables[index]), &mut self.workers[0]);
-        if round.has_faulted() { Err(Faulted) } else { Ok(()) }
+    }
+
+    /// Gives these agents a turn each, whatever the budget and the level of detail. Their ids must rise.
+    pub fn run_again(&mut self, agents: impl Iterator<Item = Handle>) {
+        let everywhere = Foci::default();
+        let round = Round::new(self.shared, self.engine, &everywhere, self.sleep, false);
+        let worker = &mut self.workers[0];
+        for resident in agents.filter_map(|agent| self.shared.resident(agent)) {
+            let table = &mut self.tables[resident.table as usize];
+            if !table.wake(resident.row).is_led {
+                // The body of a runaway has not been told of its order.
+                worker.scratch.effects.steerings.push((resident.agent.slot(), Steering::Order));
+            }
+            let mut rows = Chunk::of(resident.table as usize, table);
+            rows.take(resident.row as usize);
+            round.run(rows.take(1), worker);
+        }
     }
 }
 

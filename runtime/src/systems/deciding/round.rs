@@ -1,7 +1,7 @@
 //! Gives the rows of a chunk their turns: by a sweep in native code where it can, and else one by one.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crowdc_compiler::ir::Register;
 use crowdc_compiler::program::Machine;
@@ -10,7 +10,7 @@ use crate::engine::context::Context;
 use crate::engine::effects::Effects;
 use crate::engine::native::sweep::Sweep;
 use crate::engine::worker::Worker;
-use crate::engine::{Engine, Ready};
+use crate::engine::{Engine, Ready, Stacks};
 use crate::error::Faulted;
 use crate::state::agent::AgentState;
 use crate::state::focus::Foci;
@@ -21,6 +21,9 @@ use crate::state::table::{Table, is_alive, is_fresh};
 use crate::systems::deciding::chunk::Chunk;
 use crate::systems::deciding::due::Due;
 
+/// The loop turns that an agent gets after another has spent all its own.
+const TRIAL_FUEL: u64 = 1000;
+
 pub struct Round<'a> {
     pub(super) shared: &'a Shared,
     pub(super) engine: &'a Engine,
@@ -28,9 +31,8 @@ pub struct Round<'a> {
     sleep: bool,
     /// Whether there is a budget.
     is_capped: bool,
-    has_faulted: AtomicBool,
-    /// The lowest agent that has spent its fuel. Those after it do not run, as each might take as long. After any
-    /// other fault they all do, so that the state does not depend on the threads.
+    /// The lowest agent that has spent its fuel, if that stops the world. Each of those after it might take as long, so
+    /// they get only a trial. If that is not enough, it is undone, and the agent has its turn when the step goes on.
     first_spent: AtomicU64,
 }
 
@@ -51,11 +53,7 @@ impl<'a> Round<'a> {
         is_capped: bool,
     ) -> Round<'a> {
         let first_spent = AtomicU64::new(u64::MAX);
-        Round { shared, engine, foci, sleep, is_capped, has_faulted: AtomicBool::new(false), first_spent }
-    }
-
-    pub fn has_faulted(self) -> bool {
-        self.has_faulted.into_inner()
+        Round { shared, engine, foci, sleep, is_capped, first_spent }
     }
 
     pub fn run(&self, mut chunk: Chunk, worker: &mut Worker) {
@@ -207,11 +205,20 @@ impl<'a> Round<'a> {
             let since = if self.is_capped { chunk.unserved_from[row] } else { shared.state.step };
             if !is_alive(frame) && agent_state.direction.is_none() {
                 chunk.wakes[row] = u64::MAX;
-            } else if agent_state.agent.0 <= self.first_spent.load(Ordering::Relaxed)
-                && (self.foci.lets_decide(shared, agent_state.agent, since) || is_fresh(frame))
-            {
+            } else if self.foci.lets_decide(shared, agent_state.agent, since) || is_fresh(frame) {
                 let is_usual = self.is_usual(agent_state, frame);
                 context.turn_to(agent_state);
+                if context.agent_state.agent.0 > self.first_spent.load(Ordering::Relaxed) {
+                    chunk.wakes[row] = self.take_trial(code, chunk.table, frame, stacks, &mut context);
+                    self.publish(
+                        code,
+                        chunk.table,
+                        chunk.first_row + row,
+                        frame,
+                        &mut context.scratch.effects,
+                    );
+                    continue;
+                }
                 let ran = match &code.step {
                     Some(step) if is_usual => step.run(None, frame, stacks, &mut context),
                     _ => self.step_unusual(code.machine, frame, stacks, &mut context),
@@ -221,6 +228,28 @@ impl<'a> Round<'a> {
                 self.publish(code, chunk.table, chunk.first_row + row, frame, &mut context.scratch.effects);
             }
         }
+    }
+
+    /// Returns the row's new wake.
+    #[cold]
+    fn take_trial(
+        &self,
+        code: &TableCode,
+        table: u32,
+        frame: &mut [u64],
+        stacks: &mut Stacks,
+        context: &mut Context,
+    ) -> u64 {
+        let (frame_before, state_before) = (frame.to_vec(), context.agent_state.clone());
+        context.set(Register::Fuel, TRIAL_FUEL);
+        let ran = self.step_unusual(code.machine, frame, stacks, context);
+        let is_spent = ran.is_err() && (context.get(Register::Fuel) as i64) < 0;
+        let wake = self.conclude(table, ran, frame, context);
+        if is_spent {
+            frame.copy_from_slice(&frame_before);
+            *context.agent_state = state_before;
+        }
+        wake
     }
 
     /// Whether its turn is just its machine's step: that runs, and it has no events to read or machine from `direct`.
@@ -236,9 +265,11 @@ impl<'a> Round<'a> {
     #[inline(always)]
     fn conclude(&self, table: u32, ran: Result<(), Faulted>, frame: &[u64], context: &mut Context) -> u64 {
         if ran.is_err() {
-            self.has_faulted.store(true, Ordering::Relaxed);
-            if (context.get(Register::Fuel) as i64) < 0 {
-                self.first_spent.fetch_min(context.agent_state.agent.0, Ordering::Relaxed);
+            let agent = context.agent_state.agent;
+            context.scratch.effects.has_fault = true;
+            if (context.get(Register::Fuel) as i64) < 0 && !self.shared.errors.stops(agent) {
+                self.first_spent.fetch_min(agent.0, Ordering::Relaxed);
+                context.scratch.effects.runaways.push(agent);
             }
         }
         context.agent_state.unread_from = self.shared.state.step + 1;

@@ -47,7 +47,13 @@ impl Round<'_> {
         if is_fresh(frame) {
             return self.first_step(machine, frame, stacks, context);
         }
-        self.deliver(machine, context.agent_state.unread_from..u64::MAX, frame, stacks, context)?;
+        self.deliver(
+            machine,
+            context.agent_state.unread_from..self.shared.state.step + 1,
+            frame,
+            stacks,
+            context,
+        )?;
         self.engine.run(machine.step, None, frame, stacks, context)
     }
 
@@ -62,14 +68,19 @@ impl Round<'_> {
         context: &mut Context,
     ) -> Result<(), Faulted> {
         let is_own = context.base == 0;
-        if let Some(arguments) = context.agent_state.arguments.take_if(|_| is_own) {
+        if let Some(arguments) = context.agent_state.arguments.filter(|_| is_own) {
             self.engine.run(arguments, None, frame, stacks, context)?;
+            context.agent_state.arguments = None;
         }
         let due = if is_own { context.agent_state.unread_from } else { frame[header::ENTERED_AT as usize] };
         let late = due + u64::from(machine.archetype.is_none());
         self.deliver(machine, due..late, frame, stacks, context)?;
         self.engine.run(machine.step, None, frame, stacks, context)?;
-        if is_alive(frame) { self.deliver(machine, late..u64::MAX, frame, stacks, context) } else { Ok(()) }
+        if is_alive(frame) {
+            self.deliver(machine, late..self.shared.state.step + 1, frame, stacks, context)
+        } else {
+            Ok(())
+        }
     }
 
     /// Gives a machine the events that have arrived in those steps.
@@ -138,7 +149,13 @@ impl Round<'_> {
         if is_fresh(frame) {
             self.first_step(own, frame, stacks, context)?;
         } else {
-            self.deliver(own, context.agent_state.unread_from..u64::MAX, frame, stacks, context)?;
+            self.deliver(
+                own,
+                context.agent_state.unread_from..self.shared.state.step + 1,
+                frame,
+                stacks,
+                context,
+            )?;
         }
         if is_alive(frame) && frame[header::FROZEN as usize] == 0 {
             self.engine.run(own.suspend, Some(1), frame, stacks, context)?;

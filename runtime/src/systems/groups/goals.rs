@@ -125,10 +125,12 @@ impl Goals<'_> {
                     cursor,
                     company,
                 };
-                let wake = self.attend(&mut turn, layer)?;
+                let wake = self.attend(&mut turn, layer);
                 let member = self.crowd.member(agent);
-                member.wake = wake;
+                // Also after a fault, so that the tasks before it stay done.
                 member.keep(turn.cursor);
+                member.wake = 0;
+                member.wake = wake?;
             }
             let member = self.crowd.member(agent);
             wake = wake.min(member.wake);
@@ -255,7 +257,7 @@ impl Goals<'_> {
 
     fn use_object(&mut self, turn: &Turn, index: u32) -> Result<TaskOutcome, Fault> {
         let agent = turn.agent;
-        if std::mem::replace(&mut self.crowd.member(agent).doing, Doing::Using) != Doing::Using {
+        if self.crowd.member(agent).doing != Doing::Using {
             let Interaction { object, request, arguments, span, .. } =
                 self.shared.program.objects.interactions[index as usize];
             let mut frame = vec![0; (header::SIZE + arguments.map_or(0, |(_, words)| words)) as usize];
@@ -264,6 +266,7 @@ impl Goals<'_> {
                 self.scripts.evaluate_on(self.shared, self.log, function, &mut frame, &mut random, span)?;
                 self.crowd.member(agent).random = random;
             }
+            self.crowd.member(agent).doing = Doing::Using;
             let wish = self.tables.agent_mut(self.shared, agent).wish_to_use(
                 object,
                 request,

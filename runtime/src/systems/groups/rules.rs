@@ -11,6 +11,7 @@ use crate::engine::effects::{Author, Batch};
 use crate::error::Faulted;
 use crate::state::agent::AgentState;
 use crate::state::crowd::LayerKind;
+use crate::state::errors::RuleCursor;
 use crate::state::handle::Handle;
 use crate::state::log::Happening;
 use crate::systems::groups::Rules;
@@ -59,26 +60,44 @@ impl Rules<'_> {
         });
     }
 
-    pub fn run_rules(&mut self, chapter: &Chapter) -> Result<(), Faulted> {
+    /// Tests a chapter from the cursor on. After a fault, the cursor says where to go on.
+    pub fn run_rules(&mut self, chapter: &Chapter, cursor: &mut RuleCursor) -> Result<(), Faulted> {
         let mut tester = AgentState::new(Handle::NONE, *self.random);
-        let tested = self.test_chapter(chapter, &mut tester);
+        let tested = self.test_chapter(chapter, &mut tester, cursor);
         *self.random = tester.random;
         tested
     }
 
-    fn test_chapter(&mut self, chapter: &Chapter, tester: &mut AgentState) -> Result<(), Faulted> {
+    fn test_chapter(
+        &mut self,
+        chapter: &Chapter,
+        tester: &mut AgentState,
+        cursor: &mut RuleCursor,
+    ) -> Result<(), Faulted> {
         self.test(chapter.shared, tester, None, None)?;
         // A source that waits for an event has nobody yet, but may be all that there is to match it.
         let listening: smallvec::SmallVec<[u32; 4]> =
             self.sources.iter().filter_map(|source| source.listener()).collect();
-        for group in 0..self.crowd.conducts.len() as u32 {
+        let rules = &self.shared.program.crowd.rules;
+        let matched = (cursor.event != 0).then(|| rules.iter().position(|it| it.event == cursor.event));
+        let mut resumed = matched.flatten().map_or(0, |rule| rule as u64 + 1);
+        for group in cursor.group..self.crowd.conducts.len() as u32 {
+            let mut next = std::mem::take(&mut resumed);
             if self.shared.state.groups[group].members.is_empty() && !listening.contains(&group) {
                 continue;
             }
-            let mut next = 0;
-            while let after @ 1.. = self.test(chapter.each, tester, Some(group), Some(next))? {
-                self.on_match(group, after as usize - 1);
-                next = after;
+            loop {
+                match self.test(chapter.each, tester, Some(group), Some(next)) {
+                    Ok(0) => break,
+                    Ok(after) => next = after,
+                    Err(faulted) => {
+                        let rules = &self.shared.program.crowd.rules;
+                        cursor.group = group;
+                        cursor.event = next.checked_sub(1).map_or(0, |rule| rules[rule as usize].event);
+                        return Err(faulted);
+                    }
+                }
+                self.on_match(group, next as usize - 1);
             }
         }
         Ok(())
@@ -100,6 +119,7 @@ impl Rules<'_> {
         let ran = self.engine.run(function, argument, frame, &mut worker.stacks, &mut context);
         let result = context.get(Register::First);
         let effects = &mut worker.scratch.effects;
+        effects.has_fault |= ran.is_err();
         if effects.list.len() > first_effect {
             effects.batches.push(Batch {
                 agent: Handle::NONE,

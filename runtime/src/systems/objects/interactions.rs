@@ -1,6 +1,5 @@
 //! Begins and ends processes as the agents' orders say.
 
-use crate::error::Fault;
 use crate::state::handle::Handle;
 use crate::state::objects::Serial;
 use crate::state::objects::process::{Cause, Process};
@@ -9,7 +8,7 @@ use crate::systems::objects::Processes;
 
 impl Processes<'_> {
     /// Ends and begins processes as this step's orders say, in the order of the agents' ids.
-    pub fn begin_processes(&mut self) -> Result<(), Fault> {
+    pub fn begin_processes(&mut self) {
         let mut agents = std::mem::take(&mut self.objects.unsettled);
         agents.sort_unstable();
         agents.dedup();
@@ -21,18 +20,17 @@ impl Processes<'_> {
                 self.mechanics().add_process(process);
             }
             if self.shared.resident(agent).is_some() {
-                self.settle(agent)?;
+                self.settle(agent);
             }
         }
         for (_, process) in operations {
             self.mechanics().add_process(process);
         }
-        Ok(())
     }
 
-    pub fn settle(&mut self, agent: Handle) -> Result<(), Fault> {
+    pub fn settle(&mut self, agent: Handle) {
         if self.objects.is_uninterrupted(agent) {
-            return Ok(());
+            return;
         }
         let wish = self.tables.agent(self.shared, agent).orders.current().map(|order| order.wish);
         self.mechanics().note_walk(agent, wish);
@@ -42,13 +40,13 @@ impl Processes<'_> {
         if interaction
             .is_some_and(|serial| Some(self.objects.process(serial).cause) == wanted.map(Cause::Order))
         {
-            return Ok(());
+            return;
         }
         let target = if let Some(Wish::Reach(to)) = wish { self.shared.target(to) } else { None };
         let passage = passage
             .filter(|&serial| !target.is_some_and(|target| self.mechanics().still_helps(serial, target)));
         for serial in passage.into_iter().chain(interaction) {
-            self.cancel_process(serial, false)?;
+            self.cancel_process(serial, false);
         }
         if let Some(wish) = wanted {
             let routines = self.shared.routines_for(wish.object, wish.request);
@@ -63,14 +61,13 @@ impl Processes<'_> {
             self.objects.users.entry(agent).or_default().interaction = Some(serial);
             self.mechanics().lead_body(agent);
         }
-        Ok(())
     }
 
     /// Ends the processes of the agents who leave in this step. A process that cannot be interrupted goes on
     /// without its agent.
-    pub fn dismiss_leavers(&mut self) -> Result<(), Fault> {
+    pub fn dismiss_leavers(&mut self) {
         if self.objects.sites.is_empty() {
-            return Ok(());
+            return;
         }
         self.crowd.leavers.sort_unstable();
         // An `ON_CANCEL` may add to them.
@@ -86,14 +83,13 @@ impl Processes<'_> {
                 if process.is_uninterrupted && process.has_begun() {
                     self.mechanics().abandon(serial);
                 } else {
-                    self.cancel_process(serial, false)?;
+                    self.cancel_process(serial, false);
                 }
             }
             self.mechanics().set_ride(agent, None);
             self.objects.users.remove(&agent);
             self.objects.refusals.remove(&agent);
         }
-        Ok(())
     }
 
     /// Keeps count for `INTERACTION SOBJ … MATCHED`.

@@ -6,8 +6,9 @@ use crowdc_compiler::objects::{Object, process as words};
 
 use crate::engine::context::{Context, Scratch};
 use crate::engine::effects::{Author, Batch, Effect, Effects};
-use crate::error::Fault;
+use crate::error::{Fault, Faulted};
 use crate::state::agent::AgentState;
+use crate::state::errors::Culprit;
 use crate::state::handle::Handle;
 use crate::state::log::Phase;
 use crate::state::objects::Serial;
@@ -35,34 +36,56 @@ impl Processes<'_> {
         Ok(())
     }
 
-    pub fn run_objects(&mut self) -> Result<(), Fault> {
+    /// Moves the things that move, and begins and ends processes as the orders say.
+    pub fn prepare_objects(&mut self) {
         if self.objects.sites.is_empty() {
-            return Ok(());
+            return;
         }
         self.objects.turn = 0;
         self.objects.served.clear();
         self.mechanics().move_things();
-        self.dismiss_leavers()?;
-        self.check_users()?;
-        self.begin_processes()?;
+        self.dismiss_leavers();
+        self.check_users();
+        self.begin_processes();
         self.mechanics().look_for_room();
+    }
+
+    /// A fault that stops the world leaves the rest on the agenda, for another call.
+    pub fn run_objects(&mut self) {
+        if self.objects.sites.is_empty() {
+            return;
+        }
         loop {
+            if self.shared.errors.fatal.is_some() {
+                return;
+            }
             self.mechanics().serve_waiting();
             let first = self.objects.agenda.first();
             let Some(&(_, serial)) = first.filter(|(step, _)| *step <= self.shared.state.step) else { break };
             self.objects.turn = serial;
             self.objects.schedule(serial, None);
-            self.attend_process(serial)?;
+            if self.attend_process(serial).is_err() {
+                self.set_aside(serial);
+            }
         }
         self.objects.turn = Serial::MAX;
         self.mechanics().update_ground();
         self.review_all_refusals();
         self.mechanics().update_gates();
         self.mechanics().carry_riders();
-        Ok(())
     }
 
-    fn attend_process(&mut self, serial: Serial) -> Result<(), Fault> {
+    /// A process whose code has faulted fails with its agent, or else has its turn again when the step goes on.
+    fn set_aside(&mut self, serial: Serial) {
+        if self.shared.errors.stops(self.objects.process(serial).agent) {
+            self.mechanics().give_up(serial);
+        } else {
+            self.mechanics().stop_awaiting(serial);
+            self.objects.schedule(serial, Some(self.shared.state.step));
+        }
+    }
+
+    fn attend_process(&mut self, serial: Serial) -> Result<(), Faulted> {
         let is_held_up = self.objects.is_held_up(serial);
         let goes_on = match self.objects.process(serial).awaiting {
             Awaiting::Things(claim, line) => {
@@ -80,12 +103,15 @@ impl Processes<'_> {
             Awaiting::Walk(spot, looks) => {
                 let has_arrived = self.mechanics().look_at_walk(serial, spot, looks);
                 if !has_arrived && self.mechanics().look_for_jam(serial) {
-                    return self.break_off(serial);
+                    self.break_off(serial);
                 }
                 has_arrived
             }
             Awaiting::Lining(line) => self.mechanics().come_to_queue(serial, line),
-            Awaiting::Cancelling => return self.cancel_process(serial, true),
+            Awaiting::Cancelling => {
+                self.cancel_process(serial, true);
+                false
+            }
             Awaiting::Exit { has_arrived } => {
                 if self.mechanics().look_at_exit(serial, has_arrived) {
                     self.mechanics().forget_process(serial, Ending::Done);
@@ -96,7 +122,7 @@ impl Processes<'_> {
         if goes_on { self.run_process(serial) } else { Ok(()) }
     }
 
-    fn run_process(&mut self, serial: Serial) -> Result<(), Fault> {
+    fn run_process(&mut self, serial: Serial) -> Result<(), Faulted> {
         let mut fuel = limits::FUEL as u64;
         loop {
             self.mechanics().stop_awaiting(serial);
@@ -137,7 +163,7 @@ impl Processes<'_> {
     }
 
     /// Tries its routines in turn, up to the first that is on offer.
-    fn begin_routine(&mut self, serial: Serial, fuel: &mut u64) -> Result<(Ending, Effects), Fault> {
+    fn begin_routine(&mut self, serial: Serial, fuel: &mut u64) -> Result<(Ending, Effects), Faulted> {
         let program = self.shared.program.clone();
         let process = self.objects.process(serial);
         process.began = self.shared.state.step;
@@ -145,13 +171,14 @@ impl Processes<'_> {
         let routines = process.routines.clone();
         for &routine in &routines {
             let size = program.size_of(program.objects.routine(routine).layout);
-            self.objects.frame_bytes += 8 * size as u64;
-            if self.objects.frame_bytes > limits::CROWD_BYTES {
-                let most = limits::CROWD_BYTES >> 30;
-                return Err(self
-                    .shared
-                    .scene_fault(format!("the processes' variables would take more than {most} GB"), span));
+            if self.objects.frame_bytes + 8 * size as u64 > limits::CROWD_BYTES {
+                let message =
+                    format!("the processes' variables would take more than {} GB", limits::CROWD_BYTES >> 30);
+                let fault = self.shared.scene_fault(message, span);
+                self.shared.errors.raise(fault);
+                return Err(Faulted);
             }
+            self.objects.frame_bytes += 8 * size as u64;
             self.objects.process(serial).begin(self.shared, routine);
             let (ending, effects) = self.run_routine(serial, fuel);
             if ending != Ending::Refused {
@@ -235,8 +262,12 @@ impl Processes<'_> {
         ran.is_ok() && copy.frame[words::CUE as usize] == Cue::Pass as u64
     }
 
-    /// Returns whether what it last asked for is over already.
-    fn commit_process(&mut self, serial: Serial, mut effects: Effects) -> Result<bool, Fault> {
+    /// Returns whether what it last asked for is over already. Any fault is raised, but only one of its code fails it.
+    fn commit_process(&mut self, serial: Serial, mut effects: Effects) -> Result<bool, Faulted> {
+        let has_failed = matches!(effects.list.last(), Some(Effect::Fault(..)));
+        if has_failed || self.shared.errors.interruption.is_some() {
+            self.reconcile(serial, &mut effects, has_failed);
+        }
         let mut is_over = false;
         let mut batch = None;
         for effect in &effects.list {
@@ -249,16 +280,33 @@ impl Processes<'_> {
                 let process = self.objects.process(serial);
                 let author = Author::Process(process.object, process.routines[0]);
                 let batch = batch.insert(Batch { agent: process.agent, author, effects: 0..0 });
-                self.commit().commit_effect(effect, batch, &effects)?;
+                if let Err(fault) = self.commit().commit_effect(effect, batch, &effects) {
+                    self.shared.errors.raise(fault);
+                }
             }
         }
         if let Some(batch) = &batch {
-            ListChanges::of(batch, &effects).commit(&mut self.commit())?;
+            ListChanges::of(batch, &effects).commit(&mut self.commit());
         }
         self.commit().commit_steerings(&effects);
         effects.clear();
         self.scripts.worker.scratch.effects = effects;
-        Ok(is_over)
+        if has_failed { Err(Faulted) } else { Ok(is_over) }
+    }
+
+    /// Leaves out the effects that it had before it failed, and remembers those that it has before it fails now.
+    #[cold]
+    fn reconcile(&mut self, serial: Serial, effects: &mut Effects, has_failed: bool) {
+        let (program, errors) = (&self.shared.program, &mut self.shared.errors);
+        let culprit = Culprit::Process(serial);
+        let earlier = errors.interruption.as_mut().and_then(|it| it.failed.remove(&culprit));
+        let mut committed = earlier.unwrap_or_default();
+        let turn = 0..effects.list.len();
+        committed.blank_repeats(program, effects, turn.clone());
+        if has_failed && !errors.stops(self.objects.process(serial).agent) {
+            committed.remember(program, effects, turn);
+            errors.interrupt().failed.insert(culprit, committed);
+        }
     }
 
     fn end_process(&mut self, serial: Serial, ending: Ending) {
@@ -282,25 +330,25 @@ impl Processes<'_> {
     }
 
     /// Ends a process, and lets its agent's orders go on: it finds another route, or begins the behaviour again.
-    pub fn break_off(&mut self, serial: Serial) -> Result<(), Fault> {
+    pub fn break_off(&mut self, serial: Serial) {
         let agent = self.objects.process(serial).agent;
         self.objects.unsettled.push(agent);
-        self.cancel_process(serial, false)
+        self.cancel_process(serial, false);
     }
 
     /// Runs the `ON_CANCEL` blocks that are armed. Unless it `has_failed`, its order may begin it again.
-    pub fn cancel_process(&mut self, serial: Serial, has_failed: bool) -> Result<(), Fault> {
+    pub fn cancel_process(&mut self, serial: Serial, has_failed: bool) {
         self.mechanics().stop_awaiting(serial);
         let process = self.objects.process(serial);
         if process.has_begun() {
             let cancel = self.shared.program.objects.routine(process.routines[0]).cancel;
             let (_, effects) = self.run_on_frame(serial, cancel, &mut (limits::FUEL as u64));
-            self.commit_process(serial, effects)?;
+            // A fault has been raised, and the process goes all the same.
+            _ = self.commit_process(serial, effects);
             self.mechanics().trace_process(serial, Phase::Fail);
         }
         self.mechanics().let_go(serial);
         self.mechanics().drop_frame(serial);
         self.mechanics().forget_process(serial, if has_failed { Ending::Failed } else { Ending::Underway });
-        Ok(())
     }
 }

@@ -1,6 +1,5 @@
 //! Ends the walks and waits of processes that can no longer succeed, and lifts the refusals that no longer hold.
 
-use crate::error::Fault;
 use crate::state::handle::Handle;
 use crate::state::objects::Serial;
 use crate::state::objects::process::{Awaiting, Cause, Process};
@@ -61,10 +60,10 @@ impl Processes<'_> {
         self.probe(&mut trial)
     }
 
-    pub fn check_users(&mut self) -> Result<(), Fault> {
+    pub fn check_users(&mut self) {
         let is_due = self.shared.state.step.is_multiple_of(self.shared.period(ROUND));
         if !std::mem::take(&mut self.objects.has_closed) && !is_due {
-            return Ok(());
+            return;
         }
         let users = self.objects.users.iter();
         let foremost: Vec<_> =
@@ -77,9 +76,8 @@ impl Processes<'_> {
             if let (Cause::Passage(index, _), true) = (self.objects.process(serial).cause, is_overdue) {
                 self.mechanics().note_setback(agent, index, Setback::Timeout);
             }
-            self.break_off(serial)?;
+            self.break_off(serial);
         }
-        Ok(())
     }
 
     fn is_overdue(&self, serial: Serial) -> bool {

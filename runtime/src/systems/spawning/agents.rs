@@ -71,7 +71,10 @@ impl Spawning<'_> {
         let mut admitted = Ok(());
         newcomers.retain(|newcomer| {
             let SpawnOptions { group, speed, radius } = newcomer.options;
-            if full_at == Some((newcomer.point, radius)) || admitted.is_err() {
+            if full_at == Some((newcomer.point, radius))
+                || admitted.is_err()
+                || self.shared.errors.fatal.is_some()
+            {
                 return true;
             }
             let motion = &self.shared.motion;
@@ -197,19 +200,21 @@ impl Spawning<'_> {
         Physique { speed, radius, style, random }: Physique,
         birth: Birth,
     ) -> Result<Handle, Fault> {
-        self.shared.state.last_id += 1;
-        let id = self.shared.state.last_id;
+        let id = self.shared.state.last_id + 1;
+        let seed = self.shared.state.seed;
+        let [random, errands] = match random {
+            Some(random) => [random, random.branch(0)],
+            None => [Drawer::Agent(id), Drawer::Errands(id)].map(|drawer| Stream::new(seed, drawer)),
+        };
+        // This may fail, so it comes before any change.
+        let member = self.draw_member(birth.group, errands)?;
+        self.shared.state.last_id = id;
         let table = self.commit().table_of(birth.machine);
         let slot = self.shared.motion.add(at.floor, Body { id, position: at.position, radius, speed });
         self.shared.motion.set_style(slot, style);
         let agent = Handle::new(id, slot);
         let index = slot.0 as usize;
         let unread_from = self.shared.next_step();
-        let seed = self.shared.state.seed;
-        let [random, errands] = match random {
-            Some(random) => [random, random.branch(0)],
-            None => [Drawer::Agent(id), Drawer::Errands(id)].map(|drawer| Stream::new(seed, drawer)),
-        };
         let agent_state =
             AgentState { speed, arguments: birth.launch, unread_from, ..AgentState::new(agent, random) };
         let resident = Resident {
@@ -242,7 +247,7 @@ impl Spawning<'_> {
             shared.motion.set_ghost(slot, true);
         }
         self.scheduler.enrol(agent);
-        self.enrol(agent, birth.group, errands)?;
+        self.enrol(agent, birth.group, member);
         if let Some(group) = birth.joins {
             self.members().join(agent, group);
         }
@@ -255,15 +260,13 @@ impl Spawning<'_> {
             roster.agents.push(agent);
             roster.words.resize(roster.words.len() + size, 0);
             roster.embodied += usize::from(has_body);
-            self.commit().run_for(agent, initialise)?;
+            self.commit().run_for(agent, initialise);
         }
         Ok(agent)
     }
 
     /// Makes a new agent's record as a member, whether it is in a group or not.
-    fn enrol(&mut self, agent: Handle, group: Option<u32>, mut random: Stream) -> Result<(), Fault> {
-        let members = &mut self.crowd.members;
-        members.resize(members.len().max(agent.slot().0 as usize + 1), Member::default());
+    fn draw_member(&mut self, group: Option<u32>, mut random: Stream) -> Result<Member, Fault> {
         let family = group.and_then(|group| self.shared.state.groups[group].name.family);
         let domination =
             match family.and_then(|family| self.shared.program.scene.groups[family as usize].domination) {
@@ -271,12 +274,17 @@ impl Spawning<'_> {
                 None => random.unit(),
             };
         let home = group.map_or(0, |group| self.shared.state.groups[group].value);
-        *self.crowd.member(agent) = Member { random, domination, family, home, ..Member::default() };
+        Ok(Member { random, domination, family, home, ..Member::default() })
+    }
+
+    fn enrol(&mut self, agent: Handle, group: Option<u32>, member: Member) {
+        let members = &mut self.crowd.members;
+        members.resize(members.len().max(agent.slot().0 as usize + 1), Member::default());
+        *self.crowd.member(agent) = member;
         if let Some(group) = group.filter(|&group| !self.crowd.conduct(group).has_had_members) {
             // Rules that held while it waited to appear are news to it.
             self.members().reset_frame(group);
         }
         self.members().set_group(agent, group);
-        Ok(())
     }
 }

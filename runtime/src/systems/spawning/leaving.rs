@@ -1,14 +1,13 @@
 //! Removes the agents who leave.
 
-use crate::error::Fault;
 use crate::state::handle::{Handle, Resident};
 use crate::state::log::Happening;
 use crate::systems::spawning::Spawning;
 
 impl Spawning<'_> {
-    pub fn remove_leavers(&mut self) -> Result<(), Fault> {
+    pub fn remove_leavers(&mut self) {
         loop {
-            self.processes().dismiss_leavers()?;
+            self.processes().dismiss_leavers();
             let mut leavers = std::mem::take(&mut self.crowd.leavers);
             leavers.sort_unstable();
             for agent in leavers.drain(..) {
@@ -17,7 +16,7 @@ impl Spawning<'_> {
             self.crowd.leavers = leavers;
             self.dismiss_heads();
             if self.crowd.leavers.is_empty() {
-                return Ok(());
+                return;
             }
         }
     }

@@ -3,13 +3,13 @@
 use crowdc_motion::Location;
 use glam::DVec2;
 
-use crate::error::Fault;
 use crate::state::handle::Handle;
 use crate::systems::spawning::Spawning;
 
 impl Spawning<'_> {
-    /// Puts each new group's own agent among its members, and runs the bodies of the newcomers' lines.
-    pub fn finish_patterns(&mut self) -> Result<(), Fault> {
+    /// Puts each new group's own agent among its members, and runs the bodies of the newcomers' lines. Faults
+    /// are raised.
+    pub fn finish_patterns(&mut self) {
         let program = self.shared.program.clone();
         let newcomers = std::mem::take(&mut self.population.patterns.newcomers);
         for together in newcomers.chunk_by(|a, b| a.1.head == b.1.head) {
@@ -25,19 +25,20 @@ impl Spawning<'_> {
             }
         }
         for (agent, seat) in newcomers {
+            // Outside a step, all of this is about to be undone.
+            if !self.shared.is_stepping && self.shared.errors.fatal.is_some() {
+                return;
+            }
             let subgroup = &self.population.patterns.by_head[&seat.head].subgroups[seat.subgroup];
             let pattern = &program.agents.patterns[subgroup.pattern as usize];
             self.scripts.worker.scratch.roles.clear();
             self.scripts.worker.scratch.roles.extend(
                 pattern.roles.iter().map(|&role| subgroup.members.get(role).copied().unwrap_or_default()),
             );
-            pattern
-                .part(seat.number)
-                .bodies
-                .iter()
-                .try_for_each(|&body| self.commit().run_for(agent, body))?;
+            for &body in &pattern.part(seat.number).bodies {
+                self.commit().run_for(agent, body);
+            }
         }
-        Ok(())
     }
 
     /// Puts a group's own agent at the centre of its members. It stays by the first member if the centre is in or

@@ -100,12 +100,24 @@ impl Spawning<'_> {
         self.shared.state.last_id = ids;
         self.scheduler.everyone.sort_unstable();
         self.members().update_groups();
-        self.finish_patterns().map_err(StartError::Fault)?;
+        self.finish_patterns();
+        self.shared.errors.refuse().map_err(StartError::Fault)?;
         self.members().update_groups();
         self.log.trace[traced..].sort_by_key(|&(_, agent, _)| agent);
         problems.sort_by_key(|problem| problem.span);
         problems.dedup_by_key(|problem| problem.span);
         if problems.is_empty() { Ok(()) } else { Err(StartError::Scene(problems)) }
+    }
+
+    fn place_member(
+        &mut self,
+        family: usize,
+        group: u32,
+        at: Location,
+        physique: Physique,
+    ) -> Result<(), Fault> {
+        self.add_member(family, group, at, physique)?;
+        self.shared.errors.refuse()
     }
 
     /// Returns why they do not fit, if they do not.
@@ -143,7 +155,7 @@ impl Spawning<'_> {
                 for ((family, slot), (&(point, span), &physique)) in members().zip(points.zip(&physiques)) {
                     let id = self.shared.state.last_id + 1 + u64::from(self.lacks_head(family, slot));
                     match self.spot_at(location_of(point), span, id, physique) {
-                        Some(spot) => self.add_member(family, slot, spot, physique)?,
+                        Some(spot) => self.place_member(family, slot, spot, physique)?,
                         None => refused.push(span),
                     }
                 }
@@ -173,7 +185,7 @@ impl Spawning<'_> {
                         } else {
                             spot
                         };
-                        self.add_member(family, slot, Location::new(floor, spot), physique)?;
+                        self.place_member(family, slot, Location::new(floor, spot), physique)?;
                     }
                 }
                 Ok(None)

@@ -29,6 +29,9 @@ impl Spawning<'_> {
             let scene = &self.shared.program.scene;
             let step = self.shared.state.step;
             source.shut_if_done(scene);
+            if self.shared.errors.fatal.is_some() {
+                return Ok(());
+            }
             if source.is_spent(scene, step) || source.due().is_none_or(|due| scene.steps(due) > step) {
                 return Ok(());
             }
