@@ -25,6 +25,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Draw the plan, the agents and the objects | [`Scene`], [`AgentView`], [`Object`] |
+//! | Draw them between two steps | [`Interpolator`] |
 //! | Write a trajectory, a trace, measures or a summary | [`Recording`], with a [`Recorder`] for each output |
 //! | Run many seeds, and estimate what they record | [`Study`] |
 //! | Compare options | [`Sweep`], [`Comparison`] |
@@ -45,6 +46,7 @@ mod api;
 mod disk;
 #[cfg(feature = "cli")]
 pub mod explain;
+mod interpolator;
 #[cfg(feature = "cli")]
 pub mod lsp;
 mod recorders;
@@ -79,6 +81,7 @@ pub use api::{
     Polygon, Program, Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings,
     Snapshot, Stairs, Statistics, Stopped, Summary, Test, Timings, Trouble, Venue, World,
 };
+pub use interpolator::Interpolator;
 pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};
 pub use studies::{
     Alternative, Comparison, Constants, Difference, Estimate, Interval, Outcome, Percentile, Study, Sweep,

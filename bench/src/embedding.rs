@@ -38,6 +38,12 @@ impl Handle {
         Handle(world)
     }
 
+    fn read_activities(&mut self) {
+        let (mut first, mut count) = (ptr::null(), 0);
+        // SAFETY: the world lives as long as `self`, and the outputs are locals.
+        assert_eq!(unsafe { c::crowdc_activities(self.0, &mut first, &mut count) }, Status::Ok);
+    }
+
     fn step_and_read(&mut self) {
         let (mut first, mut count) = (ptr::null(), 0);
         // SAFETY: the world lives as long as `self`, and the outputs are locals.
@@ -54,7 +60,7 @@ impl Drop for Handle {
 }
 
 pub fn all() -> bool {
-    [steps, memory].map(|part| part()) == [true; 2]
+    [steps, activities, memory].map(|part| part()) == [true; 3]
 }
 
 /// The seconds of a step as `run` takes it, and how many times as long it takes through each API.
@@ -93,6 +99,37 @@ fn steps() -> bool {
     });
     let worst = one.max(two);
     open_verdict("at most 1.05 on the station", worst <= 1.05, "1.2", worst <= 1.2)
+}
+
+/// The seconds of a step on one thread, and the share of one that reading all activities after it takes by each API.
+fn time_activities(path: &str) -> [f64; 3] {
+    let program = Scripts::new().file(path).compile().expect("it compiles");
+    let mut world = World::new(&program, &Settings::new().threads(1)).expect("it loads");
+    let mut handle = Handle::new(path, 1);
+    time_hosted_steps(&mut world, 300);
+    (0..300).for_each(|_| handle.step_and_read());
+    medians(|| {
+        let mut sums = [0.0; 3];
+        for _ in 0..5 * TURN {
+            sums[0] += time_hosted_steps(&mut world, 1);
+            sums[1] += seconds(|| world.activities().for_each(|activity| _ = black_box(activity)));
+            handle.step_and_read();
+            sums[2] += seconds(|| handle.read_activities());
+        }
+        [sums[0] / (5 * TURN) as f64, sums[1] / sums[0], sums[2] / sums[0]]
+    })
+}
+
+fn activities() -> bool {
+    println!(
+        "Reading everyone's activity, against a step on one thread\n            step, ms      Rust         C"
+    );
+    let ratios = ["station", "mob", "herd"].map(|name| {
+        let [step, rust, c] = time_activities(&example(name));
+        println!("  {name:8} {:9.3} {rust:9.3} {c:9.3}", step * 1e3);
+        rust.max(c)
+    });
+    verdict("under 0.1", ratios.iter().all(|&ratio| ratio < 0.1))
 }
 
 /// In a process of its own, whose memory no other part has touched.

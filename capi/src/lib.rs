@@ -6,7 +6,9 @@
 
 mod builders;
 mod control;
+mod interpolator;
 mod jobs;
+mod names;
 mod queries;
 mod status;
 mod stopped;
@@ -15,6 +17,7 @@ mod world;
 
 pub use builders::*;
 pub use control::*;
+pub use interpolator::*;
 pub use queries::*;
 pub use status::*;
 pub use stopped::*;

@@ -4,9 +4,9 @@ use std::ffi::{CString, c_char};
 use std::ptr;
 
 use crowdc::Happening;
-use rustc_hash::FxHashMap;
 
-use crate::status::{Outcome, Status, c_text, lend_text, non_null, text};
+use crate::names::{Names, RecentNames};
+use crate::status::{Outcome, Status, lend_text, non_null, text};
 use crate::stopped::Stopped;
 use crate::value::{Contents, Value};
 use crate::world::{World, with};
@@ -107,21 +107,11 @@ pub(crate) struct Lent {
     pub stopped_texts: Vec<CString>,
 }
 
-#[derive(Default)]
-struct Names(FxHashMap<Box<str>, CString>);
-
-impl Names {
-    fn of(&mut self, name: &str) -> *const c_char {
-        match self.0.get(name) {
-            Some(known) => known.as_ptr(),
-            None => self.0.entry(name.into()).or_insert(c_text(name)).as_ptr(),
-        }
-    }
-}
-
 impl Agent {
     #[inline]
-    fn of(crowdc::Agent { id, position, heading, velocity, wish, radius, .. }: crowdc::Agent) -> Agent {
+    pub(crate) fn of(
+        crowdc::Agent { id, position, heading, velocity, wish, radius, .. }: crowdc::Agent,
+    ) -> Agent {
         Agent { id, position, heading, velocity, wish, radius }
     }
 }
@@ -225,10 +215,12 @@ pub unsafe extern "C" fn crowdc_activities(
     count: *mut usize,
 ) -> Status {
     with(world, |world, Lent { names, activities, .. }| {
-        let all = world.activities().map(|it| {
-            let [machine, state, action] =
-                [it.machine, it.state, it.action].map(|name| name.map_or(ptr::null(), |name| names.of(name)));
-            Activity { id: it.id, machine, state, action }
+        let mut recent = RecentNames::new(names);
+        let all = world.activities().map(|it| Activity {
+            id: it.id,
+            machine: recent.of(it.machine),
+            state: recent.of(it.state),
+            action: recent.of(it.action),
         });
         lend(first, count, activities, |array| array.extend(all))
     })

@@ -231,6 +231,20 @@ static void isolates_errors(const CrowdcProgram *program) {
     crowdc_settings_free(settings);
 }
 
+static void interpolates(CrowdcWorld *world) {
+    CrowdcInterpolator *interpolator = NULL;
+    CrowdcFrame frame;
+    uint32_t steps = 0;
+    OK(crowdc_interpolator_new(world, &interpolator));
+    GIVES(ARGUMENT, crowdc_interpolator_advance(interpolator, NAN, &steps));
+    OK(crowdc_interpolator_advance(interpolator, 0.025, &steps));
+    OK(crowdc_interpolator_record(interpolator, world));
+    OK(crowdc_interpolator_frame(interpolator, &frame));
+    TRUE(steps == 1 && frame.share == 0.5 && frame.departed_count == 0);
+    TRUE(frame.agent_count > 0 && frame.appeared_count == frame.agent_count);
+    crowdc_interpolator_free(interpolator);
+}
+
 int main(void) {
     CrowdcProgram *program = compiled();
     CrowdcSettings *settings = crowdc_settings_new();
@@ -276,6 +290,7 @@ int main(void) {
     OK(crowdc_edit(world, program));
     SAYS("taken again");
     isolates_errors(program);
+    interpolates(copy);
     crowdc_program_free(program);
     current = copy;
     spawn_fan(copy, "odd");

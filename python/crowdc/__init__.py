@@ -41,6 +41,7 @@ from ._errors import (
     UnfinishedWarning,
 )
 from ._native import VERSION
+from ._interpolator import Interpolator
 from ._plan import Island, Plan, plan
 from ._program import Program, TestResult, check, compile, run_tests
 from ._results import Study
@@ -65,6 +66,7 @@ __all__ = [
     "Floor",
     "Footprint",
     "Group",
+    "Interpolator",
     "Island",
     "Label",
     "Machine",

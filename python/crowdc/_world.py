@@ -226,6 +226,16 @@ class World:
     def radii(self) -> Floats:
         return self._floats("radius")
 
+    def activities(self) -> tuple[list[tuple[str | None, ...]], NDArray[np.int64]]:
+        """Each (machine, state, action) that anyone has, and for each agent the index of its own.
+
+        It is quick enough for every step, which `agents` is not.
+        """
+        import numpy as np
+
+        kinds, indices = self._native.activities()
+        return [tuple(names) for names in kinds], np.frombuffer(indices, "int64")
+
     @property
     def agents(self) -> pd.DataFrame:
         """A row for each agent by its id: x, y, z, vx, vy, radius, floor, group, machine, state and action."""

@@ -4,6 +4,7 @@
 mod agents;
 mod describe;
 mod errors;
+mod interpolator;
 mod program;
 mod recording;
 mod session;
@@ -35,6 +36,7 @@ mod _native {
     #[pymodule_export]
     use super::{
         command,
+        interpolator::Interpolator,
         program::{Program, Scripts},
         session::Session,
         settings::Settings,

@@ -225,7 +225,12 @@ impl World {
     }
 
     fn bodies<'py>(&self, py: Python<'py>, field: &str) -> PyResult<Bound<'py, PyByteArray>> {
-        agents::bodies(py, self.lock(py)?.world(), field)
+        agents::bodies(py, self.lock(py)?.world().agents(), field)
+    }
+
+    /// The different activities, each as its machine, state and action, and for each agent the index of its own.
+    fn activities<'py>(&self, py: Python<'py>) -> PyResult<(Vec<agents::Names>, Bound<'py, PyByteArray>)> {
+        agents::activities(py, self.lock(py)?.world())
     }
 
     fn doings(&self, py: Python) -> PyResult<Vec<Doing>> {

@@ -27,6 +27,7 @@ pub use engine::native::precompiled::Precompiled;
 pub use error::{Denial, Fault, StartError};
 pub use externs::HostFunction;
 pub use floats::with_standard_floats;
+pub use inspect::activities::Activity;
 pub use inspect::agents::{AgentSight, MachineSight};
 pub use inspect::delays::{Attendance, Venue};
 pub use inspect::objects::{ObjectState, PartState, Reading};

@@ -275,9 +275,14 @@ impl World {
         Ok(self.agent_view(id)?.body())
     }
 
-    /// What every agent is doing, in the order of [`agents`](World::agents).
+    /// What every agent is doing, in the order of [`agents`](World::agents). It is several times as quick as asking
+    /// each [`AgentView`].
+    #[inline]
     pub fn activities(&self) -> impl Iterator<Item = Activity<'_>> {
-        self.agent_views().map(|agent| agent.activity())
+        self.runtime.activities().map(|(id, it)| {
+            let (machine, state) = it.state.unzip();
+            Activity { id, machine, state, action: it.action }
+        })
     }
 
     /// Each of an agent's machines that is not suspended, with its state. A parent comes before its children.

@@ -8,6 +8,7 @@ mod externs;
 #[path = "../command/forgery.rs"]
 mod forgery;
 mod forging;
+mod frames;
 mod moving;
 #[cfg(all(feature = "aot", target_os = "linux"))]
 mod precompiled;

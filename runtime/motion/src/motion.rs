@@ -266,6 +266,15 @@ impl Motion {
         })
     }
 
+    /// The id and the slot of each of the `poses`. It reads a third as much memory.
+    #[inline]
+    pub fn identities(&self) -> impl Iterator<Item = (u64, Slot)> {
+        self.crowd
+            .walkers()
+            .filter(|walker| !walker.flags.has(Flags::GHOST))
+            .map(|walker| (walker.id, walker.slot))
+    }
+
     pub fn pose(&self, slot: Slot) -> Pose {
         self.pose_of(self.crowd.walker(slot), self.height(slot))
     }

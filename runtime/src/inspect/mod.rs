@@ -1,5 +1,6 @@
 //! Read-only views of a world.
 
+pub mod activities;
 pub mod agents;
 pub mod conditions;
 pub mod delays;

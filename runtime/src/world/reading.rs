@@ -6,6 +6,7 @@ use crowdc_motion::{Island, PlaceId, Pose, Target};
 use glam::{DVec2, Vec2};
 
 use crate::error::Denial;
+use crate::inspect::activities::Activity;
 use crate::inspect::agents::AgentSight;
 use crate::inspect::delays::Attendance;
 use crate::inspect::islands::islands;
@@ -123,6 +124,13 @@ impl World {
     #[inline]
     pub fn poses(&self) -> impl Iterator<Item = motion::Pose> {
         self.shared.motion.poses()
+    }
+
+    /// Each agent's id and what it is doing, in the order of `poses`.
+    #[inline]
+    pub fn activities(&self) -> impl Iterator<Item = (u64, Activity<'_>)> {
+        let by_slot = self.inspector().activities();
+        self.shared.motion.identities().map(move |(id, slot)| (id, by_slot[slot.0 as usize]))
     }
 
     /// By name.
