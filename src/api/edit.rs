@@ -20,13 +20,14 @@ pub struct Report {
 
 impl World {
     /// Switches to other scripts, or else changes nothing. Every agent keeps its position, and each state and variable
-    /// that has kept its name. Returns a note on each thing that had to be reset.
+    /// that has kept its name. Returns a note on each thing that had to be reset, and
+    /// [`take_losses`](World::take_losses) tells who has lost its ground or a place. The pieces of the level stay.
     ///
     /// The interpreter runs the new scripts at once, and native code takes over when it is ready. The host's
     /// functions stay those of the world's settings.
     pub fn edit(&mut self, program: &Program) -> Result<Vec<String>, Error> {
         let old = &self.project.options;
-        let mut project = program.project.with_guides_of(&self.project);
+        let mut project = program.project.with_additions_of(&self.project);
         project.options.dt = project.options.dt.or(old.dt);
         project.options.default_scenario = project.options.default_scenario.or(old.default_scenario.clone());
         let compiled = project.compile_edit().try_into()?;

@@ -2,13 +2,17 @@
 //! command need nothing that a host does not have.
 
 mod agents;
+mod change;
 mod control;
 mod diagnostic;
 mod edit;
 mod error;
 mod events;
 mod inspect;
+mod level;
+mod losses;
 mod objects;
+mod pieces;
 mod project;
 mod scene;
 mod scheduling;
@@ -23,10 +27,13 @@ mod tests;
 mod world;
 
 pub use agents::{Activity, Agent, AgentView, Attendance, Membership, RunningMachine, Venue};
+pub use change::Change;
 pub use diagnostic::{Diagnostic, Label};
 pub use edit::Report;
 pub use error::{Error, ErrorKind};
 pub use events::{Event, Happening};
+pub use level::Preparation;
+pub use losses::{Loss, LossKind};
 pub use objects::{Footprint, Object, Part, Reading};
 pub use scene::{Floor, Island, Machine, Place, Polygon, Revision, Scene, Stairs};
 pub(crate) use scheduling::run_in_order;

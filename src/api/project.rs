@@ -9,9 +9,9 @@ use crowdc_compiler::typed::{Fate, Typed};
 use crowdc_compiler::{
     Compilation, Diagnostic, Files, Options, Parsed, Program, Severity, Source, compile_again,
 };
-use crowdc_runtime::{Snapshot, with_standard_floats};
+use crowdc_runtime::{Piece, Snapshot, with_standard_floats};
 
-use super::Error;
+use super::{Error, pieces};
 use crate::disk::Disk;
 
 pub type Texts = BTreeMap<PathBuf, Arc<[u8]>>;
@@ -34,6 +34,8 @@ pub struct Project {
     pub options: Options,
     /// The orders that `guide` has compiled, oldest first.
     guides: Vec<Typed>,
+    /// What the host has added to the level, in order.
+    pub pieces: Vec<Piece>,
     /// In a session, the syntax trees of the last compilation. All versions of the project share them.
     parsed: Option<Arc<Mutex<Parsed>>>,
 }
@@ -49,6 +51,9 @@ struct CachedFiles<'a> {
 
 impl Files for CachedFiles<'_> {
     fn read(&self, path: &Path, limit: usize) -> Result<Vec<u8>, String> {
+        if let Some(found) = pieces::read(&self.project.pieces, path) {
+            return found;
+        }
         let bytes = match self.project.files.get(path).or(self.project.given.get(path)) {
             Some(known) => known.clone(),
             None if self.project.is_frozen => return Err("it is not among the program's files".into()),
@@ -59,6 +64,9 @@ impl Files for CachedFiles<'_> {
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
+        if pieces::owner(&self.project.pieces, path).is_some() {
+            return path.into();
+        }
         if self.project.is_frozen {
             return self.project.aliases.get(path).cloned().unwrap_or_else(|| path.into());
         }
@@ -108,6 +116,7 @@ impl Project {
             is_frozen: false,
             options,
             guides: Vec::new(),
+            pieces: Vec::new(),
             parsed: None,
         }
     }
@@ -127,8 +136,19 @@ impl Project {
         Project { parsed: Some(Arc::default()), ..self }
     }
 
-    pub fn with_guides_of(&self, other: &Project) -> Project {
-        Project { guides: other.guides.clone(), ..self.clone() }
+    /// With the guides and the pieces of `other`, which outlast an edit.
+    pub fn with_additions_of(&self, other: &Project) -> Project {
+        Project { guides: other.guides.clone(), pieces: other.pieces.clone(), ..self.clone() }
+    }
+
+    /// Whether both compile to the same program, but for the order of the guides.
+    pub fn has_same_inputs(&self, other: &Project) -> bool {
+        self.is_same(other)
+            && (&self.entries, &self.pieces, self.options.dt)
+                == (&other.entries, &other.pieces, other.options.dt)
+            && self.options.is_hosted == other.options.is_hosted
+            && self.guides.len() == other.guides.len()
+            && self.guides.iter().all(|guide| other.guides.contains(guide))
     }
 
     /// The scripts that were named, without those that they import.
@@ -188,7 +208,9 @@ impl Project {
             let mut kept = self.parsed.as_ref().and_then(|parsed| parsed.try_lock().ok());
             let mut fresh = Parsed::default();
             let parsed = kept.as_deref_mut().unwrap_or(&mut fresh);
-            with_standard_floats(|| compile_again(&files, &self.entries, &options, parsed))
+            let entries: Vec<_> =
+                self.entries.iter().cloned().chain(self.pieces.iter().map(pieces::path_of)).collect();
+            with_standard_floats(|| compile_again(&files, &entries, &options, parsed))
         };
         let (read, aliases) = (files.read.into_inner(), files.aliases.into_inner());
         if !self.is_frozen {
@@ -213,8 +235,9 @@ impl Project {
         if self.guides.extract_if(.., is_faulty).count() > 0 { self.compile_edit() } else { compilation }
     }
 
-    /// Takes on the orders that may be underway in a snapshot.
-    pub fn adopt_orders(&mut self, snapshot: &Snapshot) {
+    /// Takes on a snapshot's pieces, and the orders that may be underway in it.
+    pub fn adopt_additions(&mut self, snapshot: &Snapshot) {
+        self.pieces.clone_from(&snapshot.pieces);
         self.guides = snapshot.orders().collect();
     }
 

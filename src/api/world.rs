@@ -1,5 +1,6 @@
 //! A world: making it, stepping it, and saving it.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -7,6 +8,7 @@ use std::time::{Duration, Instant};
 use crowdc_compiler::Source;
 use crowdc_runtime::{self as runtime, Backend, Denial};
 
+use super::level::Scheduled;
 use super::project::{Compiled, Project};
 use super::{Diagnostic, Error, Event, Program, Report, Settings, Snapshot, Stopped};
 
@@ -40,6 +42,8 @@ pub struct World {
     /// Events that have been given their names, and have not been taken yet.
     pub(super) events: Vec<Event>,
     pub(super) stopped: Vec<Stopped>,
+    /// The changes of the level that are yet to come, in order.
+    pub(super) scheduled: VecDeque<Scheduled>,
     /// How long it took to compile the scripts and set the scene up.
     pub(super) loading_time: Duration,
 }
@@ -100,7 +104,7 @@ impl World {
     ) -> Result<(World, Report), Error> {
         let began = Instant::now();
         if let Some(Snapshot(snapshot)) = &from {
-            project.adopt_orders(snapshot);
+            project.adopt_additions(snapshot);
             snapshot.adapt(&mut project.options);
         }
         let Compiled { program, sources, mut warnings } = project.compile_edit().try_into()?;
@@ -122,6 +126,7 @@ impl World {
             sources,
             events: Vec::new(),
             stopped: Vec::new(),
+            scheduled: VecDeque::new(),
             loading_time: began.elapsed(),
         }
     }
@@ -136,7 +141,11 @@ impl World {
     /// After a run-time error the world stands still in the middle of that step, and each further call gives the same
     /// error. It can still be read and saved. An [`edit`](World::edit) or a [`restore`](World::restore) lets it go
     /// on: the next call takes the turns that failed again, and completes that step.
+    ///
+    /// A change of the level that is [scheduled](World::schedule) for this step comes first. If it fails, it is dropped,
+    /// this returns its error, and no step is taken.
     pub fn step(&mut self) -> Result<(), Error> {
+        self.apply_due_changes()?;
         self.runtime.step().map_err(|fault| self.error(fault.into()))
     }
 
@@ -185,9 +194,12 @@ impl World {
         self.runtime.hash()
     }
 
-    /// The whole state as the bytes of a snapshot file. The scripts are not in it.
+    /// The whole state as the bytes of a snapshot file. The scripts are not in it, but the pieces that have been
+    /// added to the level are.
     pub fn save(&self) -> Vec<u8> {
-        self.runtime.snapshot().to_bytes()
+        let mut snapshot = self.runtime.snapshot();
+        snapshot.pieces.clone_from(&self.project.pieces);
+        snapshot.to_bytes()
     }
 
     /// Takes what the scripts have printed. It piles up until it is taken.

@@ -15,6 +15,7 @@ use crate::holds;
 use crate::holds::Holds;
 use crate::order::{Order, Outcome, Target};
 use crate::pose::Pose;
+use crate::replanning::Outlines;
 use crate::routing::navigator::Navigator;
 use crate::routing::new_walls;
 use crate::routing::orders;
@@ -37,7 +38,8 @@ pub struct Motion {
     pub(crate) neighbour_counts: NeighbourCounts,
     /// See [`Motion::revision`].
     pub(crate) revision: u64,
-    passes: Passes,
+    pub(crate) outlines: Outlines,
+    pub(crate) passes: Passes,
 }
 
 impl Motion {
@@ -60,6 +62,7 @@ impl Motion {
             free_spots: FreeSpotCache::default(),
             neighbour_counts: NeighbourCounts::default(),
             revision: 1,
+            outlines: Outlines::of(layout),
             passes: Passes::new(),
         })
     }

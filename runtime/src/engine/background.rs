@@ -11,7 +11,7 @@ use crate::engine::{Backend, Engine};
 pub struct BackgroundCompiler {
     pub wanted: Backend,
     /// A world that has precompiled code never compiles any.
-    linked: Option<Linked>,
+    pub linked: Option<Linked>,
     /// If not, native code is made at once, on the calling thread.
     may_start_thread: bool,
     /// At most one program is compiled at a time, however fast the edits come.

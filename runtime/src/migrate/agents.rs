@@ -7,6 +7,7 @@ use crowdc_motion as motion;
 
 use crate::migrate::frames::{Fixup, Relocation};
 use crate::migrate::id_map::IdMap;
+use crate::migrate::losses::Holder;
 use crate::state::Saved;
 use crate::state::agent::{Action, AgentState, Direction};
 use crate::state::handle::{Destination, Handle};
@@ -104,12 +105,20 @@ impl IdMap {
         }
     }
 
-    fn migrate_agent(&mut self, agent_state: &mut AgentState, own: &Relocation, directed: &Relocation) {
+    pub(super) fn migrate_agent(
+        &mut self,
+        agent_state: &mut AgentState,
+        own: &Relocation,
+        directed: &Relocation,
+    ) {
         agent_state.inbox.renumber(|event| self.event(event));
         if let motion::Order::GoTo(target) = agent_state.body_order {
             agent_state.body_order = self.target(target).map_or(motion::Order::Stand, motion::Order::GoTo);
         }
         agent_state.set_trapped(agent_state.trapped.as_deref().and_then(|&goal| self.destination(goal)));
+        if let Some(point) = &mut agent_state.drawn_point {
+            **point = self.nearest_location(**point);
+        }
         let moved = |offset: u32| match offset.checked_sub(Direction::BASE) {
             Some(inner) => directed.moved(inner).map(|new| new + Direction::BASE),
             None => own.moved(offset),
@@ -146,6 +155,9 @@ impl IdMap {
                 other => Some(other),
             };
             agent_state.orders_changed |= wish.is_none();
+            if wish.is_none() && order.is_unfinished() {
+                self.note_lost_goal(agent_state.agent.id(), order.wish);
+            }
             (order.wish, order.progress) =
                 wish.map_or((Wish::Reach(Destination::Nowhere), Progress::Failed), |it| (it, order.progress));
             if !matches!(order.level, Level::Scripted | Level::Directed) {
@@ -158,13 +170,13 @@ impl IdMap {
         agent_state.orders_changed |= agent_state.orders.0.len() < before;
         let of_direction = agent_state.direction.as_mut().and_then(|direction| direction.resources.as_mut());
         for (resources, relocation) in [(agent_state.resources.as_mut(), own), (of_direction, directed)] {
-            if let Some(it) = resources {
+            if let Some(it) = resources.filter(|_| !relocation.is_in_place) {
                 it.move_waiters(|old| relocation.moved(old).filter(|_| relocation.waiting.contains(&old)))
             }
         }
     }
 
-    fn migrate_direction(
+    pub(super) fn migrate_direction(
         &mut self,
         agent_state: &mut AgentState,
         relocation: &mut Relocation,
@@ -242,6 +254,7 @@ impl IdMap {
                 for relocation in [&mut own, &mut directed] {
                     relocation.clear();
                 }
+                self.losses.holder = Holder::Agent(agent_state.agent.id());
                 match new.machine {
                     Some(machine) => self.new_frame(
                         old.machine.filter(|_| keeps).zip(Some(old.frame(row as u32))),
@@ -281,6 +294,12 @@ impl IdMap {
                 new.wakes.push(0);
             }
         }
+        self.migrate_newcomers(saved)?;
+        Ok(repairs)
+    }
+
+    pub(super) fn migrate_newcomers(&mut self, saved: &mut Saved) -> Result<(), String> {
+        self.losses.holder = Holder::Nobody;
         for newcomer in &mut saved.systems.population.newcomers {
             let old = newcomer.machine;
             let mut frame = Vec::new();
@@ -291,11 +310,12 @@ impl IdMap {
                 self.old.layouts[self.old.machines[old.0 as usize].layout.0 as usize].size as usize,
                 &newcomer.arguments,
             );
-            self.new_frame(Some((old, &frame)), newcomer.machine, &mut new, &mut own);
+            self.new_frame(Some((old, &frame)), newcomer.machine, &mut new, &mut Relocation::default());
             newcomer.arguments = new.split_off(header::SIZE as usize);
             newcomer.options.group = self.group_value(newcomer.options.group);
             newcomer.place = newcomer.place.and_then(|it| self.place_id(it));
+            newcomer.point = self.nearest_location(newcomer.point);
         }
-        Ok(repairs)
+        Ok(())
     }
 }

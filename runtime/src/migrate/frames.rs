@@ -25,6 +25,8 @@ pub struct Relocation {
     /// The old offsets of the machines that still wait for a state.
     pub waiting: Vec<u32>,
     pub fixups: Vec<Fixup>,
+    /// Whether everything goes on where it is, so that the lists above do not count.
+    pub is_in_place: bool,
 }
 
 impl Relocation {
@@ -35,6 +37,9 @@ impl Relocation {
     }
 
     pub fn moved(&self, old: u32) -> Option<u32> {
+        if self.is_in_place {
+            return Some(old);
+        }
         self.moves.iter().find(|[from, _]| *from == old).map(|&[_, to]| to)
     }
 }
@@ -206,6 +211,7 @@ impl IdMap {
             let from = &old[field.offset as usize..];
             let to = &mut new[*offset as usize..];
             let inner = [at[0] + field.offset, at[1] + offset];
+            self.losses.names.clear();
             match (field.content, *content) {
                 (Content::Frame(was), Content::Frame(is)) => {
                     self.migrate_fields([was, is], inner, from, to, relocation)
@@ -236,6 +242,17 @@ impl IdMap {
                     }
                 }
                 _ => {}
+            }
+            if !self.losses.names.is_empty()
+                && is_live(field, old)
+                && !matches!(field.content, Content::Frame(_))
+            {
+                let machine = plan.machine.as_ref().map(|([_, new], _)| self.program.machine(*new));
+                let name = match machine {
+                    Some(machine) => machine.archetype.is_none().then(|| machine.name.clone()),
+                    None => Some(self.old.layouts[layouts[0].0 as usize].name.clone()),
+                };
+                self.note_lost_values(name.as_deref(), &field.key);
             }
         }
     }

@@ -121,6 +121,7 @@ impl Crowd {
             if id_map.old.places[place as usize] != id_map.new.places[new as usize] {
                 line.queue.spots.clear();
             }
+            line.queue.head = id_map.nearest_location(line.queue.head);
             // Only one who knows that it is being served would ever free the point.
             line.served.take_if(|agent| match self.members[agent.slot().0 as usize].doing {
                 Doing::Called { place } | Doing::Timed { serves: Some(place), .. } => place != new,

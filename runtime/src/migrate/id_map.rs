@@ -10,9 +10,10 @@ use crowdc_compiler::frame::{Content, Field, LayoutId};
 use crowdc_compiler::objects::{Request, RoutineId};
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::{Program, Type};
-use crowdc_motion::{PlaceId, PlaceSetId, Target};
+use crowdc_motion::{Location, PlaceId, PlaceSetId, Renumbering, Target};
 use rustc_hash::FxHashMap;
 
+use crate::migrate::losses::Losses;
 use crate::migrate::schema::Schema;
 use crate::state::groups::Groups;
 use crate::state::handle::Destination;
@@ -30,6 +31,9 @@ pub struct IdMap {
     pub machines: Map,
     pub scenarios: Map,
     pub patterns: Map,
+    /// The stairs count on from the last floor.
+    pub floors: Map,
+    pub losses: Losses,
     pub plans: FxHashMap<[u32; 2], Rc<Plan>>,
     strings: Map,
     statuses: Map,
@@ -68,6 +72,11 @@ fn look_up(map: &Map, old: u32) -> Option<u32> {
     *map.get(old as usize)?
 }
 
+/// Whether all keep their numbers.
+pub fn is_identity(map: &Map) -> bool {
+    (0..).zip(map).all(|(old, &new)| new == Some(old))
+}
+
 /// Maps a number that counts from 1, with 0 for none.
 fn from_one(map: &Map, old: u64) -> u64 {
     old.checked_sub(1).and_then(|old| look_up(map, old as u32)).map_or(0, |new| u64::from(new) + 1)
@@ -76,7 +85,12 @@ fn from_one(map: &Map, old: u64) -> u64 {
 impl IdMap {
     /// The error says why no state can be migrated to that program.
     pub fn new(old: Schema, program: Program) -> Result<IdMap, String> {
-        IdMap::between(old, Schema::of(&program), program)
+        let new = Schema::of(&program);
+        // Outputs and the viewer go by the numbers of floors. A host that changes the level answers for its own.
+        if old.dt == new.dt && old.levels != new.levels {
+            return Err("floors and stairs cannot be added or taken away while the world runs".into());
+        }
+        IdMap::between(old, new, program)
     }
 
     /// `new` is the program's schema.
@@ -87,9 +101,10 @@ impl IdMap {
                 old.dt, new.dt
             ));
         }
-        if old.levels != new.levels {
-            return Err("floors and stairs cannot be added or taken away while the world runs".into());
-        }
+        let [old_levels, new_levels] = [&old, &new].map(|Schema { levels: (heights, stairs), .. }| {
+            heights.iter().map(|height| Ok((height + 0.0).to_bits())).chain(stairs.iter().map(Err))
+        });
+        let floors = pair(old_levels, new_levels);
         let by_name = |names: fn(&Schema) -> Vec<&String>| {
             let [old, new] =
                 [&old, &new].map(|schema| names(schema).into_iter().map(|name| name.to_lowercase()));
@@ -102,6 +117,8 @@ impl IdMap {
             machines: by_key(|it| it.machines.iter().map(|it| &it.key).collect()),
             scenarios: by_key(|it| it.scenarios.iter().map(|id| &it.machines[id.0 as usize].key).collect()),
             patterns: by_key(|it| it.patterns.iter().collect()),
+            floors,
+            losses: Losses::default(),
             plans: FxHashMap::default(),
             strings: by_key(|it| it.strings.iter().collect()),
             statuses: by_name(|it| it.statuses.iter().collect()),
@@ -196,11 +213,52 @@ impl IdMap {
         (!self.program.scene.tags[new as usize].places.is_empty()).then_some(PlaceSetId(new))
     }
 
+    /// `None` if its floor or its stairs are gone.
+    pub fn location(&self, old: Location) -> Option<Location> {
+        Some(Location::new(look_up(&self.floors, old.floor)?, old.position))
+    }
+
+    /// If its floor is gone, it is on the one that is nearest in height.
+    pub fn nearest_location(&self, old: Location) -> Location {
+        let height = self.old.levels.0.get(old.floor as usize).copied().unwrap_or(0.0);
+        self.location(old).unwrap_or_else(|| Location::new(self.program.scene.floor_at(height), old.position))
+    }
+
+    pub fn renumbering(&self) -> Renumbering {
+        let is_same = |(old, new): (&(String, u64), &Option<u32>)| {
+            new.is_some_and(|it| self.new.places[it as usize].1 == old.1)
+        };
+        Renumbering {
+            floors: self.floors.clone(),
+            places: self.places.iter().map(|new| new.map(PlaceId)).collect(),
+            is_place_same: self.old.places.iter().zip(&self.places).map(is_same).collect(),
+            place_sets: (0..self.tags.len() as u32).map(|old| self.place_set(PlaceSetId(old))).collect(),
+            owners: self.objects.clone(),
+        }
+    }
+
+    /// Whether each value of a type that is no compound stays the word that it is. The groups must be the same.
+    pub fn keeps_words_of(&self, ty: Type) -> bool {
+        match ty {
+            Type::String => is_identity(&self.strings),
+            Type::Status => is_identity(&self.statuses),
+            Type::Event => is_identity(&self.events),
+            Type::Place => is_identity(&self.places),
+            Type::Object => is_identity(&self.objects),
+            Type::Tag => is_identity(&self.tags),
+            Type::Emotion => self.old.emotions == self.new.emotions,
+            Type::Enum(_) => self.old.enums == self.new.enums,
+            _ => true,
+        }
+    }
+
     pub fn target(&self, old: Target) -> Option<Target> {
         match old {
             Target::Place(place) => self.place_id(place).map(Target::Place),
             Target::AnyOf(tag) => self.place_set(tag).map(Target::AnyOf),
-            _ => Some(old),
+            Target::Point(point) => self.location(point).map(Target::Point),
+            Target::Spot(point) => self.location(point).map(Target::Spot),
+            Target::Body(_) => Some(old),
         }
     }
 
@@ -208,6 +266,7 @@ impl IdMap {
         match old {
             Destination::Place(place) => self.place_id(place).map(Destination::Place),
             Destination::AnyOf(tag) => self.place_set(tag).map(Destination::AnyOf),
+            Destination::Point(point) => self.location(point).map(Destination::Point),
             _ => Some(old),
         }
     }
@@ -321,8 +380,18 @@ impl IdMap {
             Type::String => self.string(word as u32).into(),
             Type::Status => self.status(word as u32).into(),
             Type::Event => from_one(&self.events, word),
-            Type::Place => from_one(&self.places, word),
-            Type::Object => from_one(&self.objects, word),
+            Type::Place => {
+                let new = from_one(&self.places, word);
+                let old = self.old.places.get((word as usize).wrapping_sub(1)).filter(|_| new == 0);
+                self.losses.names.extend(old.map(|(name, _)| name.clone()));
+                new
+            }
+            Type::Object => {
+                let new = from_one(&self.objects, word);
+                let old = self.old.objects.get((word as usize).wrapping_sub(1)).filter(|_| new == 0);
+                self.losses.names.extend(old.map(|it| it.name.clone()));
+                new
+            }
             Type::Tag => from_one(&self.tags, word),
             Type::Group => self.group_value(word),
             Type::Emotion => {

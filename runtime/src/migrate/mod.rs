@@ -8,6 +8,8 @@ pub mod format_1;
 pub mod frames;
 pub mod groups;
 pub mod id_map;
+mod in_place;
+pub mod losses;
 mod messagepack;
 pub mod objects;
 pub mod population;

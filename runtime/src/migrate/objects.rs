@@ -6,11 +6,12 @@
 use std::mem::{replace, take};
 
 use crowdc_compiler::objects::{RoutineId, process as words, state};
-use crowdc_motion::Layout;
+use crowdc_motion::{Layout, Target};
 
 use crate::error::Fault;
 use crate::migrate::frames::Relocation;
 use crate::migrate::id_map::IdMap;
+use crate::migrate::losses::Holder;
 use crate::migrate::schema::Schema;
 use crate::state::handle::Handle;
 use crate::state::objects::process::{Awaiting, Cause, Process};
@@ -78,6 +79,17 @@ impl Objects {
         kept
     }
 
+    /// Whether migrating them runs any script: an `ON_CANCEL`, or the first values of a new or changed object.
+    pub fn migrate_by_scripts(&self, id_map: &mut IdMap) -> bool {
+        let kept = self.kept(id_map);
+        let mut is_new = vec![true; id_map.program.objects.placed.len()];
+        for &new in kept.iter().flatten() {
+            is_new[new as usize] = false;
+        }
+        id_map.program.objects.placed.iter().zip(is_new).any(|(it, is_new)| is_new && it.initialise.is_some())
+            || self.processes.values().any(|it| it.has_begun() && kept[it.object as usize].is_none())
+    }
+
     /// `words` are the objects' variables, which are laid out anew.
     pub fn migrate(
         &mut self,
@@ -117,9 +129,10 @@ impl Objects {
             .filter_map(|((object, own), shift)| Some(((new_number(object)?, own), shift)))
             .collect();
         self.ground.cache = ground.cache;
-        for (mut key, queue) in take(&mut self.queues) {
+        for (mut key, mut queue) in take(&mut self.queues) {
             if let Some(new) = new_number(key.object) {
                 key.object = new;
+                queue.head = id_map.nearest_location(queue.head);
                 self.queues.insert(key, queue);
             }
         }
@@ -189,7 +202,9 @@ fn migrate_words(states: &mut Vec<u64>, id_map: &mut IdMap, kept: &[Option<u32>]
         let is = &id_map.new.objects[new as usize];
         let layouts = [was.layout, is.layout];
         let [from, to] = [was.base, is.base].map(|base| base as usize);
+        id_map.losses.holder = Holder::Object(old);
         id_map.migrate_frame(layouts, &old_states[from..], &mut states[to..], &mut Relocation::default());
+        id_map.losses.holder = Holder::Nobody;
         let mut staying = Vec::new();
         let size = id_map.program.size_of(layouts[1]);
         let old_firsts = id_map.old.object_words[from..]
@@ -248,11 +263,17 @@ fn migrate_process(
             let new =
                 if id_map.is_out_of_range(*index, passages.len()) { None } else { passages[*index as usize] };
             *index = new.unwrap_or(*index);
-            *target = id_map.target(*target).unwrap_or(crowdc_motion::Target::Point(Default::default()));
+            *target = id_map.target(*target).unwrap_or(Target::Point(Default::default()));
         }
         Cause::Always | Cause::Abandoned => {}
     }
+    process.walk = process.walk.map(|walk| match walk {
+        Target::Point(point) => Target::Point(id_map.nearest_location(point)),
+        Target::Spot(point) => Target::Spot(id_map.nearest_location(point)),
+        _ => id_map.target(walk).unwrap_or(Target::Point(Default::default())),
+    });
     match &mut process.awaiting {
+        Awaiting::Walk(spot, _) => *spot = id_map.nearest_location(*spot),
         Awaiting::Gesture(name) => *name = id_map.string(*name),
         Awaiting::Lining(Some(line)) | Awaiting::Things(_, Some(line)) => line.object = object,
         _ => {}

@@ -7,10 +7,12 @@ use crowdc_compiler::crowd::Trait;
 
 use crate::migrate::frames::Relocation;
 use crate::migrate::id_map::IdMap;
+use crate::migrate::losses::Holder;
 use crate::state::Saved;
 use crate::state::errors::{Culprit, Interruption};
 use crate::state::focus::Focus;
 use crate::state::handle::Handle;
+use crate::state::log::Lost;
 use crate::state::shared::Words;
 
 /// A declared group's new slot, its old traits, each as it was and in the new numbers, and its new ones.
@@ -38,7 +40,16 @@ impl IdMap {
     pub fn migrate_globals(&mut self, globals: &mut Words) -> Vec<u64> {
         let layouts = [Program::GLOBALS; 2];
         let mut new = vec![0; self.program.size_of(Program::GLOBALS)];
+        self.losses.holder = Holder::Globals;
+        let known = self.losses.all.len();
         self.migrate_frame(layouts, &globals.to_vec(), &mut new, &mut Relocation::default());
+        self.losses.holder = Holder::Nobody;
+        // Constants, and the scene's arrays, get their values anew.
+        let is_variable =
+            |key: &str| self.program.globals.iter().any(|(name, is_constant)| name == key && !is_constant);
+        let mut found = self.losses.all.split_off(known);
+        found.retain(|loss| matches!(&loss.lost, Lost::Variable { variable, .. } if is_variable(variable)));
+        self.losses.all.append(&mut found);
         *globals = Words::new(self.program.with_scene_arrays(new));
         let all = (0..).zip(self.program.globals.clone());
         all.filter(|(_, (name, is_constant))| *is_constant || !self.keeps_field(layouts, name))
@@ -124,6 +135,9 @@ impl IdMap {
             };
             for (slot, _) in source.parties.iter_mut() {
                 *slot = self.slot(*slot);
+            }
+            if let Some((first, _)) = &mut source.coming {
+                *first = self.nearest_location(*first);
             }
             source.change_rate(rate, self.old.groups[source.group].rate, now);
             source.group = family as usize;

@@ -134,6 +134,14 @@ impl Schema {
     pub fn has_same_tags(&self, other: &Schema) -> bool {
         self.tagged.zip(other.tagged).is_none_or(|(own, other)| own == other)
     }
+
+    /// Takes on what a program gains while it runs. That is quicker than `of`, which goes through all its geometry.
+    pub fn catch_up(&mut self, program: &Program) {
+        self.strings.clone_from(&program.strings);
+        self.statuses.clone_from(&program.crowd.statuses);
+        self.requests.clone_from(&program.objects.requests);
+    }
+
     pub fn of(program: &Program) -> Schema {
         let scene = &program.scene;
         let crowd = &program.crowd;

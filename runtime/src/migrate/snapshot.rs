@@ -3,7 +3,9 @@
 //! A file is `MAGIC`, the format's version (4 bytes), the XXH3 of the rest (8 bytes), and an LZ4 frame that holds
 //! MessagePack. Numbers are little-endian. Structs are maps, so the names of their fields are part of the format.
 
+use std::collections::BTreeMap;
 use std::io::{BufWriter, Read};
+use std::sync::Arc;
 
 use crowdc_compiler::typed::Typed;
 use crowdc_compiler::{Language, Options, limits};
@@ -26,6 +28,18 @@ const DAMAGED: &str = "it is cut short or damaged";
 pub struct Snapshot {
     pub(crate) schema: Schema,
     pub(crate) state: Saved,
+    /// What the host has added to the level, in order. The world only goes on in a program that has it.
+    #[serde(default)]
+    pub pieces: Vec<Piece>,
+}
+
+/// A named part of a scene, with the files that it reads.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Piece {
+    pub name: String,
+    /// In the scene's language.
+    pub text: Arc<str>,
+    pub files: BTreeMap<String, Arc<[u8]>>,
 }
 
 impl Snapshot {
@@ -95,7 +109,11 @@ impl Snapshot {
         }
         let mut unpacked = FrameDecoder::new(body).take(limits::SNAPSHOT_BYTES);
         let read = match version {
-            1 => format_1::read(&mut unpacked).map(|(schema, state)| Snapshot { schema, state }),
+            1 => format_1::read(&mut unpacked).map(|(schema, state)| Snapshot {
+                schema,
+                state,
+                pieces: Vec::new(),
+            }),
             _ => messagepack::read(&mut unpacked).map_err(Into::into),
         };
         match read {

@@ -99,7 +99,11 @@ impl IdMap {
                 }
                 // The words past its size count in the hash too.
                 for index in 0..had.min(capacity) {
+                    let lost = self.losses.names.len();
                     self.migrate_item([was, is], [index; 2], &from[1..], &mut to[1..]);
+                    if u64::from(index) >= to[0] {
+                        self.losses.names.truncate(lost);
+                    }
                 }
             }
             (Shape::Array { item: was, length, keys }, Shape::Array { item: is, keys: new_keys, .. }) => {

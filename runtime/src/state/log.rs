@@ -18,6 +18,24 @@ pub struct Log {
     pub warnings: Vec<Diagnostic>,
     /// The faults that have each stopped an agent.
     pub stopped: Vec<Fault>,
+    pub losses: Vec<Loss>,
+}
+
+/// Something that an edit or a change of the level has taken away.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    pub step: u64,
+    /// An id, or 0.
+    pub agent: u64,
+    pub lost: Lost,
+}
+
+/// `name` is that of the place, the tag or the object that is gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lost {
+    Ground,
+    Goal { name: Option<String> },
+    Variable { variable: String, name: String },
 }
 
 /// One line of the trace. Its numbers index the program's tables.

@@ -9,7 +9,7 @@ use crate::migrate::id_map::IdMap;
 use crate::migrate::schema::Schema;
 use crate::migrate::snapshot::Snapshot;
 use crate::world::World;
-use crate::world::loading::Keeping;
+use crate::world::loading::{Keeping, Origin};
 
 impl World {
     /// Goes on with another program, or else changes nothing. Returns what had to be reset.
@@ -37,7 +37,7 @@ impl World {
         self.processes().cancel_changed_processes(&mut id_map).map_err(StartError::Fault)?;
         let keeping = Keeping::over(&id_map);
         let state = self.give_up_state(keeping != Keeping::RoutesAndBodies);
-        self.load(id_map, state, keeping)
+        self.load(id_map, state, keeping, Origin::Edit)
     }
 
     pub(super) fn load_snapshot(
@@ -47,7 +47,7 @@ impl World {
     ) -> Result<Vec<String>, StartError> {
         let id_map = IdMap::new(snapshot.schema, program).map_err(StartError::Refused)?;
         let keeping = Keeping::between(&Schema::of(&self.shared.program), &id_map.new);
-        self.load(id_map, snapshot.state, keeping)
+        self.load(id_map, snapshot.state, keeping, Origin::Snapshot)
     }
 
     /// If `change` fails, the world is put back as it was.
@@ -55,19 +55,26 @@ impl World {
         &mut self,
         change: impl FnOnce(&mut World, &Snapshot) -> Result<T, StartError> + Send,
     ) -> Result<T, StartError> {
-        self.on_own_thread(|world| {
-            let program = world.shared.program.clone();
-            let before = world.snapshot();
-            let fault = world.fault.clone();
-            let written = (world.log.printed.len(), world.log.trace.len());
-            let outcome = change(world, &before);
-            if outcome.is_err() {
-                world.load_snapshot((*program).clone(), before)?;
-                world.log.printed.truncate(written.0);
-                world.log.trace.truncate(written.1);
-                world.fault = fault;
-            }
-            outcome
-        })
+        self.on_own_thread(|world| world.or_put_back(world.snapshot(), change))
+    }
+
+    /// `before` is the world as it is now.
+    pub(super) fn or_put_back<T>(
+        &mut self,
+        before: Snapshot,
+        change: impl FnOnce(&mut World, &Snapshot) -> Result<T, StartError>,
+    ) -> Result<T, StartError> {
+        let program = self.shared.program.clone();
+        let fault = self.fault.clone();
+        let written = (self.log.printed.len(), self.log.trace.len(), self.log.losses.len());
+        let outcome = change(self, &before);
+        if outcome.is_err() {
+            self.load_snapshot((*program).clone(), before)?;
+            self.log.printed.truncate(written.0);
+            self.log.trace.truncate(written.1);
+            self.log.losses.truncate(written.2);
+            self.fault = fault;
+        }
+        outcome
     }
 }

@@ -25,12 +25,14 @@ use crate::state::census::Census;
 use crate::state::errors::Errors;
 use crate::state::handle::Handle;
 use crate::state::kin::Roster;
+use crate::state::log::{Loss, Lost};
 use crate::state::objects::nearest::ObjectIndex;
 use crate::state::random::{Drawer, Stream};
 use crate::state::table::is_alive;
 use crate::systems::deciding::scheduler::Scheduler;
 use crate::systems::orders::follow_orders;
 use crate::world::World;
+use crate::world::level::PreparedPlan;
 
 /// What the world can keep of its motion.
 #[derive(Copy, Clone, PartialEq)]
@@ -41,9 +43,27 @@ pub enum Keeping {
     RoutesAndBodies,
 }
 
+/// Where a state comes from, and so where its bodies are.
+pub(super) enum Origin {
+    /// The world's motion is of another run, or of another time.
+    Snapshot,
+    /// The world's motion has the plan that the bodies stood on.
+    Edit,
+    /// It also still has the bodies.
+    Level { plan: Box<PreparedPlan>, keeps_tables: bool },
+}
+
+/// How many people the scene has in all.
+pub(super) fn expected_people(program: &Program) -> usize {
+    let people = program.scene.groups.iter().filter_map(|group| group.size).fold(0, u64::saturating_add);
+    people.try_into().unwrap_or(usize::MAX)
+}
+
 impl Keeping {
     pub fn between(present: &Schema, new: &Schema) -> Keeping {
-        if (present.ground, &present.places) == (new.ground, &new.places) && present.has_same_tags(new) {
+        if (present.ground, &present.places, &present.levels) == (new.ground, &new.places, &new.levels)
+            && present.has_same_tags(new)
+        {
             Keeping::Routes
         } else {
             Keeping::Nothing
@@ -68,15 +88,23 @@ impl World {
         mut id_map: IdMap,
         mut saved: Saved,
         keeping: Keeping,
+        origin: Origin,
     ) -> Result<Vec<String>, StartError> {
-        let layout = layout_of(&id_map.program);
+        self.schema = None;
+        let is_live = !matches!(origin, Origin::Snapshot);
+        let (layout, prepared, keeps_tables) = match origin {
+            Origin::Level { plan, keeps_tables } => (plan.layout, Some(plan.motion), keeps_tables),
+            Origin::Snapshot | Origin::Edit => (layout_of(&id_map.program), None, false),
+        };
         let is_changed = id_map.old.fingerprint != id_map.new.fingerprint;
         let externs = bind(&id_map.program, self.functions.as_deref()).map_err(StartError::Scene)?;
         let leavers = id_map.leavers(&saved);
         let is_torn = saved.is_torn;
-        let repairs = id_map
-            .migrate_tables(&mut saved, |agent| leavers.contains(&agent))
-            .map_err(StartError::Refused)?;
+        let repairs = match keeps_tables {
+            true => id_map.migrate_tables_in_place(&mut saved).map(|()| Vec::new()),
+            false => id_map.migrate_tables(&mut saved, |agent| leavers.contains(&agent)),
+        };
+        let repairs = repairs.map_err(StartError::Refused)?;
         id_map.migrate_references(&mut saved, &leavers).map_err(StartError::Refused)?;
         let globals = id_map.migrate_globals(&mut saved.shared.globals);
         saved.systems.crowd.migrate(&mut saved.shared.groups, &mut id_map);
@@ -93,13 +121,29 @@ impl World {
         let kept: BTreeSet<_> =
             (0..id_map.old.groups.len() as u32).filter_map(|old| id_map.family(old)).collect();
         let mut notes = id_map.take_notes();
+        let renumbering = prepared.is_some().then(|| id_map.renumbering());
+        let mut old_motion = None;
         if keeping == Keeping::Nothing {
-            let motion = Motion::new(&layout, id_map.new.dt);
-            self.shared.motion = motion
+            let motion = prepared.map_or_else(|| Motion::new(&layout, id_map.new.dt), Ok);
+            let motion = motion
                 .map_err(|error| StartError::Scene(vec![plan_problem(&id_map.program, &layout, &error)]))?;
+            old_motion = Some(std::mem::replace(&mut self.shared.motion, motion)).filter(|_| is_live);
         }
         let keeps_routes = id_map.is_same_ground && id_map.old.has_same_tags(&id_map.new);
-        self.take_state(Arc::new(id_map.program), saved, keeping, keeps_routes);
+        let bodies = std::mem::take(&mut saved.bodies);
+        self.take_state(Arc::new(id_map.program), saved, keeping);
+        match (keeping, old_motion.as_mut().zip(renumbering)) {
+            (Keeping::RoutesAndBodies, _) => self.shared.motion.count_zones(),
+            (_, Some((old, renumbering))) => self.shared.motion.take_bodies(old, &renumbering),
+            (_, None) => self.shared.motion.load(bodies, keeps_routes),
+        }
+        let mut losses = id_map.losses.all;
+        if let Some(old) = old_motion.filter(|_| !keeps_routes) {
+            let lost = self.shared.motion.find_ground(&old, &id_map.floors);
+            let ids = lost.into_iter().map(|slot| self.shared.agent_in(slot).id());
+            losses.extend(ids.map(|agent| Loss { step: 0, agent, lost: Lost::Ground }));
+        }
+        self.schema = Some(id_map.new);
         self.shared.externs = externs;
         if is_torn && self.shared.errors.interruption.is_some() {
             notes.push(format!(
@@ -143,10 +187,15 @@ impl World {
             self.movement().wake_blocked_members();
             self.members().wake_groups();
         }
+        losses.retain(|loss| loss.agent == 0 || self.shared.by_id(loss.agent).is_some());
+        losses.sort_by_key(|loss| loss.agent);
+        let step = self.shared.state.step;
+        self.log.losses.extend(losses.into_iter().map(|loss| Loss { step, ..loss }));
         Ok(notes)
     }
 
-    fn take_state(&mut self, program: Arc<Program>, saved: Saved, keeping: Keeping, is_same_ground: bool) {
+    /// Takes all but the bodies.
+    fn take_state(&mut self, program: Arc<Program>, saved: Saved, keeping: Keeping) {
         self.shared.program = program.clone();
         self.shared.state = saved.shared;
         let old = std::mem::replace(&mut self.state, saved.systems);
@@ -167,10 +216,6 @@ impl World {
         let has_opened = self.shared.state.has_opened;
         self.mechanics().lay_objects();
         self.shared.state.has_opened = has_opened;
-        match keeping {
-            Keeping::RoutesAndBodies => self.shared.motion.count_zones(),
-            _ => self.shared.motion.load(saved.bodies, is_same_ground),
-        }
 
         self.scripts.engine = Engine::Interpreter(program.clone());
         for worker in self.workers.iter_mut().chain([&mut self.scripts.worker]) {
@@ -195,8 +240,7 @@ impl World {
             program.scene.places.iter().map(|place| place.bounds().map(DVec2::from)).collect();
         shared.census = Census::new(program);
         shared.object_index = ObjectIndex::new(program);
-        let people = program.scene.groups.iter().filter_map(|group| group.size).fold(0, u64::saturating_add);
-        shared.motion.expect_people(people.try_into().unwrap_or(usize::MAX));
+        shared.motion.expect_people(expected_people(program));
         let links_of = |Group { avoids, .. }: &Group| {
             let is_among = |list: &[u32], index| list.binary_search(&index).is_ok();
             shared.motion.links_of(|it| is_among(&avoids.stairs, it), |it| is_among(&avoids.objects, it))

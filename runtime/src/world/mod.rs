@@ -4,6 +4,7 @@ mod editing;
 mod errors;
 mod hash;
 mod host;
+mod level;
 mod loading;
 mod orders;
 mod paths;
@@ -16,6 +17,7 @@ mod step;
 mod systems;
 mod variables;
 
+pub use level::{Prepared, Preparer};
 pub use reading::{AgentPosition, GroupState};
 pub use settings::Settings;
 
@@ -30,8 +32,9 @@ use crate::engine::worker::Worker;
 use crate::engine::{Backend, Engine};
 use crate::error::Fault;
 use crate::externs::HostFunction;
+use crate::migrate::schema::Schema;
 use crate::state::State;
-use crate::state::log::{Happening, Log};
+use crate::state::log::{Happening, Log, Loss};
 use crate::state::shared::Shared;
 use crate::systems::commit::PendingEffects;
 use crate::systems::deciding::scheduler::Scheduler;
@@ -50,6 +53,8 @@ pub struct World {
     scheduler: Scheduler,
     sleep: bool,
     functions: Option<Vec<HostFunction>>,
+    /// That of the program, as it was when it was loaded. A new world has none yet.
+    schema: Option<Schema>,
 }
 
 impl World {
@@ -90,6 +95,11 @@ impl World {
     /// Takes out what the scripts have printed.
     pub fn drain_printed(&mut self) -> std::string::Drain<'_> {
         self.log.printed.drain(..)
+    }
+
+    /// Takes out what edits and changes of the level have taken away.
+    pub fn drain_losses(&mut self) -> std::vec::Drain<'_, Loss> {
+        self.log.losses.drain(..)
     }
 
     pub fn is_tracing(&self) -> bool {

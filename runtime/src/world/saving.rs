@@ -10,13 +10,17 @@ use crate::world::World;
 
 impl World {
     pub fn snapshot(&self) -> Snapshot {
+        let program = &self.shared.program;
+        self.snapshot_with(|| Schema::of(program))
+    }
+
+    pub(super) fn snapshot_with(&self, schema: impl FnOnce() -> Schema + Send) -> Snapshot {
         let World { shared, state, .. } = self;
-        let (state, (schema, bodies)) = self.threads.install(|| {
-            crowdc_jobs::join(|| state.clone(), || (Schema::of(&shared.program), shared.motion.save()))
-        });
+        let (state, (schema, bodies)) =
+            self.threads.install(|| crowdc_jobs::join(|| state.clone(), || (schema(), shared.motion.save())));
         let state = self.saved(state, bodies);
         debug_assert!(is_consistent(&schema, &state), "it could not be read again");
-        Snapshot { schema, state }
+        Snapshot { schema, state, pieces: Vec::new() }
     }
 
     /// The world is of no use until it has loaded a state. Unless `with_bodies`, the bodies stay in it.

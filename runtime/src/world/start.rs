@@ -91,6 +91,7 @@ impl World {
             scheduler: Scheduler::new(settings.budget),
             sleep: settings.sleep,
             functions: settings.functions.clone(),
+            schema: None,
         };
         world.rebuild_caches();
         Ok(world)
@@ -179,16 +180,16 @@ impl World {
     /// Builds the routes to the places that code names, also by a tag, and to stairs and passages. They would else be
     /// built on first use.
     pub fn prepare_routes(&mut self) {
-        let named = (0..).zip(&self.shared.program.scene.places).filter(|(_, place)| place.named_in_code);
-        let places: Vec<_> = named.map(|(index, _)| PlaceId(index)).collect();
-        let tags = self.shared.program.scene.tags.iter().filter(|tag| tag.named_in_code);
-        let tagged: Vec<_> = tags.flat_map(|tag| &tag.places).copied().map(PlaceId).collect();
-        let motion = &self.shared.motion;
-        let radius = self
-            .shared
-            .present()
-            .next()
-            .map_or(Scene::DEFAULT_RADIUS, |first| motion.radius(first.agent.slot()));
-        self.threads.install(|| motion.prepare(&places, &tagged, radius));
+        let Shared { program, motion, .. } = &self.shared;
+        let radius = self.shared.present().next().map(|first| motion.radius(first.agent.slot()));
+        self.threads.install(|| prepare_named_routes(program, motion, radius));
     }
+}
+
+pub(super) fn prepare_named_routes(program: &Program, motion: &Motion, radius: Option<f64>) {
+    let named = (0..).zip(&program.scene.places).filter(|(_, place)| place.named_in_code);
+    let places: Vec<_> = named.map(|(index, _)| PlaceId(index)).collect();
+    let tags = program.scene.tags.iter().filter(|tag| tag.named_in_code);
+    let tagged: Vec<_> = tags.flat_map(|tag| &tag.places).copied().map(PlaceId).collect();
+    motion.prepare(&places, &tagged, radius.unwrap_or(Scene::DEFAULT_RADIUS));
 }

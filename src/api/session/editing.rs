@@ -97,7 +97,7 @@ impl Session {
     pub fn undo(&mut self) -> Result<Report, Error> {
         let earlier =
             self.undo_stack.last().ok_or_else(|| Error::refused("there is no edit to take back"))?;
-        let report = self.give(Order::Edit(Box::new(earlier.with_guides_of(&self.world.project))))?;
+        let report = self.give(Order::Edit(Box::new(earlier.with_additions_of(&self.world.project))))?;
         self.undo_stack.pop();
         self.latest = self.world.project.clone();
         Ok(report)
@@ -119,7 +119,7 @@ impl Session {
 
     /// The latest scripts, with the orders that may be underway.
     pub(super) fn draft(&self) -> Project {
-        self.latest.with_guides_of(&self.world.project)
+        self.latest.with_additions_of(&self.world.project)
     }
 
     /// Switches the world to the edited scripts, or else changes nothing.

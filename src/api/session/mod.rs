@@ -149,7 +149,7 @@ impl Session {
     /// Replaces the world's state with a snapshot's, under the latest scripts. The history starts again from there.
     pub fn restore(&mut self, snapshot: Snapshot) -> Result<Report, Error> {
         let mut scripts = self.latest.clone();
-        scripts.adopt_orders(&snapshot.0);
+        scripts.adopt_additions(&snapshot.0);
         let compiled = scripts.compile_edit().try_into()?;
         let notes = self.load_state(scripts, compiled, snapshot.0)?;
         self.history = History::new(&self.world);
@@ -309,6 +309,7 @@ impl Session {
         self.world.runtime.drain_printed();
         self.world.take_events();
         self.world.take_stopped();
+        self.world.take_losses();
     }
 }
 

@@ -13,7 +13,7 @@ use super::orders::reroute;
 use super::state::Routes;
 
 /// The bodies within this many metres of a change see it at once.
-const IN_SIGHT: f64 = 20.0;
+pub const IN_SIGHT: f64 = 20.0;
 
 /// Call this when walls have come or gone within a box.
 pub fn note_change(crowd: &mut Crowd, routes: &mut Routes, floor: u16, bounds: Bounds) {

@@ -102,6 +102,11 @@ impl Routes {
         }
     }
 
+    /// This must have no bodies. The caller drops the itineraries, which belong to the hindrances of `old`.
+    pub fn take_states(&mut self, old: &mut Routes) {
+        self.states = std::mem::take(&mut old.states);
+    }
+
     pub fn insert(&mut self, slot: Slot, state: RouteState) {
         if self.states.len() <= slot.0 as usize {
             self.states.resize_with(slot.0 as usize + 1, || Mutex::new(RouteState::standing(0.0, 0.0)));
