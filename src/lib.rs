@@ -25,6 +25,8 @@
 //! | To | Use |
 //! |---|---|
 //! | Draw the plan, the agents and the objects | [`Scene`], [`AgentView`], [`Object`] |
+//! | Draw them between two steps | [`Interpolator`] |
+//! | Add, move and remove parts of the level | [`Change`], [`Preparation`], [`Loss`] |
 //! | Write a trajectory, a trace, measures or a summary | [`Recording`], with a [`Recorder`] for each output |
 //! | Run many seeds, and estimate what they record | [`Study`] |
 //! | Compare options | [`Sweep`], [`Comparison`] |
@@ -45,6 +47,7 @@ mod api;
 mod disk;
 #[cfg(feature = "cli")]
 pub mod explain;
+mod interpolator;
 #[cfg(feature = "cli")]
 pub mod lsp;
 mod recorders;
@@ -69,12 +72,18 @@ pub use cli::{Allocator as CommandAllocator, main as command};
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/games.md")]
+struct Games;
+
 pub use api::{
-    Activity, Agent, AgentView, Attendance, Check, Diagnostic, Drawing, Ending, Error, ErrorKind, Event,
-    Floor, Footprint, Group, Happening, Island, Label, Language, Machine, Membership, Object, Part, Place,
-    Polygon, Program, Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings,
-    Snapshot, Stairs, Statistics, Summary, Test, Timings, Trouble, Venue, World,
+    Activity, Agent, AgentView, Attendance, Change, Check, Diagnostic, Drawing, Ending, Error, ErrorKind,
+    Event, Floor, Footprint, Group, Happening, Island, Label, Language, Loss, LossKind, Machine, Membership,
+    Object, Part, Place, Polygon, Preparation, Program, Purpose, Reading, Report, Revision, RunningMachine,
+    Scene, Scripts, Session, Settings, Snapshot, Stairs, Statistics, Stopped, Summary, Test, Timings,
+    Trouble, Venue, World,
 };
+pub use interpolator::Interpolator;
 pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};
 pub use studies::{
     Alternative, Comparison, Constants, Difference, Estimate, Interval, Outcome, Percentile, Study, Sweep,

@@ -36,10 +36,12 @@ from ._errors import (
     RunError,
     ScriptError,
     ScriptWarning,
+    Stopped,
     StudyError,
     UnfinishedWarning,
 )
 from ._native import VERSION
+from ._interpolator import Interpolator
 from ._plan import Island, Plan, plan
 from ._program import Program, TestResult, check, compile, run_tests
 from ._results import Study
@@ -64,6 +66,7 @@ __all__ = [
     "Floor",
     "Footprint",
     "Group",
+    "Interpolator",
     "Island",
     "Label",
     "Machine",
@@ -87,6 +90,7 @@ __all__ = [
     "Settings",
     "Stairs",
     "Statistics",
+    "Stopped",
     "Study",
     "StudyError",
     "Summary",

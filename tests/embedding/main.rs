@@ -3,10 +3,12 @@
 mod changing;
 mod columns;
 mod data;
+mod errors;
 mod externs;
 #[path = "../command/forgery.rs"]
 mod forgery;
 mod forging;
+mod frames;
 mod moving;
 #[cfg(all(feature = "aot", target_os = "linux"))]
 mod precompiled;
