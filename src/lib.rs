@@ -78,10 +78,10 @@ struct Games;
 
 pub use api::{
     Activity, Agent, AgentView, Attendance, Change, Check, Diagnostic, Drawing, Ending, Error, ErrorKind,
-    Event, Floor, Footprint, Group, Happening, Island, Label, Language, Loss, LossKind, Machine, Membership,
-    Object, Part, Place, Polygon, Preparation, Program, Purpose, Reading, Report, Revision, RunningMachine,
-    Scene, Scripts, Session, Settings, Snapshot, Stairs, Statistics, Stopped, Summary, Test, Timings,
-    Trouble, Venue, World,
+    Event, Floor, Footprint, Group, Happening, HeightMap, Island, Label, Language, Loss, LossKind, Machine,
+    Membership, Object, Part, Place, Polygon, Preparation, Program, Purpose, Reading, Report, Revision,
+    RunningMachine, Scene, Scripts, Session, Settings, Snapshot, Stairs, Statistics, Stopped, Summary, Test,
+    Timings, Trouble, Venue, World, mesh_file,
 };
 pub use interpolator::Interpolator;
 pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};

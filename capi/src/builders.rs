@@ -4,7 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::time::Duration;
 
 use crate::jobs::{JobSystem, RunJobs};
-use crate::status::{Failure, Outcome, Reply, Status, call, free, non_null, text};
+use crate::status::{Failure, Outcome, Reply, Status, call, free, items, non_null, text};
 use crate::value::{Callback, Function};
 
 /// The files and strings that make up a program.
@@ -73,6 +73,25 @@ pub unsafe extern "C" fn crowdc_scripts_add_text(
         let name = text(name, "name")?;
         let source = text(source, "source")?;
         change_scripts(scripts, |it| it.text(name, source))
+    })
+}
+
+/// Adds the file of a WALKABLE MESH or NAVMESH. Each vertex is three doubles: x, y and height. Each triangle is the
+/// indices of three vertices.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn crowdc_scripts_add_mesh(
+    scripts: *mut Scripts,
+    name: *const c_char,
+    vertices: *const f64,
+    vertex_count: usize,
+    triangles: *const u32,
+    triangle_count: usize,
+) -> Status {
+    call(|| {
+        let name = text(name, "name")?;
+        let vertices = items(vertices.cast(), vertex_count, "vertices")?;
+        let file = crowdc::mesh_file(vertices, items(triangles.cast(), triangle_count, "triangles")?)?;
+        change_scripts(scripts, |it| it.text(name, file))
     })
 }
 

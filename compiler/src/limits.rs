@@ -62,6 +62,10 @@ pub const COORDINATE: f64 = crowdc_grammar::plan::MAX_COORDINATE;
 pub const CORNERS: usize = crowdc_grammar::plan::MAX_CORNERS;
 /// The width that a plan's lines are given, in metres.
 pub const THICKNESS: RangeInclusive<f64> = 0.001..=50.0;
+/// What can be walked on in a mesh: degrees, and metres.
+pub const SLOPE: RangeInclusive<f64> = 1.0..=60.0;
+pub const CLIMB: RangeInclusive<f64> = 0.0..=0.8;
+pub const HEADROOM: RangeInclusive<f64> = 1.0..=10.0;
 /// How high an obstacle or a footprint may be said to be, in metres.
 pub const TALL: RangeInclusive<f64> = 0.0..=1000.0;
 pub const SNAPSHOT_BYTES: u64 = 16 << 30;

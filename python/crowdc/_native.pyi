@@ -18,6 +18,7 @@ __all__ = [
     "Settings",
     "World",
     "command",
+    "mesh_file",
     "options",
 ]
 
@@ -28,6 +29,7 @@ _Report: TypeAlias = dict[str, Any]
 VERSION: Final[str]
 FINGERPRINT: Final[str]
 
+def mesh_file(vertices: Sequence[Sequence[float]], triangles: Sequence[Sequence[int]]) -> bytes: ...
 def command(arguments: Sequence[str]) -> int: ...
 def options(sweep: _Sweep) -> list[list[tuple[str, str]]]: ...
 

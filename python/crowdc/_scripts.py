@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 StrPath: TypeAlias = str | os.PathLike[str]
 
 Files: TypeAlias = Mapping[str, Any]
-"""Files in memory, by their names: text, bytes, Shapely geometry for a plan, or a DataFrame for a table."""
+"""Files in memory, by their names: text, bytes, Shapely geometry, a DataFrame, or a mesh's vertices and triangles."""
 
 Sources: TypeAlias = "StrPath | Iterable[StrPath] | Files | Program"
 """A script or a folder of them, several of those, files in memory, or a program that has been compiled."""
@@ -83,9 +83,12 @@ def _bytes_of(name: str, content: Any) -> bytes:
         return json.dumps(data).encode()
     elif ending == ".csv" and hasattr(content, "to_csv"):
         return str(content.to_csv(index=False)).encode()
+    elif ending == ".obj" and isinstance(content, tuple) and len(content) == 2:
+        vertices, triangles = (part.tolist() if hasattr(part, "tolist") else part for part in content)
+        return _native.mesh_file(vertices, triangles)
     raise TypeError(
         f"the file {name!r} cannot be made of a {type(content).__name__}; give text or bytes, "
-        "geometry for a .wkt or a .geojson, or a DataFrame for a .csv"
+        "geometry for a .wkt or a .geojson, a DataFrame for a .csv, or vertices and triangles for an .obj"
     )
 
 

@@ -31,12 +31,18 @@ fn command(py: Python, arguments: Vec<OsString>) -> u8 {
     })
 }
 
+#[pyfunction]
+fn mesh_file(py: Python, vertices: Vec<[f64; 3]>, triangles: Vec<[u32; 3]>) -> PyResult<Vec<u8>> {
+    errors::detached(py, || crowdc::mesh_file(&vertices, &triangles))
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
         command,
         interpolator::Interpolator,
+        mesh_file,
         program::{Program, Scripts},
         session::Session,
         settings::Settings,

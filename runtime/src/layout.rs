@@ -10,9 +10,14 @@ use glam::{DVec2, DVec3};
 
 pub fn area_of(program: &Program, outline: &Outline, shift: DVec3) -> Area {
     Area {
-        floor: program.scene.floor_at(outline.height + shift.z),
+        floor: floor_of(program, outline, shift),
         outline: outline.points.iter().map(|&point| DVec2::from(point) + shift.truncate()).collect(),
     }
+}
+
+pub fn floor_of(program: &Program, outline: &Outline, shift: DVec3) -> u32 {
+    let corner = outline.points.first().map_or(DVec2::ZERO, |&corner| corner.into());
+    program.scene.floor_at(corner + shift.truncate(), outline.height + shift.z)
 }
 
 /// The objects' part of a layout.
@@ -30,8 +35,9 @@ pub fn layout_of_objects(program: &Program) -> Layout {
         layout.zones.extend(object.sensors.iter().map(|(outline, _)| area_of(program, outline, DVec3::ZERO)));
         layout.passages.extend(object.passages.iter().map(|it| {
             let is_walked = program.objects.is_walked(owner, it);
-            let [from, to] =
-                it.ends.map(|[x, y, height]| Location::new(program.scene.floor_at(height), DVec2::new(x, y)));
+            let [from, to] = it.ends.map(|[x, y, height]| {
+                Location::new(program.scene.floor_at([x, y], height), DVec2::new(x, y))
+            });
             Passage { from, to, owner, cost: it.cost, is_walked }
         }));
     }
@@ -51,7 +57,7 @@ pub fn layout_of(program: &Program) -> Layout {
     let floor = |it: &scene::Floor| {
         let [walkable, obstacles] =
             [&it.walkable, &it.obstacles].map(|list| list.iter().map(polygon).collect());
-        Floor { height: it.height, walkable, obstacles }
+        Floor { height: it.height, walkable, obstacles, relief: it.relief.clone() }
     };
     let place = |it: &scene::Place| Place {
         floor: it.floor,
@@ -69,6 +75,8 @@ pub fn layout_of(program: &Program) -> Layout {
         places: scene.places.iter().map(place).collect(),
         place_sets: scene.tags.iter().map(|tag| tag.places.iter().copied().map(PlaceId).collect()).collect(),
         stairs: scene.stairs.iter().map(stairs).collect(),
+        seams: scene.level.iter().flat_map(|level| &level.seams).copied().collect(),
+        solids: scene.level.as_ref().and_then(|level| level.solids.clone()),
         ..layout_of_objects(program)
     }
 }

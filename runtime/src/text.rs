@@ -101,7 +101,7 @@ pub fn write_parts<'w>(
 /// A position as a scene would write it, in metres.
 pub fn shown(scene: &Scene, Location { floor, position }: Location) -> String {
     let [x, y] = position.to_array().map(rounded);
-    match scene.floors[floor as usize].height {
+    match scene.height_at(floor, position) {
         0.0 => format!("({x} {y})"),
         height => format!("({x} {} {y})", rounded(height)),
     }

@@ -45,8 +45,10 @@ impl Eq for Revision {}
 pub struct Floor<'w> {
     /// The number that scripts use: 0 is the ground, and floors below it are negative.
     pub number: i64,
-    /// The height of its surface.
+    /// The height of its surface. For a floor of a mesh it is the mean: see [`Scene::height_at`].
     pub height: f64,
+    /// Whether it has only roofs and the like of a mesh, which are apart from the largest piece of ground.
+    pub is_apart: bool,
     /// The `WALKABLE` areas. With none, the floor is an open plane.
     pub walkable: Vec<Polygon<'w>>,
     /// The `OBSTACLE`s that are cut out of those areas.
@@ -120,7 +122,7 @@ impl World {
 }
 
 impl<'w> Scene<'w> {
-    fn program(self) -> &'w Arc<compiler::Program> {
+    pub(super) fn program(self) -> &'w Arc<compiler::Program> {
         self.0.runtime.program()
     }
 
@@ -150,6 +152,7 @@ impl<'w> Scene<'w> {
         self.program().scene.floors.iter().map(move |floor| Floor {
             number: floor.number,
             height: floor.height,
+            is_apart: floor.is_apart,
             walkable: floor.walkable.iter().map(polygon).collect(),
             obstacles: floor.obstacles.iter().map(polygon).collect(),
         })

@@ -54,6 +54,7 @@ pub fn plan(arguments: &Arguments) -> Result<(), Failure> {
 fn note_islands(world: &World) {
     let floors: Vec<_> = world.scene().floors().collect();
     let mut islands = world.scene().islands();
+    islands.retain(|island| !floors[island.floor].is_apart);
     islands.sort_by(|a, b| b.area.total_cmp(&a.area));
     for island in islands.iter().take(MAX_ISLANDS) {
         let Some([x, y]) = island.rings.iter().flatten().next() else { continue };

@@ -180,11 +180,15 @@ fn floors(runs: &Runs) -> Markup {
     let worst =
         runs.all.iter().rev().max_by_key(|(_, findings)| findings.stranded.len()).map_or(typical, |it| it.1);
     let scale = map::scale_of(&typical.plan);
+    let is_used = |&index: &usize| {
+        !typical.plan.floors[index].is_apart
+            || runs.all.iter().any(|(_, it)| it.densities.floors[index].seconds != [0.0; 6])
+    };
     let flights = 0..typical.densities.stairs.len();
     let stairs: Vec<_> =
         flights.map(|index| LEVELS[STAIRWAYS.level(mean_peak_on_stairs(runs, index))].colour).collect();
     html! {
-        @for index in map::top_down(&typical.plan) {
+        @for index in map::top_down(&typical.plan).into_iter().filter(is_used) {
             @let floor = &typical.plan.floors[index];
             @let (frame, size) = map::frame_of(floor, scale);
             @let stranded: Vec<_> = worst.stranded.iter().filter(|it| it.0 == index).map(|it| it.1).collect();

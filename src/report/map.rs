@@ -8,6 +8,7 @@ use maud::{Markup, html};
 
 use super::axes::{FAINT, Frame, INK, LETTER, picture, short};
 use super::plan::{Feature, FloorPlan, Kind, Plan, Point};
+use super::relief::Bands;
 use crate::World;
 
 const WALL: &str = "#e3e6ea";
@@ -21,14 +22,24 @@ const ROOM: DVec2 = DVec2::new(820.0, 640.0);
 const MOST_PEOPLE: usize = 20_000;
 
 /// Draws the scene as crowdc understands it, with every floor, the people as they stand, and the ground that is
-/// [cut off](crate::Scene::islands) in red. This is `crowdc plan`.
+/// [cut off](crate::Scene::islands) in red. A mesh's roofs are left out while nothing is on them. This is `crowdc plan`.
 pub fn plan_svg(world: &World) -> String {
     let plan = Plan::of(world);
     let scale = scale_of(&plan);
     let radius = short((0.2 * scale).max(0.8));
-    let mut whole = DVec2::new(460.0, 34.0);
+    let is_used = |&index: &usize| {
+        let floor = &plan.floors[index];
+        !floor.is_apart
+            || !floor.features.is_empty()
+            || world.agent_views().any(|agent| agent.floor() == index)
+    };
+    let maps: Vec<_> = (0..plan.floors.len())
+        .map(|at| Some(at).filter(is_used).and_then(|at| world.scene().height_map(at)))
+        .collect();
+    let bands = Bands::of(maps.iter().flatten());
+    let mut whole = if bands.is_some() { DVec2::new(560.0, 56.0) } else { DVec2::new(460.0, 34.0) };
     let mut rows = Vec::new();
-    for index in top_down(&plan) {
+    for index in top_down(&plan).into_iter().filter(is_used) {
         let (frame, size) = frame_of(&plan.floors[index], scale);
         rows.push((index, frame, whole.y + 26.0));
         whole = DVec2::new(whole.x.max(size.x), whole.y + size.y + 30.0);
@@ -47,13 +58,18 @@ pub fn plan_svg(world: &World) -> String {
             text x=(x + 20.0) y="21" { (text) }
         }
         text x="350" y="21" fill=(FAINT) { "axes in metres" }
+        @if let Some(bands) = &bands { (bands.key([10.0, 32.0])) }
         @for (index, frame, top) in rows {
             @let floor = &plan.floors[index];
             @let people = world.agent_views().filter(|agent| agent.floor() == index).take(MOST_PEOPLE);
             @let people: Vec<_> = people.map(|agent| [agent.body().position[0], agent.body().position[1]]).collect();
             g transform={ "translate(0 " (short(top)) ")" } {
                 text x=(frame.corner.x) y="-4" font-weight="600" font-size="14" { (name_of(floor)) }
-                (draw_floor(floor, &frame, &Layers { ground: dots(&frame, &people, radius, FAINT), ..Layers::default() }))
+                @let ground = html! {
+                    @if let Some((bands, map)) = bands.as_ref().zip(maps[index].as_ref()) { (bands.draw(map, &frame)) }
+                    (dots(&frame, &people, radius, FAINT))
+                };
+                (draw_floor(floor, &frame, &Layers { ground, ..Layers::default() }))
             }
         }
     };

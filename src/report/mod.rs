@@ -33,6 +33,7 @@ mod overview;
 mod page;
 mod plan;
 mod queues;
+mod relief;
 mod service;
 mod survey;
 mod voronoi;

@@ -23,6 +23,7 @@ pub struct FloorPlan {
     /// The lowest and the highest corner of the box around all that is drawn.
     pub bounds: [Point; 2],
     pub ground: Vec<Vec<Point>>,
+    pub is_apart: bool,
     /// The rings of all ground that is cut off.
     pub islands: Vec<Vec<Point>>,
     pub features: Vec<Feature>,
@@ -53,6 +54,7 @@ impl Plan {
             floors.push(FloorPlan {
                 number: floor.number,
                 height: floor.height,
+                is_apart: floor.is_apart,
                 ground,
                 ..Default::default()
             });
@@ -85,10 +87,9 @@ impl Plan {
                 outlines.push((height, vec![[x, y]]));
             }
             for (height, outline) in outlines {
-                let gap = |floor: &FloorPlan| (floor.height - height).abs();
-                if let Some(floor) = floors.iter_mut().min_by(|a, b| gap(a).total_cmp(&gap(b))) {
-                    floor.features.push(Feature { name: object.name.into(), kind: Kind::Object, outline });
-                }
+                let [x, y] = outline.first().copied().unwrap_or([x, y]);
+                let feature = Feature { name: object.name.into(), kind: Kind::Object, outline };
+                floors[scene.floor_at([x, y, height])].features.push(feature);
             }
         }
         for (index, floor) in floors.iter_mut().enumerate() {

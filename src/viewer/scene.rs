@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::{Floor, Machine, Object, Place, Polygon, Stairs, World};
+use crate::{Floor, HeightMap, Machine, Object, Place, Polygon, Stairs, World};
 
 pub fn describe(world: &World, title: &str) -> String {
     let scene = world.scene();
     json!({
         "title": title,
         "dt": world.dt(),
-        "floors": list(scene.floors(), floor),
+        "floors": list(scene.floors().enumerate(), |(index, it)| floor(it, scene.height_map(index))),
         "stairs": list(scene.stairs(), stairs),
         "places": list(scene.places(), place),
         "objects": list(world.objects(), object),
@@ -24,7 +24,7 @@ fn list<T>(items: impl IntoIterator<Item = T>, describe: impl FnMut(T) -> Value)
     items.into_iter().map(describe).collect()
 }
 
-fn floor(floor: Floor) -> Value {
+fn floor(floor: Floor, map: Option<HeightMap>) -> Value {
     let rings = |polygon: &Polygon| {
         let holes = polygon.holes.iter().map(Vec::as_slice);
         list(std::iter::once(polygon.outline).chain(holes), |ring| json!(ring))
@@ -32,6 +32,11 @@ fn floor(floor: Floor) -> Value {
     json!({
         "number": floor.number,
         "height": floor.height,
+        "isApart": floor.is_apart,
+        "relief": map.map(|HeightMap { origin, side, columns, heights }| {
+            let centimetres = list(heights, |height| json!(height.map(|it| (100.0 * it).round() as i64)));
+            json!({ "origin": origin, "side": side, "columns": columns, "centimetres": centimetres })
+        }),
         "walkable": list(&floor.walkable, rings),
         "obstacles": list(&floor.obstacles, rings),
     })

@@ -161,6 +161,10 @@ fn each_example_goes_on_from_format_1() {
         let name = snapshot.file_stem().unwrap().to_str().unwrap();
         let project = Project::copy_of(&root.join("examples").join(name));
         project.write("old.snap", fs::read(&snapshot).unwrap());
+        // An example whose ground has changed since has its old scene beside the snapshot.
+        if let Ok(scene) = fs::read(snapshot.with_extension("vic")) {
+            project.write(&format!("{name}.vic"), scene);
+        }
         let fewer = match name {
             "station" => "--set travellers=150",
             "panic" => "--set visitors=60",

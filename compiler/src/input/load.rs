@@ -7,10 +7,11 @@ use std::sync::Arc;
 use crowdc_grammar::expression::FilePath;
 use crowdc_grammar::plan::{Document, Format};
 use crowdc_grammar::{Diagnostic, FileId, Language, Severity, Source, Span, hpts, sobj, source, vic};
+use crowdc_levels::Mesh;
 use rustc_hash::FxHashMap;
 
 use super::namespaces::{self, Namespace};
-use super::plans::{self, Request};
+use super::plans::{self, Request, mesh_error};
 use super::scripts::{Script, Scripts, Tree};
 use crate::typed::{self, Fate, Typed};
 use crate::{Parsed, limits};
@@ -287,6 +288,9 @@ impl Loader<'_> {
             if let Some(request) = Request::of(item, units) {
                 let document = self.read_plan(folder, &request.file.path);
                 self.plans.push(Request { document, ..request });
+            } else if let Item::Mesh(tree) = item {
+                let mesh = self.read_mesh(folder, &tree.path);
+                self.loaded.scripts.meshes.extend(mesh.map(|mesh| (tree.path.span, mesh)));
             } else if let Item::Table { file: path, .. } = item
                 && let Some(file) = self.read_data(folder, path)
             {
@@ -317,6 +321,23 @@ impl Loader<'_> {
         let file = self.add_source(path.display().to_string(), String::new());
         let document = format.and_then(|format| self.parsed.drawing(file, format, &bytes));
         document.map_err(|fault| self.loaded.diagnostics.push(fault.at(written))).ok()
+    }
+
+    /// Gives `None` after reporting an error.
+    fn read_mesh(&mut self, folder: &Path, written: &FilePath) -> Option<Arc<Mesh>> {
+        let path = folder.join(with_slashes(written));
+        let mut read = |path: &Path| {
+            let bytes = self.read_bytes(path)?;
+            // Messages do not quote a mesh, so its source is empty.
+            self.add_source(path.display().to_string(), String::new());
+            let too_large = || format!("it is larger than {} MB", limits::FILE_BYTES >> 20);
+            if bytes.len() > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+        };
+        let mesh = read(&path).map_err(|why| unreadable(written, &why)).and_then(|bytes| {
+            let mesh = Mesh::read(&bytes, &mut |name| read(&path.with_file_name(name)));
+            mesh.map_err(|error| mesh_error(written, error))
+        });
+        mesh.map(Arc::new).map_err(|error| self.loaded.diagnostics.push(error)).ok()
     }
 
     /// Reads the shape files that objects name. Gives how many of the file's units make a metre, if it says.

@@ -4,9 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crowdc_grammar::diagnostic::MAX_ERRORS;
+use crowdc_grammar::expression::FilePath;
 use crowdc_grammar::plan::{self, Document, DrawnPlace, Purpose, Sketch};
 use crowdc_grammar::vic::tree::{Item, Places, PlanFile, Shape};
 use crowdc_grammar::{Diagnostic, Name, Span};
+use crowdc_levels::LevelError;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scripts::Scripts;
@@ -140,4 +142,8 @@ impl Namer {
             }
         }
     }
+}
+
+pub fn mesh_error(file: &FilePath, LevelError { code, message, help }: LevelError) -> Diagnostic {
+    Diagnostic::error(code, file.span, format!("`{}` {message}", file.path)).help(help)
 }

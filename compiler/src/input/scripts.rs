@@ -117,6 +117,8 @@ pub(crate) struct Scripts {
     pub library: Vec<String>,
     /// What each `WALKABLE` and `OBSTACLE` picks from a plan that could be read, by the span of the path.
     pub plans: BTreeMap<Span, Sketch>,
+    /// By the span of the path.
+    pub(crate) meshes: FxHashMap<Span, Arc<crowdc_levels::Mesh>>,
     /// The places of each `PLACES`, with their final names, by the span of `Places::each`'s name.
     pub places: BTreeMap<Span, Vec<DrawnPlace>>,
     /// The tables that could be read, by the span of the path that names them.

@@ -39,6 +39,7 @@ use functions::{lower_functions, size_scratch};
 use machine::cache::MachineCache;
 use object::layout::lay_out_objects;
 use object::routine::{lower_behaviors, lower_routine};
+use scene::claims::{claims_of, straddlers};
 use scene::groups::declare_groups;
 use scene::settings::lower_settings;
 use scene::{lower_scene, unrolling};
@@ -57,14 +58,18 @@ pub fn unroll(scripts: &Scripts, sources: &[Source], options: &Options) -> Optio
 pub fn lower<'a>(scripts: &'a Scripts, sources: &'a [Source], options: &'a Options) -> Analysis<'a> {
     // Frames hold sets of events, but events need no declaration, so their number is known only afterwards.
     // A program with more than one word's worth is lowered a second time.
-    let first = run_stages(scripts, sources, options, 1);
-    match first.program.events.len() as u32 / 64 + 1 {
-        1 => first,
-        event_words => {
+    // So is one with something on a seam, since where things lie is known only once there are floors.
+    let first = run_stages(scripts, sources, options, 1, &[]);
+    let mut analysis = match (first.program.events.len() as u32 / 64 + 1, claims_of(&first.program)) {
+        (1, None) => return first,
+        (event_words, claims) => {
+            let _level = first.program.scene.level.clone();
             drop(first);
-            run_stages(scripts, sources, options, event_words)
+            run_stages(scripts, sources, options, event_words, &claims.unwrap_or_default())
         }
-    }
+    };
+    analysis.diagnostics.extend(straddlers(&analysis.program));
+    analysis
 }
 
 /// A unit in which all names are declared, and nothing is lowered yet.
@@ -97,6 +102,7 @@ fn declared_unit<'a>(
         event_words,
         events_are_known: false,
         dt_is_settled: false,
+        claims: Vec::new(),
     }
 }
 
@@ -105,8 +111,10 @@ fn run_stages<'a>(
     sources: &'a [Source],
     options: &'a Options,
     event_words: u32,
+    claims: &[crowdc_levels::Claim],
 ) -> Analysis<'a> {
     let mut unit = declared_unit(scripts, sources, options, event_words);
+    unit.claims = claims.to_vec();
 
     // These evaluate constants, and settle what the code of all later stages depends on.
     let group_names = declare_groups(&mut unit);

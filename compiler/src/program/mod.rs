@@ -7,6 +7,7 @@ pub mod compounds;
 pub mod conditions;
 pub mod crowd;
 pub(crate) mod decimal;
+pub(crate) mod floors;
 pub mod frame;
 mod frame_walk;
 mod listing;

@@ -1,7 +1,12 @@
 //! A checked scene, in metres and seconds.
 
-pub use crowdc_grammar::plan::Polygon;
+use std::sync::Arc;
 
+pub use crowdc_grammar::plan::Polygon;
+use crowdc_levels::Level;
+
+pub use super::floors::Floor;
+use super::floors::floor_at;
 use crate::agents::Kind;
 use crate::crowd::{Amount, Service, Trait};
 use crate::frame::MachineId;
@@ -18,6 +23,8 @@ pub struct Scene {
     pub seed: u64,
     /// The floors, of which there is at least one. The first is the ground: the one nearest to height 0.
     pub floors: Vec<Floor>,
+    /// What the floors were made of, if the scene has a mesh or a ramp.
+    pub level: Option<Arc<Level>>,
     pub stairs: Vec<Stairs>,
     /// A script's value for a place, tag or group is its index here, plus 1.
     pub places: Vec<Place>,
@@ -35,6 +42,7 @@ impl Default for Scene {
             duration: 600.0,
             seed: 1,
             floors: vec![Floor::default()],
+            level: None,
             stairs: Vec::new(),
             places: Vec::new(),
             tags: Vec::new(),
@@ -62,29 +70,15 @@ impl Scene {
         self.floors.len() == 1 && self.stairs.is_empty()
     }
 
-    /// The floor that a height picks: the nearest, and of two the one nearer to the ground.
-    pub fn floor_at(&self, height: f64) -> u32 {
-        floor_at(&self.floors, height)
+    /// The floor that a height picks at a point: the nearest, and of two the one nearer to the ground.
+    pub fn floor_at(&self, point: impl Into<Point>, height: f64) -> u32 {
+        floor_at(&self.floors, &[point.into()], Some(height))
     }
-}
 
-/// [`Scene::floor_at`], for floors that are not part of a scene yet.
-pub(crate) fn floor_at(floors: &[Floor], height: f64) -> u32 {
-    let gap = |index: &usize| (floors[*index].height - height).abs();
-    (0..floors.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0) as u32
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Floor {
-    pub height: f64,
-    /// As scripts see it: 0 is the ground, and those below it are negative.
-    pub number: i64,
-    pub walkable: Vec<Polygon>,
-    pub obstacles: Vec<Polygon>,
-    /// The index of each obstacle that has a `TALL`, in rising order, with that height.
-    pub low_obstacles: Vec<(usize, f64)>,
-    /// Where to report a problem with its plan as a whole.
-    pub span: Span,
+    /// The height of a floor at a point.
+    pub fn height_at(&self, floor: u32, point: impl Into<Point>) -> f64 {
+        self.floors[floor as usize].height_at(point.into())
+    }
 }
 
 #[derive(Copy, Clone, Debug, Default, PartialEq)]

@@ -36,6 +36,8 @@ pub enum Role {
     PlanClause,
     /// A clause of `OBSTACLE` alone.
     ObstacleClause,
+    /// A clause of `WALKABLE MESH`.
+    MeshClause,
     PlaceClause,
     /// A clause of `GROUP` or `CROWD`, other than a goal or a behaviour.
     GroupClause,

@@ -146,9 +146,14 @@ pub const KEYWORDS: &[Keyword] = &[
     local("LAYER", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
     local("WHERE", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
     local("THICKNESS", &[PlanClause]).then(Value).hint(hints::PLAN_CLAUSE),
-    local("ROTATION", &[PlanClause]).then(Value).hint(hints::PLAN_CLAUSE),
-    local("OFFSET", &[PlanClause]).hint(hints::PLAN_CLAUSE),
+    local("ROTATION", &[PlanClause, MeshClause]).then(Value).hint(hints::PLAN_CLAUSE),
+    local("OFFSET", &[PlanClause, MeshClause]).hint(hints::PLAN_CLAUSE),
     local("TALL", &[ObstacleClause]).then(Value).hint(hints::TALL),
+    local("MESH", &[]).then(Text).hint(hints::MESH),
+    local("NAVMESH", &[]).then(Text).hint(hints::MESH),
+    local("SLOPE", &[MeshClause]).then(Value).hint(hints::MESH),
+    local("CLIMB", &[MeshClause]).then(Value).hint(hints::MESH),
+    local("HEADROOM", &[MeshClause]).then(Value).hint(hints::MESH),
     local("PLACES", &[Item]).hint(hints::PLACES),
     local("WIDTH", &[StairsClause]).then(Value).hint(hints::STAIRS_CLAUSE),
     local("SPEED_FACTOR", &[StairsClause, PlaceClause]).then(Value).hint(hints::SPEED_FACTOR),
@@ -183,6 +188,7 @@ mod hints {
     pub const PLAN_CLAUSE: &str =
         "this clause follows a plan's file: `OBSTACLE FILE \"a.dxf\" LAYER \"walls\"`";
     pub const TALL: &str = "this follows the shape of an obstacle: `OBSTACLE (0 0) (2 1) TALL 0.8`";
+    pub const MESH: &str = "write `WALKABLE MESH \"level.obj\" SLOPE 45 CLIMB 0.4 HEADROOM 1.8`";
     pub const PLACES: &str = "write `PLACES FILE \"a.dxf\" LAYER \"exits\" TAG exits`";
     pub const TABLE: &str = "write `TABLE demand FILE \"demand.csv\"`";
     pub const END: &str = "`END` closes a loop, which begins like `FOR i IN 1..5`";

@@ -5,7 +5,20 @@ use crate::parsing::input::Input;
 use crate::token::Kind;
 
 /// Keywords that no `SPEED_FACTOR` or `COST` follows, so that a place can have their name.
-const PLAN_WORDS: &[&str] = &["PLACES", "LAYER", "WHERE", "THICKNESS", "ROTATION", "OFFSET", "TALL"];
+const PLAN_WORDS: &[&str] = &[
+    "PLACES",
+    "LAYER",
+    "WHERE",
+    "THICKNESS",
+    "ROTATION",
+    "OFFSET",
+    "TALL",
+    "MESH",
+    "NAVMESH",
+    "SLOPE",
+    "CLIMB",
+    "HEADROOM",
+];
 
 /// Whether the word at `at` comes before the first clause of a place.
 pub fn names_place(input: Input, at: usize) -> bool {

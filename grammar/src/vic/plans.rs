@@ -15,6 +15,14 @@ pub enum PlanClause {
     Offset(ExprId),
 }
 
+pub enum MeshClause {
+    Slope,
+    Climb,
+    Headroom,
+    Rotation,
+    Offset,
+}
+
 pub enum ObstacleClause {
     Plan(PlanClause),
     Tall(ExprId),
@@ -53,6 +61,23 @@ impl ModuleBuilder<'_> {
         }
         let placement = Placement { rotation: rotation.take(), offset: offset.take() };
         PlanFile { path: self.base.path(path), filters, thickness: thickness.take(), placement }
+    }
+
+    pub fn mesh(&mut self, is_baked: bool, path: usize, clauses: Vec<(usize, (MeshClause, ExprId))>) -> Item {
+        let mut values = [(); 5].map(|()| Once::default());
+        for (at, (clause, value)) in clauses {
+            if is_baked && matches!(clause, MeshClause::Slope | MeshClause::Climb | MeshClause::Headroom) {
+                let error =
+                    Diagnostic::error("misplaced", self.base.input.span(at), "a navmesh is taken as it is");
+                self.base
+                    .report
+                    .add(error.help("take the clause out, or write `MESH` to search the file for ground"));
+            }
+            self.base.set(&mut values[clause as usize], value, at);
+        }
+        let [slope, climb, headroom, rotation, offset] = values.map(Once::take);
+        let placement = Placement { rotation, offset };
+        Item::Mesh(Mesh { path: self.base.path(path), is_baked, slope, climb, headroom, placement })
     }
 
     pub fn drawn_obstacle(

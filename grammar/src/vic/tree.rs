@@ -61,6 +61,7 @@ pub enum Item {
     },
     /// Walkable ground, with its `HEIGHT`.
     Walkable(Shape, Option<ExprId>),
+    Mesh(Mesh),
     /// `OBSTACLE [HEIGHT h] shape [TALL t]`
     Obstacle {
         shape: Shape,
@@ -119,6 +120,17 @@ pub struct PlanFile {
     pub path: FilePath,
     pub filters: Vec<Filter>,
     pub thickness: Option<ExprId>,
+    pub placement: Placement,
+}
+
+/// `WALKABLE MESH "path" [SLOPE degrees] [CLIMB c] [HEADROOM h]` or `WALKABLE NAVMESH "path"`, with a `Placement`.
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    pub path: FilePath,
+    pub is_baked: bool,
+    pub slope: Option<ExprId>,
+    pub climb: Option<ExprId>,
+    pub headroom: Option<ExprId>,
     pub placement: Placement,
 }
 

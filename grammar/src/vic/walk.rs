@@ -132,6 +132,10 @@ impl Walk for Item {
                 height.walk(visitor);
                 tall.walk(visitor);
             }
+            Item::Mesh(Mesh { slope, climb, headroom, placement, .. }) => {
+                [slope, climb, headroom].into_iter().for_each(|value| value.walk(visitor));
+                placement.walk(visitor);
+            }
             Item::Stairs(stairs) => stairs.walk(visitor),
             Item::Object(object) => object.walk(visitor),
             Item::Place(place) => place.walk(visitor),

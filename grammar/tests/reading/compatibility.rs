@@ -64,7 +64,18 @@ fn in_vic() {
         are_names(
             vic::parse,
             outline::vic,
-            &["places", "LAYER", "where", "thickness", "offset", "rotation", "feet"],
+            &[
+                "places",
+                "LAYER",
+                "where",
+                "thickness",
+                "offset",
+                "rotation",
+                "mesh",
+                "slope",
+                "climb",
+                "feet",
+            ],
             scripts,
         );
     }

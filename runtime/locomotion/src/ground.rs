@@ -36,8 +36,8 @@ pub trait Ground: Sync {
     /// If this is false, `speed_factor` is not called.
     fn has_slow_ground(&self) -> bool;
 
-    /// The share of its speed at which a walker can go where it is.
-    fn speed_factor(&self, walker: &Walker) -> f64;
+    /// The share of its speed at which a walker can go that way from where it is.
+    fn speed_factor(&self, walker: &Walker, direction: Vec2) -> f64;
 
     /// The stairs that have this floor number. Stairs must be numbered after all the real floors.
     fn stairway(&self, floor: u16) -> Option<Stairway>;

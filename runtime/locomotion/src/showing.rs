@@ -217,7 +217,11 @@ fn on_uneven_ground(
     mut view: View,
     mut want: Want,
 ) -> (View, Want) {
-    let factor = if view.has_wish() && ground.has_slow_ground() { ground.speed_factor(walker) } else { 1.0 };
+    let factor = if view.has_wish() && ground.has_slow_ground() {
+        ground.speed_factor(walker, view.wish())
+    } else {
+        1.0
+    };
     // Slow ground acts like level stairs.
     let level = Stairway { direction: Vec2::X, speed_factors: [factor; 2], belt: None };
     if let Some(stairway) = ground.stairway(walker.floor).or((factor != 1.0).then_some(level)) {

@@ -3,10 +3,12 @@
 use crowdc_geometry::Bounds;
 use crowdc_locomotion::{Avoids, Contacts, Ground, Stairway, Walker, WallQuery};
 use crowdc_navigation::cost_areas::Surface;
+use crowdc_navigation::costs::slope_factor;
 use crowdc_navigation::plan::Plan;
 use crowdc_navigation::plan::local_walls::LocalWalls;
 use crowdc_navigation::plan::stairs::Flight;
 use crowdc_navigation::plan::terrain::Terrain;
+use glam::Vec2;
 
 use crate::routing::navigator::Navigator;
 
@@ -40,13 +42,18 @@ impl Ground for PlanGround<'_> {
     }
 
     fn has_slow_ground(&self) -> bool {
-        !self.0.routes.hindrances.surfaces.is_empty()
+        !self.0.routes.hindrances.surfaces.is_empty() || self.0.plan().has_relief
     }
 
-    fn speed_factor(&self, walker: &Walker) -> f64 {
+    fn speed_factor(&self, walker: &Walker, direction: Vec2) -> f64 {
+        let on_slope =
+            f64::from(slope_factor(self.0.plan().gradient(walker.floor, walker.position).dot(direction)));
         let surfaces = &self.0.routes.hindrances.surfaces;
-        Surface::at(walker.position, surfaces.touching(walker.floor, Bounds::of(&[walker.position])))
-            .speed_factor
+        if surfaces.is_empty() {
+            return on_slope;
+        }
+        let underfoot = surfaces.touching(walker.floor, Bounds::of(&[walker.position]));
+        on_slope * Surface::at(walker.position, underfoot).speed_factor
     }
 
     fn stairway(&self, floor: u16) -> Option<Stairway> {

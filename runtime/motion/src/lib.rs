@@ -19,6 +19,7 @@ mod queries;
 mod replanning;
 mod routing;
 mod saving;
+mod seams;
 mod seeing;
 mod spots;
 mod stairs;

@@ -239,7 +239,7 @@ impl Motion {
         self.crowd.walker(slot).location()
     }
 
-    /// The height of the body's feet, which rises evenly along stairs.
+    /// The height of the body's feet.
     pub fn height(&self, slot: Slot) -> f64 {
         self.height_of(self.crowd.walker(slot))
     }
@@ -260,7 +260,7 @@ impl Motion {
     /// The poses of all bodies but ghosts, in the order in which they lie in memory.
     #[inline]
     pub fn poses(&self) -> impl Iterator<Item = Pose> {
-        let is_level = self.heights.is_empty() && self.plan().flights.is_empty();
+        let is_level = self.heights.is_empty() && self.plan().flights.is_empty() && !self.plan().has_relief;
         let visible =
             self.crowd.stored().iter().filter(|walker| !walker.is_gone && !walker.flags.has(Flags::GHOST));
         visible.map(move |walker| {

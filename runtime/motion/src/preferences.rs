@@ -31,6 +31,7 @@ impl Motion {
         let links = (0..).zip(&self.plan().links).filter(|(_, link)| match link.kind {
             Kind::Stairs { flight, .. } => is_stairs(flight as u32),
             Kind::Passage { owner, .. } => is_owner(owner),
+            Kind::Seam { .. } => false,
         });
         let links: Arc<[u32]> = links.map(|(index, _)| index).collect();
         AvoidedLinks((!links.is_empty()).then_some(links))

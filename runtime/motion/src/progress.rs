@@ -38,7 +38,7 @@ impl Motion {
                 let is_backward = direction.dot(stairway.direction) < 0.0;
                 speed * stairway.speed_factors[usize::from(is_backward)] + stairway.belt.unwrap_or(0.0)
             }
-            None => speed * ground.speed_factor(walker),
+            None => speed * ground.speed_factor(walker, direction),
         };
         // Starting and turning are part of a free walk.
         let is_alone = !walker.gait.is_among_others && walker.gait.density == 0.0 && !walker.is_held_up();

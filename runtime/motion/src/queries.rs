@@ -13,6 +13,7 @@ use crate::motion::Motion;
 use crate::order::{Order, Target};
 use crate::routing::prospects::Prospects;
 use crate::routing::queueing::{JAM_REACH, is_behind_a_crowd};
+use crate::seams::visit_beyond_seams;
 
 impl Motion {
     /// A set of places gives several, and a body that has gone gives none.
@@ -181,12 +182,26 @@ impl Motion {
         if let Some(floor) = self.plan().floor(centre.floor) {
             self.crowd
                 .visit_disc(floor, centre.position, range, |walker, squared| visit(walker.slot, squared));
+            self.beyond_seams(centre, range, visit);
+        }
+    }
+
+    #[inline]
+    fn beyond_seams(&self, centre: Location, range: f64, mut visit: impl FnMut(Slot, f64)) {
+        if !self.plan().borders.is_empty() {
+            visit_beyond_seams(self.plan(), &self.crowd, centre, range, &mut |it, squared| {
+                visit(it.slot, squared)
+            });
         }
     }
 
     /// How many other centres are no further than `range` from a body's.
     pub fn count_around(&self, slot: Slot, range: f64) -> u32 {
-        self.neighbour_counts.count_around(&self.crowd, slot, range)
+        let mut count = self.neighbour_counts.count_around(&self.crowd, slot, range);
+        if !self.plan().borders.is_empty() {
+            self.beyond_seams(self.location(slot), range, |_, _| count += 1);
+        }
+        count
     }
 
     /// Replaces `found` with the other bodies within `range`, in any order, each with the square of its distance.
@@ -196,6 +211,9 @@ impl Motion {
         self.crowd.visit_disc(floor, position, range, |other, squared| {
             found.push((squared, other.slot));
             found.truncate(found.len() - usize::from(other.slot == slot));
+        });
+        self.beyond_seams(Location::new(floor.into(), position), range, |other, squared| {
+            found.push((squared, other))
         });
     }
 

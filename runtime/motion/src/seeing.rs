@@ -26,7 +26,8 @@ impl Motion {
     /// Like `within`, but also visits the bodies on the stairs and floors that may be in view.
     pub fn within_view(&self, centre: Location, range: f64, mut visit: impl FnMut(Slot, f64)) {
         for floor in floors_in_view(self.plan(), centre, range) {
-            self.within(Location::new(floor.into(), centre.position), range, &mut visit);
+            self.crowd
+                .visit_disc(floor, centre.position, range, |walker, squared| visit(walker.slot, squared));
         }
     }
 

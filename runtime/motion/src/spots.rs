@@ -107,7 +107,10 @@ impl Motion {
                 || mouth.local(spot).x > mouth.depth + radius
                 || self.crowd.is_free(other, spot, radius)
         };
+        let joined = || self.plan().floors_joined(Location::new(floor.into(), spot), radius);
         self.crowd.is_free(floor, spot, radius)
+            && (self.plan().borders.is_empty()
+                || joined()[1..].iter().all(|&it| self.crowd.is_free(it, spot, radius)))
             && match self.plan().flight(floor) {
                 Some(flight) => {
                     flight.covers(spot)

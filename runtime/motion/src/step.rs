@@ -11,14 +11,14 @@ use crate::routing::new_walls;
 use crate::routing::orders;
 use crate::routing::router::Router;
 use crate::routing::state::Routes;
-use crate::stairs;
+use crate::{seams, stairs};
 
 /// The working memory of a step. It holds no state.
 pub struct Passes {
     choosers: Choosers,
     router: Router,
     pub stepper: Stepper<Walking>,
-    /// The pairs of bodies that face each other across the mouth of stairs.
+    /// The pairs of bodies that face each other across the mouth of stairs, or a seam.
     across: Vec<[usize; 2]>,
     /// The walks that the last step ended.
     pub ended: Vec<(Slot, Outcome)>,
@@ -65,6 +65,7 @@ impl Passes {
                 substep.count = self.stepper.substeps(dt, top_speed);
             }
             stairs::list_pairs_at_mouths(plan, crowd, self.stepper.reach(), &mut self.across);
+            seams::add_pairs_at_seams(plan, crowd, self.stepper.reach(), &mut self.across);
             self.stepper.advance(crowd, chunks, &ground, &self.across, substep);
 
             // Routing ends the walks that are over.
@@ -78,6 +79,9 @@ impl Passes {
             substep.number += 1;
             if !plan.flights.is_empty() {
                 stairs::change_floors(plan, crowd, routes);
+            }
+            if !plan.borders.is_empty() {
+                seams::cross_seams(plan, crowd, routes);
             }
         }
     }

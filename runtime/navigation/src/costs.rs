@@ -48,3 +48,10 @@ pub fn stairs_effort(length: f64, slowness: f64) -> f64 {
 pub fn passage_effort(length: f64, rise: f64) -> f64 {
     length.max(rise.min(1e9)) + LINK_PENALTY
 }
+
+/// The share of its speed at which a person walks, measured on the plan, where the ground rises by that much for each
+/// metre. At 30° it is as on stairs, and a gentle descent slows nobody.
+#[inline]
+pub fn slope_factor(rise: f32) -> f32 {
+    1.0 / (1.0 + (1.73 * rise).max(1.4 * (-rise - 0.1)).max(0.0))
+}

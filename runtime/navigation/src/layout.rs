@@ -1,6 +1,8 @@
 //! What a scene says about its ground: floors, places, stairs, footprints and passages.
 
-use crowdc_geometry::{Area, Location};
+use std::sync::Arc;
+
+use crowdc_geometry::{Area, Location, Relief, Seam, Solids};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +22,8 @@ pub struct Floor {
     pub height: f64,
     pub walkable: Vec<Polygon>,
     pub obstacles: Vec<Polygon>,
+    /// Its heights, where they are not `height`.
+    pub relief: Option<Arc<Relief>>,
 }
 
 /// A place has a position, a region, or both.
@@ -77,6 +81,9 @@ pub struct Layout {
     pub passages: Vec<Passage>,
     /// The areas in which travellers are counted.
     pub zones: Vec<Area>,
+    pub seams: Vec<Seam>,
+    /// The mesh that the floors were found in. It hides things in place of their outlines.
+    pub solids: Option<Arc<Solids>>,
 }
 
 /// An index in [`Layout::places`].
@@ -86,6 +93,12 @@ pub struct PlaceId(pub u32);
 /// An index in [`Layout::place_sets`].
 #[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlaceSetId(pub u32);
+
+impl Floor {
+    pub(crate) fn height_at(&self, point: DVec2) -> f64 {
+        self.relief.as_ref().and_then(|relief| relief.height(point)).unwrap_or(self.height)
+    }
+}
 
 impl Polygon {
     pub(crate) fn rings(&self) -> impl Iterator<Item = &Vec<DVec2>> {

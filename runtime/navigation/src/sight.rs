@@ -2,6 +2,7 @@
 //!
 //! The line is followed from floor to floor through the mouths of stairs, as a portal renderer would. On each floor,
 //! walls and closed places stop it. Low obstacles and solid footprints stop it where it runs below their tops.
+//! In a mesh, its triangles take the place of the floors' walls, and the line may pass anywhere.
 
 use crowdc_geometry::{Bounds, Location, Segment, Span, TOLERANCE, edges};
 use glam::DVec2;
@@ -17,6 +18,8 @@ use crate::plan::terrain::Terrain;
 
 /// How far a standing adult's eyes are above the feet, in metres.
 pub const EYE_HEIGHT: f64 = 1.6;
+/// In a mesh, what has no height of its own is this tall, in metres.
+const STOREY: f64 = 3.0;
 /// Footprints are looked up along a line in pieces of this many metres.
 const PIECE: f64 = 4.0;
 /// Looking a piece up costs as much as testing so many footprints.
@@ -84,25 +87,31 @@ impl Sight {
             path: Segment::new(a.location.position, b.location.position),
             heights: [a.height, b.height],
         };
-        self.follow(plan, ray, first, last)
+        let Some(solids) = &plan.solids else { return self.follow(plan, ray, first, last) };
+        !solids.hide(a.location.position.extend(a.height), b.location.position.extend(b.height))
+            && (0..plan.real_floors() as u16).all(|floor| !self.is_behind_things(plan, floor, ray))
     }
 
     /// Whether a ray that begins on one floor gets to its end, and is then on the other.
     fn follow(&self, plan: &Plan, ray: Ray, mut floor: u16, last: u16) -> bool {
         let mut start = 0.0;
         // A straight line passes each mouth once at most.
-        for _ in 0..=2 * plan.flights.len() {
+        for _ in 0..=2 * plan.flights.len() + plan.links.len() {
             let flight = plan.flight(floor);
-            let doorway = next_doorway(plan, floor, ray.path, start);
+            let seam =
+                plan.next_seam(floor, ray.path, start).map(|(share, beyond)| (share, f64::MIN, beyond));
+            let mouth = next_doorway(plan, floor, ray.path, start)
+                .map(|(share, it, beyond)| (share, it.height, beyond));
+            let doorway = seam.into_iter().chain(mouth).min_by(|a, b| a.0.total_cmp(&b.0));
             let leg = ray.part(Span { start, end: doorway.map_or(1.0, |(share, ..)| share) });
             let is_clear = match flight {
                 Some(flight) => is_clear_on_stairs(plan, flight, leg),
                 None => self.is_clear_on_floor(plan, floor, leg),
             };
-            let Some((share, mouth, beyond)) = doorway.filter(|_| is_clear) else {
+            let Some((share, sill, beyond)) = doorway.filter(|_| is_clear) else {
                 return is_clear && floor == last;
             };
-            if ray.height_at(share) < mouth.height {
+            if ray.height_at(share) < sill {
                 return false;
             }
             (start, floor) = (share, beyond);
@@ -115,12 +124,23 @@ impl Sight {
         if is_open(plan.terrain(floor), ray.path) {
             return true;
         }
-        let passes_below = |side: Segment, tall: f64| {
-            ray.meets(side)
-                .is_some_and(|share| ray.height_at(share) < plan.height(floor, ray.path.at(share)) + tall)
-        };
         let low = self.floors.get(usize::from(floor)).and_then(Option::as_ref);
         let walls = low.and_then(|low| low.cleared.as_ref()).unwrap_or_else(|| plan.drawn(floor));
+        is_open(walls, ray.path) && !self.is_behind_things(plan, floor, ray)
+    }
+
+    /// Whether a floor's low obstacles, footprints or closed places stop a ray.
+    fn is_behind_things(&self, plan: &Plan, floor: u16, ray: Ray) -> bool {
+        let is_within = |share: f64, tall: f64| {
+            let above = ray.height_at(share) - plan.height(floor, ray.path.at(share));
+            match plan.solids {
+                None => above < tall,
+                Some(_) => (0.0..if tall.is_finite() { tall } else { STOREY }).contains(&above),
+            }
+        };
+        let passes_below =
+            |side: Segment, tall: f64| ray.meets(side).is_some_and(|share| is_within(share, tall));
+        let low = self.floors.get(usize::from(floor)).and_then(Option::as_ref);
         let is_behind_obstacle = |low: &LowObstacles| {
             let mut sides = low.index.along(ray.path, 0.0).map(|side| low.sides[side as usize]);
             sides.any(|(side, tall)| passes_below(side, tall))
@@ -135,12 +155,11 @@ impl Sight {
                 && edges(&shape.ring).any(|side| passes_below(side, tall))
         };
         let mut closed = plan.barred_sites(floor, None).filter(|site| site.bounds.touches(bounds));
-        is_open(walls, ray.path)
-            && !low.is_some_and(is_behind_obstacle)
-            && !any_footprint_along(plan, floor, ray.path, is_behind_footprint)
-            && !closed.any(|site| {
-                site.region_contains(ray.path.at(0.5))
-                    || edges(site.ring()).any(|side| ray.meets(side).is_some())
+        low.is_some_and(is_behind_obstacle)
+            || any_footprint_along(plan, floor, ray.path, is_behind_footprint)
+            || closed.any(|site| {
+                site.region_contains(ray.path.at(0.5)) && is_within(0.5, f64::INFINITY)
+                    || edges(site.ring()).any(|side| passes_below(side, f64::INFINITY))
             })
     }
 }
@@ -151,13 +170,20 @@ pub fn floors_in_view(plan: &Plan, from: Location, range: f64) -> SmallVec<[u16;
     let is_near =
         |mouth: &Mouth| mouth.middle.distance(from.position) <= range + mouth.half_width + mouth.depth;
     let mut floors: SmallVec<_> = smallvec![own];
+    if plan.solids.is_some() {
+        floors.extend((0..plan.floors() as u16).filter(|&floor| floor != own));
+        return floors;
+    }
     let mut next = 0;
     while let Some(&floor) = floors.get(next) {
         next += 1;
         let ends = plan.flight(floor).into_iter().flat_map(|flight| &flight.mouths);
         let flights =
             plan.mouths_on(floor).filter(|(_, mouth)| is_near(mouth)).map(|(flight, _)| flight.floor);
-        for beyond in ends.filter(|mouth| is_near(mouth)).map(|mouth| mouth.floor).chain(flights) {
+        let joined = plan.floors_joined(Location::new(floor.into(), from.position), range);
+        for beyond in
+            ends.filter(|mouth| is_near(mouth)).map(|mouth| mouth.floor).chain(flights).chain(joined)
+        {
             if !floors.contains(&beyond) {
                 floors.push(beyond);
             }
@@ -170,7 +196,7 @@ pub fn floors_in_view(plan: &Plan, from: Location, range: f64) -> SmallVec<[u16;
 fn floor_of(plan: &Plan, point: Location) -> Option<u16> {
     let floor = plan.floor(plan.resolve(point).floor)?;
     let stairs = plan.mouths_on(floor).find(|(_, mouth)| mouth.is_on_threshold(point.position));
-    Some(stairs.map_or(floor, |(flight, _)| flight.floor))
+    Some(stairs.map_or_else(|| plan.owner(floor, point.position), |(flight, _)| flight.floor))
 }
 
 /// Where a path next leaves a floor or stairs by a mouth: the share of the path, the mouth, and the floor beyond it.

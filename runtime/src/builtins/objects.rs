@@ -56,7 +56,7 @@ fn spot_of(context: &Context, target: Target) -> Fallible<DVec3> {
         Target::Object(Object(Some(object))) => shared.object_spot(object),
         Target::Place(Some(place)) => {
             let location = shared.motion.place_location(place);
-            location.position.extend(shared.program.scene.floors[location.floor as usize].height)
+            location.position.extend(shared.program.scene.height_at(location.floor, location.position))
         }
         Target::Agent(agent) if shared.resident(agent).is_some() => {
             shared.motion.position(agent.slot()).extend(shared.motion.height(agent.slot()))

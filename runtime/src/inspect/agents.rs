@@ -49,7 +49,10 @@ impl<'a> AgentSight<'a> {
         if !shared.program.scene.is_flat() && self.tables.agent(self.shared, self.resident.agent).is_led {
             let floor = shared.motion.floor(body);
             if (floor as usize) < shared.program.scene.floors.len() {
-                return shared.program.scene.floor_at(shared.motion.height(body));
+                return shared
+                    .program
+                    .scene
+                    .floor_at(shared.motion.position(body), shared.motion.height(body));
             }
         }
         shared.motion.floor(body)

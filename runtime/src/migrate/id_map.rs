@@ -221,7 +221,8 @@ impl IdMap {
     /// If its floor is gone, it is on the one that is nearest in height.
     pub fn nearest_location(&self, old: Location) -> Location {
         let height = self.old.levels.0.get(old.floor as usize).copied().unwrap_or(0.0);
-        self.location(old).unwrap_or_else(|| Location::new(self.program.scene.floor_at(height), old.position))
+        self.location(old)
+            .unwrap_or_else(|| Location::new(self.program.scene.floor_at(old.position, height), old.position))
     }
 
     pub fn renumbering(&self) -> Renumbering {

@@ -16,6 +16,9 @@ use crowdc_compiler::{Program, Type};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+/// The mean height of an uneven floor changes with any piece of it, so it goes by its number, counted down from here.
+const UNEVEN: f64 = -1e12;
+
 /// A fingerprint is a number that changes when what it stands for does.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Schema {
@@ -270,10 +273,14 @@ impl Schema {
             requests: objects.requests.clone(),
             interactions: objects.interactions.iter().map(|interaction| interaction.fingerprint).collect(),
             levels: (
-                scene.floors.iter().map(|floor| floor.height).collect(),
+                (0..)
+                    .zip(&scene.floors)
+                    .map(|(at, it)| if it.is_uneven() { UNEVEN - f64::from(at) } else { it.height })
+                    .collect(),
                 scene.stairs.iter().map(|it| it.name.to_lowercase()).collect(),
             ),
-            ground: fingerprint((floors, stairs, solid)),
+            ground: fingerprint((floors, stairs, solid))
+                ^ scene.level.as_ref().map_or(0, |level| level.hash as u64),
         }
     }
 }

@@ -56,7 +56,7 @@ impl Shared {
 
     /// On the floor that its height picks.
     pub fn grounded(&self, spot: DVec3) -> Location {
-        Location::new(self.program.scene.floor_at(spot.z), spot.xy())
+        Location::new(self.program.scene.floor_at(spot.xy(), spot.z), spot.xy())
     }
 
     pub fn object_location(&self, object: u32) -> Location {
@@ -73,7 +73,7 @@ impl Shared {
         self.object(object).footprints.iter().flat_map(move |footprint| {
             let outline = &footprint.outline;
             let shift = self.shift_of(object, &footprint.outline);
-            let floor = self.program.scene.floor_at(outline.height + shift.z);
+            let floor = crate::layout::floor_of(&self.program, outline, shift);
             let corners = outline.points.iter().map(move |&corner| DVec2::from(corner) + shift.xy());
             corners.clone().zip(corners.cycle().skip(1)).flat_map(move |(from, to)| {
                 let count = ((from.distance(to) / STANDS_APART) as usize).clamp(1, MOST_STANDS_A_SIDE);

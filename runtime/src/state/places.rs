@@ -41,7 +41,7 @@ impl Shared {
         let motion = &mut self.motion;
         let body = head.slot();
         motion.set_carried(body, true);
-        motion.carry(body, to, self.program.scene.floors[to.floor as usize].height);
+        motion.carry(body, to, self.program.scene.height_at(to.floor, to.position));
         motion.set_carried(body, false);
     }
 

@@ -1,6 +1,9 @@
 //! Lines of sight in a program's plan.
 
+use std::collections::BTreeMap;
+
 use crowdc_compiler::Program;
+use crowdc_compiler::scene::Floor;
 use crowdc_motion::{Eye, Heights, Target};
 use glam::DVec2;
 
@@ -9,8 +12,16 @@ use crate::state::shared::Shared;
 
 /// Every `TALL` of a program.
 pub fn heights_of(program: &Program) -> Heights {
+    // In a mesh no outline hides anything, so every obstacle must be listed.
+    let is_mesh = program.scene.level.as_ref().is_some_and(|level| level.solids.is_some());
+    let low = |floor: &Floor| {
+        let mut all =
+            BTreeMap::from_iter((0..floor.obstacles.len()).filter(|_| is_mesh).map(|at| (at, f64::INFINITY)));
+        all.extend(floor.low_obstacles.iter().copied());
+        all.into_iter().collect()
+    };
     Heights {
-        obstacles: program.scene.floors.iter().map(|floor| floor.low_obstacles.clone()).collect(),
+        obstacles: program.scene.floors.iter().map(low).collect(),
         footprints: program
             .objects
             .placed

@@ -101,8 +101,12 @@ impl Writer<'_> {
             return Err(Error::new(ErrorKind::Argument, format!("there is no floor with the index {floor}")));
         };
         let length = |metres: f64| self.number(metres * self.per_metre);
-        let height = if floor == 0 { String::new() } else { format!(" {}", length(level.height)) };
-        let point = |&[x, y]: &[f64; 2]| format!("({}{height} {})", length(x), length(y));
+        let height = |point: [f64; 2]| match &level.relief {
+            None if floor == 0 => String::new(),
+            None => format!(" {}", length(level.height)),
+            Some(_) => format!(" {}", length((level.height_at(point) * 10.0).round() / 10.0)),
+        };
+        let point = |&[x, y]: &[f64; 2]| format!("({}{} {})", length(x), height([x, y]), length(y));
         Ok(points.iter().map(point).collect::<Vec<_>>().join(" "))
     }
 

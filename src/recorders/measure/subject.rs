@@ -137,8 +137,7 @@ fn line<'w>(world: &World, text: &str) -> Result<Region<'w>, Error> {
             return Err(Error::new(ErrorKind::Argument, why));
         }
     };
-    let gaps = world.scene().floors().map(|floor| (floor.height - height).abs());
-    let floor = (0..).zip(gaps).min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(floor, _)| floor);
+    let floor = world.scene().floor_at(from.midpoint(to).extend(height).into());
     let side = (to - from).normalize_or_zero().perp() * DEPTH / 2.0;
     Ok(Region { floor, corners: vec![from - side, to - side, to + side, from + side], place: None })
 }

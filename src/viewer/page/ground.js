@@ -1,6 +1,7 @@
 // Draws what does not move: a floor's plan, its stairs and its places.
 
 import { roundLength } from "./camera.js";
+import { drawRelief } from "./relief.js";
 /** @import {Camera} from "./camera.js" */
 /** @import {Frame, Point, Polygon, Scene, Stairs} from "./types.js" */
 
@@ -27,12 +28,20 @@ export function landmarksOf({ scene, xs, ys }) {
  * @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {Frame} frame @param {number} floor */
 export function drawGround(pen, camera, frame, floor) {
   const { scene } = frame;
-  const { walkable, obstacles } = scene.floors[floor];
+  const { walkable, obstacles, relief } = scene.floors[floor];
   pen.reset();
   pen.lineJoin = "round";
   pen.fillStyle = FLOOR_COLOUR;
   if (walkable.length === 0) pen.fillRect(0, 0, camera.width, camera.height);
   drawUnion(pen, camera, walkable, "source-over");
+  if (relief) {
+    drawRelief(pen, camera, scene, relief);
+    pen.strokeStyle = WALL_COLOUR;
+    for (const polygon of walkable) {
+      camera.trace(pen, polygon);
+      pen.stroke();
+    }
+  }
   drawGrid(pen, camera);
   drawPlaces(pen, camera, frame, floor);
   drawUnion(pen, camera, obstacles, "destination-out");

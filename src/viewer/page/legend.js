@@ -83,17 +83,18 @@ export class Legend {
 
   /** @param {Frame} frame */
   #listFloors({ scene, looks }) {
-    const rows = scene.floors.map(({ number, height }, floor) => {
+    const all = scene.floors.map(({ number, height, relief }, floor) => {
       const choose = () => {
         this.floor = floor;
         this.changed();
       };
-      const name = `${number === 0 ? "Ground" : `Floor ${number}`}, at ${height} m`;
+      const name = `${number === 0 ? "Ground" : `Floor ${number}`}, ${relief ? "around" : "at"} ${height} m`;
       return { name, number, count: 0, isChosen: floor === this.floor, choose };
     });
-    for (const { floor, count } of looks) if (floor < rows.length) rows[floor].count += count;
+    for (const { floor, count } of looks) if (floor < all.length) all[floor].count += count;
+    const climbing = looks.reduce((sum, { floor, count }) => sum + (floor < all.length ? 0 : count), 0);
+    const rows = all.filter(({ count, isChosen }, floor) => !scene.floors[floor].isApart || count > 0 || isChosen);
     element("floor-section").hidden = rows.length < 2;
-    const climbing = looks.reduce((sum, { floor, count }) => sum + (floor < rows.length ? 0 : count), 0);
     rows.sort((a, b) => b.number - a.number);
     if (scene.stairs.length > 0)
       rows.push({ name: "On stairs", number: 0, count: climbing, isChosen: false, choose: () => {} });

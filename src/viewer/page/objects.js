@@ -2,6 +2,7 @@
 
 import { boundsOf } from "./camera.js";
 
+import { heightAt } from "./relief.js";
 /** @import {Camera} from "./camera.js" */
 /** @import {Moment, Point, Pose, Scene, SmartObject} from "./types.js" */
 
@@ -10,20 +11,19 @@ const PART_COLOUR = "#f0c674";
 const LEVEL = 0.5;
 const LAMP_COLOURS = { red: "#ff5f56", green: "#4fdc7c", amber: "#ffb020" };
 
-/** The nearest. @param {Scene} scene @param {number} height */
-export function floorAt({ floors }, height) {
-  const gap = (/** @type {number} */ floor) => Math.abs(floors[floor].height - height);
-  return floors.reduce((best, _, floor) => (gap(floor) < gap(best) ? floor : best), 0);
+/** The one whose ground is nearest above or below. @param {Scene} scene @param {number[]} spot x, y and height. */
+export function floorAt({ floors }, spot) {
+  const gaps = floors.map((floor) => Math.abs(heightAt(floor, spot) - spot[2]));
+  return gaps.reduce((best, gap, floor) => (gap < gaps[best] || Number.isNaN(gaps[best]) ? floor : best), 0);
 }
 
-/** Whether something that was placed at that height, and has risen so far, is on a floor.
- * @param {Scene} scene @param {number} floor @param {number} height @param {number} rise */
-function isOn(scene, floor, height, rise) {
-  const home = floorAt(scene, height);
-  return (
-    Math.abs(scene.floors[home].height + rise - scene.floors[floor].height) <= LEVEL &&
-    floorAt(scene, scene.floors[home].height + rise) === floor
-  );
+/** Whether something that was placed at that spot, and has risen so far, is on a floor.
+ * @param {Scene} scene @param {number} floor @param {number[]} spot @param {number} rise */
+function isOn(scene, floor, [x, y, height], rise) {
+  const home = floorAt(scene, [x, y, height]);
+  const [from, to] = [home, floor].map((index) => heightAt(scene.floors[index], [x, y]));
+  if (rise === 0) return home === floor;
+  return Math.abs(from + rise - to) <= LEVEL && floorAt(scene, [x, y, from + rise]) === floor;
 }
 
 /** @param {Moment} moment @param {number} index @returns {Pose} */
@@ -56,7 +56,7 @@ function footprintsOn(scene, { footprints }, { travelled, isOpen }, floor) {
   return footprints.flatMap(({ points, height, isFixed }, index) => {
     const [right, up, rise] = isFixed ? [0, 0, 0] : travelled;
     const ring = points.map(([x, y]) => /** @type {Point} */ ([x + right, y + up]));
-    return isOn(scene, floor, height, rise) ? [{ ring, isFixed, isOpen: isOpen[index] }] : [];
+    return isOn(scene, floor, [...points[0], height], rise) ? [{ ring, isFixed, isOpen: isOpen[index] }] : [];
   });
 }
 
@@ -66,8 +66,8 @@ function boxOf(moment, index, floor) {
   const { scene } = moment.frame;
   const [object, pose] = [scene.objects[index], poseAt(moment, index)];
   const points = footprintsOn(scene, object, pose, floor).flatMap(({ ring }) => ring);
-  const [[x, y, height], [right, up, rise], [cos, sin]] = [object.origin, pose.travelled, object.axis];
-  if (isOn(scene, floor, height, rise)) {
+  const [[x, y], [right, up, rise], [cos, sin]] = [object.origin, pose.travelled, object.axis];
+  if (isOn(scene, floor, object.origin, rise)) {
     for (const [along, aside] of [[0, 0], ...object.parts.flatMap((part) => part.outline)])
       points.push([x + right + along * cos - aside * sin, y + up + along * sin + aside * cos]);
   }
@@ -90,7 +90,7 @@ export function drawObjects(pen, camera, moment, floor, chosen) {
   pen.lineJoin = "round";
   scene.objects.forEach((object, index) => {
     const pose = poseAt(moment, index);
-    const isHere = isOn(scene, floor, object.origin[2], pose.travelled[2]);
+    const isHere = isOn(scene, floor, object.origin, pose.travelled[2]);
     pen.lineWidth = camera.ratio;
     for (const { ring, isFixed, isOpen } of footprintsOn(scene, object, pose, floor)) {
       camera.trace(pen, [ring]);

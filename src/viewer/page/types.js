@@ -8,7 +8,7 @@
  * @typedef {object} Scene
  * @property {string} title
  * @property {number} dt
- * @property {{number: number, height: number, walkable: Polygon[], obstacles: Polygon[]}[]} floors
+ * @property {Floor[]} floors
  * @property {Stairs[]} stairs
  * @property {{name: string, floor: number, position: Point | null, region: Point[] | null}[]} places
  * @property {SmartObject[]} objects
@@ -16,6 +16,19 @@
  * @property {string[]} groups
  * @property {string[]} emotions From the lowest to the highest.
  */
+
+/**
+ * @typedef {object} Floor
+ * @property {number} number
+ * @property {number} height
+ * @property {boolean} isApart Whether it has only the roofs of a mesh.
+ * @property {Relief | null} relief
+ * @property {Polygon[]} walkable
+ * @property {Polygon[]} obstacles
+ */
+
+/** Heights on a grid, row by row from the south.
+ * @typedef {{origin: Point, side: number, columns: number, centimetres: (number | null)[]}} Relief */
 
 /** @typedef {{name: string, floors: number[], ends: Point[], width: number, isEscalator: boolean}} Stairs */
 

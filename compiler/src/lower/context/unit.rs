@@ -48,6 +48,8 @@ pub struct Unit<'a> {
     pub events_are_known: bool,
     /// Whether the length of a step is known. It is not while the `SIMULATION` lines are evaluated.
     pub dt_is_settled: bool,
+    /// The ground that no seam should cross.
+    pub claims: Vec<crowdc_levels::Claim>,
 }
 
 /// The stages that code can call for before their turn, because it needs a declaration's value or frame.

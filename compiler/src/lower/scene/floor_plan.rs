@@ -1,30 +1,40 @@
 //! The floors with their walkable ground and obstacles, and which floor a point lies on.
 
+use std::sync::Arc;
+
+use crowdc_geometry::{Bounds, ring_contains};
 use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::vic::tree::{Item, Shape};
 use crowdc_grammar::{Diagnostic, Span};
+use crowdc_levels::Level;
+use glam::DVec2;
 
 use super::plan_files::{PlacedFile, bounds_of, polygons_of};
 use crate::limits;
 use crate::lower::code::Code;
 use crate::lower::context::reporter::Reporter;
 use crate::lower::context::unit::Unit;
-use crate::scene::{Floor, Location, Polygon, Stairs, floor_at};
+use crate::program::floors::floor_at;
+use crate::scene::{Floor, Location, Point, Polygon, Stairs};
 
 /// A height that is further than this from all floors, in metres, may be a mistake.
 pub const LEEWAY: f64 = 1.0;
 
 /// How far the heights of one `WALKABLE` may differ, in metres: in a scene, and in a plan file.
-const WRITTEN_UNEVENNESS: f64 = 0.01;
+pub const UNEVENNESS: f64 = 0.01;
 
 const SURVEYED_UNEVENNESS: f64 = 0.5;
 
 /// A `HEIGHT` of this many metres has more likely been written in centimetres or millimetres.
 const LOFTY: f64 = 250.0;
 
+#[derive(Default)]
 pub struct FloorPlan {
     /// The floors, of which there is at least one. The first is the ground.
     pub floors: Vec<Floor>,
+    /// Whether the scene has meshes or ramps. Their `level` is missing if they have a mistake.
+    pub is_level: bool,
+    pub level: Option<Arc<Level>>,
     pub stairs: Vec<Stairs>,
     pub files: Vec<PlacedFile>,
 }
@@ -44,31 +54,51 @@ impl FloorPlan {
         if is_walkable && !polygons.is_empty() && !is_level(code, shape, span) {
             return;
         }
+        let first = polygons.first().map_or(&[][..], |polygon| &polygon.outline);
         let floor = match (height, shape) {
-            (Some(id), _) => self.floor_at_height(code, id),
-            (None, Shape::Points(list)) => self.common_floor(code, &list.points),
-            (None, Shape::File(_)) => 0,
+            (None, Shape::Points(list)) => self.common_floor(code, &list.points, first),
+            _ => self.floor_at_height(code, height, first),
         };
         if let (Shape::File(_), Some(bounds)) = (shape, bounds_of(&polygons)) {
             self.files.push(PlacedFile { span, floor, bounds, is_walkable });
         }
-        let floor = &mut self.floors[floor as usize];
-        if floor.walkable.is_empty() && (is_walkable || floor.obstacles.is_empty()) {
-            floor.span = span;
+        if self.floors[floor as usize].walkable.is_empty()
+            && (is_walkable || self.floors[floor as usize].obstacles.is_empty())
+        {
+            self.floors[floor as usize].span = span;
         }
-        if is_walkable { &mut floor.walkable } else { &mut floor.obstacles }.extend(polygons);
+        // On uneven ground, each outline of a file finds its own floor.
+        let is_scattered = self.is_level && polygons.len() > 1;
+        let height = height.filter(|_| is_scattered).and_then(|id| fixed_height(code, id));
+        for polygon in polygons {
+            let index = if is_scattered {
+                floor_at(&self.floors, &samples_of(&polygon.outline), height)
+            } else {
+                floor
+            };
+            let floor = &mut self.floors[index as usize];
+            if is_walkable { &mut floor.walkable } else { &mut floor.obstacles }.push(polygon);
+        }
     }
 
-    /// The floor that a `HEIGHT` picks.
-    pub fn floor_at_height(&self, code: &mut Code, id: ExprId) -> u32 {
-        fixed_height(code, id)
-            .map_or(0, |height| self.floor_near(height, code.syntax(id).span, &mut code.unit.reporter))
+    /// The floor that a `HEIGHT`, or the lack of one, picks for an outline or a point.
+    pub fn floor_at_height(&self, code: &mut Code, id: Option<ExprId>, outline: &[Point]) -> u32 {
+        match id.and_then(|id| Some((fixed_height(code, id)?, code.syntax(id).span))) {
+            Some((height, span)) => self.floor_near(outline, height, span, &mut code.unit.reporter),
+            None => self.floor_with_no_height(outline),
+        }
     }
 
-    fn floor_near(&self, height: f64, span: Span, reporter: &mut Reporter) -> u32 {
-        let floor = floor_at(&self.floors, height);
+    fn floor_with_no_height(&self, outline: &[Point]) -> u32 {
+        if self.is_level { floor_at(&self.floors, &samples_of(outline), None) } else { 0 }
+    }
+
+    fn floor_near(&self, outline: &[Point], height: f64, span: Span, reporter: &mut Reporter) -> u32 {
+        let samples = if self.is_level { samples_of(outline) } else { Vec::new() };
+        let floor = floor_at(&self.floors, &samples, Some(height));
         let found = self.floors[floor as usize].height;
-        if (found - height).abs() > LEEWAY {
+        // On uneven ground, a height need only be nearer to one level than to another.
+        if !self.is_level && (found - height).abs() > LEEWAY {
             let message =
                 format!("there is no floor at a height of {height} m, so this lies on the one at {found} m");
             let warning = Diagnostic::warning("bad-value", span, message);
@@ -78,32 +108,33 @@ impl FloorPlan {
         floor
     }
 
-    /// The floor that a point's height picks, if it has one.
-    fn picked_floor(&self, code: &mut Code, id: ExprId) -> Option<u32> {
-        let syntax = code.syntax(id);
-        let ExprKind::Point { height: Some(_), .. } = syntax.kind else { return None };
-        let [_, _, height] = code.fixed_spot(id)?;
-        // On a plan of one floor, the heights of points are only for show.
-        Some(if self.floors.len() > 1 {
-            self.floor_near(height, syntax.span, &mut code.unit.reporter)
-        } else {
-            0
-        })
-    }
-
     /// A constant point, with its floor. Gives `None` after reporting an error.
     pub fn location(&self, code: &mut Code, id: ExprId) -> Option<Location> {
-        Some(Location { point: code.fixed_point(id)?, floor: self.picked_floor(code, id).unwrap_or(0) })
+        let point = code.fixed_point(id)?;
+        Some(Location { point, floor: self.common_floor(code, &[id], &[point]) })
     }
 
-    /// The floor of points that belong together. Those with no height go with the others.
-    pub fn common_floor(&self, code: &mut Code, points: &[ExprId]) -> u32 {
-        let floors: Vec<_> = points
+    /// The floor of points that belong together, and that make up an outline. Those with no height go with the others.
+    pub fn common_floor(&self, code: &mut Code, points: &[ExprId], outline: &[Point]) -> u32 {
+        let written = |&id: &ExprId| {
+            let ExprKind::Point { height: Some(_), .. } = code.syntax(id).kind else { return None };
+            Some((code.fixed_spot(id)?[2], code.syntax(id).span))
+        };
+        let heights: Vec<_> = points.iter().filter_map(written).collect();
+        // On a plan of one floor, the heights of points are only for show.
+        let Some(&(_, first_span)) = heights.first().filter(|_| self.floors.len() > 1) else {
+            return self.floor_with_no_height(outline);
+        };
+        let reporter = &mut code.unit.reporter;
+        if self.is_level {
+            let mean = heights.iter().map(|(height, _)| height).sum::<f64>() / heights.len() as f64;
+            return self.floor_near(outline, mean, first_span, reporter);
+        }
+        let floors: Vec<_> = heights
             .iter()
-            .filter_map(|&id| self.picked_floor(code, id).zip(Some(code.syntax(id).span)))
+            .map(|&(height, span)| (self.floor_near(outline, height, span, reporter), span))
             .collect();
-        let Some(&(first, first_span)) = floors.first() else { return 0 };
-        if let Some(&(_, span)) = floors.iter().find(|(floor, _)| *floor != first) {
+        if let Some(&(_, span)) = floors.iter().find(|(floor, _)| *floor != floors[0].0) {
             let error =
                 Diagnostic::error("bad-value", span, "this point lies on another floor than the first");
             code.fail(
@@ -112,7 +143,7 @@ impl FloorPlan {
                     .help("give them one height; STAIRS join floors"),
             );
         }
-        first
+        floors[0].0
     }
 
     pub fn check_corners(&self, reporter: &mut Reporter) {
@@ -158,25 +189,48 @@ pub fn floors_of(unit: &mut Unit) -> Vec<Floor> {
         }
     }
     heights.sort_by(|a, b| a.abs().total_cmp(&b.abs()).then(b.total_cmp(a)));
-    let Some(&ground) = heights.first() else { return vec![Floor::default()] };
-    let rank = |height: f64| heights.iter().filter(|&&other| other < height).count() as i64;
-    let floor = |&height: &f64| Floor { height, number: rank(height) - rank(ground), ..Floor::default() };
-    heights.iter().map(floor).collect()
+    if heights.is_empty() {
+        return vec![Floor::default()];
+    }
+    number_floors(heights.into_iter().map(|height| Floor { height, ..Floor::default() }).collect())
+}
+
+/// Numbers the floors from the first, upward and downward by their heights.
+pub fn number_floors(mut floors: Vec<Floor>) -> Vec<Floor> {
+    let mut order = Vec::from_iter(0..floors.len());
+    order.sort_by(|&a, &b| floors[a].height.total_cmp(&floors[b].height));
+    let below = order.iter().position(|&index| index == 0).unwrap_or(0) as i64;
+    for (rank, index) in (0..).zip(order) {
+        floors[index].number = rank - below;
+    }
+    floors
+}
+
+/// Points that stand for all the ground within an outline: those of a grid, or else its corners.
+pub fn samples_of(outline: &[Point]) -> Vec<Point> {
+    const SIDE: u32 = 7;
+    let ring: Vec<_> = outline.iter().copied().map(DVec2::from).collect();
+    let bounds = Bounds::of(&ring);
+    let shares = (0..SIDE * SIDE)
+        .map(|at| (DVec2::new((at % SIDE).into(), (at / SIDE).into()) + 0.5) / f64::from(SIDE));
+    let grid = shares.map(|share| bounds.min + bounds.size() * share).filter(|_| ring.len() > 2);
+    let inside: Vec<_> = grid.filter(|&point| ring_contains(&ring, point)).map(Point::from).collect();
+    if inside.is_empty() { outline.to_vec() } else { inside }
 }
 
 /// A constant `HEIGHT`. Gives `None` after reporting an error.
-fn fixed_height(code: &mut Code, id: ExprId) -> Option<f64> {
+pub fn fixed_height(code: &mut Code, id: ExprId) -> Option<f64> {
     code.number_in(id, "HEIGHT", -limits::COORDINATE..=limits::COORDINATE)
 }
 
 /// Whether the points of a `WALKABLE` have one height. If not, this reports that.
-fn is_level(code: &mut Code, shape: &Shape, span: Span) -> bool {
+pub fn is_level(code: &mut Code, shape: &Shape, span: Span) -> bool {
     let (heights, tolerance): (Vec<_>, _) = match shape {
         Shape::Points(list) => {
             let has_height =
                 |&&id: &&ExprId| matches!(code.syntax(id).kind, ExprKind::Point { height: Some(_), .. });
             let given: Vec<_> = list.points.iter().filter(has_height).collect();
-            (given.into_iter().filter_map(|&id| Some(code.fixed_spot(id)?[2])).collect(), WRITTEN_UNEVENNESS)
+            (given.into_iter().filter_map(|&id| Some(code.fixed_spot(id)?[2])).collect(), UNEVENNESS)
         }
         Shape::File(file) => {
             let heights = code.unit.scripts.plans.get(&file.path.span).and_then(|plan| plan.heights);
@@ -186,7 +240,7 @@ fn is_level(code: &mut Code, shape: &Shape, span: Span) -> bool {
     let [least, most] = [f64::min, f64::max].map(|pick| heights.iter().copied().reduce(pick).unwrap_or(0.0));
     if most - least > tolerance {
         let message = format!("this ground has heights from {least} to {most} m, and a floor must be level");
-        let help = "give each floor a `WALKABLE HEIGHT h …` of its own, and join them by STAIRS, which also serve as ramps";
+        let help = "give each floor a `WALKABLE HEIGHT h …` of its own, and join them by STAIRS or by a ramp, which has points and no `HEIGHT`";
         code.fail(Diagnostic::error("bad-plan", span, message).help(help));
     }
     most - least <= tolerance

@@ -1,7 +1,9 @@
 //! The scene: what the `.vic` files declare.
 
+pub mod claims;
 mod floor_plan;
 pub mod groups;
+mod levels;
 mod matching;
 mod objects;
 mod obstacles;
@@ -44,6 +46,7 @@ pub fn lower_scene<'a>(unit: &mut Unit<'a>, archetypes: &mut Archetypes<'a>, gro
     }
     unit.program.scene.groups = groups.groups;
     unit.program.scene.floors = plan.floors;
+    unit.program.scene.level = plan.level;
     unit.program.scene.stairs = plan.stairs;
     lower_rules(unit);
     check_crowd_size(&unit.program, &mut unit.reporter);
@@ -53,7 +56,10 @@ pub fn lower_scene<'a>(unit: &mut Unit<'a>, archetypes: &mut Archetypes<'a>, gro
 
 /// Lowers the floors, and all that stands on them: stairs, objects and places.
 fn lower_ground(unit: &mut Unit) -> FloorPlan {
-    let mut plan = FloorPlan { floors: floors_of(unit), stairs: Vec::new(), files: Vec::new() };
+    let mut plan = match levels::has_level(unit) {
+        true => levels::lower_level(unit),
+        false => FloorPlan { floors: floors_of(unit), ..FloorPlan::default() },
+    };
     let mut blueprints = Blueprints::default();
     blueprints.check_all(unit);
     let mut places = 0;
@@ -61,7 +67,9 @@ fn lower_ground(unit: &mut Unit) -> FloorPlan {
     for (script, item) in unit.scripts.vic_items() {
         let mut code = Code::new(unit, script);
         match item {
-            Item::Walkable(shape, height) => plan.add_shape(&mut code, shape, *height, true),
+            Item::Walkable(shape, height) if !plan.is_level => {
+                plan.add_shape(&mut code, shape, *height, true)
+            }
             Item::Obstacle { shape, height, tall } => plan.add_obstacle(&mut code, shape, *height, *tall),
             Item::Stairs(stairs) => {
                 plan.add_stairs(&mut code, stairs);

@@ -14,12 +14,15 @@ use crate::lower::context::reporter::Reporter;
 use crate::lower::context::unit::Unit;
 use crate::lower::object::blueprint::Blueprints;
 use crate::objects::{Object, Outline, Passage, ThingKind, state};
-use crate::scene::{Floor, Point, floor_at};
+use crate::program::floors::floor_at;
+use crate::scene::{Floor, Point};
 
 fn check_heights(name: &Name, passages: &[Passage], floors: &[Floor], reporter: &mut Reporter) {
-    let is_astray =
-        |&height: &f64| (floors[floor_at(floors, height) as usize].height - height).abs() > STEP_UP;
-    if let Some(height) = passages.iter().flat_map(|it| it.ends).map(|end| end[2]).find(is_astray) {
+    let is_astray = |&[x, y, height]: &[f64; 3]| {
+        (floors[floor_at(floors, &[[x, y]], Some(height)) as usize].height_at([x, y]) - height).abs()
+            > STEP_UP
+    };
+    if let Some([_, _, height]) = passages.iter().flat_map(|it| it.ends).find(is_astray) {
         let message =
             format!("a passage of `{}` ends at a height of {height} m, where no floor is", name.text);
         let warning = Diagnostic::warning("bad-value", name.span, message);
@@ -129,7 +132,7 @@ pub fn place_object<'a>(
     let [x, y] = location.point;
     let length = libm::hypot(axis[0], axis[1]);
     let pose = Pose {
-        origin: [x, y, plan.floors[location.floor as usize].height],
+        origin: [x, y, plan.floors[location.floor as usize].height_at(location.point)],
         axis: axis.map(|part| part / length),
     };
     let Some(ty) = unit.type_of_object(index) else { return };
@@ -156,7 +159,8 @@ pub fn place_object<'a>(
         .filter(|(_, it)| it.kind == ThingKind::Position)
     {
         let given = positions.iter().find(|(own, _)| *own == index).map(|(_, to)| to);
-        let given = given.map(|to| [to.point[0], to.point[1], plan.floors[to.floor as usize].height]);
+        let given =
+            given.map(|to| [to.point[0], to.point[1], plan.floors[to.floor as usize].height_at(to.point)]);
         for offset in (thing.offset..).step_by(thing.stride as usize).take(thing.length.unwrap_or(1) as usize)
         {
             let spot = given.unwrap_or_else(|| pose.apply(spot_in(words, offset)));

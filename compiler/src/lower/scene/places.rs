@@ -74,7 +74,7 @@ pub fn lower_place(code: &mut Code, plan: &FloorPlan, tree: &tree::Place, index:
     let service = lower_service(code, tree);
     let points: Vec<_> =
         tree.position.iter().chain(tree.region.iter().flat_map(|list| &list.points)).copied().collect();
-    let mut floor = plan.common_floor(code, &points);
+    let mut floor = plan.common_floor(code, &points, region.as_deref().unwrap_or(position.as_slice()));
     if let Some((drawn, figure)) = tree.drawn.as_ref().zip(figure_of(code, tree)) {
         region = region_of(figure, drawn.thickness.map_or(0.0, |id| thickness_of(code, id)));
         position = match figure {
@@ -83,7 +83,7 @@ pub fn lower_place(code: &mut Code, plan: &FloorPlan, tree: &tree::Place, index:
             _ => None,
         };
         region.iter_mut().flatten().chain(&mut position).for_each(placing(code, drawn.placement));
-        floor = drawn.height.map_or(0, |id| plan.floor_at_height(code, id));
+        floor = plan.floor_at_height(code, drawn.height, region.as_deref().unwrap_or(position.as_slice()));
     }
     let speed_factor = surface(code, tree, tree.speed_factor, "SPEED_FACTOR", limits::SPEED_FACTOR);
     let cost = surface(code, tree, tree.cost, "COST", limits::COST);

@@ -6,7 +6,7 @@ use crowdc_grammar::vic::tree;
 use super::floor_plan::{FloorPlan, LEEWAY};
 use crate::limits;
 use crate::lower::code::Code;
-use crate::scene::Stairs;
+use crate::scene::{Location, Stairs};
 
 /// The shares of their speed at which people climb and descend, measured on the plan.
 const USUAL_UP: f64 = 0.5;
@@ -42,7 +42,10 @@ impl FloorPlan {
         let belt = tree.belt.map_or(Some(None), |id| code.number_in(id, "BELT", 0.01..=10.0).map(Some));
         let [from_height, to_height] =
             [tree.from?, tree.to?].map(|id| code.fixed_spot(id).map(|spot| spot[2]));
-        if from?.floor == to?.floor && (from_height? - to_height?).abs() > LEEWAY {
+        let on_level =
+            |end: Location| self.is_level.then(|| self.floors[end.floor as usize].height_at(end.point));
+        let [from_height, to_height] = [on_level(from?).or(from_height), on_level(to?).or(to_height)];
+        if !self.is_level && from?.floor == to?.floor && (from_height? - to_height?).abs() > LEEWAY {
             let error = Diagnostic::error(
                 "bad-plan",
                 name.span,

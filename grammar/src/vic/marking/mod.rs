@@ -28,6 +28,8 @@ enum Context {
     Obstacle,
     /// After the `FILE` of a `WALKABLE` or an `OBSTACLE`.
     PlanFile,
+    /// After the `MESH` or `NAVMESH` of a `WALKABLE`.
+    Mesh,
     /// After `PLACES`, or after a `REGION` that is in a file.
     Places,
     /// `CROWD_EMOTION` or `CROWD_STATUS`
@@ -253,6 +255,7 @@ impl Marker<'_> {
             Keyword("PLACES") => Context::Places,
             Keyword("REGION") if is_drawn_region(self.input, at) => Context::Places,
             Keyword("OBSTACLE") => Context::Obstacle,
+            Keyword("MESH" | "NAVMESH") => Context::Mesh,
             Keyword("FILE") if matches!(self.context, Context::Other | Context::Obstacle) => {
                 Context::PlanFile
             }

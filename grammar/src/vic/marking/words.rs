@@ -35,6 +35,10 @@ impl Marker<'_> {
                 && names_place(self.input, at);
         let roles: &[Role] = match self.context {
             _ if names_place => return false,
+            _ if self.follows(at, &["WALKABLE"]) && is_spelt(self.input, at, &["MESH", "NAVMESH"]) => {
+                return self.input.kind(at + 1) == Some(String);
+            }
+            Context::Mesh => &[Role::MeshClause],
             _ if self.follows(at, &["WALKABLE", "OBSTACLE"]) => &[Role::PlanClause],
             Context::Obstacle => &[Role::ObstacleClause],
             Context::PlanFile => &[Role::PlanClause, Role::ObstacleClause],

@@ -53,6 +53,16 @@ impl Outline<'_> {
                 format!("simulation{}", join(&parts, "", |&(label, &id)| self.option(label, id)))
             }
             Item::Units { per_metre, .. } => format!("units {per_metre}"),
+            Item::Mesh(mesh) => {
+                let Placement { rotation, offset } = mesh.placement;
+                let values = [mesh.slope, mesh.climb, mesh.headroom, rotation, offset];
+                let values = values.map(|id| id.map_or("-".into(), |id| self.value(id))).join(" ");
+                self.line(format!(
+                    "{} {} {values}",
+                    if mesh.is_baked { "navmesh" } else { "mesh" },
+                    mesh.path.path
+                ));
+            }
             Item::Walkable(area, height) => {
                 format!("walkable {}{}", self.shape(area), self.option("height", *height))
             }

@@ -11,6 +11,7 @@ use super::avoid_sets::AvoidSets;
 use super::footprints::Footprints;
 use super::links::links;
 use super::map_limits::MapLimits;
+use super::seams::Border;
 use super::site::Site;
 use super::stairs::Flight;
 use super::storey::Storey;
@@ -39,7 +40,7 @@ impl Plan {
         let footprints = Footprints::new(layout, floors.len())?;
         let mut sites: Vec<Site> =
             layout.places.iter().map(|place| Site::new(place, floors.len())).collect::<Result<_, _>>()?;
-        let links = links(&layout.passages, &flights, floors, &mut sites)?;
+        let links = links(layout, &flights, floors, &mut sites)?;
 
         let mut storeys = Vec::new();
         for ((index, floor), mouths) in (0..).zip(floors).zip(mouths) {
@@ -51,6 +52,9 @@ impl Plan {
         for (index, flight) in (0..).zip(&flights) {
             let storey = Storey::new(&flight.ground(), &[], std::iter::empty(), 0);
             storeys.push(storey.map_err(|error| error.about(Subject::Stairs(index)))?);
+        }
+        for seam in layout.seams.iter().flat_map(|&seam| [seam, seam.reversed()]) {
+            storeys[seam.floors[0] as usize].seams.push(seam);
         }
         let mut exits = vec![Vec::new(); floors.len()];
         for (index, link) in (0..).zip(&links) {
@@ -81,6 +85,9 @@ impl Plan {
             place_sets: layout.place_sets.iter().map(|set| (in_order(set), OnceLock::new())).collect(),
             avoid_sets: AvoidSets::default(),
             flights,
+            borders: Border::all(&layout.seams),
+            has_relief: floors.iter().any(|floor| floor.relief.is_some()),
+            solids: layout.solids.clone(),
             links,
             footprints,
             movers: Default::default(),

@@ -1,7 +1,7 @@
 //! Which floor a point belongs to where stairs meet floors, and how high it lies.
 
 use crowdc_geometry::Location;
-use glam::DVec2;
+use glam::{DVec2, Vec2};
 
 use super::Plan;
 use super::stairs::{Flight, Mouth};
@@ -41,17 +41,29 @@ impl Plan {
         if self.flight(floor).is_some() || storey.thresholds.contains(point) {
             self.height_by_stairs(floor, point)
         } else {
-            storey.height
+            self.height_of_ground(floor, point)
         }
+    }
+
+    #[inline]
+    fn height_of_ground(&self, floor: u16, point: DVec2) -> f64 {
+        let storey = &self.storeys[usize::from(floor)];
+        storey.relief.as_ref().and_then(|relief| relief.height(point)).unwrap_or(storey.height)
+    }
+
+    /// The rise of a real floor for each metre east and north.
+    #[inline]
+    pub fn gradient(&self, floor: u16, point: DVec2) -> Vec2 {
+        self.storeys[usize::from(floor)].relief.as_ref().map_or(Vec2::ZERO, |relief| relief.gradient(point))
     }
 
     fn height_by_stairs(&self, floor: u16, point: DVec2) -> f64 {
         let beneath = || Some(self.mouths_on(floor).find(|(_, mouth)| mouth.is_on_threshold(point))?.0);
         let flight = self.flight(floor).or_else(beneath);
-        flight.map_or(self.level(floor), |flight| flight.height(point))
+        flight.map_or_else(|| self.height_of_ground(floor, point), |flight| flight.height(point))
     }
 
-    /// The height of a real floor.
+    /// The height of a real floor, or its mean if it has a relief.
     #[inline]
     pub fn level(&self, floor: u16) -> f64 {
         self.storeys[usize::from(floor)].height
@@ -67,6 +79,9 @@ impl Plan {
                 let nearer = flight.nearer_mouth(point).floor;
                 let mut ends = std::iter::once(nearer).chain(flight.mouths.iter().map(|mouth| mouth.floor));
                 ends.find(|&end| has_ground(end)).unwrap_or(nearer)
+            }
+            None if !self.storeys[usize::from(floor)].seams.is_empty() => {
+                self.locate_across_seams(near, point)
             }
             None => (self.mouths_on(floor).find(|(flight, _)| flight.covers(point) && !has_ground(floor)))
                 .map_or(floor, |(flight, _)| flight.floor),

@@ -1,13 +1,14 @@
-//! Links: the one-way connections that routes can take. Each passage is one, and stairs are one in each direction
-//! that they allow.
+//! Links: the one-way connections that routes can take. Each passage is one, and stairs and seams are one in each
+//! direction that they allow.
 
-use crowdc_geometry::Location;
+use crowdc_geometry::{Location, Seam, Segment};
+use glam::DVec2;
 
 use super::site::Site;
-use super::stairs::Flight;
+use super::stairs::{ENTRY_DEPTH, Flight};
 use crate::costs::{passage_effort, stairs_effort};
 use crate::error::{PlanError, Subject, check_floor, check_points};
-use crate::layout::{Floor, Passage, Place, PlaceId};
+use crate::layout::{Floor, Layout, Passage, Place, PlaceId};
 
 #[derive(Copy, Clone, PartialEq)]
 pub enum Kind {
@@ -15,6 +16,8 @@ pub enum Kind {
     Passage { cost: f64, owner: u32, is_walked: bool },
     /// The flight is entered by the mouth at `end`.
     Stairs { flight: usize, end: usize },
+    /// It leads onto the next floor, that way.
+    Seam { onward: DVec2 },
 }
 
 pub struct Link {
@@ -43,14 +46,14 @@ impl Link {
     pub fn flight(&self) -> Option<usize> {
         match self.kind {
             Kind::Stairs { flight, .. } => Some(flight),
-            Kind::Passage { .. } => None,
+            Kind::Passage { .. } | Kind::Seam { .. } => None,
         }
     }
 }
 
 /// Lists the links, and adds their ends to `sites`. The passages come first, so a passage's index is also its link's.
 pub fn links(
-    passages: &[Passage],
+    layout: &Layout,
     flights: &[Flight],
     floors: &[Floor],
     sites: &mut Vec<Site>,
@@ -62,10 +65,13 @@ pub fn links(
         Ok::<_, PlanError>(PlaceId(sites.len() as u32 - 1))
     };
     let mut links = Vec::new();
-    for (index, passage @ &Passage { from, to, cost, owner, is_walked }) in (0..).zip(passages) {
+    for (index, passage @ &Passage { from, to, cost, owner, is_walked }) in (0..).zip(&layout.passages) {
         check(passage, floors.len()).map_err(|error| error.about(Subject::Passage(index)))?;
         let length = from.position.distance(to.position);
-        let rise = (floors[to.floor as usize].height - floors[from.floor as usize].height).abs();
+        let rise = {
+            let [from, to] = [from, to].map(|end| floors[end.floor as usize].height_at(end.position));
+            (to - from).abs()
+        };
         links.push(Link {
             kind: Kind::Passage { cost, owner, is_walked },
             from,
@@ -94,6 +100,22 @@ pub fn links(
                 spread: near.half_width,
             });
         }
+    }
+    for seam in layout.seams.iter().flat_map(|&seam| [seam, seam.reversed()]) {
+        let [from, to] = seam.floors.map(|floor| Location::new(floor, seam.edge.at(0.5)));
+        let (Segment { from: left, to: right }, onward) = (seam.edge, seam.onward());
+        let [near, far] = [ENTRY_DEPTH, 2.5 * ENTRY_DEPTH].map(|depth| onward * depth);
+        links.push(Link {
+            kind: Kind::Seam { onward },
+            from,
+            to,
+            entry: site(from, Some(vec![left + near, left + far, right + far, right + near]))?,
+            exit: site(to, None)?,
+            length: 0.0,
+            // A route is measured on from the middle of a seam. With less, one who crosses at its end might turn back.
+            effort: Seam::LONGEST / 2.0,
+            spread: seam.edge.along().length() / 2.0,
+        });
     }
     Ok(links)
 }

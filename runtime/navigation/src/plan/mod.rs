@@ -11,22 +11,24 @@ pub(crate) mod map_limits;
 mod mouth_cuts;
 mod movers;
 pub mod patch;
+pub mod seams;
 pub mod site;
 pub mod stairs;
 pub(crate) mod storey;
 pub mod terrain;
 mod variants;
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
-use crowdc_geometry::{Bounds, BoxTree, Shape};
+use crowdc_geometry::{Bounds, BoxTree, Shape, Solids};
 
 use self::avoid_sets::{AvoidSet, AvoidSetId, AvoidSets};
 use self::footprints::Footprints;
 use self::links::{Kind, Link};
 use self::map_limits::MapLimits;
 use self::movers::Movers;
+use self::seams::Border;
 use self::site::Site;
 use self::stairs::Flight;
 use self::storey::Storey;
@@ -45,6 +47,10 @@ pub struct Plan {
     least_slowness: f64,
     pub avoid_sets: AvoidSets,
     pub flights: Vec<Flight>,
+    /// One for each two floors that seams join.
+    pub borders: Vec<Border>,
+    pub has_relief: bool,
+    pub(crate) solids: Option<Arc<Solids>>,
     pub links: Vec<Link>,
     pub footprints: Footprints,
     pub movers: Movers,

@@ -72,7 +72,7 @@ impl Flight {
             inward: (other.position - own.position) / length,
             half_width: width / 2.0,
             depth: ((width / 2.0).min(MAX_RADIUS) + 0.25).min(room),
-            height: floors[own.floor as usize].height,
+            height: floors[own.floor as usize].height_at(own.position),
         });
         Ok(Flight { floor, mouths, length, speed_factors, belt })
     }

@@ -1,6 +1,8 @@
 //! One floor, or one flight of stairs: its terrains, from the one as drawn to today's.
 
-use crowdc_geometry::{Bounds, BoxTree};
+use std::sync::Arc;
+
+use crowdc_geometry::{Bounds, BoxTree, Relief, Seam};
 use glam::DVec2;
 
 use super::footprints::PlacedFootprint;
@@ -14,6 +16,9 @@ use crate::navmesh::outline::Outline;
 
 pub struct Storey {
     pub height: f64,
+    pub relief: Option<Arc<Relief>>,
+    /// Each has this floor as its first.
+    pub seams: Vec<Seam>,
     /// The outline of `all_open`.
     pub outline: Outline,
     /// The terrain with no footprints, if that differs from `all_open`.
@@ -59,6 +64,8 @@ impl Storey {
         let corners = Vec::from_iter(mouths.iter().flat_map(|(_, mouth)| mouth.threshold_bounds().corners()));
         Ok(Storey {
             height: floor.height,
+            relief: floor.relief.clone(),
+            seams: Vec::new(),
             outline,
             drawn,
             all_open,

@@ -120,7 +120,7 @@ impl RouteOptions {
         self.all.iter().min_by(|a, b| a.whole.effort.total_cmp(&b.whole.effort))
     }
 
-    /// The links on one of the routes, in order.
+    /// The passages and stairs on one of the routes, in order.
     pub fn links<'a>(
         &'a self,
         plan: &'a Plan,
@@ -130,16 +130,13 @@ impl RouteOptions {
         let later = std::iter::successors(option.whole.next, move |&link| rest(link)?.next)
             .filter_map(move |link| Some((link, option.whole.length - rest(link)?.length)));
         let links = option.link.map(|link| (link, option.walk)).into_iter().chain(later);
-        links.map(|(link, distance)| match plan.links[link as usize].kind {
-            Kind::Passage { cost, .. } => {
-                LinkOnRoute { link, seconds_each: cost, distance, is_stairs: false }
-            }
-            Kind::Stairs { flight, end } => LinkOnRoute {
-                link,
-                seconds_each: plan.flights[flight].seconds_each(end),
-                distance,
-                is_stairs: true,
-            },
+        links.filter_map(|(link, distance)| {
+            let (seconds_each, is_stairs) = match plan.links[link as usize].kind {
+                Kind::Passage { cost, .. } => (cost, false),
+                Kind::Stairs { flight, end } => (plan.flights[flight].seconds_each(end), true),
+                Kind::Seam { .. } => return None,
+            };
+            Some(LinkOnRoute { link, seconds_each, distance, is_stairs })
         })
     }
 
