@@ -17,6 +17,7 @@ mod embedding;
 mod generated;
 mod growth;
 mod keystroke;
+mod levels;
 mod live;
 mod objects;
 mod party;
@@ -45,6 +46,7 @@ const PARTS: &[(&str, Part)] = &[
     ("threads", cores::two_threads),
     ("million", crossing::million),
     ("plans", plans::against_the_crossing),
+    ("levels", levels::against_flat_ground_and_detour),
     ("rivals", rivals::against_rust_and_lua),
     ("engines", deciding::engines),
     ("data", data::all),

@@ -47,7 +47,7 @@ pub struct Floor<'w> {
     pub number: i64,
     /// The height of its surface. For a floor of a mesh it is the mean: see [`Scene::height_at`].
     pub height: f64,
-    /// Whether it has only roofs and the like of a mesh, which are apart from the largest piece of ground.
+    /// Whether it is apart from the main piece of a mesh's ground, as roofs are.
     pub is_apart: bool,
     /// The `WALKABLE` areas. With none, the floor is an open plane.
     pub walkable: Vec<Polygon<'w>>,

@@ -13,6 +13,8 @@ const COLOURS: [&str; 10] = [
     "#8fbf9f", "#a5cca3", "#bcd8a8", "#d3e2ae", "#e8e9b5", "#f0e2ad", "#ebd09e", "#e0bb90", "#d2a788",
     "#c09684",
 ];
+/// Ground that lies this many metres under a round height is meant to be at it.
+const SLOP: f64 = 0.02;
 /// The width of a band in the key, in pixels.
 const SWATCH: f64 = 44.0;
 
@@ -29,7 +31,7 @@ impl Bands {
         let [least, most] = [heights.clone().reduce(f64::min)?, heights.reduce(f64::max)?];
         let steps = (0..12).flat_map(|power| [0.1, 0.2, 0.5].map(|step| step * 10f64.powi(power)));
         let bands = steps.map(|step| {
-            let [first, last] = [least, most].map(|height| (height / step + 1e-3).floor());
+            let [first, last] = [least, most].map(|height| ((height + SLOP) / step).floor());
             Bands { first: first * step, step, count: (last - first) as usize + 1 }
         });
         bands.into_iter().find(|bands| bands.count <= COLOURS.len())
@@ -41,7 +43,7 @@ impl Bands {
 
     pub fn draw(&self, map: &HeightMap, frame: &Frame) -> Markup {
         let band_of = |height: &Option<f32>| {
-            height.map(|it| (((f64::from(it) - self.first) / self.step + 1e-3) as usize).min(self.count - 1))
+            height.map(|it| (((f64::from(it) + SLOP - self.first) / self.step) as usize).min(self.count - 1))
         };
         let mut paths = vec![String::new(); self.count];
         for (row, heights) in map.heights.chunks(map.columns).enumerate() {

@@ -45,7 +45,7 @@ pub fn patches(slopes: &[Triangle], flats: &[Flat]) -> Vec<Patch> {
                 continue;
             };
             let surface = patch::fan(&ring, &slope.plane).collect();
-            patches.push(Patch { ring, plane: slope.plane, surface, flat: None });
+            patches.push(Patch { ring, surface, walls: Vec::new(), ..*slope });
         }
     }
     patches
@@ -69,7 +69,7 @@ pub fn triangles_of(flat: &Flat, slopes: &[Patch]) -> Vec<Triangle> {
     let cut = |shape: &Vec<_>| {
         patch::triangulate(&lifted(&shape[0]), &Vec::from_iter(shape[1..].iter().map(lifted)))
     };
-    shapes.iter().flat_map(cut).collect()
+    shapes.iter().flat_map(cut).filter_map(patch::facet).map(|facet| facet.corners).collect()
 }
 
 /// The part of a slope that leaves no headroom on a floor at that height, or has none under it.

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use crowdc_geometry::Bounds;
+use crowdc_geometry::{Bounds, edges, ring_contains};
 use glam::{DVec2, DVec3};
-use rerecast::{Aabb3d, AreaType, BuildContoursFlags, Contour, HeightfieldBuilder};
+use rerecast::{Aabb3d, AreaType, BuildContoursFlags, Contour, HeightfieldBuilder, RegionVertexId};
 
 use crate::error::LevelError;
 use crate::ground::Walker;
@@ -52,7 +52,7 @@ pub fn patches(triangles: &[Triangle], walker: Walker) -> Result<Vec<Patch>, Lev
                 format!("cannot be made into ground near ({:.0} {:.0}): {cause}", bounds.min.x, bounds.min.y);
             LevelError::new("bad-plan", message, "look for stray vertices and stacked copies there")
         })?;
-        patches.extend(ground.into_iter().filter_map(Patch::new).map(|patch| tile.with_surface(patch)));
+        patches.extend(ground.into_iter().map(|patch| tile.with_surface(patch)));
     }
     Ok(patches)
 }
@@ -82,8 +82,7 @@ struct Tile<'a> {
 }
 
 impl Tile<'_> {
-    /// The triangles of its ground.
-    fn ground(&self) -> Result<Vec<Triangle>, Box<dyn std::error::Error>> {
+    fn ground(&self) -> Result<Vec<Patch>, Box<dyn std::error::Error>> {
         let heights = self.triangles.iter().flatten().map(|corner| corner.z);
         // All tiles have their voxels at the same heights, and a level floor is not at the edge of one.
         let bottom = ((heights.clone().fold(f64::MAX, f64::min) / CELL_HEIGHT).floor() - 1.1) * CELL_HEIGHT;
@@ -120,10 +119,10 @@ impl Tile<'_> {
         let mut contours = field.build_contours(STRAYING, 0, BuildContoursFlags::empty()).contours;
         contours.sort_by_key(|contour| contour.region.bits());
         let regions = contours.chunk_by(|a, b| a.region == b.region);
-        Ok(regions.flat_map(|region| self.triangles_of(region, bottom)).collect())
+        Ok(regions.flat_map(|region| self.patches_of(region, bottom)).collect())
     }
 
-    fn triangles_of(&self, region: &[Contour], bottom: f64) -> Vec<Triangle> {
+    fn patches_of(&self, region: &[Contour], bottom: f64) -> Vec<Patch> {
         let first = (self.bounds.min / self.cell).round();
         let ring = |contour: &Contour| -> Vec<DVec3> {
             let corners = contour.vertices.iter().rev().map(|(at, _)| at.to_array().map(f64::from));
@@ -135,16 +134,25 @@ impl Tile<'_> {
         let (outlines, holes): (Vec<_>, Vec<_>) =
             region.iter().map(ring).partition(|it| patch::area_of(&flat(it)) > 0.0);
         let cut = |outline: &Vec<DVec3>| {
-            let is_within =
-                |hole: &&Vec<DVec3>| crowdc_geometry::ring_contains(&flat(outline), hole[0].truncate());
+            let is_within = |hole: &&Vec<DVec3>| ring_contains(&flat(outline), hole[0].truncate());
             patch::triangulate(outline, &Vec::from_iter(holes.iter().filter(is_within).cloned()))
         };
-        outlines.iter().flat_map(cut).collect()
+        // The two sides of a thin, slanting wall may come out as one line.
+        let mut walls = Vec::new();
+        for contour in region {
+            let mut corners = flat(&ring(contour));
+            corners.reverse();
+            let is_wall =
+                contour.vertices.iter().map(|(_, beyond)| beyond & RegionVertexId::REGION_MASK.bits() == 0);
+            walls.extend(edges(&corners).zip(is_wall).filter_map(|(edge, is_wall)| is_wall.then_some(edge)));
+        }
+        let patches = outlines.iter().flat_map(cut).filter_map(Patch::new);
+        patches.map(|patch| Patch { walls: walls.clone(), ..patch }).collect()
     }
 
     /// Gives a patch the parts of the mesh that people stand on there.
     fn with_surface(&self, mut patch: Patch) -> Patch {
-        let mut covered = 0.0;
+        let [mut covered, mut fronts] = [0.0; 2];
         for &triangle @ [a, b, c] in self.triangles {
             let is_wall = (b - a).cross(c - a).normalize().z.abs() < 0.1;
             let Some(facet) = patch::facet(triangle).filter(|_| !is_wall) else { continue };
@@ -152,9 +160,11 @@ impl Tile<'_> {
             let centre = ring.iter().sum::<DVec2>() / ring.len() as f64;
             if (facet.height(centre) - patch.plane.height(centre)).abs() <= ROUGHNESS {
                 covered += patch::area_of(&ring);
+                fronts += if facet.corners == triangle { patch::area_of(&ring) } else { 0.0 };
                 patch.surface.extend(patch::fan(&ring, &facet));
             }
         }
+        patch.is_back = fronts < patch.area() / 2.0;
         if covered < patch.area() / 2.0 {
             patch.surface = vec![patch.plane.corners];
         }

@@ -27,7 +27,7 @@ const CRUMB: f64 = 1e-3;
 const SHORTEST_SEAM: f64 = 0.05;
 
 pub struct Level {
-    /// The level floors come first, in their order. Without any, the first has most of the largest island.
+    /// The level floors come first, in their order. Without any, the first has most of the main island.
     pub floors: Vec<Floor>,
     pub seams: Vec<Seam>,
     /// What hides people from each other, if the ground was found in a mesh.
@@ -43,7 +43,7 @@ pub struct Floor {
     /// Each is an outline, and then its holes. They take in its margins.
     pub polygons: Vec<Vec<Vec<[f64; 2]>>>,
     pub relief: Arc<Relief>,
-    /// Whether it has any of the largest island, and so is more than roofs and the insides of boxes.
+    /// Whether it has any of the main island, and so is more than roofs and the insides of boxes.
     pub is_main: bool,
 }
 
@@ -100,7 +100,7 @@ fn deal(ground: &Ground, claims: &[Claim]) -> Vec<Storey> {
         let patches = || sheet.patches.iter().map(|&patch| &ground.patches[patch as usize]);
         let area: f64 = patches().map(Patch::area).sum();
         let height = patches().map(|patch| patch.area() * patch.centre().z).sum::<f64>() / area;
-        let is_main = ground.islands[sheet.patches[0] as usize] == Some(0);
+        let is_main = ground.islands[sheet.patches[0] as usize] == ground.main;
         all.push((area, Storey { patches: sheet.patches, extent: sheet.extent, height, is_main }));
     }
     all.sort_by(|a, b| b.1.is_main.cmp(&a.1.is_main).then(b.0.total_cmp(&a.0)));

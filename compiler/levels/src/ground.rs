@@ -1,5 +1,6 @@
 //! All of a scene's ground, as patches that know their neighbours.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crowdc_geometry::{Segment, Solids};
@@ -57,6 +58,8 @@ pub struct Ground {
     pub overlaps: Vec<Vec<u32>>,
     /// Patches that joints lead between are one *island*. It is `None` for an island that is left out.
     pub islands: Vec<Option<u32>>,
+    /// The island that the level is about, as far as its shape can tell.
+    pub main: Option<u32>,
     /// The heights of the level floors that are kept as such.
     pub flats: Vec<f64>,
     pub solids: Option<Arc<Solids>>,
@@ -72,7 +75,14 @@ impl Ground {
 
     fn new(input: &Input, hash: u128) -> Result<Ground, LevelError> {
         let mut slopes = input.navmeshes.clone();
-        slopes.extend(input.ramps.iter().flat_map(|ramp| patch::triangulate(ramp, &[])));
+        slopes.extend(
+            input
+                .ramps
+                .iter()
+                .flat_map(|ramp| patch::triangulate(ramp, &[]))
+                .filter_map(patch::facet)
+                .map(|it| it.corners),
+        );
         let (patches, step, flats, solids) = if input.meshes.is_empty() {
             let heights = input.flats.iter().map(|flat| flat.height).collect();
             (exact::patches(&slopes, &input.flats), Walker::default().climb, heights, None)
@@ -84,17 +94,46 @@ impl Ground {
             (patches, step, Vec::new(), Some(Arc::new(Solids::new(slopes))))
         };
         let borders = joints::borders(&patches, step);
-        let mut ground =
-            Ground { hash, overlaps: Vec::new(), islands: Vec::new(), patches, borders, flats, solids };
+        let mut ground = Ground {
+            hash,
+            overlaps: Vec::new(),
+            islands: Vec::new(),
+            main: None,
+            patches,
+            borders,
+            flats,
+            solids,
+        };
         ground.find_islands(if ground.solids.is_some() { LEAST_ISLAND } else { 0.0 });
         ground.overlaps = overlaps::overlaps(&ground.patches);
         for others in &mut ground.overlaps {
             others.retain(|&other| ground.islands[other as usize].is_some());
         }
+        ground.main = ground.main_island();
         Ok(ground)
     }
 
-    /// The islands are numbered from the largest.
+    /// It is the largest, but a roof counts for half, and the back of a face for less.
+    fn main_island(&self) -> Option<u32> {
+        let mut weights = BTreeMap::<u32, f64>::new();
+        for index in self.kept().map(|index| index as usize) {
+            let patch = &self.patches[index];
+            let is_below = |&other: &u32| {
+                let lower = &self.patches[other as usize];
+                self.islands[other as usize] != self.islands[index]
+                    && !lower.is_back
+                    && lower.centre().z < patch.centre().z
+            };
+            let share = match () {
+                _ if patch.is_back => 0.3,
+                _ if self.overlaps[index].iter().any(is_below) => 0.5,
+                _ => 1.0,
+            };
+            *weights.entry(self.islands[index]?).or_default() += share * patch.area();
+        }
+        weights.into_iter().min_by(|a, b| b.1.total_cmp(&a.1)).map(|(island, _)| island)
+    }
+
     fn find_islands(&mut self, least_area: f64) {
         let mut is_seen = vec![false; self.patches.len()];
         let mut islands = Vec::new();
@@ -106,7 +145,6 @@ impl Ground {
                     .push((members.iter().map(|&it| self.patches[it as usize].area()).sum::<f64>(), members));
             }
         }
-        islands.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.islands = vec![None; self.patches.len()];
         for (number, (_, members)) in (0..).zip(islands).filter(|(_, it)| it.0 >= least_area) {
             members.into_iter().for_each(|member| self.islands[member as usize] = Some(number));

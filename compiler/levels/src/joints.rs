@@ -1,6 +1,7 @@
 //! Finds where patches meet. The rest of their edges are walls.
 
 use crowdc_geometry::{Bounds, BoxTree, Segment, Span, edges};
+use glam::DVec2;
 
 use crate::patch::Patch;
 
@@ -42,6 +43,7 @@ pub fn borders(patches: &[Patch], step: f64) -> Vec<Border> {
             if other != at
                 && own.flat.zip(patch.flat).is_none_or(|(a, b)| a == b)
                 && let Some(span) = span_along(edge, theirs)
+                && !is_walled(own, patch, edge.at(span.start.midpoint(span.end)))
             {
                 let [from, to] = [span.start, span.end].map(|share| rise(edge.at(share)));
                 let level = Span::WHOLE.keep(step - from, step - to).keep(step + from, step + to);
@@ -70,6 +72,10 @@ pub fn borders(patches: &[Patch], step: f64) -> Vec<Border> {
         wall(start, 1.0);
     }
     borders
+}
+
+fn is_walled(one: &Patch, other: &Patch, point: DVec2) -> bool {
+    one.walls.iter().chain(&other.walls).any(|wall| wall.distance_squared(point) < 1e-10)
 }
 
 /// The part of an edge along which another runs the opposite way.

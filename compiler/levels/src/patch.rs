@@ -17,13 +17,24 @@ pub struct Patch {
     pub surface: Vec<Triangle>,
     /// The index of its level floor.
     pub flat: Option<usize>,
+    /// Lines along which it meets no other, even if their edges coincide there.
+    pub walls: Vec<Segment>,
+    /// Whether its surface is only the back of some faces, as the top of a ceiling is.
+    pub is_back: bool,
 }
 
 impl Patch {
     /// Gives `None` for a triangle that stands upright.
     pub fn new(triangle: Triangle) -> Option<Patch> {
         let plane = facet(triangle)?;
-        Some(Patch { ring: plane.ring().to_vec(), plane, surface: Vec::new(), flat: None })
+        Some(Patch {
+            ring: plane.ring().to_vec(),
+            plane,
+            surface: Vec::new(),
+            flat: None,
+            walls: Vec::new(),
+            is_back: false,
+        })
     }
 
     pub fn bounds(&self) -> Bounds {

@@ -29,6 +29,14 @@ impl Claim {
     pub fn is_near(&self, edge: Segment, range: f64) -> bool {
         is_near(&self.ring, edge, range)
     }
+
+    /// Whether it has ground on both sides of an edge.
+    pub fn is_cut_by(&self, edge: Segment) -> bool {
+        let aside = 0.05 * edge.left_normal();
+        let is_within =
+            |point: DVec2| [point + aside, point - aside].iter().all(|&it| ring_contains(&self.ring, it));
+        [0.1, 0.3, 0.5, 0.7, 0.9].into_iter().any(|share| is_within(edge.at(share)))
+    }
 }
 
 fn is_near(ring: &[DVec2], edge: Segment, range: f64) -> bool {
@@ -89,8 +97,8 @@ pub fn sheets(ground: &Ground, claims: &[Claim]) -> Vec<Sheet> {
     claims
         .sort_by(|a, b| Bounds::of(&a.ring).size().length().total_cmp(&Bounds::of(&b.ring).size().length()));
     let tree = BoxTree::new(ground.kept().map(|patch| (patch, ground.patches[patch as usize].bounds())));
-    for claim in claims {
-        merger.honour(claim, &tree);
+    for berth in [0.0, BERTH] {
+        claims.iter().for_each(|claim| merger.honour(claim, berth, &tree));
     }
     for [one, other] in joints {
         merger.join_if_flat(one, other);
@@ -138,7 +146,7 @@ impl Merger<'_> {
         }
     }
 
-    fn honour(&mut self, claim: &Claim, tree: &BoxTree) {
+    fn honour(&mut self, claim: &Claim, berth: f64, tree: &BoxTree) {
         let ground = self.ground;
         let point = claim.at.truncate();
         let mut near = Vec::new();
@@ -152,9 +160,9 @@ impl Merger<'_> {
         let Some(&(_, first)) = near.iter().min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))) else {
             return;
         };
-        for patch in ground.flood(first, |edge| claim.is_near(edge, BERTH)) {
+        for patch in ground.flood(first, |edge| claim.is_near(edge, berth)) {
             for joint in
-                ground.borders[patch as usize].joints.iter().filter(|it| claim.is_near(it.edge, BERTH))
+                ground.borders[patch as usize].joints.iter().filter(|it| claim.is_near(it.edge, berth))
             {
                 self.join_if_flat(patch, joint.other);
             }

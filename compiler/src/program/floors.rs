@@ -18,7 +18,7 @@ pub struct Floor {
     pub height: f64,
     /// In a scene with a mesh or a ramp, every floor has one.
     pub relief: Option<Arc<Relief>>,
-    /// Whether it has only roofs and the like, which are apart from the largest piece of ground.
+    /// Whether it has only roofs and the like, which are apart from the main piece of ground.
     pub is_apart: bool,
     /// As scripts see it: 0 is the ground, and those below it are negative.
     pub number: i64,
@@ -55,13 +55,13 @@ impl Floor {
 }
 
 /// The floor of some points that belong together: the one whose ground is nearest to their height. With no height, it is
-/// the nearest to 0 that is not apart.
+/// the nearest to 0, and one that is apart must be much nearer.
 pub(crate) fn floor_at(floors: &[Floor], points: &[Point], height: Option<f64>) -> u32 {
     let ranges = [0.0, BESIDE].into_iter().filter(|_| floors.len() > 1 && floors[0].relief.is_some());
     for range in ranges {
         let mut scores = vec![0.0; floors.len()];
         for (index, floor) in (0..).zip(floors) {
-            let weight = if floor.is_apart && height.is_none() { 1e-9 } else { 1.0 };
+            let weight = if floor.is_apart && height.is_none() { 0.25 } else { 1.0 };
             let samples = points.iter().filter_map(|&point| floor.sample(index, point.into(), range));
             for sample in samples.filter(|sample| sample.owner == index) {
                 scores[index as usize] += weight / (1.0 + (sample.height - height.unwrap_or(0.0)).powi(2));

@@ -3,7 +3,7 @@
 use crowdc_geometry::{Bounds, Location, Seam, Segment};
 use crowdc_locomotion::{Crowd, Flags, Mode, Walker};
 use crowdc_navigation::plan::Plan;
-use crowdc_navigation::plan::links::Kind;
+use crowdc_navigation::plan::links::{AT_A_SEAM, Kind, Link};
 
 use crate::routing::orders;
 use crate::routing::state::Routes;
@@ -41,14 +41,15 @@ pub fn cross_seams(plan: &Plan, crowd: &mut Crowd, routes: &mut Routes) {
         for floor in border.floors {
             crowd.visit(floor, border.bounds.grown(2.0 * Seam::MARGIN), |walker| {
                 let link = routes.trips.of(walker.slot).link.map(|link| &plan.links[link as usize]);
-                let wanted = link.filter(|link| matches!(link.kind, Kind::Seam { .. }) && walker.has_goal());
-                if walker.flags.has(Flags::CARRIED) || walker.mode != Mode::Steer && wanted.is_none() {
-                    return;
-                }
-                let owner = plan.owner(floor, walker.position);
-                if owner != floor && wanted.is_none_or(|link| link.to.floor == u32::from(owner)) {
-                    crossed.push((walker.id, walker.slot, owner, walker.position));
-                }
+                let beyond = match walker.mode {
+                    _ if walker.flags.has(Flags::CARRIED) => None,
+                    Mode::Stand => None,
+                    Mode::Steer => Some(plan.owner(floor, walker.position)).filter(|&owner| owner != floor),
+                    Mode::Walk | Mode::Chase => {
+                        link.filter(|it| has_come_to(plan, walker, it)).map(|it| it.to.floor as u16)
+                    }
+                };
+                crossed.extend(beyond.map(|beyond| (walker.id, walker.slot, beyond, walker.position)));
             });
         }
     }
@@ -59,6 +60,18 @@ pub fn cross_seams(plan: &Plan, crowd: &mut Crowd, routes: &mut Routes) {
         orders::reroute(crowd.walker_mut(slot), &mut routes.trips);
     }
     crowd.settle();
+}
+
+/// Whether the link is a seam, and the walker is at it or has crossed one beside it.
+fn has_come_to(plan: &Plan, walker: &Walker, link: &Link) -> bool {
+    let Kind::Seam { edge } = link.kind else { return false };
+    let (beyond, closest) = (link.to.floor as u16, edge.closest(walker.position));
+    let is_at = |floor: u16| plan.drawn(floor).sees(closest, walker.position);
+    link.from.floor == u32::from(walker.floor)
+        && (plan.owner(walker.floor, walker.position) == beyond
+            || closest.distance(walker.position) <= AT_A_SEAM
+                && plan.drawn(beyond).navmesh.locate(walker.position).is_some()
+                && (is_at(walker.floor) || is_at(beyond)))
 }
 
 /// Visits the bodies on other floors whose ground goes on from that of a point, and whose centres are within `range`.

@@ -181,7 +181,7 @@ impl Paths {
 
     /// A note if one trajectory has the people of several floors.
     pub fn advice(&self, world: &World) -> Option<String> {
-        let floors = world.scene().floors().len();
+        let floors = world.scene().floors().filter(|floor| !floor.is_apart).count();
         (floors > 1 && !self.trajectory.as_ref()?.to_string_lossy().contains(FLOOR)).then(|| {
             format!("the trajectory has all {floors} floors, which PedPy lays on one; {FLOOR} in its name gives a file for each")
         })

@@ -1,5 +1,6 @@
 //! What must not lie across a seam, since it belongs to one floor.
 
+use crowdc_geometry::Segment;
 use crowdc_levels::Claim;
 use glam::DVec2;
 
@@ -20,14 +21,15 @@ struct Thing<'p> {
 /// The claims with which to lower the scene again, if anything lies by a seam.
 pub fn claims_of(program: &Program) -> Option<Vec<Claim>> {
     let things = things(program);
-    let is_needed = things.iter().any(|thing| seam_by(program, thing).is_some());
+    let is_needed =
+        things.iter().any(|thing| seams_by(program, thing).any(|edge| thing.claim.is_near(edge, NEAR)));
     is_needed.then(|| things.into_iter().map(|thing| thing.claim).collect())
 }
 
-/// A warning for each thing that still lies by a seam.
+/// A warning for each thing that a seam still cuts.
 pub fn straddlers(program: &Program) -> Vec<Diagnostic> {
     let warning = |thing: &Thing| {
-        let at = seam_by(program, thing)?;
+        let at = seams_by(program, thing).find(|&edge| thing.claim.is_cut_by(edge))?.at(0.5);
         let what = thing.name.map_or("an obstacle".into(), |name| format!("`{name}`"));
         let height = program.scene.height_at(thing.floor, at);
         let message = format!(
@@ -40,11 +42,9 @@ pub fn straddlers(program: &Program) -> Vec<Diagnostic> {
     things(program).iter().filter_map(warning).collect()
 }
 
-fn seam_by(program: &Program, thing: &Thing) -> Option<DVec2> {
-    let mut seams = program.scene.level.as_ref()?.seams.iter();
-    seams
-        .find(|it| it.floors.contains(&thing.floor) && thing.claim.is_near(it.edge, NEAR))
-        .map(|it| it.edge.at(0.5))
+fn seams_by<'p>(program: &'p Program, thing: &Thing) -> impl Iterator<Item = Segment> + use<'p> {
+    let (seams, floor) = (program.scene.level.iter().flat_map(|level| &level.seams), thing.floor);
+    seams.filter(move |seam| seam.floors.contains(&floor)).map(|seam| seam.edge)
 }
 
 fn things(program: &Program) -> Vec<Thing<'_>> {

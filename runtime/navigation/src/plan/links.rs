@@ -2,7 +2,6 @@
 //! direction that they allow.
 
 use crowdc_geometry::{Location, Seam, Segment};
-use glam::DVec2;
 
 use super::site::Site;
 use super::stairs::{ENTRY_DEPTH, Flight};
@@ -10,14 +9,17 @@ use crate::costs::{passage_effort, stairs_effort};
 use crate::error::{PlanError, Subject, check_floor, check_points};
 use crate::layout::{Floor, Layout, Passage, Place, PlaceId};
 
+/// One who takes a seam changes floors within this many metres of it.
+pub const AT_A_SEAM: f64 = 0.3;
+
 #[derive(Copy, Clone, PartialEq)]
 pub enum Kind {
     /// The fields are those of [`Passage`].
     Passage { cost: f64, owner: u32, is_walked: bool },
     /// The flight is entered by the mouth at `end`.
     Stairs { flight: usize, end: usize },
-    /// It leads onto the next floor, that way.
-    Seam { onward: DVec2 },
+    /// The next floor lies to the right of the edge.
+    Seam { edge: Segment },
 }
 
 pub struct Link {
@@ -106,14 +108,14 @@ pub fn links(
         let (Segment { from: left, to: right }, onward) = (seam.edge, seam.onward());
         let [near, far] = [ENTRY_DEPTH, 2.5 * ENTRY_DEPTH].map(|depth| onward * depth);
         links.push(Link {
-            kind: Kind::Seam { onward },
+            kind: Kind::Seam { edge: seam.edge },
             from,
             to,
             entry: site(from, Some(vec![left + near, left + far, right + far, right + near]))?,
             exit: site(to, None)?,
             length: 0.0,
             // A route is measured on from the middle of a seam. With less, one who crosses at its end might turn back.
-            effort: Seam::LONGEST / 2.0,
+            effort: Seam::LONGEST / 2.0 + AT_A_SEAM,
             spread: seam.edge.along().length() / 2.0,
         });
     }

@@ -52,12 +52,11 @@ impl PathFollower {
                 if is_two_way && leg.is_last { on_the_right(traveller, mouth, leg.aim) } else { leg.aim };
             return Some(Leg { aim, is_last: false, ..leg });
         }
-        if let Kind::Seam { onward } = link.kind {
-            let is_beyond = traveller.plan.site(link.entry).region_contains(traveller.position);
-            let leg = self.next_leg(traveller, Goal::Place(link.entry), corners).filter(|_| !is_beyond);
-            let on =
-                is_beyond.then_some(Leg { aim: traveller.position + onward, is_last: false, slack: 0.0 });
-            return leg.map(|leg| Leg { is_last: false, ..leg }).or(on);
+        if let Kind::Seam { .. } = link.kind {
+            return Some(Leg {
+                is_last: false,
+                ..self.next_leg(traveller, Goal::Place(link.entry), corners)?
+            });
         }
         let tail = tail.filter(|tail| distance < tail.distance(link.from.position) + LINE_IN_VIEW);
         let to_tail =
