@@ -110,11 +110,12 @@ fn building(rng: &mut Rng) -> (String, String) {
     let machines = format!(
         "AGENT Thief; {{ RUNS Wanderer(spot, 1); }}
         SMACHINE Watcher; {{ INITIAL s; STATES {{ s RUNS Eyes, Skin, Slow; }} }}
-        SMACHINE Eyes; {{ VARIABLES {{ agent last; }} INITIAL s; STATES {{ s; }}
-          TRANSITION s -> s: nearest_visible(Thief, {range}, {degrees}) != last POLL;
-            {{{{ last = nearest_visible(Thief, {range}, {degrees}); print(step(), self, \"sees\", last);
-               agent all[..30] = visible(Thief, {range}, {degrees});
-               assert(size(all) == 0 ? last == none : last == all[0] && can_see(last, {range}, {degrees})); }}}} }}
+        SMACHINE Eyes; {{ INITIAL blind; STATES {{ blind; seeing; ENTRY {{{{
+            agent first = nearest_visible(Thief, {range}, {degrees}); print(step(), self, \"sees\", first);
+            assert(first == visible(Thief, {range}, {degrees})[0] && can_see(first, {range}, {degrees})); }}}} }}
+          TRANSITION blind -> seeing: none != nearest_visible(Thief, {range}, {degrees}) POLL;
+          TRANSITION seeing -> blind: nearest_visible(Thief, {range}, {degrees}) == none POLL;
+            {{{{ print(step(), self, \"sees none\"); assert(size(visible(Thief, {range}, {degrees})) == 0); }}}} }}
         SMACHINE Skin; {{ INITIAL s; STATES {{ s; DO {{{{ while (true) {{
           wait_until(touching(0.3) != none POLL); print(step(), self, \"touches\"); wait_until(touching(0.3) == none POLL); }} }}}} }} }}
         SMACHINE Slow; {{ FREQUENCY 0.2; INITIAL s; STATES {{ s [1]; }}

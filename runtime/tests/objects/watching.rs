@@ -8,7 +8,8 @@ const YARD: &str = r#"IMPORT "a.hpts" WALKABLE (0 0) (100 100) west REGION (0 0)
     GROUP guards SIZE 500 IN west RUNS Guard  GROUP thieves AT (90 50) OF Thief"#;
 const GUARD: &str = "AGENT Thief; { }
     SMACHINE Guard; { INITIAL idle; STATES { idle; DO {{ wait_until(touching(Thief) != none); }} alert; }
-    TRANSITION idle -> alert: nearest_visible(Thief, 10, 90) != none; }";
+    TRANSITION idle -> alert: nearest_visible(Thief, 10, 90) != none;
+    TRANSITION idle -> alert: !(none == nearest_visible(0.1)); }";
 
 #[test]
 fn a_watcher_sleeps_unless_its_guard_also_reads_the_clock() {

@@ -108,7 +108,8 @@ impl<'f> Flows<'f> {
             }
             ("visible" | "nearest_visible" | "touching", _) => {
                 let first = arguments.first().and_then(|&id| declared(id));
-                first.map_or(Kinds::MAX, |ty| self.population.of_type(ty))
+                let ty = first.filter(|first| self.analysis.program.agents.type_names.contains(first));
+                ty.map_or(Kinds::MAX, |ty| self.population.of_type(ty))
             }
             ("members", &[group]) => {
                 declared(group).and_then(|group| self.population.members.get(&group)).copied().unwrap_or(0)

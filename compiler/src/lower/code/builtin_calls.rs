@@ -201,6 +201,12 @@ impl Code<'_, '_> {
         if let Outcome::List(item) = builtin.result { Some((builtin, arguments.clone(), item)) } else { None }
     }
 
+    /// Whether an expression calls a built-in whose effect is `Senses`.
+    pub fn is_sensing(&self, id: ExprId) -> bool {
+        let ExprKind::Call { callee, .. } = &self.syntax(id).kind else { return false };
+        self.builtin(callee).is_some_and(|builtin| builtin.effect == Effect::Senses)
+    }
+
     pub fn is_query(&self, id: ExprId) -> bool {
         self.called_query(id).is_some()
     }

@@ -71,6 +71,7 @@ impl Code<'_, '_> {
             ExprKind::Name(word) => !self.is_variable_or_constant(word),
             kind => matches!(kind, ExprKind::Items(_)),
         };
+        let is_sensed = [left, right].into_iter().any(|id| self.is_sensing(id));
         let is_swapped = is_bare(left) && !is_bare(right);
         let (left, right) = if is_swapped { (right, left) } else { (left, right) };
         let first = self.operand(left, Expected::Any);
@@ -103,7 +104,14 @@ impl Code<'_, '_> {
             return self.misapplied(operator, left.ty(), right.ty(), span);
         }
         let is_valid = ![left.ty(), right.ty()].contains(&Type::Invalid);
+        let must_poll = self.must_poll;
+        let is_against_none =
+            [&left, &right].iter().any(|side| matches!(side, Operand::Value(it) if it.words.iter().all(|word| word.constant().is_some())));
         let holds = if is_valid { equal(self, left, right, span) } else { Expr::Integer(1) };
+        // A sense wakes the machine when its agent leaves, so there is no need to look for that in every step.
+        if is_sensed && is_against_none {
+            self.must_poll = must_poll;
+        }
         Value::new(Type::Boolean, if operator == Operator::Equal { holds } else { holds.equals_zero() })
     }
 
