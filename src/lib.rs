@@ -69,11 +69,15 @@ pub use cli::{Allocator as CommandAllocator, main as command};
 #[doc = include_str!("../docs/embedding.md")]
 struct Manual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/player.md")]
+struct PlayerManual;
+
 pub use api::{
-    Activity, Agent, AgentView, Attendance, Check, Diagnostic, Drawing, Ending, Error, ErrorKind, Event,
-    Floor, Footprint, Group, Happening, Island, Label, Language, Machine, Membership, Object, Part, Place,
-    Polygon, Program, Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings,
-    Snapshot, Stairs, Statistics, Summary, Test, Timings, Trouble, Venue, World,
+    Activity, Agent, AgentView, Attendance, Check, Control, Diagnostic, Drawing, Ending, Error, ErrorKind,
+    Event, Floor, Footprint, Group, Happening, Island, Label, Language, Machine, Membership, Object, Part,
+    Place, Player, Polygon, Program, Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts,
+    Session, Settings, Snapshot, Stairs, Statistics, Summary, Test, Timings, Trouble, Venue, World,
 };
 pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};
 pub use studies::{

@@ -56,8 +56,9 @@ pub unsafe extern "C" fn crowdc_remove_agent(world: *mut World, id: u64) -> Stat
 }
 
 /// Puts an agent at a position, as if it had walked there since the last step. It stays until it is moved again or
-/// released. No wall stops the move, and one faster than 15 m/s is a jump. The height picks the floor or the stairs.
-/// The agent still finds its path, and has a `wish` after each step. While it rides on an object, this does nothing.
+/// released. No wall stops the move, and one faster than 15 m/s is a jump. It is on the highest floor or stairs with
+/// ground under the position. The agent still finds its path, and has a `wish` after each step. While it rides on an
+/// object, or is a player that an object leads, this does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn crowdc_move_agent(
     world: *mut World,

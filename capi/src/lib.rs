@@ -7,6 +7,7 @@
 mod builders;
 mod control;
 mod jobs;
+mod players;
 mod queries;
 mod status;
 mod value;
@@ -14,6 +15,7 @@ mod world;
 
 pub use builders::*;
 pub use control::*;
+pub use players::*;
 pub use queries::*;
 pub use status::*;
 pub use value::*;

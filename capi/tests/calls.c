@@ -158,6 +158,27 @@ static void steers(CrowdcWorld *world) {
     GIVES(NO_AGENT, crowdc_agent(world, 0, &agent));
 }
 
+static void plays(CrowdcWorld *world) {
+    CrowdcValue name = {.kind = CROWDC_KIND_TEXT, .text = "hero"};
+    CrowdcPlayer player;
+    uint64_t id;
+    GIVES(ARGUMENT, crowdc_spawn_player_as(world, "Fan", NULL, 1, 14, 9, 0, &id));
+    OK(crowdc_spawn_player_as(world, "Fan", &name, 1, 14, 9, 0, &id));
+    OK(crowdc_player(world, id, &player));
+    TRUE(player.control == CROWDC_CONTROL_HOST && !player.has_failed);
+    GIVES(NO_NAME, crowdc_interact(world, id, "bell", "smash", NULL, 0));
+    GIVES(ARGUMENT, crowdc_interact(world, 1, "bell", NULL, NULL, 0));
+    OK(crowdc_interact(world, id, "bell", "press", NULL, 0));
+    OK(crowdc_cancel_interaction(world, id));
+    OK(crowdc_player(world, id, &player));
+    TRUE(player.control == CROWDC_CONTROL_HOST && player.has_failed);
+    OK(crowdc_walk_player(world, id, 14.8, 9, 0));
+    OK(crowdc_player(world, id, &player));
+    TRUE(player.control == CROWDC_CONTROL_LED && !player.has_failed);
+    GIVES(ARGUMENT, crowdc_player(world, id, NULL));
+    OK(crowdc_remove_agent(world, id));
+}
+
 static void takes_no_null(CrowdcWorld *world, const CrowdcProgram *program) {
     const CrowdcAgent *agents;
     uint64_t id;
@@ -233,6 +254,7 @@ int main(void) {
     reads(world);
     passes_lists(world);
     steers(world);
+    plays(world);
     takes_no_null(world, program);
 
     const uint8_t *bytes;

@@ -142,6 +142,14 @@ class Agent(Fields):
     is_waiting: bool
 
 
+@dataclass(frozen=True)
+class Player:
+    """Who moves a player, and whether the host's latest request was refused, has failed or was cancelled."""
+
+    control: Literal["host", "led", "carried"]
+    has_failed: bool
+
+
 class Part(Fields):
     """One `PART` of an object, in the object's own coordinates."""
 

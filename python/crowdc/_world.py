@@ -14,6 +14,7 @@ from ._data import (
     Group,
     Object,
     Part,
+    Player,
     Point,
     RunningMachine,
     Statistics,
@@ -273,6 +274,26 @@ class World:
     def spawn_player(self, at: Point) -> AgentId:
         """Adds an agent with no machine, for you to move. The others sense it, walk round it and make way for it."""
         return AgentId(self._native.spawn_player(_position(at)))
+
+    def spawn_player_as(self, name: str, *arguments: Any, at: Point) -> AgentId:
+        """Adds a player. `name` is a machine, which gets the arguments, or an agent type."""
+        return AgentId(self._native.spawn_player_as(name, arguments, _position(at)))
+
+    def walk_player(self, id: int, to: Point) -> None:
+        """Moves a player, unless it would walk into a door, a lift or the like. That then leads it through."""
+        self._native.walk_player(id, _position(to))
+
+    def interact(self, id: int, object: str, behavior: str | None = None, *arguments: Any) -> None:
+        """Has an object lead a player through a behaviour. The default is the first on offer, or a passage."""
+        self._native.interact(id, object, behavior, arguments)
+
+    def cancel_interaction(self, id: int) -> None:
+        """Ends a player's use of an object in the next step, or after a behaviour that is `Uninterrupted`."""
+        self._native.cancel_interaction(id)
+
+    def player(self, id: int) -> Player:
+        """Who moves a player, and how its latest use of an object has ended."""
+        return Player(*self._native.player(id))
 
     def remove_agent(self, id: int) -> None:
         """Takes an agent out, as its own `leave()` would."""

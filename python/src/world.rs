@@ -314,6 +314,48 @@ impl World {
         self.work(py, |world| world.spawn_player(position))
     }
 
+    fn spawn_player_as(
+        &self,
+        py: Python,
+        name: &str,
+        arguments: &Bound<PyTuple>,
+        position: [f64; 3],
+    ) -> PyResult<u64> {
+        let arguments = values::all_from_python(arguments)?;
+        self.work(py, |world| world.spawn_player_as(name, &arguments, position))
+    }
+
+    fn walk_player(&self, py: Python, id: u64, position: [f64; 3]) -> PyResult<()> {
+        self.work(py, |world| world.walk_player(id, position))
+    }
+
+    #[pyo3(signature = (id, object, behavior, arguments))]
+    fn interact(
+        &self,
+        py: Python,
+        id: u64,
+        object: &str,
+        behavior: Option<&str>,
+        arguments: &Bound<PyTuple>,
+    ) -> PyResult<()> {
+        let arguments = values::all_from_python(arguments)?;
+        self.work(py, |world| world.interact(id, object, behavior, &arguments))
+    }
+
+    fn cancel_interaction(&self, py: Python, id: u64) -> PyResult<()> {
+        self.work(py, |world| world.cancel_interaction(id))
+    }
+
+    fn player(&self, py: Python, id: u64) -> PyResult<(&'static str, bool)> {
+        let player = self.read(py, |world| world.player(id))?;
+        let control = match player.control {
+            crowdc::Control::Host => "host",
+            crowdc::Control::Carried => "carried",
+            _ => "led",
+        };
+        Ok((control, player.has_failed))
+    }
+
     fn remove_agent(&self, py: Python, id: u64) -> PyResult<()> {
         self.work(py, |world| world.remove_agent(id))
     }

@@ -40,4 +40,4 @@ pub use state::log::{Control, Happening, Phase};
 pub use state::records::Figures;
 pub use systems::deciding::scheduler::Budget;
 pub use value::Value;
-pub use world::{AgentPosition, GroupState, Settings, World};
+pub use world::{AgentPosition, GroupState, PlayerState, Settings, World};

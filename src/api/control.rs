@@ -13,7 +13,7 @@ impl World {
     /// Adds an agent with no machine, held as by [`move_agent`](World::move_agent), and gives its id. The others
     /// sense it, walk round it, and make way for it.
     pub fn spawn_player(&mut self, position: [f64; 3]) -> Result<u64, Error> {
-        self.runtime.spawn_player(position).map_err(|denial| self.error(denial))
+        self.runtime.spawn_player(None, position).map_err(|denial| self.error(denial))
     }
 
     /// Takes an agent out, as its own `leave()` would. It frees all that it held.
@@ -22,8 +22,9 @@ impl World {
     }
 
     /// Puts an agent at a position, as if it had walked there since the last step. It stays there until it is moved again
-    /// or [released](World::release_agent). No wall stops the move, and one faster than 15 m/s is a jump. The height
-    /// picks the floor or the stairs. While the agent rides on an object, this does nothing.
+    /// or [released](World::release_agent). No wall stops the move, and one faster than 15 m/s is a jump. The agent
+    /// is on the highest floor or stairs with ground under the position. While the agent rides on an object, or is a
+    /// player that an object leads, this does nothing.
     ///
     /// Its machines go on, and it still finds its path. So a host with physics of its own moves every agent before
     /// each step, and takes only their [`wish`](crate::Agent::wish)es after it.

@@ -8,6 +8,7 @@ mod externs;
 mod forgery;
 mod forging;
 mod moving;
+mod players;
 #[cfg(all(feature = "aot", target_os = "linux"))]
 mod precompiled;
 mod processes;

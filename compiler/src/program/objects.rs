@@ -88,6 +88,8 @@ pub struct ObjectType {
     pub things: Vec<Thing>,
     /// The routines with `DoAlways`.
     pub always: Vec<RoutineId>,
+    /// The routines that an agent tries in turn when no behaviour is named.
+    pub usual: Vec<RoutineId>,
     /// Whether it has a `MoveTo`.
     pub moves: bool,
 }

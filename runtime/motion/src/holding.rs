@@ -1,6 +1,6 @@
 //! Bodies that the caller moves: a player, or a crowd under other physics.
 
-use crowdc_geometry::{Location, confine};
+use crowdc_geometry::{Bounds, Location, Segment, confine, edges};
 use crowdc_locomotion::{Flags, Slot, Walker, least_wall_distance};
 use glam::{DVec2, Vec2};
 
@@ -12,6 +12,8 @@ use crate::routing::orders;
 const FASTEST: f64 = 15.0;
 /// A point lies on stairs if it is this near to their height, in metres.
 const NEAR_THE_STEPS: f64 = 1.0;
+/// A body walks up to a gate if that is no further ahead of it than this, in metres.
+const ARMS_LENGTH: f64 = 0.1;
 
 impl Motion {
     /// The stairs at that point and height, if there are any.
@@ -20,6 +22,32 @@ impl Motion {
         let flight =
             flights.find(|it| it.covers(point) && (it.height(point) - height).abs() <= NEAR_THE_STEPS);
         flight.map(|flight| flight.floor.into())
+    }
+
+    /// The height of a floor or of stairs at a point, if they have ground there as they were drawn.
+    pub fn ground_height(&self, floor: u32, point: DVec2) -> Option<f64> {
+        let floor = self.plan().floor(floor)?;
+        let has_ground = match self.plan().flight(floor) {
+            Some(flight) => flight.covers(point),
+            None => {
+                self.plan().drawn(floor).is_bare() || self.plan().drawn(floor).navmesh.locate(point).is_some()
+            }
+        };
+        has_ground.then(|| self.plan().height(floor, point))
+    }
+
+    /// The owner of the first gate that a body would run into on a straight way to a point, open or not.
+    pub fn gate_ahead(&self, slot: Slot, to: DVec2) -> Option<u32> {
+        let Walker { floor, position, .. } = *self.crowd.walker(slot);
+        let onward = (to - position).try_normalize()? * (self.radius(slot) + ARMS_LENGTH);
+        let path = Segment::new(position, to + onward);
+        let bounds = Bounds::of(&[path.from, path.to]);
+        let gates = self.plan().footprints.on(floor).filter(|footprint| {
+            footprint.is_gate && footprint.shape.bounds.touches(bounds) && !footprint.shape.contains(position)
+        });
+        let sides = gates.flat_map(|gate| edges(&gate.shape.ring).map(|side| (side, gate.owner)));
+        let met = sides.filter(|(side, _)| side.crosses(path));
+        met.min_by_key(|(side, _)| side.distance_squared(position).to_bits()).map(|(_, owner)| owner)
     }
 
     /// Puts a body somewhere, as if it had walked there since the last step, and keeps it there. The body goes on

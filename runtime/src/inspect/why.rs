@@ -170,6 +170,7 @@ impl Inspector<'_> {
                 Level::Innate => ", to keep its place in the group",
                 Level::Goals => ", for its group's goals",
                 Level::Reactive => ", for a reaction or an order",
+                Level::Hosted => ", for the host",
                 _ => "",
             };
             let to = match order.wish {

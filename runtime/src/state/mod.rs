@@ -8,6 +8,7 @@ pub mod archetypes;
 pub mod census;
 pub mod crowd;
 pub mod events;
+pub mod floors;
 pub mod focus;
 pub mod groups;
 pub mod handle;

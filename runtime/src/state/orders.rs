@@ -23,6 +23,8 @@ pub enum Level {
     /// The orders of a machine from `direct`.
     Directed,
     Reactive,
+    /// What a host has asked of a player.
+    Hosted,
 }
 
 #[derive(Copy, Clone, Debug, PartialEq, Serialize, Deserialize)]

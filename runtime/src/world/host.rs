@@ -32,14 +32,23 @@ impl World {
         self.shared.by_id(id).map(|resident| resident.agent).ok_or_else(|| Denial::no_agent(id))
     }
 
-    fn location_at(&self, position: [f64; 3]) -> Result<Location, Denial> {
+    pub(super) fn location_at(&self, position: [f64; 3]) -> Result<Location, Denial> {
         let spot = checked(position)?;
         let stairs = self.shared.motion.stairs_at(spot.truncate(), spot.z);
         Ok(stairs.map_or_else(|| self.shared.grounded(spot), |floor| Location::new(floor, spot.truncate())))
     }
 
+    /// Where a body that the host moves belongs. With no ground there on any floor, it is on `otherwise`.
+    pub(super) fn footing_at(&self, position: [f64; 3], otherwise: u32) -> Result<Location, Denial> {
+        let spot = checked(position)?;
+        Ok(Location::new(
+            self.shared.floor_under(spot.truncate(), spot.z).unwrap_or(otherwise),
+            spot.truncate(),
+        ))
+    }
+
     /// Does work that may run a script. A fault there stops the world, as a fault in a step does.
-    fn with_code<T: Send>(
+    pub(super) fn with_code<T: Send>(
         &mut self,
         work: impl FnOnce(&mut World) -> Result<T, Denial> + Send,
     ) -> Result<T, Denial> {
@@ -63,6 +72,21 @@ impl World {
 
     /// Adds an agent at the nearest free spot, and returns its id. `name` is that of a machine or an agent type.
     pub fn spawn(&mut self, name: &str, arguments: &[Value], position: [f64; 3]) -> Result<u64, Denial> {
+        self.spawn_where(name, arguments, |world| {
+            let wanted = world.location_at(position)?;
+            let spot = world.shared.motion.free_spot_near(wanted, Scene::DEFAULT_RADIUS);
+            let spot =
+                spot.ok_or_else(|| Denial::Refused(format!("there is no free spot near {position:?}")))?;
+            Ok(Location::new(wanted.floor, spot))
+        })
+    }
+
+    pub(super) fn spawn_where(
+        &mut self,
+        name: &str,
+        arguments: &[Value],
+        locate: impl FnOnce(&mut World) -> Result<Location, Denial> + Send,
+    ) -> Result<u64, Denial> {
         let name = &*normalised(name);
         let machines = (0..).map(MachineId).zip(&self.shared.program.machines);
         let mut namesakes =
@@ -80,31 +104,19 @@ impl World {
                 arguments.len()
             )));
         }
-        let wanted = self.location_at(position)?;
         let mut words = Vec::new();
         for (&ty, value) in types.iter().zip(arguments) {
             words.extend(self.words_for(ty, value).map_err(|why| why.about(name))?);
         }
         self.with_code(|world| {
-            let spot = world.shared.motion.free_spot_near(wanted, Scene::DEFAULT_RADIUS);
-            let spot =
-                spot.ok_or_else(|| Denial::Refused(format!("there is no free spot near {position:?}")))?;
+            let at = locate(world)?;
             if !world.shared.program.machine(id).is_root {
                 // The interpreter stands in until there is native code for this machine too.
                 Arc::make_mut(&mut world.shared.program).machines[id.0 as usize].is_root = true;
                 world.scripts.engine = Engine::Interpreter(world.shared.program.clone());
             }
-            let agent =
-                world.spawning().add_from_outside(Some(id), &words, Location::new(wanted.floor, spot))?;
-            Ok(agent.id())
+            Ok(world.spawning().add_from_outside(Some(id), &words, at)?.id())
         })
-    }
-
-    /// Adds an agent with no machine, held at that very position, and returns its id.
-    pub fn spawn_player(&mut self, position: [f64; 3]) -> Result<u64, Denial> {
-        let at = self.location_at(position)?;
-        let id = self.with_code(|world| world.spawning().add_from_outside(None, &[], at))?.id();
-        self.hold(id, position).map(|()| id)
     }
 
     /// Removes an agent as its own `leave()` would, but at once.
@@ -118,20 +130,22 @@ impl World {
         })
     }
 
-    /// Puts it there, and keeps it there until it is released. A rider is left to its object.
+    /// Puts it there, and keeps it there until it is released. A rider, or a player who is led, is left to its object.
     pub fn hold(&mut self, id: u64, position: [f64; 3]) -> Result<(), Denial> {
         with_standard_floats(|| self.put_and_hold(id, position))
     }
 
     fn put_and_hold(&mut self, id: u64, position: [f64; 3]) -> Result<(), Denial> {
         let agent = self.handle_of(id)?;
-        let at = self.location_at(position)?;
-        if self.state.objects.carries(agent) {
+        let at = self.footing_at(position, self.shared.motion.storey(agent.slot()))?;
+        if let Some(player) = self.state.objects.players.get_mut(&agent) {
+            player.is_released = false;
+        }
+        if self.is_lent(agent) {
             return Ok(());
         }
         let resident = self.shared.resident_in(agent.slot());
-        let is_player =
-            self.state.tables[resident.table as usize].machine.is_none() && resident.group.is_none();
+        let is_player = self.is_player(agent);
         self.shared.motion.hold(agent.slot(), at, is_player);
         if let Some(group) = resident.group {
             self.shared.state.groups[group].forget_centre();
@@ -152,7 +166,15 @@ impl World {
     }
 
     pub fn release(&mut self, id: u64) -> Result<(), Denial> {
-        self.handle_of(id).map(|agent| self.shared.motion.release(agent.slot()))
+        let agent = self.handle_of(id)?;
+        let player = self.state.objects.players.get_mut(&agent);
+        if !player.as_ref().is_some_and(|player| player.is_lent) {
+            self.shared.motion.release(agent.slot());
+        }
+        if let Some(player) = player {
+            player.is_released = true;
+        }
+        Ok(())
     }
 
     /// The event arrives in the next step, for all or for one agent.

@@ -6,6 +6,7 @@ mod host;
 mod loading;
 mod orders;
 mod paths;
+mod players;
 mod questions;
 mod reading;
 mod saving;
@@ -15,6 +16,7 @@ mod step;
 mod systems;
 mod variables;
 
+pub use players::PlayerState;
 pub use reading::{AgentPosition, GroupState};
 pub use settings::Settings;
 

@@ -30,6 +30,7 @@ impl World {
         self.pending = pending;
 
         self.processes().run_objects()?;
+        self.mechanics().hand_over_players();
         self.movement().retry_routes();
         self.members().update_groups();
         self.commit().notify_groups();

@@ -65,6 +65,7 @@ pub fn lower_behaviors(unit: &mut Unit) {
             unit.reporter
                 .report(Diagnostic::error("misplaced", always.span, message).help("take out `DoAlways`"));
         }
+        unit.program.objects.types[ty].usual = unit.usual_routines(ty);
         check_deadlocks(unit, ty);
     }
 }

@@ -5,6 +5,7 @@ pub mod ground;
 pub mod locks;
 pub mod moving;
 pub mod nearest;
+pub mod players;
 pub mod process;
 pub mod queues;
 pub mod refusals;
@@ -22,6 +23,7 @@ use crate::state::objects::gates::Gates;
 use crate::state::objects::ground::Ground;
 use crate::state::objects::locks::Locks;
 use crate::state::objects::moving::Moving;
+use crate::state::objects::players::Player;
 use crate::state::objects::process::{Cause, Process};
 use crate::state::objects::queues::QueueKey;
 use crate::state::objects::refusals::Refusals;
@@ -99,6 +101,8 @@ pub struct Objects {
     pub ground: Ground,
     pub gates: Gates,
     pub moving: Moving,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub players: BTreeMap<Handle, Player>,
 }
 
 /// What goes on at one object.

@@ -9,6 +9,7 @@ pub mod lifecycle;
 pub mod mechanics;
 pub mod moving;
 pub mod passages;
+pub mod players;
 pub mod pulses;
 pub mod queues;
 pub mod refusals;
