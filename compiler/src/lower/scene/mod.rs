@@ -6,6 +6,7 @@ mod matching;
 mod objects;
 mod obstacles;
 mod places;
+mod plan_files;
 mod reactions;
 mod rules;
 mod scenarios;
@@ -52,7 +53,7 @@ pub fn lower_scene<'a>(unit: &mut Unit<'a>, archetypes: &mut Archetypes<'a>, gro
 
 /// Lowers the floors, and all that stands on them: stairs, objects and places.
 fn lower_ground(unit: &mut Unit) -> FloorPlan {
-    let mut plan = FloorPlan { floors: floors_of(unit), stairs: Vec::new() };
+    let mut plan = FloorPlan { floors: floors_of(unit), stairs: Vec::new(), files: Vec::new() };
     let mut blueprints = Blueprints::default();
     blueprints.check_all(unit);
     let mut places = 0;
@@ -78,5 +79,6 @@ fn lower_ground(unit: &mut Unit) -> FloorPlan {
         }
     }
     plan.check_corners(&mut unit.reporter);
+    plan_files::check_origins(&plan.files, &plan.floors, &mut unit.reporter);
     plan
 }
