@@ -45,6 +45,16 @@ typedef enum CrowdcStatus {
   CROWDC_STATUS_INTERNAL = 9,
 } CrowdcStatus;
 
+// Who moves a player's body.
+typedef enum CrowdcControl {
+  // No object has it.
+  CROWDC_CONTROL_HOST = 0,
+  // An object walks it to a spot, or keeps it there or in a queue.
+  CROWDC_CONTROL_LED = 1,
+  // It rides on an object, such as a lift.
+  CROWDC_CONTROL_CARRIED = 2,
+} CrowdcControl;
+
 // Which field of a value counts.
 typedef enum CrowdcKind {
   // `none`, an agent that has left, or no result.
@@ -113,6 +123,13 @@ typedef struct CrowdcFocus {
   double point[2];
   double range;
 } CrowdcFocus;
+
+typedef struct CrowdcPlayer {
+  // Unless this is the host, its moves are ignored, and it should read the position instead.
+  enum CrowdcControl control;
+  // Whether the host's latest interaction or passage was refused, has failed or was cancelled.
+  bool has_failed;
+} CrowdcPlayer;
 
 // An agent's body.
 typedef struct CrowdcAgent {
@@ -288,8 +305,9 @@ enum CrowdcStatus crowdc_spawn_player(struct CrowdcWorld *world, double x, doubl
 enum CrowdcStatus crowdc_remove_agent(struct CrowdcWorld *world, uint64_t id);
 
 // Puts an agent at a position, as if it had walked there since the last step. It stays until it is moved again or
-// released. No wall stops the move, and one faster than 15 m/s is a jump. The height picks the floor or the stairs.
-// The agent still finds its path, and has a `wish` after each step. While it rides on an object, this does nothing.
+// released. No wall stops the move, and one faster than 15 m/s is a jump. It is on the highest floor or stairs with
+// ground under the position. The agent still finds its path, and has a `wish` after each step. While it rides on an
+// object, or is a player that an object leads, this does nothing.
 enum CrowdcStatus crowdc_move_agent(struct CrowdcWorld *world, uint64_t id, double x, double y, double height);
 
 // Turns an agent. One that the host moves keeps that heading, until it is given another or (0, 0).
@@ -342,6 +360,36 @@ enum CrowdcStatus crowdc_set_variable(struct CrowdcWorld *world,
 // Sets the host's points of level of detail. Agents within a range of these or of the scripts' own decide in every
 // step, within twice that in every second one, and so on up to once a second.
 enum CrowdcStatus crowdc_set_focus(struct CrowdcWorld *world, const struct CrowdcFocus *points, size_t count);
+
+// As crowdc_spawn_player. `name` is that of a machine, which gets the arguments, or of an agent type.
+enum CrowdcStatus crowdc_spawn_player_as(struct CrowdcWorld *world,
+                                         const char *name,
+                                         const struct CrowdcValue *arguments,
+                                         size_t count,
+                                         double x,
+                                         double y,
+                                         double height,
+                                         uint64_t *id);
+
+// Moves a player as crowdc_move_agent does, unless it would walk into an object with a passage, such as a door or a
+// lift. That object then leads it through. If it has no passage from that side, the player stays.
+enum CrowdcStatus crowdc_walk_player(struct CrowdcWorld *world, uint64_t id, double x, double y, double height);
+
+// Has an object lead a player through a behaviour, from the next step on. If `behavior` is null, it is the first on
+// offer. If the object has only passages, as a door has, it is the one that the player stands before.
+enum CrowdcStatus crowdc_interact(struct CrowdcWorld *world,
+                                  uint64_t id,
+                                  const char *object,
+                                  const char *behavior,
+                                  const struct CrowdcValue *arguments,
+                                  size_t count);
+
+// Ends a player's use of an object in the next step. A behaviour that is Uninterrupted, such as a ride, first goes on
+// to its end.
+enum CrowdcStatus crowdc_cancel_interaction(struct CrowdcWorld *world, uint64_t id);
+
+// Who moves a player, and how its latest use of an object has ended.
+enum CrowdcStatus crowdc_player(struct CrowdcWorld *world, uint64_t id, struct CrowdcPlayer *player);
 
 // Everyone's body. The order may change with each step and each change to the world. Like each array below, it lasts
 // until the same function is called again on this world, or the world is freed.
