@@ -25,6 +25,8 @@
 //! | To | Use |
 //! |---|---|
 //! | Draw the plan, the agents and the objects | [`Scene`], [`AgentView`], [`Object`] |
+//! | Draw them between two steps | [`Interpolator`] |
+//! | Add, move and remove parts of the level | [`Change`], [`Preparation`], [`Loss`] |
 //! | Write a trajectory, a trace, measures or a summary | [`Recording`], with a [`Recorder`] for each output |
 //! | Run many seeds, and estimate what they record | [`Study`] |
 //! | Compare options | [`Sweep`], [`Comparison`] |
@@ -45,6 +47,7 @@ mod api;
 mod disk;
 #[cfg(feature = "cli")]
 pub mod explain;
+mod interpolator;
 #[cfg(feature = "cli")]
 pub mod lsp;
 mod recorders;
@@ -73,12 +76,18 @@ struct Manual;
 #[doc = include_str!("../docs/player.md")]
 struct PlayerManual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/games.md")]
+struct Games;
+
 pub use api::{
-    Activity, Agent, AgentView, Attendance, Check, Control, Diagnostic, Drawing, Ending, Error, ErrorKind,
-    Event, Floor, Footprint, Group, Happening, Island, Label, Language, Machine, Membership, Object, Part,
-    Place, Player, Polygon, Program, Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts,
-    Session, Settings, Snapshot, Stairs, Statistics, Summary, Test, Timings, Trouble, Venue, World,
+    Activity, Agent, AgentView, Attendance, Change, Check, Control, Diagnostic, Drawing, Ending, Error,
+    ErrorKind, Event, Floor, Footprint, Group, Happening, Island, Label, Language, Loss, LossKind, Machine,
+    Membership, Object, Part, Place, Player, Polygon, Preparation, Program, Purpose, Reading, Report,
+    Revision, RunningMachine, Scene, Scripts, Session, Settings, Snapshot, Stairs, Statistics, Stopped,
+    Summary, Test, Timings, Trouble, Venue, World,
 };
+pub use interpolator::Interpolator;
 pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};
 pub use studies::{
     Alternative, Comparison, Constants, Difference, Estimate, Interval, Outcome, Percentile, Study, Sweep,

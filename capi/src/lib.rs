@@ -6,17 +6,22 @@
 
 mod builders;
 mod control;
+mod interpolator;
 mod jobs;
+mod names;
 mod players;
 mod queries;
 mod status;
+mod stopped;
 mod value;
 mod world;
 
 pub use builders::*;
 pub use control::*;
+pub use interpolator::*;
 pub use players::*;
 pub use queries::*;
 pub use status::*;
+pub use stopped::*;
 pub use value::*;
 pub use world::*;

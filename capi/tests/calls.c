@@ -234,6 +234,38 @@ static void uses_the_hosts_threads(const CrowdcProgram *program, CrowdcSettings 
     }
 }
 
+static void isolates_errors(const CrowdcProgram *program) {
+    CrowdcSettings *settings = crowdc_settings_new();
+    CrowdcWorld *world = NULL;
+    const CrowdcStopped *stopped = NULL;
+    size_t count = 0;
+    OK(crowdc_settings_add_function(settings, "int score(string, int, int, int, int, int, int)", score, &world));
+    OK(crowdc_settings_set_isolate_errors(settings, true));
+    OK(crowdc_world_new(program, settings, &world));
+    spawn_fan(world, "bad");
+    OK(crowdc_step(world));
+    GIVES(ARGUMENT, crowdc_take_stopped(world, NULL, &count));
+    OK(crowdc_take_stopped(world, &stopped, &count));
+    TRUE(count == 1 && stopped->agent == 4 && stopped->step == 0 && stopped->diagnostic.line == 5);
+    TRUE(strstr(stopped->diagnostic.message, "no such fan") != NULL);
+    crowdc_world_free(world);
+    crowdc_settings_free(settings);
+}
+
+static void interpolates(CrowdcWorld *world) {
+    CrowdcInterpolator *interpolator = NULL;
+    CrowdcFrame frame;
+    uint32_t steps = 0;
+    OK(crowdc_interpolator_new(world, &interpolator));
+    GIVES(ARGUMENT, crowdc_interpolator_advance(interpolator, NAN, &steps));
+    OK(crowdc_interpolator_advance(interpolator, 0.025, &steps));
+    OK(crowdc_interpolator_record(interpolator, world));
+    OK(crowdc_interpolator_frame(interpolator, &frame));
+    TRUE(steps == 1 && frame.share == 0.5 && frame.departed_count == 0);
+    TRUE(frame.agent_count > 0 && frame.appeared_count == frame.agent_count);
+    crowdc_interpolator_free(interpolator);
+}
+
 int main(void) {
     CrowdcProgram *program = compiled();
     CrowdcSettings *settings = crowdc_settings_new();
@@ -279,6 +311,8 @@ int main(void) {
     OK(crowdc_save(world, &bytes, &length));
     OK(crowdc_edit(world, program));
     SAYS("taken again");
+    isolates_errors(program);
+    interpolates(copy);
     crowdc_program_free(program);
     current = copy;
     spawn_fan(copy, "odd");

@@ -22,7 +22,7 @@ from ._data import (
     Trouble,
     summary_of,
 )
-from ._errors import ArgumentError, Diagnostic, RefusedError, diagnostics_of, warn
+from ._errors import ArgumentError, Diagnostic, RefusedError, Stopped, diagnostics_of, warn
 from ._native import World as NativeWorld
 from ._plan import Plan, plan_of
 from ._program import Program, program_of
@@ -184,6 +184,13 @@ class World:
         """Takes what the scripts have printed. It piles up until it is taken."""
         return self._native.take_printed()
 
+    def take_stopped(self) -> list[Stopped]:
+        """Takes the agents that errors have stopped, with `isolate_errors`. They pile up until they are taken."""
+        return [
+            Stopped(AgentId(id), step, diagnostics_of(found)[0])
+            for id, step, found in self._native.take_stopped()
+        ]
+
     # All agents
 
     def _floats(self, field: str, *row: int) -> Floats:
@@ -219,6 +226,16 @@ class World:
     @property
     def radii(self) -> Floats:
         return self._floats("radius")
+
+    def activities(self) -> tuple[list[tuple[str | None, ...]], NDArray[np.int64]]:
+        """Each (machine, state, action) that anyone has, and for each agent the index of its own.
+
+        It is quick enough for every step, which `agents` is not.
+        """
+        import numpy as np
+
+        kinds, indices = self._native.activities()
+        return [tuple(names) for names in kinds], np.frombuffer(indices, "int64")
 
     @property
     def agents(self) -> pd.DataFrame:

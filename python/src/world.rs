@@ -217,8 +217,20 @@ impl World {
         self.read(py, |world| Ok(Json(json!(world.take_events()))))
     }
 
+    fn take_stopped(&self, py: Python) -> PyResult<Vec<(u64, u64, Json)>> {
+        let stopped = self.read(py, |world| Ok(world.take_stopped()))?;
+        self.settings().forget_raised();
+        let row = |it: crowdc::Stopped| (it.agent, it.step, Json(describe::diagnostics(&[it.diagnostic])));
+        Ok(stopped.into_iter().map(row).collect())
+    }
+
     fn bodies<'py>(&self, py: Python<'py>, field: &str) -> PyResult<Bound<'py, PyByteArray>> {
-        agents::bodies(py, self.lock(py)?.world(), field)
+        agents::bodies(py, self.lock(py)?.world().agents(), field)
+    }
+
+    /// The different activities, each as its machine, state and action, and for each agent the index of its own.
+    fn activities<'py>(&self, py: Python<'py>) -> PyResult<(Vec<agents::Names>, Bound<'py, PyByteArray>)> {
+        agents::activities(py, self.lock(py)?.world())
     }
 
     fn doings(&self, py: Python) -> PyResult<Vec<Doing>> {

@@ -15,6 +15,7 @@ use crate::holds;
 use crate::holds::Holds;
 use crate::order::{Order, Outcome, Target};
 use crate::pose::Pose;
+use crate::replanning::Outlines;
 use crate::routing::navigator::Navigator;
 use crate::routing::new_walls;
 use crate::routing::orders;
@@ -37,7 +38,8 @@ pub struct Motion {
     pub(crate) neighbour_counts: NeighbourCounts,
     /// See [`Motion::revision`].
     pub(crate) revision: u64,
-    passes: Passes,
+    pub(crate) outlines: Outlines,
+    pub(crate) passes: Passes,
 }
 
 impl Motion {
@@ -60,6 +62,7 @@ impl Motion {
             free_spots: FreeSpotCache::default(),
             neighbour_counts: NeighbourCounts::default(),
             revision: 1,
+            outlines: Outlines::of(layout),
             passes: Passes::new(),
         })
     }
@@ -264,6 +267,15 @@ impl Motion {
             let height = if is_level { self.plan().level(walker.floor) } else { self.height_of(walker) };
             self.pose_of(walker, height)
         })
+    }
+
+    /// The id and the slot of each of the `poses`. It reads a third as much memory.
+    #[inline]
+    pub fn identities(&self) -> impl Iterator<Item = (u64, Slot)> {
+        self.crowd
+            .walkers()
+            .filter(|walker| !walker.flags.has(Flags::GHOST))
+            .map(|walker| (walker.id, walker.slot))
     }
 
     pub fn pose(&self, slot: Slot) -> Pose {

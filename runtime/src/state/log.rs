@@ -6,6 +6,7 @@ use crowdc_compiler::Diagnostic;
 use crowdc_compiler::program::MachineId;
 use serde::{Deserialize, Serialize};
 
+use crate::error::Fault;
 use crate::state::groups::GroupName;
 use crate::state::shared::Shared;
 
@@ -15,6 +16,26 @@ pub struct Log {
     /// Each line with its step and its agent's id.
     pub trace: Vec<(u64, u64, Happening)>,
     pub warnings: Vec<Diagnostic>,
+    /// The faults that have each stopped an agent.
+    pub stopped: Vec<Fault>,
+    pub losses: Vec<Loss>,
+}
+
+/// Something that an edit or a change of the level has taken away.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    pub step: u64,
+    /// An id, or 0.
+    pub agent: u64,
+    pub lost: Lost,
+}
+
+/// `name` is that of the place, the tag or the object that is gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lost {
+    Ground,
+    Goal { name: Option<String> },
+    Variable { variable: String, name: String },
 }
 
 /// One line of the trace. Its numbers index the program's tables.

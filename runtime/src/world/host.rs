@@ -47,13 +47,16 @@ impl World {
         ))
     }
 
-    /// Does work that may run a script. A fault there stops the world, as a fault in a step does.
+    /// Does work that may run a script. A fault there stops the world or its agent, as one in a step does.
     pub(super) fn with_code<T: Send>(
         &mut self,
         work: impl FnOnce(&mut World) -> Result<T, Denial> + Send,
     ) -> Result<T, Denial> {
         self.require_whole()?;
-        let outcome = self.on_own_thread(work);
+        let outcome = self.on_own_thread(|world| {
+            let outcome = work(world);
+            world.settle_faults().map_err(Denial::from).and(outcome)
+        });
         if let Err(Denial::Fault(fault)) = &outcome {
             self.fault = Some((**fault).clone());
         }
@@ -124,7 +127,7 @@ impl World {
         let agent = self.handle_of(id)?;
         self.with_code(|world| {
             world.state.crowd.leavers.push(agent);
-            world.spawning().remove_leavers()?;
+            world.spawning().remove_leavers();
             world.members().update_groups();
             Ok(())
         })
@@ -197,7 +200,7 @@ impl World {
             return Err(Denial::Argument(message));
         }
         let words = self.words_for(ty, &Value::List(values.to_vec())).map_err(|why| why.about(name))?;
-        let sent = self.shared.state.broadcasts.stamp(event, Handle::NONE, self.shared.state.step);
+        let sent = self.shared.state.broadcasts.stamp(event, Handle::NONE, self.shared.next_step());
         let sending = self.commit().announce_event(sent, &words);
         match agent {
             Some(agent) => self.commit().deliver_to(agent, sent, sending.as_ref()),
