@@ -71,6 +71,9 @@ typedef enum CrowdcKind {
   CROWDC_KIND_LIST = 7,
 } CrowdcKind;
 
+// Tells a game how many steps each frame needs, and where to draw the agents between two steps.
+typedef struct CrowdcInterpolator CrowdcInterpolator;
+
 // Native code from `crowdc build`. Link its object file, and declare `extern const CrowdcPrecompiled crowdc_code;`.
 typedef struct CrowdcPrecompiled CrowdcPrecompiled;
 
@@ -124,13 +127,6 @@ typedef struct CrowdcFocus {
   double range;
 } CrowdcFocus;
 
-typedef struct CrowdcPlayer {
-  // Unless this is the host, its moves are ignored, and it should read the position instead.
-  enum CrowdcControl control;
-  // Whether the host's latest interaction or passage was refused, has failed or was cancelled.
-  bool has_failed;
-} CrowdcPlayer;
-
 // An agent's body.
 typedef struct CrowdcAgent {
   uint64_t id;
@@ -143,6 +139,28 @@ typedef struct CrowdcAgent {
   float wish[2];
   float radius;
 } CrowdcAgent;
+
+// What to draw. The arrays last until the next call on the interpolator.
+typedef struct CrowdcFrame {
+  // Every agent, with its position and heading at this frame's moment.
+  const struct CrowdcAgent *agents;
+  size_t agent_count;
+  // The ids that this frame has and the one before lacked. In the first frame, those are all.
+  const uint64_t *appeared;
+  size_t appeared_count;
+  // The ids that the frame before had and this one lacks.
+  const uint64_t *departed;
+  size_t departed_count;
+  // How far the moment lies into the last step, from 0 to 1.
+  double share;
+} CrowdcFrame;
+
+typedef struct CrowdcPlayer {
+  // Unless this is the host, its moves are ignored, and it should read the position instead.
+  enum CrowdcControl control;
+  // Whether the host's latest interaction or passage was refused, has failed or was cancelled.
+  bool has_failed;
+} CrowdcPlayer;
 
 // What an agent is doing. Each name may be null. Names last as long as the world, and equal ones have one address.
 typedef struct CrowdcActivity {
@@ -212,6 +230,13 @@ typedef struct CrowdcDiagnostic {
   // How to put it right, or null.
   const char *help;
 } CrowdcDiagnostic;
+
+// An agent that a run-time error has stopped.
+typedef struct CrowdcStopped {
+  uint64_t agent;
+  uint64_t step;
+  struct CrowdcDiagnostic diagnostic;
+} CrowdcStopped;
 
 #ifdef __cplusplus
 extern "C" {
@@ -361,6 +386,20 @@ enum CrowdcStatus crowdc_set_variable(struct CrowdcWorld *world,
 // step, within twice that in every second one, and so on up to once a second.
 enum CrowdcStatus crowdc_set_focus(struct CrowdcWorld *world, const struct CrowdcFocus *points, size_t count);
 
+// Starts with the world as it stands.
+enum CrowdcStatus crowdc_interpolator_new(struct CrowdcWorld *world, struct CrowdcInterpolator **interpolator);
+
+void crowdc_interpolator_free(struct CrowdcInterpolator *interpolator);
+
+// Begins a frame of that many seconds, and gives how many steps to take and record. A frame counts as 0.25 s at most.
+enum CrowdcStatus crowdc_interpolator_advance(struct CrowdcInterpolator *interpolator, double seconds, uint32_t *steps);
+
+// Takes note of the step that the world has just taken.
+enum CrowdcStatus crowdc_interpolator_record(struct CrowdcInterpolator *interpolator, struct CrowdcWorld *world);
+
+// What to draw, once the frame's steps have been recorded.
+enum CrowdcStatus crowdc_interpolator_frame(struct CrowdcInterpolator *interpolator, struct CrowdcFrame *frame);
+
 // As crowdc_spawn_player. `name` is that of a machine, which gets the arguments, or of an agent type.
 enum CrowdcStatus crowdc_spawn_player_as(struct CrowdcWorld *world,
                                          const char *name,
@@ -433,6 +472,12 @@ const char *crowdc_message(void);
 
 // The errors of that call, or the warnings of a program or world that it has made. They last as the message does.
 const struct CrowdcDiagnostic *crowdc_diagnostics(size_t *count);
+
+// Whether a run-time error in an agent's code stops only that agent, while the world goes on.
+enum CrowdcStatus crowdc_settings_set_isolate_errors(struct CrowdcSettings *settings, bool is_on);
+
+// Takes the agents that errors have stopped, which pile up until then. The array lasts until this is called again.
+enum CrowdcStatus crowdc_take_stopped(struct CrowdcWorld *world, const struct CrowdcStopped **first, size_t *count);
 
 // The value for an array, a list or a struct. It points to the items, which must last while it is used.
 struct CrowdcValue crowdc_list(const struct CrowdcValue *items, size_t count);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crowdc::{Scripts, Session, Settings, World};
+use crowdc::{Change, Scripts, Session, Settings, World};
 use fastrand::Rng;
 
 use crate::{on_both, program, run};
@@ -159,4 +159,18 @@ fn sleepers_do_what_those_who_ask_in_every_step_do() {
         assert!(asleep.0 == awake.0, "seed {seed}");
         assert!(asleep == play("", 1, true), "seed {seed}");
     }
+}
+
+#[test]
+fn a_watcher_sees_past_where_the_host_has_taken_a_wall_away() {
+    let scene = "WALKABLE (0 0) (30 10) GROUP guard AT (5 5) RUNS Guard GROUP thief AT (12 5) OF Thief";
+    on_both(&program(scene, &format!("{THIEF} {GUARD}")), Settings::new(), |world| {
+        for (step, tall) in [(0, "TALL 2"), (5, ""), (10, "TALL 1")] {
+            world
+                .schedule(Change::new().piece("wall", &format!("OBSTACLE (8 3) (9 7) {tall}")), step)
+                .unwrap();
+        }
+        run(world, 15);
+        assert_eq!(world.take_printed(), "10 spots\n");
+    });
 }
