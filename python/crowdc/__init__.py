@@ -41,8 +41,8 @@ from ._errors import (
     StudyError,
     UnfinishedWarning,
 )
-from ._native import VERSION
 from ._interpolator import Interpolator
+from ._native import VERSION
 from ._plan import Island, Plan, plan
 from ._program import Program, TestResult, check, compile, run_tests
 from ._results import Study

@@ -165,7 +165,7 @@ fn a_wrong_request_is_refused_and_changes_nothing() {
         World::new(&program(&format!("{HOUSE} GROUP g AT (5 2)"), HERO), &Settings::new()).unwrap();
     let hero = world.spawn_player([3.0, 9.0, 0.0]).unwrap();
     let before = world.hash();
-    let cases: [(u64, &str, Option<&str>, &[Value], &str); 9] = [
+    let cases: [(_, _, _, &[Value], _); 9] = [
         (9, "rest", None, &[], "no agent #9"),
         (1, "rest", None, &[], "#1 is no player"),
         (hero, "sofa", None, &[], "sofa"),

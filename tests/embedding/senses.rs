@@ -75,7 +75,7 @@ fn a_watch_outlasts_edits_and_rewinds() {
     };
     let plain = printed(|_| {});
     assert!(plain.ends_with(" spots\n"), "{plain}");
-    assert_eq!(printed(|session| _ = session.rewind(7).unwrap()), plain);
+    assert_eq!(printed(|session| session.rewind(7).unwrap()), plain);
     assert_eq!(printed(|session| _ = session.evaluate("1 + 1").unwrap()), plain);
 }
 
