@@ -71,7 +71,7 @@ fn the_page_of_built_ins_is_up_to_date() {
     let sections: [(&str, &[Effect]); 5] = [
         ("Maths", &[Effect::Pure]),
         ("Chance", &[Effect::Draws]),
-        ("The clock and the world", &[Effect::Reads, Effect::Steady]),
+        ("The clock and the world", &[Effect::Reads, Effect::Senses, Effect::Steady]),
         ("Acts", &[Effect::Acts]),
         ("Long calls, for `DO` bodies", &[Effect::Long]),
     ];

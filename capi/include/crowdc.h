@@ -45,6 +45,16 @@ typedef enum CrowdcStatus {
   CROWDC_STATUS_INTERNAL = 9,
 } CrowdcStatus;
 
+// Who moves a player's body.
+typedef enum CrowdcControl {
+  // No object has it.
+  CROWDC_CONTROL_HOST = 0,
+  // An object walks it to a spot, or keeps it there or in a queue.
+  CROWDC_CONTROL_LED = 1,
+  // It rides on an object, such as a lift.
+  CROWDC_CONTROL_CARRIED = 2,
+} CrowdcControl;
+
 // Which field of a value counts.
 typedef enum CrowdcKind {
   // `none`, an agent that has left, or no result.
@@ -60,6 +70,9 @@ typedef enum CrowdcKind {
   // An array, a list, or the fields of a struct in order. `integer` counts the items; see crowdc_list and crowdc_item.
   CROWDC_KIND_LIST = 7,
 } CrowdcKind;
+
+// Tells a game how many steps each frame needs, and where to draw the agents between two steps.
+typedef struct CrowdcInterpolator CrowdcInterpolator;
 
 // Native code from `crowdc build`. Link its object file, and declare `extern const CrowdcPrecompiled crowdc_code;`.
 typedef struct CrowdcPrecompiled CrowdcPrecompiled;
@@ -126,6 +139,28 @@ typedef struct CrowdcAgent {
   float wish[2];
   float radius;
 } CrowdcAgent;
+
+// What to draw. The arrays last until the next call on the interpolator.
+typedef struct CrowdcFrame {
+  // Every agent, with its position and heading at this frame's moment.
+  const struct CrowdcAgent *agents;
+  size_t agent_count;
+  // The ids that this frame has and the one before lacked. In the first frame, those are all.
+  const uint64_t *appeared;
+  size_t appeared_count;
+  // The ids that the frame before had and this one lacks.
+  const uint64_t *departed;
+  size_t departed_count;
+  // How far the moment lies into the last step, from 0 to 1.
+  double share;
+} CrowdcFrame;
+
+typedef struct CrowdcPlayer {
+  // Unless this is the host, its moves are ignored, and it should read the position instead.
+  enum CrowdcControl control;
+  // Whether the host's latest interaction or passage was refused, has failed or was cancelled.
+  bool has_failed;
+} CrowdcPlayer;
 
 // What an agent is doing. Each name may be null. Names last as long as the world, and equal ones have one address.
 typedef struct CrowdcActivity {
@@ -195,6 +230,13 @@ typedef struct CrowdcDiagnostic {
   // How to put it right, or null.
   const char *help;
 } CrowdcDiagnostic;
+
+// An agent that a run-time error has stopped.
+typedef struct CrowdcStopped {
+  uint64_t agent;
+  uint64_t step;
+  struct CrowdcDiagnostic diagnostic;
+} CrowdcStopped;
 
 #ifdef __cplusplus
 extern "C" {
@@ -288,8 +330,9 @@ enum CrowdcStatus crowdc_spawn_player(struct CrowdcWorld *world, double x, doubl
 enum CrowdcStatus crowdc_remove_agent(struct CrowdcWorld *world, uint64_t id);
 
 // Puts an agent at a position, as if it had walked there since the last step. It stays until it is moved again or
-// released. No wall stops the move, and one faster than 15 m/s is a jump. The height picks the floor or the stairs.
-// The agent still finds its path, and has a `wish` after each step. While it rides on an object, this does nothing.
+// released. No wall stops the move, and one faster than 15 m/s is a jump. It is on the highest floor or stairs with
+// ground under the position. The agent still finds its path, and has a `wish` after each step. While it rides on an
+// object, or is a player that an object leads, this does nothing.
 enum CrowdcStatus crowdc_move_agent(struct CrowdcWorld *world, uint64_t id, double x, double y, double height);
 
 // Turns an agent. One that the host moves keeps that heading, until it is given another or (0, 0).
@@ -343,6 +386,50 @@ enum CrowdcStatus crowdc_set_variable(struct CrowdcWorld *world,
 // step, within twice that in every second one, and so on up to once a second.
 enum CrowdcStatus crowdc_set_focus(struct CrowdcWorld *world, const struct CrowdcFocus *points, size_t count);
 
+// Starts with the world as it stands.
+enum CrowdcStatus crowdc_interpolator_new(struct CrowdcWorld *world, struct CrowdcInterpolator **interpolator);
+
+void crowdc_interpolator_free(struct CrowdcInterpolator *interpolator);
+
+// Begins a frame of that many seconds, and gives how many steps to take and record. A frame counts as 0.25 s at most.
+enum CrowdcStatus crowdc_interpolator_advance(struct CrowdcInterpolator *interpolator, double seconds, uint32_t *steps);
+
+// Takes note of the step that the world has just taken.
+enum CrowdcStatus crowdc_interpolator_record(struct CrowdcInterpolator *interpolator, struct CrowdcWorld *world);
+
+// What to draw, once the frame's steps have been recorded.
+enum CrowdcStatus crowdc_interpolator_frame(struct CrowdcInterpolator *interpolator, struct CrowdcFrame *frame);
+
+// As crowdc_spawn_player. `name` is that of a machine, which gets the arguments, or of an agent type.
+enum CrowdcStatus crowdc_spawn_player_as(struct CrowdcWorld *world,
+                                         const char *name,
+                                         const struct CrowdcValue *arguments,
+                                         size_t count,
+                                         double x,
+                                         double y,
+                                         double height,
+                                         uint64_t *id);
+
+// Moves a player as crowdc_move_agent does, unless it would walk into an object with a passage, such as a door or a
+// lift. That object then leads it through. If it has no passage from that side, the player stays.
+enum CrowdcStatus crowdc_walk_player(struct CrowdcWorld *world, uint64_t id, double x, double y, double height);
+
+// Has an object lead a player through a behaviour, from the next step on. If `behavior` is null, it is the first on
+// offer. If the object has only passages, as a door has, it is the one that the player stands before.
+enum CrowdcStatus crowdc_interact(struct CrowdcWorld *world,
+                                  uint64_t id,
+                                  const char *object,
+                                  const char *behavior,
+                                  const struct CrowdcValue *arguments,
+                                  size_t count);
+
+// Ends a player's use of an object in the next step. A behaviour that is Uninterrupted, such as a ride, first goes on
+// to its end.
+enum CrowdcStatus crowdc_cancel_interaction(struct CrowdcWorld *world, uint64_t id);
+
+// Who moves a player, and how its latest use of an object has ended.
+enum CrowdcStatus crowdc_player(struct CrowdcWorld *world, uint64_t id, struct CrowdcPlayer *player);
+
 // Everyone's body. The order may change with each step and each change to the world. Like each array below, it lasts
 // until the same function is called again on this world, or the world is freed.
 enum CrowdcStatus crowdc_agents(struct CrowdcWorld *world, const struct CrowdcAgent **first, size_t *count);
@@ -385,6 +472,12 @@ const char *crowdc_message(void);
 
 // The errors of that call, or the warnings of a program or world that it has made. They last as the message does.
 const struct CrowdcDiagnostic *crowdc_diagnostics(size_t *count);
+
+// Whether a run-time error in an agent's code stops only that agent, while the world goes on.
+enum CrowdcStatus crowdc_settings_set_isolate_errors(struct CrowdcSettings *settings, bool is_on);
+
+// Takes the agents that errors have stopped, which pile up until then. The array lasts until this is called again.
+enum CrowdcStatus crowdc_take_stopped(struct CrowdcWorld *world, const struct CrowdcStopped **first, size_t *count);
 
 // The value for an array, a list or a struct. It points to the items, which must last while it is used.
 struct CrowdcValue crowdc_list(const struct CrowdcValue *items, size_t count);

@@ -18,6 +18,7 @@ from ._data import (
     Group,
     Object,
     Part,
+    Player,
     RunningMachine,
     Statistics,
     Summary,
@@ -40,8 +41,8 @@ from ._errors import (
     StudyError,
     UnfinishedWarning,
 )
-from ._native import VERSION
 from ._interpolator import Interpolator
+from ._native import VERSION
 from ._plan import Island, Plan, plan
 from ._program import Program, TestResult, check, compile, run_tests
 from ._results import Study
@@ -77,6 +78,7 @@ __all__ = [
     "Part",
     "Place",
     "Plan",
+    "Player",
     "Polygon",
     "Program",
     "RefusedError",

@@ -41,4 +41,4 @@ pub use state::log::{Control, Happening, Loss, Lost, Phase};
 pub use state::records::Figures;
 pub use systems::deciding::scheduler::Budget;
 pub use value::Value;
-pub use world::{AgentPosition, GroupState, Prepared, Preparer, Settings, World};
+pub use world::{AgentPosition, GroupState, PlayerState, Prepared, Preparer, Settings, World};

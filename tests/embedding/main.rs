@@ -11,6 +11,7 @@ mod forging;
 mod frames;
 mod meshes;
 mod moving;
+mod players;
 #[cfg(all(feature = "aot", target_os = "linux"))]
 mod precompiled;
 mod processes;

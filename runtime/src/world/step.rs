@@ -34,6 +34,7 @@ impl World {
         if stage <= Some(Stage::Objects) {
             self.processes().run_objects();
             self.end_stage(Stage::Objects)?;
+            self.mechanics().hand_over_players();
             self.movement().retry_routes();
             self.members().update_groups();
             self.commit().notify_groups();
