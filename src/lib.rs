@@ -26,7 +26,7 @@
 //! |---|---|
 //! | Draw the plan, the agents and the objects | [`Scene`], [`AgentView`], [`Object`] |
 //! | Draw them between two steps | [`Interpolator`] |
-//! | Add, move and remove parts of the level | [`Change`], [`Preparation`], [`Loss`] |
+//! | Add, move and remove parts of the level | [`LevelChange`], [`Preparation`], [`Loss`] |
 //! | Write a trajectory, a trace, measures or a summary | [`Recording`], with a [`Recorder`] for each output |
 //! | Run many seeds, and estimate what they record | [`Study`] |
 //! | Compare options | [`Sweep`], [`Comparison`] |
@@ -77,11 +77,11 @@ struct Manual;
 struct Games;
 
 pub use api::{
-    Activity, Agent, AgentView, Attendance, Change, Check, Diagnostic, Drawing, Ending, Error, ErrorKind,
-    Event, Floor, Footprint, Group, Happening, Island, Label, Language, Loss, LossKind, Machine, Membership,
-    Object, Part, Place, Polygon, Preparation, Program, Purpose, Reading, Report, Revision, RunningMachine,
-    Scene, Scripts, Session, Settings, Snapshot, Stairs, Statistics, Stopped, Summary, Test, Timings,
-    Trouble, Venue, World,
+    Activity, Agent, AgentView, Attendance, Check, Diagnostic, Drawing, Ending, Error, ErrorKind, Event,
+    Floor, Footprint, Group, Happening, Island, Label, Language, LevelChange, Loss, LossKind, Machine,
+    Membership, Object, Part, Place, Polygon, Preparation, Program, Purpose, Reading, Report, Revision,
+    RunningMachine, Scene, Scripts, Session, Settings, Snapshot, Stairs, Statistics, Stopped, Summary, Test,
+    Timings, Trouble, Venue, World,
 };
 pub use interpolator::Interpolator;
 pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};

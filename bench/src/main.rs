@@ -26,6 +26,7 @@ mod rivals;
 mod scenes;
 mod sized_scenes;
 mod station;
+mod streaming;
 mod viewer;
 
 use std::process::{Command, ExitCode};
@@ -57,6 +58,7 @@ const PARTS: &[(&str, Part)] = &[
     ("live", live::all),
     ("viewer", viewer::against_no_viewer),
     ("embedding", embedding::all),
+    ("streaming", streaming::against_other_steps),
     ("party", party::against_loners),
     ("objects", objects::against_walking),
     ("growth", growth::tenfold),

@@ -45,6 +45,16 @@ typedef enum CrowdcStatus {
   CROWDC_STATUS_INTERNAL = 9,
 } CrowdcStatus;
 
+// What sort of loss it is.
+typedef enum CrowdcLossKind {
+  // The agent stood on ground, and now has none under it.
+  CROWDC_LOSS_KIND_GROUND = 0,
+  // The agent was on its way to a place, an object or a floor that is gone.
+  CROWDC_LOSS_KIND_GOAL = 1,
+  // A variable held a place or an object that is gone, and now holds `none`.
+  CROWDC_LOSS_KIND_VARIABLE = 2,
+} CrowdcLossKind;
+
 // Which field of a value counts.
 typedef enum CrowdcKind {
   // `none`, an agent that has left, or no result.
@@ -61,8 +71,18 @@ typedef enum CrowdcKind {
   CROWDC_KIND_LIST = 7,
 } CrowdcKind;
 
+// Pieces, obstacles and objects that come, move or go together. Whatever is put under a name replaces what had that
+// name. crowdc_schedule reports a name or a number that will not do.
+typedef struct CrowdcChange CrowdcChange;
+
+// Tells a game how many steps each frame needs, and where to draw the agents between two steps.
+typedef struct CrowdcInterpolator CrowdcInterpolator;
+
 // Native code from `crowdc build`. Link its object file, and declare `extern const CrowdcPrecompiled crowdc_code;`.
 typedef struct CrowdcPrecompiled CrowdcPrecompiled;
+
+// The slow work of a change.
+typedef struct CrowdcPreparation CrowdcPreparation;
 
 // Scripts that have no errors.
 typedef struct CrowdcProgram CrowdcProgram;
@@ -126,6 +146,33 @@ typedef struct CrowdcAgent {
   float wish[2];
   float radius;
 } CrowdcAgent;
+
+// What to draw. The arrays last until the next call on the interpolator.
+typedef struct CrowdcFrame {
+  // Every agent, with its position and heading at this frame's moment.
+  const struct CrowdcAgent *agents;
+  size_t agent_count;
+  // The ids that this frame has and the one before lacked. In the first frame, those are all.
+  const uint64_t *appeared;
+  size_t appeared_count;
+  // The ids that the frame before had and this one lacks.
+  const uint64_t *departed;
+  size_t departed_count;
+  // How far the moment lies into the last step, from 0 to 1.
+  double share;
+} CrowdcFrame;
+
+// One thing that an edit or a change of the level has taken away.
+typedef struct CrowdcLoss {
+  uint64_t step;
+  enum CrowdcLossKind kind;
+  // It is 0 for a global, and for a variable of a scenario or an object.
+  uint64_t agent;
+  // The place, tag or object that is gone, or null.
+  const char *name;
+  // The variable, as crowdc_variable or crowdc_global takes it, or null.
+  const char *variable;
+} CrowdcLoss;
 
 // What an agent is doing. Each name may be null. Names last as long as the world, and equal ones have one address.
 typedef struct CrowdcActivity {
@@ -195,6 +242,13 @@ typedef struct CrowdcDiagnostic {
   // How to put it right, or null.
   const char *help;
 } CrowdcDiagnostic;
+
+// An agent that a run-time error has stopped.
+typedef struct CrowdcStopped {
+  uint64_t agent;
+  uint64_t step;
+  struct CrowdcDiagnostic diagnostic;
+} CrowdcStopped;
 
 #ifdef __cplusplus
 extern "C" {
@@ -343,6 +397,73 @@ enum CrowdcStatus crowdc_set_variable(struct CrowdcWorld *world,
 // step, within twice that in every second one, and so on up to once a second.
 enum CrowdcStatus crowdc_set_focus(struct CrowdcWorld *world, const struct CrowdcFocus *points, size_t count);
 
+// Starts with the world as it stands.
+enum CrowdcStatus crowdc_interpolator_new(struct CrowdcWorld *world, struct CrowdcInterpolator **interpolator);
+
+void crowdc_interpolator_free(struct CrowdcInterpolator *interpolator);
+
+// Begins a frame of that many seconds, and gives how many steps to take and record. A frame counts as 0.25 s at most.
+enum CrowdcStatus crowdc_interpolator_advance(struct CrowdcInterpolator *interpolator, double seconds, uint32_t *steps);
+
+// Takes note of the step that the world has just taken.
+enum CrowdcStatus crowdc_interpolator_record(struct CrowdcInterpolator *interpolator, struct CrowdcWorld *world);
+
+// What to draw, once the frame's steps have been recorded.
+enum CrowdcStatus crowdc_interpolator_frame(struct CrowdcInterpolator *interpolator, struct CrowdcFrame *frame);
+
+// Makes a change of nothing. It never gives null.
+struct CrowdcChange *crowdc_change_new(void);
+
+void crowdc_change_free(struct CrowdcChange *change);
+
+// Puts a piece of the level, written as a .vic file.
+enum CrowdcStatus crowdc_change_piece(struct CrowdcChange *change, const char *name, const char *source);
+
+// Gives a file to a piece that this change has put. A piece reads nothing else but the library.
+enum CrowdcStatus crowdc_change_file(struct CrowdcChange *change,
+                                     const char *piece,
+                                     const char *name,
+                                     const uint8_t *bytes,
+                                     size_t length);
+
+// Puts an obstacle on the floor nearest to that height. `corners` has an x and a y for each of `count`: those of a
+// polygon, or two of a box.
+enum CrowdcStatus crowdc_change_obstacle(struct CrowdcChange *change,
+                                         const char *name,
+                                         const double *corners,
+                                         size_t count,
+                                         double height);
+
+// Puts a smart object of a type that the scripts or a piece import, with its x axis along that direction.
+enum CrowdcStatus crowdc_change_object(struct CrowdcChange *change,
+                                       const char *name,
+                                       const char *object_type,
+                                       double x,
+                                       double y,
+                                       double height,
+                                       double axis_x,
+                                       double axis_y);
+
+// Takes out a piece, an obstacle or an object that a change has put.
+enum CrowdcStatus crowdc_change_remove(struct CrowdcChange *change, const char *name);
+
+// Has the level change right before the step with that number. That step waits for the preparation, and does it
+// itself if nobody has. If the change fails, that crowdc_step drops it, and takes no step. `preparation` may be null.
+enum CrowdcStatus crowdc_schedule(struct CrowdcWorld *world,
+                                  const struct CrowdcChange *change,
+                                  uint64_t step,
+                                  struct CrowdcPreparation **preparation);
+
+// Compiles, meshes, builds routes and makes native code, on the calling thread. That may be any thread, while the world
+// steps. It fails if the level would have errors.
+enum CrowdcStatus crowdc_preparation_run(const struct CrowdcPreparation *preparation);
+
+// The change stays scheduled.
+void crowdc_preparation_free(struct CrowdcPreparation *preparation);
+
+// Takes what edits and changes have taken away, which piles up until then. The array lasts until this is called again.
+enum CrowdcStatus crowdc_take_losses(struct CrowdcWorld *world, const struct CrowdcLoss **first, size_t *count);
+
 // Everyone's body. The order may change with each step and each change to the world. Like each array below, it lasts
 // until the same function is called again on this world, or the world is freed.
 enum CrowdcStatus crowdc_agents(struct CrowdcWorld *world, const struct CrowdcAgent **first, size_t *count);
@@ -385,6 +506,12 @@ const char *crowdc_message(void);
 
 // The errors of that call, or the warnings of a program or world that it has made. They last as the message does.
 const struct CrowdcDiagnostic *crowdc_diagnostics(size_t *count);
+
+// Whether a run-time error in an agent's code stops only that agent, while the world goes on.
+enum CrowdcStatus crowdc_settings_set_isolate_errors(struct CrowdcSettings *settings, bool is_on);
+
+// Takes the agents that errors have stopped, which pile up until then. The array lasts until this is called again.
+enum CrowdcStatus crowdc_take_stopped(struct CrowdcWorld *world, const struct CrowdcStopped **first, size_t *count);
 
 // The value for an array, a list or a struct. It points to the items, which must last while it is used.
 struct CrowdcValue crowdc_list(const struct CrowdcValue *items, size_t count);

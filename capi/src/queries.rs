@@ -5,6 +5,7 @@ use std::ptr;
 
 use crowdc::Happening;
 
+use crate::level::Loss;
 use crate::names::{Names, RecentNames};
 use crate::status::{Outcome, Status, lend_text, non_null, text};
 use crate::stopped::Stopped;
@@ -103,6 +104,8 @@ pub(crate) struct Lent {
     pub value_contents: Contents,
     pub snapshot: Vec<u8>,
     pub printed: CString,
+    pub losses: Vec<Loss>,
+    pub loss_texts: Vec<CString>,
     pub stopped: Vec<Stopped>,
     pub stopped_texts: Vec<CString>,
 }

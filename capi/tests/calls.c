@@ -245,6 +245,25 @@ static void interpolates(CrowdcWorld *world) {
     crowdc_interpolator_free(interpolator);
 }
 
+// hosts/game.c makes the changes that succeed.
+static void refuses_bad_changes(CrowdcWorld *world) {
+    CrowdcLevelChange *change = crowdc_level_change_new();
+    CrowdcPreparation *preparation = NULL;
+    uint64_t step = 0;
+    OK(crowdc_clock(world, &step, NULL, NULL));
+    GIVES(ARGUMENT, crowdc_level_change_obstacle(change, "rock", NULL, 2, 0));
+    OK(crowdc_level_change_object(change, "pet", "dragon", 5, 5, 0, 1, 0));
+    GIVES(ARGUMENT, crowdc_schedule(world, change, step - 1, &preparation));
+    OK(crowdc_schedule(world, change, step, &preparation));
+    GIVES(SCRIPTS, crowdc_preparation_run(preparation));
+    GIVES(SCRIPTS, crowdc_step(world));
+    SAYS("dragon");
+    OK(crowdc_level_change_remove(change, "rock"));
+    GIVES(NO_NAME, crowdc_schedule(world, change, step, NULL));
+    crowdc_preparation_free(preparation);
+    crowdc_level_change_free(change);
+}
+
 int main(void) {
     CrowdcProgram *program = compiled();
     CrowdcSettings *settings = crowdc_settings_new();
@@ -291,6 +310,7 @@ int main(void) {
     SAYS("taken again");
     isolates_errors(program);
     interpolates(copy);
+    refuses_bad_changes(copy);
     crowdc_program_free(program);
     current = copy;
     spawn_fan(copy, "odd");

@@ -40,8 +40,9 @@ from ._errors import (
     StudyError,
     UnfinishedWarning,
 )
-from ._native import VERSION
 from ._interpolator import Interpolator
+from ._level import LevelChange, Loss, Preparation
+from ._native import VERSION
 from ._plan import Island, Plan, plan
 from ._program import Program, TestResult, check, compile, run_tests
 from ._results import Study
@@ -69,6 +70,8 @@ __all__ = [
     "Interpolator",
     "Island",
     "Label",
+    "LevelChange",
+    "Loss",
     "Machine",
     "NoAgentError",
     "NoNameError",
@@ -78,6 +81,7 @@ __all__ = [
     "Place",
     "Plan",
     "Polygon",
+    "Preparation",
     "Program",
     "RefusedError",
     "Run",

@@ -21,7 +21,8 @@ from ._data import (
     Trouble,
     summary_of,
 )
-from ._errors import ArgumentError, Diagnostic, RefusedError, Stopped, diagnostics_of, warn
+from ._errors import Diagnostic, RefusedError, Stopped, diagnostics_of, warn
+from ._level import LevelChange, Loss, Preparation, position_of
 from ._native import World as NativeWorld
 from ._plan import Plan, plan_of
 from ._program import Program, program_of
@@ -82,6 +83,24 @@ class World:
         notes = self._native.edit(program._native)
         self._program = program
         return notes
+
+    def schedule(self, change: LevelChange, step: int | None = None) -> Preparation:
+        """Has the level change right before that step, or else the next.
+
+        The step waits for the preparation, and does it itself if nobody has run it.
+        """
+        self._own_program("changed in place; use its `declare`")
+        step = self.steps if step is None else whole("step", step)
+        return Preparation(change._native.schedule(self._native, step))
+
+    @property
+    def pieces(self) -> list[str]:
+        """The names of the pieces, obstacles and objects that changes have put."""
+        return list(self._native.data("pieces"))
+
+    def take_losses(self) -> list[Loss]:
+        """Takes what edits and changes have taken away from agents and variables. It piles up until it is taken."""
+        return [Loss(**it) for it in self._native.take_losses()]
 
     def _own_program(self, doing: str) -> Program:
         if self._program is None:
@@ -285,11 +304,11 @@ class World:
 
     def spawn(self, name: str, *arguments: Any, at: Point) -> AgentId:
         """Adds an agent at the nearest free spot. `name` is a machine, which gets the arguments, or an agent type."""
-        return AgentId(self._native.spawn(name, arguments, _position(at)))
+        return AgentId(self._native.spawn(name, arguments, position_of(at)))
 
     def spawn_player(self, at: Point) -> AgentId:
         """Adds an agent with no machine, for you to move. The others sense it, walk round it and make way for it."""
-        return AgentId(self._native.spawn_player(_position(at)))
+        return AgentId(self._native.spawn_player(position_of(at)))
 
     def remove_agent(self, id: int) -> None:
         """Takes an agent out, as its own `leave()` would."""
@@ -297,7 +316,7 @@ class World:
 
     def move_agent(self, id: int, to: Point) -> None:
         """Puts an agent at a position, and keeps it there until it is moved again or released."""
-        self._native.move_agent(id, _position(to))
+        self._native.move_agent(id, position_of(to))
 
     def turn_agent(self, id: int, heading: Point) -> None:
         self._native.turn_agent(id, tuple(heading))
@@ -370,7 +389,7 @@ class World:
 
     def move_object(self, name: str, to: Point) -> None:
         """Puts a smart object at a position, with its riders."""
-        self._native.move_object(name, _position(to))
+        self._native.move_object(name, position_of(to))
 
     # Figures and explanations
 
@@ -418,9 +437,3 @@ class World:
     def why(self, who: int | str) -> str:
         """Why an agent or a scenario stays in its states, or what goes on at an object, as `:why` tells it."""
         return self._native.why(str(who))
-
-
-def _position(point: Point) -> tuple[float, ...]:
-    if len(point) not in (2, 3):
-        raise ArgumentError(f"a position is (x, y) or (x, y, height), not {point!r}")
-    return (*point, 0.0)[:3]

@@ -5,6 +5,7 @@ mod agents;
 mod describe;
 mod errors;
 mod interpolator;
+mod level;
 mod program;
 mod recording;
 mod session;
@@ -37,6 +38,7 @@ mod _native {
     use super::{
         command,
         interpolator::Interpolator,
+        level::{LevelChange, Preparation},
         program::{Program, Scripts},
         session::Session,
         settings::Settings,

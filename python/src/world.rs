@@ -217,6 +217,10 @@ impl World {
         self.read(py, |world| Ok(Json(json!(world.take_events()))))
     }
 
+    fn take_losses(&self, py: Python) -> PyResult<Json> {
+        self.read(py, |world| Ok(Json(json!(world.take_losses()))))
+    }
+
     fn take_stopped(&self, py: Python) -> PyResult<Vec<(u64, u64, Json)>> {
         let stopped = self.read(py, |world| Ok(world.take_stopped()))?;
         self.settings().forget_raised();
@@ -277,6 +281,7 @@ impl World {
                 "objects" => world.objects().map(describe::object).collect(),
                 "served" => describe::served(world),
                 "plan" => describe::plan(world),
+                "pieces" => json!(Vec::from_iter(world.pieces())),
                 "groups" => json!(Vec::from_iter(world.groups())),
                 "records" => json!(world.records()),
                 "trapped" => json!(world.trapped()),

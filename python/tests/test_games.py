@@ -1,5 +1,8 @@
 """What a game needs of a world."""
 
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -48,3 +51,24 @@ def test_a_frame_lies_between_two_steps():
     assert interpolator.share == pytest.approx(0.25)
     with pytest.raises(crowdc.ArgumentError):
         interpolator.advance(-1)
+
+
+def test_a_piece_comes_at_its_step_and_its_loss_is_told():
+    world = walkers()
+    ground = {"yard.wkt": "POLYGON ((0 10, 9 10, 9 20, 0 20, 0 10))"}
+    change = crowdc.LevelChange().piece("yard", 'IMPORT "std/bench.sobj" WALKABLE FILE "yard.wkt"', ground)
+    change.obstacle("rock", [(20, 0), (21, 1)]).object("seat", "bench", at=(5, 18))
+    with ThreadPoolExecutor() as loader:
+        prepared = loader.submit(world.schedule(change, 3).run)
+        world.step(3)
+        assert world.pieces == []
+        world.step()
+        prepared.result()
+    assert (world.pieces, list(world.objects)) == (["yard", "rock", "seat"], ["seat"])
+    player = world.spawn_player((2, 15))
+    assert pickle.loads(pickle.dumps(world)).hash == world.hash
+    world.schedule(crowdc.LevelChange().remove("yard").remove("seat"))
+    world.step()
+    assert world.take_losses() == [crowdc.Loss(4, "ground", player, None, None)]
+    with pytest.raises(crowdc.ScriptError, match="<bad>"):
+        world.schedule(crowdc.LevelChange().piece("bad", "WALKABLE")).run()

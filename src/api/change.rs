@@ -11,7 +11,7 @@ use super::{Error, ErrorKind};
 /// names. They share one set of names. Whatever is put under a name replaces what had that name.
 ///
 /// ```
-/// let change = crowdc::Change::new()
+/// let change = crowdc::LevelChange::new()
 ///     .piece("yard", r#"WALKABLE FILE "yard.wkt"  well POSITION (25 5)"#)
 ///     .file("yard", "yard.wkt", "POLYGON ((20 0, 30 0, 30 10, 20 10, 20 0))")
 ///     .obstacle("cart", &[[4.0, 4.0], [6.0, 5.0]], 0.0)
@@ -20,7 +20,7 @@ use super::{Error, ErrorKind};
 /// ```
 #[derive(Clone, Default)]
 #[must_use]
-pub struct Change {
+pub struct LevelChange {
     edits: Vec<Edit>,
     /// What was wrong with the first call that had a mistake.
     mistake: Option<String>,
@@ -32,14 +32,14 @@ enum Edit {
     Remove(String),
 }
 
-impl Change {
+impl LevelChange {
     /// A change of nothing.
-    pub fn new() -> Change {
-        Change::default()
+    pub fn new() -> LevelChange {
+        LevelChange::default()
     }
 
     /// Puts a piece of the level, written as a `.vic` file. It can use all that the scripts and the other pieces declare.
-    pub fn piece(mut self, name: &str, text: &str) -> Change {
+    pub fn piece(mut self, name: &str, text: &str) -> LevelChange {
         let is_fit = |letter: char| !letter.is_control() && !"/\\:<>".contains(letter);
         if name.is_empty() || !name.chars().all(is_fit) {
             return self
@@ -51,7 +51,7 @@ impl Change {
 
     /// Gives a file to a piece that this change has put: a plan, a table, a shape or a script to import. A piece reads
     /// nothing else but the library.
-    pub fn file(mut self, piece: &str, name: &str, bytes: impl AsRef<[u8]>) -> Change {
+    pub fn file(mut self, piece: &str, name: &str, bytes: impl AsRef<[u8]>) -> LevelChange {
         let found = self.edits.iter_mut().rev().find_map(|edit| match edit {
             Edit::Put(own) if own.name == piece => Some(own),
             _ => None,
@@ -64,7 +64,7 @@ impl Change {
     }
 
     /// Puts an obstacle on the floor nearest to that height. Its outline is a polygon, or two corners of a box.
-    pub fn obstacle(self, name: &str, outline: &[[f64; 2]], height: f64) -> Change {
+    pub fn obstacle(self, name: &str, outline: &[[f64; 2]], height: f64) -> LevelChange {
         if outline.len() < 2 || !outline.as_flattened().iter().chain([&height]).all(|it| it.is_finite()) {
             return self
                 .mistaken(format!("the obstacle `{name}` needs two corners or more, and finite numbers"));
@@ -78,7 +78,7 @@ impl Change {
 
     /// Puts a smart object of a type that the scripts or a piece import, with its x axis along `axis`. Scripts know it by
     /// that name. If it was there already, it keeps its variables, and its processes begin again.
-    pub fn object(self, name: &str, ty: &str, position: [f64; 3], axis: [f64; 2]) -> Change {
+    pub fn object(self, name: &str, ty: &str, position: [f64; 3], axis: [f64; 2]) -> LevelChange {
         let is_word =
             |word: &str| !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || it == '_');
         if !is_word(name) || !is_word(ty) {
@@ -97,12 +97,12 @@ impl Change {
     }
 
     /// Takes out a piece, an obstacle or an object that a change has put.
-    pub fn remove(mut self, name: &str) -> Change {
+    pub fn remove(mut self, name: &str) -> LevelChange {
         self.edits.push(Edit::Remove(name.into()));
         self
     }
 
-    fn mistaken(mut self, why: String) -> Change {
+    fn mistaken(mut self, why: String) -> LevelChange {
         self.mistake.get_or_insert(why);
         self
     }
@@ -129,7 +129,7 @@ impl Change {
     }
 }
 
-impl fmt::Debug for Change {
+impl fmt::Debug for LevelChange {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let edits = self.edits.iter().map(|edit| match edit {
             Edit::Put(piece) => ("put", &piece.name),

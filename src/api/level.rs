@@ -7,17 +7,17 @@ use crowdc_compiler::Source;
 use crowdc_runtime::{Prepared, Preparer};
 
 use super::project::{Compiled, Project};
-use super::{Change, Error, ErrorKind, World};
+use super::{Error, ErrorKind, LevelChange, World};
 
-/// The slow work of a [`Change`]: compiling, meshing, building the routes that are in use, and making native code. Send
+/// The slow work of a [`LevelChange`]: compiling, meshing, building the routes that are in use, and making native code. Send
 /// it to any thread, and [`run`](Preparation::run) it there while the world steps.
 ///
 /// ```
-/// use crowdc::{Change, Scripts, Settings, World};
+/// use crowdc::{LevelChange, Scripts, Settings, World};
 ///
 /// let program = Scripts::new().text("a.vic", "WALKABLE (0 0) (20 10)").compile()?;
 /// let mut world = World::new(&program, &Settings::new())?;
-/// let preparation = world.schedule(Change::new().piece("east", "WALKABLE (20 0) (40 10)  far POSITION (39 5)"), 5)?;
+/// let preparation = world.schedule(LevelChange::new().piece("east", "WALKABLE (20 0) (40 10)  far POSITION (39 5)"), 5)?;
 /// let loader = std::thread::spawn(move || preparation.run());
 /// for _ in 0..6 {
 ///     world.step()?;
@@ -45,7 +45,7 @@ struct Ready {
 
 pub(super) struct Scheduled {
     step: u64,
-    change: Change,
+    change: LevelChange,
     /// The job's project, which can be read without waiting for the job.
     expected: Project,
     preparation: Preparation,
@@ -93,7 +93,7 @@ impl World {
     ///
     /// The step waits for the preparation, and does it itself if nobody has. So the run is the same however long that
     /// takes. It also prepares anew if the scripts or the level are not what they were expected to be.
-    pub fn schedule(&mut self, change: Change, step: u64) -> Result<Preparation, Error> {
+    pub fn schedule(&mut self, change: LevelChange, step: u64) -> Result<Preparation, Error> {
         if step < self.steps() {
             let why = format!("step {step} has been taken; the next is {}", self.steps());
             return Err(Error::new(ErrorKind::Argument, why));

@@ -8,11 +8,11 @@ use super::World;
 /// One thing that an edit or a change of the level has taken away.
 ///
 /// ```
-/// use crowdc::{Change, LossKind, Scripts, Settings, World};
+/// use crowdc::{LevelChange, LossKind, Scripts, Settings, World};
 ///
 /// let program = Scripts::new().text("a.vic", "WALKABLE (0 0) (20 10)  GROUP g AT (5 5)").compile()?;
 /// let mut world = World::new(&program, &Settings::new())?;
-/// world.schedule(Change::new().obstacle("rock", &[[4.0, 4.0], [6.0, 6.0]], 0.0), 0)?;
+/// world.schedule(LevelChange::new().obstacle("rock", &[[4.0, 4.0], [6.0, 6.0]], 0.0), 0)?;
 /// world.step()?;
 /// let loss = world.take_losses().remove(0);
 /// assert_eq!((loss.kind, loss.agent), (LossKind::Ground, Some(1)));
@@ -29,8 +29,8 @@ pub struct Loss {
     pub agent: Option<u64>,
     /// The place, tag or object that is gone. It is `None` for ground, and for a goal that was a point.
     pub name: Option<String>,
-    /// The variable, as `variable` or `global` takes it: `home`, `Walker.goal` or `door.target`. Any local of a
-    /// machine's `DO` is `Walker.DO`.
+    /// The variable, as `variable` or `global` takes it: `home`, `Walker.goal` or `door.target`. A local of a
+    /// `DO`, or an argument of a call that it waits for, goes by that `DO`: `Walker.going.DO`.
     pub variable: Option<String>,
 }
 

@@ -27,7 +27,7 @@ mod tests;
 mod world;
 
 pub use agents::{Activity, Agent, AgentView, Attendance, Membership, RunningMachine, Venue};
-pub use change::Change;
+pub use change::LevelChange;
 pub use diagnostic::{Diagnostic, Label};
 pub use edit::Report;
 pub use error::{Error, ErrorKind};

@@ -108,6 +108,12 @@ impl World {
             snapshot.adapt(&mut project.options);
         }
         let Compiled { program, sources, mut warnings } = project.compile_edit().try_into()?;
+        let mut settings = settings.clone();
+        if settings.0.precompiled.is_some() && !project.pieces.is_empty() {
+            let mut bare = project.clone();
+            bare.pieces.clear();
+            settings.0.precompiled_from = Some(Arc::new(Compiled::try_from(bare.compile_edit())?.program));
+        }
         let started = match from {
             Some(Snapshot(snapshot)) => runtime::World::restored(program, &settings.0, snapshot),
             None => runtime::World::new(Arc::new(program), &settings.0).map(|world| (world, Vec::new())),

@@ -9,6 +9,7 @@ mod externs;
 mod forgery;
 mod forging;
 mod frames;
+mod levels;
 mod moving;
 #[cfg(all(feature = "aot", target_os = "linux"))]
 mod precompiled;

@@ -4,7 +4,7 @@
 use std::ffi::CString;
 use std::process::Command;
 
-use crowdc::{ErrorKind, Precompiled, Program, Purpose, Scripts, Settings, Value, World};
+use crowdc::{ErrorKind, LevelChange, Precompiled, Program, Purpose, Scripts, Settings, Value, World};
 
 use crate::run;
 
@@ -90,6 +90,20 @@ fn a_machine_that_only_the_host_spawns_has_code_and_fails_in_its_place() {
     assert_eq!(native, interpreted);
     assert!(native.0.starts_with("a.hpts:12:") && native.0.contains("division by zero"), "{}", native.0);
     assert_eq!(native.1, "4\n6\n12\n");
+}
+
+#[test]
+fn the_code_outlasts_a_change_of_the_level_and_its_snapshot() {
+    let program = scripts(MACHINES).compile().unwrap();
+    let mut worlds = pair(&program);
+    for world in &mut worlds {
+        world
+            .schedule(LevelChange::new().piece("yard", "WALKABLE (40 0) (50 9)  well POSITION (45 5)"), 3)
+            .unwrap();
+    }
+    assert!(!run_alike(&mut worlds, 9));
+    worlds[0] = World::restore(&program, &precompiled(&program), &worlds[0].save()).unwrap().0;
+    assert!(!run_alike(&mut worlds, 9));
 }
 
 #[test]

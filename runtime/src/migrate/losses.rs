@@ -31,15 +31,18 @@ impl IdMap {
     #[cold]
     pub fn note_lost_values(&mut self, machine: Option<&str>, key: &str) {
         let names = std::mem::take(&mut self.losses.names);
-        // A local of a `DO` has no name that a host could use.
-        let key = if key.contains('#') { "DO" } else { key };
         let (agent, prefix) = match self.losses.holder {
             Holder::Nobody => return,
             Holder::Globals => (0, None),
             Holder::Agent(id) => (id, machine),
             Holder::Object(old) => (0, Some(self.old.objects[old as usize].name.as_str())),
         };
-        let variable = prefix.map_or(key.into(), |prefix| format!("{prefix}.{key}"));
+        let variable = match prefix {
+            // A local of a `DO` has no name in the frame.
+            Some(prefix) if key.contains('#') => prefix.into(),
+            Some(prefix) => format!("{prefix}.{key}"),
+            None => key.to_owned(),
+        };
         for name in names {
             let loss = Loss { step: 0, agent, lost: Lost::Variable { variable: variable.clone(), name } };
             if self.losses.all.last() != Some(&loss) {

@@ -65,6 +65,8 @@ impl World {
         let resident = self.shared.resident_in(agent.slot());
         let table = &mut self.state.tables[resident.table as usize];
         let has_machine = table.machine.is_some();
+        // A sweep takes any other row that is due for one whose machine is running.
+        table.wake(resident.row);
         let (frame, agent_state) = table.parts(resident.row);
         if has_machine {
             frame[header::STATUS as usize] = Status::Ended as u64;

@@ -1,5 +1,9 @@
 //! How to run a program.
 
+use std::sync::Arc;
+
+use crowdc_compiler::Program;
+
 use crate::engine::Backend;
 use crate::engine::hosted::HostThreads;
 use crate::engine::native::precompiled::Precompiled;
@@ -14,6 +18,8 @@ pub struct Settings {
     pub backend: Backend,
     /// Native code from `crowdc build`, in place of the JIT.
     pub precompiled: Option<&'static Precompiled>,
+    /// The program that it must have been built from, if that is not the world's own.
+    pub precompiled_from: Option<Arc<Program>>,
     /// 0 for one on each core.
     pub threads: usize,
     /// In place of `threads`: the world then starts none of its own.
@@ -35,6 +41,7 @@ impl Default for Settings {
             seed: None,
             backend: Backend::Jit,
             precompiled: None,
+            precompiled_from: None,
             threads: 0,
             host_threads: None,
             tracing: false,

@@ -35,7 +35,8 @@ use crate::world::settings::Settings;
 impl World {
     fn empty(program: Arc<Program>, settings: &Settings, threads: Arc<Threads>) -> Result<World, StartError> {
         let externs = bind(&program, settings.functions.as_deref()).map_err(StartError::Scene)?;
-        let linked = settings.precompiled.map(|code| with_deep_stack(|| code.accept(&program)));
+        let built_from = settings.precompiled_from.as_ref().unwrap_or(&program);
+        let linked = settings.precompiled.map(|code| with_deep_stack(|| code.accept(built_from)));
         let linked = linked.transpose().map_err(StartError::Refused)?;
         let layout = layout_of(&program);
         let (engine, motion) = crowdc_jobs::join(
