@@ -18,7 +18,9 @@ mod reading;
 mod recorders;
 mod scene;
 mod scripts;
+mod senses;
 mod sessions;
+mod sight;
 mod studies;
 mod threads;
 

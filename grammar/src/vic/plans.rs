@@ -11,6 +11,13 @@ use crate::{Diagnostic, Name};
 pub enum PlanClause {
     Filters(Vec<Filter>),
     Thickness(ExprId),
+    Rotation(ExprId),
+    Offset(ExprId),
+}
+
+pub enum ObstacleClause {
+    Plan(PlanClause),
+    Tall(ExprId),
 }
 
 pub enum PlacesClause {
@@ -35,14 +42,34 @@ impl ModuleBuilder<'_> {
 
     pub fn plan_file(&mut self, path: usize, clauses: Vec<(usize, PlanClause)>) -> PlanFile {
         let mut filters = Vec::new();
-        let mut thickness = Once::default();
+        let [mut thickness, mut rotation, mut offset] = [(); 3].map(|()| Once::default());
         for (at, clause) in clauses {
             match clause {
                 PlanClause::Filters(more) => filters.extend(more),
                 PlanClause::Thickness(value) => self.base.set(&mut thickness, value, at),
+                PlanClause::Rotation(value) => self.base.set(&mut rotation, value, at),
+                PlanClause::Offset(point) => self.base.set(&mut offset, point, at),
             }
         }
-        PlanFile { path: self.base.path(path), filters, thickness: thickness.take() }
+        let placement = Placement { rotation: rotation.take(), offset: offset.take() };
+        PlanFile { path: self.base.path(path), filters, thickness: thickness.take(), placement }
+    }
+
+    pub fn drawn_obstacle(
+        &mut self,
+        height: Option<ExprId>,
+        path: usize,
+        clauses: Vec<(usize, ObstacleClause)>,
+    ) -> Item {
+        let mut of_plan = Vec::new();
+        let mut tall = Once::default();
+        for (at, clause) in clauses {
+            match clause {
+                ObstacleClause::Plan(clause) => of_plan.push((at, clause)),
+                ObstacleClause::Tall(value) => self.base.set(&mut tall, value, at),
+            }
+        }
+        Item::Obstacle { shape: Shape::File(self.plan_file(path, of_plan)), height, tall: tall.take() }
     }
 
     /// With a `name`, it is one place with a `REGION FILE`.

@@ -78,7 +78,8 @@ macro_rules! walk_fields {
 walk_fields! {
     Points { points span }
     Place { name position orientation region tags speed_factor cost individual action line drawn broken }
-    Drawn { index height thickness }
+    Drawn { index height thickness placement }
+    Placement { rotation offset }
     Stairs { name from to width speed_factor up down belt tags broken }
     Object { name of position orientation tags with broken }
     Group {
@@ -96,6 +97,19 @@ walk_fields! {
     crate::sobj::tree::BehaviorCall { name arguments span }
 }
 
+impl Walk for Shape {
+    fn walk(&mut self, visitor: &mut impl Visitor) {
+        // A file is read once, however many turns name it.
+        match self {
+            Shape::Points(points) => points.walk(visitor),
+            Shape::File(file) => {
+                file.thickness.walk(visitor);
+                file.placement.walk(visitor);
+            }
+        }
+    }
+}
+
 impl Walk for Item {
     fn walk(&mut self, visitor: &mut impl Visitor) {
         match self {
@@ -109,13 +123,14 @@ impl Walk for Item {
                 seed.walk(visitor);
                 span.walk(visitor);
             }
-            Item::Walkable(shape, height) | Item::Obstacle(shape, height) => {
-                // A file is read once, however many turns name it.
-                match shape {
-                    Shape::Points(points) => points.walk(visitor),
-                    Shape::File(file) => file.thickness.walk(visitor),
-                }
+            Item::Walkable(shape, height) => {
+                shape.walk(visitor);
                 height.walk(visitor);
+            }
+            Item::Obstacle { shape, height, tall } => {
+                shape.walk(visitor);
+                height.walk(visitor);
+                tall.walk(visitor);
             }
             Item::Stairs(stairs) => stairs.walk(visitor),
             Item::Object(object) => object.walk(visitor),

@@ -19,6 +19,7 @@ mod queries;
 mod replanning;
 mod routing;
 mod saving;
+mod seeing;
 mod spots;
 mod stairs;
 mod step;
@@ -27,6 +28,7 @@ mod traffic;
 pub use crowdc_geometry::{Area, Bounds, BoxTree, Location, MAX_RADIUS, MIN_RADIUS, WORLD_LIMIT};
 pub use crowdc_locomotion::{Body, Chunks, Instructions, Slot, Style};
 pub use crowdc_navigation::cost_areas::Surface;
+pub use crowdc_navigation::{Eye, Heights, Sight};
 pub use crowdc_navigation::{
     Floor, Footprint, Gap, Island, Layout, PLAN_LIMIT, Passage, Place, PlaceId, PlaceSetId, PlanError,
     Polygon, Reach, Stairs, Start, Subject, Survey, find_islands,

@@ -26,8 +26,10 @@ pub mod random;
 pub mod records;
 pub mod resources;
 pub mod sendings;
+pub mod senses;
 pub mod shared;
 pub mod shared_lists;
+pub mod sight;
 pub mod table;
 
 use std::time::Duration;

@@ -7,6 +7,7 @@ pub mod events;
 pub mod failed_turns;
 pub mod groups;
 pub mod list_changes;
+pub mod lookouts;
 pub mod movement;
 pub mod objects;
 pub mod orders;

@@ -28,6 +28,7 @@ use crate::state::kin::Roster;
 use crate::state::log::{Loss, Lost};
 use crate::state::objects::nearest::ObjectIndex;
 use crate::state::random::{Drawer, Stream};
+use crate::state::sight::heights_of;
 use crate::state::table::is_alive;
 use crate::systems::deciding::scheduler::Scheduler;
 use crate::systems::orders::follow_orders;
@@ -196,6 +197,9 @@ impl World {
 
     /// Takes all but the bodies.
     fn take_state(&mut self, program: Arc<Program>, saved: Saved, keeping: Keeping) {
+        if keeping == Keeping::Nothing || heights_of(&self.shared.program) != heights_of(&program) {
+            self.shared.sight.take();
+        }
         self.shared.program = program.clone();
         self.shared.state = saved.shared;
         let old = std::mem::replace(&mut self.state, saved.systems);
@@ -223,6 +227,7 @@ impl World {
             worker.scratch = Default::default();
         }
         self.pending = Default::default();
+        self.lookouts = Default::default();
         self.scheduler = Scheduler::new(self.scheduler.budget);
         (self.scheduler.last, self.scheduler.next) =
             saved.turn.filter(|_| self.scheduler.is_capped()).unwrap_or_default();

@@ -73,6 +73,7 @@ impl World {
             place_bounds: Vec::new(),
             census: Census::default(),
             object_index: ObjectIndex::default(),
+            sight: Default::default(),
             avoided_links: Vec::new(),
             slots: FxHashMap::default(),
             rosters: Vec::new(),
@@ -91,6 +92,7 @@ impl World {
             pending: PendingEffects::default(),
             scheduler: Scheduler::new(settings.budget),
             sleep: settings.sleep,
+            lookouts: Default::default(),
             functions: settings.functions.clone(),
             schema: None,
         };

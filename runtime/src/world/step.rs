@@ -68,6 +68,9 @@ impl World {
         self.run_scenarios_and_rules(|_| true, Some(RuleCursor::default()));
         let goals_fault = self.goals().direct_groups().err();
         self.state.foci.locate(&self.shared);
+        // Only what an agent asks in its own turn can wake it.
+        self.scripts.worker.scratch.watches.clear();
+        self.lookouts.wake_watchers(&self.shared, &mut self.state.tables, &mut self.workers);
         let agents_began = Instant::now();
         self.deciding().run_agents(began);
         let decided = Instant::now();

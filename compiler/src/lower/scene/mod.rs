@@ -4,7 +4,9 @@ mod floor_plan;
 pub mod groups;
 mod matching;
 mod objects;
+mod obstacles;
 mod places;
+mod plan_files;
 mod reactions;
 mod rules;
 mod scenarios;
@@ -51,7 +53,7 @@ pub fn lower_scene<'a>(unit: &mut Unit<'a>, archetypes: &mut Archetypes<'a>, gro
 
 /// Lowers the floors, and all that stands on them: stairs, objects and places.
 fn lower_ground(unit: &mut Unit) -> FloorPlan {
-    let mut plan = FloorPlan { floors: floors_of(unit), stairs: Vec::new() };
+    let mut plan = FloorPlan { floors: floors_of(unit), stairs: Vec::new(), files: Vec::new() };
     let mut blueprints = Blueprints::default();
     blueprints.check_all(unit);
     let mut places = 0;
@@ -60,7 +62,7 @@ fn lower_ground(unit: &mut Unit) -> FloorPlan {
         let mut code = Code::new(unit, script);
         match item {
             Item::Walkable(shape, height) => plan.add_shape(&mut code, shape, *height, true),
-            Item::Obstacle(shape, height) => plan.add_shape(&mut code, shape, *height, false),
+            Item::Obstacle { shape, height, tall } => plan.add_obstacle(&mut code, shape, *height, *tall),
             Item::Stairs(stairs) => {
                 plan.add_stairs(&mut code, stairs);
             }
@@ -77,5 +79,6 @@ fn lower_ground(unit: &mut Unit) -> FloorPlan {
         }
     }
     plan.check_corners(&mut unit.reporter);
+    plan_files::check_origins(&plan.files, &plan.floors, &mut unit.reporter);
     plan
 }
