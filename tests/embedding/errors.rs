@@ -111,6 +111,39 @@ fn after_an_error_and_an_edit_no_effect_is_lost_or_doubled() {
 }
 
 #[test]
+fn a_turn_that_fails_anywhere_in_a_move_is_completed_once() {
+    let machines = r#"EVENT tip(integer coins);
+        FUNCTION integer say(integer number) {{ print(time(), number); assert(number != BROKEN); print("done", number); return 1; }}
+        SMACHINE Child; { INITIAL a; ON START {{ say(1); }} ON TERMINATE {{ say(2); }}
+          STATES { a; ENTRY {{ say(3); }} b; {{ say(4); }} } TRANSITION a -> b: true {{ say(5); }} }
+        SMACHINE M; { VARIABLES { integer first = say(6); integer second = 5; } INITIAL s;
+          ON START {{ say(7); print(first, second); }}
+          STATES {
+            s RUNS Child; ENTRY {{ say(8); }} EXIT {{ say(9); }} DO {{ wait(0.3); say(10); SEND tip(4); SEND next; }}
+            t; ENTRY {{ say(11); }} {{ say(12); }}
+            u [say(13) / 5.0]; DO {{ say(14); wait(0.1); say(15); }} }
+          TRANSITION s -> t: EVENT tip && say(16) == 1 {{ say(17); print(tip.coins); }}
+          TRANSITION t -> u: EVENT next {{ say(18); }}
+          TRANSITION u -> s: TIMEOUT; }"#;
+    for scene in ["GROUP g SIZE 1 RUNS M", "SCENARIO M"] {
+        let with_broken = |number: u32| program(scene, &machines.replace("BROKEN", &number.to_string()));
+        let mended = with_broken(0);
+        let mut sound = World::new(&mended, &Settings::new()).unwrap();
+        run(&mut sound, 14);
+        let expected = sound.take_printed();
+        for number in 1..=18 {
+            let settings = Settings::new().threads(1).interpreted(number % 3 != 0);
+            let mut world = World::new(&with_broken(number), &settings).unwrap();
+            assert!((0..14).any(|_| world.step().is_err()), "{number}");
+            world.edit(&mended).unwrap();
+            let steps = 14 - world.steps();
+            run(&mut world, steps as usize);
+            assert_eq!(world.take_printed(), expected, "{scene}: {number}");
+        }
+    }
+}
+
+#[test]
 fn what_a_host_sends_to_a_mended_world_arrives_once() {
     let machine = "EXTERN EVENT ping; SMACHINE M; { INITIAL s; STATES { s; {{ assert(self.id == 1 || time() < 0.15); }} }
         TRANSITION s -> s: EVENT ping {{ print(self.id); }} }";

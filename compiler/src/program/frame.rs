@@ -34,6 +34,13 @@ pub mod header {
     /// The `STATE` of a machine that waits for the resources of its first state, or whose state an edit has taken
     /// away.
     pub const NO_STATE: i64 = -1;
+    /// While a machine starts, fires or enters a state, its `DUE_AT` says so, in case a fault stops it halfway.
+    pub const STARTING: i64 = -1;
+    /// `WAITING` is then the transition.
+    pub const FIRING: i64 = -2;
+    pub const ENTERING: i64 = -3;
+    /// The `DUE_AT` of a machine that has moved in this step already, while its failed turn is taken again.
+    pub const HAS_MOVED: i64 = -4;
     /// The size of the header. The machine's parameters follow it.
     pub const SIZE: u32 = 10;
 }

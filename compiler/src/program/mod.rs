@@ -213,6 +213,8 @@ pub struct Live {
     pub renew: Option<FunctionId>,
     /// Starts the children, holds the resources and sets the period that the state needs, where those are missing.
     pub adopt: Option<FunctionId>,
+    /// Completes a move that a fault has cut short, before the failed turn is taken again.
+    pub recover: Option<FunctionId>,
     /// Runs `ON FINISH`.
     pub finish: Option<FunctionId>,
     /// Works out the bounds of its state afresh.

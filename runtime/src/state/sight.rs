@@ -1,7 +1,7 @@
 //! Lines of sight in a program's plan.
 
 use crowdc_compiler::Program;
-use crowdc_motion::{Eye, Heights, Target};
+use crowdc_motion::{Eye, Heights, Motion, Sight, Target};
 use glam::DVec2;
 
 use crate::layout::layout_of;
@@ -21,6 +21,13 @@ pub fn heights_of(program: &Program) -> Heights {
     }
 }
 
+pub fn sight_in(program: &Program, motion: &Motion) -> Sight {
+    let heights = heights_of(program);
+    let has_low = heights.obstacles.iter().any(|low| !low.is_empty());
+    let floors = if has_low { layout_of(program).floors } else { Vec::new() };
+    motion.sight(&floors, heights)
+}
+
 /// Whether something at that offset lies in a field of view that wide.
 pub fn is_in_field(heading: DVec2, offset: DVec2, degrees: f64) -> bool {
     let off_axis = || libm::atan2(heading.perp_dot(offset).abs(), heading.dot(offset)).to_degrees();
@@ -30,12 +37,7 @@ pub fn is_in_field(heading: DVec2, offset: DVec2, degrees: f64) -> bool {
 impl Shared {
     /// Whether nothing lies between two eyes.
     pub fn sees(&self, a: Eye, b: Eye) -> bool {
-        let sight = self.sight.get_or_init(|| {
-            let heights = heights_of(&self.program);
-            let has_low = heights.obstacles.iter().any(|low| !low.is_empty());
-            let floors = if has_low { layout_of(&self.program).floors } else { Vec::new() };
-            self.motion.sight(&floors, heights)
-        });
+        let sight = self.sight.get_or_init(|| sight_in(&self.program, &self.motion));
         self.motion.sees(sight, a, b)
     }
 

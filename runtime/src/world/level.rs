@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crowdc_compiler::Program;
-use crowdc_motion::{Layout, Motion, PlaceId, RouteInUse};
+use crowdc_motion::{Layout, Motion, PlaceId, RouteInUse, Sight};
 use rustc_hash::FxHashSet;
 
 use crate::engine::hosted::HostThreads;
@@ -14,6 +14,7 @@ use crate::externs::{HostFunction, bind};
 use crate::layout::{layout_of, plan_problem};
 use crate::migrate::id_map::{IdMap, pair};
 use crate::migrate::schema::Schema;
+use crate::state::sight::sight_in;
 use crate::world::World;
 use crate::world::loading::{Keeping, Origin, expected_people};
 use crate::world::start::prepare_named_routes;
@@ -28,6 +29,8 @@ pub struct Preparer {
     functions: Option<Vec<HostFunction>>,
     closed: Vec<PlaceId>,
     routes: Vec<RouteInUse>,
+    /// Whether anybody has looked along a line of sight.
+    uses_sight: bool,
 }
 
 /// A program that is ready to take over.
@@ -36,6 +39,7 @@ pub struct Prepared {
     schema: Schema,
     old_schema: Option<Schema>,
     plan: PreparedPlan,
+    sight: Option<Sight>,
     /// Native code, with the program that it was made from.
     engine: Option<(Engine, Arc<Program>)>,
 }
@@ -50,8 +54,10 @@ impl Preparer {
     pub fn prepare(&self, program: Program) -> Result<Prepared, StartError> {
         HostThreads::NONE.install(|| {
             bind(&program, self.functions.as_deref()).map_err(StartError::Scene)?;
+            let plan = self.prepare_plan(&program)?;
             Ok(Prepared {
-                plan: self.prepare_plan(&program)?,
+                sight: self.uses_sight.then(|| sight_in(&program, &plan.motion)),
+                plan,
                 engine: self.prepare_code(&program),
                 schema: Schema::of(&program),
                 old_schema: self.lacks_schema.then(|| Schema::of(&self.running)),
@@ -115,13 +121,14 @@ impl World {
             functions: self.functions.clone(),
             closed: self.shared.closed_places().collect(),
             routes: self.shared.motion.routes_in_use(),
+            uses_sight: self.shared.sight.get().is_some(),
         }
     }
 
     /// Goes on with a program that this world's `Preparer` has prepared, or else changes nothing. Unlike an edit, it
     /// may have other floors and stairs.
     pub fn change_level(&mut self, prepared: Prepared) -> Result<(), StartError> {
-        let Prepared { program, schema, old_schema, plan, engine } = prepared;
+        let Prepared { program, schema, old_schema, plan, sight, engine } = prepared;
         self.on_own_thread(|world| {
             let running = world.shared.program.clone();
             let mut old = world.schema.take().or(old_schema).unwrap_or_else(|| Schema::of(&running));
@@ -153,6 +160,9 @@ impl World {
                 Some(before) => world.or_put_back(before, |world, _| change(world))?,
                 None => change(world)?,
             };
+            if let Some(sight) = sight {
+                world.shared.sight = sight.into();
+            }
             if let Some((engine, compiled)) = engine
                 && world.compiler.wanted == Backend::Jit
                 && covers(&compiled, &world.shared.program)

@@ -27,8 +27,7 @@ pub struct Choice {
 impl<'a> MachineLowering<'a> {
     /// Lowers the machine's start and its transitions. Gives whether any guard names an event.
     pub fn moves(&self, code: &mut Code<'_, 'a>) -> bool {
-        let tree = &self.shape.tree;
-        let repeats = tree.timegate || tree.transitions.iter().any(|(_, transition)| transition.timegate);
+        let repeats = self.repeats();
         let [chosen, is_due, fired] = [(); 3].map(|()| code.local(Type::Integer));
         let total_weight = code.local(Type::Float);
         let transitions = self.transitions(code);
@@ -63,6 +62,7 @@ impl<'a> MachineLowering<'a> {
     pub fn begin(&self, code: &mut Code<'_, 'a>) {
         let shape = &self.shape;
         code.store(Slot::frame(header::STATUS), Status::Running);
+        code.store(Slot::frame(header::DUE_AT), header::STARTING);
         code.store(Slot::frame(header::STATE), Expr::number(shape.initial));
         code.store(Slot::frame(header::ENTERED_AT), code.now());
         // Nothing of an earlier run shows: not a later variable, a child that has ended, or a `DO`.
@@ -90,6 +90,7 @@ impl<'a> MachineLowering<'a> {
         self.set_period(code);
         code.bodies(&shape.tree.on_start);
         code.store(Slot::frame(header::STATE), header::NO_STATE);
+        code.store(Slot::frame(header::DUE_AT), 0);
     }
 
     fn one_move(&self, code: &mut Code<'_, 'a>, transitions: &[CheckedTransition<'a>], choice: &Choice) {
@@ -107,6 +108,10 @@ impl<'a> MachineLowering<'a> {
                     code.scoped(|code| self.choose(code, state, leaving, choice, decided));
                 }
             });
+            code.emit(Stmt::Leave(choice.moved));
+        });
+        code.when(word(header::DUE_AT).equals(header::HAS_MOVED), |code| {
+            code.wake_next_step();
             code.emit(Stmt::Leave(choice.moved));
         });
         code.switch(choice.chosen.integer().binary(Binary::Subtract, 1), transitions, |code, transition| {
@@ -173,7 +178,8 @@ impl<'a> MachineLowering<'a> {
     fn forget_events(&self, code: &mut Code<'_, 'a>) {
         let forget = |code: &mut Code, pending: Slot| {
             code.when(pending.integer().not_zero(), |code| {
-                code.store(pending.clone(), 0);
+                let has_moved = word(header::DUE_AT).equals(header::HAS_MOVED);
+                code.when(has_moved.equals_zero(), |code| code.store(pending.clone(), 0));
                 code.wake_next_step();
             })
         };

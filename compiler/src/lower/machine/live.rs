@@ -85,6 +85,7 @@ impl<'a> MachineLowering<'a> {
                 });
             }
         }));
+        live.recover = Some(self.function(unit, "recover", |code| self.recover(code, &live.guards)));
         unit.reporter.diagnostics.truncate(reported);
         live
     }

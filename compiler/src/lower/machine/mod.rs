@@ -7,6 +7,7 @@ pub mod layout;
 pub mod lifecycle;
 mod live;
 mod period;
+mod recovery;
 mod resources;
 mod sendings;
 mod states;

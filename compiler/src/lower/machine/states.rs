@@ -101,6 +101,10 @@ impl<'a> MachineLowering<'a> {
                     length: end.saturating_sub(shape.work),
                 });
             }
+            let may_fail = state.stay.is_some() || !state.runs.is_empty() || state.entry.is_some();
+            if may_fail {
+                code.store(Slot::frame(header::DUE_AT), header::ENTERING);
+            }
             if let Some(stay) = state.stay {
                 let min = code.deadline(stay.min);
                 code.store(Slot::frame(header::MIN_AT), min);
@@ -119,6 +123,9 @@ impl<'a> MachineLowering<'a> {
                 start_child(code, shape, child);
             }
             code.optional_body(&state.entry);
+            if may_fail {
+                code.store(Slot::frame(header::DUE_AT), 0);
+            }
         });
         code.finish(shape.functions.enter, self.name("enter"));
     }

@@ -153,22 +153,28 @@ impl<'a> MachineLowering<'a> {
                 code.emit(Stmt::Leave(moved));
             });
         }
-        self.fire(code, transition);
+        self.fire(code, transition.tree, transition.number, transition.extremity);
         code.heard.clear();
         if transition.tree.timegate {
             code.emit(Stmt::Leave(moved));
         }
     }
 
-    fn fire(&self, code: &mut Code<'_, 'a>, transition: &CheckedTransition<'a>) {
+    pub fn fire(&self, code: &mut Code<'_, 'a>, tree: &'a tree::Transition, number: i64, extremity: usize) {
         let shape = &self.shape;
-        let extremity = Expr::number(transition.extremity);
+        let extremity = Expr::number(extremity);
         code.when(Register::Tracing.integer(), |code| {
             let arguments = [Expr::Integer(shape.id.0.into()), word(header::STATE), extremity.clone()];
-            code.host(Host::TraceTransition, arguments, transition.tree.span);
+            code.host(Host::TraceTransition, arguments, tree.span);
         });
+        let does_anything =
+            |state: &&tree::State| state.exit.is_some() || state.work.is_some() || !state.runs.is_empty();
+        if tree.body.is_some() || !tree.writes.is_empty() || shape.tree.states.iter().any(does_anything) {
+            code.store(Slot::frame(header::WAITING), number);
+            code.store(Slot::frame(header::DUE_AT), header::FIRING);
+        }
         code.call(shape.functions.exit, 0);
-        for write in &transition.tree.writes {
+        for write in &tree.writes {
             code.scoped(|code| match write {
                 Write::Start(child) => start_child(code, shape, child),
                 Write::Control(control, None) => control_children(code, *control, &shape.children, true),
@@ -179,7 +185,7 @@ impl<'a> MachineLowering<'a> {
                 Write::Send(sending) => code.sending(sending),
             });
         }
-        code.optional_body(&transition.tree.body);
+        code.optional_body(&tree.body);
         code.emit(Stmt::Call { function: shape.functions.enter, frame: 0, arguments: vec![extremity] });
     }
 }

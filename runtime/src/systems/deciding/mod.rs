@@ -3,6 +3,7 @@
 pub mod chunk;
 mod due;
 mod prefetch;
+mod recovery;
 mod round;
 pub mod scheduler;
 mod turns;
@@ -14,6 +15,7 @@ use crate::engine::Engine;
 use crate::engine::effects::{Batch, Steering};
 use crate::engine::threads::with_deep_stack;
 use crate::engine::worker::Worker;
+use crate::state::errors::Culprit;
 use crate::state::focus::Foci;
 use crate::state::handle::Handle;
 use crate::state::shared::Shared;
@@ -57,14 +59,18 @@ fn run_chunks<'a, Chunks: Iterator<Item = Chunk<'a>> + Send>(
 
 impl Deciding<'_> {
     pub fn run_scenario(&mut self, index: usize) {
-        let round = Round::new(self.shared, self.engine, self.foci, self.sleep, false);
+        let mut round = Round::new(self.shared, self.engine, self.foci, self.sleep, false);
+        let interruption = self.shared.errors.interruption.as_ref();
+        round.is_retaking =
+            interruption.is_some_and(|it| it.failed.contains_key(&Culprit::Scenario(index as u32)));
         round.run(Chunk::of(index, &mut self.tables[index]), &mut self.workers[0]);
     }
 
     /// Gives these agents a turn each, whatever the budget and the level of detail. Their ids must rise.
     pub fn run_again(&mut self, agents: impl Iterator<Item = Handle>) {
         let everywhere = Foci::default();
-        let round = Round::new(self.shared, self.engine, &everywhere, self.sleep, false);
+        let mut round = Round::new(self.shared, self.engine, &everywhere, self.sleep, false);
+        round.is_retaking = true;
         let worker = &mut self.workers[0];
         for resident in agents.filter_map(|agent| self.shared.resident(agent)) {
             let table = &mut self.tables[resident.table as usize];

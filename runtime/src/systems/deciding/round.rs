@@ -31,6 +31,8 @@ pub struct Round<'a> {
     sleep: bool,
     /// Whether there is a budget.
     is_capped: bool,
+    /// Whether its turns have failed before in this step.
+    pub(super) is_retaking: bool,
     /// The lowest agent that has spent its fuel, if that stops the world. Each of those after it might take as long, so
     /// they get only a trial. If that is not enough, it is undone, and the agent has its turn when the step goes on.
     first_spent: AtomicU64,
@@ -53,7 +55,7 @@ impl<'a> Round<'a> {
         is_capped: bool,
     ) -> Round<'a> {
         let first_spent = AtomicU64::new(u64::MAX);
-        Round { shared, engine, foci, sleep, is_capped, first_spent }
+        Round { shared, engine, foci, sleep, is_capped, is_retaking: false, first_spent }
     }
 
     pub fn run(&self, mut chunk: Chunk, worker: &mut Worker) {
@@ -64,7 +66,7 @@ impl<'a> Round<'a> {
         let code = TableCode {
             machine,
             step: machine
-                .filter(|it| it.is_root)
+                .filter(|it| it.is_root && !self.is_retaking)
                 .map(|it| self.engine.ready(it.step, chunk.frame_size, shared)),
             published: archetype.map_or(&[], |archetype| &archetype.published),
         };

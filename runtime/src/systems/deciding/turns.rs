@@ -44,6 +44,20 @@ impl Round<'_> {
         stacks: &mut Stacks,
         context: &mut Context,
     ) -> Result<(), Faulted> {
+        match self.is_retaking {
+            true => self.step_again(machine, frame, stacks, context),
+            false => self.step_once(machine, frame, stacks, context),
+        }
+    }
+
+    #[inline]
+    pub(super) fn step_once(
+        &self,
+        machine: &Machine,
+        frame: &mut [u64],
+        stacks: &mut Stacks,
+        context: &mut Context,
+    ) -> Result<(), Faulted> {
         if is_fresh(frame) {
             return self.first_step(machine, frame, stacks, context);
         }
@@ -73,7 +87,7 @@ impl Round<'_> {
             context.agent_state.arguments = None;
         }
         let due = if is_own { context.agent_state.unread_from } else { frame[header::ENTERED_AT as usize] };
-        let late = due + u64::from(machine.archetype.is_none());
+        let late = (due + u64::from(machine.archetype.is_none())).min(self.shared.state.step + 1);
         self.deliver(machine, due..late, frame, stacks, context)?;
         self.engine.run(machine.step, None, frame, stacks, context)?;
         if is_alive(frame) {
