@@ -71,12 +71,12 @@ typedef enum CrowdcKind {
   CROWDC_KIND_LIST = 7,
 } CrowdcKind;
 
-// Pieces, obstacles and objects that come, move or go together. Whatever is put under a name replaces what had that
-// name. crowdc_schedule reports a name or a number that will not do.
-typedef struct CrowdcChange CrowdcChange;
-
 // Tells a game how many steps each frame needs, and where to draw the agents between two steps.
 typedef struct CrowdcInterpolator CrowdcInterpolator;
+
+// Pieces, obstacles and objects that come, move or go together. Whatever is put under a name replaces what had that
+// name. crowdc_schedule reports a name or a number that will not do.
+typedef struct CrowdcLevelChange CrowdcLevelChange;
 
 // Native code from `crowdc build`. Link its object file, and declare `extern const CrowdcPrecompiled crowdc_code;`.
 typedef struct CrowdcPrecompiled CrowdcPrecompiled;
@@ -412,45 +412,45 @@ enum CrowdcStatus crowdc_interpolator_record(struct CrowdcInterpolator *interpol
 enum CrowdcStatus crowdc_interpolator_frame(struct CrowdcInterpolator *interpolator, struct CrowdcFrame *frame);
 
 // Makes a change of nothing. It never gives null.
-struct CrowdcChange *crowdc_change_new(void);
+struct CrowdcLevelChange *crowdc_level_change_new(void);
 
-void crowdc_change_free(struct CrowdcChange *change);
+void crowdc_level_change_free(struct CrowdcLevelChange *change);
 
 // Puts a piece of the level, written as a .vic file.
-enum CrowdcStatus crowdc_change_piece(struct CrowdcChange *change, const char *name, const char *source);
+enum CrowdcStatus crowdc_level_change_piece(struct CrowdcLevelChange *change, const char *name, const char *source);
 
 // Gives a file to a piece that this change has put. A piece reads nothing else but the library.
-enum CrowdcStatus crowdc_change_file(struct CrowdcChange *change,
-                                     const char *piece,
-                                     const char *name,
-                                     const uint8_t *bytes,
-                                     size_t length);
+enum CrowdcStatus crowdc_level_change_file(struct CrowdcLevelChange *change,
+                                           const char *piece,
+                                           const char *name,
+                                           const uint8_t *bytes,
+                                           size_t length);
 
 // Puts an obstacle on the floor nearest to that height. `corners` has an x and a y for each of `count`: those of a
 // polygon, or two of a box.
-enum CrowdcStatus crowdc_change_obstacle(struct CrowdcChange *change,
-                                         const char *name,
-                                         const double *corners,
-                                         size_t count,
-                                         double height);
+enum CrowdcStatus crowdc_level_change_obstacle(struct CrowdcLevelChange *change,
+                                               const char *name,
+                                               const double *corners,
+                                               size_t count,
+                                               double height);
 
 // Puts a smart object of a type that the scripts or a piece import, with its x axis along that direction.
-enum CrowdcStatus crowdc_change_object(struct CrowdcChange *change,
-                                       const char *name,
-                                       const char *object_type,
-                                       double x,
-                                       double y,
-                                       double height,
-                                       double axis_x,
-                                       double axis_y);
+enum CrowdcStatus crowdc_level_change_object(struct CrowdcLevelChange *change,
+                                             const char *name,
+                                             const char *object_type,
+                                             double x,
+                                             double y,
+                                             double height,
+                                             double axis_x,
+                                             double axis_y);
 
 // Takes out a piece, an obstacle or an object that a change has put.
-enum CrowdcStatus crowdc_change_remove(struct CrowdcChange *change, const char *name);
+enum CrowdcStatus crowdc_level_change_remove(struct CrowdcLevelChange *change, const char *name);
 
 // Has the level change right before the step with that number. That step waits for the preparation, and does it
 // itself if nobody has. If the change fails, that crowdc_step drops it, and takes no step. `preparation` may be null.
 enum CrowdcStatus crowdc_schedule(struct CrowdcWorld *world,
-                                  const struct CrowdcChange *change,
+                                  const struct CrowdcLevelChange *change,
                                   uint64_t step,
                                   struct CrowdcPreparation **preparation);
 
