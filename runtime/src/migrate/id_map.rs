@@ -237,6 +237,18 @@ impl IdMap {
         }
     }
 
+    /// Whether the new program only adds to the old one, so that all that a state refers to keeps its number.
+    pub fn keeps_numbers(&self) -> bool {
+        let mut requests = self.old.requests.iter().zip(&self.new.requests);
+        [&self.strings, &self.events, &self.tags, &self.places, &self.objects, &self.routines, &self.floors]
+            .into_iter()
+            .all(is_identity)
+            && self.old.requests.len() <= self.new.requests.len()
+            && requests.all(|(old, new)| (old.name, &old.routines) == (new.name, &new.routines))
+            && (&self.old.statuses, &self.old.emotions) == (&self.new.statuses, &self.new.emotions)
+            && keeps_places(&self.old, &self.new)
+    }
+
     /// Whether each value of a type that is no compound stays the word that it is. The groups must be the same.
     pub fn keeps_words_of(&self, ty: Type) -> bool {
         match ty {

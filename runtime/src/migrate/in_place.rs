@@ -56,8 +56,9 @@ impl IdMap {
         )
     }
 
-    /// In place of `migrate_tables`, if `keeps_tables`. No machine needs a fixup.
-    pub fn migrate_tables_in_place(&mut self, saved: &mut Saved) -> Result<(), String> {
+    /// In place of `migrate_tables`, if `keeps_tables`. No machine needs a fixup. If the change `only_adds`, there is
+    /// nothing to renumber either.
+    pub fn migrate_tables_in_place(&mut self, saved: &mut Saved, only_adds: bool) -> Result<(), String> {
         let mut in_place = Relocation { is_in_place: true, ..Relocation::default() };
         let mut old_frame = Vec::new();
         for (index, table) in saved.systems.tables.iter_mut().enumerate() {
@@ -84,10 +85,16 @@ impl IdMap {
                 if agent_state.direction.is_some() {
                     self.migrate_direction(agent_state, &mut in_place)?;
                 }
-                self.migrate_agent(agent_state, &in_place, &in_place);
-                in_place.clear();
+                if !only_adds {
+                    self.migrate_agent(agent_state, &in_place, &in_place);
+                }
             }
-            wakes.fill(Table::DISTURBED);
+            in_place.clear();
+            // Every guard is tested again, since it may ask about the scene. A row with nothing to run stays asleep.
+            let soonest = if only_adds { Table::AWAKE } else { Table::DISTURBED };
+            for wake in wakes.iter_mut().filter(|wake| **wake != u64::MAX) {
+                *wake = soonest.min(*wake);
+            }
         }
         self.migrate_newcomers(saved)
     }

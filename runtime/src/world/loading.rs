@@ -60,6 +60,18 @@ pub(super) fn expected_people(program: &Program) -> usize {
     people.try_into().unwrap_or(usize::MAX)
 }
 
+/// Whether nothing is gone, has moved or has another number, and no tag has lost a place.
+fn only_adds(id_map: &IdMap, old: &Program) -> bool {
+    let mut tags = old.scene.tags.iter().zip(&id_map.program.scene.tags);
+    id_map.keeps_numbers() && tags.all(|(old, new)| new.places.starts_with(&old.places))
+}
+
+/// Whether any group has an `AVOIDS`.
+fn has_avoids(program: &Program) -> bool {
+    let mut all = program.scene.groups.iter().map(|group| &group.avoids);
+    all.any(|it| !(it.places.is_empty() && it.stairs.is_empty() && it.objects.is_empty()))
+}
+
 impl Keeping {
     pub fn between(present: &Schema, new: &Schema) -> Keeping {
         if (present.ground, &present.places, &present.levels) == (new.ground, &new.places, &new.levels)
@@ -101,8 +113,10 @@ impl World {
         let externs = bind(&id_map.program, self.functions.as_deref()).map_err(StartError::Scene)?;
         let leavers = id_map.leavers(&saved);
         let is_torn = saved.is_torn;
+        let only_adds = keeps_tables && only_adds(&id_map, &self.shared.program);
+        let avoids = !keeps_tables || [&*self.shared.program, &id_map.program].into_iter().any(has_avoids);
         let repairs = match keeps_tables {
-            true => id_map.migrate_tables_in_place(&mut saved).map(|()| Vec::new()),
+            true => id_map.migrate_tables_in_place(&mut saved, only_adds).map(|()| Vec::new()),
             false => id_map.migrate_tables(&mut saved, |agent| leavers.contains(&agent)),
         };
         let repairs = repairs.map_err(StartError::Refused)?;
@@ -132,7 +146,7 @@ impl World {
         }
         let keeps_routes = id_map.is_same_ground && id_map.old.has_same_tags(&id_map.new);
         let bodies = std::mem::take(&mut saved.bodies);
-        self.take_state(Arc::new(id_map.program), saved, keeping);
+        self.take_state(Arc::new(id_map.program), saved, keeping, keeps_tables);
         match (keeping, old_motion.as_mut().zip(renumbering)) {
             (Keeping::RoutesAndBodies, _) => self.shared.motion.count_zones(),
             (_, Some((old, renumbering))) => self.shared.motion.take_bodies(old, &renumbering),
@@ -162,7 +176,9 @@ impl World {
         // Those who leave in an interrupted step do so when it goes on.
         let leave_later = std::mem::replace(&mut self.state.crowd.leavers, leavers.into_iter().collect());
         self.renew_globals(globals).and_then(|()| self.repair(repairs)).map_err(StartError::Fault)?;
-        self.check_resources().map_err(StartError::Refused)?;
+        if !keeps_tables {
+            self.check_resources().map_err(StartError::Refused)?;
+        }
         self.processes().finish_objects(unfinished).map_err(StartError::Fault)?;
         self.spawning().remove_leavers();
         if self.shared.is_stepping {
@@ -170,7 +186,9 @@ impl World {
         }
         self.shared.errors.refuse().map_err(StartError::Fault)?;
         self.members().update_groups();
-        self.members().renew_avoiding();
+        if avoids {
+            self.members().renew_avoiding();
+        }
         let program = self.shared.program.clone();
         for (family, old, new) in traits {
             if self.members().change_traits(family, &old, &new) {
@@ -186,7 +204,9 @@ impl World {
         if !keeps_routes {
             self.movement().retry_walks();
             self.movement().wake_blocked_members();
-            self.members().wake_groups();
+            if !only_adds {
+                self.members().wake_groups();
+            }
         }
         losses.retain(|loss| loss.agent == 0 || self.shared.by_id(loss.agent).is_some());
         losses.sort_by_key(|loss| loss.agent);
@@ -195,8 +215,8 @@ impl World {
         Ok(notes)
     }
 
-    /// Takes all but the bodies.
-    fn take_state(&mut self, program: Arc<Program>, saved: Saved, keeping: Keeping) {
+    /// Takes all but the bodies. With `keeps_tables`, it has the agents that the world has had.
+    fn take_state(&mut self, program: Arc<Program>, saved: Saved, keeping: Keeping, keeps_tables: bool) {
         if keeping == Keeping::Nothing || heights_of(&self.shared.program) != heights_of(&program) {
             self.shared.sight.take();
         }
@@ -209,6 +229,9 @@ impl World {
         self.shared.is_stepping = saved.interruption.is_some();
         let stops_agents = self.shared.errors.stops_agents;
         self.shared.errors = Errors { stops_agents, interruption: saved.interruption, ..Errors::default() };
+        if !keeps_tables {
+            self.count_agents();
+        }
         self.rebuild_caches();
 
         for place in (0..program.scene.places.len() as u32).map(PlaceId) {
@@ -237,7 +260,13 @@ impl World {
         self.scheduler.everyone.sort_unstable();
     }
 
-    /// Works out all that follows from the program and the state.
+    fn count_agents(&mut self) {
+        let shared = &mut self.shared;
+        shared.population = shared.embodied().count();
+        shared.slots = shared.present().map(|it| (it.agent.id(), it.agent.slot())).collect();
+    }
+
+    /// Works out all else that follows from the program and the state.
     pub(super) fn rebuild_caches(&mut self) {
         let World { shared, state, .. } = self;
         let program = &shared.program;
@@ -251,8 +280,6 @@ impl World {
             shared.motion.links_of(|it| is_among(&avoids.stairs, it), |it| is_among(&avoids.objects, it))
         };
         shared.avoided_links = program.scene.groups.iter().map(links_of).collect();
-        shared.population = shared.embodied().count();
-        shared.slots = shared.present().map(|it| (it.agent.id(), it.agent.slot())).collect();
         shared.may_have_waiters = true;
         let present = state.tables[program.scene.scenarios.len()..].iter().map(|table| table.frames.len());
         let coming = state.population.newcomers.iter().map(|it| program.frame_size(it.machine));
