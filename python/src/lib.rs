@@ -32,6 +32,11 @@ fn command(py: Python, arguments: Vec<OsString>) -> u8 {
     })
 }
 
+#[pyfunction]
+fn mesh_file(py: Python, vertices: Vec<[f64; 3]>, triangles: Vec<[u32; 3]>) -> PyResult<Vec<u8>> {
+    errors::detached(py, || crowdc::mesh_file(&vertices, &triangles))
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
@@ -39,6 +44,7 @@ mod _native {
         command,
         interpolator::Interpolator,
         level::{LevelChange, Preparation},
+        mesh_file,
         program::{Program, Scripts},
         session::Session,
         settings::Settings,

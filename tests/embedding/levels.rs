@@ -1,6 +1,6 @@
 //! A host changes the level while the world runs.
 
-use crowdc::{ErrorKind, LevelChange, LossKind, Program, Settings, Value, World};
+use crowdc::{ErrorKind, LevelChange, LossKind, Program, Scripts, Settings, Value, World};
 
 use crate::{on_both, program, run};
 
@@ -139,6 +139,41 @@ fn bodies_keep_their_height_when_floors_and_stairs_get_other_numbers() {
         assert_eq!(world.take_printed(), "2 true\n1 true\n");
         change_now(world, LevelChange::new().remove("again"));
         assert_eq!(losses_of(world), ["2 Variable Walker.goal high", "2 Ground"]);
+    });
+}
+
+/// An OBJ file of a slope that is 10 m wide, from one x and height to another.
+fn slope([west, low]: [f64; 2], [east, high]: [f64; 2]) -> String {
+    format!(
+        "v {west} {low} 0\nv {east} {high} 0\nv {east} {high} -10\nv {west} {low} -10\nf 1 2 3\nf 1 3 4\n"
+    )
+}
+
+#[test]
+fn meshes_stream_in_beside_and_under_those_who_walk() {
+    let mesh = |name: &str, places: &str, west, east| {
+        let change = LevelChange::new().piece(name, &format!("WALKABLE MESH \"piece.obj\" {places}"));
+        change.file(name, "piece.obj", slope(west, east))
+    };
+    let scripts = Scripts::new()
+        .text("a.vic", "WALKABLE MESH \"hill.obj\"  foot POSITION (1 5 5) TAG spot")
+        .text("hill.obj", slope([0.0, 5.0], [20.0, 7.0]))
+        .text("a.hpts", MACHINES.lines().take(2).collect::<String>());
+    let scripts = scripts.compile().unwrap();
+    on_both(&scripts, Settings::new(), |world| {
+        change_now(world, mesh("top", "peak POSITION (38 9 5)", [20.0, 7.0], [40.0, 9.0]));
+        let climber = world.spawn("Walker", &["peak".into()], [10.0, 5.0, 6.0]).unwrap();
+        run(world, 30);
+        let before = world.agent(climber).unwrap().position[2];
+        change_now(world, mesh("cave", "", [0.0, 0.0], [40.0, 1.0]));
+        assert!((world.agent(climber).unwrap().position[2] - before).abs() < 0.1);
+        run(world, 250);
+        assert_eq!((world.take_printed().as_str(), world.take_losses()), ("1 true\n", Vec::new()));
+        assert!(world.agent(climber).unwrap().position[2] > 8.5);
+        let (copy, _) = World::restore(&scripts, &Settings::new().interpreted(true), &world.save()).unwrap();
+        assert_eq!(copy.hash(), world.hash());
+        change_now(world, LevelChange::new().remove("top"));
+        assert_eq!(losses_of(world), ["1 Variable Walker.goal peak", "1 Ground"]);
     });
 }
 
