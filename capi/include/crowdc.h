@@ -45,6 +45,16 @@ typedef enum CrowdcStatus {
   CROWDC_STATUS_INTERNAL = 9,
 } CrowdcStatus;
 
+// What sort of loss it is.
+typedef enum CrowdcLossKind {
+  // The agent stood on ground, and now has none under it.
+  CROWDC_LOSS_KIND_GROUND = 0,
+  // The agent was on its way to a place, an object or a floor that is gone.
+  CROWDC_LOSS_KIND_GOAL = 1,
+  // A variable held a place or an object that is gone, and now holds `none`.
+  CROWDC_LOSS_KIND_VARIABLE = 2,
+} CrowdcLossKind;
+
 // Who moves a player's body.
 typedef enum CrowdcControl {
   // No object has it.
@@ -74,8 +84,15 @@ typedef enum CrowdcKind {
 // Tells a game how many steps each frame needs, and where to draw the agents between two steps.
 typedef struct CrowdcInterpolator CrowdcInterpolator;
 
+// Pieces, obstacles and objects that come, move or go together. Whatever is put under a name replaces what had that
+// name. crowdc_schedule reports a name or a number that will not do.
+typedef struct CrowdcLevelChange CrowdcLevelChange;
+
 // Native code from `crowdc build`. Link its object file, and declare `extern const CrowdcPrecompiled crowdc_code;`.
 typedef struct CrowdcPrecompiled CrowdcPrecompiled;
+
+// The slow work of a change.
+typedef struct CrowdcPreparation CrowdcPreparation;
 
 // Scripts that have no errors.
 typedef struct CrowdcProgram CrowdcProgram;
@@ -154,6 +171,18 @@ typedef struct CrowdcFrame {
   // How far the moment lies into the last step, from 0 to 1.
   double share;
 } CrowdcFrame;
+
+// One thing that an edit or a change of the level has taken away.
+typedef struct CrowdcLoss {
+  uint64_t step;
+  enum CrowdcLossKind kind;
+  // It is 0 for a global, and for a variable of a scenario or an object.
+  uint64_t agent;
+  // The place, tag or object that is gone, or null.
+  const char *name;
+  // The variable, as crowdc_variable or crowdc_global takes it, or null.
+  const char *variable;
+} CrowdcLoss;
 
 typedef struct CrowdcPlayer {
   // Unless this is the host, its moves are ignored, and it should read the position instead.
@@ -399,6 +428,59 @@ enum CrowdcStatus crowdc_interpolator_record(struct CrowdcInterpolator *interpol
 
 // What to draw, once the frame's steps have been recorded.
 enum CrowdcStatus crowdc_interpolator_frame(struct CrowdcInterpolator *interpolator, struct CrowdcFrame *frame);
+
+// Makes a change of nothing. It never gives null.
+struct CrowdcLevelChange *crowdc_level_change_new(void);
+
+void crowdc_level_change_free(struct CrowdcLevelChange *change);
+
+// Puts a piece of the level, written as a .vic file.
+enum CrowdcStatus crowdc_level_change_piece(struct CrowdcLevelChange *change, const char *name, const char *source);
+
+// Gives a file to a piece that this change has put. A piece reads nothing else but the library.
+enum CrowdcStatus crowdc_level_change_file(struct CrowdcLevelChange *change,
+                                           const char *piece,
+                                           const char *name,
+                                           const uint8_t *bytes,
+                                           size_t length);
+
+// Puts an obstacle on the floor nearest to that height. `corners` has an x and a y for each of `count`: those of a
+// polygon, or two of a box.
+enum CrowdcStatus crowdc_level_change_obstacle(struct CrowdcLevelChange *change,
+                                               const char *name,
+                                               const double *corners,
+                                               size_t count,
+                                               double height);
+
+// Puts a smart object of a type that the scripts or a piece import, with its x axis along that direction.
+enum CrowdcStatus crowdc_level_change_object(struct CrowdcLevelChange *change,
+                                             const char *name,
+                                             const char *object_type,
+                                             double x,
+                                             double y,
+                                             double height,
+                                             double axis_x,
+                                             double axis_y);
+
+// Takes out a piece, an obstacle or an object that a change has put.
+enum CrowdcStatus crowdc_level_change_remove(struct CrowdcLevelChange *change, const char *name);
+
+// Has the level change right before the step with that number. That step waits for the preparation, and does it
+// itself if nobody has. If the change fails, that crowdc_step drops it, and takes no step. `preparation` may be null.
+enum CrowdcStatus crowdc_schedule(struct CrowdcWorld *world,
+                                  const struct CrowdcLevelChange *change,
+                                  uint64_t step,
+                                  struct CrowdcPreparation **preparation);
+
+// Compiles, meshes, builds routes and makes native code, on the calling thread. That may be any thread, while the world
+// steps. It fails if the level would have errors.
+enum CrowdcStatus crowdc_preparation_run(const struct CrowdcPreparation *preparation);
+
+// The change stays scheduled.
+void crowdc_preparation_free(struct CrowdcPreparation *preparation);
+
+// Takes what edits and changes have taken away, which piles up until then. The array lasts until this is called again.
+enum CrowdcStatus crowdc_take_losses(struct CrowdcWorld *world, const struct CrowdcLoss **first, size_t *count);
 
 // As crowdc_spawn_player. `name` is that of a machine, which gets the arguments, or of an agent type.
 enum CrowdcStatus crowdc_spawn_player_as(struct CrowdcWorld *world,

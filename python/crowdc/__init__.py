@@ -42,6 +42,7 @@ from ._errors import (
     UnfinishedWarning,
 )
 from ._interpolator import Interpolator
+from ._level import LevelChange, Loss, Preparation
 from ._native import VERSION
 from ._plan import Island, Plan, plan
 from ._program import Program, TestResult, check, compile, run_tests
@@ -70,6 +71,8 @@ __all__ = [
     "Interpolator",
     "Island",
     "Label",
+    "LevelChange",
+    "Loss",
     "Machine",
     "NoAgentError",
     "NoNameError",
@@ -80,6 +83,7 @@ __all__ = [
     "Plan",
     "Player",
     "Polygon",
+    "Preparation",
     "Program",
     "RefusedError",
     "Run",

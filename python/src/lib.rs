@@ -5,6 +5,7 @@ mod agents;
 mod describe;
 mod errors;
 mod interpolator;
+mod level;
 mod program;
 mod recording;
 mod session;
@@ -42,6 +43,7 @@ mod _native {
     use super::{
         command,
         interpolator::Interpolator,
+        level::{LevelChange, Preparation},
         mesh_file,
         program::{Program, Scripts},
         session::Session,

@@ -9,6 +9,7 @@ mod externs;
 mod forgery;
 mod forging;
 mod frames;
+mod levels;
 mod meshes;
 mod moving;
 mod players;

@@ -71,6 +71,8 @@ fn has_come_to(plan: &Plan, walker: &Walker, link: &Link) -> bool {
         && (plan.owner(walker.floor, walker.position) == beyond
             || closest.distance(walker.position) <= AT_A_SEAM
                 && plan.drawn(beyond).navmesh.locate(walker.position).is_some()
+                && (plan.height(beyond, walker.position) - plan.height(walker.floor, walker.position)).abs()
+                    < 0.1
                 && (is_at(walker.floor) || is_at(beyond)))
 }
 

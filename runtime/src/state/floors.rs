@@ -23,7 +23,7 @@ impl Shared {
         let mut best =
             floors.filter_map(|floor| Some((rank(self.motion.ground_height(floor, point)?), floor))).min();
         for (index, floor) in (0..).zip(&scene.floors) {
-            let own = (rank(floor.height), index);
+            let own = (rank(floor.height_at(point.into())), index);
             if best.is_none_or(|best| own.0 < best.0)
                 && floor.obstacles.iter().any(|it| encloses(&it.outline, point))
             {
