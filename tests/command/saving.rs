@@ -163,7 +163,7 @@ fn each_example_goes_on_from_format_1() {
         project.write("old.snap", fs::read(&snapshot).unwrap());
         // An example whose ground has changed since has its old scene beside the snapshot.
         if let Ok(scene) = fs::read(snapshot.with_extension("vic")) {
-            project.write(&format!("{name}.vic"), scene);
+            project.write(format!("{name}.vic"), scene);
         }
         let fewer = match name {
             "station" => "--set travellers=150",

@@ -13,7 +13,9 @@ const MOST_LABELS = 300;
 function labelsOf(scene, floor) {
   const places = scene.places.filter((place) => place.floor === floor);
   const objects = scene.objects.filter(({ origin, footprints }) =>
-    [origin, ...footprints.map((it) => [...it.points[0], it.height])].some((spot) => floorAt(scene, spot) === floor),
+    [origin, ...footprints.map((it) => [...it.points[0], it.height])].some(
+      (spot) => floorAt(scene, spot) === floor,
+    ),
   );
   const stairs = scene.stairs.filter((flight) => flight.floors.includes(floor));
   return [

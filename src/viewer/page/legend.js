@@ -93,7 +93,9 @@ export class Legend {
     });
     for (const { floor, count } of looks) if (floor < all.length) all[floor].count += count;
     const climbing = looks.reduce((sum, { floor, count }) => sum + (floor < all.length ? 0 : count), 0);
-    const rows = all.filter(({ count, isChosen }, floor) => !scene.floors[floor].isApart || count > 0 || isChosen);
+    const rows = all.filter(
+      ({ count, isChosen }, floor) => !scene.floors[floor].isApart || count > 0 || isChosen,
+    );
     element("floor-section").hidden = rows.length < 2;
     rows.sort((a, b) => b.number - a.number);
     if (scene.stairs.length > 0)

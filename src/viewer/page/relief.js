@@ -14,8 +14,11 @@ const pictures = new WeakMap();
 /** It is NaN away from an uneven floor's ground. @param {Floor} floor @param {number[]} point */
 export function heightAt({ height, relief }, [x, y]) {
   if (!relief) return height;
-  const [column, row] = [x, y].map((metres, axis) => Math.floor((metres - relief.origin[axis]) / relief.side));
-  const found = column >= 0 && column < relief.columns ? relief.centimetres[row * relief.columns + column] : null;
+  const [column, row] = [x, y].map((metres, axis) =>
+    Math.floor((metres - relief.origin[axis]) / relief.side),
+  );
+  const found =
+    column >= 0 && column < relief.columns ? relief.centimetres[row * relief.columns + column] : null;
   return (found ?? NaN) / 100;
 }
 
