@@ -73,15 +73,19 @@ pub use cli::{Allocator as CommandAllocator, main as command};
 struct Manual;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/player.md")]
+struct PlayerManual;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/games.md")]
 struct Games;
 
 pub use api::{
-    Activity, Agent, AgentView, Attendance, Check, Diagnostic, Drawing, Ending, Error, ErrorKind, Event,
-    Floor, Footprint, Group, Happening, HeightMap, Island, Label, Language, LevelChange, Loss, LossKind,
-    Machine, Membership, Object, Part, Place, Polygon, Preparation, Program, Purpose, Reading, Report,
-    Revision, RunningMachine, Scene, Scripts, Session, Settings, Snapshot, Stairs, Statistics, Stopped,
-    Summary, Test, Timings, Trouble, Venue, World, mesh_file,
+    Activity, Agent, AgentView, Attendance, Check, Control, Diagnostic, Drawing, Ending, Error, ErrorKind,
+    Event, Floor, Footprint, Group, Happening, HeightMap, Island, Label, Language, LevelChange, Loss,
+    LossKind, Machine, Membership, Object, Part, Place, Player, Polygon, Preparation, Program, Purpose,
+    Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings, Snapshot, Stairs,
+    Statistics, Stopped, Summary, Test, Timings, Trouble, Venue, World, mesh_file,
 };
 pub use interpolator::Interpolator;
 pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};

@@ -10,7 +10,9 @@ mod forgery;
 mod forging;
 mod frames;
 mod levels;
+mod meshes;
 mod moving;
+mod players;
 #[cfg(all(feature = "aot", target_os = "linux"))]
 mod precompiled;
 mod processes;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crowdc::{Scripts, Session, Settings, World};
+use crowdc::{Change, Scripts, Session, Settings, World};
 use fastrand::Rng;
 
 use crate::{on_both, program, run};
@@ -75,7 +75,7 @@ fn a_watch_outlasts_edits_and_rewinds() {
     };
     let plain = printed(|_| {});
     assert!(plain.ends_with(" spots\n"), "{plain}");
-    assert_eq!(printed(|session| _ = session.rewind(7).unwrap()), plain);
+    assert_eq!(printed(|session| session.rewind(7).unwrap()), plain);
     assert_eq!(printed(|session| _ = session.evaluate("1 + 1").unwrap()), plain);
 }
 
@@ -110,11 +110,12 @@ fn building(rng: &mut Rng) -> (String, String) {
     let machines = format!(
         "AGENT Thief; {{ RUNS Wanderer(spot, 1); }}
         SMACHINE Watcher; {{ INITIAL s; STATES {{ s RUNS Eyes, Skin, Slow; }} }}
-        SMACHINE Eyes; {{ VARIABLES {{ agent last; }} INITIAL s; STATES {{ s; }}
-          TRANSITION s -> s: nearest_visible(Thief, {range}, {degrees}) != last POLL;
-            {{{{ last = nearest_visible(Thief, {range}, {degrees}); print(step(), self, \"sees\", last);
-               agent all[..30] = visible(Thief, {range}, {degrees});
-               assert(size(all) == 0 ? last == none : last == all[0] && can_see(last, {range}, {degrees})); }}}} }}
+        SMACHINE Eyes; {{ INITIAL blind; STATES {{ blind; seeing; ENTRY {{{{
+            agent first = nearest_visible(Thief, {range}, {degrees}); print(step(), self, \"sees\", first);
+            assert(first == visible(Thief, {range}, {degrees})[0] && can_see(first, {range}, {degrees})); }}}} }}
+          TRANSITION blind -> seeing: none != nearest_visible(Thief, {range}, {degrees}) POLL;
+          TRANSITION seeing -> blind: nearest_visible(Thief, {range}, {degrees}) == none POLL;
+            {{{{ print(step(), self, \"sees none\"); assert(size(visible(Thief, {range}, {degrees})) == 0); }}}} }}
         SMACHINE Skin; {{ INITIAL s; STATES {{ s; DO {{{{ while (true) {{
           wait_until(touching(0.3) != none POLL); print(step(), self, \"touches\"); wait_until(touching(0.3) == none POLL); }} }}}} }} }}
         SMACHINE Slow; {{ FREQUENCY 0.2; INITIAL s; STATES {{ s [1]; }}
@@ -158,4 +159,18 @@ fn sleepers_do_what_those_who_ask_in_every_step_do() {
         assert!(asleep.0 == awake.0, "seed {seed}");
         assert!(asleep == play("", 1, true), "seed {seed}");
     }
+}
+
+#[test]
+fn a_watcher_sees_past_where_the_host_has_taken_a_wall_away() {
+    let scene = "WALKABLE (0 0) (30 10) GROUP guard AT (5 5) RUNS Guard GROUP thief AT (12 5) OF Thief";
+    on_both(&program(scene, &format!("{THIEF} {GUARD}")), Settings::new(), |world| {
+        for (step, tall) in [(0, "TALL 2"), (5, ""), (10, "TALL 1")] {
+            world
+                .schedule(Change::new().piece("wall", &format!("OBSTACLE (8 3) (9 7) {tall}")), step)
+                .unwrap();
+        }
+        run(world, 15);
+        assert_eq!(world.take_printed(), "10 spots\n");
+    });
 }

@@ -9,6 +9,7 @@ pub mod census;
 pub mod crowd;
 pub mod errors;
 pub mod events;
+pub mod floors;
 pub mod focus;
 pub mod groups;
 pub mod handle;

@@ -8,6 +8,7 @@ mod level;
 mod loading;
 mod orders;
 mod paths;
+mod players;
 mod questions;
 mod reading;
 mod saving;
@@ -18,6 +19,7 @@ mod systems;
 mod variables;
 
 pub use level::{Prepared, Preparer};
+pub use players::PlayerState;
 pub use reading::{AgentPosition, GroupState};
 pub use settings::Settings;
 
