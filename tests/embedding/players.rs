@@ -1,6 +1,6 @@
 //! Players with a type or a machine, who use objects.
 
-use crowdc::{Change, Control, ErrorKind, Settings, Value, World};
+use crowdc::{Control, ErrorKind, LevelChange, Settings, Value, World};
 use fastrand::Rng;
 
 use crate::{on_both, program, run};
@@ -263,9 +263,9 @@ fn whatever_the_host_does_in_a_crowd_a_restored_copy_agrees_and_the_body_comes_b
 #[test]
 fn a_player_comes_back_to_the_host_when_its_object_goes() {
     on_both(&program(HOUSE, HERO), Settings::new(), |world| {
-        world.schedule(Change::new().object("sofa", "bench", [5.0, 8.0, 0.0], [1.0, 0.0]), 0).unwrap();
-        world.schedule(Change::new().piece("box", "OBSTACLE (18 1) (19 2)"), 60).unwrap();
-        world.schedule(Change::new().remove("sofa"), 100).unwrap();
+        world.schedule(LevelChange::new().object("sofa", "bench", [5.0, 8.0, 0.0], [1.0, 0.0]), 0).unwrap();
+        world.schedule(LevelChange::new().piece("box", "OBSTACLE (18 1) (19 2)"), 60).unwrap();
+        world.schedule(LevelChange::new().remove("sofa"), 100).unwrap();
         let hero = world.spawn_player([7.0, 8.0, 0.0]).unwrap();
         run(world, 1);
         world.interact(hero, "sofa", None, &[]).unwrap();

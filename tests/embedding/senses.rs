@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crowdc::{Change, Scripts, Session, Settings, World};
+use crowdc::{LevelChange, Scripts, Session, Settings, World};
 use fastrand::Rng;
 
 use crate::{on_both, program, run};
@@ -167,7 +167,7 @@ fn a_watcher_sees_past_where_the_host_has_taken_a_wall_away() {
     on_both(&program(scene, &format!("{THIEF} {GUARD}")), Settings::new(), |world| {
         for (step, tall) in [(0, "TALL 2"), (5, ""), (10, "TALL 1")] {
             world
-                .schedule(Change::new().piece("wall", &format!("OBSTACLE (8 3) (9 7) {tall}")), step)
+                .schedule(LevelChange::new().piece("wall", &format!("OBSTACLE (8 3) (9 7) {tall}")), step)
                 .unwrap();
         }
         run(world, 15);
