@@ -29,7 +29,7 @@ impl Bands {
     pub fn of<'m>(maps: impl Iterator<Item = &'m HeightMap> + Clone) -> Option<Bands> {
         let heights = maps.flat_map(|map| map.heights.iter().flatten()).map(|&height| f64::from(height));
         let [least, most] = [heights.clone().reduce(f64::min)?, heights.reduce(f64::max)?];
-        let steps = (0..12).flat_map(|power| [0.1, 0.2, 0.5].map(|step| step * 10f64.powi(power)));
+        let steps = (0..12).flat_map(|power| [0.1, 0.2, 0.5].map(|step| step * 10u64.pow(power) as f64));
         let bands = steps.map(|step| {
             let [first, last] = [least, most].map(|height| ((height + SLOP) / step).floor());
             Bands { first: first * step, step, count: (last - first) as usize + 1 }

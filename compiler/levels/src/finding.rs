@@ -35,7 +35,10 @@ pub fn patches(triangles: &[Triangle], walker: Walker) -> Result<Vec<Patch>, Lev
     else {
         let bounds =
             triangles.iter().flatten().fold(Bounds::EMPTY, |all, corner| all.with(corner.truncate()));
-        let (size, area) = (bounds.size(), MOST_TILES as f64 * (f64::from(TILE) * CELLS[2]).powi(2) / 1e6);
+        let (size, area) = (
+            bounds.size(),
+            MOST_TILES as f64 * DVec2::splat(f64::from(TILE) * CELLS[2]).element_product() / 1e6,
+        );
         return Err(LevelError::new(
             "too-large",
             format!("is {:.0} by {:.0} m, and a mesh may cover about {area:.1} km²", size.x, size.y),

@@ -333,11 +333,14 @@ impl Loader<'_> {
             let too_large = || format!("it is larger than {} MB", limits::FILE_BYTES >> 20);
             if bytes.len() > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
         };
-        let mesh = read(&path).map_err(|why| unreadable(written, &why)).and_then(|bytes| {
-            let mesh = Mesh::read(&bytes, &mut |name| read(&path.with_file_name(name)));
-            mesh.map_err(|error| mesh_error(written, error))
-        });
-        mesh.map(Arc::new).map_err(|error| self.loaded.diagnostics.push(error)).ok()
+        let error =
+            match read(&path).map(|bytes| Mesh::read(&bytes, &mut |name| read(&path.with_file_name(name)))) {
+                Ok(Ok(mesh)) => return Some(Arc::new(mesh)),
+                Ok(Err(error)) => mesh_error(written, error),
+                Err(why) => unreadable(written, &why),
+            };
+        self.loaded.diagnostics.push(error);
+        None
     }
 
     /// Reads the shape files that objects name. Gives how many of the file's units make a metre, if it says.

@@ -64,7 +64,8 @@ pub(crate) fn floor_at(floors: &[Floor], points: &[Point], height: Option<f64>) 
             let weight = if floor.is_apart && height.is_none() { 0.25 } else { 1.0 };
             let samples = points.iter().filter_map(|&point| floor.sample(index, point.into(), range));
             for sample in samples.filter(|sample| sample.owner == index) {
-                scores[index as usize] += weight / (1.0 + (sample.height - height.unwrap_or(0.0)).powi(2));
+                let gap = sample.height - height.unwrap_or(0.0);
+                scores[index as usize] += weight / (1.0 + gap * gap);
             }
         }
         let best = (0..).zip(scores).filter(|it| it.1 > 0.0).min_by(|a, b| b.1.total_cmp(&a.1));

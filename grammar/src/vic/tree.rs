@@ -41,7 +41,6 @@ impl Module {
 }
 
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "a file has few items")]
 pub enum Item {
     Import(FilePath),
     Const {
