@@ -286,6 +286,15 @@ enum CrowdcStatus crowdc_scripts_add_file(struct CrowdcScripts *scripts, const c
 // for an earlier text.
 enum CrowdcStatus crowdc_scripts_add_text(struct CrowdcScripts *scripts, const char *name, const char *source);
 
+// Adds the file of a WALKABLE MESH or NAVMESH. Each vertex is three doubles: x, y and height. Each triangle is the
+// indices of three vertices.
+enum CrowdcStatus crowdc_scripts_add_mesh(struct CrowdcScripts *scripts,
+                                          const char *name,
+                                          const double *vertices,
+                                          size_t vertex_count,
+                                          const uint32_t *triangles,
+                                          size_t triangle_count);
+
 // Gives a CONST another value, written as in a script.
 enum CrowdcStatus crowdc_scripts_set_constant(struct CrowdcScripts *scripts, const char *name, const char *value);
 

@@ -313,11 +313,11 @@ class World:
 
     def spawn_player_as(self, name: str, *arguments: Any, at: Point) -> AgentId:
         """Adds a player. `name` is a machine, which gets the arguments, or an agent type."""
-        return AgentId(self._native.spawn_player_as(name, arguments, _position(at)))
+        return AgentId(self._native.spawn_player_as(name, arguments, position_of(at)))
 
     def walk_player(self, id: int, to: Point) -> None:
         """Moves a player, unless it would walk into a door, a lift or the like. That then leads it through."""
-        self._native.walk_player(id, _position(to))
+        self._native.walk_player(id, position_of(to))
 
     def interact(self, id: int, object: str, behavior: str | None = None, *arguments: Any) -> None:
         """Has an object lead a player through a behaviour. The default is the first on offer, or a passage."""
