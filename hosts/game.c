@@ -1,4 +1,4 @@
-// A small game. The player walks down a street, whose blocks stream in ahead and out behind.
+// A small game. The player walks down a street, whose blocks stream in ahead and out behind, and takes a lift at its end.
 // A loader thread prepares each change while the frames go on. With an argument there is no loader, and the run is the same.
 
 #include <inttypes.h>
@@ -9,10 +9,10 @@
 
 #include "crowdc.h"
 
-enum { BLOCKS = 4, BLOCK_METRES = 20, STEPS_TO_LOAD = 10 };
+enum { BLOCKS = 4, BLOCK_METRES = 20, STEPS_TO_LOAD = 10, MOST_FRAMES = 6000 };
 static const double PLAYERS_SPEED = 4;
 
-static const char *SCENE = "IMPORT \"std/bench.sobj\"  WALKABLE (-5 0) (0 10)";
+static const char *SCENE = "IMPORT \"std/bench.sobj\"  IMPORT \"std/lift.sobj\"  WALKABLE (-5 0) (0 10)";
 static const char *VISITOR = "SMACHINE Visitor; { PARAMS place sight; INITIAL out; STATES { out; DO {{ move_to(sight); }} } }";
 
 typedef struct {
@@ -67,6 +67,12 @@ static void stream(Game *game, uint64_t step) {
     add_block(change, block);
     check(crowdc_level_change_obstacle(change, "cart", cart, 2, 0));
     check(crowdc_level_change_object(change, "seat", "bench", x + 15, 8, 0, 0, -1));
+    if (block == BLOCKS - 1) {
+        char tower[256];
+        snprintf(tower, sizeof tower, "WALKABLE HEIGHT 8 (%g 0) (%g 5)  SOBJ car OF lift POSITION (%g 2) ORIENTATION (-1 0) WITH rise = 8",
+                 x + 12, x + BLOCK_METRES, x + BLOCK_METRES - 2);
+        check(crowdc_level_change_piece(change, "tower", tower));
+    }
     if (block >= 2) {
         char name[32];
         snprintf(name, sizeof name, "block%d", block - 2);
@@ -104,22 +110,31 @@ static void remove_the_stranded(CrowdcWorld *world) {
     }
 }
 
-// Gives how far the player has come.
-static double take_step(Game *game, uint64_t player) {
+// Gives whether the player is upstairs, and is the host's to move again.
+static bool take_step(Game *game, uint64_t player) {
     uint64_t step = 0;
     double dt = 0;
+    CrowdcAgent body;
+    CrowdcPlayer state;
     check(crowdc_clock(game->world, &step, &dt, NULL));
-    double x = -4.5 + PLAYERS_SPEED * dt * (double)step;
+    check(crowdc_agent(game->world, player, &body));
+    check(crowdc_player(game->world, player, &state));
+    if (state.control == CROWDC_CONTROL_HOST && body.position[2] > 0) {
+        printf("the player has come out of the lift at %.0f m\n", body.position[2]);
+        return true;
+    }
+    double x = body.position[0] + PLAYERS_SPEED * dt;
     if (game->scheduled < BLOCKS && x > game->scheduled * BLOCK_METRES - 6) {
         stream(game, step);
     }
-    check(crowdc_move_agent(game->world, player, x, 2, 0));
+    // While the lift leads or carries the player, this is ignored.
+    check(crowdc_walk_player(game->world, player, x, 2, 0));
     check(crowdc_step(game->world));
     if (step == game->due) {
         add_visitor(game);
         remove_the_stranded(game->world);
     }
-    return x;
+    return false;
 }
 
 static CrowdcWorld *new_world(void) {
@@ -142,22 +157,24 @@ int main(int count, char **arguments) {
     CrowdcFrame frame = {0};
     uint64_t player = 0, hash = 0;
     size_t figures = 0;
-    double x = 0, highest = 0;
+    double highest = 0;
+    bool is_over = false;
     check(crowdc_spawn_player(game.world, -4.5, 2, 0, &player));
     check(crowdc_interpolator_new(game.world, &interpolator));
 
-    for (int number = 0; x < BLOCKS * BLOCK_METRES - 2; number++) {
+    for (int number = 0; !is_over && number < MOST_FRAMES; number++) {
         uint32_t steps = 0;
         // A real game reads its clock. Here every seventh frame is late.
         check(crowdc_interpolator_advance(interpolator, number % 7 == 0 ? 1.0 / 25 : 1.0 / 60, &steps));
-        while (steps-- > 0) {
-            x = take_step(&game, player);
+        while (!is_over && steps-- > 0) {
+            is_over = take_step(&game, player);
             check(crowdc_interpolator_record(interpolator, game.world));
         }
         check(crowdc_interpolator_frame(interpolator, &frame));
         figures = figures + frame.appeared_count - frame.departed_count;
         for (size_t i = 0; i < frame.agent_count; i++) {
-            highest = frame.agents[i].position[2] > highest ? frame.agents[i].position[2] : highest;
+            const CrowdcAgent *agent = &frame.agents[i];
+            highest = agent->id != player && agent->position[2] > highest ? agent->position[2] : highest;
         }
     }
 

@@ -14,7 +14,7 @@ fn example(name: &str, options: &str) -> Run {
 
 #[test]
 fn a_herd_travels_together_and_runs_from_the_wolves() {
-    let run = example("herd", "--duration 150");
+    let run = example("herd", "");
     let [first, later] = [0, 350].map(|frame| run.frame(frame));
     // The first herd has 21 members, and the wolves start far from it.
     assert!(later[..21].iter().all(|deer| deer.distance_to(later[0]) < 15.0));

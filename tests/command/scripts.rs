@@ -81,7 +81,7 @@ scripts! {
         acting_before_the_run, ambiguous_numbers, behaviours, calls, constants, crossed_outlines, crowd_names, cycles,
         data, decimal_commas, duplicates_and_gaps, floors,
         group_parts, measures_of_objects, misplaced, missing_files, no_room, no_room_for_parties, nothing_walkable,
-        object_declarations, ranges, scene_items, shape_files, shares, sloping_floor, stairs_to_nowhere, syntax, tall, template_arguments, template_uses,
+        object_declarations, ranges, scene_items, shape_files, shares, stairs_to_nowhere, steep_ramp, syntax, tall, template_arguments, template_uses,
         types, unknown_names, using_objects;
 }
 

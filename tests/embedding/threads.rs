@@ -111,7 +111,8 @@ fn an_edit_after_an_error_gives_the_same_on_any_threads() {
         world.step().unwrap_err();
         world.edit(&program(SCENE, &counter.replace("70", "0"))).unwrap();
         world.step().unwrap();
-        assert_eq!([71, 1500].map(|id| world.variable(id, "n").unwrap()), [4, 4].map(Value::Integer));
+        // The failed step is completed, and those who had their turn in it get no second one.
+        assert_eq!([71, 1500].map(|id| world.variable(id, "n").unwrap()), [3, 3].map(Value::Integer));
         world.hash()
     });
     assert_eq!(hashes, [hashes[0]; 3]);

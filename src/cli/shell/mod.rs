@@ -125,6 +125,10 @@ pub fn repl(Arguments { run, listen }: &Arguments) -> Result<(), Failure> {
 }
 
 impl Shell {
+    #[allow(
+        clippy::field_reassign_with_default,
+        reason = "outside the library, `Status` cannot be written out"
+    )]
     fn new(run: &run::Arguments, session: Session, events: SyncSender<Event>) -> Result<Shell, Error> {
         let is_attended = io::stdin().is_terminal() && io::stdout().is_terminal();
         let terminal = if is_attended { Terminal::open(events.clone()).ok() } else { None };

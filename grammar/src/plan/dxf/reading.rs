@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use cadkit_core::{Attribute, EntityKind, LengthUnit, Limits, ModelKind, Props, ReadOptions, Value};
+use cadkit_dxf::native::Tokenizer;
 use glam::{DAffine3, DVec3};
 
 use super::audit::{Details, SAVE_AGAIN, audit};
@@ -49,7 +50,17 @@ const ANNOTATIONS: [&str; 13] = [
     "LIGHT",
 ];
 
+/// The reader would take spaces at the end of a line for part of a name.
+fn trimmed(bytes: &[u8]) -> Vec<u8> {
+    let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+    lines
+        .flat_map(|line| line.trim_ascii_end().iter().chain(line.last().filter(|&&end| end == b'\n')))
+        .copied()
+        .collect()
+}
+
 pub fn read(bytes: &[u8]) -> Result<Drawing, Fault> {
+    let bytes = if Tokenizer::new(bytes).is_binary() { bytes } else { &trimmed(bytes) };
     let details = audit(bytes)?;
     let limits = Limits::new().with_max_objects(MAX_ENTITIES).with_max_vertices(MAX_CORNERS as u32);
     let options = ReadOptions::new().with_limits(limits).with_fallback_codepage("utf-8");

@@ -136,6 +136,15 @@ fn a_layer_is_found_in_any_encoding() {
     }
 }
 
+#[test]
+fn spaces_at_the_ends_of_lines_change_nothing() {
+    let blocks = format!("0 BLOCK 2 *Model_Space 10 0 20 0 {} 0 ENDBLK", rectangle("a", [0, 0, 2, 1]));
+    let text = Dxf { blocks: &blocks, ..Dxf::default() }.text();
+    for end in ["\n", " \n", "\t \r\n"] {
+        outcome("WALKABLE @", text.replace('\n', end)).is(2.0, [0.0, 0.0, 2.0, 1.0]);
+    }
+}
+
 /// A binary drawing, whose codes take that many bytes.
 pub fn binary(entities: &str, code_bytes: usize) -> Vec<u8> {
     let mut bytes = b"AutoCAD Binary DXF\r\n\x1A\0".to_vec();

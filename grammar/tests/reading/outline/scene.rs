@@ -57,11 +57,7 @@ impl Outline<'_> {
                 let Placement { rotation, offset } = mesh.placement;
                 let values = [mesh.slope, mesh.climb, mesh.headroom, rotation, offset];
                 let values = values.map(|id| id.map_or("-".into(), |id| self.value(id))).join(" ");
-                self.line(format!(
-                    "{} {} {values}",
-                    if mesh.is_baked { "navmesh" } else { "mesh" },
-                    mesh.path.path
-                ));
+                format!("{} {} {values}", if mesh.is_baked { "navmesh" } else { "mesh" }, mesh.path.path)
             }
             Item::Walkable(area, height) => {
                 format!("walkable {}{}", self.shape(area), self.option("height", *height))

@@ -113,7 +113,7 @@ fn wild_layout(rng: &mut Rng) -> Layout {
     let point = |rng: &mut Rng| wild_point(rng).clamp(DVec2::splat(-limit), DVec2::splat(limit));
     let ring = |rng: &mut Rng| (0..rng.usize(..8)).map(|_| point(rng)).collect::<Vec<_>>();
     let polygons = |rng: &mut Rng| (0..rng.usize(..4)).map(|_| polygon(ring(rng))).collect();
-    let floors = vec![Floor { height: 0.0, walkable: polygons(rng), obstacles: polygons(rng) }];
+    let floors = vec![Floor { walkable: polygons(rng), obstacles: polygons(rng), ..Floor::default() }];
     let place =
         |_| Place { position: Some(point(rng)), region: rng.bool().then(|| ring(rng)), ..Place::default() };
     Layout { floors, places: (0..3).map(place).collect(), ..Layout::default() }

@@ -136,8 +136,11 @@ fn a_finely_drawn_curve_is_followed_and_stays_a_wall_however_thin() {
         (0..1000).map(|k| direction(f64::from(k) * std::f64::consts::TAU / 1000.0) * radius).collect()
     };
     let annulus = |outer, inner| Polygon { outline: circle(outer), holes: vec![circle(inner)] };
-    let floor =
-        Floor { height: 0.0, walkable: vec![annulus(12.0, 6.0)], obstacles: vec![annulus(9.0005, 9.0)] };
+    let floor = Floor {
+        walkable: vec![annulus(12.0, 6.0)],
+        obstacles: vec![annulus(9.0005, 9.0)],
+        ..Floor::default()
+    };
     let mut scene = Scene::new(floor, &[], 0);
     let (slot, target) = (scene.person(7.0, 0.0), Target::Point(ground(at(-7.0, 0.0))));
     assert!(!scene.motion.can_reach(slot, Target::Point(ground(at(11.0, 0.0)))));

@@ -22,7 +22,7 @@ pub fn polygon(outline: Vec<DVec2>) -> Polygon {
 
 pub fn boxes(walkable: &[[f64; 4]], obstacles: &[[f64; 4]]) -> Floor {
     let polygons = |boxes: &[[f64; 4]]| boxes.iter().map(|&corners| polygon(ring(corners))).collect();
-    Floor { height: 0.0, walkable: polygons(walkable), obstacles: polygons(obstacles) }
+    Floor { walkable: polygons(walkable), obstacles: polygons(obstacles), ..Floor::default() }
 }
 
 pub fn region(corners: [f64; 4]) -> Place {

@@ -123,7 +123,7 @@ mod tests {
         let mut corner = |most: f64| if is_crooked { point(most) } else { point(most).ceil() };
         let obstacles = (0..60).map(|_| polygon(corner(40.0), corner(5.0))).collect();
         let floor =
-            Floor { height: 0.0, walkable: vec![polygon(DVec2::ZERO, DVec2::splat(45.0))], obstacles };
+            Floor { walkable: vec![polygon(DVec2::ZERO, DVec2::splat(45.0))], obstacles, ..Floor::default() };
         Plan::new(&Layout { floors: vec![floor], ..Layout::default() }).unwrap()
     }
 
