@@ -42,7 +42,8 @@ impl Level {
     pub fn spiral(inner: f64, outer: f64) -> (Level, [[f64; 3]; 2]) {
         let corner = |radius: f64, step: u32| {
             let share = f64::from(step) / 24.0;
-            [radius * (TAU * share).sin(), -radius * (TAU * share).cos(), 4.0 * share]
+            let (sine, cosine) = libm::sincos(TAU * share);
+            [radius * sine, -radius * cosine, 4.0 * share]
         };
         let face = |step| {
             [corner(inner, step), corner(outer, step), corner(outer, step + 1), corner(inner, step + 1)]
