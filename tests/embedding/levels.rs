@@ -142,6 +142,21 @@ fn bodies_keep_their_height_when_floors_and_stairs_get_other_numbers() {
     });
 }
 
+#[test]
+fn whoever_loses_a_floor_makes_for_the_nearest_ground() {
+    let scene = "WALKABLE (0 0) (60 10)  WALKABLE HEIGHT 3 (0 0) (5 10)";
+    let machines: String = MACHINES.lines().take(2).collect();
+    on_both(&program(scene, &machines), Settings::new(), |world| {
+        let isle = "WALKABLE HEIGHT 2.5 (64 0) (70 10)  isle POSITION (66 2.5 5)";
+        change_now(world, LevelChange::new().piece("isle", isle));
+        let islander = world.spawn("Walker", &["isle".into()], [66.0, 5.0, 2.5]).unwrap();
+        change_now(world, LevelChange::new().remove("isle"));
+        run(world, 100);
+        let [x, _, height] = world.agent(islander).unwrap().position;
+        assert!((58.0..60.0).contains(&x) && height == 0.0, "{x} {height}");
+    });
+}
+
 /// An OBJ file of a slope that is 10 m wide, from one x and height to another.
 fn slope([west, low]: [f64; 2], [east, high]: [f64; 2]) -> String {
     format!(

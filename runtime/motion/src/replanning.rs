@@ -173,6 +173,16 @@ impl Motion {
         gaps.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, floor)| floor)
     }
 
+    /// The floor whose ground is nearest to that point in space.
+    fn nearest_floor(&self, point: DVec2, height: f64) -> Option<u32> {
+        let distances = (0..self.plan().real_floors() as u32).filter_map(|floor| {
+            let beneath = self.has_ground(floor, point).then_some(point);
+            let spot = beneath.or_else(|| self.nearest_wall(Location::new(floor, point)))?;
+            Some(((spot - point).extend(self.plan().height(floor as u16, spot) - height).length(), floor))
+        });
+        distances.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, floor)| floor)
+    }
+
     /// Takes over the bodies of `old`, in place of `load`, and without copying them. This must have none, and its closed
     /// places and footprints must be set. Call `find_ground` next, which renumbers the bodies' own floors.
     ///
@@ -237,7 +247,7 @@ impl Motion {
     }
 
     /// Gives each body, whose floor is still that of `old`, the floor that lies at its position and height. Returns the
-    /// bodies that stood on ground, and have none now. Those get the floor that is nearest in height.
+    /// bodies that stood on ground, and have none now. Those keep their floor, or else get the nearest.
     pub fn find_ground(&mut self, old: &Motion, floors: &[Option<u32>]) -> Vec<Slot> {
         let changes = self.outlines.differences(&old.outlines);
         let kept = |walker: &Walker| *floors.get(usize::from(walker.floor))?;
@@ -263,8 +273,7 @@ impl Motion {
             if found.is_none() && !is_borne && old.has_ground(walker.floor.into(), walker.position) {
                 lost.push(walker.slot);
             }
-            let gap = |floor: &u32| (self.plan().level(*floor as u16) - height).abs();
-            let nearest = || (0..self.plan().real_floors() as u32).min_by(|a, b| gap(a).total_cmp(&gap(b)));
+            let nearest = || self.nearest_floor(walker.position, height);
             let floor = found.or(kept(walker)).or_else(nearest).unwrap_or(0) as u16;
             if floor != walker.floor {
                 moves.push((walker.slot, floor, walker.position));
