@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,9 @@ GROUP guests SIZE many IN room GOES TO out LEAVES
 """
 
 ENDLESS = {"a.hpts": "SMACHINE Main; { INITIAL s; STATES { s; {{ uniform(0, 1); }} } }"}
+
+# A background job ignores Ctrl-C, and would hand that on to the processes that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
