@@ -1,5 +1,7 @@
 //! The options of a compilation.
 
+use std::path::PathBuf;
+
 use crate::builtins::Builtins;
 use crate::input::scripts::Script;
 use crate::program::MachineId;
@@ -20,6 +22,8 @@ pub struct Options {
     pub is_hosted: bool,
     /// The codes of the lints that the caller has no use for.
     pub quiet: &'static [&'static str],
+    /// The files that a host has put into a running world.
+    pub pieces: Vec<PathBuf>,
     /// The text that has been typed into a running world, in order.
     pub typed: Vec<Typed>,
     /// The machine that has been running as the scenario because the scripts name none. It goes on whatever is added.
@@ -50,6 +54,7 @@ impl Options {
             must_run: false,
             is_hosted: false,
             quiet: &[],
+            pieces: Vec::new(),
             typed: Vec::new(),
             default_scenario: None,
             test: None,

@@ -16,8 +16,9 @@ pub fn area_of(program: &Program, outline: &Outline, shift: DVec3) -> Area {
 }
 
 pub fn floor_of(program: &Program, outline: &Outline, shift: DVec3) -> u32 {
-    let corner = outline.points.first().map_or(DVec2::ZERO, |&corner| corner.into());
-    program.scene.floor_at(corner + shift.truncate(), outline.height + shift.z)
+    let points = outline.points.iter().filter(|_| program.scene.level.is_some());
+    let points = Vec::from_iter(points.map(|&[x, y]| [x + shift.x, y + shift.y]));
+    program.scene.floor_of(&points, outline.height + shift.z)
 }
 
 /// The objects' part of a layout.
@@ -75,7 +76,8 @@ pub fn layout_of(program: &Program) -> Layout {
         places: scene.places.iter().map(place).collect(),
         place_sets: scene.tags.iter().map(|tag| tag.places.iter().copied().map(PlaceId).collect()).collect(),
         stairs: scene.stairs.iter().map(stairs).collect(),
-        seams: scene.level.iter().flat_map(|level| &level.seams).copied().collect(),
+        seams: scene.seams.clone(),
+        host_obstacles: scene.host_obstacles.iter().map(ring).collect(),
         solids: scene.level.as_ref().and_then(|level| level.solids.clone()),
         ..layout_of_objects(program)
     }

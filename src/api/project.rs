@@ -210,8 +210,8 @@ impl Project {
             let mut kept = self.parsed.as_ref().and_then(|parsed| parsed.try_lock().ok());
             let mut fresh = Parsed::default();
             let parsed = kept.as_deref_mut().unwrap_or(&mut fresh);
-            let entries: Vec<_> =
-                self.entries.iter().cloned().chain(self.pieces.iter().map(pieces::path_of)).collect();
+            options.pieces = self.pieces.iter().map(pieces::path_of).collect();
+            let entries = [&self.entries[..], &options.pieces].concat();
             with_standard_floats(|| compile_again(&files, &entries, &options, parsed))
         };
         let (read, aliases) = (files.read.into_inner(), files.aliases.into_inner());

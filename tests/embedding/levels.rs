@@ -318,3 +318,24 @@ fn whatever_comes_and_goes_both_engines_and_a_restored_copy_agree() {
         play_at_random(&scripts, seed);
     }
 }
+
+#[test]
+fn an_obstacle_in_a_doorway_or_before_stairs_closes_that_way_until_it_goes() {
+    let door = "OBSTACLE (9.9 0) (10.1 4.5)  OBSTACLE (9.9 5.5) (10.1 10)  SOBJ gate OF door POSITION (10 5)";
+    let ways = [
+        (door.into(), "east", [[8.0, 3.0], [9.8, 7.0]]),
+        (terrace("top", 3, 10), "top", [[8.0, 8.0], [12.0, 10.0]]),
+    ];
+    for (way, goal, corners) in ways {
+        on_both(&program(&format!("{HALL} {way}"), MACHINES), Settings::new(), |world| {
+            change_now(world, LevelChange::new().obstacle("cart", &corners, 0.0));
+            world.spawn("Walker", &[goal.into()], [1.0, 5.0, 0.0]).unwrap();
+            run(world, 400);
+            assert_eq!(world.take_printed(), "1 false\n");
+            change_now(world, LevelChange::new().remove("cart"));
+            world.spawn("Walker", &[goal.into()], [1.0, 2.0, 0.0]).unwrap();
+            run(world, 400);
+            assert_eq!(world.take_printed(), "2 true\n");
+        });
+    }
+}

@@ -26,6 +26,9 @@ const CRUMB: f64 = 1e-3;
 /// A shorter seam is only the end of its neighbours.
 const SHORTEST_SEAM: f64 = 0.05;
 
+/// An outline, and then its holes.
+pub type Shape = Vec<Vec<[f64; 2]>>;
+
 pub struct Level {
     /// The level floors come first, in their order. Without any, the first has most of the main island.
     pub floors: Vec<Floor>,
@@ -33,15 +36,17 @@ pub struct Level {
     /// What hides people from each other, if the ground was found in a mesh.
     pub solids: Option<Arc<Solids>>,
     pub hash: u128,
-    /// It is held so that the next compilation finds it.
-    _ground: Arc<Ground>,
+    /// The next compilation finds it, for as long as it is held.
+    pub(crate) ground: Arc<Ground>,
+    /// By patch, the floors that have it as their own or in a margin.
+    pub(crate) floors_of: Vec<Vec<u32>>,
 }
 
 pub struct Floor {
     /// The mean, unless it is a level floor.
     pub height: f64,
-    /// Each is an outline, and then its holes. They take in its margins.
-    pub polygons: Vec<Vec<Vec<[f64; 2]>>>,
+    /// They take in its margins.
+    pub polygons: Vec<Shape>,
     pub relief: Arc<Relief>,
     /// Whether it has any of the main island, and so is more than roofs and the insides of boxes.
     pub is_main: bool,
@@ -71,6 +76,7 @@ impl Level {
         }
         let mut seams = Vec::new();
         let mut floors = Vec::new();
+        let mut floors_of = vec![Vec::new(); ground.patches.len()];
         for (floor, storey) in (0..).zip(&storeys) {
             let joints = storey.patches.iter().flat_map(|&patch| &ground.borders[patch as usize].joints);
             let cuts = joints.filter(|it| owners[it.other as usize] != floor).map(|it| (it.other, it.edge));
@@ -78,9 +84,11 @@ impl Level {
             for &(other, edge) in cuts.iter().filter(|it| owners[it.0 as usize] > floor) {
                 seams.extend(pieces(edge).map(|edge| Seam { floors: [floor, owners[other as usize]], edge }));
             }
-            floors.push(storey.floor(&ground, &owners, &cuts));
+            let (members, parts) = storey.with_margins(&ground, &owners, &cuts);
+            members.iter().for_each(|&patch| floors_of[patch as usize].push(floor));
+            floors.push(storey.floor(&ground, &owners, &members, parts));
         }
-        Level { floors, seams, solids: ground.solids.clone(), hash, _ground: ground }
+        Level { floors, seams, solids: ground.solids.clone(), hash, ground, floors_of }
     }
 }
 
@@ -122,11 +130,19 @@ fn deal(ground: &Ground, claims: &[Claim]) -> Vec<Storey> {
     storeys
 }
 
+/// A patch, or the part of it that lies in a box.
+type Part = (u32, Option<Bounds>);
+
 impl Storey {
-    /// `cuts` are its joints with other floors, each with the patch beyond.
-    fn floor(&self, ground: &Ground, owners: &[u32], cuts: &[(u32, Segment)]) -> Floor {
+    /// Its patches and those of its margins. `cuts` are its joints with other floors, each with the patch beyond.
+    fn with_margins(
+        &self,
+        ground: &Ground,
+        owners: &[u32],
+        cuts: &[(u32, Segment)],
+    ) -> (FxHashSet<u32>, Vec<Part>) {
         let mut members: FxHashSet<u32> = self.patches.iter().copied().collect();
-        let mut parts: Vec<(u32, Option<Bounds>)> = self.patches.iter().map(|&patch| (patch, None)).collect();
+        let mut parts: Vec<Part> = self.patches.iter().map(|&patch| (patch, None)).collect();
         // The nearest patches come first, as they are needed most.
         let mut margins = Vec::new();
         for &(first, edge) in cuts {
@@ -144,7 +160,10 @@ impl Storey {
                 parts.push((patch, is_level.then_some(bounds)));
             }
         }
+        (members, parts)
+    }
 
+    fn floor(&self, ground: &Ground, owners: &[u32], members: &FxHashSet<u32>, parts: Vec<Part>) -> Floor {
         let mut walkable = Vec::new();
         let mut walls = Vec::new();
         let mut facets = Vec::new();
@@ -180,7 +199,7 @@ impl Storey {
     }
 }
 
-fn difference(walkable: &[Vec<DVec2>], walls: &[Vec<DVec2>]) -> Vec<Vec<Vec<[f64; 2]>>> {
+pub fn difference(walkable: &[Vec<DVec2>], walls: &[Vec<DVec2>]) -> Vec<Shape> {
     let [walkable, walls] = [walkable, walls]
         .map(|rings| Vec::from_iter(rings.iter().map(|it| Vec::from_iter(it.iter().map(DVec2::to_array)))));
     let area =

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crowdc_geometry::{Segment, Solids};
+use crowdc_geometry::{BoxTree, Segment, Solids};
 use glam::{DVec2, DVec3};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -58,6 +58,8 @@ pub struct Ground {
     pub overlaps: Vec<Vec<u32>>,
     /// Patches that joints lead between are one *island*. It is `None` for an island that is left out.
     pub islands: Vec<Option<u32>>,
+    /// The patches that are kept.
+    pub tree: BoxTree,
     /// The island that the level is about, as far as its shape can tell.
     pub main: Option<u32>,
     /// The heights of the level floors that are kept as such.
@@ -98,6 +100,7 @@ impl Ground {
             hash,
             overlaps: Vec::new(),
             islands: Vec::new(),
+            tree: BoxTree::default(),
             main: None,
             patches,
             borders,
@@ -109,6 +112,7 @@ impl Ground {
         for others in &mut ground.overlaps {
             others.retain(|&other| ground.islands[other as usize].is_some());
         }
+        ground.tree = BoxTree::new(ground.kept().map(|it| (it, ground.patches[it as usize].bounds())));
         ground.main = ground.main_island();
         Ok(ground)
     }

@@ -19,6 +19,7 @@ mod overlaps;
 mod patch;
 mod recent;
 mod sheets;
+mod spreading;
 
 pub use error::LevelError;
 pub use floors::{Floor, Level};

@@ -72,6 +72,11 @@ pub fn shared(ring: &[DVec2], other: &[DVec2]) -> Option<Vec<DVec2>> {
     (area_of(&shared) > NOTHING).then_some(shared)
 }
 
+/// Whether an outline of any shape shares some area with a convex ring.
+pub fn meets(ring: &[DVec2], outline: &[DVec2]) -> bool {
+    area_of(&edges(ring).fold(outline.to_vec(), |outline, line| clip_left(&outline, line))).abs() > NOTHING
+}
+
 /// The triangles of a convex ring that lies in a plane.
 pub fn fan(ring: &[DVec2], plane: &Facet) -> impl Iterator<Item = Triangle> {
     let lifted = |point: DVec2| point.extend(plane.height(point));

@@ -39,7 +39,7 @@ impl Claim {
     }
 }
 
-fn is_near(ring: &[DVec2], edge: Segment, range: f64) -> bool {
+pub fn is_near(ring: &[DVec2], edge: Segment, range: f64) -> bool {
     edges(ring).any(|own| own.gap(edge) <= range || own.crosses(edge)) || ring_contains(ring, edge.from)
 }
 
@@ -96,9 +96,8 @@ pub fn sheets(ground: &Ground, claims: &[Claim]) -> Vec<Sheet> {
     let mut claims: Vec<_> = claims.iter().collect();
     claims
         .sort_by(|a, b| Bounds::of(&a.ring).size().length().total_cmp(&Bounds::of(&b.ring).size().length()));
-    let tree = BoxTree::new(ground.kept().map(|patch| (patch, ground.patches[patch as usize].bounds())));
     for berth in [0.0, BERTH] {
-        claims.iter().for_each(|claim| merger.honour(claim, berth, &tree));
+        claims.iter().for_each(|claim| merger.honour(claim, berth));
     }
     for [one, other] in joints {
         merger.join_if_flat(one, other);
@@ -146,11 +145,12 @@ impl Merger<'_> {
         }
     }
 
-    fn honour(&mut self, claim: &Claim, berth: f64, tree: &BoxTree) {
+    /// Where a claim has ground over ground, that which is nearest to its height is joined first.
+    fn honour(&mut self, claim: &Claim, berth: f64) {
         let ground = self.ground;
         let point = claim.at.truncate();
         let mut near = Vec::new();
-        tree.search(point, BERTH, |index| {
+        ground.tree.search(point, BERTH, |index| {
             let patch = &ground.patches[index as usize];
             let gap =
                 edges(&patch.ring).map(|edge| -edge.left_normal().dot(point - edge.from)).fold(0.0, f64::max);
@@ -160,12 +160,16 @@ impl Merger<'_> {
         let Some(&(_, first)) = near.iter().min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))) else {
             return;
         };
+        let mut joints = Vec::new();
         for patch in ground.flood(first, |edge| claim.is_near(edge, berth)) {
-            for joint in
-                ground.borders[patch as usize].joints.iter().filter(|it| claim.is_near(it.edge, berth))
-            {
-                self.join_if_flat(patch, joint.other);
-            }
+            let gap = |patch: u32| (ground.patches[patch as usize].centre().z - claim.at.z).abs();
+            let near =
+                ground.borders[patch as usize].joints.iter().filter(|it| claim.is_near(it.edge, berth));
+            joints.extend(near.map(|joint| (gap(patch).max(gap(joint.other)), patch, joint.other)));
+        }
+        joints.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, one, other) in joints {
+            self.join_if_flat(one, other);
         }
     }
 

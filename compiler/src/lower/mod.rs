@@ -60,7 +60,7 @@ pub fn lower<'a>(scripts: &'a Scripts, sources: &'a [Source], options: &'a Optio
     // A program with more than one word's worth is lowered a second time.
     // So is one with something on a seam, since where things lie is known only once there are floors.
     let first = run_stages(scripts, sources, options, 1, &[]);
-    let mut analysis = match (first.program.events.len() as u32 / 64 + 1, claims_of(&first.program)) {
+    let mut analysis = match (first.program.events.len() as u32 / 64 + 1, claims_of(&first)) {
         (1, None) => return first,
         (event_words, claims) => {
             let _level = first.program.scene.level.clone();
@@ -68,7 +68,8 @@ pub fn lower<'a>(scripts: &'a Scripts, sources: &'a [Source], options: &'a Optio
             run_stages(scripts, sources, options, event_words, &claims.unwrap_or_default())
         }
     };
-    analysis.diagnostics.extend(straddlers(&analysis.program));
+    let warnings = straddlers(&analysis);
+    analysis.diagnostics.extend(warnings);
     analysis
 }
 

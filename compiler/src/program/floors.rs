@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crowdc_geometry::{Relief, Sample, ring_contains};
+use crowdc_geometry::{Bounds, Relief, Sample, ring_contains};
 use crowdc_grammar::plan::Polygon;
 use glam::DVec2;
 
@@ -38,6 +38,11 @@ impl Floor {
     /// Whether none of it is level ground at its `height`.
     pub fn is_uneven(&self) -> bool {
         self.relief.as_ref().is_some_and(|relief| !relief.has_level_ground)
+    }
+
+    /// Whether it has ground at a point, of its own or in a margin.
+    pub(crate) fn has_ground_at(&self, point: Point) -> bool {
+        self.sample(0, point.into(), 0.0).is_some()
     }
 
     /// Its ground within `range` of a point. `own` is its index.
@@ -76,4 +81,16 @@ pub(crate) fn floor_at(floors: &[Floor], points: &[Point], height: Option<f64>) 
     let Some(height) = height else { return 0 };
     let gap = |index: &usize| (floors[*index].height - height).abs();
     (0..floors.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0) as u32
+}
+
+/// Points that stand for all the ground within an outline: those of a grid, or else its corners.
+pub(crate) fn samples_of(outline: &[Point]) -> Vec<Point> {
+    const SIDE: u32 = 7;
+    let ring: Vec<_> = outline.iter().copied().map(DVec2::from).collect();
+    let bounds = Bounds::of(&ring);
+    let shares = (0..SIDE * SIDE)
+        .map(|at| (DVec2::new((at % SIDE).into(), (at / SIDE).into()) + 0.5) / f64::from(SIDE));
+    let grid = shares.map(|share| bounds.min + bounds.size() * share).filter(|_| ring.len() > 2);
+    let inside: Vec<_> = grid.filter(|&point| ring_contains(&ring, point)).map(Point::from).collect();
+    if inside.is_empty() { outline.to_vec() } else { inside }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use crowdc_geometry::Seam;
 pub use crowdc_grammar::plan::Polygon;
 use crowdc_levels::Level;
 
 pub use super::floors::Floor;
-use super::floors::floor_at;
+use super::floors::{floor_at, samples_of};
 use crate::agents::Kind;
 use crate::crowd::{Amount, Service, Trait};
 use crate::frame::MachineId;
@@ -25,6 +26,10 @@ pub struct Scene {
     pub floors: Vec<Floor>,
     /// What the floors were made of, if the scene has a mesh or a ramp.
     pub level: Option<Arc<Level>>,
+    /// Those of the level, in pieces that end where an obstacle does.
+    pub seams: Vec<Seam>,
+    /// The outlines of the obstacles that a host has put. They may cover the end of a passage or of stairs.
+    pub host_obstacles: Vec<Vec<Point>>,
     pub stairs: Vec<Stairs>,
     /// A script's value for a place, tag or group is its index here, plus 1.
     pub places: Vec<Place>,
@@ -43,6 +48,8 @@ impl Default for Scene {
             seed: 1,
             floors: vec![Floor::default()],
             level: None,
+            seams: Vec::new(),
+            host_obstacles: Vec::new(),
             stairs: Vec::new(),
             places: Vec::new(),
             tags: Vec::new(),
@@ -73,6 +80,12 @@ impl Scene {
     /// The floor that a height picks at a point: the nearest, and of two the one nearer to the ground.
     pub fn floor_at(&self, point: impl Into<Point>, height: f64) -> u32 {
         floor_at(&self.floors, &[point.into()], Some(height))
+    }
+
+    /// The floor that a height picks for most of an outline.
+    pub fn floor_of(&self, outline: &[Point], height: f64) -> u32 {
+        let samples = if self.level.is_some() { samples_of(outline) } else { Vec::new() };
+        floor_at(&self.floors, &samples, Some(height))
     }
 
     /// The height of a floor at a point.

@@ -18,6 +18,8 @@ const MOST_BOXES: usize = 8;
 
 /// By the numbers of an old layout, those of a new one.
 pub struct Renumbering {
+    /// Where a point lies now, unless its ground is gone.
+    pub location: Box<dyn Fn(Location) -> Option<Location>>,
     /// Each flight of stairs counts as a floor.
     pub floors: Vec<Option<u32>>,
     pub places: Vec<Option<PlaceId>>,
@@ -117,7 +119,7 @@ impl Renumbering {
     }
 
     fn target(&self, old: Target) -> Option<Target> {
-        let location = |old: Location| Some(Location::new(self.floor(old.floor)?, old.position));
+        let location = &self.location;
         match old {
             Target::Place(place) => self.place(place).map(Target::Place),
             Target::AnyOf(set) => self.place_sets.get(set.0 as usize)?.map(Target::AnyOf),

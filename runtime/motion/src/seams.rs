@@ -9,7 +9,7 @@ use crate::routing::orders;
 use crate::routing::state::Routes;
 
 /// Two whose feet are further apart in height, in metres, may be one above the other.
-const ONE_LEVEL: f64 = 1.5;
+pub const ONE_LEVEL: f64 = 1.5;
 
 /// Adds, by rank, the pairs of bodies on two joined floors that may be within `reach` of each other.
 pub fn add_pairs_at_seams(plan: &Plan, crowd: &Crowd, reach: f64, pairs: &mut Vec<[usize; 2]>) {

@@ -9,6 +9,7 @@ use crowdc_navigation::plan::terrain::Terrain;
 use glam::DVec2;
 
 use crate::motion::Motion;
+use crate::seams::ONE_LEVEL;
 
 const TRIES_FOR_A_POINT: usize = 200;
 const TRIES_FOR_ROOM: usize = 24;
@@ -108,9 +109,12 @@ impl Motion {
                 || self.crowd.is_free(other, spot, radius)
         };
         let joined = || self.plan().floors_joined(Location::new(floor.into(), spot), radius);
+        let is_free_on = |&other: &u16| {
+            self.crowd.is_free(other, spot, radius)
+                || (self.plan().height(other, spot) - self.plan().height(floor, spot)).abs() >= ONE_LEVEL
+        };
         self.crowd.is_free(floor, spot, radius)
-            && (self.plan().borders.is_empty()
-                || joined()[1..].iter().all(|&it| self.crowd.is_free(it, spot, radius)))
+            && (self.plan().borders.is_empty() || joined()[1..].iter().all(is_free_on))
             && match self.plan().flight(floor) {
                 Some(flight) => {
                     flight.covers(spot)

@@ -82,6 +82,8 @@ pub struct Layout {
     /// The areas in which travellers are counted.
     pub zones: Vec<Area>,
     pub seams: Vec<Seam>,
+    /// The outlines of the obstacles that may cover the end of a passage or of stairs, and so close that way.
+    pub host_obstacles: Vec<Vec<DVec2>>,
     /// The mesh that the floors were found in. It hides things in place of their outlines.
     pub solids: Option<Arc<Solids>>,
 }

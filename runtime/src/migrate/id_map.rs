@@ -13,6 +13,7 @@ use crowdc_compiler::{Program, Type};
 use crowdc_motion::{Location, PlaceId, PlaceSetId, Renumbering, Target};
 use rustc_hash::FxHashMap;
 
+use crate::migrate::locations::Locations;
 use crate::migrate::losses::Losses;
 use crate::migrate::schema::Schema;
 use crate::state::groups::Groups;
@@ -31,8 +32,7 @@ pub struct IdMap {
     pub machines: Map,
     pub scenarios: Map,
     pub patterns: Map,
-    /// The stairs count on from the last floor.
-    pub floors: Map,
+    pub locations: Locations,
     pub losses: Losses,
     pub plans: FxHashMap<[u32; 2], Rc<Plan>>,
     strings: Map,
@@ -117,7 +117,7 @@ impl IdMap {
             machines: by_key(|it| it.machines.iter().map(|it| &it.key).collect()),
             scenarios: by_key(|it| it.scenarios.iter().map(|id| &it.machines[id.0 as usize].key).collect()),
             patterns: by_key(|it| it.patterns.iter().collect()),
-            floors,
+            locations: Locations::new(floors),
             losses: Losses::default(),
             plans: FxHashMap::default(),
             strings: by_key(|it| it.strings.iter().collect()),
@@ -213,15 +213,12 @@ impl IdMap {
         (!self.program.scene.tags[new as usize].places.is_empty()).then_some(PlaceSetId(new))
     }
 
-    /// `None` if its floor or its stairs are gone.
-    pub fn location(&self, old: Location) -> Option<Location> {
-        Some(Location::new(look_up(&self.floors, old.floor)?, old.position))
-    }
-
     /// If its floor is gone, it is on the one that is nearest in height.
     pub fn nearest_location(&self, old: Location) -> Location {
-        let height = self.old.levels.0.get(old.floor as usize).copied().unwrap_or(0.0);
-        self.location(old)
+        let level = self.old.levels.0.get(old.floor as usize).copied();
+        let height = self.locations.old_height(old).or(level).unwrap_or(0.0);
+        self.locations
+            .find(old)
             .unwrap_or_else(|| Location::new(self.program.scene.floor_at(old.position, height), old.position))
     }
 
@@ -229,8 +226,10 @@ impl IdMap {
         let is_same = |(old, new): (&(String, u64), &Option<u32>)| {
             new.is_some_and(|it| self.new.places[it as usize].1 == old.1)
         };
+        let locations = self.locations.clone();
         Renumbering {
-            floors: self.floors.clone(),
+            location: Box::new(move |old| locations.find(old)),
+            floors: self.locations.floors.clone(),
             places: self.places.iter().map(|new| new.map(PlaceId)).collect(),
             is_place_same: self.old.places.iter().zip(&self.places).map(is_same).collect(),
             place_sets: (0..self.tags.len() as u32).map(|old| self.place_set(PlaceSetId(old))).collect(),
@@ -241,9 +240,10 @@ impl IdMap {
     /// Whether the new program only adds to the old one, so that all that a state refers to keeps its number.
     pub fn keeps_numbers(&self) -> bool {
         let mut requests = self.old.requests.iter().zip(&self.new.requests);
-        [&self.strings, &self.events, &self.tags, &self.places, &self.objects, &self.routines, &self.floors]
+        [&self.strings, &self.events, &self.tags, &self.places, &self.objects, &self.routines]
             .into_iter()
             .all(is_identity)
+            && self.locations.is_identity()
             && self.old.requests.len() <= self.new.requests.len()
             && requests.all(|(old, new)| (old.name, &old.routines) == (new.name, &new.routines))
             && (&self.old.statuses, &self.old.emotions) == (&self.new.statuses, &self.new.emotions)
@@ -269,8 +269,8 @@ impl IdMap {
         match old {
             Target::Place(place) => self.place_id(place).map(Target::Place),
             Target::AnyOf(tag) => self.place_set(tag).map(Target::AnyOf),
-            Target::Point(point) => self.location(point).map(Target::Point),
-            Target::Spot(point) => self.location(point).map(Target::Spot),
+            Target::Point(point) => self.locations.find(point).map(Target::Point),
+            Target::Spot(point) => self.locations.find(point).map(Target::Spot),
             Target::Body(_) => Some(old),
         }
     }
@@ -279,7 +279,7 @@ impl IdMap {
         match old {
             Destination::Place(place) => self.place_id(place).map(Destination::Place),
             Destination::AnyOf(tag) => self.place_set(tag).map(Destination::AnyOf),
-            Destination::Point(point) => self.location(point).map(Destination::Point),
+            Destination::Point(point) => self.locations.find(point).map(Destination::Point),
             _ => Some(old),
         }
     }

@@ -9,6 +9,7 @@ pub mod frames;
 pub mod groups;
 pub mod id_map;
 mod in_place;
+pub mod locations;
 pub mod losses;
 mod messagepack;
 pub mod objects;

@@ -105,6 +105,9 @@ impl World {
     ) -> Result<Vec<String>, StartError> {
         self.schema = None;
         let is_live = !matches!(origin, Origin::Snapshot);
+        if is_live {
+            id_map.locations.compare_ground(&self.shared.program.scene, &id_map.program.scene);
+        }
         let (layout, prepared, keeps_tables) = match origin {
             Origin::Level { plan, keeps_tables } => (plan.layout, Some(plan.motion), keeps_tables),
             Origin::Snapshot | Origin::Edit => (layout_of(&id_map.program), None, false),
@@ -154,7 +157,7 @@ impl World {
         }
         let mut losses = id_map.losses.all;
         if let Some(old) = old_motion.filter(|_| !keeps_routes) {
-            let lost = self.shared.motion.find_ground(&old, &id_map.floors);
+            let lost = self.shared.motion.find_ground(&old, &id_map.locations.floors);
             let ids = lost.into_iter().map(|slot| self.shared.agent_in(slot).id());
             losses.extend(ids.map(|agent| Loss { step: 0, agent, lost: Lost::Ground }));
         }

@@ -1,6 +1,7 @@
 //! Ground from meshes, baked navmeshes and ramps.
 
 mod files;
+mod over_and_under;
 mod seams;
 mod shapes;
 

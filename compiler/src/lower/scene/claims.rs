@@ -1,92 +1,117 @@
 //! What must not lie across a seam, since it belongs to one floor.
 
 use crowdc_geometry::Segment;
+use crowdc_grammar::vic::tree::Item;
 use crowdc_levels::Claim;
 use glam::DVec2;
 
-use super::floor_plan::samples_of;
-use crate::scene::Point;
-use crate::{Diagnostic, Program};
+use crate::analysis::Analysis;
+use crate::program::floors::samples_of;
+use crate::scene::{Point, Scene};
+use crate::{Diagnostic, Span};
 
 /// A thing is in the way of a seam within this many metres.
 const NEAR: f64 = 0.75;
+/// The share of a region that may lie on other floors, as the foot of a ramp does that leads out of it.
+const STRAY_SHARE: f64 = 0.1;
 
 struct Thing<'p> {
     floor: u32,
     claim: Claim,
-    /// An obstacle has none.
-    name: Option<&'p str>,
+    name: &'p str,
+    span: Span,
+    is_region: bool,
 }
 
 /// The claims with which to lower the scene again, if anything lies by a seam.
-pub fn claims_of(program: &Program) -> Option<Vec<Claim>> {
-    let things = things(program);
+pub fn claims_of(analysis: &Analysis) -> Option<Vec<Claim>> {
+    let (things, scene) = (things(analysis), &analysis.program.scene);
     let is_needed =
-        things.iter().any(|thing| seams_by(program, thing).any(|edge| thing.claim.is_near(edge, NEAR)));
+        things.iter().any(|thing| seams_by(scene, thing).any(|edge| thing.claim.is_near(edge, NEAR)));
     is_needed.then(|| things.into_iter().map(|thing| thing.claim).collect())
 }
 
 /// A warning for each thing that a seam still cuts.
-pub fn straddlers(program: &Program) -> Vec<Diagnostic> {
+pub fn straddlers(analysis: &Analysis) -> Vec<Diagnostic> {
+    let scene = &analysis.program.scene;
     let warning = |thing: &Thing| {
-        let at = seams_by(program, thing).find(|&edge| thing.claim.is_cut_by(edge))?.at(0.5);
-        let what = thing.name.map_or("an obstacle".into(), |name| format!("`{name}`"));
-        let height = program.scene.height_at(thing.floor, at);
+        let at = seams_by(scene, thing).find(|&edge| thing.claim.is_cut_by(edge))?.at(0.5);
+        if thing.is_region && share_on_other_floors(scene, thing) <= STRAY_SHARE {
+            return None;
+        }
+        let height = scene.height_at(thing.floor, at);
         let message = format!(
-            "{what} covers ground that lies over itself, so it ends at ({:.1} {height:.1} {:.1})",
-            at.x, at.y
+            "`{}` covers ground that lies over itself, so it ends at ({:.1} {height:.1} {:.1})",
+            thing.name, at.x, at.y
         );
         let help = "give each storey, and each turn of a winding ramp, one of its own";
-        Some(Diagnostic::warning("passed-over", program.scene.floors[0].span, message).help(help))
+        Some(Diagnostic::warning("passed-over", thing.span, message).help(help))
     };
-    things(program).iter().filter_map(warning).collect()
+    things(analysis).iter().filter_map(warning).collect()
 }
 
-fn seams_by<'p>(program: &'p Program, thing: &Thing) -> impl Iterator<Item = Segment> + use<'p> {
-    let (seams, floor) = (program.scene.level.iter().flat_map(|level| &level.seams), thing.floor);
-    seams.filter(move |seam| seam.floors.contains(&floor)).map(|seam| seam.edge)
+fn share_on_other_floors(scene: &Scene, Thing { floor, claim, .. }: &Thing) -> f64 {
+    let samples = samples_of(&Vec::from_iter(claim.ring.iter().map(DVec2::to_array)));
+    let strays = samples.iter().filter(|&&point| scene.floor_at(point, claim.at.z) != *floor);
+    strays.count() as f64 / samples.len() as f64
 }
 
-fn things(program: &Program) -> Vec<Thing<'_>> {
-    let scene = &program.scene;
+fn seams_by<'s>(scene: &'s Scene, thing: &Thing) -> impl Iterator<Item = Segment> + use<'s> {
+    let floor = thing.floor;
+    scene.seams.iter().filter(move |seam| seam.floors.contains(&floor)).map(|seam| seam.edge)
+}
+
+/// It is held to the point of its ground that has the median height.
+fn claim_of(scene: &Scene, floor: u32, ring: &[Point]) -> Option<Claim> {
+    let own = &scene.floors[floor as usize];
+    let mut samples = samples_of(ring);
+    if samples.iter().any(|&point| own.has_ground_at(point)) {
+        samples.retain(|&point| own.has_ground_at(point));
+    }
+    let mut spots: Vec<_> = samples.iter().map(|&it| DVec2::from(it).extend(own.height_at(it))).collect();
+    spots.sort_by(|a, b| a.z.total_cmp(&b.z));
+    Some(Claim { ring: ring.iter().copied().map(DVec2::from).collect(), at: *spots.get(spots.len() / 2)? })
+}
+
+fn things<'p>(analysis: &'p Analysis) -> Vec<Thing<'p>> {
+    let scene = &analysis.program.scene;
     let mut things = Vec::new();
-    if scene.level.as_ref().is_none_or(|level| level.seams.is_empty()) {
+    if scene.seams.is_empty() {
         return things;
     }
-    let mut add = |floor: u32, ring: &[Point], name| {
-        let relief = scene.floors[floor as usize].relief.as_ref();
-        let samples = samples_of(ring);
-        let on_ground =
-            samples.iter().find(|&&point| relief.is_some_and(|it| it.sample(point.into()).is_some()));
-        let Some(&point) = on_ground.or(samples.first()) else { return };
-        let at = DVec2::from(point).extend(scene.height_at(floor, point));
-        things.push(Thing {
+    let mut add = |floor: u32, ring: &[Point], (name, span), is_region| {
+        things.extend(claim_of(scene, floor, ring).map(|claim| Thing {
             floor,
-            claim: Claim { ring: ring.iter().copied().map(DVec2::from).collect(), at },
+            claim,
             name,
-        });
+            span,
+            is_region,
+        }));
     };
-    for place in &scene.places {
-        let line = place.service.iter().map(|service| &service.line[..]);
-        for ring in line.chain(place.region.as_deref()).chain([place.position.as_slice()]) {
-            add(place.floor, ring, Some(&*place.name));
+    let spans = analysis.scripts.vic_items().filter_map(|(_, item)| match item {
+        Item::Place(place) => Some(place.name.span),
+        _ => None,
+    });
+    for (place, span) in scene.places.iter().zip(spans) {
+        let line = place.service.iter().map(|service| (&service.line[..], false));
+        let region = place.region.as_deref().map(|ring| (ring, true));
+        for (ring, is_region) in line.chain(region).chain([(place.position.as_slice(), false)]) {
+            add(place.floor, ring, (&*place.name, span), is_region);
         }
     }
-    for (index, floor) in (0..).zip(&scene.floors) {
-        floor.obstacles.iter().for_each(|obstacle| add(index, &obstacle.outline, None));
-    }
     for stairs in &scene.stairs {
-        stairs.ends.iter().for_each(|end| add(end.floor, &[end.point], Some(&*stairs.name)));
+        stairs.ends.iter().for_each(|end| add(end.floor, &[end.point], (&*stairs.name, stairs.span), false));
     }
-    for object in &program.objects.placed {
+    for object in &analysis.program.objects.placed {
+        let label = (&*object.name, object.span);
         let outlines = object.footprints.iter().map(|it| &it.outline);
         let outlines =
             outlines.chain(object.sensors.iter().map(|it| &it.0)).chain(object.lines.iter().map(|it| &it.0));
-        for outline in outlines.filter(|outline| !outline.points.is_empty()) {
-            add(scene.floor_at(outline.points[0], outline.height), &outline.points, Some(&*object.name));
+        for outline in outlines {
+            add(scene.floor_of(&outline.points, outline.height), &outline.points, label, false);
         }
         for [x, y, height] in object.passages.iter().flat_map(|passage| passage.ends) {
-            add(scene.floor_at([x, y], height), &[[x, y]], Some(&*object.name));
+            add(scene.floor_at([x, y], height), &[[x, y]], label, false);
         }
     }
     things

@@ -2,19 +2,17 @@
 
 use std::sync::Arc;
 
-use crowdc_geometry::{Bounds, ring_contains};
 use crowdc_grammar::expression::{ExprId, ExprKind};
 use crowdc_grammar::vic::tree::{Item, Shape};
 use crowdc_grammar::{Diagnostic, Span};
 use crowdc_levels::Level;
-use glam::DVec2;
 
 use super::plan_files::{PlacedFile, bounds_of, polygons_of};
 use crate::limits;
 use crate::lower::code::Code;
 use crate::lower::context::reporter::Reporter;
 use crate::lower::context::unit::Unit;
-use crate::program::floors::floor_at;
+use crate::program::floors::{floor_at, samples_of};
 use crate::scene::{Floor, Location, Point, Polygon, Stairs};
 
 /// A height that is further than this from all floors, in metres, may be a mistake.
@@ -204,18 +202,6 @@ pub fn number_floors(mut floors: Vec<Floor>) -> Vec<Floor> {
         floors[index].number = rank - below;
     }
     floors
-}
-
-/// Points that stand for all the ground within an outline: those of a grid, or else its corners.
-pub fn samples_of(outline: &[Point]) -> Vec<Point> {
-    const SIDE: u32 = 7;
-    let ring: Vec<_> = outline.iter().copied().map(DVec2::from).collect();
-    let bounds = Bounds::of(&ring);
-    let shares = (0..SIDE * SIDE)
-        .map(|at| (DVec2::new((at % SIDE).into(), (at / SIDE).into()) + 0.5) / f64::from(SIDE));
-    let grid = shares.map(|share| bounds.min + bounds.size() * share).filter(|_| ring.len() > 2);
-    let inside: Vec<_> = grid.filter(|&point| ring_contains(&ring, point)).map(Point::from).collect();
-    if inside.is_empty() { outline.to_vec() } else { inside }
 }
 
 /// A constant `HEIGHT`. Gives `None` after reporting an error.

@@ -17,6 +17,8 @@ use crate::{Diagnostic, Span, limits};
 
 /// The most that a ramp may rise for each metre.
 const STEEPEST_RAMP: f64 = 1.0;
+/// Walls of so many metres have more likely been modelled in centimetres.
+const TOWERING: f64 = 100.0;
 
 pub fn has_level(unit: &mut Unit) -> bool {
     unit.scripts.vic_items().any(|(script, item)| match item {
@@ -130,6 +132,11 @@ impl<'a> Gatherer<'a> {
             let message = format!("`{}` seems to lie on its side", tree.path.path);
             let help = "crowdc takes y to be up; export it with y up, as Blender does by default";
             code.unit.reporter.report(Diagnostic::warning("plan-size", tree.path.span, message).help(help));
+        } else if let Some(tall) = usual_wall(&all[first..]).filter(|&tall| tall >= TOWERING) {
+            let message =
+                format!("most walls of `{}` are {tall:.0} m tall, so its units may be wrong", tree.path.path);
+            let help = "a mesh is in metres; if this one is in centimetres, write `UNITS CM`, or scale it as you export it";
+            code.unit.reporter.report(Diagnostic::warning("plan-size", tree.path.span, message).help(help));
         }
     }
 
@@ -233,4 +240,13 @@ fn lies_on_its_side(triangles: &[Triangle]) -> bool {
     let facing: DVec3 = triangles.iter().map(|&[a, b, c]| (b - a).cross(c - a).abs()).sum();
     let size = size_of(triangles);
     size.z > 2.0 * size.y && facing.y > 2.0 * facing.z
+}
+
+/// The median height of its upright faces, if it has any.
+fn usual_wall(triangles: &[Triangle]) -> Option<f64> {
+    let is_upright =
+        |&&[a, b, c]: &&Triangle| (b - a).cross(c - a).try_normalize().is_some_and(|it| it.z.abs() < 0.1);
+    let mut heights: Vec<_> = triangles.iter().filter(is_upright).map(|&it| size_of(&[it]).z).collect();
+    let middle = heights.len().checked_sub(1)? / 2;
+    Some(*heights.select_nth_unstable_by(middle, f64::total_cmp).1)
 }

@@ -48,6 +48,7 @@ pub fn lower_scene<'a>(unit: &mut Unit<'a>, archetypes: &mut Archetypes<'a>, gro
     unit.program.scene.floors = plan.floors;
     unit.program.scene.level = plan.level;
     unit.program.scene.stairs = plan.stairs;
+    obstacles::carry_over_seams(&mut unit.program.scene);
     lower_rules(unit);
     check_crowd_size(&unit.program, &mut unit.reporter);
     add_default_scenario(unit);

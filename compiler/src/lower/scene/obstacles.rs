@@ -1,11 +1,19 @@
-//! Obstacles, and how tall they are.
+//! Obstacles: how tall they are, and how they go on from one floor to the next.
 
+use std::path::Path;
+
+use crowdc_geometry::{Bounds, BoxTree, Seam, Segment, Span, edges};
 use crowdc_grammar::expression::ExprId;
 use crowdc_grammar::vic::tree::Shape;
+use glam::DVec2;
 
 use super::floor_plan::FloorPlan;
 use crate::limits;
 use crate::lower::code::Code;
+use crate::scene::{Polygon, Scene};
+
+/// No piece of a seam is shorter than this, in metres.
+const SHORTEST_PIECE: f64 = 0.02;
 
 impl FloorPlan {
     pub fn add_obstacle(
@@ -15,13 +23,67 @@ impl FloorPlan {
         height: Option<ExprId>,
         tall: Option<ExprId>,
     ) {
-        let Some(tall) = tall.and_then(|id| code.number_in(id, "TALL", limits::TALL)) else {
-            return self.add_shape(code, shape, height, false);
-        };
+        let tall = tall.and_then(|id| code.number_in(id, "TALL", limits::TALL));
+        let file = Path::new(&code.unit.sources[code.script.file.0 as usize].name);
+        let is_from_host = code.unit.options.pieces.iter().any(|piece| piece == file);
         let counts: Vec<_> = self.floors.iter().map(|floor| floor.obstacles.len()).collect();
         self.add_shape(code, shape, height, false);
         for (floor, first) in self.floors.iter_mut().zip(counts) {
-            floor.low_obstacles.extend((first..floor.obstacles.len()).map(|index| (index, tall)));
+            floor
+                .low_obstacles
+                .extend((first..floor.obstacles.len()).filter_map(|index| Some((index, tall?))));
+            if is_from_host {
+                let outlines = floor.obstacles[first..].iter().map(|it| it.outline.clone());
+                code.unit.program.scene.host_obstacles.extend(outlines);
+            }
         }
     }
+}
+
+/// Gives each floor its part of the obstacles of the others, and the scene its seams.
+pub fn carry_over_seams(scene: &mut Scene) {
+    let Some(level) = scene.level.clone().filter(|level| !level.seams.is_empty()) else { return };
+    let mut parts = Vec::new();
+    for (number, floor) in (0..).zip(&scene.floors) {
+        for (index, Polygon { outline, holes }) in floor.obstacles.iter().enumerate() {
+            let low = floor.low_obstacles.binary_search_by_key(&index, |&(index, _)| index);
+            let tall = low.ok().map(|at| floor.low_obstacles[at].1);
+            let shape = std::iter::once(outline).chain(holes).cloned().collect();
+            parts.extend(level.spread(number, &shape).into_iter().map(|part| (part, tall)));
+        }
+    }
+    let sides = sides_of(scene);
+    for ((number, mut rings), tall) in parts {
+        let floor = &mut scene.floors[number as usize];
+        floor.low_obstacles.extend(tall.map(|tall| (floor.obstacles.len(), tall)));
+        floor.obstacles.push(Polygon { outline: rings.remove(0), holes: rings });
+    }
+    let tree = BoxTree::new((0..).zip(&sides).map(|(at, side)| (at, Bounds::of(&[side.from, side.to]))));
+    scene.seams = level.seams.iter().flat_map(|&seam| pieces_of(seam, &sides, &tree)).collect();
+}
+
+fn sides_of(scene: &Scene) -> Vec<Segment> {
+    let obstacles = scene.floors.iter().flat_map(|floor| &floor.obstacles);
+    let rings = obstacles.flat_map(|it| std::iter::once(&it.outline).chain(&it.holes));
+    let rings: Vec<Vec<_>> = rings.map(|ring| ring.iter().copied().map(DVec2::from).collect()).collect();
+    rings.iter().flat_map(|ring| edges(ring)).collect()
+}
+
+/// A route enters a seam anywhere and goes on from its middle, so no wall may lie between those two.
+fn pieces_of(seam: Seam, sides: &[Segment], tree: &BoxTree) -> Vec<Seam> {
+    let length = seam.edge.along().length();
+    let mut shares = Vec::new();
+    tree.search(seam.edge.at(0.5), length, |index| {
+        let side = sides[index as usize];
+        let [from, to] = [seam.edge.from, seam.edge.to].map(|end| side.side(end));
+        shares.extend(side.crosses(seam.edge).then(|| from / (from - to)));
+        length
+    });
+    shares.sort_by(f64::total_cmp);
+    shares.retain(|share| (1.0 - share) * length >= SHORTEST_PIECE);
+    shares.insert(0, 0.0);
+    shares.dedup_by(|later, earlier| (*later - *earlier) * length < SHORTEST_PIECE);
+    shares.push(1.0);
+    let piece = |ends: &[f64]| Seam { edge: seam.edge.part(Span { start: ends[0], end: ends[1] }), ..seam };
+    shares.windows(2).map(piece).collect()
 }

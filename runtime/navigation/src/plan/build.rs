@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 
-use crowdc_geometry::{Bounds, BoxTree, Clearance, MIN_RADIUS};
+use crowdc_geometry::{Bounds, BoxTree, Clearance, MIN_RADIUS, ring_contains};
 
 use super::Plan;
 use super::arrival::{ARRIVAL, arrival_spots};
@@ -103,9 +103,12 @@ impl Plan {
 
     /// Stairs and passages must begin and end on ground.
     fn check_ends(&self, layout: &Layout) -> Result<(), PlanError> {
+        let is_covered = |point| layout.host_obstacles.iter().any(|outline| ring_contains(outline, point));
         for (index, flight) in (0..).zip(&self.flights) {
             for mouth in &flight.mouths {
-                if self.drawn(mouth.floor).navmesh.locate(mouth.doorstep()).is_none() {
+                if self.drawn(mouth.floor).navmesh.locate(mouth.doorstep()).is_none()
+                    && !is_covered(mouth.doorstep())
+                {
                     let error =
                         PlanError::at(mouth.middle, "there is no ground before the mouth of the stairs");
                     return Err(error.about(Subject::Stairs(index)));
@@ -115,7 +118,7 @@ impl Plan {
         for (index, passage) in (0..).zip(&layout.passages) {
             for end in [passage.from, passage.to] {
                 let ground = self.drawn(end.floor as u16);
-                let mut has_ground = false;
+                let mut has_ground = is_covered(end.position);
                 arrival_spots(ground, end.position, Clearance::of(MIN_RADIUS), ARRIVAL, |_, _| {
                     has_ground = true
                 });
