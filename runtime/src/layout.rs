@@ -4,7 +4,8 @@ use crowdc_compiler::objects::Outline;
 use crowdc_compiler::scene::Point;
 use crowdc_compiler::{Diagnostic, Program, scene};
 use crowdc_motion::{
-    Area, Floor, Footprint, Layout, Location, Passage, Place, PlaceId, PlanError, Polygon, Stairs, Subject,
+    Area, Floor, Footprint, Layout, Location, Part, Passage, Place, PlaceId, PlanError, Polygon, Stairs,
+    Subject,
 };
 use glam::{DVec2, DVec3};
 
@@ -70,10 +71,16 @@ pub fn layout_of(program: &Program) -> Layout {
         let [from, to] = it.ends.map(location_of);
         Stairs { from, to, width: it.width, speed_factors: it.speed_factors, belt: it.belt }
     };
+    let part = |it: &scene::Part| Part {
+        area: Area { floor: it.floor, outline: ring(&it.ring) },
+        own_share: it.own_share,
+    };
     let scene = &program.scene;
+    let parted = (0..).zip(&scene.places).filter(|(_, place)| !place.parts.is_empty());
     Layout {
         floors: scene.floors.iter().map(floor).collect(),
         places: scene.places.iter().map(place).collect(),
+        parts: parted.map(|(index, it)| (PlaceId(index), it.parts.iter().map(part).collect())).collect(),
         place_sets: scene.tags.iter().map(|tag| tag.places.iter().copied().map(PlaceId).collect()).collect(),
         stairs: scene.stairs.iter().map(stairs).collect(),
         seams: scene.seams.clone(),

@@ -180,6 +180,11 @@ impl<'w> AgentView<'w> {
         self.world.runtime.is_at(&self.pose, place.index)
     }
 
+    /// Whether it is on the place's floor, or on ground that goes on from that.
+    pub(crate) fn is_level_with(&self, place: Place) -> bool {
+        self.world.runtime.is_level_with(&self.pose, place.index, self.floor() as u32)
+    }
+
     /// The way that it wants to walk, of unit length. It is `None` while it wants to stand, or rides.
     pub fn direction(&self) -> Option<[f32; 2]> {
         self.world.runtime.direction_of(&self.pose).map(Into::into)

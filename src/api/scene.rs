@@ -122,7 +122,7 @@ impl World {
 }
 
 impl<'w> Scene<'w> {
-    pub(super) fn program(self) -> &'w Arc<compiler::Program> {
+    pub(crate) fn program(self) -> &'w Arc<compiler::Program> {
         self.0.runtime.program()
     }
 

@@ -38,7 +38,8 @@ pub struct Level {
     pub hash: u128,
     /// The next compilation finds it, for as long as it is held.
     pub(crate) ground: Arc<Ground>,
-    /// By patch, the floors that have it as their own or in a margin.
+    /// By patch, the floor that it belongs to, and all that have it as their own or in a margin.
+    pub(crate) owners: Vec<u32>,
     pub(crate) floors_of: Vec<Vec<u32>>,
 }
 
@@ -88,7 +89,7 @@ impl Level {
             members.iter().for_each(|&patch| floors_of[patch as usize].push(floor));
             floors.push(storey.floor(&ground, &owners, &members, parts));
         }
-        Level { floors, seams, solids: ground.solids.clone(), hash, ground, floors_of }
+        Level { floors, seams, solids: ground.solids.clone(), hash, ground, owners, floors_of }
     }
 }
 

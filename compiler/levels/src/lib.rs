@@ -4,6 +4,7 @@
 //! where patches meet, and `sheets` gathers them so that no sheet lies over itself. Each floor is one sheet or several,
 //! and seams join the floors.
 
+mod covering;
 mod error;
 mod exact;
 #[cfg(feature = "meshes")]
@@ -19,7 +20,6 @@ mod overlaps;
 mod patch;
 mod recent;
 mod sheets;
-mod spreading;
 
 pub use error::LevelError;
 pub use floors::{Floor, Level};

@@ -72,9 +72,11 @@ pub fn shared(ring: &[DVec2], other: &[DVec2]) -> Option<Vec<DVec2>> {
     (area_of(&shared) > NOTHING).then_some(shared)
 }
 
-/// Whether an outline of any shape shares some area with a convex ring.
-pub fn meets(ring: &[DVec2], outline: &[DVec2]) -> bool {
-    area_of(&edges(ring).fold(outline.to_vec(), |outline, line| clip_left(&outline, line))).abs() > NOTHING
+/// The part of an outline of any shape that lies in a convex ring, with its area, if it has one.
+pub fn clip(outline: &[DVec2], ring: &[DVec2]) -> Option<(Vec<DVec2>, f64)> {
+    let piece = edges(ring).fold(outline.to_vec(), |outline, line| clip_left(&outline, line));
+    let area = area_of(&piece).abs();
+    (area > NOTHING).then_some((piece, area))
 }
 
 /// The triangles of a convex ring that lies in a plane.

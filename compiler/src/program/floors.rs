@@ -65,12 +65,17 @@ pub(crate) fn floor_at(floors: &[Floor], points: &[Point], height: Option<f64>) 
     let ranges = [0.0, BESIDE].into_iter().filter(|_| floors.len() > 1 && floors[0].relief.is_some());
     for range in ranges {
         let mut scores = vec![0.0; floors.len()];
-        for (index, floor) in (0..).zip(floors) {
-            let weight = if floor.is_apart && height.is_none() { 0.25 } else { 1.0 };
-            let samples = points.iter().filter_map(|&point| floor.sample(index, point.into(), range));
-            for sample in samples.filter(|sample| sample.owner == index) {
-                let gap = sample.height - height.unwrap_or(0.0);
-                scores[index as usize] += weight / (1.0 + gap * gap);
+        for &point in points {
+            // On a seam, each of its floors may take the point for the other's.
+            let mut gaps = vec![f64::INFINITY; floors.len()];
+            for sample in
+                (0..).zip(floors).filter_map(|(index, floor)| floor.sample(index, point.into(), range))
+            {
+                let gap = &mut gaps[sample.owner as usize];
+                *gap = gap.min((sample.height - height.unwrap_or(0.0)).abs());
+            }
+            for ((score, gap), floor) in scores.iter_mut().zip(gaps).zip(floors) {
+                *score += if floor.is_apart && height.is_none() { 0.25 } else { 1.0 } / (1.0 + gap * gap);
             }
         }
         let best = (0..).zip(scores).filter(|it| it.1 > 0.0).min_by(|a, b| b.1.total_cmp(&a.1));

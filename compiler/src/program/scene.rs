@@ -120,6 +120,8 @@ pub struct Place {
     pub floor: u32,
     pub position: Option<Point>,
     pub region: Option<Vec<Point>>,
+    /// The ground of its region, unless that is simply what its floor has there. The first part is on that floor.
+    pub parts: Vec<Part>,
     pub orientation: Option<Point>,
     /// The share of their speed at which people walk in its region, and what a metre there counts as.
     pub speed_factor: f64,
@@ -128,6 +130,15 @@ pub struct Place {
     pub service: Option<Service>,
     /// Whether code names the place, so that routes to it are worth building at load.
     pub named_in_code: bool,
+}
+
+/// Some of a region, on one floor.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub floor: u32,
+    pub ring: Vec<Point>,
+    /// The share of its ground that does not lie in a margin, where another part has it too.
+    pub own_share: f64,
 }
 
 impl Place {

@@ -16,6 +16,7 @@ mod pose;
 mod preferences;
 mod progress;
 mod queries;
+mod regions;
 mod replanning;
 mod routing;
 mod saving;
@@ -31,7 +32,7 @@ pub use crowdc_locomotion::{Body, Chunks, Instructions, Slot, Style};
 pub use crowdc_navigation::cost_areas::Surface;
 pub use crowdc_navigation::{Eye, Heights, Sight};
 pub use crowdc_navigation::{
-    Floor, Footprint, Gap, Island, Layout, PLAN_LIMIT, Passage, Place, PlaceId, PlaceSetId, PlanError,
+    Floor, Footprint, Gap, Island, Layout, PLAN_LIMIT, Part, Passage, Place, PlaceId, PlaceSetId, PlanError,
     Polygon, Reach, Stairs, Start, Subject, Survey, find_islands,
 };
 pub use motion::Motion;

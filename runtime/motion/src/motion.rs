@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use crate::hindrances::Hindrances;
 use crate::holds;
 use crate::holds::Holds;
-use crate::order::{Order, Outcome, Target};
+use crate::order::{Order, Outcome};
 use crate::pose::Pose;
 use crate::replanning::Outlines;
 use crate::routing::navigator::Navigator;
@@ -115,7 +115,8 @@ impl Motion {
         let order =
             if let Order::GoTo(target) = order { Order::GoTo(target.resolved(self.plan())) } else { order };
         orders::give(&mut self.crowd, &mut self.routes, slot, order);
-        if let Order::GoTo(Target::AnyOf(set)) = order {
+        if let Some(set) = order.choices(self.plan()) {
+            self.routes.trips.is_in_use = true;
             // Any will do until the body has chosen.
             let state = self.routes.state_mut(slot);
             state.place = state.place.or(self.navigation.plan.places_of(set).first().copied());
@@ -141,10 +142,12 @@ impl Motion {
 
     /// A closed place's region is a wall. The bodies inside it walk out.
     pub fn set_closed(&mut self, place: PlaceId, closed: bool) {
-        if self.navigation.set_closed(place, closed) {
-            self.note_change();
-            let site = self.navigation.plan.site(place);
-            new_walls::note_change(&mut self.crowd, &mut self.routes, site.floor, site.bounds);
+        for part in Vec::from_iter(self.plan().parts_of(place)) {
+            if self.navigation.set_closed(part, closed) {
+                self.note_change();
+                let site = self.navigation.plan.site(part);
+                new_walls::note_change(&mut self.crowd, &mut self.routes, site.floor, site.bounds);
+            }
         }
     }
 

@@ -29,6 +29,15 @@ impl Target {
         }
     }
 
+    /// A region of several parts is any of those.
+    #[inline]
+    pub(crate) fn in_parts(self, plan: &Plan) -> Target {
+        match self {
+            Target::Place(place) => plan.site(place).parts.map_or(self, Target::AnyOf),
+            _ => self,
+        }
+    }
+
     /// Where the target is now. Returns `None` if it is a body that has gone, or a set of places.
     #[inline]
     pub(crate) fn goal(self, crowd: &Crowd) -> Option<Goal> {
@@ -64,6 +73,15 @@ pub enum Order {
     /// A wished velocity, which neighbours and walls still bend.
     Steer(DVec2),
     GoTo(Target),
+}
+
+impl Order {
+    /// The places, or the parts of one, among which the body chooses on its way.
+    #[inline]
+    pub(crate) fn choices(self, plan: &Plan) -> Option<PlaceSetId> {
+        let Order::GoTo(target) = self else { return None };
+        if let Target::AnyOf(set) = target.in_parts(plan) { Some(set) } else { None }
+    }
 }
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]

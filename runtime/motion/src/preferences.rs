@@ -23,7 +23,9 @@ impl Motion {
             let matters = site.has_region() && surface != Surface::USUAL;
             matters.then(|| CostArea::new(site.floor, site.ring().to_vec(), surface))
         };
-        self.routes.hindrances.surfaces = CostAreas::new(surfaces.filter_map(area).collect());
+        let parts =
+            surfaces.flat_map(|(place, surface)| self.plan().parts_of(place).map(move |it| (it, surface)));
+        self.routes.hindrances.surfaces = CostAreas::new(parts.filter_map(area).collect());
     }
 
     /// The links over some of the layout's stairs, and through the passages of some owners.

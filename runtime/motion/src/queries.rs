@@ -1,8 +1,7 @@
 //! What agents ask about their surroundings while they decide.
 
-use crowdc_geometry::{Bounds, Location, MAX_RADIUS, Segment, confine, edges, triangle_area};
+use crowdc_geometry::{Location, MAX_RADIUS, Segment, confine, edges, triangle_area};
 use crowdc_locomotion::{Flags, Slot, TOP_SPEED, Walker};
-use crowdc_navigation::plan::patch::Patch;
 use crowdc_navigation::routes::barrier::first_barrier;
 use crowdc_navigation::routes::escape::has_route_after_escape;
 use crowdc_navigation::routes::options::{RouteOptions, has_route};
@@ -19,6 +18,7 @@ impl Motion {
     /// A set of places gives several, and a body that has gone gives none.
     #[inline]
     fn goals(&self, target: Target) -> impl Iterator<Item = Goal> {
+        let target = target.in_parts(self.plan());
         let places = if let Target::AnyOf(set) = target { self.plan().places_of(set) } else { &[] };
         target
             .resolved(self.plan())
@@ -33,6 +33,7 @@ impl Motion {
         from: Traveller<'a>,
         target: Target,
     ) -> impl Iterator<Item = (f64, Goal)> + use<'a> {
+        let target = target.in_parts(self.plan());
         let set = if let Target::AnyOf(set) = target { Some(set) } else { None };
         let places = set.into_iter().flat_map(move |set| from.places_by_distance(set));
         let single =
@@ -66,7 +67,7 @@ impl Motion {
             }
             OUT_OF_REACH
         });
-        first.map(PlaceId)
+        first.map(|part| self.plan().whole_of(PlaceId(part)))
     }
 
     /// The place of a set that the body is at. If it is at none, the one that it heads for, or else the nearest in a
@@ -75,7 +76,11 @@ impl Motion {
         let traveller = self.navigator().traveller(self.crowd.walker(slot));
         let state = self.routes.state(slot);
         let chosen = state.place.filter(|_| state.order == Order::GoTo(Target::AnyOf(set)));
-        self.place_reached(slot, set).or(chosen).or_else(|| Some(traveller.places_by_distance(set).next()?.1))
+        let part = self
+            .place_reached(slot, set)
+            .or(chosen)
+            .or_else(|| Some(traveller.places_by_distance(set).next()?.1));
+        part.map(|part| self.plan().whole_of(part))
     }
 
     /// Whether the body has a route to the target: on foot, or by the links that it does not avoid and that have not refused it.
@@ -139,7 +144,7 @@ impl Motion {
             if best.is_some_and(|best| best.effort <= least * self.plan().least_slowness()) {
                 break;
             }
-            if self.plan().links.is_empty() && !matches!(target, Target::AnyOf(_)) {
+            if self.plan().links.is_empty() && !matches!(target.in_parts(self.plan()), Target::AnyOf(_)) {
                 return traveller.path_length(goal);
             }
             let route = RouteOptions::new(traveller, goal, &[]).quickest().map(|option| option.whole);
@@ -157,7 +162,7 @@ impl Motion {
             return Some(0.0);
         }
         let mut prospects = Prospects::new(None, true);
-        match target {
+        match target.in_parts(self.plan()) {
             Target::AnyOf(set) => prospects.add_places(navigator, &walker, set),
             _ => prospects.add_goal(navigator, &walker, self.goals(target).next()?, None),
         }
@@ -173,7 +178,7 @@ impl Motion {
         set: PlaceSetId,
     ) -> impl Iterator<Item = (f64, PlaceId)> {
         let places = self.navigation.traveller(0, confine(from), radius).places_by_distance(set);
-        places.map(move |(bound, place)| (bound - radius, place))
+        places.map(move |(bound, place)| (bound - radius, self.plan().whole_of(place)))
     }
 
     /// Visits each body whose centre is no further than `range`, with the square of its distance.
@@ -217,23 +222,6 @@ impl Motion {
         });
     }
 
-    /// Visits each body whose centre the place contains.
-    pub fn in_place(&self, place: PlaceId, mut visit: impl FnMut(Slot)) {
-        let site = self.plan().site(place);
-        let bounds = if site.has_region() { site.bounds } else { Bounds::of(&[site.position]).grown(1.0) };
-        self.crowd.visit(site.floor, bounds, |walker| {
-            if self.contains(place, walker.location()) && !walker.flags.has(Flags::GHOST) {
-                visit(walker.slot);
-            }
-        });
-    }
-
-    /// The walkable area of a place's region on the plan as drawn, in square metres.
-    pub fn area_of(&self, place: PlaceId) -> f64 {
-        let site = self.plan().site(place);
-        Patch::of_site(&self.plan().drawn(site.floor).navmesh, site).area()
-    }
-
     /// The walkable area of a counter-clockwise box, which may be turned, on the plan as drawn.
     pub fn area_in(&self, floor: u32, corners @ [a, b, c, d]: [DVec2; 4]) -> f64 {
         let navmesh = &self.plan().drawn(floor as u16).navmesh;
@@ -250,25 +238,6 @@ impl Motion {
     pub fn outline_of(&self, floor: u32) -> Vec<Vec<DVec2>> {
         let navmesh = &self.plan().drawn(floor as u16).navmesh;
         navmesh.rings_around(&Vec::from_iter(0..navmesh.triangles.len() as u32))
-    }
-
-    /// Whether a point is in a place's region, or within 0.5 m of a place that has none.
-    pub fn contains(&self, place: PlaceId, point: Location) -> bool {
-        let site = self.plan().site(place);
-        if site.has_region() {
-            return point.floor == u32::from(site.floor) && site.region_contains(point.position);
-        }
-        let traveller = |floor| self.navigation.traveller(floor, point.position, 0.0);
-        self.plan().floor(point.floor).is_some_and(|floor| traveller(floor).is_at(Goal::Place(place)))
-    }
-
-    /// The place's position, or else a central point of its region.
-    pub fn place_position(&self, place: PlaceId) -> DVec2 {
-        self.plan().site(place).position
-    }
-
-    pub fn place_location(&self, place: PlaceId) -> Location {
-        Location::new(self.plan().site(place).floor.into(), self.place_position(place))
     }
 
     /// Finds the floor for a point that has none, as somebody at `near` would mean it.

@@ -143,6 +143,7 @@ impl Motion {
                 && seen.insert((walker.floor, Clearance::of(state.radius).index(), to.0))
             {
                 let height = self.plan().height(walker.floor, walker.position);
+                let to = self.plan().whole_of(to);
                 routes.push(RouteInUse { from: walker.position, height, radius: state.radius, to });
             }
         }
@@ -215,8 +216,7 @@ impl Motion {
                 must_look |=
                     place.is_some_and(|it| renumbering.is_place_same.get(it.0 as usize) != Some(&true));
                 state.order = renumbering.target(target).map_or(Order::Stand, Order::GoTo);
-                let places =
-                    if let Order::GoTo(Target::AnyOf(set)) = state.order { plan.places_of(set) } else { &[] };
+                let places = state.order.choices(plan).map_or(&[][..], |set| plan.places_of(set));
                 let chosen =
                     state.place.and_then(|it| renumbering.place(it)).filter(|it| places.contains(it));
                 must_look |= state.place.is_some() && chosen.is_none();

@@ -74,6 +74,7 @@ impl Bodies {
         for Saved { walker, route, avoided, passing, .. } in &mut self.bodies {
             if let Order::GoTo(Target::Place(old)) = route.order {
                 route.order = place(old).map_or(Order::Stand, |new| Order::GoTo(Target::Place(new)));
+                route.place = route.place.and_then(&place);
                 if route.order == Order::Stand {
                     walker.stand();
                 }
@@ -155,13 +156,11 @@ impl Motion {
 
         for Saved { mut walker, mut route, avoided, passing, height, style, hold } in saved.bodies {
             let slot = walker.slot;
-            if let Order::GoTo(Target::AnyOf(set)) = route.order {
-                // An edit may have taken the chosen place out of the set.
-                let places = self.navigation.plan.places_of(set);
-                if route.place.is_none_or(|place| !places.contains(&place)) {
-                    route.place = places.first().copied();
-                    orders::reroute(&mut walker, &mut self.routes.trips);
-                }
+            // An edit may have taken the chosen place out of the set.
+            let places = route.order.choices(self.plan()).map_or(&[][..], |set| self.plan().places_of(set));
+            if route.place.map_or(!places.is_empty(), |place| !places.contains(&place)) {
+                route.place = places.first().copied();
+                orders::reroute(&mut walker, &mut self.routes.trips);
             }
             if !keeps_routes {
                 route.follower.forget_path();

@@ -31,11 +31,47 @@ impl Motion {
 
     /// A point drawn evenly from where a body fits in the place, whoever may stand there.
     pub fn random_point(&self, place: PlaceId, radius: f64, random: &mut dyn FnMut() -> f64) -> DVec2 {
-        let (terrain, patch) = self.patch(place);
-        let mut draws = (0..TRIES_FOR_A_POINT).map_while(|_| patch.draw(random));
-        draws
-            .find(|&point| can_place(terrain, patch, point, radius))
-            .unwrap_or_else(|| self.place_position(place))
+        let spot = self.draws_in(place, radius, TRIES_FOR_A_POINT, random).next();
+        spot.map_or_else(|| self.place_position(place), |(_, point)| point)
+    }
+
+    /// Of so many points that are drawn evenly from a region, those at which a body fits, each with its floor.
+    fn draws_in(
+        &self,
+        place: PlaceId,
+        radius: f64,
+        tries: usize,
+        random: &mut dyn FnMut() -> f64,
+    ) -> impl Iterator<Item = (u16, DVec2)> {
+        let draws = (0..tries).map_while(move |_| {
+            let part = self.draw_part(place, random);
+            Some((part, self.patch(part).1.draw(random)?))
+        });
+        draws.filter_map(move |(part, point)| {
+            let (terrain, patch) = self.patch(part);
+            (can_place(terrain, patch, point, radius) && self.is_own(part, point))
+                .then_some((self.plan().site(part).floor, point))
+        })
+    }
+
+    /// One of a region's parts, by their areas.
+    fn draw_part(&self, place: PlaceId, random: &mut dyn FnMut() -> f64) -> PlaceId {
+        if self.plan().site(place).parts.is_none() {
+            return place;
+        }
+        let (mut parts, area) = (self.plan().parts_of(place), |part| self.patch(part).1.area());
+        let mut left = random() * parts.clone().map(area).sum::<f64>();
+        let is_drawn = |&part: &PlaceId| {
+            left -= area(part);
+            left < 0.0
+        };
+        parts.find(is_drawn).unwrap_or(place)
+    }
+
+    /// Whether no other part of the region has that point as its own.
+    fn is_own(&self, part: PlaceId, point: DVec2) -> bool {
+        let site = self.plan().site(part);
+        site.own_share == 1.0 || self.plan().owner(site.floor, point) == site.floor
     }
 
     /// The point itself if it is free of walls and bodies, else the nearest free spot that can be walked to
@@ -60,12 +96,12 @@ impl Motion {
         random: &mut dyn FnMut() -> f64,
     ) -> Option<DVec2> {
         let site = self.plan().site(place);
-        let (terrain, patch) = self.patch(place);
+        let terrain = self.plan().terrain(site.floor);
         let radius = body_radius(radius);
         let is_free = |spot| self.is_free(site.floor, spot, radius);
         if site.has_region() {
-            let mut draws = (0..TRIES_FOR_ROOM).map_while(|_| patch.draw(random));
-            return draws.find(|&spot| can_place(terrain, patch, spot, radius) && is_free(spot));
+            let mut draws = self.draws_in(place, radius, TRIES_FOR_ROOM, random);
+            return draws.find(|&(floor, spot)| self.is_free(floor, spot, radius)).map(|(_, spot)| spot);
         }
         let (centre, _) = terrain.nearest_footing(site.position, radius)?;
         let reach = SOURCE_REACH.max(3.0 * radius);
@@ -91,6 +127,9 @@ impl Motion {
         let terrain = self.plan().terrain(floor);
         let is_free = |spot, radius| self.is_free(floor, spot, radius);
         match place {
+            Some(place) if self.plan().site(place).parts.is_some() => {
+                self.scatter_over_parts(place, &radii, random)
+            }
             Some(place) if self.plan().site(place).has_region() => {
                 scatter(terrain, self.patch(place).1, &radii, is_free, random)
             }
@@ -98,6 +137,42 @@ impl Motion {
             None if terrain.is_open => scatter_about(terrain, DVec2::ZERO, &radii, is_free, random),
             None => scatter(terrain, &Patch::of_floor(&terrain.navmesh), &radii, is_free, random),
         }
+    }
+
+    /// Each part takes its share by area, the smallest first. The next ones take those who do not fit.
+    fn scatter_over_parts(
+        &self,
+        place: PlaceId,
+        radii: &[f64],
+        random: &mut dyn FnMut() -> f64,
+    ) -> Result<Vec<DVec2>, usize> {
+        let area = |part| self.plan().site(part).own_share * self.patch(part).1.area();
+        let mut parts = Vec::from_iter(self.plan().parts_of(place).map(|part| (part, area(part))));
+        parts.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let mut spots: Vec<DVec2> = Vec::new();
+        for (index, &(part, area)) in parts.iter().enumerate() {
+            let (site, (terrain, patch)) = (self.plan().site(part), self.patch(part));
+            let around = site.bounds.grown(2.0 * MAX_RADIUS);
+            let near = Vec::from_iter(spots.iter().copied().zip(radii).filter(|it| around.contains(it.0)));
+            let is_free = |spot: DVec2, radius| {
+                self.is_own(part, spot)
+                    && self.is_free(site.floor, spot, radius)
+                    && near.iter().all(|&(other, own)| other.distance(spot) >= radius + own)
+            };
+            let rest = &radii[spots.len()..];
+            let share = area / parts[index..].iter().map(|it| it.1).sum::<f64>();
+            let mut count = (share * rest.len() as f64).round() as usize;
+            while count > 0 {
+                match scatter(terrain, patch, &rest[..count], is_free, random) {
+                    Ok(more) => {
+                        spots.extend(more);
+                        break;
+                    }
+                    Err(fitting) => count = fitting.min(count - 1),
+                }
+            }
+        }
+        if spots.len() == radii.len() { Ok(spots) } else { Err(spots.len()) }
     }
 
     /// Whether a body may be put here. It must not be on a threshold, or overlap a body on either side of a mouth.

@@ -35,6 +35,14 @@ pub struct Place {
     pub orientation: Option<DVec2>,
 }
 
+/// Some of a region, on one floor. The first part of a place takes the stead of its own `region`.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub area: Area,
+    /// The share of its ground that no other part has.
+    pub own_share: f64,
+}
+
 /// A straight strip between side walls. Its ends are the middles of its two mouths.
 #[derive(Clone, Debug)]
 pub struct Stairs {
@@ -74,6 +82,8 @@ pub struct Passage {
 pub struct Layout {
     pub floors: Vec<Floor>,
     pub places: Vec<Place>,
+    /// The regions that are not simply what one floor has within their outlines, in the order of their places.
+    pub parts: Vec<(PlaceId, Vec<Part>)>,
     /// The sets of places of which a traveller may be sent to any.
     pub place_sets: Vec<Vec<PlaceId>>,
     pub stairs: Vec<Stairs>,

@@ -1,6 +1,6 @@
 //! Draws from the caller's own random stream.
 
-use crowdc_motion::{Location, PlaceId};
+use crowdc_motion::PlaceId;
 use glam::DVec2;
 
 use crate::builtins::caller::needed;
@@ -72,8 +72,7 @@ builtins!(
         let point = motion.random_point(place, context.radius(), &mut || draw(context));
         if !context.shared.program.scene.is_flat() {
             // A vec has no floor, so the agent remembers which one this point is on.
-            let floor = motion.place_location(place).floor;
-            **context.agent_state.drawn_point.get_or_insert_default() = Location::new(floor, point);
+            **context.agent_state.drawn_point.get_or_insert_default() = motion.beside(place, point);
         }
         Ok(point)
     }

@@ -88,7 +88,9 @@ impl IdMap {
         let new = Schema::of(&program);
         // Outputs and the viewer go by the numbers of floors. A host that changes the level answers for its own.
         if old.dt == new.dt && old.levels != new.levels {
-            return Err("floors and stairs cannot be added or taken away while the world runs".into());
+            let why = "floors and stairs cannot be added or taken away while the world runs";
+            let recut = "; a position or an object on a ramp can do that, since the ground is cut into floors around it";
+            return Err(format!("{why}{}", if program.scene.seams.is_empty() { "" } else { recut }));
         }
         IdMap::between(old, new, program)
     }

@@ -81,8 +81,10 @@ impl IdMap {
         for kin in saved.shared.kin.iter_mut() {
             kin.group = self.group_value(kin.group);
         }
+        // The parts of regions are numbered on from the places.
+        let keeps_parts = self.is_same_ground && self.old.places == self.new.places;
         saved.bodies.renumber(
-            |place| self.place_id(place),
+            |place| self.place_id(place).or(keeps_parts.then_some(place)),
             |tag| self.place_set(tag),
             |owner| self.object(owner),
         );

@@ -257,7 +257,7 @@ impl Schema {
                             &it.region,
                             it.orientation,
                             it.service.as_ref().map(|it| &it.line),
-                        )),
+                        )) ^ if it.parts.is_empty() { 0 } else { fingerprint(&it.parts) },
                     )
                 })
                 .collect(),

@@ -181,7 +181,7 @@ impl Shared {
 
     /// A point on the floor of that place.
     pub fn beside(&self, place: u32, point: DVec2) -> Location {
-        Location::new(self.program.scene.places[place as usize].floor, point)
+        self.motion.beside(PlaceId(place), point)
     }
 
     /// A floor as scripts see it.
@@ -215,7 +215,7 @@ impl Shared {
 
     pub fn is_near_place(&self, from: Location, place: u32, range: f64) -> bool {
         self.is_by_place(from.position, place, range)
-            && from == self.beside(place, from.position)
+            && self.motion.is_level_with(PlaceId(place), from)
             && self.distance_to_place(from.position, place) <= range
     }
 

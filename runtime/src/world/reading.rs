@@ -2,7 +2,7 @@
 
 use crowdc_compiler::{Diagnostic, Span};
 use crowdc_motion as motion;
-use crowdc_motion::{Island, PlaceId, Pose, Target};
+use crowdc_motion::{Island, Location, PlaceId, Pose, Target};
 use glam::{DVec2, Vec2};
 
 use crate::error::Denial;
@@ -253,7 +253,7 @@ impl World {
     /// Whether someone is on a floor's own ground, which takes in the first steps of its stairs.
     pub fn is_on_floor(&self, pose: &Pose, floor: u32) -> bool {
         self.sight_of(pose).floor() == floor
-            || self.shared.motion.fits(crowdc_motion::Location::new(floor, pose.position), 0.0)
+            || self.shared.motion.fits(Location::new(floor, pose.position), 0.0)
     }
 
     /// How far a point is from a place's region, whatever the floors.
@@ -264,6 +264,14 @@ impl World {
     /// Whether someone would have arrived, had it been sent there.
     pub fn is_at(&self, pose: &Pose, place: u32) -> bool {
         self.shared.motion.is_at(pose.slot, Target::Place(PlaceId(place)))
+    }
+
+    /// Whether someone is on the place's level, inside it or not.
+    pub fn is_level_with(&self, pose: &Pose, place: u32, floor: u32) -> bool {
+        let (motion, place) = (&self.shared.motion, PlaceId(place));
+        let point = Location::new(floor, pose.position);
+        let is_within = motion.contains(place, motion.beside(place, pose.position));
+        if is_within { motion.contains(place, point) } else { motion.is_level_with(place, point) }
     }
 
     /// Indices into `Scene::places`.

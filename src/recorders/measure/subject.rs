@@ -4,10 +4,12 @@ use crowdc_grammar::diagnostic::nearest;
 use crowdc_grammar::source::normalised;
 use glam::DVec2;
 
-use crate::{Error, ErrorKind, Place, Stairs, Venue, World};
+use crate::{AgentView, Error, ErrorKind, Place, Stairs, Venue, World};
 
 /// A line is measured as a strip of this depth, in metres, like a thin `REGION`.
 const DEPTH: f64 = 0.4;
+/// On uneven ground, a line counts those whose feet are within so many metres of its height.
+const ONE_LEVEL: f64 = 1.5;
 
 pub enum Subject<'w> {
     Region(Region<'w>),
@@ -20,6 +22,8 @@ pub struct Region<'w> {
     pub corners: Vec<DVec2>,
     /// A line has none.
     pub place: Option<Place<'w>>,
+    /// The height of the ground under a line's middle, if that is uneven. It may then have several floors.
+    height: Option<f64>,
 }
 
 impl<'w> Subject<'w> {
@@ -38,7 +42,12 @@ impl<'w> Subject<'w> {
                 None if place.has_line() => Subject::Venue(Venue::ActionPoint(place.index())),
                 corners => {
                     let corners = corners.unwrap_or_default().iter().copied().map(DVec2::from).collect();
-                    Subject::Region(Region { floor: place.floor(), corners, place: Some(place) })
+                    Subject::Region(Region {
+                        floor: place.floor(),
+                        corners,
+                        place: Some(place),
+                        height: None,
+                    })
                 }
             });
         }
@@ -85,6 +94,15 @@ impl<'w> Subject<'w> {
 }
 
 impl Region<'_> {
+    pub fn is_level_with(&self, agent: &AgentView) -> bool {
+        let is_at =
+            |height: f64| agent.stairs().is_none() && (agent.body().position[2] - height).abs() < ONE_LEVEL;
+        match self.place {
+            Some(place) => agent.is_level_with(place),
+            None => self.height.map_or(agent.floor() == self.floor, is_at),
+        }
+    }
+
     /// The lowest and the highest corner of the box around it.
     pub fn bounds(&self) -> [DVec2; 2] {
         let corners = self.corners.iter();
@@ -139,5 +157,7 @@ fn line<'w>(world: &World, text: &str) -> Result<Region<'w>, Error> {
     };
     let floor = world.scene().floor_at(from.midpoint(to).extend(height).into());
     let side = (to - from).normalize_or_zero().perp() * DEPTH / 2.0;
-    Ok(Region { floor, corners: vec![from - side, to - side, to + side, from + side], place: None })
+    let has_seams = !world.scene().program().scene.seams.is_empty();
+    let height = has_seams.then(|| world.scene().height_at(floor, from.midpoint(to).into()));
+    Ok(Region { floor, corners: vec![from - side, to - side, to + side, from + side], place: None, height })
 }

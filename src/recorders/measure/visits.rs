@@ -101,7 +101,7 @@ fn is_near(agent: &AgentView, [least, most]: [DVec2; 2], dt: f64) -> bool {
 }
 
 fn in_region(agent: &AgentView, before: Option<Visit>, region: &Region, dt: f64) -> Option<Sighting> {
-    if agent.floor() != region.floor {
+    if !region.is_level_with(agent) {
         return None;
     }
     let [from, to] = stride(agent, dt);

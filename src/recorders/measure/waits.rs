@@ -60,7 +60,7 @@ fn is_in_front(person: &HeldUp, subject: &Subject) -> bool {
         |point: DVec2| point.distance(person.position) <= IN_FRONT && person.is_behind(point);
     match subject {
         Subject::Region(region) => {
-            person.agent.floor() == region.floor
+            region.is_level_with(&person.agent)
                 && (region.distance_to(person.position) == 0.0
                     || is_heading_for(region.nearest_on_edge(person.position)))
         }

@@ -1,5 +1,6 @@
 //! Ground from meshes, baked navmeshes and ramps.
 
+mod car_park;
 mod files;
 mod over_and_under;
 mod seams;

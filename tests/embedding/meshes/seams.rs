@@ -105,8 +105,13 @@ fn a_place_or_a_door_anywhere_on_a_ramp_lies_on_one_floor() {
 }
 
 #[test]
-fn a_place_over_several_turns_is_pointed_out() {
+fn a_region_over_several_turns_has_the_one_that_is_nearest_to_its_height() {
     let (level, _) = Level::spiral(2.0, 5.0);
-    let warnings = level.compile("well REGION (-5 4 -5) (5 4 5)", "").unwrap().warnings();
-    assert!(warnings[0].message.starts_with("`well` covers ground that lies over itself"), "{warnings:?}");
+    let spots = [1, 3, 5, 7, 9, 11, 13, 15].map(|eighth| {
+        let [x, y, _] = turn([0.0, -3.5, 0.0], f64::from(eighth) * std::f64::consts::TAU / 8.0);
+        format!("({x:.2} {} {y:.2})", f64::from(eighth) / 2.0)
+    });
+    let scene = format!("well REGION (-5 4 -5) (5 4 5)  GROUP g AT {} RUNS Asker", spots.join(" "));
+    let said = printed(&level, &scene, "print(inside(well));").replace('\n', " ");
+    assert_eq!(said, "false false true true true true false false");
 }

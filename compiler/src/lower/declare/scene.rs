@@ -89,6 +89,7 @@ impl<'a> SceneDeclarer<'_, 'a> {
             floor: 0,
             position: None,
             region: None,
+            parts: Vec::new(),
             orientation: None,
             speed_factor: 1.0,
             cost: 1.0,

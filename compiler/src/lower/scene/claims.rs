@@ -1,4 +1,4 @@
-//! What must not lie across a seam, since it belongs to one floor.
+//! What must not lie across a seam, since it belongs to one floor: positions, lines and objects.
 
 use crowdc_geometry::Segment;
 use crowdc_grammar::vic::tree::Item;
@@ -12,15 +12,12 @@ use crate::{Diagnostic, Span};
 
 /// A thing is in the way of a seam within this many metres.
 const NEAR: f64 = 0.75;
-/// The share of a region that may lie on other floors, as the foot of a ramp does that leads out of it.
-const STRAY_SHARE: f64 = 0.1;
 
 struct Thing<'p> {
     floor: u32,
     claim: Claim,
     name: &'p str,
     span: Span,
-    is_region: bool,
 }
 
 /// The claims with which to lower the scene again, if anything lies by a seam.
@@ -36,24 +33,15 @@ pub fn straddlers(analysis: &Analysis) -> Vec<Diagnostic> {
     let scene = &analysis.program.scene;
     let warning = |thing: &Thing| {
         let at = seams_by(scene, thing).find(|&edge| thing.claim.is_cut_by(edge))?.at(0.5);
-        if thing.is_region && share_on_other_floors(scene, thing) <= STRAY_SHARE {
-            return None;
-        }
         let height = scene.height_at(thing.floor, at);
         let message = format!(
             "`{}` covers ground that lies over itself, so it ends at ({:.1} {height:.1} {:.1})",
             thing.name, at.x, at.y
         );
-        let help = "give each storey, and each turn of a winding ramp, one of its own";
+        let help = "make it shorter, or move it off the ramp";
         Some(Diagnostic::warning("passed-over", thing.span, message).help(help))
     };
     things(analysis).iter().filter_map(warning).collect()
-}
-
-fn share_on_other_floors(scene: &Scene, Thing { floor, claim, .. }: &Thing) -> f64 {
-    let samples = samples_of(&Vec::from_iter(claim.ring.iter().map(DVec2::to_array)));
-    let strays = samples.iter().filter(|&&point| scene.floor_at(point, claim.at.z) != *floor);
-    strays.count() as f64 / samples.len() as f64
 }
 
 fn seams_by<'s>(scene: &'s Scene, thing: &Thing) -> impl Iterator<Item = Segment> + use<'s> {
@@ -79,28 +67,19 @@ fn things<'p>(analysis: &'p Analysis) -> Vec<Thing<'p>> {
     if scene.seams.is_empty() {
         return things;
     }
-    let mut add = |floor: u32, ring: &[Point], (name, span), is_region| {
-        things.extend(claim_of(scene, floor, ring).map(|claim| Thing {
-            floor,
-            claim,
-            name,
-            span,
-            is_region,
-        }));
+    let mut add = |floor: u32, ring: &[Point], (name, span)| {
+        things.extend(claim_of(scene, floor, ring).map(|claim| Thing { floor, claim, name, span }));
     };
     let spans = analysis.scripts.vic_items().filter_map(|(_, item)| match item {
         Item::Place(place) => Some(place.name.span),
         _ => None,
     });
     for (place, span) in scene.places.iter().zip(spans) {
-        let line = place.service.iter().map(|service| (&service.line[..], false));
-        let region = place.region.as_deref().map(|ring| (ring, true));
-        for (ring, is_region) in line.chain(region).chain([(place.position.as_slice(), false)]) {
-            add(place.floor, ring, (&*place.name, span), is_region);
-        }
+        let line = place.service.iter().map(|service| &service.line[..]);
+        line.chain([place.position.as_slice()]).for_each(|ring| add(place.floor, ring, (&*place.name, span)));
     }
     for stairs in &scene.stairs {
-        stairs.ends.iter().for_each(|end| add(end.floor, &[end.point], (&*stairs.name, stairs.span), false));
+        stairs.ends.iter().for_each(|end| add(end.floor, &[end.point], (&*stairs.name, stairs.span)));
     }
     for object in &analysis.program.objects.placed {
         let label = (&*object.name, object.span);
@@ -108,10 +87,10 @@ fn things<'p>(analysis: &'p Analysis) -> Vec<Thing<'p>> {
         let outlines =
             outlines.chain(object.sensors.iter().map(|it| &it.0)).chain(object.lines.iter().map(|it| &it.0));
         for outline in outlines {
-            add(scene.floor_of(&outline.points, outline.height), &outline.points, label, false);
+            add(scene.floor_of(&outline.points, outline.height), &outline.points, label);
         }
         for [x, y, height] in object.passages.iter().flat_map(|passage| passage.ends) {
-            add(scene.floor_at([x, y], height), &[[x, y]], label, false);
+            add(scene.floor_at([x, y], height), &[[x, y]], label);
         }
     }
     things

@@ -7,6 +7,7 @@ use crowdc_grammar::vic::tree::{Item, Shape};
 use crowdc_grammar::{Diagnostic, Span};
 use crowdc_levels::Level;
 
+use super::parts::heights_of;
 use super::plan_files::{PlacedFile, bounds_of, polygons_of};
 use crate::limits;
 use crate::lower::code::Code;
@@ -65,17 +66,24 @@ impl FloorPlan {
         {
             self.floors[floor as usize].span = span;
         }
-        // On uneven ground, each outline of a file finds its own floor.
-        let is_scattered = self.is_level && polygons.len() > 1;
-        let height = height.filter(|_| is_scattered).and_then(|id| fixed_height(code, id));
+        let points = if let Shape::Points(list) = shape { &list.points[..] } else { &[] };
+        let level = self.level.clone().map(|level| (level, heights_of(code, points, height)));
         for polygon in polygons {
-            let index = if is_scattered {
-                floor_at(&self.floors, &samples_of(&polygon.outline), height)
-            } else {
-                floor
-            };
-            let floor = &mut self.floors[index as usize];
-            if is_walkable { &mut floor.walkable } else { &mut floor.obstacles }.push(polygon);
+            let parts = level.as_ref().map_or_else(Vec::new, |(level, heights)| {
+                level.parts_of(
+                    &std::iter::once(&polygon.outline).chain(&polygon.holes).cloned().collect(),
+                    heights,
+                )
+            });
+            if parts.is_empty() {
+                let floor = &mut self.floors[floor as usize];
+                if is_walkable { &mut floor.walkable } else { &mut floor.obstacles }.push(polygon);
+            }
+            for (floor, mut rings) in parts {
+                self.floors[floor as usize]
+                    .obstacles
+                    .push(Polygon { outline: rings.remove(0), holes: rings });
+            }
         }
     }
 

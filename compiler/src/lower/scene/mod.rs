@@ -7,6 +7,7 @@ mod levels;
 mod matching;
 mod objects;
 mod obstacles;
+mod parts;
 mod places;
 mod plan_files;
 mod reactions;
@@ -48,7 +49,7 @@ pub fn lower_scene<'a>(unit: &mut Unit<'a>, archetypes: &mut Archetypes<'a>, gro
     unit.program.scene.floors = plan.floors;
     unit.program.scene.level = plan.level;
     unit.program.scene.stairs = plan.stairs;
-    obstacles::carry_over_seams(&mut unit.program.scene);
+    unit.program.scene.seams = obstacles::divided_seams(&unit.program.scene);
     lower_rules(unit);
     check_crowd_size(&unit.program, &mut unit.reporter);
     add_default_scenario(unit);

@@ -1,4 +1,4 @@
-//! Obstacles: how tall they are, and how they go on from one floor to the next.
+//! Obstacles: how tall they are, and where they divide the seams.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use glam::DVec2;
 use super::floor_plan::FloorPlan;
 use crate::limits;
 use crate::lower::code::Code;
-use crate::scene::{Polygon, Scene};
+use crate::scene::Scene;
 
 /// No piece of a seam is shorter than this, in metres.
 const SHORTEST_PIECE: f64 = 0.02;
@@ -40,43 +40,28 @@ impl FloorPlan {
     }
 }
 
-/// Gives each floor its part of the obstacles of the others, and the scene its seams.
-pub fn carry_over_seams(scene: &mut Scene) {
-    let Some(level) = scene.level.clone().filter(|level| !level.seams.is_empty()) else { return };
-    let mut parts = Vec::new();
+/// The seams of the level, in pieces that end at the sides of obstacles.
+pub fn divided_seams(scene: &Scene) -> Vec<Seam> {
+    let Some(level) = scene.level.as_ref().filter(|level| !level.seams.is_empty()) else { return Vec::new() };
+    let mut sides = Vec::new();
     for (number, floor) in (0..).zip(&scene.floors) {
-        for (index, Polygon { outline, holes }) in floor.obstacles.iter().enumerate() {
-            let low = floor.low_obstacles.binary_search_by_key(&index, |&(index, _)| index);
-            let tall = low.ok().map(|at| floor.low_obstacles[at].1);
-            let shape = std::iter::once(outline).chain(holes).cloned().collect();
-            parts.extend(level.spread(number, &shape).into_iter().map(|part| (part, tall)));
+        for ring in floor.obstacles.iter().flat_map(|it| std::iter::once(&it.outline).chain(&it.holes)) {
+            let ring = Vec::from_iter(ring.iter().copied().map(DVec2::from));
+            sides.extend(edges(&ring).map(|side| (number, side)));
         }
     }
-    let sides = sides_of(scene);
-    for ((number, mut rings), tall) in parts {
-        let floor = &mut scene.floors[number as usize];
-        floor.low_obstacles.extend(tall.map(|tall| (floor.obstacles.len(), tall)));
-        floor.obstacles.push(Polygon { outline: rings.remove(0), holes: rings });
-    }
-    let tree = BoxTree::new((0..).zip(&sides).map(|(at, side)| (at, Bounds::of(&[side.from, side.to]))));
-    scene.seams = level.seams.iter().flat_map(|&seam| pieces_of(seam, &sides, &tree)).collect();
-}
-
-fn sides_of(scene: &Scene) -> Vec<Segment> {
-    let obstacles = scene.floors.iter().flat_map(|floor| &floor.obstacles);
-    let rings = obstacles.flat_map(|it| std::iter::once(&it.outline).chain(&it.holes));
-    let rings: Vec<Vec<_>> = rings.map(|ring| ring.iter().copied().map(DVec2::from).collect()).collect();
-    rings.iter().flat_map(|ring| edges(ring)).collect()
+    let tree = BoxTree::new((0..).zip(&sides).map(|(at, (_, side))| (at, Bounds::of(&[side.from, side.to]))));
+    level.seams.iter().flat_map(|&seam| pieces_of(seam, &sides, &tree)).collect()
 }
 
 /// A route enters a seam anywhere and goes on from its middle, so no wall may lie between those two.
-fn pieces_of(seam: Seam, sides: &[Segment], tree: &BoxTree) -> Vec<Seam> {
+fn pieces_of(seam: Seam, sides: &[(u32, Segment)], tree: &BoxTree) -> Vec<Seam> {
     let length = seam.edge.along().length();
     let mut shares = Vec::new();
     tree.search(seam.edge.at(0.5), length, |index| {
-        let side = sides[index as usize];
+        let (floor, side) = sides[index as usize];
         let [from, to] = [seam.edge.from, seam.edge.to].map(|end| side.side(end));
-        shares.extend(side.crosses(seam.edge).then(|| from / (from - to)));
+        shares.extend((seam.floors.contains(&floor) && side.crosses(seam.edge)).then(|| from / (from - to)));
         length
     });
     shares.sort_by(f64::total_cmp);

@@ -8,6 +8,7 @@ use crowdc_grammar::plan::{Figure, region_of};
 use crowdc_grammar::vic::tree;
 
 use super::floor_plan::FloorPlan;
+use super::parts::{heights_of, lay_region};
 use super::plan_files::{placing, thickness_of};
 use super::traits::lower_keyframe;
 use crate::crowd::Service;
@@ -87,6 +88,11 @@ pub fn lower_place(code: &mut Code, plan: &FloorPlan, tree: &tree::Place, index:
     }
     let speed_factor = surface(code, tree, tree.speed_factor, "SPEED_FACTOR", limits::SPEED_FACTOR);
     let cost = surface(code, tree, tree.cost, "COST", limits::COST);
+    let level = plan.level.as_ref().map(|level| {
+        let corners = tree.region.as_ref().map_or(&[][..], |list| &list.points);
+        let own = heights_of(code, corners, tree.drawn.as_ref().and_then(|drawn| drawn.height));
+        (level, if own.is_empty() { heights_of(code, tree.position.as_slice(), None) } else { own })
+    });
     let place = &mut code.unit.program.scene.places[index];
     place.speed_factor = speed_factor;
     place.cost = cost;
@@ -101,5 +107,8 @@ pub fn lower_place(code: &mut Code, plan: &FloorPlan, tree: &tree::Place, index:
         if x.max(y) > 1e-6 {
             place.region = Some(corners([least[0] - x, least[1] - y], [most[0] + x, most[1] + y]));
         }
+    }
+    if let Some((level, heights)) = level {
+        lay_region(place, level, &heights);
     }
 }

@@ -17,7 +17,7 @@ use super::queueing::is_at_passage;
 use super::state::{RouteState, Routes};
 use super::trips::{Choice, Trip};
 use super::weighing::{Scales, Walk};
-use crate::order::{Order, Outcome, Target};
+use crate::order::{Order, Outcome};
 
 /// A body chooses again once it and its goal have moved by this share of its walk to the link.
 const DRIFT: f64 = 0.1;
@@ -127,13 +127,13 @@ fn consider(navigator: Navigator, crowd: &Crowd, walker: &Walker, weighs: bool) 
     let weighs = weighs || state.itinerary.is_some();
     let mut prospects = Prospects::new(has_chosen.then(|| state.way(trip)), weighs)
         .stubborn(state.second_thoughts.saturating_sub(FREE_THOUGHTS));
-    match state.order {
+    match state.order.choices(navigator.plan()) {
         _ if walker.is_escaping => {}
         _ if needs_no_link(navigator, walker, goal) => {
             prospects.add_options(goal, state.place, RouteOptions::on_foot())
         }
-        Order::GoTo(Target::AnyOf(set)) => prospects.add_places(navigator, walker, set),
-        _ => prospects.add_goal(navigator, walker, goal, None),
+        Some(set) => prospects.add_places(navigator, walker, set),
+        None => prospects.add_goal(navigator, walker, goal, None),
     }
     let walk = prospects.shortest().map_or(0.0, |candidate| prospects.option(candidate).walk);
     Some(Chooser { slot, id, walk, prospects: Some(prospects) })

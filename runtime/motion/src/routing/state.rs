@@ -68,6 +68,7 @@ impl RouteState {
         match self.order {
             Order::GoTo(Target::Body(slot)) if crowd.living(slot)?.id != self.leader => None,
             Order::GoTo(Target::AnyOf(_)) => self.place.map(Goal::Place),
+            Order::GoTo(Target::Place(place)) => Some(Goal::Place(self.place.unwrap_or(place))),
             Order::GoTo(target) => target.goal(crowd),
             _ => None,
         }

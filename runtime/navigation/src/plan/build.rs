@@ -12,11 +12,11 @@ use super::footprints::Footprints;
 use super::links::links;
 use super::map_limits::MapLimits;
 use super::seams::Border;
-use super::site::Site;
+use super::site::sites_of;
 use super::stairs::Flight;
 use super::storey::Storey;
 use crate::error::{PlanError, Subject};
-use crate::layout::{Floor, Layout, PlaceId};
+use crate::layout::{Floor, Layout};
 
 const MOST_FLOORS: usize = (1 << crowdc_geometry::fixed_point::FLOOR_BITS) - 1;
 
@@ -38,8 +38,7 @@ impl Plan {
             flights.push(flight);
         }
         let footprints = Footprints::new(layout, floors.len())?;
-        let mut sites: Vec<Site> =
-            layout.places.iter().map(|place| Site::new(place, floors.len())).collect::<Result<_, _>>()?;
+        let (mut sites, place_sets) = sites_of(layout, floors.len())?;
         let links = links(layout, &flights, floors, &mut sites)?;
 
         let mut storeys = Vec::new();
@@ -82,7 +81,7 @@ impl Plan {
             least_slowness: flights.iter().map(Flight::least_slowness).fold(1.0, f64::min),
             storeys,
             sites,
-            place_sets: layout.place_sets.iter().map(|set| (in_order(set), OnceLock::new())).collect(),
+            place_sets: place_sets.into_iter().map(|set| (set, OnceLock::new())).collect(),
             avoid_sets: AvoidSets::default(),
             flights,
             borders: Border::all(&layout.seams),
@@ -130,10 +129,4 @@ impl Plan {
         }
         Ok(())
     }
-}
-
-fn in_order(places: &[PlaceId]) -> Vec<PlaceId> {
-    let mut places = places.to_vec();
-    places.sort_by_key(|place| place.0);
-    places
 }

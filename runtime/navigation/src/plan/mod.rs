@@ -39,7 +39,7 @@ use crate::layout::{PlaceId, PlaceSetId};
 pub struct Plan {
     /// The real floors, and then the flights of stairs.
     storeys: Vec<Storey>,
-    /// The places, then the ends of the links.
+    /// The places, their further parts, and then the ends of the links.
     sites: Vec<Site>,
     /// Each with a tree of its places' boxes, which is built on first use.
     place_sets: Vec<(Vec<PlaceId>, OnceLock<BoxTree>)>,
@@ -94,6 +94,10 @@ impl Plan {
     /// Makes `set` stand for these places, and returns whether it changed. An empty list gives `None`.
     #[inline]
     pub fn replace_avoid_set(&mut self, set: &mut Option<AvoidSetId>, places: &[PlaceId]) -> bool {
+        if places.iter().any(|&place| self.site(place).parts.is_some()) {
+            let parts = Vec::from_iter(places.iter().flat_map(|&place| self.parts_of(place)));
+            return self.avoid_sets.replace(set, &parts, &self.sites);
+        }
         self.avoid_sets.replace(set, places, &self.sites)
     }
 
@@ -128,6 +132,18 @@ impl Plan {
     #[inline]
     pub fn site(&self, place: PlaceId) -> &Site {
         &self.sites[place.0 as usize]
+    }
+
+    /// The place itself, and then the further parts of its region.
+    #[inline]
+    pub fn parts_of(&self, place: PlaceId) -> impl Iterator<Item = PlaceId> + Clone {
+        let further = self.site(place).parts.map_or(&[][..], |set| &self.places_of(set)[1..]);
+        std::iter::once(place).chain(further.iter().copied())
+    }
+
+    /// The place that a part belongs to.
+    pub fn whole_of(&self, part: PlaceId) -> PlaceId {
+        self.site(part).whole.unwrap_or(part)
     }
 
     /// The effort of a metre on the quickest stairs or belt, or on level ground if that is less.

@@ -7,7 +7,7 @@ use crowdc_geometry::{Bounds, Segment, confine, edges, ring_contains, triangle_a
 use glam::DVec2;
 
 use crate::error::{PlanError, check_floor, check_points};
-use crate::layout::Place;
+use crate::layout::{Layout, Part, Place, PlaceId, PlaceSetId};
 use crate::navmesh::outline::Outline;
 use crate::navmesh::triangulate::triangulate;
 
@@ -31,6 +31,12 @@ pub struct Site {
     pub is_thin: bool,
     /// Whether a traveller that cannot stand in the region has arrived when it touches the region.
     pub may_be_touched: bool,
+    /// If its region has several parts, the set of those. This site is the first.
+    pub parts: Option<PlaceSetId>,
+    /// If it is a further part, the place that it belongs to.
+    pub whole: Option<PlaceId>,
+    /// The share of its ground that no other part has.
+    pub own_share: f64,
     ring: Vec<DVec2>,
     disc: OnceLock<Option<Box<Site>>>,
 }
@@ -56,6 +62,9 @@ impl Site {
             bounds: Bounds::of(&ring),
             border,
             triangles,
+            parts: None,
+            whole: None,
+            own_share: 1.0,
             ring,
             disc: OnceLock::new(),
         })
@@ -118,6 +127,43 @@ impl Site {
         }
         edges(&self.ring).map(|edge| edge.distance_squared(point)).fold(f64::INFINITY, f64::min).sqrt()
     }
+}
+
+/// The sites of a layout's places, and then those of their further parts. Also the sets of places, each in rising order: the
+/// layout's with all their parts, and then one for each place that has several.
+pub fn sites_of(layout: &Layout, floors: usize) -> Result<(Vec<Site>, Vec<Vec<PlaceId>>), PlanError> {
+    let mut sites: Vec<Site> =
+        layout.places.iter().map(|it| Site::new(it, floors)).collect::<Result<_, _>>()?;
+    let mut sets = layout.place_sets.clone();
+    for (whole, parts) in &layout.parts {
+        let place = &layout.places[whole.0 as usize];
+        let site_of = |Part { area, own_share }: &Part, position| {
+            let part = Place { floor: area.floor, position, region: Some(area.outline.clone()), ..*place };
+            Ok::<_, PlanError>(Site { own_share: *own_share, ..Site::new(&part, floors)? })
+        };
+        let mut first = site_of(&parts[0], place.position)?;
+        let mut set = vec![*whole];
+        for part in &parts[1..] {
+            let site = Site { whole: Some(*whole), may_be_touched: false, ..site_of(part, None)? };
+            if site.has_region() {
+                set.push(PlaceId(sites.len() as u32));
+                sites.push(site);
+            }
+        }
+        if set.len() > 1 {
+            first.parts = Some(PlaceSetId(sets.len() as u32));
+            sets.push(set);
+        }
+        sites[whole.0 as usize] = first;
+    }
+    let (given, own) = sets.split_at_mut(layout.place_sets.len());
+    for set in given {
+        let parts = set.iter().filter_map(|place| sites[place.0 as usize].parts);
+        let parts = parts.flat_map(|parts| &own[parts.0 as usize - layout.place_sets.len()][1..]);
+        set.extend(Vec::from_iter(parts.copied()));
+        set.sort_by_key(|place| place.0);
+    }
+    Ok((sites, sets))
 }
 
 /// The centroid if the region holds it, else the middle of its largest triangle.

@@ -83,8 +83,12 @@ impl Spawning<'_> {
                 .place
                 .filter(|place| self.shared.program.scene.places[place.0 as usize].region.is_some());
             let mut random = Stream::new(self.shared.state.seed, Drawer::Newcomer(id));
-            let inside = region.and_then(|place| motion.free_spot_in(place, radius, &mut || random.unit()));
-            let Some(position) = inside.or_else(|| motion.free_spot_near(newcomer.point, radius)) else {
+            let inside = region.and_then(|place| {
+                Some(motion.beside(place, motion.free_spot_in(place, radius, &mut || random.unit())?))
+            });
+            let near =
+                || Some(Location::new(newcomer.point.floor, motion.free_spot_near(newcomer.point, radius)?));
+            let Some(spot) = inside.or_else(near) else {
                 full_at = Some((newcomer.point, radius));
                 return true;
             };
@@ -97,8 +101,7 @@ impl Spawning<'_> {
                 ..Birth::default()
             };
             let physique = Physique { speed, radius, ..Physique::USUAL };
-            admitted =
-                self.add_agent(Location::new(newcomer.point.floor, position), physique, birth).map(drop);
+            admitted = self.add_agent(spot, physique, birth).map(drop);
             false
         });
         // Working out an attribute may have spawned more.

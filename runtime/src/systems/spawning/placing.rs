@@ -168,7 +168,6 @@ impl Spawning<'_> {
                 }));
             }
         };
-        let floor = place.map_or(0, |place| self.shared.motion.place_location(place).floor);
         let radii: Vec<_> = physiques.iter().map(|physique| physique.radius).collect();
         let mut random = Stream::new(self.shared.state.seed, Drawer::Group(cohort.first));
         match self.shared.motion.scatter(place, &radii, &mut || random.unit()) {
@@ -181,11 +180,11 @@ impl Spawning<'_> {
                     for (spot, physique) in placed.by_ref().take(size) {
                         let first = *first.get_or_insert(spot);
                         let spot = if cohort.groups.len() > 1 {
-                            self.drawn_together(Location::new(floor, spot), first, size, place, physique)
+                            self.drawn_together(self.on_floor_of(place, spot), first, size, place, physique)
                         } else {
                             spot
                         };
-                        self.place_member(family, slot, Location::new(floor, spot), physique)?;
+                        self.place_member(family, slot, self.on_floor_of(place, spot), physique)?;
                     }
                 }
                 Ok(None)
@@ -207,6 +206,11 @@ impl Spawning<'_> {
         }
     }
 
+    /// With no place, it is on the first floor.
+    fn on_floor_of(&self, place: Option<PlaceId>, point: DVec2) -> Location {
+        place.map_or(Location::new(0, point), |place| self.shared.motion.beside(place, point))
+    }
+
     /// Moves a member's spot toward the first of its group, because in a sparse crowd even the nearest spots are
     /// far apart.
     fn drawn_together(
@@ -218,7 +222,7 @@ impl Spawning<'_> {
         physique: Physique,
     ) -> DVec2 {
         let motion = &self.shared.motion;
-        let on_floor = |point| Location::new(spot.floor, point);
+        let on_floor = |point| self.on_floor_of(place, point);
         let is_inside = |point| {
             place.is_none_or(|place| motion.contains(place, on_floor(point)) || !motion.contains(place, spot))
         };
