@@ -83,8 +83,9 @@ impl IdMap {
         }
         // The parts of regions are numbered on from the places.
         let keeps_parts = self.is_same_ground && self.old.places == self.new.places;
+        let sites: usize = self.program.scene.places.iter().map(|it| it.parts.len().max(1)).sum();
         saved.bodies.renumber(
-            |place| self.place_id(place).or(keeps_parts.then_some(place)),
+            |place| self.place_id(place).or((keeps_parts && (place.0 as usize) < sites).then_some(place)),
             |tag| self.place_set(tag),
             |owner| self.object(owner),
         );
