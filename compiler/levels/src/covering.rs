@@ -24,6 +24,8 @@ const AT_ITS_HEIGHT: f64 = 0.75;
 const STOREY: f64 = 1.5;
 /// The two sides of a ledge lie within so many metres of each other on the plan.
 const LEDGE: f64 = 0.6;
+/// An outline that ends within so many metres of the ground beyond a ledge only overhangs that.
+const OVERHANG: f64 = 1.0;
 
 type Ring = Vec<DVec2>;
 
@@ -154,7 +156,12 @@ impl Level {
         let mut cover = Cover::new();
         while let Some(Reverse((_, patch))) = heap.pop() {
             let candidate = &candidates[&patch];
-            if has_heights && candidate.gap > STOREY && self.is_beyond_a_ledge(patch, candidate, &whole) {
+            let is_by_a_side = || edges(outline).any(|side| is_near(&candidate.piece, side, OVERHANG));
+            if has_heights
+                && candidate.gap > STOREY
+                && is_by_a_side()
+                && self.is_beyond_a_ledge(patch, candidate, &whole)
+            {
                 continue;
             }
             let ring_of = |patch: u32| &self.ground.patches[patch as usize].ring;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crowdc_locomotion::Slot;
 use crowdc_navigation::PlaceId;
 use crowdc_navigation::cost_areas::{CostArea, CostAreas, Surface};
-use crowdc_navigation::plan::links::Kind;
+use crowdc_navigation::plan::links::{Kind, Link};
 
 use crate::motion::Motion;
 use crate::routing::itinerary::Way;
@@ -71,7 +71,10 @@ impl Motion {
     pub fn prefer_link(&mut self, slot: Slot, link: u32) {
         let walker = self.crowd.walker_mut(slot);
         let trips = &mut self.routes.trips;
-        if self.navigation.plan.links[link as usize].from.floor == u32::from(walker.floor)
+        let Link { kind, from, .. } = self.navigation.plan.links[link as usize];
+        // One who preferred a seam would come back to it, however far the way.
+        if !matches!(kind, Kind::Seam { .. })
+            && from.floor == u32::from(walker.floor)
             && trips.prefer(slot, link)
             && trips.of(slot).link != Some(link)
         {

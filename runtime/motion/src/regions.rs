@@ -65,7 +65,8 @@ impl Motion {
             let edge = site.nearest_edge(point).filter(|_| !site.region_contains(point));
             let nearest = edge.map_or(point, |edge| edge.closest(point));
             let is_in_margin = plan.owner(site.floor, nearest) != site.floor;
-            (nearest.distance(point), is_in_margin, site.floor)
+            let is_in_the_air = plan.drawn(site.floor).navmesh.locate(nearest).is_none();
+            (nearest.distance(point), (is_in_the_air, is_in_margin), site.floor)
         });
         let nearest = distances.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         Location::new(nearest.map_or(own.floor, |it| it.2).into(), point)

@@ -151,3 +151,46 @@ fn a_sloping_or_overhanging_obstacle_stands_on_its_own_ground_alone() {
     let car = "OBSTACLE (21 3 -0.8) (25 3 1) TALL 1.2  GROUP g AT (24 5.28 -0.5)";
     assert_eq!(positions(&car_park().world(car, ""))[0][..2], [24.0, -0.5]);
 }
+
+#[test]
+fn flocks_and_walkers_on_costly_ground_find_their_way_between_random_points() {
+    for seed in 0..std::env::var("CROWDC_SEEDS").map_or(8, |count| count.parse().unwrap()) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let [from, to] = [5.0 + 20.0 * random.f64(), 3.0 + 8.0 * random.f64()];
+        let surface = ["COST 5", "SPEED_FACTOR 0.3", "COST 30", "COST 0.5"][seed as usize % 4];
+        let mut scene = format!(
+            "mud REGION ({from:.2} {:.2} -4) ({:.2} {:.2} -1) {surface}",
+            upper(from),
+            from + to,
+            upper(from + to)
+        );
+        for (index, manner) in ["", "", "", "FLOCKING", "FLOCKING LEADER 1"].into_iter().enumerate() {
+            let [start, goal] = [(); 2].map(|()| {
+                let (x, storey) = (6.0 + 23.0 * random.f64(), f64::from(random.u8(0..2)));
+                let (y, height) =
+                    if random.bool() { (-2.5, upper(x) - 3.0 * storey) } else { (8.0, 6.0 * storey) };
+                format!("({:.2} {height:.2} {}) ({:.2} {height:.2} {})", x - 1.0, y - 2.0, x + 1.0, y + 2.0)
+            });
+            scene += &format!(
+                " s{index} REGION {start}  p{index} REGION {goal}  GROUP g{index} SIZE 3 IN s{index} {manner} GOES TO p{index} LEAVES"
+            );
+        }
+        println!("seed {seed}: {scene}");
+        cross(&mut car_park().world(&scene, ""), 250.0);
+    }
+}
+
+#[test]
+fn on_a_ramp_of_points_people_start_and_draw_points_on_the_ramp_itself() {
+    let scene = "WALKABLE (0 0) (30 10)  WALKABLE HEIGHT 3 (20 0) (30 10)  WALKABLE (4 0 4) (20 3 4) (20 3 6) (4 0 6)
+        ramp REGION (4 0 4) (20 3 6)  GROUP g SIZE 40 IN ramp PARTIES OF 2 DOES NOTHING  GROUP h SIZE 10 RATE 50 IN ramp DOES NOTHING";
+    let mut world = Level::default().slab([0.0, 0.0, 1.0, 1.0], 0.0).world(scene, "");
+    for _ in 0..20 {
+        assert!(
+            positions(&world)
+                .iter()
+                .all(|&[x, _, height]| (height - (x - 4.0).clamp(0.0, 16.0) * 3.0 / 16.0).abs() < 0.01)
+        );
+        world.step().unwrap();
+    }
+}

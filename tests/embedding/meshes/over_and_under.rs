@@ -134,3 +134,24 @@ fn a_room_in_centimetres_is_pointed_out() {
     let warnings = room.compile("", "").unwrap().warnings();
     assert!(warnings[0].message.starts_with("most walls of `a.obj` are 250 m tall"), "{warnings:?}");
 }
+
+#[test]
+fn a_region_at_the_height_of_a_deck_has_the_open_ground_that_its_ramps_lead_to() {
+    let scene =
+        "r REGION (10 3 5) (50 3 26)  GROUP g AT (30 0 13) (30 0 8) (30 0 15.5) (30 3 15.5) RUNS Asker";
+    assert_eq!(printed(&viaduct(), scene, "print(inside(r));"), "true\ntrue\nfalse\ntrue");
+}
+
+#[test]
+fn a_bridge_is_a_way_round_costly_ground() {
+    let highest = |cost: u32| {
+        let scene = format!(
+            "mud REGION (28 0) (32 30) COST {cost}  goal POSITION (55 10)  GROUP g AT (5 10) GOES TO goal LEAVES"
+        );
+        let mut world = viaduct().world(&scene, "");
+        let heights =
+            (0..600).map_while(|_| world.step().ok().and(world.agent(1).ok()).map(|it| it.position[2]));
+        heights.fold(0.0, f64::max)
+    };
+    assert_eq!([1, 20].map(highest), [0.0, 3.0]);
+}

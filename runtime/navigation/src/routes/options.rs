@@ -16,6 +16,8 @@ use crate::plan::stairs::Flight;
 const MOST_WEIGHED: usize = 32;
 /// Links are not considered for a walk that is within this many metres of a straight line.
 const LEAST_GAIN: f64 = 0.5;
+/// Seams between two floors that are further apart, in metres, may be the two ends of a bridge.
+const ONE_CUT: f64 = 6.0;
 
 #[derive(Copy, Clone)]
 pub struct RouteOption {
@@ -206,6 +208,17 @@ impl RouteOptions {
                 self.all.push(RouteOption { link: Some(link), walk, whole });
             }
         }
+        // A route that crosses a seam and comes straight back can seem cheaper on costly ground, but only by rounding.
+        let seam = |link: Option<u32>| {
+            link.map(|it| &links[it as usize]).filter(|it| matches!(it.kind, Kind::Seam { .. }))
+        };
+        let comes_back = |option: &RouteOption| {
+            seam(option.link).zip(seam(option.whole.next)).is_some_and(|(out, back)| {
+                back.to.floor == out.from.floor && back.to.position.distance(out.from.position) < ONE_CUT
+            })
+        };
+        let least = self.quickest().map_or(0.0, |option| option.whole.effort);
+        self.all.retain(|option| option.whole.effort <= least || !comes_back(option));
     }
 }
 
