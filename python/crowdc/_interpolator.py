@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from . import _native
-from ._data import AgentId, Floats
+from ._bodies import Bodies
+from ._data import AgentId
 from ._world import World
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
 
+class Interpolator(Bodies):
+    """Tells a game how many steps each frame needs, and where to draw the agents between two steps.
 
-class Interpolator:
-    """Tells a game how many steps each frame needs, and where to draw the agents between two steps."""
+    Its `positions` and `headings` are those of this frame's moment.
+    """
+
+    _native: _native.Interpolator
 
     def __init__(self, world: World) -> None:
         self._native = _native.Interpolator(world._native)
@@ -26,26 +26,6 @@ class Interpolator:
     def record(self, world: World) -> None:
         """Takes note of the step that the world has just taken."""
         self._native.record(world._native)
-
-    def _floats(self, field: str, *row: int) -> Floats:
-        import numpy as np
-
-        return np.frombuffer(self._native.bodies(field)).reshape(-1, *row)
-
-    @property
-    def ids(self) -> NDArray[np.int64]:
-        """The agents to draw, in rising order."""
-        return self._floats("id").view("int64")
-
-    @property
-    def positions(self) -> Floats:
-        """N by 3, at this frame's moment."""
-        return self._floats("position", 3)
-
-    @property
-    def headings(self) -> Floats:
-        """N by 2, at this frame's moment."""
-        return self._floats("heading", 2)
 
     @property
     def appeared(self) -> list[AgentId]:

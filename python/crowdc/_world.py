@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from ._bodies import Bodies
 from ._data import (
     Agent,
     AgentId,
@@ -38,12 +39,13 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class World:
+class World(Bodies):
     """A running crowd. Each array has a row for each agent, in the order of their `ids`, and is a copy.
 
     A world takes one call at a time. It can be pickled and copied.
     """
 
+    _native: NativeWorld
     _settings: Settings
     # The scripts that are in force, unless a session edits them.
     _program: Program | None
@@ -212,30 +214,10 @@ class World:
 
     # All agents
 
-    def _floats(self, field: str, *row: int) -> Floats:
-        import numpy as np
-
-        return np.frombuffer(self._native.bodies(field)).reshape(-1, *row)
-
-    @property
-    def ids(self) -> NDArray[np.int64]:
-        """The agents' ids, in rising order. None is used twice."""
-        return self._floats("id").view("int64")
-
-    @property
-    def positions(self) -> Floats:
-        """N by 3: x, y and height."""
-        return self._floats("position", 3)
-
     @property
     def velocities(self) -> Floats:
         """N by 2: the velocities over the last step."""
         return self._floats("velocity", 2)
-
-    @property
-    def headings(self) -> Floats:
-        """N by 2: the directions in which they face, of unit length."""
-        return self._floats("heading", 2)
 
     @property
     def wishes(self) -> Floats:

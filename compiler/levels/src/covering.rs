@@ -81,7 +81,11 @@ impl Level {
     /// The square metres of a floor's ground in a shape: without its margins, and with them.
     pub fn areas_of(&self, floor: u32, shape: &Shape) -> [f64; 2] {
         let outline = Vec::from_iter(shape[0].iter().copied().map(DVec2::from));
-        let owned = self.patches_under(&outline).into_iter().filter(|&it| self.owners[it as usize] == floor);
+        let owned = self
+            .ground
+            .patches_by(Bounds::of(&outline))
+            .into_iter()
+            .filter(|&it| self.owners[it as usize] == floor);
         let owned = Vec::from_iter(owned.map(|it| self.ground.patches[it as usize].ring.clone()));
         [&difference(&owned, &[]), &self.floors[floor as usize].polygons].map(|ground| {
             let rings =
@@ -100,17 +104,6 @@ impl Level {
         cracks.map(|it| patch::strip(it.edge, CRACK, CRACK)).chain([own])
     }
 
-    /// Those by the box round an outline.
-    fn patches_under(&self, outline: &[DVec2]) -> Vec<u32> {
-        let (bounds, mut found) = (Bounds::of(outline), Vec::new());
-        let range = bounds.size().length() / 2.0;
-        self.ground.tree.search(bounds.centre(), range, |patch| {
-            found.extend(self.ground.patches[patch as usize].bounds().touches(bounds).then_some(patch));
-            range
-        });
-        found
-    }
-
     fn candidates(&self, outline: &[DVec2], heights: &[DVec3]) -> BTreeMap<u32, Candidate> {
         let candidate = |index: u32| {
             let patch = &self.ground.patches[index as usize];
@@ -120,7 +113,7 @@ impl Level {
             let gap = 0f64.max(gaps().fold(f64::MAX, f64::min)).max(-gaps().fold(f64::MIN, f64::max));
             Some((index, Candidate { piece, gap, weight: area / (1.0 + gap * gap) }))
         };
-        self.patches_under(outline).into_iter().filter_map(candidate).collect()
+        self.ground.patches_by(Bounds::of(outline)).into_iter().filter_map(candidate).collect()
     }
 
     /// The floor whose ground is nearest over most of the outline. With no height, a roof must be much nearer.
@@ -183,8 +176,8 @@ impl Level {
     /// Whether it lies a storey from some nearer ground beside it. `covered` has the gap of each patch.
     fn is_beyond_a_ledge(&self, patch: u32, candidate: &Candidate, covered: &FxHashMap<u32, f64>) -> bool {
         let own = &self.ground.patches[patch as usize];
-        let around = Bounds::of(&candidate.piece).grown(LEDGE).corners();
-        self.patches_under(&around).into_iter().any(|index| {
+        let around = Bounds::of(&candidate.piece).grown(LEDGE);
+        self.ground.patches_by(around).into_iter().any(|index| {
             let other = &self.ground.patches[index as usize];
             let is_apart =
                 |&point: &DVec2| (other.plane.height(point) - own.plane.height(point)).abs() > STOREY;

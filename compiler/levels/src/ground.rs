@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crowdc_geometry::{BoxTree, Segment, Solids};
+use crowdc_geometry::{Bounds, BoxTree, Segment, Solids};
 use glam::{DVec2, DVec3};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -108,11 +108,8 @@ impl Ground {
             solids,
         };
         ground.find_islands(if ground.solids.is_some() { LEAST_ISLAND } else { 0.0 });
-        ground.overlaps = overlaps::overlaps(&ground.patches);
-        for others in &mut ground.overlaps {
-            others.retain(|&other| ground.islands[other as usize].is_some());
-        }
         ground.tree = BoxTree::new(ground.kept().map(|it| (it, ground.patches[it as usize].bounds())));
+        ground.overlaps = overlaps::overlaps(&ground);
         ground.main = ground.main_island();
         Ok(ground)
     }
@@ -165,6 +162,17 @@ impl Ground {
             found.extend(joints.filter(|it| crosses(it.edge) && seen.insert(it.other)).map(|it| it.other));
             next += 1;
         }
+        found
+    }
+
+    /// The kept patches whose boxes touch this one.
+    pub fn patches_by(&self, bounds: Bounds) -> Vec<u32> {
+        let range = bounds.size().length() / 2.0;
+        let mut found = Vec::new();
+        self.tree.search(bounds.centre(), range, |patch| {
+            found.extend(self.patches[patch as usize].bounds().touches(bounds).then_some(patch));
+            range
+        });
         found
     }
 

@@ -1,8 +1,9 @@
 //! Finds the patches that lie over one another.
 
-use crowdc_geometry::{BoxTree, edges};
+use crowdc_geometry::edges;
 use glam::DVec2;
 
+use crate::ground::Ground;
 use crate::patch::{self, Patch};
 
 /// An overlap of fewer metres is only rounding.
@@ -10,21 +11,15 @@ const LEAST_DEPTH: f64 = 0.005;
 /// Two outlines may stray across the wall between them, by so many metres.
 const STRAY: f64 = 0.15;
 
-/// For each patch, those above and below it.
-pub fn overlaps(patches: &[Patch]) -> Vec<Vec<u32>> {
-    let tree = BoxTree::new((0..).zip(patches.iter().map(Patch::bounds)));
+/// For each patch, the kept ones above and below it.
+pub fn overlaps(ground: &Ground) -> Vec<Vec<u32>> {
     let of_patch = |(at, patch): (u32, &Patch)| {
-        let bounds = patch.bounds();
-        let range = bounds.size().length() / 2.0;
-        let mut found = Vec::new();
-        tree.search(bounds.centre(), range, |index| {
-            found.extend((index != at && overlap(patch, &patches[index as usize])).then_some(index));
-            range
-        });
+        let mut found = ground.patches_by(patch.bounds());
+        found.retain(|&other| other != at && overlap(patch, &ground.patches[other as usize]));
         found.sort_unstable();
         found
     };
-    (0..).zip(patches).map(of_patch).collect()
+    (0..).zip(&ground.patches).map(of_patch).collect()
 }
 
 fn overlap(one: &Patch, other: &Patch) -> bool {

@@ -40,5 +40,5 @@ pub use order::{Order, Outcome, Target};
 pub use pose::Pose;
 pub use preferences::AvoidedLinks;
 pub use progress::Progress;
-pub use replanning::{Renumbering, RouteInUse};
+pub use replanning::{Renumbering, RouteInUse, STEP};
 pub use saving::Bodies;

@@ -29,12 +29,13 @@ impl Target {
         }
     }
 
-    /// A region of several parts is any of those.
+    /// The places, or the parts of one, of which any will do.
     #[inline]
-    pub(crate) fn in_parts(self, plan: &Plan) -> Target {
+    pub(crate) fn choices(self, plan: &Plan) -> Option<PlaceSetId> {
         match self {
-            Target::Place(place) => plan.site(place).parts.map_or(self, Target::AnyOf),
-            _ => self,
+            Target::AnyOf(set) => Some(set),
+            Target::Place(place) => plan.site(place).parts,
+            _ => None,
         }
     }
 
@@ -76,11 +77,10 @@ pub enum Order {
 }
 
 impl Order {
-    /// The places, or the parts of one, among which the body chooses on its way.
+    /// See [`Target::choices`].
     #[inline]
     pub(crate) fn choices(self, plan: &Plan) -> Option<PlaceSetId> {
-        let Order::GoTo(target) = self else { return None };
-        if let Target::AnyOf(set) = target.in_parts(plan) { Some(set) } else { None }
+        if let Order::GoTo(target) = self { target.choices(plan) } else { None }
     }
 }
 

@@ -18,13 +18,10 @@ impl Motion {
     /// A set of places gives several, and a body that has gone gives none.
     #[inline]
     fn goals(&self, target: Target) -> impl Iterator<Item = Goal> {
-        let target = target.in_parts(self.plan());
-        let places = if let Target::AnyOf(set) = target { self.plan().places_of(set) } else { &[] };
-        target
-            .resolved(self.plan())
-            .goal(&self.crowd)
-            .into_iter()
-            .chain(places.iter().copied().map(Goal::Place))
+        let set = target.choices(self.plan());
+        let places = set.map_or(&[][..], |set| self.plan().places_of(set));
+        let single = target.resolved(self.plan()).goal(&self.crowd).filter(|_| set.is_none());
+        single.into_iter().chain(places.iter().copied().map(Goal::Place))
     }
 
     /// Like `goals`, with the nearest in a straight line first, and a lower bound of the metres to each.
@@ -33,11 +30,10 @@ impl Motion {
         from: Traveller<'a>,
         target: Target,
     ) -> impl Iterator<Item = (f64, Goal)> + use<'a> {
-        let target = target.in_parts(self.plan());
-        let set = if let Target::AnyOf(set) = target { Some(set) } else { None };
+        let set = target.choices(self.plan());
         let places = set.into_iter().flat_map(move |set| from.places_by_distance(set));
-        let single =
-            target.resolved(self.plan()).goal(&self.crowd).map(|goal| (from.distance_bound(goal), goal));
+        let single = target.resolved(self.plan()).goal(&self.crowd).filter(|_| set.is_none());
+        let single = single.map(|goal| (from.distance_bound(goal), goal));
         single.into_iter().chain(places.map(|(bound, place)| (bound, Goal::Place(place))))
     }
 
@@ -54,7 +50,7 @@ impl Motion {
         self.goals(target).any(|goal| self.navigator().has_reached(self.crowd.walker(slot), goal, self.dt))
     }
 
-    /// The first place of a set that the body is at.
+    /// The first place or part of a set that the body is at.
     fn place_reached(&self, slot: Slot, set: PlaceSetId) -> Option<PlaceId> {
         /// Not even the widest body has arrived at a place that is so many metres off.
         const OUT_OF_REACH: f64 = 2.0 * MAX_RADIUS;
@@ -67,7 +63,7 @@ impl Motion {
             }
             OUT_OF_REACH
         });
-        first.map(|part| self.plan().whole_of(PlaceId(part)))
+        first.map(PlaceId)
     }
 
     /// The place of a set that the body is at. If it is at none, the one that it heads for, or else the nearest in a
@@ -144,7 +140,7 @@ impl Motion {
             if best.is_some_and(|best| best.effort <= least * self.plan().least_slowness()) {
                 break;
             }
-            if self.plan().links.is_empty() && !matches!(target.in_parts(self.plan()), Target::AnyOf(_)) {
+            if self.plan().links.is_empty() && target.choices(self.plan()).is_none() {
                 return traveller.path_length(goal);
             }
             let route = RouteOptions::new(traveller, goal, &[]).quickest().map(|option| option.whole);
@@ -162,9 +158,9 @@ impl Motion {
             return Some(0.0);
         }
         let mut prospects = Prospects::new(None, true);
-        match target.in_parts(self.plan()) {
-            Target::AnyOf(set) => prospects.add_places(navigator, &walker, set),
-            _ => prospects.add_goal(navigator, &walker, self.goals(target).next()?, None),
+        match target.choices(self.plan()) {
+            Some(set) => prospects.add_places(navigator, &walker, set),
+            None => prospects.add_goal(navigator, &walker, self.goals(target).next()?, None),
         }
         let (_, estimate) = prospects.best(self.plan(), &self.routes, &walker).filter(|_| speed > 0.0)?;
         Some(estimate.seconds)

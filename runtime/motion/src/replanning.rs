@@ -11,8 +11,8 @@ use crate::order::{Order, Target};
 use crate::routing::new_walls::IN_SIGHT;
 use crate::routing::orders;
 
-/// Ground that is within this many metres of a body's feet can take the place of the ground that it stood on.
-const STEP: f64 = 0.5;
+/// Ground that is within this many metres of height can take the place of the ground that a body or a point was on.
+pub const STEP: f64 = 0.5;
 /// More changed parts than this count as the one box around them.
 const MOST_BOXES: usize = 8;
 

@@ -3,10 +3,7 @@
 use std::rc::Rc;
 
 use crowdc_compiler::scene::Scene;
-use crowdc_motion::Location;
-
-/// Ground that is within this many metres of height can take the place of a point's ground.
-const STEP: f64 = 0.5;
+use crowdc_motion::{Location, STEP};
 
 #[derive(Clone)]
 pub struct Locations {

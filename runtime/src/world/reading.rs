@@ -268,6 +268,10 @@ impl World {
 
     /// Whether someone is on the place's level, inside it or not.
     pub fn is_level_with(&self, pose: &Pose, place: u32, floor: u32) -> bool {
+        let scene = &self.shared.program.scene;
+        if scene.level.is_none() {
+            return floor == scene.places[place as usize].floor;
+        }
         let (motion, place) = (&self.shared.motion, PlaceId(place));
         let point = Location::new(floor, pose.position);
         let is_within = motion.contains(place, motion.beside(place, pose.position));

@@ -1,8 +1,8 @@
 //! Three decks whose ramps lie over each other. Nothing may depend on where that ground is cut into floors.
 
-use crowdc::{Settings, World};
+use crowdc::World;
 
-use super::shapes::{Level, cross, printed};
+use super::shapes::{Level, agreeing_run, cross, printed, seeds};
 
 /// Decks of 40 by 16 m at 0, 3 and 6 m. South of them, a ramp leads from x = 5 on each up to x = 30 on the next.
 fn car_park() -> Level {
@@ -43,7 +43,7 @@ fn every_round_point_lies_at_its_own_height() {
 
 #[test]
 fn random_regions_hold_those_on_their_own_ground_and_no_others() {
-    for seed in 0..std::env::var("CROWDC_SEEDS").map_or(5, |count| count.parse().unwrap()) {
+    for seed in seeds(5) {
         let mut random = fastrand::Rng::with_seed(seed);
         let [from, to] = [5.0 + 10.0 * random.f64(), 18.0 + 12.0 * random.f64()];
         let scene = format!(
@@ -121,14 +121,7 @@ fn walks_to_regions_of_several_parts_agree_on_both_engines_and_in_a_restored_cop
         print(path_length(goal) < 1); wait(1);
     } }} } }";
     let program = car_park().compile(&scene, machines).unwrap();
-    let mut one = World::new(&program, &Settings::new().threads(1).interpreted(true)).unwrap();
-    let mut other = World::new(&program, &Settings::new().threads(3)).unwrap();
-    for _ in 0..12 {
-        other = World::restore(&program, &Settings::new().threads(3), &other.save()).unwrap().0;
-        (0..80).for_each(|_| [&mut one, &mut other].into_iter().for_each(|world| world.step().unwrap()));
-        assert_eq!(one.hash(), other.hash());
-    }
-    let said = one.take_printed();
+    let said = agreeing_run(&program, 12, 80).take_printed();
     assert!(said.lines().count() > 100 && !said.contains("false"));
 }
 
@@ -154,7 +147,7 @@ fn a_sloping_or_overhanging_obstacle_stands_on_its_own_ground_alone() {
 
 #[test]
 fn flocks_and_walkers_on_costly_ground_find_their_way_between_random_points() {
-    for seed in 0..std::env::var("CROWDC_SEEDS").map_or(8, |count| count.parse().unwrap()) {
+    for seed in seeds(8) {
         let mut random = fastrand::Rng::with_seed(seed);
         let [from, to] = [5.0 + 20.0 * random.f64(), 3.0 + 8.0 * random.f64()];
         let surface = ["COST 5", "SPEED_FACTOR 0.3", "COST 30", "COST 0.5"][seed as usize % 4];

@@ -1,22 +1,15 @@
 //! Obstacles, regions and goals where ground lies over ground.
 
-use crowdc::{LevelChange, World};
+use crowdc::LevelChange;
 use glam::{DVec2, DVec3};
 
-use super::shapes::{Level, cross, printed, region, turn};
+use super::shapes::{Level, cross, printed, region, seeds, turn};
+use crate::run;
 
 /// A field of 60 by 30 m. A deck from x = 25 to 35 spans it at 3 m, between y = 14 and 17, with a ramp at each end.
 fn viaduct() -> Level {
     let field = Level::default().slab([0.0, 0.0, 60.0, 30.0], 0.0).slab([25.0, 14.0, 35.0, 17.0], 3.0);
     field.ramp([16.0, 14.0, 25.0, 17.0], [0.0, 3.0]).ramp([35.0, 14.0, 44.0, 17.0], [3.0, 0.0])
-}
-
-fn run(world: &mut World, steps: u32) {
-    (0..steps).for_each(|_| world.step().unwrap());
-}
-
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("CROWDC_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
 
 #[test]

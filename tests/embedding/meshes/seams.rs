@@ -2,7 +2,7 @@
 
 use crowdc::{Settings, World};
 
-use super::shapes::{Level, cross, printed, region, turn};
+use super::shapes::{Level, agreeing_run, cross, printed, region, seeds, turn};
 
 fn both_ways(ends: [[f64; 3]; 2]) -> String {
     format!(
@@ -16,7 +16,7 @@ const UNDER_AND_ON: [[f64; 3]; 2] = [[37.0, 20.0, 0.0], [38.0, 20.0, 4.0]];
 
 #[test]
 fn two_crowds_cross_random_spirals_and_bridges() {
-    for seed in 0..std::env::var("CROWDC_SEEDS").map_or(6, |count| count.parse().unwrap()) {
+    for seed in seeds(6) {
         let mut random = fastrand::Rng::with_seed(seed);
         let [angle, width, inner] =
             [(0.0, 6.3), (1.6, 4.0), (1.2, 4.0)].map(|(least, span)| least + span * random.f64());
@@ -40,13 +40,7 @@ fn two_crowds_cross_random_spirals_and_bridges() {
 fn any_engine_any_threads_and_a_restored_copy_agree() {
     let (level, ends) = Level::spiral(2.0, 5.0);
     let program = level.compile(&both_ways(ends), "").unwrap();
-    let mut one = World::new(&program, &Settings::new().threads(1).interpreted(true)).unwrap();
-    let mut other = World::new(&program, &Settings::new().threads(3)).unwrap();
-    for _ in 0..6 {
-        other = World::restore(&program, &Settings::new().threads(3), &other.save()).unwrap().0;
-        (0..100).for_each(|_| [&mut one, &mut other].into_iter().for_each(|world| world.step().unwrap()));
-        assert_eq!(one.hash(), other.hash());
-    }
+    agreeing_run(&program, 6, 100);
 }
 
 #[test]

@@ -124,3 +124,19 @@ pub fn printed(level: &Level, scene: &str, code: &str) -> String {
     assert_eq!(native, interpreted);
     native
 }
+
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("CROWDC_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
+/// Checks the interpreter on one thread against native code on three, which is restored before each round.
+pub fn agreeing_run(program: &Program, rounds: u32, steps: u32) -> World {
+    let mut one = World::new(program, &Settings::new().threads(1).interpreted(true)).unwrap();
+    let mut other = World::new(program, &Settings::new().threads(3)).unwrap();
+    for _ in 0..rounds {
+        other = World::restore(program, &Settings::new().threads(3), &other.save()).unwrap().0;
+        (0..steps).for_each(|_| [&mut one, &mut other].into_iter().for_each(|world| world.step().unwrap()));
+        assert_eq!(one.hash(), other.hash());
+    }
+    one
+}

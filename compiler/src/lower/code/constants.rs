@@ -109,6 +109,12 @@ impl Code<'_, '_> {
         Some([x, y, height?])
     }
 
+    /// The height of a constant point, if one is written.
+    pub fn written_height(&mut self, id: ExprId) -> Option<f64> {
+        let ExprKind::Point { height: Some(_), .. } = self.syntax(id).kind else { return None };
+        Some(self.fixed_spot(id)?[2])
+    }
+
     /// A constant polygon. Two points are the corners of a box. Gives `None` after reporting an error.
     pub fn outline(&mut self, list: &Points) -> Option<Vec<Point>> {
         let points: Vec<_> = list.points.iter().map(|&id| self.fixed_point(id)).collect();

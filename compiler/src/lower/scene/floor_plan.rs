@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crowdc_grammar::expression::{ExprId, ExprKind};
+use crowdc_grammar::expression::ExprId;
 use crowdc_grammar::vic::tree::{Item, Shape};
 use crowdc_grammar::{Diagnostic, Span};
 use crowdc_levels::Level;
@@ -122,10 +122,7 @@ impl FloorPlan {
 
     /// The floor of points that belong together, and that make up an outline. Those with no height go with the others.
     pub fn common_floor(&self, code: &mut Code, points: &[ExprId], outline: &[Point]) -> u32 {
-        let written = |&id: &ExprId| {
-            let ExprKind::Point { height: Some(_), .. } = code.syntax(id).kind else { return None };
-            Some((code.fixed_spot(id)?[2], code.syntax(id).span))
-        };
+        let written = |&id: &ExprId| Some((code.written_height(id)?, code.syntax(id).span));
         let heights: Vec<_> = points.iter().filter_map(written).collect();
         // On a plan of one floor, the heights of points are only for show.
         let Some(&(_, first_span)) = heights.first().filter(|_| self.floors.len() > 1) else {
@@ -221,10 +218,7 @@ pub fn fixed_height(code: &mut Code, id: ExprId) -> Option<f64> {
 pub fn is_level(code: &mut Code, shape: &Shape, span: Span) -> bool {
     let (heights, tolerance): (Vec<_>, _) = match shape {
         Shape::Points(list) => {
-            let has_height =
-                |&&id: &&ExprId| matches!(code.syntax(id).kind, ExprKind::Point { height: Some(_), .. });
-            let given: Vec<_> = list.points.iter().filter(has_height).collect();
-            (given.into_iter().filter_map(|&id| Some(code.fixed_spot(id)?[2])).collect(), UNEVENNESS)
+            (list.points.iter().filter_map(|&id| code.written_height(id)).collect(), UNEVENNESS)
         }
         Shape::File(file) => {
             let heights = code.unit.scripts.plans.get(&file.path.span).and_then(|plan| plan.heights);

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crowdc_grammar::expression::ExprKind;
 use crowdc_grammar::vic::tree::{self, Item, Points, Shape};
 use crowdc_levels::{Flat, Input, Level, MAX_TRIANGLES, Triangle, Walker};
 use glam::{DVec2, DVec3};
@@ -35,11 +34,7 @@ pub fn has_level(unit: &mut Unit) -> bool {
 
 /// The least and the greatest height that are written.
 fn written_heights(code: &mut Code, list: &Points) -> Option<[f64; 2]> {
-    let given = list
-        .points
-        .iter()
-        .filter(|&&id| matches!(code.syntax(id).kind, ExprKind::Point { height: Some(_), .. }));
-    let heights = Vec::from_iter(given).into_iter().filter_map(|&id| Some([code.fixed_spot(id)?[2]; 2]));
+    let heights = list.points.iter().filter_map(|&id| Some([code.written_height(id)?; 2]));
     heights.reduce(|all, it| [all[0].min(it[0]), all[1].max(it[1])])
 }
 

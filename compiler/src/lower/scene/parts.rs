@@ -1,7 +1,7 @@
 //! On uneven ground, the parts that an outline has on each floor.
 
 use crowdc_geometry::ring_contains;
-use crowdc_grammar::expression::{ExprId, ExprKind};
+use crowdc_grammar::expression::ExprId;
 use crowdc_levels::Level;
 use glam::{DVec2, DVec3};
 
@@ -19,17 +19,12 @@ pub fn heights_of(code: &mut Code, points: &[ExprId], height: Option<ExprId>) ->
     if let Some(height) = height.and_then(|id| fixed_height(code, id)) {
         return vec![DVec3::Z * height];
     }
+    let given: Vec<_> = points.iter().filter_map(|&id| code.written_height(id)).collect();
+    let mean = given.iter().sum::<f64>() / given.len() as f64;
     let spot = |&id: &ExprId| {
-        let has_height = matches!(code.syntax(id).kind, ExprKind::Point { height: Some(_), .. });
-        Some((DVec3::from(code.fixed_spot(id)?), has_height))
+        Some(DVec2::from(code.fixed_point(id)?).extend(code.written_height(id).unwrap_or(mean)))
     };
     let spots: Vec<_> = points.iter().filter_map(spot).collect();
-    let given: Vec<_> = spots.iter().filter(|it| it.1).map(|it| it.0.z).collect();
-    let mean = given.iter().sum::<f64>() / given.len() as f64;
-    let spots: Vec<_> = spots
-        .into_iter()
-        .map(|(spot, has_height)| if has_height { spot } else { spot.with_z(mean) })
-        .collect();
     match spots[..] {
         _ if given.is_empty() => Vec::new(),
         // A box slopes along its diagonal.

@@ -41,7 +41,6 @@ pub fn give(crowd: &mut Crowd, routes: &mut Routes, slot: Slot, order: Order) {
     if !keeps_path {
         routes.set_itinerary(slot, None);
     }
-    routes.trips.is_in_use |= matches!(order, Order::GoTo(Target::AnyOf(_)));
     routes.trips.begin(slot);
 }
 
