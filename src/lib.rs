@@ -25,6 +25,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Draw the plan, the agents and the objects | [`Scene`], [`AgentView`], [`Object`] |
+//! | Animate people | [`BodyState`], and the module `figures` |
 //! | Draw them between two steps | [`Interpolator`] |
 //! | Add, move and remove parts of the level | [`LevelChange`], [`Preparation`], [`Loss`] |
 //! | Write a trajectory, a trace, measures or a summary | [`Recording`], with a [`Recorder`] for each output |
@@ -36,6 +37,7 @@
 //! |---|---|---|
 //! | `jit` | on | Native code, by Cranelift. Without it the interpreter runs, and gives the same results. |
 //! | `aot` | on | [`Program`]'s `object_file`, and `crowdc build`. A host needs no feature to run [`Precompiled`] code. |
+//! | `figures` | on | The module `figures`: poses, and shots in glTF and USD. |
 //! | `viewer` | on | The module `viewer`: a replay as one HTML page, and the server of the live page. |
 //! | `report` | on | The module `report`: the plan as SVG, and a study's report as one HTML page. |
 //! | `cli` | on | The `crowdc` command, and the modules `lsp` and `explain`. It turns `viewer` and `report` on. A host needs none of it. |
@@ -47,6 +49,8 @@ mod api;
 mod disk;
 #[cfg(feature = "cli")]
 pub mod explain;
+#[cfg(feature = "figures")]
+pub mod figures;
 mod interpolator;
 #[cfg(feature = "cli")]
 pub mod lsp;
@@ -84,9 +88,13 @@ pub use api::{
     Activity, Agent, AgentView, Attendance, Check, Control, Diagnostic, Drawing, Ending, Error, ErrorKind,
     Event, Floor, Footprint, Group, Happening, HeightMap, Island, Label, Language, LevelChange, Loss,
     LossKind, Machine, Membership, Object, Part, Place, Player, Polygon, Preparation, Program, Purpose,
-    Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings, Snapshot, Stairs,
+    Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings, Shape, Snapshot, Stairs,
     Statistics, Stopped, Summary, Test, Timings, Trouble, Venue, World, mesh_file,
 };
+#[doc(inline)]
+pub use crowdc_compiler::ir::HandShape;
+#[doc(inline)]
+pub use crowdc_runtime::{BodyState, Clip, Hand, HandTarget, Held, Reach};
 pub use interpolator::Interpolator;
 pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update};
 pub use studies::{

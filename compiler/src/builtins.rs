@@ -161,6 +161,7 @@ pub(crate) enum Maths {
 
 #[derive(Copy, Clone, Debug, PartialEq)]
 pub(crate) enum Long {
+    MoveToMark,
     MoveTo,
     Wait,
     WaitUntil,
@@ -249,6 +250,7 @@ fn intrinsics() -> Vec<Builtin> {
         print(values: Values) -> Gives(Void), Acts, Form::Print, "Writes the values on one line, with a space between them.";
 
         move_to(to: Goal) -> Gives(Boolean), Long, L(Long::MoveTo), "Walks there. False if there is no way, or another motion call takes over. If nothing reads the result, it waits for a way.";
+        move_to_mark(mark: Target, second: Of(Float)) -> Gives(Boolean), Long, L(Long::MoveToMark), "Walks so as to stop exactly there when `time()` is `second`. False if it comes late, there is no way, or another motion call takes over.";
         wait(seconds: Of(Float)) -> Gives(Void), Long, L(Long::Wait), "Goes on that much later, and no sooner than the next step.";
         wait_until(condition: Of(Boolean)) -> Gives(Void), Long, L(Long::WaitUntil), "Goes on when the condition holds; at once if it does now.";
         play(name: Of(Text), seconds: Of(Float)) -> Gives(Void), Long, L(Long::Play), "Waits, with that action in the trace.";

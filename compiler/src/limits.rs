@@ -68,6 +68,9 @@ pub const CLIMB: RangeInclusive<f64> = 0.0..=0.8;
 pub const HEADROOM: RangeInclusive<f64> = 1.0..=10.0;
 /// How high an obstacle or a footprint may be said to be, in metres.
 pub const TALL: RangeInclusive<f64> = 0.0..=1000.0;
+/// The height of a `CHARACTER`, and the speed of one of its walks.
+pub const STATURE: RangeInclusive<f64> = 0.1..=20.0;
+pub const CLIP_SPEED: RangeInclusive<f64> = 0.05..=50.0;
 pub const SNAPSHOT_BYTES: u64 = 16 << 30;
 /// The radius of a body, in metres.
 pub const RADIUS: RangeInclusive<f64> = 0.05..=2.0;

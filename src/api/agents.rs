@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crowdc_runtime::{AgentSight, Pose};
+use crowdc_compiler::scene::Character;
+use crowdc_runtime::{AgentSight, BodyState, Pose};
 
 use super::{Error, Place, World};
 
@@ -160,6 +161,28 @@ impl<'w> AgentView<'w> {
         Activity { id: self.pose.id, machine, state, action }
     }
 
+    /// What its body is doing.
+    pub fn body_state(&self) -> BodyState<'w> {
+        self.world.runtime.body_state(&self.pose)
+    }
+
+    /// The `CHARACTER` that plays it, as an index into [`Scene::characters`](crate::Scene::characters). It stays the same
+    /// when the agent changes groups.
+    pub fn character(&self) -> Option<usize> {
+        let characters = &self.world.runtime.program().scene.characters;
+        if characters.is_empty() {
+            return None;
+        }
+        let family = self.world.runtime.family_of(&self.pose);
+        let is_named = |it: &Character| family.is_some_and(|family| it.groups.contains(&family));
+        let has_own = characters.iter().any(is_named);
+        let plays = |&index: &usize| {
+            if has_own { is_named(&characters[index]) } else { characters[index].groups.is_empty() }
+        };
+        let count = (0..characters.len()).filter(plays).count() as u64;
+        (0..characters.len()).filter(plays).nth(self.pose.id.checked_rem(count)? as usize)
+    }
+
     /// Its floor, as an index into [`Scene::floors`](crate::Scene::floors). On stairs, this is the nearer end's floor.
     pub fn floor(&self) -> usize {
         self.world.runtime.storey_of(&self.pose) as usize
@@ -288,6 +311,11 @@ impl World {
             let (machine, state) = it.state.unzip();
             Activity { id, machine, state, action: it.action }
         })
+    }
+
+    /// What every agent's body is doing, in the order of [`agents`](World::agents).
+    pub fn body_states(&self) -> impl Iterator<Item = BodyState<'_>> {
+        self.agent_views().map(|view| view.body_state())
     }
 
     /// Each of an agent's machines that is not suspended, with its state. A parent comes before its children.

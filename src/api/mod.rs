@@ -37,7 +37,7 @@ pub use events::{Event, Happening};
 pub use heights::{HeightMap, mesh_file};
 pub use level::Preparation;
 pub use losses::{Loss, LossKind};
-pub use objects::{Footprint, Object, Part, Reading};
+pub use objects::{Footprint, Object, Part, Reading, Shape};
 pub use players::{Control, Player};
 pub use scene::{Floor, Island, Machine, Place, Polygon, Revision, Scene, Stairs};
 pub(crate) use scheduling::run_in_order;

@@ -33,6 +33,8 @@ pub struct Object<'w> {
     pub footprints: Vec<Footprint<'w>>,
     /// Its `VAR`s and `SENSOR`s that hold one number or boolean.
     pub readings: Vec<Reading<'w>>,
+    /// Its `SHAPE`s.
+    pub shapes: Vec<Shape<'w>>,
 }
 
 /// One `PART` of an object, or one item of an array of them, and what the commands have done to it.
@@ -54,12 +56,42 @@ pub struct Part<'w> {
     pub item: u32,
     /// False while it is hidden.
     pub is_shown: bool,
-    /// x, y and height, in the object's own coordinates.
+    /// x, y and height, in the object's own coordinates. The part is turned about their origin, and then moved by this.
     pub translation: [f64; 3],
-    /// How far it has been turned.
+    /// How far it has been turned about upright lines.
     pub degrees: f64,
     /// Its corners at rest, in the object's own coordinates. A part may have none.
     pub outline: &'w [[f64; 2]],
+    /// All its turns, as a quaternion: x, y, height, and then the real part.
+    pub rotation: [f64; 4],
+    /// Its `AT`, which is all of its `translation` while it is at rest.
+    pub place: [f64; 3],
+    /// The height of its underside at rest.
+    pub base: f64,
+    /// Its `TALL`, or else that of its object's footprints, or else 2 m.
+    pub tall: f64,
+    /// Whether it has a `TALL` of its own. An object with such parts needs no footprint drawn.
+    pub is_modelled: bool,
+    /// Whether it is the ball that fits its outline and its height.
+    pub is_round: bool,
+    /// Its `COLOUR`, in sRGB.
+    pub colour: Option<[u8; 3]>,
+    /// Whether it stays behind when the object moves.
+    pub is_fixed: bool,
+}
+
+/// A `SHAPE` of an object.
+#[derive(Copy, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shape<'w> {
+    /// The name in its declaration.
+    pub name: &'w str,
+    /// From 0 for its first frame to 1 for its last.
+    pub value: f64,
+    /// The vertices of each frame.
+    pub frames: &'w [Vec<[f64; 3]>],
+    /// The surface between them. A shape may have none.
+    pub triangles: &'w [[u32; 3]],
 }
 
 /// An area of the floor that an object can block.
@@ -74,6 +106,8 @@ pub struct Footprint<'w> {
     pub is_fixed: bool,
     /// Whether it blocks agents just now.
     pub is_solid: bool,
+    /// Its `TALL`, if it has one.
+    pub tall: Option<f64>,
 }
 
 /// The value of an object's `VAR` or `SENSOR`.
@@ -94,12 +128,14 @@ impl World {
     /// The smart objects, in the order of the scene.
     pub fn objects(&self) -> impl Iterator<Item = Object<'_>> {
         self.runtime.objects().zip(&self.runtime.program().objects.placed).map(|(state, placed)| {
-            let footprints = placed.footprints.iter().zip(state.footprints_block());
-            let footprints = footprints.map(|(footprint, is_solid)| Footprint {
+            let footprints =
+                placed.footprints.iter().zip(state.footprints_block()).zip(&placed.footprint_heights);
+            let footprints = footprints.map(|((footprint, is_solid), &tall)| Footprint {
                 outline: &footprint.outline.points,
                 height: footprint.outline.height,
                 is_fixed: footprint.outline.is_fixed,
                 is_solid,
+                tall: tall.is_finite().then_some(tall),
             });
             Object {
                 name: state.name(),
@@ -110,6 +146,7 @@ impl World {
                 travelled: state.travelled(),
                 footprints: footprints.collect(),
                 readings: readings_of(state),
+                shapes: shapes_of(state),
             }
         })
     }
@@ -134,11 +171,26 @@ fn parts_of(state: ObjectState<'_>) -> Vec<Part<'_>> {
         name: part.name,
         item: part.item,
         is_shown: part.is_shown,
-        translation: part.translation,
+        translation: part.translation.into(),
         degrees: part.degrees,
-        outline: part.outline,
+        outline: &part.form.outline,
+        rotation: part.rotation.into(),
+        place: part.form.spot(part.item),
+        base: part.form.base,
+        tall: part.tall(),
+        is_modelled: part.form.tall.is_some(),
+        is_round: part.form.is_round,
+        colour: part.form.colour,
+        is_fixed: part.form.is_fixed,
     });
     parts.collect()
+}
+
+fn shapes_of(state: ObjectState<'_>) -> Vec<Shape<'_>> {
+    let shapes = state.shapes();
+    shapes
+        .map(|(name, it, value)| Shape { name, value, frames: &it.frames, triangles: &it.triangles })
+        .collect()
 }
 
 fn readings_of(state: ObjectState<'_>) -> Vec<Reading<'_>> {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, Weak};
 
+use crowdc_compiler::objects::ThingKind;
 use crowdc_compiler::{self as compiler, scene};
 use crowdc_grammar::diagnostic::nearest;
-use crowdc_runtime::BUILTINS;
+use crowdc_runtime::{BUILTINS, Held};
 use glam::DVec2;
 
 use super::{Error, ErrorKind, World};
@@ -217,9 +218,23 @@ impl<'w> Scene<'w> {
         self.program().objects.placed.iter().map(|object| object.name.as_str())
     }
 
+    /// Which of its object's [`parts`](crate::Object::parts) a held thing is, unless an edit has removed that.
+    pub fn part_index(self, held: Held) -> Option<usize> {
+        let objects = &self.program().objects;
+        let things = &objects.types[objects.placed.get(held.object?)?.ty as usize].things;
+        let parts = things.iter().filter(|thing| thing.kind == ThingKind::Part);
+        let mut items = parts.flat_map(|part| (0..part.length.unwrap_or(1)).map(|item| (&part.name, item)));
+        items.position(|(name, item)| item == held.item && name.eq_ignore_ascii_case(held.part))
+    }
+
     /// The names of the declared groups. [`World::groups`] tells how the groups are doing.
     pub fn groups(self) -> impl ExactSizeIterator<Item = &'w str> {
         self.program().scene.groups.iter().map(|group| group.name.as_str())
+    }
+
+    /// The names of the `CHARACTER`s.
+    pub fn characters(self) -> impl ExactSizeIterator<Item = &'w str> {
+        self.program().scene.characters.iter().map(|character| character.name.as_str())
     }
 
     /// The names of the emotions that a group can have.

@@ -34,8 +34,12 @@ impl Draft {
         Ok(Draft { file, target })
     }
 
-    pub fn commit(mut self, bytes: &[u8]) -> io::Result<()> {
-        self.file.as_file_mut().write_all(bytes)?;
+    pub fn commit(self, bytes: &[u8]) -> io::Result<()> {
+        self.commit_with(|file| file.write_all(bytes))
+    }
+
+    pub fn commit_with(mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        write(self.file.as_file_mut())?;
         self.file.as_file().sync_all()?;
         self.file.persist(&self.target)?;
         Ok(())

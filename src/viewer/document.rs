@@ -1,8 +1,12 @@
 //! Joins the files of `page/` into one HTML document.
 
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 use include_dir::{Dir, include_dir};
+
+use super::figures;
+use crate::figures::cast::HUMAN;
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/viewer/page");
 /// This module starts the page, so it comes after the modules that only declare things.
@@ -18,13 +22,21 @@ pub fn write_start(writer: &mut impl Write) -> io::Result<()> {
     write!(writer, "{head}<style>\n{}</style>\n</head>{body}", text("style.css"))
 }
 
-/// Writes the modules as one, so each import must be a single line, and no two may declare the same name.
+/// Writes the built-in figure, and the modules as one, in the order of their paths, so no two may declare the same name.
 pub fn write_end(writer: &mut impl Write) -> io::Result<()> {
-    let names = PAGE.files().filter_map(|file| file.path().to_str());
+    static FIGURE: LazyLock<String> = LazyLock::new(|| figures::describe(&HUMAN).to_string());
+    writeln!(writer, "<script type=\"application/json\" id=\"figure\">{}</script>", *FIGURE)?;
+    let files = PAGE.files().chain(PAGE.dirs().flat_map(Dir::files));
+    let names = files.filter_map(|file| file.path().to_str());
     let modules = names.filter(|name| name.ends_with(".js") && *name != MAIN).chain([MAIN]);
     writeln!(writer, "<script type=\"module\">")?;
-    for line in modules.flat_map(|name| text(name).lines()).filter(|line| !line.starts_with("import ")) {
-        writeln!(writer, "{}", line.strip_prefix("export ").unwrap_or(line))?;
+    let mut is_in_import = false;
+    for line in modules.flat_map(|name| text(name).lines()) {
+        if is_in_import || line.starts_with("import ") {
+            is_in_import = !line.ends_with(';');
+        } else {
+            writeln!(writer, "{}", line.strip_prefix("export ").unwrap_or(line))?;
+        }
     }
     writeln!(writer, "</script>")
 }

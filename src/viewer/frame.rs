@@ -1,50 +1,26 @@
 //! Packs the world at one step into a row of LEB128 numbers, which `page/frame.js` unpacks.
 //!
-//! In order: the step, whether it runs, the population, and four lists, each after its length: closed places,
-//! the poses of objects that are not at rest, looks, and agents. A *look* is what many agents have in common.
+//! In order: the step, whether it runs, the population, and five lists, each after its length: closed places,
+//! the poses of objects that are not at rest, looks, agents, and gestures. A *look* is what many agents have in common.
 
 use std::f64::consts::TAU;
 
 use rustc_hash::FxHashMap;
 
+use super::gestures::{Repertoire, push_gesture};
+use super::numbers::{Numbers, hundredths, rounded, thousandths};
+use crate::figures::cast::Cast;
 use crate::{AgentView, Object, World};
 
 /// Of a larger crowd, only every second, third, … id is shown.
 const MAX_AGENTS: usize = 200_000;
 /// A heading is one of this many directions, so that it fits a byte.
 const DIRECTIONS: f64 = 128.0;
+/// A speed is in sixteenths of a metre a second, and a phase in so many parts of a cycle.
+const SPEEDS: f64 = 16.0;
+const PHASES: f32 = 128.0;
 
-#[derive(Default)]
-struct Numbers(Vec<u8>);
-
-impl Numbers {
-    #[inline]
-    fn push(&mut self, number: impl Into<u64>) {
-        let mut number = number.into();
-        while number >= 0x80 {
-            self.0.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.0.push(number as u8);
-    }
-
-    #[inline]
-    fn push_signed(&mut self, number: i64) {
-        self.push(((number << 1) ^ (number >> 63)) as u64);
-    }
-
-    fn push_list(&mut self, length: usize, items: &Numbers) {
-        self.push(length as u64);
-        self.0.extend(&items.0);
-    }
-}
-
-/// The result is clamped to what a JavaScript number holds exactly.
-fn hundredths(value: f64) -> i64 {
-    (value * 100.0 + 0.5_f64.copysign(value)).clamp(-1e15, 1e15) as i64
-}
-
-pub fn pack(world: &World, is_running: bool) -> Vec<u8> {
+pub fn pack(world: &World, cast: &Cast, is_running: bool) -> Vec<u8> {
     let mut frame = Numbers::default();
     frame.push(world.steps());
     frame.push(is_running);
@@ -60,7 +36,7 @@ pub fn pack(world: &World, is_running: bool) -> Vec<u8> {
         count += usize::from(push_pose(&mut poses, index, &object));
     }
     frame.push_list(count, &poses);
-    push_agents(&mut frame, world);
+    push_agents(&mut frame, world, cast);
     frame.0
 }
 
@@ -70,16 +46,23 @@ fn push_pose(poses: &mut Numbers, index: u32, object: &Object) -> bool {
     poses.push(index);
     let pose = poses.0.len();
     for metres in object.travelled {
-        poses.push_signed(hundredths(metres));
+        poses.push_signed(thousandths(metres));
     }
     for footprint in &object.footprints {
         poses.push(!footprint.is_solid);
     }
     for part in &object.parts {
         poses.push(!part.is_shown);
-        for value in [part.translation[0], part.translation[1], part.degrees] {
-            poses.push_signed(hundredths(value));
+        for axis in 0..3 {
+            poses.push_signed(thousandths(part.translation[axis] - part.place[axis]));
         }
+        let [x, y, z, w] = part.rotation;
+        for value in [x, y, z, w - 1.0] {
+            poses.push_signed(thousandths(value));
+        }
+    }
+    for shape in &object.shapes {
+        poses.push_signed(thousandths(shape.value));
     }
     // Each reading that has changed follows its number, which counts from 1.
     for (number, reading) in (1_u32..).zip(&object.readings) {
@@ -98,12 +81,15 @@ fn push_pose(poses: &mut Numbers, index: u32, object: &Object) -> bool {
 
 struct Row {
     id: u64,
-    position: [i64; 2],
+    position: [i64; 3],
     look: u32,
     heading: u8,
+    /// It is negative for one who walks backward.
+    speed: i16,
+    phase: u8,
 }
 
-fn push_agents(frame: &mut Numbers, world: &World) {
+fn push_agents(frame: &mut Numbers, world: &World, cast: &Cast) {
     let every = world.population().div_ceil(MAX_AGENTS).max(1) as u64;
     let floors = world.scene().floors().len();
     let is_agent_type: Vec<_> = world.scene().machines().map(|machine| machine.is_agent_type).collect();
@@ -111,6 +97,8 @@ fn push_agents(frame: &mut Numbers, world: &World) {
     let mut look = Numbers::default();
     let mut indices = FxHashMap::<Vec<u8>, u32>::default();
     let mut rows = Vec::with_capacity(world.population().min(MAX_AGENTS));
+    let mut repertoire = Repertoire::new(cast);
+    let (mut gestures, mut gesture_count) = (Numbers::default(), 0);
     for agent in world.agent_views() {
         let body = agent.body();
         if every > 1 && !body.id.is_multiple_of(every) {
@@ -118,6 +106,9 @@ fn push_agents(frame: &mut Numbers, world: &World) {
         }
         look.0.clear();
         push_look(&mut look, &agent, floors, &is_agent_type);
+        let state = agent.body_state();
+        let is_acting = repertoire.push_role(&mut look, cast.figure_of(world, &agent), &state);
+        gesture_count += usize::from(push_gesture(&mut gestures, world, body.position, &state, is_acting));
         let index = indices.get(&look.0).copied().unwrap_or_else(|| {
             looks.0.extend(&look.0);
             indices.insert(look.0.clone(), indices.len() as u32);
@@ -126,26 +117,46 @@ fn push_agents(frame: &mut Numbers, world: &World) {
         let [x, y] = body.heading;
         let turns = f64::from(libm::atan2f(y, x)) / TAU + 1.0;
         let heading = ((turns * DIRECTIONS + 0.5) as u32 % DIRECTIONS as u32) as u8;
-        let position = [hundredths(body.position[0]), hundredths(body.position[1])];
-        rows.push(Row { id: body.id, position, look: index, heading });
+        let velocity = glam::Vec2::from(state.gait_velocity);
+        let is_backward = velocity.dot(body.heading.into()) < -0.3 * velocity.length();
+        let speed =
+            rounded(f64::from(velocity.length()).min(100.0) * if is_backward { -SPEEDS } else { SPEEDS })
+                as i16;
+        let phase = (state.gait_phase * PHASES) as u8;
+        rows.push(Row {
+            id: body.id,
+            position: body.position.map(hundredths),
+            look: index,
+            heading,
+            speed,
+            phase,
+        });
     }
     frame.push_list(indices.len(), &looks);
 
     // The agents go in the order of their ids, so that the page can pair the agents of two frames in one pass.
     rows.sort_by_key(|row| row.id);
     frame.push(rows.len() as u64);
-    frame.0.reserve(rows.len() * 9);
+    frame.0.reserve(rows.len() * 12);
+    let has_heights = rows.iter().any(|row| row.position[2] != 0);
+    frame.push(has_heights);
     let mut id = 0;
-    let mut position = [0, 0];
+    let mut position = [0; 3];
     for row in rows {
         frame.push(row.id - id);
-        frame.push_signed(row.position[0] - position[0]);
-        frame.push_signed(row.position[1] - position[1]);
+        for (now, last) in row.position.into_iter().zip(position).take(2 + usize::from(has_heights)) {
+            frame.push_signed(now - last);
+        }
         frame.push(row.heading);
+        frame.push_signed(row.speed.into());
+        if row.speed != 0 {
+            frame.push(row.phase);
+        }
         frame.push(row.look);
         id = row.id;
         position = row.position;
     }
+    frame.push_list(gesture_count, &gestures);
 }
 
 fn push_look(look: &mut Numbers, agent: &AgentView, floors: usize, is_agent_type: &[bool]) {

@@ -3,10 +3,14 @@
 //! Both send the page a *scene*, which has what only an edit can change, and *frames*, each of which stands alone.
 
 mod document;
+mod figures;
 mod frame;
+mod gestures;
+mod numbers;
 mod replay;
 mod scene;
 mod server;
+mod set;
 
 use std::path::{Path, PathBuf};
 

@@ -3,8 +3,11 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::{document, frame, scene};
-use crate::{Ending, Error, Recorder, Revision, Summary, World};
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use super::scene::Staging;
+use super::{document, frame};
+use crate::{Ending, Error, Recorder, Summary, World};
 
 /// Each frame is counted with this much more, for what it costs in a browser.
 const OVERHEAD: usize = 300;
@@ -42,7 +45,7 @@ pub struct Replay<W> {
     bytes: usize,
     /// How many steps lie between two frames. It doubles whenever the frames take too much room.
     stride: u64,
-    scene: Option<(Revision, Arc<str>)>,
+    scene: Option<(Staging, Arc<str>)>,
     /// The error that has stopped the run.
     error: Option<String>,
 }
@@ -101,11 +104,14 @@ impl<W: Write + Send> Replay<W> {
     }
 
     fn push(&mut self, world: &World, is_last: bool) {
-        let revision = world.scene().revision();
-        self.scene.take_if(|(known, _)| *known != revision);
-        let describe = || (revision, scene::describe(world, &self.title).into());
-        let scene = self.scene.get_or_insert_with(describe).1.clone();
-        self.keep(Frame { step: world.steps(), scene, bytes: frame::pack(world, false).into(), weight: 0 });
+        self.scene.take_if(|(staging, _)| !staging.is_of(world));
+        let (staging, scene) = self.scene.get_or_insert_with(|| {
+            let staging = Staging::of(world);
+            let scene = staging.describe(world, &self.title);
+            (staging, scene.into())
+        });
+        let (scene, bytes) = (scene.clone(), frame::pack(world, &staging.cast, false).into());
+        self.keep(Frame { step: world.steps(), scene, bytes, weight: 0 });
         while self.bytes > self.max_bytes && self.frames.len() > 2 {
             self.stride = self.stride.saturating_mul(2);
             let frames = std::mem::take(&mut self.frames);
@@ -139,7 +145,7 @@ impl<W: Write + Send> Replay<W> {
             if scene.replace(&frame.scene).is_none_or(|last| !Arc::ptr_eq(last, &frame.scene)) {
                 document::write_data(writer, "scene", &frame.scene)?;
             }
-            document::write_data(writer, "frame", &data_encoding::BASE64.encode(&frame.bytes))?;
+            document::write_data(writer, "frame", &BASE64_STANDARD.encode(&frame.bytes))?;
         }
         document::write_end(writer)?;
         writer.flush()

@@ -2,25 +2,46 @@
 
 use serde_json::{Value, json};
 
-use crate::{Floor, HeightMap, Machine, Object, Place, Polygon, Stairs, World};
+use super::{figures, set};
+use crate::figures::cast::Cast;
+use crate::{Floor, HeightMap, Machine, Object, Place, Polygon, Revision, Stairs, World};
 
-pub fn describe(world: &World, title: &str) -> String {
-    let scene = world.scene();
-    json!({
-        "title": title,
-        "dt": world.dt(),
-        "floors": list(scene.floors().enumerate(), |(index, it)| floor(it, scene.height_map(index))),
-        "stairs": list(scene.stairs(), stairs),
-        "places": list(scene.places(), place),
-        "objects": list(world.objects(), object),
-        "machines": list(scene.machines(), machine),
-        "groups": list(scene.groups(), Value::from),
-        "emotions": list(scene.emotions(), Value::from),
-    })
-    .to_string()
+/// What the frames of one revision of a scene refer to.
+#[derive(Debug)]
+pub struct Staging {
+    revision: Revision,
+    pub cast: Cast,
 }
 
-fn list<T>(items: impl IntoIterator<Item = T>, describe: impl FnMut(T) -> Value) -> Value {
+impl Staging {
+    pub fn of(world: &World) -> Staging {
+        Staging { revision: world.scene().revision(), cast: Cast::of(world) }
+    }
+
+    pub fn is_of(&self, world: &World) -> bool {
+        self.revision == world.scene().revision()
+    }
+
+    pub fn describe(&self, world: &World, title: &str) -> String {
+        let scene = world.scene();
+        json!({
+            "title": title,
+            "dt": world.dt(),
+            "floors": list(scene.floors().enumerate(), |(index, it)| floor(it, scene.height_map(index))),
+            "stairs": list(scene.stairs(), stairs),
+            "places": list(scene.places(), place),
+            "objects": list(world.objects(), object),
+            "machines": list(scene.machines(), machine),
+            "groups": list(scene.groups(), Value::from),
+            "emotions": list(scene.emotions(), Value::from),
+            "set": set::describe(world),
+            "characters": list(&self.cast.figures[1..], |figure| figures::describe(figure)),
+        })
+        .to_string()
+    }
+}
+
+pub fn list<T>(items: impl IntoIterator<Item = T>, describe: impl FnMut(T) -> Value) -> Value {
     items.into_iter().map(describe).collect()
 }
 
@@ -73,7 +94,10 @@ fn object(object: Object) -> Value {
         "footprints": list(&object.footprints, |footprint| {
             json!({ "points": footprint.outline, "height": footprint.height, "isFixed": footprint.is_fixed })
         }),
-        "parts": list(&object.parts, |part| json!({ "name": part.name, "outline": part.outline })),
+        "parts": list(&object.parts, |part| {
+            json!({ "name": part.name, "outline": part.outline, "base": part.base, "place": part.place, "isFixed": part.is_fixed })
+        }),
+        "shapes": object.shapes.len(),
     })
 }
 

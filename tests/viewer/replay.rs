@@ -15,7 +15,9 @@ fn data<'a>(page: &'a str, kind: &str) -> Vec<&'a str> {
 
 fn steps_in(page: &str) -> Vec<u64> {
     let frames = data(page, "frame").into_iter();
-    frames.map(|text| step_of(&data_encoding::BASE64.decode(text.as_bytes()).unwrap())).collect()
+    frames
+        .map(|text| step_of(&base64::Engine::decode(&base64::prelude::BASE64_STANDARD, text).unwrap()))
+        .collect()
 }
 
 /// The page of a replay that `record` has shown some worlds to.

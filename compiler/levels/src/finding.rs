@@ -9,10 +9,10 @@ use crowdc_geometry::{Bounds, edges, ring_contains};
 use glam::{DVec2, DVec3};
 use rerecast::{Aabb3d, AreaType, BuildContoursFlags, Contour, HeightfieldBuilder, RegionVertexId};
 
-use crate::error::LevelError;
 use crate::ground::Walker;
 use crate::mesh::Triangle;
 use crate::patch::{self, Patch};
+use crowdc_models::FileError;
 
 /// The sides of a column that are tried, in metres, until the mesh has few enough tiles.
 const CELLS: [f64; 3] = [0.1, 0.2, 0.4];
@@ -30,7 +30,7 @@ const STRAYING: f32 = 0.9;
 /// A patch's plane lies within this many metres of the true surface.
 pub const ROUGHNESS: f64 = 0.9;
 
-pub fn patches(triangles: &[Triangle], walker: Walker) -> Result<Vec<Patch>, LevelError> {
+pub fn patches(triangles: &[Triangle], walker: Walker) -> Result<Vec<Patch>, FileError> {
     let Some((cell, tiles)) = CELLS.into_iter().find_map(|cell| Some((cell, tiles_of(triangles, cell)?)))
     else {
         let bounds =
@@ -39,7 +39,7 @@ pub fn patches(triangles: &[Triangle], walker: Walker) -> Result<Vec<Patch>, Lev
             bounds.size(),
             MOST_TILES as f64 * DVec2::splat(f64::from(TILE) * CELLS[2]).element_product() / 1e6,
         );
-        return Err(LevelError::new(
+        return Err(FileError::new(
             "too-large",
             format!("is {:.0} by {:.0} m, and a mesh may cover about {area:.1} km²", size.x, size.y),
             "if it is in centimetres, add `UNITS CM`; leave out the sky and far scenery",
@@ -53,7 +53,7 @@ pub fn patches(triangles: &[Triangle], walker: Walker) -> Result<Vec<Patch>, Lev
         let ground = tile.ground().map_err(|cause| {
             let message =
                 format!("cannot be made into ground near ({:.0} {:.0}): {cause}", bounds.min.x, bounds.min.y);
-            LevelError::new("bad-plan", message, "look for stray vertices and stacked copies there")
+            FileError::new("bad-plan", message, "look for stray vertices and stacked copies there")
         })?;
         patches.extend(ground.into_iter().map(|patch| tile.with_surface(patch)));
     }

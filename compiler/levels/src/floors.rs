@@ -10,12 +10,12 @@ use i_overlay::float::single::SingleFloatOverlay;
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::error::LevelError;
 use crate::ground::{Ground, Input};
 use crate::joints::CRACK;
 use crate::patch::{self, Patch};
 use crate::recent::Recent;
 use crate::sheets::{Claim, Extent, sheets};
+use crowdc_models::FileError;
 
 /// Sheets can share a floor if their mean heights are this near, in metres.
 const ONE_STOREY: f64 = 1.5;
@@ -62,7 +62,7 @@ struct Storey {
 }
 
 impl Level {
-    pub fn of(input: &Input, claims: &[Claim]) -> Result<Arc<Level>, LevelError> {
+    pub fn of(input: &Input, claims: &[Claim]) -> Result<Arc<Level>, FileError> {
         static RECENT: Recent<Level> = Recent::new();
         let ground = Ground::of(input)?;
         let hash = xxh3_128(format!("{} {claims:?}", ground.hash).as_bytes());

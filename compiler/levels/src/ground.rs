@@ -7,12 +7,12 @@ use crowdc_geometry::{Bounds, BoxTree, Segment, Solids};
 use glam::{DVec2, DVec3};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::error::LevelError;
 use crate::joints::{self, Border};
 use crate::mesh::Triangle;
 use crate::patch::{self, Patch};
 use crate::recent::Recent;
 use crate::{exact, overlaps};
+use crowdc_models::FileError;
 
 /// Ground of a mesh that has fewer square metres, and is joined to no other, is the top of some furniture.
 const LEAST_ISLAND: f64 = 4.0;
@@ -69,13 +69,13 @@ pub struct Ground {
 
 impl Ground {
     /// An edit compiles the scene again, so the ground of a program that still lives is reused.
-    pub fn of(input: &Input) -> Result<Arc<Ground>, LevelError> {
+    pub fn of(input: &Input) -> Result<Arc<Ground>, FileError> {
         static RECENT: Recent<Ground> = Recent::new();
         let hash = input.hash();
         RECENT.get_or_make(hash, || Ground::new(input, hash))
     }
 
-    fn new(input: &Input, hash: u128) -> Result<Ground, LevelError> {
+    fn new(input: &Input, hash: u128) -> Result<Ground, FileError> {
         let mut slopes = input.navmeshes.clone();
         slopes.extend(
             input
@@ -184,13 +184,13 @@ impl Ground {
 
 /// The patches of a mesh, and how far the heights of two that meet may seem to differ.
 #[cfg(feature = "meshes")]
-fn find(triangles: &[Triangle], walker: Walker) -> Result<(Vec<Patch>, f64), LevelError> {
+fn find(triangles: &[Triangle], walker: Walker) -> Result<(Vec<Patch>, f64), FileError> {
     Ok((crate::finding::patches(triangles, walker)?, crate::finding::ROUGHNESS))
 }
 
 #[cfg(not(feature = "meshes"))]
-fn find(_: &[Triangle], _: Walker) -> Result<(Vec<Patch>, f64), LevelError> {
-    Err(LevelError::needs_feature("must be searched for its ground"))
+fn find(_: &[Triangle], _: Walker) -> Result<(Vec<Patch>, f64), FileError> {
+    Err(FileError::needs_feature("bad-plan", "must be searched for its ground"))
 }
 
 impl Input {

@@ -5,7 +5,6 @@
 //! and seams join the floors.
 
 mod covering;
-mod error;
 mod exact;
 #[cfg(feature = "meshes")]
 mod finding;
@@ -21,8 +20,8 @@ mod patch;
 mod recent;
 mod sheets;
 
-pub use error::LevelError;
 pub use floors::{Floor, Level};
 pub use ground::{Flat, Input, Ramp, Walker};
 pub use mesh::{MAX_TRIANGLES, Mesh, Triangle};
+pub use recent::Recent;
 pub use sheets::Claim;

@@ -1,8 +1,9 @@
 //! A level's triangles, from a file.
 
+use crowdc_models::{Neighbours, is_gltf, other_format};
 use glam::DVec3;
 
-use crate::error::LevelError;
+use crowdc_models::FileError;
 
 pub const MAX_TRIANGLES: usize = 2_000_000;
 const MAX_COORDINATE: f64 = 1e9;
@@ -16,45 +17,25 @@ pub struct Mesh {
     pub triangles: Vec<Triangle>,
 }
 
-/// How a file begins, and what it then is.
-const OTHER_FORMATS: &[(&[u8], &str)] = &[
-    (b"Kaydara FBX", "an FBX model"),
-    (b"; FBX", "an FBX model"),
-    (b"BLENDER", "a Blender file"),
-    (b"\x28\xB5\x2F\xFD", "a compressed file, as Blender writes"),
-    (b"\x1F\x8B", "a gzip archive"),
-    (b"PK\x03\x04", "a zip archive"),
-    (b"PXR-USDC", "a USD file"),
-    (b"#usda", "a USD file"),
-    (b"ply", "a PLY model"),
-    (b"solid ", "an STL model"),
-    (b"<", "XML, such as Collada"),
-    (b"TESM", "a binary navmesh of Detour"),
-    (b"version https://git-lfs", "a Git LFS pointer"),
-];
-
-/// Reads a file that a glTF names.
-pub type Neighbours<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
-
 impl Mesh {
     /// Reads OBJ, glTF or GLB.
     #[cfg_attr(not(feature = "meshes"), expect(unused_variables, reason = "only glTF names other files"))]
-    pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Mesh, LevelError> {
+    pub fn read(bytes: &[u8], neighbours: Neighbours) -> Result<Mesh, FileError> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        if let Some((_, what)) = OTHER_FORMATS.iter().find(|(start, _)| bytes.starts_with(start)) {
+        if let Some(what) = other_format(bytes) {
             let message = format!("is {what}, and a mesh is OBJ, glTF or GLB");
-            return Err(LevelError::new("bad-plan", message, "export it as one of those, with y up"));
+            return Err(FileError::new("bad-plan", message, "export it as one of those, with y up"));
         }
-        let mesh = match bytes.starts_with(b"glTF") || bytes.trim_ascii_start().starts_with(b"{") {
+        let mesh = match is_gltf(bytes) {
             #[cfg(feature = "meshes")]
             true => crate::gltf::read(bytes, neighbours)?,
             #[cfg(not(feature = "meshes"))]
-            true => return Err(LevelError::needs_feature("must be read as glTF")),
+            true => return Err(FileError::needs_feature("bad-plan", "must be read as glTF")),
             false => crate::obj::read(bytes)?,
         };
         if mesh.triangles.is_empty() {
             let help = "export the level's faces, and not only its points or lines, as OBJ, glTF or GLB";
-            return Err(LevelError::new("bad-plan", "has no face with an area", help));
+            return Err(FileError::new("bad-plan", "has no face with an area", help));
         }
         Ok(mesh)
     }
@@ -64,7 +45,7 @@ impl Mesh {
         [x, y, z].iter().all(|part| part.abs() <= MAX_COORDINATE).then(|| DVec3::new(x, -z, y))
     }
 
-    pub(crate) fn add(&mut self, triangle @ [a, b, c]: Triangle) -> Result<(), LevelError> {
+    pub(crate) fn add(&mut self, triangle @ [a, b, c]: Triangle) -> Result<(), FileError> {
         if (b - a).cross(c - a) != DVec3::ZERO {
             self.triangles.push(triangle);
         }
@@ -72,7 +53,7 @@ impl Mesh {
     }
 }
 
-pub(crate) fn too_many_triangles() -> LevelError {
+pub(crate) fn too_many_triangles() -> FileError {
     let help = "export the level's collision mesh, and not what is drawn";
-    LevelError::new("too-large", format!("has more than {MAX_TRIANGLES} triangles"), help)
+    FileError::new("too-large", format!("has more than {MAX_TRIANGLES} triangles"), help)
 }

@@ -2,18 +2,18 @@
 
 use glam::DVec3;
 
-use crate::error::LevelError;
 use crate::mesh::Mesh;
+use crowdc_models::FileError;
 
 /// Cutting a face into triangles takes long if it has more.
 const MOST_CORNERS: usize = 10_000;
 
-pub fn read(bytes: &[u8]) -> Result<Mesh, LevelError> {
+pub fn read(bytes: &[u8]) -> Result<Mesh, FileError> {
     // Only names and comments can have other letters.
     let text = String::from_utf8_lossy(bytes).replace("\\\r\n", " ").replace("\\\n", " ");
     if text.contains('\0') {
         let help = "export it as OBJ in UTF-8, or as glTF or GLB";
-        return Err(LevelError::new("bad-plan", "is not OBJ, since it is not plain text", help));
+        return Err(FileError::new("bad-plan", "is not OBJ, since it is not plain text", help));
     }
     let mut mesh = Mesh::default();
     let mut corners = Vec::new();
@@ -24,7 +24,7 @@ pub fn read(bytes: &[u8]) -> Result<Mesh, LevelError> {
         let mut words = line.split('#').next().unwrap_or_default().split_whitespace();
         let fault = |what: &str, help: &str| {
             let shown: String = line.trim().chars().filter(|it| !it.is_control()).take(80).collect();
-            LevelError::new("bad-plan", format!("has {what} at line {number}: `{shown}`"), help)
+            FileError::new("bad-plan", format!("has {what} at line {number}: `{shown}`"), help)
         };
         match words.next() {
             Some("v") => {
@@ -65,7 +65,7 @@ fn corner_of(word: &str, corners: &[DVec3]) -> Option<DVec3> {
 }
 
 /// A face need not be convex, as the floor of an L-shaped room is not.
-fn add_face(mesh: &mut Mesh, face: &[DVec3]) -> Result<(), LevelError> {
+fn add_face(mesh: &mut Mesh, face: &[DVec3]) -> Result<(), FileError> {
     if let [a, b, c] = *face {
         return mesh.add([a, b, c]);
     }

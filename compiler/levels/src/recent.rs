@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 pub struct Recent<T>(Mutex<Vec<(u128, Weak<T>)>>);
 
 impl<T> Recent<T> {
+    #[expect(clippy::new_without_default, reason = "only statics have one")]
     pub const fn new() -> Recent<T> {
         Recent(Mutex::new(Vec::new()))
     }

@@ -7,8 +7,10 @@ use std::sync::Arc;
 use crowdc_grammar::expression::FilePath;
 use crowdc_grammar::plan::{Document, Format};
 use crowdc_grammar::{Diagnostic, FileId, Language, Severity, Source, Span, hpts, sobj, source, vic};
-use crowdc_levels::Mesh;
+use crowdc_levels::{Mesh, Recent};
+use crowdc_models::{FileError, Model, Neighbours};
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::namespaces::{self, Namespace};
 use super::plans::{self, Request, mesh_error};
@@ -289,8 +291,11 @@ impl Loader<'_> {
                 let document = self.read_plan(folder, &request.file.path);
                 self.plans.push(Request { document, ..request });
             } else if let Item::Mesh(tree) = item {
-                let mesh = self.read_mesh(folder, &tree.path);
-                self.loaded.scripts.meshes.extend(mesh.map(|mesh| (tree.path.span, mesh)));
+                let mesh = self.read_3d(folder, &tree.path, Mesh::read);
+                self.loaded.scripts.meshes.extend(mesh.map(|mesh| (tree.path.span, Arc::new(mesh))));
+            } else if let Item::Character(tree) = item {
+                let model = self.read_3d(folder, &tree.file, read_model);
+                self.loaded.scripts.models.extend(model.map(|model| (tree.file.span, model)));
             } else if let Item::Table { file: path, .. } = item
                 && let Some(file) = self.read_data(folder, path)
             {
@@ -323,22 +328,27 @@ impl Loader<'_> {
         document.map_err(|fault| self.loaded.diagnostics.push(fault.at(written))).ok()
     }
 
-    /// Gives `None` after reporting an error.
-    fn read_mesh(&mut self, folder: &Path, written: &FilePath) -> Option<Arc<Mesh>> {
+    /// Reads a mesh or a model, which may name files beside it. Gives `None` after reporting an error.
+    fn read_3d<T>(
+        &mut self,
+        folder: &Path,
+        written: &FilePath,
+        parse: impl FnOnce(&[u8], Neighbours) -> Result<T, FileError>,
+    ) -> Option<T> {
         let path = folder.join(with_slashes(written));
         let mut read = |path: &Path| {
             let bytes = self.read_bytes(path)?;
-            // Messages do not quote a mesh, so its source is empty.
+            // Messages do not quote such a file, so its source is empty.
             self.add_source(path.display().to_string(), String::new());
             let too_large = || format!("it is larger than {} MB", limits::FILE_BYTES >> 20);
             if bytes.len() > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
         };
-        let error =
-            match read(&path).map(|bytes| Mesh::read(&bytes, &mut |name| read(&path.with_file_name(name)))) {
-                Ok(Ok(mesh)) => return Some(Arc::new(mesh)),
-                Ok(Err(error)) => mesh_error(written, error),
-                Err(why) => unreadable(written, &why),
-            };
+        let error = match read(&path).map(|bytes| parse(&bytes, &mut |name| read(&path.with_file_name(name))))
+        {
+            Ok(Ok(parsed)) => return Some(parsed),
+            Ok(Err(error)) => mesh_error(written, error),
+            Err(why) => unreadable(written, &why),
+        };
         self.loaded.diagnostics.push(error);
         None
     }
@@ -375,6 +385,13 @@ impl Loader<'_> {
         let read = self.read(&folder.join(with_slashes(written)));
         read.map_err(|why| self.loaded.diagnostics.push(unreadable(written, &why))).ok()?
     }
+}
+
+/// Reading a model is slow beside an edit, so one that stands alone is kept for as long as a program holds it.
+fn read_model(bytes: &[u8], neighbours: Neighbours) -> Result<Arc<Model>, FileError> {
+    static RECENT: Recent<Model> = Recent::new();
+    let alone = RECENT.get_or_make(xxh3_128(bytes), || Model::read(bytes, &mut |_| Err(String::new())));
+    alone.or_else(|_| Model::read(bytes, neighbours).map(Arc::new))
 }
 
 fn unreadable(written: &FilePath, why: &str) -> Diagnostic {

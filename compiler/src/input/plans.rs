@@ -8,7 +8,7 @@ use crowdc_grammar::expression::FilePath;
 use crowdc_grammar::plan::{self, Document, DrawnPlace, Purpose, Sketch};
 use crowdc_grammar::vic::tree::{Item, Places, PlanFile, Shape};
 use crowdc_grammar::{Diagnostic, Name, Span};
-use crowdc_levels::LevelError;
+use crowdc_models::FileError;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scripts::Scripts;
@@ -144,6 +144,6 @@ impl Namer {
     }
 }
 
-pub fn mesh_error(file: &FilePath, LevelError { code, message, help }: LevelError) -> Diagnostic {
+pub fn mesh_error(file: &FilePath, FileError { code, message, help }: FileError) -> Diagnostic {
     Diagnostic::error(code, file.span, format!("`{}` {message}", file.path)).help(help)
 }

@@ -50,6 +50,10 @@ pub enum Host {
     Near,
     /// `(target)`: as `go_to`, but the order ends for good when there is no way, unless `WalkProgress` has it wait.
     MoveTo,
+    /// The owner takes the body, for `ApproachMark`.
+    AwaitCue,
+    /// `(target, second)`: takes the body a step on toward its mark, and gives the walk's [`Progress`].
+    ApproachMark,
     /// `(machine, target, group, speed, radius, the machine's arguments…)`
     Spawn,
     /// `(event, audience, an agent or a range, values…)`
@@ -109,7 +113,7 @@ pub enum Host {
     DropPausedWalk,
     /// `(machine, from, to)`
     TraceTransition,
-    /// `(name, whether it begins)`
+    /// `(name, whether it begins, owner, its steps or 0)`
     NoteAction,
     /// `(state, whether it is the first)`: for the message of `FailCycle`.
     NoteState,
@@ -179,6 +183,7 @@ macro_rules! codes {
         pub enum $name { $(#[$first_about])* $first, $($(#[$each])* $variant),* }
 
         impl $name {
+            #[doc(hidden)]
             pub fn from_code(code: u64) -> $name {
                 $(if code == $name::$variant as u64 { return $name::$variant; })*
                 $name::$first
@@ -245,8 +250,48 @@ codes! {
         Attach,
         Detach,
         Uninterrupted,
+        /// `(hands, steps, shape, aim, three words)`, where the [`Aim`] says what those words are.
+        Reach,
+        /// `(name)`
+        Posture,
+        /// `(hands, name, offset)`: the agent holds that part, or nothing if the offset is 0.
+        Hold,
         /// `(offset, old word, new word)`: it has written to a `VAR`.
         Wrote
+    }
+}
+
+codes! {
+    /// Which of an agent's hands are meant.
+    Hands { Left, Right, Both }
+}
+codes! {
+    /// Where a hand goes.
+    Aim {
+        /// Back to the agent's side.
+        Side,
+        /// In front of the agent, for a gesture that has no target.
+        Ahead,
+        Mouth,
+        /// `(spot)`
+        Point,
+        /// `(name, offset)`
+        Part
+    }
+}
+codes! {
+    /// How a hand holds its fingers.
+    HandShape {
+        /// Curled round something.
+        Grasp,
+        /// With the index finger out.
+        Point,
+        /// With the thumb on the index finger.
+        Pinch,
+        /// With all fingers straight.
+        Flat,
+        /// Closed.
+        Fist
     }
 }
 

@@ -9,7 +9,10 @@ mod operation;
 mod optimise;
 pub(crate) mod text;
 
-pub use host::{Ask, Audience, Cue, Ending, GlobalWrite, Host, ListEdit, Progress, Recollection, TargetKind};
+pub use host::{
+    Aim, Ask, Audience, Cue, Ending, GlobalWrite, HandShape, Hands, Host, ListEdit, Progress, Recollection,
+    TargetKind,
+};
 pub use operation::{Binary, Checked, Unary};
 pub use optimise::Optimiser;
 

@@ -98,11 +98,13 @@ impl<'a> ActionLowering<'a> {
             let holds = code.condition(pre);
             code.when(holds.equals_zero(), |code| code.return_integer(0));
         }
-        self.trace(&mut code, true);
+        let mut steps = Expr::Integer(0);
         if let Some(duration) = self.tree.duration {
             let end = code.deadline(duration);
             code.store(Slot::frame(self.deadline), end);
+            steps = Slot::frame(self.deadline).integer().binary(Binary::Subtract, code.now());
         }
+        self.trace(&mut code, true, steps);
         code.optional_body(&self.tree.entry);
         code.return_integer(1);
         code.finish(action.begin, self.name("begin"));
@@ -142,12 +144,12 @@ impl<'a> ActionLowering<'a> {
             code.call(work.cancel, 0);
         }
         code.optional_body(&self.tree.exit);
-        self.trace(&mut code, false);
+        self.trace(&mut code, false, Expr::Integer(0));
         code.finish(action.cancel, self.name("cancel"));
     }
 
-    fn trace(&self, code: &mut Code, begins: bool) {
+    fn trace(&self, code: &mut Code, begins: bool, steps: Expr) {
         let name = Expr::number(code.unit.pools.string(&self.tree.name.text));
-        code.note_action(name, begins, self.tree.name.span);
+        code.note_action(name, begins, steps, self.tree.name.span);
     }
 }

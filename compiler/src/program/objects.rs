@@ -136,6 +136,32 @@ pub struct Movement {
     /// How far the part moves, in the object's own coordinates: x, y and height.
     pub translation: [f64; 3],
     pub degrees: f64,
+    /// A point of the line that the part turns about, and that line's direction, of unit length.
+    pub hinge: [f64; 3],
+    pub axis: [f64; 3],
+}
+
+/// What a `PART` looks like at rest, in its object's own coordinates.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PartForm {
+    /// It may be empty.
+    pub outline: Vec<Point>,
+    /// The height of its underside.
+    pub base: f64,
+    pub tall: Option<f64>,
+    /// How far each item lies from the outline. It has one spot for all, one for each, or none.
+    pub spots: Vec<[f64; 3]>,
+    pub is_round: bool,
+    /// In sRGB.
+    pub colour: Option<[u8; 3]>,
+    /// Whether it stays where it is when the object moves.
+    pub is_fixed: bool,
+}
+
+impl PartForm {
+    pub fn spot(&self, item: u32) -> [f64; 3] {
+        self.spots.get(item as usize).or(self.spots.first()).copied().unwrap_or_default()
+    }
 }
 
 /// One object of the scene. Its points are the scene's.
@@ -159,8 +185,8 @@ pub struct Object {
     pub passages: Vec<Passage>,
     /// The direction that an agent faces at each `POS` with an `ORIENTATION`, by the position's offset.
     pub orientations: Vec<(u32, Point)>,
-    /// One for each `PART`, in the object's own coordinates.
-    pub outlines: Vec<Vec<Point>>,
+    /// One for each `PART`.
+    pub forms: Vec<Arc<PartForm>>,
     pub movements: Vec<Movement>,
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use crowdc_geometry::Seam;
 pub use crowdc_grammar::plan::Polygon;
-use crowdc_levels::Level;
+use crowdc_levels::{Level, Triangle};
+pub use crowdc_models::Character;
 
 pub use super::floors::Floor;
 use super::floors::{floor_at, samples_of};
@@ -30,11 +31,14 @@ pub struct Scene {
     pub seams: Vec<Seam>,
     /// The outlines of the obstacles that a host has put. They may cover the end of a passage or of stairs.
     pub host_obstacles: Vec<Vec<Point>>,
+    /// The triangles of each `WALKABLE MESH`, for drawing.
+    pub scenery: Arc<Vec<Triangle>>,
     pub stairs: Vec<Stairs>,
     /// A script's value for a place, tag or group is its index here, plus 1.
     pub places: Vec<Place>,
     pub tags: Vec<Tag>,
     pub groups: Vec<Group>,
+    pub characters: Vec<Character>,
     pub scenarios: Vec<Launch>,
     /// The machine that runs because the scene gives nothing to run.
     pub default_scenario: Option<String>,
@@ -50,10 +54,12 @@ impl Default for Scene {
             level: None,
             seams: Vec::new(),
             host_obstacles: Vec::new(),
+            scenery: Arc::default(),
             stairs: Vec::new(),
             places: Vec::new(),
             tags: Vec::new(),
             groups: Vec::new(),
+            characters: Vec::new(),
             scenarios: Vec::new(),
             default_scenario: None,
         }

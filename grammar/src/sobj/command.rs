@@ -48,6 +48,9 @@ impl Reader<'_> {
             "GotoLine" => GotoLine(self.optional(Self::thing)?),
             "DoGesture" => DoGesture { gesture: self.thing()?, hand: self.word()? },
             "MoveHand" => MoveHand { target: self.point()?, hand: self.word()? },
+            "HandOver" => HandOver(self.thing()?, self.word()?),
+            "TakeBack" => TakeBack(self.thing()?, self.word()?),
+            "EmptyHand" => EmptyHand(self.word()?),
             "DoCommand" => DoCommand(self.thing()?),
             "ChangeShape" => ChangeShape {
                 shape: self.thing()?,

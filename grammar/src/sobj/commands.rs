@@ -65,9 +65,11 @@ pub const COMMANDS: &[Entry] = &[
     member("LINE", "points [FOR thing]", "Where agents queue."),
     member("POS", "name points [ORIENTATION directions] [FIXED]",
         "A position, or as `name[]` several, with the way that an agent faces there. A `FIXED` one stays when the object moves."),
-    member("PART", "name [points]", "A part, or as `name[n]` several. The points are its outline."),
-    member("GESTURE", "name [DURATION seconds]", "A gesture for agents to make, or as `name[n]` several."),
-    member("COMMAND", "name PART part TRANSLATE point|ROTATE degrees [DURATION seconds]",
+    member("PART", "name [points] [TALL metres] [AT points] [ROUND] [COLOUR colour] [FIXED]",
+        "A part, or as `name[n]` several. The points are its outline, and `AT` puts each item in a place of its own."),
+    member("GESTURE", "name [DURATION seconds] [AT target] [HAND shape] [POSTURE posture]",
+        "A gesture for agents to make, or as `name[n]` several. The hand goes to the part or the point after `AT`."),
+    member("COMMAND", "name PART part TRANSLATE point|ROTATE degrees [ABOUT point] [AXIS direction] [DURATION seconds]",
         "A movement of a part. Those of one name run together."),
     member("SHAPE", "name FILE \"file\"", "A recorded deformation."),
     member("USE", "template [(values)] [AS prefix]", "Merges a template in."),
@@ -103,6 +105,9 @@ pub const COMMANDS: &[Entry] = &[
     short("Print", "[value …]", "Prints the values on one line."),
     short("Attach", "", "Has the agent move with the object."),
     short("Detach", "", "Lets the agent move by itself again."),
+    short("HandOver", "part hand", "Hides a part, and has the agent hold it."),
+    short("TakeBack", "part hand", "Empties the agent's hand, and shows the part."),
+    short("EmptyHand", "hand", "Empties the agent's hand, as when the food in it has been eaten."),
     short("Release", "thing …", "Gives back what was acquired."),
 
     long("Acquire", "thing …", "Takes all the things at once, or waits in line for them."),
@@ -110,7 +115,7 @@ pub const COMMANDS: &[Entry] = &[
     long("GotoPos", "position", "Walks the agent to a position."),
     long("GotoLine", "[thing]", "Walks the agent to the object's line, or to the one for the thing."),
     long("DoGesture", "gesture hand", "Has the agent make a gesture with `LeftHand` or `RightHand`."),
-    long("MoveHand", "target hand", "Moves the agent's hand to a position, or to `own_mouth`."),
+    long("MoveHand", "target hand", "Moves the agent's hand to a part or a point, to `own_mouth`, or back to `own_side`."),
     long("DoCommand", "command", "Runs a command to its end."),
     long("ChangeShape", "shape value [seconds]", "Takes a shape to a value from 0 to 1."),
     long("Wait", "seconds", "Waits for a time."),
@@ -135,6 +140,13 @@ pub const CLAUSES: &[&str] = &[
     "ORIENTATION",
     "AT_LEAST",
     "AT_MOST",
+    "AT",
+    "ROUND",
+    "COLOUR",
+    "HAND",
+    "POSTURE",
+    "ABOUT",
+    "AXIS",
 ];
 
 /// The command that a word spells, in any case.
@@ -144,6 +156,7 @@ pub fn find(word: &str) -> Option<&'static Entry> {
 }
 
 pub(super) fn keyword(word: &str) -> Option<&'static str> {
+    let word = if word.eq_ignore_ascii_case("COLOR") { "COLOUR" } else { word };
     let mut others = CLAUSES.iter().chain(&["TRUE", "FALSE", "NONE"]).copied();
     find(word).map(|entry| entry.name).or_else(|| others.find(|other| other.eq_ignore_ascii_case(word)))
 }

@@ -1,7 +1,7 @@
 //! Reads the declarations of an object that take one line.
 
 use super::reader::{Read, Reader};
-use super::tree::{Declared, Length, Member, Movement};
+use super::tree::{Declared, Form, Length, Member, Movement};
 use crate::token::Kind;
 
 impl Reader<'_> {
@@ -39,18 +39,18 @@ impl Reader<'_> {
                 let orientations = self.clause("ORIENTATION", |reader| reader.points(&["FIXED"]))?;
                 Position { declared, points, orientations, is_fixed: is_fixed || self.take_keyword("FIXED") }
             }
-            "PART" => {
-                Part { declared: self.declared()?, outline: self.optional(|reader| reader.points(&[]))? }
-            }
-            "GESTURE" => {
-                Gesture { declared: self.declared()?, seconds: self.clause("DURATION", Self::value)? }
-            }
+            "PART" => Part { declared: self.declared()?, form: self.optional(Self::form)? },
+            "GESTURE" => self.gesture()?,
             "COMMAND" => Command {
                 declared: self.declared()?,
                 part: self.keyword(&["PART"]).and_then(|_| self.thing())?,
                 movement: match self.keyword(&["TRANSLATE", "ROTATE"])? {
                     "TRANSLATE" => Movement::Translate(self.point()?),
-                    _ => Movement::Rotate(self.value()?),
+                    _ => Movement::Rotate {
+                        degrees: self.value()?,
+                        hinge: self.clause("ABOUT", Self::point)?,
+                        axis: self.clause("AXIS", Self::point)?,
+                    },
                 },
                 seconds: self.clause("DURATION", Self::value)?,
             },
@@ -69,6 +69,46 @@ impl Reader<'_> {
             },
             _ => unreachable!("`{name}` is in the table of commands, but has no reader"),
         })
+    }
+
+    fn form(&mut self) -> Read<Form> {
+        const CLAUSES: &[&str] = &["TALL", "AT", "ROUND", "COLOUR", "COLOR", "FIXED"];
+        let outline = self.points(CLAUSES)?;
+        let mut form =
+            Form { outline, tall: None, spots: None, is_round: false, colour: None, is_fixed: false };
+        loop {
+            if form.tall.is_none() && self.take_keyword("TALL") {
+                form.tall = Some(self.value()?);
+            } else if form.spots.is_none() && self.take_keyword("AT") {
+                form.spots = Some(self.points(CLAUSES)?);
+            } else if !form.is_round && self.take_keyword("ROUND") {
+                form.is_round = true;
+            } else if form.colour.is_none() && self.take_keyword("COLOUR") {
+                form.colour = Some(self.value()?);
+            } else if !form.is_fixed && self.take_keyword("FIXED") {
+                form.is_fixed = true;
+            } else {
+                return Ok(form);
+            }
+        }
+    }
+
+    fn gesture(&mut self) -> Read<Member> {
+        let declared = self.declared()?;
+        let (mut seconds, mut target, mut shape, mut posture) = (None, None, None, None);
+        loop {
+            if seconds.is_none() && self.take_keyword("DURATION") {
+                seconds = Some(self.value()?);
+            } else if target.is_none() && self.take_keyword("AT") {
+                target = Some(self.point()?);
+            } else if shape.is_none() && self.take_keyword("HAND") {
+                shape = Some(self.name()?);
+            } else if posture.is_none() && self.take_keyword("POSTURE") {
+                posture = Some(self.name()?);
+            } else {
+                return Ok(Member::Gesture { declared, seconds, target, shape, posture });
+            }
+        }
     }
 
     fn variable(&mut self) -> Read<Member> {

@@ -12,9 +12,11 @@ use crate::{Diagnostic, FileId, Span};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Shape {
     pub frames: Vec<Vec<[f64; 3]>>,
+    /// The surface between the vertices, if the file has one.
+    pub triangles: Vec<[u32; 3]>,
 }
 
-/// Reads a shape file, up to its first mistake. Keys other than `frames` are ignored.
+/// Reads a shape file, up to its first mistake. Keys other than `frames` and `triangles` are ignored.
 pub fn parse(file: FileId, text: &str) -> Result<Shape, Diagnostic> {
     // Two spaces are as long as a no-break space, so places stay as they are.
     let text = &text.replace('\u{A0}', "  ");
@@ -35,6 +37,12 @@ pub fn parse(file: FileId, text: &str) -> Result<Shape, Diagnostic> {
             return Err(error.help("list the same vertices in every frame"));
         }
         shape.frames.push(vertices.into_iter().map(|vertex| json.vertex(vertex)).collect::<Result<_, _>>()?);
+    }
+    if let Some(triangles) = keys.get("triangles") {
+        let count = shape.frames[0].len();
+        for triangle in json.list(triangles, "`triangles` must be a list of one triangle or more")? {
+            shape.triangles.push(json.triangle(triangle, count)?);
+        }
     }
     Ok(shape)
 }
@@ -58,6 +66,14 @@ impl<'a> Json<'a> {
             Ok([Some(x), Some(y), Some(z)]) => Ok([x, y, z]),
             _ => Err(self.error(value, "a vertex must be three finite numbers")),
         }
+    }
+
+    fn triangle(&self, value: &RawValue, vertices: usize) -> Result<[u32; 3], Diagnostic> {
+        let corners = serde_json::from_str::<[u32; 3]>(value.get()).ok();
+        corners.filter(|all| all.iter().all(|&corner| (corner as usize) < vertices)).ok_or_else(|| {
+            let error = self.error(value, "a triangle must be the numbers of three vertices");
+            error.help(format!("they count from 0 to {}", vertices - 1))
+        })
     }
 
     /// No more than its first line, since a value may fill the file.

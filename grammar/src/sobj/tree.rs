@@ -100,17 +100,20 @@ pub enum Member {
         orientations: Option<Points>,
         is_fixed: bool,
     },
-    /// `PART name [points]`. The points are its outline, for those who draw it.
+    /// `PART name [form]`
     Part {
         declared: Declared,
-        outline: Option<Points>,
+        form: Option<Form>,
     },
-    /// `GESTURE name [DURATION seconds]`
+    /// `GESTURE name [DURATION seconds] [AT point] [HAND shape] [POSTURE name]`
     Gesture {
         declared: Declared,
         seconds: Option<ExprId>,
+        target: Option<ExprId>,
+        shape: Option<Name>,
+        posture: Option<Name>,
     },
-    /// `COMMAND name PART thing TRANSLATE point|ROTATE degrees [DURATION seconds]`
+    /// `COMMAND name PART thing movement [DURATION seconds]`
     Command {
         declared: Declared,
         part: ExprId,
@@ -139,10 +142,23 @@ pub enum Member {
     Behavior(Behavior),
 }
 
+/// `points [TALL value] [AT points] [ROUND] [COLOUR value] [FIXED]`
+#[derive(Clone, Debug)]
+pub struct Form {
+    pub outline: Points,
+    pub tall: Option<ExprId>,
+    pub spots: Option<Points>,
+    pub is_round: bool,
+    pub colour: Option<ExprId>,
+    pub is_fixed: bool,
+}
+
 #[derive(Copy, Clone, Debug)]
 pub enum Movement {
+    /// `TRANSLATE point`
     Translate(ExprId),
-    Rotate(ExprId),
+    /// `ROTATE degrees [ABOUT point] [AXIS direction]`
+    Rotate { degrees: ExprId, hinge: Option<ExprId>, axis: Option<ExprId> },
 }
 
 /// `name` or `name(values)`
@@ -255,6 +271,11 @@ pub enum Command {
         target: ExprId,
         hand: ExprId,
     },
+    /// A part and a hand.
+    HandOver(ExprId, ExprId),
+    /// A part and a hand.
+    TakeBack(ExprId, ExprId),
+    EmptyHand(ExprId),
     DoCommand(ExprId),
     ChangeShape {
         shape: ExprId,

@@ -44,6 +44,7 @@ pub enum Role {
     /// A clause of `SOBJ`.
     ObjectClause,
     StairsClause,
+    CharacterClause,
     /// A part of an event, other than a test.
     EventPart,
     /// A test after `WHO` or `WHEN`.

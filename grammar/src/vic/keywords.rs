@@ -148,7 +148,7 @@ pub const KEYWORDS: &[Keyword] = &[
     local("THICKNESS", &[PlanClause]).then(Value).hint(hints::PLAN_CLAUSE),
     local("ROTATION", &[PlanClause, MeshClause]).then(Value).hint(hints::PLAN_CLAUSE),
     local("OFFSET", &[PlanClause, MeshClause]).hint(hints::PLAN_CLAUSE),
-    local("TALL", &[ObstacleClause]).then(Value).hint(hints::TALL),
+    local("TALL", &[ObstacleClause, CharacterClause]).then(Value).hint(hints::TALL),
     local("MESH", &[]).then(Text).hint(hints::MESH),
     local("NAVMESH", &[]).then(Text).hint(hints::MESH),
     local("SLOPE", &[MeshClause]).then(Value).hint(hints::MESH),
@@ -168,6 +168,13 @@ pub const KEYWORDS: &[Keyword] = &[
     local("EACH", &[]).then(Name(&[Event])),
     local("TABLE", &[Item]).then(Value).hint(hints::TABLE),
     local("END", &[Item]).hint(hints::END),
+    local("CHARACTER", &[Item]).then(Value).hint(hints::CHARACTER),
+    local("PLAYS", &[CharacterClause]).then(Name(&[Group])).hint(hints::CHARACTER),
+    local("STANDS", &[CharacterClause]).then(Text).hint(hints::CHARACTER),
+    local("WALKS", &[CharacterClause]).then(Text).hint(hints::CHARACTER),
+    local("CLIP", &[CharacterClause]).then(Text).hint(hints::CHARACTER),
+    local("BONE", &[CharacterClause]).then(Text).hint(hints::CHARACTER),
+    local("HIDES", &[CharacterClause]).then(Text).hint(hints::CHARACTER),
 ];
 
 /// A short spelling of `PERCENTAGE`, which is a name wherever no share can stand.
@@ -191,6 +198,7 @@ mod hints {
     pub const MESH: &str = "write `WALKABLE MESH \"level.obj\" SLOPE 45 CLIMB 0.4 HEADROOM 1.8`";
     pub const PLACES: &str = "write `PLACES FILE \"a.dxf\" LAYER \"exits\" TAG exits`";
     pub const TABLE: &str = "write `TABLE demand FILE \"demand.csv\"`";
+    pub const CHARACTER: &str = "write `CHARACTER knight FILE \"knight.glb\" STANDS \"Idle\" WALKS \"Walk\"`";
     pub const END: &str = "`END` closes a loop, which begins like `FOR i IN 1..5`";
     pub const ATTACHMENT: &str = "a reaction has `MOTION ATTACH` and `MOTION DETACH`";
     pub const INTERACTION: &str = "a reaction has `ACTION INTERACTION SOBJ`; a group has `INTERACTS`";

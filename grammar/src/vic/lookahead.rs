@@ -18,6 +18,13 @@ const PLAN_WORDS: &[&str] = &[
     "SLOPE",
     "CLIMB",
     "HEADROOM",
+    "CHARACTER",
+    "PLAYS",
+    "STANDS",
+    "WALKS",
+    "CLIP",
+    "BONE",
+    "HIDES",
 ];
 
 /// Whether the word at `at` comes before the first clause of a place.

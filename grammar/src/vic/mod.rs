@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod builder;
+mod character;
 mod crowd;
 mod fixture;
 mod formulas;

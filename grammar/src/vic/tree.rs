@@ -72,6 +72,7 @@ pub enum Item {
     Place(Place),
     Places(Places),
     Group(Group),
+    Character(Character),
     Scenario(MachineCall),
     /// `EMOTIONS a, b, …`
     Emotions(Vec<Name>),
@@ -89,6 +90,25 @@ pub enum Item {
     /// The head of a loop. Its body is the items up to the matching `End`, which every loop has.
     For(Loop),
     End(Span),
+}
+
+/// `CHARACTER name FILE "path"`, with its clauses in any order. The names of clips, bones and meshes may be strings.
+#[derive(Clone, Debug)]
+pub struct Character {
+    pub name: Name,
+    pub file: FilePath,
+    pub tall: Option<ExprId>,
+    pub plays: Vec<Name>,
+    pub stands: Option<Name>,
+    /// Each clip with the speed after its `AT`.
+    pub walks: Vec<(Name, Option<ExprId>)>,
+    /// Each action with its clip.
+    pub clips: Vec<(Name, Name)>,
+    /// Each bone with its joint.
+    pub bones: Vec<(Name, Name)>,
+    pub hides: Vec<Name>,
+    /// Part of it did not parse, so what it lacks is not reported.
+    pub broken: bool,
 }
 
 /// `FOR variable IN range`

@@ -136,6 +136,12 @@ impl Walk for Item {
                 [slope, climb, headroom].into_iter().for_each(|value| value.walk(visitor));
                 placement.walk(visitor);
             }
+            Item::Character(Character { name, tall, plays, walks, .. }) => {
+                name.walk(visitor);
+                tall.walk(visitor);
+                plays.walk(visitor);
+                walks.iter_mut().for_each(|(_, speed)| speed.walk(visitor));
+            }
             Item::Stairs(stairs) => stairs.walk(visitor),
             Item::Object(object) => object.walk(visitor),
             Item::Place(place) => place.walk(visitor),

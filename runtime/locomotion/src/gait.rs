@@ -3,6 +3,17 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
+/// A cycle of two steps covers this many metres at 1 m/s, and grows with the root of the speed.
+pub(crate) const STRIDE: f32 = 1.22;
+/// The fewest cycles a second, and the speed under which the legs are still.
+pub(crate) const LEAST_CADENCE: f32 = 0.7;
+pub(crate) const STILL: f32 = 0.05;
+
+/// The cycles a second that legs make at that speed.
+pub fn cadence(speed: f32) -> f32 {
+    if speed > STILL { (speed.sqrt() / STRIDE).max(LEAST_CADENCE) } else { 0.0 }
+}
+
 /// Its first half is what `Model::show` reads. The serialised names are part of the snapshot format.
 #[derive(Copy, Clone, Default, Serialize, Deserialize)]
 #[repr(C)]

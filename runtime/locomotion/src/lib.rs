@@ -26,7 +26,7 @@ pub use body::{Body, Slot, Style};
 pub use chunks::Chunks;
 pub use contacts::{Contacts, least_wall_distance};
 pub use crowd::Crowd;
-pub use gait::Gait;
+pub use gait::{Gait, cadence};
 pub use grid::neighbourhood::Neighbourhood;
 pub use ground::{Ground, Stairway, WallQuery};
 pub use model::{Chunk, Ends, LONGEST_STRIDE, Model, Substep, Surroundings};

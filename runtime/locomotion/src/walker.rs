@@ -18,6 +18,7 @@ const STUCK_AFTER: f32 = 30.0;
 /// In a jam there are at least so many people to the square metre, and they walk at under this share of their speed.
 const JAM_DENSITY: f32 = 1.2;
 const JAM_PACE: f32 = 0.6;
+const PARTS_OF_A_CYCLE: f32 = (1_u64 << 32) as f32;
 
 #[derive(Copy, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
@@ -144,6 +145,9 @@ pub struct Walker {
     pub nudge: Vec2,
     /// About how long the body has insisted, in seconds.
     pub seniority: f32,
+    /// How far its legs are through a cycle of two steps, in 2³² parts. No movement depends on it.
+    #[serde(default)]
+    pub phase: u32,
 }
 
 const _: () = assert!(size_of::<Walker>() == 192 && std::mem::offset_of!(Walker, gait.facing) == 128);
@@ -169,6 +173,7 @@ impl Walker {
             stalled: 0.0,
             insisting: 0.0,
             seniority: 0.0,
+            phase: spread(body.id),
             pressure: 0,
             floor,
             mode: Mode::Stand,
@@ -332,6 +337,22 @@ impl Walker {
     /// A number that is fixed for the body's life, and evenly spread over all 32-bit values.
     #[inline]
     pub fn id_hash(&self) -> u32 {
-        (self.id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+        spread(self.id)
     }
+
+    /// Moves the legs on by so many cycles.
+    #[inline(always)]
+    pub fn advance_phase(&mut self, cycles: f32) {
+        self.phase = self.phase.wrapping_add((cycles * PARTS_OF_A_CYCLE) as i64 as u32);
+    }
+
+    /// The phase, from 0 up to 1.
+    pub fn cycle_share(&self) -> f32 {
+        (self.phase & !0xff) as f32 / PARTS_OF_A_CYCLE
+    }
+}
+
+#[inline]
+fn spread(id: u64) -> u32 {
+    (id.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
 }

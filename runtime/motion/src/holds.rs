@@ -3,7 +3,7 @@
 //! A held body takes part in the step like any other, and is then put back. The velocity that it would have had is
 //! kept as its wish.
 
-use crowdc_locomotion::{Crowd, Flags, Mode, Slot, Walker};
+use crowdc_locomotion::{Crowd, Flags, Mode, Slot, Walker, cadence};
 use glam::{DVec2, Vec2};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -54,6 +54,7 @@ pub fn take_wishes(holds: &mut Holds, crowd: &mut Crowd, routes: &Routes, dt: f6
         hold.wish = walker.velocity;
         hold.start = walker.position;
         walker.velocity = velocity;
+        walker.advance_phase(cadence(velocity.length()) * dt as f32);
         if was_shown {
             walker.stand();
             walker.gait.velocity = velocity.clamp_length_max(FASTEST_SHOWN as f32);

@@ -5,11 +5,13 @@
 //! nothing but the calls that are made: not on the number of threads, the processor, what is cached, or how slots
 //! are numbered.
 
+mod cues;
 mod fixtures;
 mod ground;
 mod hindrances;
 mod holding;
 mod holds;
+mod legs;
 mod motion;
 mod order;
 mod pose;
@@ -35,6 +37,7 @@ pub use crowdc_navigation::{
     Floor, Footprint, Gap, Island, Layout, PLAN_LIMIT, Part, Passage, Place, PlaceId, PlaceSetId, PlanError,
     Polygon, Reach, Stairs, Start, Subject, Survey, find_islands,
 };
+pub use cues::Cue;
 pub use motion::Motion;
 pub use order::{Order, Outcome, Target};
 pub use pose::Pose;

@@ -10,6 +10,7 @@ use crowdc_navigation::{Layout, Navigation, PlaceId, PlanError};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
+use crate::cues::Cue;
 use crate::hindrances::Hindrances;
 use crate::holds;
 use crate::holds::Holds;
@@ -34,6 +35,8 @@ pub struct Motion {
     /// By slot, the heights of the carried bodies.
     pub(crate) heights: FxHashMap<u32, f64>,
     pub(crate) holds: Holds,
+    /// For the next step.
+    pub(crate) cues: Vec<(Slot, Cue)>,
     pub(crate) free_spots: FreeSpotCache,
     pub(crate) neighbour_counts: NeighbourCounts,
     /// See [`Motion::revision`].
@@ -59,6 +62,7 @@ impl Motion {
             navigation,
             heights: FxHashMap::default(),
             holds: Holds::default(),
+            cues: Vec::new(),
             free_spots: FreeSpotCache::default(),
             neighbour_counts: NeighbourCounts::default(),
             revision: 1,
@@ -107,6 +111,7 @@ impl Motion {
         self.routes.remove(&mut self.navigation.plan, slot);
         self.heights.remove(&slot.0);
         self.holds.remove(&slot.0);
+        self.cues.retain(|&(cued, _)| cued != slot);
         self.crowd.remove(slot);
     }
 
@@ -187,10 +192,12 @@ impl Motion {
     pub fn step(&mut self) -> &[(Slot, Outcome)] {
         self.note_change();
         self.navigation.trim_cache();
+        let cues = self.take_cues();
         holds::show_moves(&self.holds, &mut self.crowd, self.dt);
         self.passes.step(&self.navigation, &mut self.crowd, &mut self.routes, self.dt);
         self.navigation.plan.movers.clear();
         holds::take_wishes(&mut self.holds, &mut self.crowd, &self.routes, self.dt);
+        self.undo_cues(cues);
         self.zones.recount(&self.crowd);
         &self.passes.ended
     }
@@ -240,6 +247,11 @@ impl Motion {
     #[inline]
     pub fn location(&self, slot: Slot) -> Location {
         self.crowd.walker(slot).location()
+    }
+
+    /// The height of a floor, or of stairs, at a point.
+    pub fn height_at(&self, point: Location) -> f64 {
+        self.plan().height(point.floor as u16, point.position)
     }
 
     /// The height of the body's feet.

@@ -12,6 +12,7 @@ use crate::builtins::costs::{BYTE, GEOMETRY};
 use crate::builtins::types::{Event, Fallible, Place, Target, Text, Values};
 use crate::engine::context::Context;
 use crate::engine::effects::Effect;
+use crate::state::agent::Timing;
 use crate::state::events::SentEvent;
 use crate::state::handle::Handle;
 use crate::state::log::Happening;
@@ -198,16 +199,17 @@ pub fn trace_transition(context: &mut Context, machine: MachineId, from: u32, to
     context.effect(Effect::Trace(Happening::Transition { machine, from, to }));
 }
 
-pub fn note_action(context: &mut Context, name: Text, begins: bool, owner: u32) {
+pub fn note_action(context: &mut Context, name: Text, begins: bool, owner: u32, steps: u64) {
+    let timing = Timing { began: context.shared.state.step, steps };
     let owner = context.base + owner;
     let happening = if name.range().is_some() {
         let name = begins.then(|| context.text(name).into());
         context
             .agent_state
-            .note_joined_action(name, owner)
+            .note_joined_action(name, owner, timing)
             .map(|name| Happening::JoinedAction { name, begins })
     } else {
-        context.agent_state.note_action(name.0 as u32, Some(owner), begins);
+        context.agent_state.note_action(name.0 as u32, Some(owner), begins.then_some(timing));
         Some(Happening::Action { name: name.0 as u32, begins })
     };
     if let Some(happening) = happening.filter(|_| context.shared.tracing) {

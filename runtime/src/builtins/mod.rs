@@ -7,6 +7,7 @@ mod entry;
 
 mod acts;
 mod agents;
+mod body_language;
 mod caller;
 mod costs;
 mod faults;
@@ -14,6 +15,7 @@ mod fields;
 mod groups;
 mod host_values;
 mod lists;
+mod marks;
 mod near;
 mod neighbors;
 mod objects;
@@ -43,6 +45,7 @@ fn declared() -> impl Iterator<Item = (Builtin, Entry)> {
         objects::declared(),
         groups::declared(),
         walking::declared(),
+        body_language::declared(),
         agents::declared(),
         acts::declared(),
     ];
@@ -127,6 +130,8 @@ hosts! {
 
     MoveTo => walking::move_to(target),
     WalkProgress => walking::progress(target, is_patient),
+    AwaitCue => marks::await_cue(),
+    ApproachMark => marks::approach(mark, second),
     CancelWalk => walking::cancel(first, end),
     InheritWalk => walking::inherit(owner),
     PauseWalk => walking::pause(),
@@ -142,7 +147,7 @@ hosts! {
     Extern => acts::call_extern(function, arguments, site),
     WriteGlobal => acts::write_global(offset, how, value, site),
     TraceTransition => acts::trace_transition(machine, from, to),
-    NoteAction => acts::note_action(name, begins, owner),
+    NoteAction => acts::note_action(name, begins, owner, steps),
 
     NoteState => faults::note_state(state, is_first),
     FailCycle => faults::cycle(machine),

@@ -1,6 +1,6 @@
 //! Finding and using smart objects, and the calls of their processes.
 
-use crowdc_compiler::ir::{Ask, Site};
+use crowdc_compiler::ir::{Aim, Ask, Site};
 use crowdc_compiler::limits;
 use glam::{DVec2, DVec3};
 
@@ -48,7 +48,7 @@ pub fn height_of(context: &Context, target: Target) -> Fallible<f64> {
 }
 
 /// The x, y and height of a target. `none` stands for the process's object, and a vec takes that object's height.
-fn spot_of(context: &Context, target: Target) -> Fallible<DVec3> {
+pub fn spot_of(context: &Context, target: Target) -> Fallible<DVec3> {
     let shared = context.shared;
     let own = context.object.map_or(DVec3::ZERO, |object| shared.object_spot(object));
     Ok(match target {
@@ -81,8 +81,13 @@ pub fn operate(context: &mut Context, object: Object, request: u32, arguments: &
 }
 
 pub fn ask(context: &mut Context, ask: Ask, words: &[u64]) -> Fallible {
-    if let Ask::GoTo | Ask::MoveTo = ask {
-        let [x, y, height] = [0, 1, 2].map(|index| f64::from_bits(words[index]));
+    let spot = match ask {
+        Ask::GoTo | Ask::MoveTo => Some(words),
+        Ask::Reach if Aim::from_code(words[3]) == Aim::Point => Some(&words[4..]),
+        _ => None,
+    };
+    if let Some(spot) = spot {
+        let [x, y, height] = [0, 1, 2].map(|index| f64::from_bits(spot[index]));
         usable(DVec2::new(x, y))?;
         if !(..=limits::COORDINATE).contains(&height.abs()) {
             return Err(format!("motion cannot use a height of {}", Decimal(height)));

@@ -92,7 +92,7 @@ fn owned(context: &Context, wish: Wish) -> Order {
     }
 }
 
-fn steer_body(context: &mut Context, steering: Steering) -> Fallible {
+pub fn steer_body(context: &mut Context, steering: Steering) -> Fallible {
     let body = context.body()?;
     context.scratch.effects.steerings.push((body, steering));
     Ok(())

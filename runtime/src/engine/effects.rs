@@ -5,7 +5,7 @@ use std::ops::Range;
 use crowdc_compiler::ir::{Ask, Audience, GlobalWrite, Site};
 use crowdc_compiler::objects::RoutineId;
 use crowdc_compiler::program::MachineId;
-use crowdc_motion::{PlaceId, Slot, Target};
+use crowdc_motion::{Cue, PlaceId, Slot, Target};
 use glam::DVec2;
 
 use crate::state::focus::Focus;
@@ -95,6 +95,7 @@ pub enum Effect {
     Released,
     /// Sets a point of interest, or removes it if there is no range.
     Focus(Focus, Option<f64>, Origin),
+    Cue(Cue),
     Leave,
     Membership(Membership),
     SetClosed(PlaceId, bool),

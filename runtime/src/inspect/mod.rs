@@ -2,12 +2,14 @@
 
 pub mod activities;
 pub mod agents;
+pub mod body_states;
 pub mod conditions;
 pub mod delays;
 pub mod doings;
 pub mod islands;
 pub mod lints;
 pub mod objects;
+pub mod parts;
 pub mod pending;
 pub mod processes;
 mod senses;

@@ -2,7 +2,7 @@
 
 use crowdc_compiler::Type;
 use crowdc_compiler::frame::Content;
-use crowdc_compiler::objects::{ObjectType, Thing, ThingKind};
+use crowdc_compiler::objects::{ObjectType, Shape, Thing, ThingKind};
 use glam::DVec3;
 
 use crate::state::shared::Shared;
@@ -22,19 +22,6 @@ pub struct Reading<'a> {
     pub value: f64,
     /// 0 if the first value is drawn at random.
     pub first_value: f64,
-}
-
-/// One part, or one item of an array of them.
-#[derive(Clone, Debug, PartialEq)]
-pub struct PartState<'a> {
-    pub name: &'a str,
-    pub item: u32,
-    pub is_shown: bool,
-    /// The outline as declared, in the object's own coordinates. It may be empty.
-    pub outline: &'a [[f64; 2]],
-    /// What the commands have done to it, in the object's own coordinates.
-    pub translation: [f64; 3],
-    pub degrees: f64,
 }
 
 impl<'a> ObjectState<'a> {
@@ -87,39 +74,17 @@ impl<'a> ObjectState<'a> {
         })
     }
 
-    pub fn parts(self) -> Vec<PartState<'a>> {
-        let object = self.shared.object(self.index);
-        let mut offsets = Vec::new();
-        let mut parts = Vec::new();
-        for (part, outline) in self.things(ThingKind::Part).zip(&object.outlines) {
-            for item in 0..part.length.unwrap_or(1) {
-                let is_shown = self.shared.word(self.index, part.offset + item) != 0;
-                offsets.push(part.offset + item);
-                parts.push(PartState {
-                    name: &part.name,
-                    item,
-                    is_shown,
-                    outline,
-                    translation: [0.0; 3],
-                    degrees: 0.0,
-                });
-            }
-        }
-        for movement in &object.movements {
-            let part = &mut parts[offsets.partition_point(|&offset| offset < movement.part)];
-            let value = self.shared.float(self.index, movement.command);
-            part.translation =
-                (DVec3::from(part.translation) + DVec3::from(movement.translation) * value).into();
-            part.degrees += movement.degrees * value;
-        }
-        parts
+    /// Each `SHAPE` with its present value.
+    pub fn shapes(self) -> impl Iterator<Item = (&'a str, &'a Shape, f64)> {
+        self.things(ThingKind::Shape).filter_map(move |thing| {
+            Some((&*thing.name, thing.shape.as_ref()?, self.shared.float(self.index, thing.offset)))
+        })
     }
 
     /// The vertices of a `SHAPE` at its present value, between the two nearest frames.
     pub fn shape(self, name: &str) -> Option<Vec<[f64; 3]>> {
-        let thing = self.things(ThingKind::Shape).find(|thing| thing.name.eq_ignore_ascii_case(name))?;
-        let frames = &thing.shape.as_ref()?.frames;
-        let at = self.shared.float(self.index, thing.offset) * (frames.len() - 1) as f64;
+        let (_, Shape { frames, .. }, value) = self.shapes().find(|it| it.0.eq_ignore_ascii_case(name))?;
+        let at = value * (frames.len() - 1) as f64;
         let pairs = frames[at.floor() as usize].iter().zip(&frames[at.ceil() as usize]);
         Some(pairs.map(|(&from, &to)| DVec3::from(from).lerp(to.into(), at.fract()).into()).collect())
     }

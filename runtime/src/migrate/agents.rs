@@ -127,6 +127,9 @@ impl IdMap {
             *name = self.string(*name);
             owner.as_mut().is_none_or(|owner| moved(*owner).map(|new| *owner = new).is_some())
         });
+        if let Some(body_language) = &mut agent_state.body_language {
+            self.migrate_body_language(body_language);
+        }
         if let Some(sendings) = &mut agent_state.sendings {
             sendings.arrived.retain_mut(|sending| self.migrate_sending(sending));
             sendings.backlogs.retain_mut(|backlog| {

@@ -4,6 +4,7 @@
 //! all that the state refers to by number. An id map pairs that schema with the new program's.
 
 pub mod agents;
+mod body_language;
 pub mod format_1;
 pub mod frames;
 pub mod groups;

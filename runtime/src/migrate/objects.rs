@@ -312,6 +312,7 @@ impl Processes<'_> {
             }
             if !self.objects.leads(agent) {
                 self.shared.motion.set_passing(agent.slot(), None);
+                self.mechanics().end_gestures(agent);
             }
             self.objects.unsettled.push(agent);
             self.mechanics().lead_body(agent);

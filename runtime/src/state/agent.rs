@@ -10,6 +10,7 @@ use crowdc_motion as motion;
 use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
+use crate::state::body_language::BodyLanguage;
 use crate::state::events::{Inbox, SentEvent};
 use crate::state::handle::{Destination, Handle};
 use crate::state::orders::{Orders, Use, Wish};
@@ -28,6 +29,15 @@ pub struct Action {
     /// In place of `name`, one that was joined at run time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub joined: Option<Arc<str>>,
+    #[serde(default)]
+    pub timing: Timing,
+}
+
+#[derive(Copy, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Timing {
+    pub began: u64,
+    /// 0 if that is not known.
+    pub steps: u64,
 }
 
 impl Action {
@@ -75,6 +85,8 @@ pub struct AgentState {
     pub trapped: Option<Box<Destination>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sendings: Option<Box<Sendings>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body_language: Option<Box<BodyLanguage>>,
 }
 
 /// What `direct` has given an agent.
@@ -123,6 +135,7 @@ impl AgentState {
             is_refused: false,
             trapped: None,
             sendings: None,
+            body_language: None,
         }
     }
 
@@ -187,20 +200,33 @@ impl AgentState {
         }
     }
 
-    pub fn note_action(&mut self, name: u32, owner: Option<u32>, begins: bool) {
-        if begins {
-            return self.actions.push(Action { name, owner, joined: None });
+    /// An agent whose body says nothing keeps no room for that.
+    pub fn change_body_language(&mut self, change: impl FnOnce(&mut BodyLanguage)) {
+        change(self.body_language.get_or_insert_default());
+        self.body_language.take_if(|it| **it == BodyLanguage::default());
+    }
+
+    /// Begins an action, or with no timing ends it.
+    pub fn note_action(&mut self, name: u32, owner: Option<u32>, timing: Option<Timing>) {
+        if let Some(timing) = timing {
+            return self.actions.push(Action { name, owner, joined: None, timing });
         }
-        let own = self.actions.iter().rposition(|it| *it == Action { name, owner, joined: None });
+        let own =
+            self.actions.iter().rposition(|it| (it.name, it.owner) == (name, owner) && it.joined.is_none());
         if let Some(at) = own.or_else(|| self.actions.iter().rposition(|it| it.name == name)) {
             self.actions.remove(at);
         }
     }
 
     /// Begins an action with a name that was joined, or with none ends the owner's. Gives its name.
-    pub fn note_joined_action(&mut self, name: Option<Arc<str>>, owner: u32) -> Option<Arc<str>> {
+    pub fn note_joined_action(
+        &mut self,
+        name: Option<Arc<str>>,
+        owner: u32,
+        timing: Timing,
+    ) -> Option<Arc<str>> {
         if name.is_some() {
-            self.actions.push(Action { name: 0, owner: Some(owner), joined: name.clone() });
+            self.actions.push(Action { name: 0, owner: Some(owner), joined: name.clone(), timing });
             return name;
         }
         let rank = |at: &usize| (self.actions[*at].owner == Some(owner), *at);

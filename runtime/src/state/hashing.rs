@@ -50,6 +50,7 @@ fn meaning_of(owner: &str, part: &str) -> Meaning {
         ("SentEvent", "event") | ("Broadcasts", "arriving") | ("Crowd", "activated") => Meaning::Event,
         ("Line", "Activate") | ("Recollection", "Event") => Meaning::Event,
         ("Action" | "Keyframe" | "Timed", "name") | ("Conduct", "posture") => Meaning::String,
+        ("BodyLanguage", "posture" | "gesture_posture") | ("PartName", "name") => Meaning::String,
         ("Line", "Posture") | ("Awaiting", "Gesture") => Meaning::String,
         ("Group", "status") | ("Trait", "Status") => Meaning::Status,
         ("Use", "request") | ("Cause", "Operated") => Meaning::Request,

@@ -5,6 +5,7 @@
 
 pub mod agent;
 pub mod archetypes;
+pub mod body_language;
 pub mod census;
 pub mod crowd;
 pub mod errors;

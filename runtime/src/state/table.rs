@@ -7,7 +7,7 @@ use crowdc_compiler::frame::{Status, header};
 use crowdc_compiler::program::MachineId;
 use serde::{Deserialize, Serialize};
 
-use crate::state::agent::AgentState;
+use crate::state::agent::{AgentState, Timing};
 use crate::state::handle::Handle;
 use crate::state::log::{Happening, Log};
 use crate::state::random::{Drawer, Stream};
@@ -153,12 +153,21 @@ impl Tables {
         &mut self[resident.table as usize].agent_states[resident.row as usize]
     }
 
-    /// Begins or ends an action that no script plays, such as a gesture or a posture.
-    pub fn note_action(&mut self, shared: &Shared, log: &mut Log, agent: Handle, name: u32, begins: bool) {
+    /// Begins an action that no script plays, such as a gesture or a posture, or with no `steps` ends it. It takes 0 steps
+    /// if its end is not known.
+    pub fn note_action(
+        &mut self,
+        shared: &Shared,
+        log: &mut Log,
+        agent: Handle,
+        name: u32,
+        steps: Option<u64>,
+    ) {
         if shared.resident(agent).is_some() {
-            self.agent_mut(shared, agent).note_action(name, None, begins);
+            let timing = steps.map(|steps| Timing { began: shared.state.step, steps });
+            self.agent_mut(shared, agent).note_action(name, None, timing);
         }
-        log.record(shared, agent.id(), Happening::Action { name, begins });
+        log.record(shared, agent.id(), Happening::Action { name, begins: steps.is_some() });
     }
 }
 

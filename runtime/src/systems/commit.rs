@@ -321,6 +321,7 @@ impl Commit<'_> {
                     .write_global(offset as usize, how, value)
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
+            Effect::Cue(cue) => self.shared.motion.cue(from.agent.slot(), cue),
             // `ListChanges` has it.
             Effect::EditList { .. } => {}
             Effect::Send { event, audience, detail, ref values } => {

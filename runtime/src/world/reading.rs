@@ -8,6 +8,7 @@ use glam::{DVec2, Vec2};
 use crate::error::Denial;
 use crate::inspect::activities::Activity;
 use crate::inspect::agents::AgentSight;
+use crate::inspect::body_states::BodyState;
 use crate::inspect::delays::Attendance;
 use crate::inspect::islands::islands;
 use crate::inspect::objects::ObjectState;
@@ -131,6 +132,15 @@ impl World {
     pub fn activities(&self) -> impl Iterator<Item = (u64, Activity<'_>)> {
         let by_slot = self.inspector().activities();
         self.shared.motion.identities().map(move |(id, slot)| (id, by_slot[slot.0 as usize]))
+    }
+
+    pub fn body_state(&self, pose: &Pose) -> BodyState<'_> {
+        self.inspector().body_state(pose.slot)
+    }
+
+    /// The declared group that an agent came from.
+    pub fn family_of(&self, pose: &Pose) -> Option<u32> {
+        self.state.crowd.members.get(pose.slot.0 as usize)?.family
     }
 
     /// By name.

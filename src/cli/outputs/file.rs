@@ -126,23 +126,27 @@ impl Report {
         }
     }
 
-    /// The old file stays until the new one is whole. If its folder may not be written, it is overwritten in place.
     pub fn write(self, bytes: &[u8]) -> Result<(), Error> {
+        self.write_with(|file| file.write_all(bytes))
+    }
+
+    /// The old file stays until the new one is whole. If its folder may not be written, it is overwritten in place.
+    pub fn write_with(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
         let mut old = match self {
             Report::Old(old) => old,
             Report::New(Reservation { ref path, .. }) => {
-                let written = Draft::of(path).and_then(|draft| draft.commit(bytes));
+                let written = Draft::of(path).and_then(|draft| draft.commit_with(write));
                 return written.map_err(|error| file_error("write", path, &error));
             }
         };
         if old.is_regular {
             match Draft::of(&old.path) {
                 Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
-                draft => return old.with_writer(|_| draft?.commit(bytes)),
+                draft => return old.with_writer(|_| draft?.commit_with(write)),
             }
         }
         old.cut(0)?;
-        old.write(bytes)?;
+        old.with_writer(|writer| write(writer))?;
         old.flush()
     }
 }

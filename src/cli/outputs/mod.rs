@@ -3,6 +3,7 @@
 mod file;
 mod file_recorder;
 mod results;
+mod shots;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,8 @@ pub use file::{IN_USE, Report, is_same};
 use file_recorder::{Buffer, FileRecorder, Timing};
 pub use results::ResultPaths;
 use results::{PeopleFile, ReportFile, TableFile};
+use shots::ShotFile;
+pub use shots::ShotPaths;
 
 use super::atomic_file::destination;
 use super::{output_error, snapshots, stdout_error};
@@ -46,6 +49,8 @@ pub struct Paths {
     /// Only `run` has these flags, as the files cannot follow a rewind.
     #[arg(skip)]
     pub results: ResultPaths,
+    #[arg(skip)]
+    pub shots: ShotPaths,
 }
 
 #[derive(Clone)]
@@ -86,8 +91,10 @@ impl Paths {
             html,
             measure,
             results: ResultPaths { people, table, report, title: _ },
+            shots: ShotPaths { gltf, usd, .. },
         } = self;
-        let single = [trajectory, trace, summary, html, people, table, report].into_iter().flatten();
+        let single =
+            [trajectory, trace, summary, html, people, table, report, gltf, usd].into_iter().flatten();
         single.chain(measure.iter_mut().map(|measure| &mut measure.path))
     }
 
@@ -144,15 +151,21 @@ impl Paths {
     /// output has been found fit to write.
     pub fn add_to(&self, recording: &mut Recording, context: &Context) -> Result<Vec<PathBuf>, Error> {
         let recorders = self.recorders(context)?;
-        let paths: Vec<_> = recorders.iter().map(|recorder| recorder.path().to_path_buf()).collect();
+        let shots = self.shots.shots()?;
+        let paths = recorders.iter().map(FileRecorder::path).chain(shots.iter().map(|(path, _)| &**path));
+        let paths: Vec<_> = paths.map(Path::to_path_buf).collect();
         let taken: Vec<_> = context.inputs.iter().map(PathBuf::as_path).chain(context.save).collect();
         check_names(&paths, &taken)?;
         let opened = recorders.into_iter().map(FileRecorder::open).collect::<Result<Vec<_>, _>>()?;
+        let shots = shots.into_iter().map(ShotFile::open).collect::<Result<Vec<_>, _>>()?;
         if let Some(path) = context.save {
             recording.add(context.world, SnapshotFile { path: path.into(), _lock: Report::open(path)? })?;
         }
         for recorder in opened {
             recording.add(context.world, recorder)?;
+        }
+        for shot in shots {
+            recording.add(context.world, shot)?;
         }
         Ok(paths)
     }
@@ -164,7 +177,7 @@ impl Paths {
 
     /// Whether any file is written as the run goes.
     pub fn has_streams(&self) -> bool {
-        let Paths { trajectory, trace, measure, summary: _, html: _, results: _ } = self;
+        let Paths { trajectory, trace, measure, summary: _, html: _, results: _, shots: _ } = self;
         trajectory.is_some() || trace.is_some() || !measure.is_empty()
     }
 

@@ -37,7 +37,8 @@ const HPTS_WORDS: [&str; 12] = [
 ];
 const PART_WORDS: [&str; 7] =
     ["TRANSITION", "STATES", "VARIABLES", "INITIAL", "FINAL", "PARAMS", "INTEGRATE"];
-const SCENE_WORDS: [&str; 18] = [
+const SCENE_WORDS: [&str; 19] = [
+    "CHARACTER",
     "CROWD_STATUS",
     "CROWD_EMOTION",
     "CROWD_SEMANTIC",

@@ -12,7 +12,7 @@ use clap::Args;
 use crowdc::{Comparison, Constants, Diagnostic, Error, Program, Sweep, World};
 use runner::Runner;
 
-use super::outputs::{self, Paths, Report, ResultPaths};
+use super::outputs::{self, Paths, Report, ResultPaths, ShotPaths};
 use super::progress::Progress;
 use super::run;
 use super::signals::{self, SecondCtrlC};
@@ -36,6 +36,8 @@ pub struct Arguments {
     sweep: Vec<(String, Vec<String>)>,
     #[command(flatten)]
     results: ResultPaths,
+    #[command(flatten)]
+    shots: ShotPaths,
 }
 
 fn range(text: &str) -> Result<RangeInclusive<u64>, String> {
@@ -64,8 +66,9 @@ fn values(text: &str) -> Result<(String, Vec<String>), &'static str> {
     Ok((name, values.map(|value| value.trim().into()).collect()))
 }
 
-pub fn run(Arguments { mut run, seeds, sweep, results }: Arguments) -> Result<(), Failure> {
+pub fn run(Arguments { mut run, seeds, sweep, results, shots }: Arguments) -> Result<(), Failure> {
     run.outputs.results = results;
+    run.outputs.shots = shots;
     if seeds.is_none() && sweep.is_empty() {
         return run::run(&run);
     }

@@ -72,11 +72,10 @@ fn operand(offers: &mut Offers, tokens: &[Token], (item, start): (&str, usize)) 
     let (cursor, index) = (offers.cursor, offers.cursor.index());
     let back = |count: usize| keyword(tokens.len().checked_sub(count).map(|at| &tokens[at]));
     let (kinds, keywords): (&[Kind], &[&str]) = match (back(2), back(1)) {
-        (_, "CONST" | "GROUP" | "STAIRS" | "SOBJ" | "EVENT" | "REACTION" | "EMOTIONS" | "TABLE")
-            if start + 1 == tokens.len() =>
-        {
-            (&[], &[])
-        }
+        (
+            _,
+            "CONST" | "GROUP" | "STAIRS" | "SOBJ" | "EVENT" | "REACTION" | "EMOTIONS" | "TABLE" | "CHARACTER",
+        ) if start + 1 == tokens.len() => (&[], &[]),
 
         (_, "FROM" | "TO") if item == "STAIRS" => (&[], &[]),
         (_, "TARGET")
@@ -181,6 +180,7 @@ fn clauses(offers: &mut Offers, tokens: &[Token], (item, _): (&str, usize)) {
         "OBSTACLE" => (&[Role::PlanClause, Role::ObstacleClause], &[]),
         "PLACES" => (&[Role::PlanClause], &["TAG", "SPEED_FACTOR", "COST"]),
         "TABLE" => (&[], &["FILE"]),
+        "CHARACTER" => (&[Role::CharacterClause], &["FILE"]),
         "EVENT" => (&[Role::EventPart, Role::Test], &[]),
         "REACTION" => (&[Role::ReactionLine, Role::Behaviour], &["DURATION"]),
         "INTENTION" => (&[Role::Portion, Role::Goal], &["FOR"]),

@@ -1,5 +1,7 @@
 // Unpacks the frames that `frame.rs` packs.
 
+import { upright } from "./3d/algebra.js";
+/** @import {Gesture, Hand} from "./3d/types.js" */
 /** @import {Activity, Frame, Look, Packed, Pose, Scene, SmartObject} from "./types.js" */
 
 export const RADIANS_PER_HEADING = (2 * Math.PI) / 128;
@@ -34,6 +36,15 @@ class Numbers {
     return this.signed() / 100;
   }
 
+  thousandths() {
+    return this.signed() / 1000;
+  }
+
+  /** x, y and height. */
+  point() {
+    return [this.thousandths(), this.thousandths(), this.thousandths()];
+  }
+
   /** @template T @param {() => T} item */
   list(item) {
     return Array.from({ length: this.next() }, item);
@@ -59,30 +70,74 @@ export function unpack({ scene, bytes, step, population }) {
   );
   const looks = numbers.list(() => readLook(numbers, scene));
   const count = numbers.next();
+  const hasHeights = numbers.flag();
+  const [heights, speeds, phases] = [0, 1, 2].map(() => new Float32Array(count));
   const [ids, xs, ys] = [0, 1, 2].map(() => new Float64Array(count));
   const [headings, lookOf] = [new Uint8Array(count), new Uint32Array(count)];
-  for (let row = 0, id = 0, x = 0, y = 0; row < count; row++) {
+  for (let row = 0, id = 0, x = 0, y = 0, height = 0; row < count; row++) {
     ids[row] = id += numbers.next();
     xs[row] = (x += numbers.signed()) / 100;
     ys[row] = (y += numbers.signed()) / 100;
+    if (hasHeights) heights[row] = (height += numbers.signed()) / 100;
     headings[row] = numbers.next();
+    speeds[row] = numbers.signed() / 16;
+    if (speeds[row] !== 0) phases[row] = numbers.next() / 128;
     lookOf[row] = numbers.next();
     looks[lookOf[row]].count++;
   }
-  return { scene, step, population, closed, poses, looks, ids, xs, ys, headings, lookOf };
+  const gestures = new Map(
+    numbers.list(() => /** @type {const} */ ([numbers.next(), readGesture(numbers, step * scene.dt)])),
+  );
+  return {
+    scene,
+    step,
+    population,
+    closed,
+    poses,
+    looks,
+    ids,
+    xs,
+    ys,
+    heights,
+    headings,
+    speeds,
+    phases,
+    gestures,
+    lookOf,
+  };
+}
+
+/** @param {Numbers} numbers @param {number} time @returns {Gesture} */
+function readGesture(numbers, time) {
+  const [start, length] = [time - numbers.hundredths(), numbers.hundredths()];
+  const gaze = numbers.flag() ? upright(numbers.point()) : null;
+  return { start, length, gaze, hands: [readHand(numbers, time), readHand(numbers, time)] };
+}
+
+/** @param {Numbers} numbers @param {number} time @returns {Hand} */
+function readHand(numbers, time) {
+  const target = /** @type {const} */ ([null, "point", "mouth", "ahead"])[numbers.next()];
+  const reach = target && {
+    target,
+    grip: numbers.next(),
+    start: time - numbers.hundredths(),
+    length: numbers.hundredths(),
+    point: target === "point" ? upright(numbers.point()) : [0, 0, 0],
+  };
+  return { reach, holds: numbers.flag() ? { object: numbers.next(), part: numbers.next() } : null };
 }
 
 /** @param {Numbers} numbers @param {SmartObject} object @returns {Pose} */
 function readPose(numbers, object) {
   return {
-    travelled: [0, 1, 2].map(() => numbers.hundredths()),
+    travelled: numbers.point(),
     isOpen: object.footprints.map(() => numbers.flag()),
     parts: object.parts.map(() => ({
       isHidden: numbers.flag(),
-      x: numbers.hundredths(),
-      y: numbers.hundredths(),
-      degrees: numbers.hundredths(),
+      move: numbers.point(),
+      turn: [...numbers.point(), 1 + numbers.thousandths()],
     })),
+    shapes: Array.from({ length: object.shapes }, () => numbers.thousandths()),
     readings: readReadings(numbers),
   };
 }
@@ -112,7 +167,13 @@ function readLook(numbers, scene) {
     const [child, machine, state] = [numbers.next(), numbers.next(), numbers.next() - 1];
     activities.push({ depth: level - 1, child, machine, state, isSuspended: numbers.flag() });
   }
-  return { floor, radius, group, activities, count: 0 };
+  const [figure, mood, posture, action] = [
+    numbers.next(),
+    numbers.hundredths(),
+    numbers.next() - 1,
+    numbers.next() - 1,
+  ];
+  return { floor, radius, group, activities, figure, mood, posture, action, count: 0 };
 }
 
 /** The first index below `length` that passes, where all later ones do.

@@ -10,6 +10,10 @@ const MOST_KINDS = 200;
 /** @type {Colouring[]} */
 const COLOURINGS = ["state", "group", "emotion"];
 
+function chosenColouring() {
+  return COLOURINGS.find((name) => control(`by-${name}`).checked) ?? "state";
+}
+
 export class Legend {
   /** An index into the scene's floors. */
   floor = 0;
@@ -31,22 +35,36 @@ export class Legend {
   /** Gives the colour of each look, or null if it is on another floor. @param {Frame} frame */
   show(frame) {
     const { scene, looks } = frame;
-    const colouring = COLOURINGS.find((name) => control(`by-${name}`).checked) ?? "state";
-    const machine = control("machine").value;
+    const [colouring, machine] = [chosenColouring(), control("machine").value];
     if (this.#colouring.changed(colouring, machine)) this.#lit = "";
     if (this.floor >= scene.floors.length) this.floor = 0;
     if (this.#shown.changed(frame, colouring, machine, this.floor, this.#lit)) {
       this.#listMachines(frame);
       element("machine").hidden = colouring !== "state" || this.#machines.size < 2;
-      const kinds = looks.map((look) => this.colours.kindOf(scene, look, colouring, machine));
-      this.#byLook = kinds.map(({ name, colour }, look) => {
-        if (!isSeenFrom(scene, looks[look].floor, this.floor)) return null;
-        return this.#lit && this.#lit !== name ? DIMMED : colour;
-      });
+      const kinds = this.#kindsOf(frame);
+      this.#byLook = kinds.map((kind, look) =>
+        isSeenFrom(scene, looks[look].floor, this.floor) ? this.#colourOf(kind) : null,
+      );
       this.#listKinds(frame, kinds);
       this.#listFloors(frame);
     }
     return this.#byLook;
+  }
+
+  /** The colour of each look, whatever its floor. @param {Frame} frame */
+  coloursOf(frame) {
+    return this.#kindsOf(frame).map((kind) => this.#colourOf(kind));
+  }
+
+  /** @param {Frame} frame */
+  #kindsOf({ scene, looks }) {
+    const [colouring, machine] = [chosenColouring(), control("machine").value];
+    return looks.map((look) => this.colours.kindOf(scene, look, colouring, machine));
+  }
+
+  /** @param {Kind} kind */
+  #colourOf({ name, colour }) {
+    return this.#lit && this.#lit !== name ? DIMMED : colour;
   }
 
   /** @param {Frame} frame */

@@ -1,8 +1,9 @@
 // Starts the page, and draws it whenever something has changed.
 
+import { Studio } from "./3d/studio.js";
+import { View } from "./3d/view.js";
 import { Colours } from "./colours.js";
 import { Commands } from "./commands.js";
-
 import { Watch, control, element, setText } from "./dom.js";
 import { rowOf } from "./frame.js";
 import { watchGestures, watchKeys } from "./gestures.js";
@@ -31,6 +32,8 @@ class Page {
   legend = new Legend(this.colours, this.redraw);
   inspector = new Inspector(this.colours, this.redraw);
   heatScale = new HeatScale(this.picture, this.redraw);
+  view = new View(this.legend, this.inspector, (frame) => this.#landmarks(frame), this.redraw);
+  studio = new Studio(this.view, this.reel, () => this.timeline.step, this.redraw);
   /** @type {Commands | null} */
   commands = null;
   /** @type {Tools | null} */
@@ -61,11 +64,12 @@ class Page {
       this.tools = new Tools(this.link, timeline, this.picture.camera, this.inspector, this.redraw);
       timeline.go("following", 0);
     }
+    if (location.hash === "#3d") control("view-solid").checked = true;
     this.#watchInput();
   }
 
   #watchInput() {
-    const [{ camera }, { timeline, inspector, tools }] = [this.picture, this];
+    const [{ camera }, { timeline, inspector, tools, view }] = [this.picture, this];
     const moved = (/** @type {boolean} */ isPan) => {
       if (isPan) this.#forsaken = inspector.id;
       this.#fitting.isOn = false;
@@ -73,13 +77,22 @@ class Page {
     };
     const fit = () => {
       this.#fitting = { isOn: true, watch: new Watch() };
+      view.fit();
       this.redraw();
     };
     const zoom = (/** @type {number} */ factor) => () => {
+      if (element("plan").hidden) {
+        view.lens.zoom(factor);
+        return view.moved(false);
+      }
       camera.zoom(factor, camera.width / 2, camera.height / 2);
       moved(false);
     };
     const pan = (/** @type {number} */ right, /** @type {number} */ up) => () => {
+      if (element("plan").hidden) {
+        view.lens.pan((-right * view.lens.height) / 8, (up * view.lens.height) / 8);
+        return view.moved(true);
+      }
       const stride = Math.min(camera.width, camera.height) / 8;
       camera.pan(-right * stride, up * stride);
       moved(true);
@@ -108,6 +121,11 @@ class Page {
       Escape: () => (tools?.tool ? tools.cancel() : inspector.choose(0)),
       ...(tools && { Enter: () => tools.confirm(), Backspace: () => tools.sketch.removeCorner() }),
       f: fit,
+      v: () => {
+        const views = ["plan", "solid", "both"].map((name) => control(`view-${name}`));
+        views[(views.findIndex((it) => it.checked) + 1) % views.length].checked = true;
+        this.redraw();
+      },
       "+": zoom(1.5),
       "-": zoom(1 / 1.5),
     });
@@ -124,8 +142,10 @@ class Page {
     timeline.isLive = link?.state === "open" && !link.status.isOver;
     if (reel.frames.length > 0 && timeline.advance()) this.redraw();
     this.commands?.show();
-    if (reel.frames.length === 0) return;
-    picture.resize();
+    if (reel.frames.length === 0 || this.studio.isFilming) return;
+    const isSolid = this.view.arrange();
+    const isPlan = !element("plan").hidden;
+    if (isPlan) picture.resize();
     const moment = reel.moment(timeline.step);
     const { frame } = moment;
     if (frame.scene !== this.#moment?.frame.scene) this.#introduce(frame);
@@ -140,7 +160,11 @@ class Page {
     const isInSight = row >= 0 && isSeenFrom(frame.scene, level, legend.floor);
     if (isInSight && inspector.id !== this.#forsaken) this.#follow([moment.xs[row], moment.ys[row]]);
     const colours = legend.show(frame);
-    picture.draw(reel, moment, legend.floor, colours, isInSight ? row : -1, inspector.object);
+    if (isPlan) picture.draw(reel, moment, legend.floor, colours, isInSight ? row : -1, inspector.object);
+    if (isSolid) {
+      this.view.resize();
+      this.view.draw(moment);
+    }
     this.tools?.show(moment, legend.floor);
     timeline.show(moment);
     inspector.show(frame, row);

@@ -1,7 +1,7 @@
 // Draws smart objects: their footprints, and their parts as the commands have moved them.
 
+import { NO_TURN, blend, plus, rotate, toward } from "./3d/algebra.js";
 import { boundsOf } from "./camera.js";
-
 import { heightAt } from "./relief.js";
 /** @import {Camera} from "./camera.js" */
 /** @import {Moment, Point, Pose, Scene, SmartObject} from "./types.js" */
@@ -28,13 +28,14 @@ function isOn(scene, floor, [x, y, height], rise) {
 
 /** @param {Moment} moment @param {number} index @returns {Pose} */
 export function poseAt({ frame, next, share }, index) {
-  const { footprints, parts } = frame.scene.objects[index];
+  const { footprints, parts, shapes } = frame.scene.objects[index];
   const [from, to] = [frame, next].map(
     ({ poses }) =>
       poses.get(index) ?? {
         travelled: [0, 0, 0],
         isOpen: footprints.map(() => false),
-        parts: parts.map(() => ({ isHidden: false, x: 0, y: 0, degrees: 0 })),
+        parts: parts.map(() => ({ isHidden: false, move: [0, 0, 0], turn: NO_TURN })),
+        shapes: Array.from({ length: shapes }, () => 0),
         readings: new Map(),
       },
   );
@@ -43,10 +44,11 @@ export function poseAt({ frame, next, share }, index) {
     travelled: from.travelled.map((metres, axis) => between(metres, to.travelled[axis])),
     isOpen: from.isOpen,
     readings: from.readings,
-    parts: from.parts.map(({ isHidden, x, y, degrees }, part) => {
+    parts: from.parts.map(({ isHidden, move, turn }, part) => {
       const end = to.parts[part];
-      return { isHidden, x: between(x, end.x), y: between(y, end.y), degrees: between(degrees, end.degrees) };
+      return { isHidden, move: toward(move, end.move, share), turn: blend(turn, end.turn, share) };
     }),
+    shapes: from.shapes.map((value, shape) => between(value, to.shapes[shape])),
   };
 }
 
@@ -68,7 +70,10 @@ function boxOf(moment, index, floor) {
   const points = footprintsOn(scene, object, pose, floor).flatMap(({ ring }) => ring);
   const [[x, y], [right, up, rise], [cos, sin]] = [object.origin, pose.travelled, object.axis];
   if (isOn(scene, floor, object.origin, rise)) {
-    for (const [along, aside] of [[0, 0], ...object.parts.flatMap((part) => part.outline)])
+    for (const [along, aside] of [
+      [0, 0],
+      ...object.parts.flatMap((part) => part.outline.map((corner) => plus([...corner, 0], part.place))),
+    ])
       points.push([x + right + along * cos - aside * sin, y + up + along * sin + aside * cos]);
   }
   return boundsOf(points);
@@ -100,7 +105,9 @@ export function drawObjects(pen, camera, moment, floor, chosen) {
       pen.fill();
       pen.stroke();
     }
-    if (isHere) drawParts(pen, camera, object, pose);
+    const standsHere = (/** @type {number} */ rise) =>
+      floorAt(scene, plus(object.origin, [0, 0, rise])) === floor;
+    drawParts(pen, camera, object, pose, (part) => (part.isFixed ? standsHere(part.place[2]) : isHere));
     if (object.name === chosen) drawFrame(pen, camera, boxOf(moment, index, floor));
   });
 }
@@ -114,11 +121,14 @@ function drawFrame(pen, camera, [left, bottom, right, top]) {
 }
 
 /** Parts with no outline, such as lamps, are a row of dots. So is an object with nothing else to show.
- * @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {SmartObject} object @param {Pose} pose */
-function drawParts(pen, camera, { origin, axis: [cos, sin], parts, footprints }, pose) {
-  const [originX, originY] = [0, 1].map((axis) => origin[axis] + pose.travelled[axis]);
-  /** @param {number} x @param {number} y @returns {Point} */
-  const placed = (x, y) => [originX + x * cos - y * sin, originY + x * sin + y * cos];
+ * @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {SmartObject} object @param {Pose} pose
+ * @param {(part: {isFixed: boolean, place: number[]}) => boolean} isHere */
+function drawParts(pen, camera, { origin, axis: [cos, sin], parts, footprints }, pose, isHere) {
+  /** @param {number[]} own @returns {Point} */
+  const placed = ([x, y], isFixed = false) => {
+    const [originX, originY] = plus(origin, pose.travelled, Number(!isFixed));
+    return [originX + x * cos - y * sin, originY + x * sin + y * cos];
+  };
   /** @param {Point} point @param {string} colour */
   const dot = ([x, y], colour) => {
     pen.beginPath();
@@ -132,19 +142,21 @@ function drawParts(pen, camera, { origin, axis: [cos, sin], parts, footprints },
     pen.fillStyle = colour;
     pen.fill();
   };
-  if (parts.length + footprints.length === 0) dot(placed(0, 0), PART_COLOUR);
+  if (parts.length + footprints.length === 0 && isHere({ isFixed: false, place: [] }))
+    dot(placed([0, 0]), PART_COLOUR);
   let along = -(parts.filter((part) => part.outline.length === 0).length + 1) / 2;
   pen.lineWidth = 1.5 * camera.ratio;
-  parts.forEach(({ name, outline }, index) => {
-    const { isHidden, x: right, y: up, degrees } = pose.parts[index];
+  parts.forEach((part, index) => {
+    const [{ name, outline, base, isFixed }, { isHidden, move, turn }] = [part, pose.parts[index]];
+    if (!isHere(part)) return;
     if (outline.length === 0) {
       const lamp = Object.entries(LAMP_COLOURS).find(([word]) =>
         name.toLowerCase().split("_").includes(word),
       );
-      dot(placed(++along * 0.15 + right, up), isHidden ? "#ffffff14" : (lamp?.[1] ?? PART_COLOUR));
+      dot(placed(plus(move, [++along * 0.15, 0, 0])), isHidden ? "#ffffff14" : (lamp?.[1] ?? PART_COLOUR));
     } else if (!isHidden) {
-      const [c, s] = [Math.cos, Math.sin].map((part) => part((degrees * Math.PI) / 180));
-      camera.trace(pen, [outline.map(([x, y]) => placed(x * c - y * s + right, x * s + y * c + up))]);
+      const moved = outline.map((corner) => plus(plus(rotate(turn, [...corner, base]), move), part.place));
+      camera.trace(pen, [moved.map((corner) => placed(corner, isFixed))]);
       [pen.fillStyle, pen.strokeStyle] = [`${PART_COLOUR}28`, PART_COLOUR];
       pen.fill();
       pen.stroke();

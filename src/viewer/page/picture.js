@@ -28,7 +28,7 @@ export class Picture {
   #inSight = new Uint32Array();
 
   resize() {
-    const { clientWidth, clientHeight } = element("stage");
+    const { clientWidth, clientHeight } = element("plan");
     const ratio = Math.min(devicePixelRatio, 2);
     const [width, height] = [clientWidth, clientHeight].map((side) => Math.max(1, Math.round(side * ratio)));
     if (width === this.camera.width && height === this.camera.height) return;

@@ -1,5 +1,7 @@
 // The data that the page is given. `scene.rs` and `frame.rs` write it. Lengths are in metres.
 
+/** @import {FigureData, Gesture, SetData} from "./3d/types.js" */
+
 /** @typedef {[number, number]} Point */
 /** @typedef {Point[][]} Polygon An outline, then its holes. */
 
@@ -15,6 +17,8 @@
  * @property {{name: string, states: string[], children: {name: string, machine: number}[]}[]} machines
  * @property {string[]} groups
  * @property {string[]} emotions From the lowest to the highest.
+ * @property {SetData} set
+ * @property {FigureData[]} characters
  */
 
 /**
@@ -40,14 +44,16 @@
  * @property {number[]} origin x, y and height, as it was placed.
  * @property {Point} axis
  * @property {{points: Point[], height: number, isFixed: boolean}[]} footprints
- * @property {{name: string, outline: Point[]}[]} parts In its own coordinates.
+ * @property {{name: string, outline: Point[], base: number, place: number[], isFixed: boolean}[]} parts In its own coordinates.
+ * @property {number} shapes How many it has.
  */
 
 /**
  * @typedef {object} Pose
  * @property {number[]} travelled x, y and height.
  * @property {boolean[]} isOpen For each footprint.
- * @property {{isHidden: boolean, x: number, y: number, degrees: number}[]} parts
+ * @property {{isHidden: boolean, move: number[], turn: number[]}[]} parts Each is turned, and then moved from its place.
+ * @property {number[]} shapes
  * @property {Map<number, number>} readings Those that differ from their first values.
  */
 
@@ -68,6 +74,10 @@
  * @property {number} radius
  * @property {{family: string, ordinal: number, emotion: number} | null} group
  * @property {Activity[]} activities Each parent before its children.
+ * @property {number} figure 0 is the built-in one, and the characters follow.
+ * @property {number} mood
+ * @property {number} posture An index of the figure's actions, or -1.
+ * @property {number} action Likewise.
  * @property {number} count How many have it.
  */
 
@@ -111,7 +121,11 @@
  * @property {Float64Array} ids
  * @property {Float64Array} xs
  * @property {Float64Array} ys
+ * @property {Float32Array} heights
  * @property {Uint8Array} headings
+ * @property {Float32Array} speeds Those of their own legs. They are negative backward.
+ * @property {Float32Array} phases
+ * @property {Map<number, Gesture>} gestures By id.
  * @property {Uint32Array} lookOf
  */
 

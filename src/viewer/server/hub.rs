@@ -40,7 +40,7 @@ impl Hub {
         getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
         let hub = Arc::new(Hub {
             address: listener.local_addr()?,
-            token: data_encoding::HEXLOWER.encode(&secret),
+            token: secret.map(|byte| format!("{byte:02x}")).concat(),
             handler: Mutex::default(),
             clients: Mutex::default(),
             history: Mutex::default(),

@@ -23,8 +23,9 @@ use serde_json::json;
 use tempfile::TempPath;
 use tungstenite::Utf8Bytes;
 
-use super::{frame, scene};
-use crate::{Revision, Session, World};
+use super::frame;
+use super::scene::Staging;
+use crate::{Session, World};
 
 /// While the world runs, at least this much time passes between two frames.
 const MIN_GAP: Duration = Duration::from_millis(30);
@@ -86,7 +87,7 @@ impl Palette {
 pub struct Server {
     hub: Arc<Hub>,
     title: String,
-    scene: Option<(Revision, Utf8Bytes)>,
+    scene: Option<(Staging, Utf8Bytes)>,
     step: u64,
     next_frame_at: Instant,
     status: Option<Status>,
@@ -161,8 +162,7 @@ impl Server {
     /// With `is_running`, more calls are to come and this one may be skipped. Without it, open pages are always
     /// sent a frame.
     pub fn publish(&mut self, world: &World, is_running: bool) {
-        let revision = world.scene().revision();
-        self.scene.take_if(|(known, _)| *known != revision);
+        self.scene.take_if(|(staging, _)| !staging.is_of(world));
         if world.steps() < std::mem::replace(&mut self.step, world.steps()) {
             for page in self.hub.pages() {
                 page.note_rewind(self.step);
@@ -178,12 +178,15 @@ impl Server {
         if !self.is_watched || are_all_behind {
             return;
         }
-        let describe = || format!("{{\"scene\":{}}}", scene::describe(world, &self.title)).into();
-        let (_, scene) = self.scene.get_or_insert_with(|| (revision, describe()));
+        let (staging, scene) = self.scene.get_or_insert_with(|| {
+            let staging = Staging::of(world);
+            let message = format!("{{\"scene\":{}}}", staging.describe(world, &self.title));
+            (staging, message.into())
+        });
         self.hub.show(Picture {
             step: self.step,
             scene: scene.clone(),
-            frame: frame::pack(world, is_running).into(),
+            frame: frame::pack(world, &staging.cast, is_running).into(),
         });
         self.next_frame_at = began + MIN_GAP.max(began.elapsed() * GAP_PER_COST);
     }

@@ -188,6 +188,9 @@ impl<'a> Code<'_, 'a> {
         let last = values.pop().unwrap_or_else(Value::invalid);
         match long {
             Long::MoveTo => return self.move_to(last, span),
+            Long::MoveToMark => {
+                return self.move_to_mark(values.pop().unwrap_or_else(Value::invalid), last.word(), span);
+            }
             Long::Play => self.wait(last.word(), values.pop(), span),
             _ => self.wait(last.word(), None, span),
         }
@@ -199,6 +202,16 @@ impl<'a> Code<'_, 'a> {
         self.host(Host::MoveTo, target.clone(), span);
         // Code that ignores the result assumes that the agent has arrived, so such a walk waits for a route.
         self.await_order(target, self.dropped_call == Some(span), span)
+    }
+
+    fn move_to_mark(&mut self, mark: Value, second: Expr, span: Span) -> Value {
+        self.host(Host::AwaitCue, [], span);
+        self.resume_point(Block::new());
+        self.host(Host::ApproachMark, [target_words(mark), vec![second]].concat(), span);
+        let progress = self.kept(Type::Integer, Register::First.integer());
+        self.wake_next_step();
+        self.when(progress.clone().equals(Progress::Walking), |code| code.emit(Stmt::Return));
+        self.keep(Value::new(Type::Boolean, progress.equals(Progress::Arrived)))
     }
 
     /// Waits for the motion order that has just been given, and gives whether it succeeded. If another order takes
@@ -221,7 +234,8 @@ impl<'a> Code<'_, 'a> {
             let Some(name) = played.clone() else { return };
             // A joined name does not outlast the step, so the runtime finds it by its owner at the end.
             let name = if is_joined && !begins { Expr::Integer(-1) } else { name };
-            code.host(Host::NoteAction, [name, Expr::Integer(begins.into()), owner], span);
+            let steps = if begins { deadline.clone().binary(Binary::Subtract, code.now()) } else { 0.into() };
+            code.host(Host::NoteAction, [name, Expr::Integer(begins.into()), owner, steps], span);
         };
         trace(self, true, Register::Owner.integer());
         // A cancel runs for the machine, but the action is the `DO`'s.
@@ -230,7 +244,7 @@ impl<'a> Code<'_, 'a> {
         self.resume_point(on_cancel);
         let early = self.now().binary(Binary::Less, deadline.clone());
         self.when(early, |code| {
-            code.wake_at(deadline);
+            code.wake_at(deadline.clone());
             code.emit(Stmt::Return);
         });
         self.wake_next_step();
@@ -276,8 +290,9 @@ impl<'a> Code<'_, 'a> {
         began
     }
 
-    pub fn note_action(&mut self, name: Expr, begins: bool, span: Span) {
-        let arguments = [name, Expr::Integer(begins.into()), Register::Owner.integer()];
+    /// `steps` is how long the action will take, or 0 if that is not known.
+    pub fn note_action(&mut self, name: Expr, begins: bool, steps: Expr, span: Span) {
+        let arguments = [name, Expr::Integer(begins.into()), Register::Owner.integer(), steps];
         self.host(Host::NoteAction, arguments, span);
     }
 }

@@ -7,7 +7,7 @@ use crate::{Program, Type};
 
 pub struct Pools {
     /// String `n` is at `n`. The first is the empty string.
-    strings: Vec<String>,
+    pub strings: Vec<String>,
     string_ids: FxHashMap<String, usize>,
     /// Event `n` is at `n - 1`, spelt as at its first use.
     pub events: Vec<String>,

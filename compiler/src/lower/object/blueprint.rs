@@ -1,13 +1,15 @@
 //! Works out an object's first state and its geometry, in its own coordinates.
 
 use crowdc_grammar::expression::{Binding, ExprId};
-use crowdc_grammar::sobj::tree::{self, Member};
+use crowdc_grammar::sobj::tree::Member;
 use crowdc_grammar::vic::tree::Points;
 use crowdc_grammar::{Diagnostic, Name};
 use rustc_hash::FxHashMap;
 
-use super::layout::{array_length, fixed_offset};
+use super::hands::check_gesture;
+use super::layout::fixed_offset;
 use super::long_commands::check_durations;
+use super::parts::{add_movement, form_of};
 use super::ranges::{range_of, value_within};
 use crate::Type;
 use crate::input::scripts::Script;
@@ -18,7 +20,7 @@ use crate::lower::code::object_scope::Selection;
 use crate::lower::context::object_types::ScopedMember;
 use crate::lower::context::unit::Unit;
 use crate::lower::context::value::{Expected, Value};
-use crate::objects::{Footprint, Movement, Object, Outline, Passage, ThingKind, state};
+use crate::objects::{Footprint, Object, Outline, Passage, ThingKind, state};
 use crate::scene::Point;
 
 const USUAL_COST: f64 = 3.0;
@@ -181,12 +183,15 @@ fn give_first_value<'a>(
                 .flat_map(|spot| spot.iter().copied().chain([f64::from(!is_fixed)]));
             blueprint.set(offset, words.map(f64::to_bits));
         }
-        Member::Part { outline, .. } => {
-            let outline = code.in_declaration(written, |code| code.outline(outline.as_ref()?));
-            blueprint.object.outlines.push(outline.unwrap_or_default());
+        Member::Part { form, .. } => {
+            let form = code.in_declaration(written, |code| form_of(code, form.as_ref()?, count));
+            blueprint.object.forms.push(form.unwrap_or_default().into());
             blueprint.set(offset, std::iter::repeat_n(1, count));
         }
-        Member::Gesture { .. } => check_durations(code, &thing),
+        Member::Gesture { .. } => {
+            check_durations(code, &thing);
+            check_gesture(code, &thing);
+        }
         Member::Command { .. } => {
             check_durations(code, &thing);
             let all = code.unit.objects.types[ty].things[index].written.clone();
@@ -224,48 +229,6 @@ fn fixed_directions(code: &mut Code, written: &Points, items: usize) -> Vec<Poin
         directions.extend(direction);
     }
     directions
-}
-
-/// Adds what a command moves. An array of commands moves an array of parts item by item, and one command moves them
-/// all.
-fn add_movement(
-    code: &mut Code,
-    index: usize,
-    is_first: bool,
-    written: ScopedMember,
-    blueprint: &mut Blueprint,
-) -> Option<()> {
-    let Member::Command { declared, part: id, movement, .. } = written.member else { return None };
-    let command = code.whole(index, declared.name.span)?;
-    let part = code.pick(*id, Some(ThingKind::Part));
-    let (translation, degrees) = match *movement {
-        tree::Movement::Translate(point) => (code.fixed_spot(point)?, 0.0),
-        tree::Movement::Rotate(angle) => ([0.0; 3], code.number_in(angle, "an angle", -1e6..=1e6)?),
-    };
-    let part = part?;
-    let problem = if !is_first && array_length(code, declared, 1, false) != command.variable.length() {
-        Some((declared.name.span, "commands of one name must have one length".into()))
-    } else if command.count() > 1 && part.count() > 1 && command.count() != part.count() {
-        Some((
-            code.syntax(*id).span,
-            format!("{} commands cannot move {} parts", command.count(), part.count()),
-        ))
-    } else {
-        None
-    };
-    if let Some((span, message)) = problem {
-        code.fail(Diagnostic::error("bad-value", span, message).help("make them equally long"));
-        return None;
-    }
-    let [first_command, first_part] = [fixed_offset(code, &command, *id)?, fixed_offset(code, &part, *id)?];
-    let movements = (0..command.count().max(part.count())).map(|item| Movement {
-        command: first_command + item % command.count(),
-        part: first_part + item % part.count(),
-        translation,
-        degrees,
-    });
-    blueprint.object.movements.extend(movements);
-    Some(())
 }
 
 /// Lowers text of a scene, which sees nothing of the object.

@@ -5,6 +5,7 @@ use crowdc_grammar::sobj::tree::{BehaviorCall, Command, Line};
 use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::behavior::{BehaviorLowering, Undo, bind_local, lower_test};
+use super::hands::{empty_hand, hand_over};
 use super::spots::{lower_spot, move_position};
 use super::state_commands::{change_all_positions, change_pace, find_nearest, lock_operands, show_parts};
 use crate::frame::Content;
@@ -78,6 +79,14 @@ impl<'a> BehaviorLowering<'a> {
             Command::Show { parts, is_shown, is_all } => show_parts(code, *parts, *is_shown, *is_all, span),
             Command::ChangeCmdInterpIncrem { command, rate } => {
                 change_pace(code, *command, *rate, self.only_parameter.as_ref(), span)
+            }
+            Command::HandOver(part, hand) | Command::TakeBack(part, hand) => {
+                self.moves_agent = true;
+                hand_over(code, *part, *hand, matches!(line.command, Command::HandOver(..)), span);
+            }
+            Command::EmptyHand(hand) => {
+                self.moves_agent = true;
+                empty_hand(code, *hand, span);
             }
             Command::DoBehavior(call) => self.do_behavior(code, call),
             Command::If { test, then, otherwise } => {

@@ -1,10 +1,11 @@
 //! The commands that can take time. Each asks the runtime for something, and goes on when that is over.
 
-use crowdc_grammar::expression::{ExprId, ExprKind};
+use crowdc_grammar::Span;
+use crowdc_grammar::expression::ExprId;
 use crowdc_grammar::sobj::tree::{Command, Line, Member, Test};
-use crowdc_grammar::{Diagnostic, Span};
 
 use super::behavior::{BehaviorLowering, answer_probe, cue, lower_test};
+use super::hands::{do_gesture, move_hand};
 use super::spots::{lower_destination, lower_spot, own_word};
 use super::state_commands::{lock_operands, pace_of};
 use crate::Type;
@@ -17,10 +18,6 @@ use crate::objects::{ThingKind, Wait, process, state};
 
 /// The duration of a gesture or a command that has no `DURATION`.
 const USUAL_SECONDS: f64 = 1.0;
-
-const HAND_SECONDS: f64 = 0.5;
-
-const HANDS: [&str; 3] = ["LeftHand", "RightHand", "BothHands"];
 
 impl<'a> BehaviorLowering<'a> {
     pub fn long_command(&mut self, code: &mut Code<'_, 'a>, line: &'a Line) {
@@ -82,7 +79,7 @@ impl<'a> BehaviorLowering<'a> {
     }
 }
 
-fn await_answer(code: &mut Code, ask: Ask, words: impl IntoIterator<Item = Expr>, span: Span) {
+pub fn await_answer(code: &mut Code, ask: Ask, words: impl IntoIterator<Item = Expr>, span: Span) {
     code.ask(ask, words, span);
     code.store(cue(), Cue::Asked);
     code.resume_point(Block::new());
@@ -112,7 +109,7 @@ fn wait_for(code: &mut Code, test: &Test, span: Span) {
 }
 
 /// The longest `DURATION` of a gesture or of the commands of one name. It is worked out for each use.
-fn declared_seconds(code: &mut Code, picked: &Selection) -> Expr {
+pub fn declared_seconds(code: &mut Code, picked: &Selection) -> Expr {
     let ty = code.inside().ty;
     let longest = code.local(Type::Float);
     code.store(longest.clone(), 0.0);
@@ -133,55 +130,6 @@ fn declared_seconds(code: &mut Code, picked: &Selection) -> Expr {
 /// Checks the `DURATION`s of a thing, in case no line uses it.
 pub fn check_durations(code: &mut Code, picked: &Selection) {
     code.captured(|code| code.scoped(|code| declared_seconds(code, picked)));
-}
-
-fn check_hand(code: &mut Code, id: ExprId) {
-    code.as_written(id, |code, id| {
-        let syntax = code.syntax(id);
-        let error = Diagnostic::error("type-mismatch", syntax.span, "expected a hand")
-            .help(format!("write {}, {} or {}", HANDS[0], HANDS[1], HANDS[2]));
-        match &syntax.kind {
-            ExprKind::Invalid => {}
-            ExprKind::Name(word) if HANDS.iter().any(|hand| hand.eq_ignore_ascii_case(word)) => {}
-            ExprKind::Name(word) => {
-                code.fail(error.suggest(word, HANDS));
-            }
-            _ => {
-                code.fail(error);
-            }
-        }
-    });
-}
-
-fn await_gesture(code: &mut Code, name: &str, seconds: Expr, span: Span) {
-    let name = Expr::number(code.unit.pools.string(name));
-    let steps = code.steps(seconds, 1, span);
-    await_answer(code, Ask::Gesture, [name, steps], span);
-}
-
-fn do_gesture(code: &mut Code, gesture: ExprId, hand: ExprId, span: Span) {
-    let gesture = code.pick_one(gesture, ThingKind::Gesture);
-    check_hand(code, hand);
-    let Some(gesture) = gesture else { return };
-    let ty = code.inside().ty;
-    let name = code.unit.objects.types[ty].things[gesture.index].name.text.clone();
-    let seconds = declared_seconds(code, &gesture);
-    await_gesture(code, &name, seconds, span);
-}
-
-/// Lowers `MoveHand`. The hand may go to the agent's mouth, to anything that the object declares, or to any point.
-fn move_hand(code: &mut Code, target: ExprId, hand: ExprId, span: Span) {
-    code.as_written(target, |code, id| match &code.syntax(id).kind {
-        ExprKind::Name(word) if word.eq_ignore_ascii_case("own_mouth") => {}
-        _ if code.kind_of(id).is_some() => {
-            code.pick(id, None);
-        }
-        _ => {
-            lower_spot(code, id, true);
-        }
-    });
-    check_hand(code, hand);
-    await_gesture(code, "move_hand", Expr::Float(HAND_SECONDS), span);
 }
 
 fn do_command(code: &mut Code, command: ExprId, span: Span) {

@@ -65,6 +65,7 @@ pub fn lower_level(unit: &mut Unit) -> FloorPlan {
     let floors =
         gatherer.level(unit).map(|level| (floors_of(&level, gatherer.span.unwrap_or_default()), level));
     let (floors, level) = floors.unzip();
+    unit.program.scene.scenery = Arc::new(gatherer.input.meshes);
     FloorPlan {
         floors: floors.unwrap_or(vec![Floor::default()]),
         level,

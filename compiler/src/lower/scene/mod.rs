@@ -1,5 +1,6 @@
 //! The scene: what the `.vic` files declare.
 
+mod characters;
 pub mod claims;
 mod floor_plan;
 pub mod groups;
@@ -50,6 +51,7 @@ pub fn lower_scene<'a>(unit: &mut Unit<'a>, archetypes: &mut Archetypes<'a>, gro
     unit.program.scene.level = plan.level;
     unit.program.scene.stairs = plan.stairs;
     unit.program.scene.seams = obstacles::divided_seams(&unit.program.scene);
+    characters::lower_characters(unit);
     lower_rules(unit);
     check_crowd_size(&unit.program, &mut unit.reporter);
     add_default_scenario(unit);

@@ -1,4 +1,4 @@
-//! Finds the words that begin a loop, a table or `PLACES`, and those that end a loop. Anywhere else they are names.
+//! Finds the words that begin a loop, a table, a character or `PLACES`, and those that end a loop. Anywhere else they are names.
 
 use crate::parsing::input::Input;
 use crate::token::Kind::{self, *};
@@ -19,7 +19,8 @@ pub fn mark(tokens: &mut [Token], file: Input) {
                 open_loops -= 1;
                 Keyword("END")
             }
-            Word if begins_table(input, at) => Keyword("TABLE"),
+            Word if names_file(input, at, "TABLE") => Keyword("TABLE"),
+            Word if names_file(input, at, "CHARACTER") && !is_operand(input, at) => Keyword("CHARACTER"),
             Word if begins_places(input, at) => Keyword("PLACES"),
             other => other,
         };
@@ -37,8 +38,8 @@ fn ends_loop(input: Input, at: usize) -> bool {
     is_spelt(input, at, &["END"]) && !is_operand(input, at) && !names_place(input, at)
 }
 
-/// `GOES TO table WALKABLE FILE "a.wkt"` is no table.
-fn begins_table(input: Input, at: usize) -> bool {
+/// Whether `heading name FILE "path"` begins here. `GOES TO table WALKABLE FILE "a.wkt"` is no table.
+fn names_file(input: Input, at: usize, heading: &str) -> bool {
     let has_file = match input.kind(at + 2) {
         Some(Keyword("FILE")) => input.kind(at + 3) == Some(String),
         // This lacks its `FILE`, which the grammar reports.
@@ -46,7 +47,7 @@ fn begins_table(input: Input, at: usize) -> bool {
         _ => false,
     };
     has_file
-        && is_spelt(input, at, &["TABLE"])
+        && is_spelt(input, at, &[heading])
         && input.is_word(at + 1)
         && !input.is_one_of(at + 1, &["WALKABLE", "OBSTACLE"])
 }
@@ -56,7 +57,7 @@ fn begins_places(input: Input, at: usize) -> bool {
     let next = at + 1;
     is_spelt(input, at, &["PLACES"])
         && (input.starts_line(at) || !is_spelt(input, at - 1, &["HEIGHT"]))
-        && input.kind_before(at) != Some(Keyword("TABLE"))
+        && !matches!(input.kind_before(at), Some(Keyword("TABLE" | "CHARACTER")))
         && match input.kind(next) {
             Some(Keyword("FILE")) => input.kind(next + 1) == Some(String),
             // This lacks its `FILE`, which the grammar reports.

@@ -23,6 +23,7 @@ enum Context {
     Other,
     Group,
     Stairs,
+    Character,
     Place,
     /// After `OBSTACLE`, up to its `FILE` if it has one.
     Obstacle,
@@ -226,7 +227,7 @@ impl Marker<'_> {
         };
         // An everyday word may be the name that was due, but hardly one like `CROWD_STATUS`.
         let is_heading = input.is_one_of(at, ITEMS) && input.spelling(at).contains('_');
-        input.is_one_of(at, &["END", "PLACES", "TABLE"])
+        input.is_one_of(at, &["END", "PLACES", "TABLE", "CHARACTER"])
             || input.starts_line(at) && (is_heading || is_plain && !input.starts_line(at + 1))
     }
 
@@ -252,6 +253,7 @@ impl Marker<'_> {
             Keyword("GROUP" | "CROWD") => Context::Group,
             Keyword("CROWD_EMOTION" | "CROWD_STATUS") => Context::Deals,
             Keyword("STAIRS") => Context::Stairs,
+            Keyword("CHARACTER") => Context::Character,
             Keyword("PLACES") => Context::Places,
             Keyword("REGION") if is_drawn_region(self.input, at) => Context::Places,
             Keyword("OBSTACLE") => Context::Obstacle,

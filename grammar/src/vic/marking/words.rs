@@ -45,6 +45,7 @@ impl Marker<'_> {
             Context::Places => &[Role::PlanClause, Role::PlaceClause],
             Context::Group => &[Role::GroupClause],
             Context::Stairs => &[Role::StairsClause],
+            Context::Character => &[Role::CharacterClause],
             Context::Place => &[Role::PlaceClause],
             _ => return false,
         };

@@ -7,7 +7,7 @@ use super::anticipation::{Looker, look_ahead, look_radius};
 use super::batch::{Batch, FAR};
 use super::kernel::{Proposal, faded};
 use super::parameters::*;
-use super::progress::{Tracks, add_displacement, fret, pivot, rest, take_stride};
+use super::progress::{Tracks, add_displacement, cadences, fret, pivot, rest, take_stride};
 use super::walls::{Walls, open_share};
 use super::yielding::{Encounter, RETURNING, contend, go_on_passing, is_disturbed, may_contend};
 use crate::body::Style;
@@ -270,6 +270,7 @@ impl<L: Lanes> Mover<'_, L> {
         }
 
         let used_slack = tracks.add_stride(stride, progress, self.rates);
+        let cycles = cadences(pace).scaled(self.rates.seconds);
         let among_others = senses.is_among_others.bits();
         for lane in 0..self.batch.length.min(L::WIDTH) {
             let body = self.batch.members[lane] as usize;
@@ -283,7 +284,7 @@ impl<L: Lanes> Mover<'_, L> {
             walker.gait.rivalry = own.rivalry.lanes()[lane];
             walker.gait.is_among_others = among_others >> lane & 1 != 0;
             tracks.write(lane, walker);
-            take_stride(walker, stride.get(lane));
+            take_stride(walker, stride.get(lane), cycles.lanes()[lane]);
             self.chunk.ends.record(body, index, walker);
         }
         for lane in set_lanes(turning & members) {

@@ -5,7 +5,7 @@ use glam::{DVec2, Vec2};
 
 use super::batch::Columns;
 use super::parameters::*;
-use crate::gait::Gait;
+use crate::gait::{Gait, LEAST_CADENCE, STILL, STRIDE};
 use crate::simd::lanes::{Lanes, MOST_LANES, Vectors};
 use crate::walker::{Flags, Walker};
 
@@ -179,10 +179,17 @@ impl<L: Lanes> Tracks<L> {
     }
 }
 
+/// [`cadence`](crate::cadence), for each lane.
+#[inline(always)]
+pub fn cadences<L: Lanes>(pace: L) -> L {
+    pace.sqrt().scaled(1.0 / STRIDE).max(L::splat(LEAST_CADENCE)) & L::splat(STILL).below(pace)
+}
+
 /// A held body stays where it is.
 #[inline(always)]
-pub fn take_stride(walker: &mut Walker, stride: Vec2) {
+pub fn take_stride(walker: &mut Walker, stride: Vec2, cycles: f32) {
     if !walker.flags.has(Flags::HELD) {
+        walker.advance_phase(cycles);
         let position = walker.position + stride.as_dvec2();
         walker.position = position.max(DVec2::splat(-WORLD_LIMIT)).min(DVec2::splat(WORLD_LIMIT));
     }

@@ -16,7 +16,7 @@ use crate::state::agent::AgentState;
 use crate::state::handle::Handle;
 
 /// To be raised with any change to how native code and the runtime call each other that `interface` cannot see.
-const CONVENTIONS: u32 = 2;
+const CONVENTIONS: u32 = 3;
 
 /// A hash of what native code assumes about the runtime. It tells apart two builds that have one version number.
 pub fn interface() -> u64 {

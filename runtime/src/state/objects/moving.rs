@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::state::handle::Handle;
@@ -19,6 +19,9 @@ pub struct Moving {
     pub drivers: BTreeMap<u32, Serial>,
     /// Each rider with its object, and its offset from the object's position.
     pub riders: BTreeMap<Handle, (u32, Glide)>,
+    /// The velocity at which each rider has walked on its object in the last step, unless it stood.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub strolls: BTreeMap<Handle, Vec2>,
 }
 
 #[derive(Copy, Clone, Serialize, Deserialize)]

@@ -309,7 +309,7 @@ impl Goals<'_> {
         let until = self.shared.state.step + steps;
         self.crowd.member(agent).doing = Doing::Timed { until, name, serves };
         if let Some(name) = name {
-            self.tables.note_action(self.shared, self.log, agent, name, true);
+            self.tables.note_action(self.shared, self.log, agent, name, Some(steps));
         }
         until
     }

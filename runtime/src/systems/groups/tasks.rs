@@ -25,7 +25,7 @@ impl Members<'_> {
         match std::mem::take(&mut self.crowd.member(agent).doing) {
             Doing::Timed { name, serves, .. } => {
                 if let Some(name) = name {
-                    self.tables.note_action(self.shared, self.log, agent, name, false);
+                    self.tables.note_action(self.shared, self.log, agent, name, None);
                 }
                 if let Some(place) = serves {
                     self.free_point(agent, place);

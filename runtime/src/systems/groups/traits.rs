@@ -203,7 +203,7 @@ impl Members<'_> {
     pub fn change_posture(&mut self, agent: Handle, old: Option<u32>, new: Option<u32>) {
         for (name, begins) in [(old, false), (new, true)].into_iter().filter(|_| old != new) {
             if let Some(name) = name {
-                self.tables.note_action(self.shared, self.log, agent, name, begins);
+                self.tables.note_action(self.shared, self.log, agent, name, begins.then_some(0));
             }
         }
     }

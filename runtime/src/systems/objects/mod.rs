@@ -3,6 +3,7 @@
 //! A process sleeps until something wakes it, so an idle object costs nothing.
 
 pub mod ground;
+pub mod hands;
 pub mod interactions;
 pub mod jams;
 pub mod lifecycle;

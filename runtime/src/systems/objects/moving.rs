@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crowdc_compiler::objects::{Footprint, state};
 use crowdc_motion::Area;
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 
 use crate::layout::area_of;
 use crate::state::handle::Handle;
@@ -106,8 +106,22 @@ impl Mechanics<'_> {
         }
     }
 
+    fn move_legs_of_riders(&mut self) {
+        let (step, dt) = (self.shared.state.step, self.shared.program.scene.dt);
+        let moving = &mut self.objects.moving;
+        moving.strolls.clear();
+        for (&rider, (_, offset)) in &moving.riders {
+            let velocity = ((offset.at(step) - offset.at(step.saturating_sub(1))).truncate() / dt).as_vec2();
+            if velocity != Vec2::ZERO {
+                moving.strolls.insert(rider, velocity);
+                self.shared.motion.move_legs(rider.slot(), velocity.length());
+            }
+        }
+    }
+
     pub fn move_things(&mut self) {
         self.clear_paths();
+        self.move_legs_of_riders();
         let shared = &self.shared;
         let moving = &mut self.objects.moving;
         let mut changed = Vec::new();

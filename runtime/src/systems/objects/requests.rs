@@ -31,16 +31,25 @@ impl Mechanics<'_> {
             }
             _ => process.waiting_since = None,
         }
+        match ask {
+            Ask::GoTo | Ask::GoToLine => self.end_gestures(agent),
+            Ask::Watch | Ask::Acquire | Ask::AcquireAny => self.lower_hands(agent),
+            Ask::Reach => self.reach(agent, object, words),
+            Ask::Hold => self.hold(agent, object, words),
+            Ask::Posture => self.take_posture(agent, words[0] as u32),
+            _ => {}
+        }
+        let process = self.objects.process(serial);
         let spot = || DVec3::from([0, 1, 2].map(|axis| f64::from_bits(words[axis])));
         let steps = match ask {
             Ask::Wait => words[0],
-            Ask::Wrote => 0,
+            Ask::Wrote | Ask::Reach | Ask::Hold | Ask::Posture => 0,
             Ask::Gesture => {
                 if agent != Handle::NONE {
                     let name = words[0] as u32;
                     process.awaiting = Awaiting::Gesture(name);
                     let is_turned = process.facing.is_some();
-                    self.tables.note_action(self.shared, self.log, agent, name, true);
+                    self.tables.note_action(self.shared, self.log, agent, name, Some(words[1]));
                     if !is_turned {
                         self.shared.face_toward(agent, self.shared.object_location(object).position);
                     }
@@ -205,7 +214,7 @@ impl Mechanics<'_> {
         let agent = process.agent;
         process.walk = None;
         match std::mem::replace(&mut process.awaiting, Awaiting::Nothing) {
-            Awaiting::Gesture(name) => self.tables.note_action(self.shared, self.log, agent, name, false),
+            Awaiting::Gesture(name) => self.tables.note_action(self.shared, self.log, agent, name, None),
             Awaiting::Change => {
                 let site = &mut self.objects.sites[object as usize];
                 site.watchers.remove(&serial);

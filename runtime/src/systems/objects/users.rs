@@ -125,6 +125,7 @@ impl Mechanics<'_> {
         if process.has_attached && ending != Ending::Done {
             self.set_ride(agent, None);
         }
+        self.end_gestures(agent);
         // Orders that it held up count now.
         self.objects.unsettled.extend((ending != Ending::Underway).then_some(agent));
         self.lead_body(agent);

@@ -1,0 +1,211 @@
+//! What never moves: floors, walls, obstacles, stairs, and a level's own mesh.
+
+use glam::DVec2;
+use i_overlay::core::fill_rule::FillRule;
+use i_overlay::core::overlay_rule::OverlayRule;
+use i_overlay::float::simplify::SimplifyShape;
+use i_overlay::float::single::SingleFloatOverlay;
+use i_overlay::mesh::outline::offset::OutlineOffset;
+use i_overlay::mesh::style::{LineJoin, OutlineStyle};
+
+use super::solid::{Shape, Solid};
+use crate::figures::stage::{Stage, landmarks};
+use crate::figures::terrain::Flight;
+use crate::{Polygon, Scene, World};
+
+/// Sizes, in metres. A wall is lower where the next floor is.
+const WALL_HEIGHT: f64 = 2.6;
+const WALL_THICKNESS: f64 = 0.15;
+const SLAB: f64 = 0.2;
+const BALUSTRADE_HEIGHT: f64 = 0.95;
+const BALUSTRADE_THICKNESS: f64 = 0.06;
+/// An open plane is drawn this far beyond all that is on it.
+const MARGIN: f64 = 150.0;
+
+const FLOOR_COLOUR: [u8; 3] = [198, 194, 186];
+const WALL_COLOUR: [u8; 3] = [232, 229, 222];
+const OBSTACLE_COLOUR: [u8; 3] = [176, 178, 182];
+const STAIRS_COLOUR: [u8; 3] = [170, 165, 156];
+const ESCALATOR_COLOUR: [u8; 3] = [92, 98, 108];
+
+pub struct Piece {
+    pub name: String,
+    pub solid: Solid,
+    /// The height of the floor that it belongs to.
+    pub storey: f64,
+    /// Whether it stands on level ground and hides what is behind it, so that a viewer may cut it down.
+    pub is_wall: bool,
+}
+
+/// A level's own mesh is left out if it has more triangles than `most_scenery`.
+pub fn building(world: &World, stage: Stage, most_scenery: usize) -> Vec<Piece> {
+    let scene = world.scene();
+    let flights: Vec<_> = scene.stairs().map(|stairs| Flight::of(scene, stairs)).collect();
+    let mut pieces = Vec::new();
+    for floor in 0..scene.floors().len() {
+        pieces.extend(Storey { world, stage, flights: &flights, floor }.pieces());
+    }
+    for (stairs, flight) in scene.stairs().zip(&flights) {
+        let solid = flight_of_stairs(flight, stage, stairs.is_escalator);
+        pieces.push(Piece { name: stairs.name.into(), solid, storey: flight.foot.z, is_wall: false });
+    }
+    let scenery = &scene.program().scene.scenery;
+    if scenery.len() <= most_scenery {
+        let mut solid = Solid::of_colour(FLOOR_COLOUR);
+        scenery.iter().for_each(|&triangle| solid.add_triangle(stage, triangle));
+        pieces.push(Piece { name: "level".into(), solid, storey: f64::MIN, is_wall: false });
+    }
+    pieces.retain(|piece| !piece.solid.triangles.is_empty());
+    pieces
+}
+
+struct Storey<'a> {
+    world: &'a World,
+    stage: Stage,
+    flights: &'a [Flight],
+    floor: usize,
+}
+
+fn rings_of(polygon: &Polygon) -> Shape {
+    std::iter::once(polygon.outline.to_vec()).chain(polygon.holes.iter().cloned()).collect()
+}
+
+fn without(shapes: Vec<Shape>, cut: Vec<Shape>) -> Vec<Shape> {
+    if cut.is_empty() || shapes.is_empty() {
+        shapes
+    } else {
+        shapes.overlay(&cut, OverlayRule::Difference, FillRule::NonZero)
+    }
+}
+
+/// A strip of a flight, between those distances along it and to its left.
+fn strip(flight: &Flight, [from, to]: [f64; 2], [right, left]: [f64; 2]) -> Shape {
+    let corners = [(from, right), (to, right), (to, left), (from, left)];
+    vec![corners.map(|(along, left)| flight.point(along, left, 0.0).truncate().into()).into()]
+}
+
+impl Storey<'_> {
+    fn scene(&self) -> Scene<'_> {
+        self.world.scene()
+    }
+
+    fn pieces(&self) -> [Piece; 3] {
+        let floor = &self.scene().program().scene.floors[self.floor];
+        let piece = |name: &str, solid, is_wall: bool| Piece {
+            name: format!("{name} {}", floor.number),
+            solid,
+            storey: if floor.is_uneven() { f64::MIN } else { floor.height },
+            is_wall: is_wall && !floor.is_uneven(),
+        };
+        let walkable = self.walkable();
+        [
+            piece("walls", self.walls(&walkable), true),
+            piece("obstacles", self.obstacles(), true),
+            piece("floor", self.ground(walkable), false),
+        ]
+    }
+
+    /// The walkable areas, merged. It is empty for an open plane.
+    fn walkable(&self) -> Vec<Shape> {
+        let floor = self.scene().floors().nth(self.floor);
+        let polygons = floor.iter().flat_map(|floor| &floor.walkable);
+        let shapes: Vec<Shape> =
+            polygons.flat_map(|it| rings_of(it).simplify_shape(FillRule::EvenOdd)).collect();
+        if shapes.len() > 1 { shapes.simplify_shape(FillRule::NonZero) } else { shapes }
+    }
+
+    fn wall_height(&self) -> f64 {
+        let floors = &self.scene().program().scene.floors;
+        let gaps =
+            floors.iter().filter(|it| !it.is_uneven()).map(|it| it.height - floors[self.floor].height - SLAB);
+        gaps.filter(|&gap| gap > 1.8).fold(WALL_HEIGHT, f64::min)
+    }
+
+    fn ground(&self, mut walkable: Vec<Shape>) -> Solid {
+        let floor = &self.scene().program().scene.floors[self.floor];
+        let mut solid = Solid::of_colour(FLOOR_COLOUR);
+        if floor.walkable.is_empty() {
+            let [least, most] = landmarks(self.world).unwrap_or_default();
+            let (least, most) = (least - MARGIN, most + MARGIN);
+            walkable = vec![vec![vec![least.into(), [most.x, least.y], most.into(), [least.x, most.y]]]];
+        }
+        let stairwells = self.flights.iter().filter(|flight| flight.floors[1] == self.floor);
+        let mut cut: Vec<_> =
+            stairwells.map(|it| strip(it, [0.0, it.length], [-it.half_width, it.half_width])).collect();
+        for facet in floor.relief.iter().flat_map(|relief| &relief.facets) {
+            if facet.owner as usize == self.floor {
+                solid.add_triangle(self.stage, facet.corners);
+            }
+            cut.extend((!floor.is_uneven()).then(|| vec![facet.ring().map(Into::into).into()]));
+        }
+        if !floor.is_uneven() {
+            for shape in without(walkable, cut) {
+                solid.add_prism(self.stage, &shape, |_| [floor.height - SLAB, floor.height]);
+            }
+        }
+        solid
+    }
+
+    /// They stand outside the walkable areas, and leave the mouths of stairs open. Ramps and meshes have none.
+    fn walls(&self, walkable: &[Shape]) -> Solid {
+        let floor = &self.scene().program().scene.floors[self.floor];
+        let mut solid = Solid::of_colour(WALL_COLOUR);
+        if floor.relief.is_some() || walkable.is_empty() {
+            return solid;
+        }
+        let grown =
+            walkable.to_vec().outline(&OutlineStyle::new(WALL_THICKNESS).line_join(LineJoin::Miter(0.5)));
+        let flights = self.flights.iter().filter(|flight| flight.floors.contains(&self.floor));
+        let mouths = flights.map(|it| {
+            strip(it, [-WALL_THICKNESS, it.length + WALL_THICKNESS], [-it.half_width, it.half_width])
+        });
+        let heights = [floor.height - SLAB, floor.height + self.wall_height()];
+        for shape in without(grown, walkable.iter().cloned().chain(mouths).collect()) {
+            solid.add_prism(self.stage, &shape, |_| heights);
+        }
+        solid
+    }
+
+    fn obstacles(&self) -> Solid {
+        let floor = &self.scene().program().scene.floors[self.floor];
+        let mut solid = Solid::of_colour(OBSTACLE_COLOUR);
+        let mut low = floor.low_obstacles.iter().peekable();
+        let usual = self.wall_height();
+        for (index, obstacle) in floor.obstacles.iter().enumerate() {
+            // One that lay flat in the floor would flicker.
+            let tall = low.next_if(|low| low.0 == index).map_or(usual, |low| low.1.max(0.01));
+            let shape: Shape = std::iter::once(&obstacle.outline).chain(&obstacle.holes).cloned().collect();
+            solid.add_prism(self.stage, &shape, |corner| {
+                [-SLAB / 2.0, tall].map(|it| floor.height_at(corner.into()) + it)
+            });
+        }
+        solid
+    }
+}
+
+fn flight_of_stairs(flight: &Flight, stage: Stage, is_escalator: bool) -> Solid {
+    let mut solid = Solid::of_colour(if is_escalator { ESCALATOR_COLOUR } else { STAIRS_COLOUR });
+    let (half, whole) = (flight.half_width, [0.0, flight.length]);
+    let line = |corner: DVec2| {
+        flight.foot.z + flight.rise * (corner - flight.foot.truncate()).dot(flight.upward) / flight.length
+    };
+    match flight.treads.map(f64::from) {
+        Some(treads) => {
+            for tread in 0..treads as u32 {
+                let [from, middle, to] = [0.0, 0.5, 1.0].map(|part| (f64::from(tread) + part) / treads);
+                let top = flight.foot.z + middle * flight.rise;
+                let shape = strip(flight, [from, to].map(|share| share * flight.length), [-half, half]);
+                solid.add_prism(stage, &shape, |corner| [line(corner) - 2.0 * SLAB, top]);
+            }
+        }
+        None => solid.add_prism(stage, &strip(flight, whole, [-half, half]), |it| {
+            [line(it) - 2.0 * SLAB, line(it) + 0.002]
+        }),
+    }
+    for across in [[-half - BALUSTRADE_THICKNESS, -half], [half, half + BALUSTRADE_THICKNESS]] {
+        solid.add_prism(stage, &strip(flight, whole, across), |it| {
+            [line(it) - 2.0 * SLAB, line(it) + BALUSTRADE_HEIGHT]
+        });
+    }
+    solid
+}

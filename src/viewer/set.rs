@@ -1,0 +1,58 @@
+//! Describes the set, as the JSON that `page/3d/types.js` calls `SetData`.
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+
+use super::figures::{indices, normals, points};
+use super::scene::list;
+use crate::World;
+use crate::figures::set::{Prop, PropKind, Solid, building, props_of};
+use crate::figures::stage::Stage;
+
+/// Of a level's mesh with more triangles, the page gets only the ground.
+const MOST_SCENERY: usize = 200_000;
+
+pub fn describe(world: &World) -> Value {
+    let stage = Stage::of(world);
+    let pieces = list(
+        building(world, stage, MOST_SCENERY),
+        |piece| json!({ "solid": solid(&piece.solid), "storey": piece.storey, "isWall": piece.is_wall }),
+    );
+    // Objects that look alike share a model.
+    let (mut models, mut numbers) = (Vec::new(), FxHashMap::default());
+    let model_of = list(world.objects(), |object| {
+        let model = list(props_of(&object), prop);
+        let number = numbers.entry(model.to_string()).or_insert_with(|| {
+            models.push(model);
+            models.len() - 1
+        });
+        (*number).into()
+    });
+    json!({ "origin": stage.origin, "pieces": pieces, "models": models, "modelOf": model_of })
+}
+
+fn solid(solid: &Solid) -> Value {
+    json!({
+        "colour": solid.material().colour,
+        "positions": points(solid.positions.iter().copied()),
+        "normals": normals(solid.normals.iter().map(|&normal| (normal, 0))),
+        "triangles": indices(solid.triangles.as_flattened().iter().copied(), solid.positions.len()),
+    })
+}
+
+fn prop(prop: Prop) -> Value {
+    let (kind, index) = match prop.kind {
+        PropKind::Footprint(index) => ("footprint", index),
+        PropKind::Part(index) => ("part", index),
+        PropKind::Shape(index) => ("shape", index),
+    };
+    let [least, most] = prop.solid.bounds();
+    json!({
+        "kind": kind,
+        "index": index,
+        "solid": solid(&prop.solid),
+        "centre": least.midpoint(most),
+        "isOnlyHeld": prop.is_only_held,
+        "frames": list(prop.frames, points),
+    })
+}
