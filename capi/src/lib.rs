@@ -4,6 +4,7 @@
 //! its type and its count say, and each handle is one that has been given out and not freed.
 #![allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
 
+mod bodies;
 mod builders;
 mod control;
 mod interpolator;
@@ -17,6 +18,7 @@ mod stopped;
 mod value;
 mod world;
 
+pub use bodies::*;
 pub use builders::*;
 pub use control::*;
 pub use interpolator::*;

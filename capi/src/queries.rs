@@ -5,6 +5,7 @@ use std::ptr;
 
 use crowdc::Happening;
 
+use crate::bodies::{BodyState, Rotation};
 use crate::level::Loss;
 use crate::names::{Names, RecentNames};
 use crate::status::{Outcome, Status, lend_text, non_null, text};
@@ -51,7 +52,7 @@ pub struct Part {
     pub name: *const c_char,
     pub item: u32,
     pub is_shown: bool,
-    /// How far it has been moved, in the object's own coordinates.
+    /// How far it has been moved, in the object's own coordinates. crowdc_part_rotations has its turns about any axis.
     pub translation: [f64; 3],
     pub degrees: f64,
 }
@@ -89,7 +90,7 @@ pub struct Event {
 /// All that a world has given pointers to.
 #[derive(Default)]
 pub(crate) struct Lent {
-    names: Names,
+    pub names: Names,
     agents: Vec<Agent>,
     activities: Vec<Activity>,
     states: Vec<State>,
@@ -101,6 +102,8 @@ pub(crate) struct Lent {
     events: Vec<Event>,
     /// Groups come and go, so the names in events are not kept for good.
     event_texts: Vec<CString>,
+    pub body_states: Vec<BodyState>,
+    pub rotations: Vec<Rotation>,
     pub value_contents: Contents,
     pub snapshot: Vec<u8>,
     pub printed: CString,

@@ -93,6 +93,40 @@ static void reads(CrowdcWorld *world) {
     TRUE(strcmp(printed, "11\n11\n11\n") == 0);
 }
 
+static void shows_bodies(void) {
+    CrowdcScripts *scripts = crowdc_scripts_new();
+    CrowdcProgram *program = NULL;
+    CrowdcWorld *world = NULL;
+    OK(crowdc_scripts_add_text(scripts, "a.sobj",
+                               "OBJECT stall\n PART pear (0 1 0) (0.1 1 0.1)\n GESTURE pick DURATION 1 AT (0.5 1.2 0) HAND pinch\n"
+                               "COMMAND tip PART pear ROTATE 180 AXIS (1 0 0)\n BEHAVIOR buy\n DoCommand tip\n"
+                               "HandOver pear LeftHand\n DoGesture pick RightHand\n END\n END\n"));
+    OK(crowdc_scripts_add_text(scripts, "a.vic", "WALKABLE (0 0) (9 9) SOBJ corner OF stall POSITION (3 4)"));
+    OK(crowdc_compile(scripts, &program));
+    OK(crowdc_world_new(program, NULL, &world));
+    uint64_t id;
+    OK(crowdc_spawn_player(world, 3, 3, 0, &id));
+    OK(crowdc_interact(world, id, "corner", NULL, NULL, 0));
+    const CrowdcBodyState *states;
+    size_t count;
+    int steps = 0;
+    do {
+        OK(crowdc_step(world));
+        OK(crowdc_body_states(world, &states, &count));
+    } while (states->clip == NULL && ++steps < 50);
+    const CrowdcHand *left = &states->hands[0], *right = &states->hands[1];
+    TRUE(count == 1 && states->id == id && strcmp(states->clip, "pick") == 0 && states->clip_length == 1);
+    TRUE(right->target == CROWDC_HAND_TARGET_POINT && right->shape == CROWDC_HAND_SHAPE_PINCH && right->holds == NULL);
+    TRUE(right->point[0] == 3.5 && right->point[1] == 4 && right->point[2] == 1.2 && states->has_gaze);
+    TRUE(left->target == CROWDC_HAND_TARGET_NONE && strcmp(left->holds, "pear") == 0 && strcmp(left->object, "corner") == 0);
+    const CrowdcRotation *rotations;
+    OK(crowdc_part_rotations(world, &rotations, &count));
+    TRUE(count == 1 && rotations->quaternion[0] * rotations->quaternion[0] > 0.999);
+    crowdc_world_free(world);
+    crowdc_program_free(program);
+    crowdc_scripts_free(scripts);
+}
+
 static void passes_lists(CrowdcWorld *world) {
     CrowdcValue words, back;
     words.kind = CROWDC_KIND_TEXT;
@@ -303,6 +337,7 @@ int main(void) {
     OK(crowdc_world_new(program, settings, &world));
     current = world;
     reads(world);
+    shows_bodies();
     passes_lists(world);
     steers(world);
     plays(world);

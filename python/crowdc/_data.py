@@ -142,6 +142,37 @@ class Agent(Fields):
     is_waiting: bool
 
 
+class Hand(Fields):
+    """Where a hand reaches, from the second `start` on and for `length` seconds, and the part that it `holds`."""
+
+    target: list[float] | Literal["mouth", "ahead"] | None
+    shape: Literal["grasp", "point", "pinch", "flat", "fist"] | None
+    start: float | None
+    length: float | None
+    holds: str | None
+    object: str | None
+    item: int | None
+
+
+class BodyState(Fields):
+    """What an agent's body is doing. Times are seconds since step 0, and points are x, y and height."""
+
+    id: AgentId
+    character: str | None
+    clip: str | None
+    clip_start: float | None
+    clip_length: float | None
+    posture: str | None
+    mood: float
+    """Its group's emotion, from -1 for the lowest to 1 for the highest."""
+    gait_phase: float
+    """How far its legs are through a cycle of two steps. The left heel strikes at 0."""
+    gait_velocity: list[float]
+    gaze: list[float] | None
+    left_hand: Hand
+    right_hand: Hand
+
+
 @dataclass(frozen=True)
 class Player:
     """Who moves a player, and whether the host's latest request was refused, has failed or was cancelled."""
@@ -158,6 +189,8 @@ class Part(Fields):
     is_shown: bool
     translation: list[float]
     degrees: float
+    rotation: list[float]
+    """All its turns about the object's origin, as a quaternion: x, y, height, and then the real part."""
     outline: list[list[float]]
 
 

@@ -9,10 +9,12 @@ from ._bodies import Bodies
 from ._data import (
     Agent,
     AgentId,
+    BodyState,
     Event,
     Floats,
     Footprint,
     Group,
+    Hand,
     Object,
     Part,
     Player,
@@ -237,6 +239,15 @@ class World(Bodies):
 
         kinds, indices = self._native.activities()
         return [tuple(names) for names in kinds], np.frombuffer(indices, "int64")
+
+    def body_states(self) -> list[BodyState]:
+        """What everyone's body is doing, in the order of their `ids`."""
+        return [
+            BodyState(
+                it, id=AgentId(it["id"]), left_hand=Hand(it["left_hand"]), right_hand=Hand(it["right_hand"])
+            )
+            for it in self._native.data("body_states")
+        ]
 
     @property
     def agents(self) -> pd.DataFrame:

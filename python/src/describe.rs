@@ -2,8 +2,13 @@
 //! goes by its number, as in a script.
 
 use crowdc::report::plan_svg;
-use crowdc::{AgentView, Diagnostic, Island, Object, Polygon, Report, Scene, Summary, Trouble, Venue, World};
+use crowdc::{
+    AgentView, Diagnostic, Hand, HandTarget, Island, Object, Polygon, Report, Scene, Summary, Trouble, Venue,
+    World,
+};
 use serde_json::{Value, json};
+
+use crate::agents::by_id;
 
 pub fn diagnostics(all: &[Diagnostic]) -> Value {
     let describe = |found: &Diagnostic| {
@@ -124,11 +129,42 @@ pub fn agent(scene: Scene, agent: AgentView) -> Value {
     })
 }
 
+pub fn body_states(world: &World) -> Value {
+    let scene = world.scene();
+    let (objects, characters) = (Vec::from_iter(scene.objects()), Vec::from_iter(scene.characters()));
+    let rows = world.agent_views().map(|view| {
+        let state = view.body_state();
+        let [left, right] = state.hands.map(|it| hand(it, &objects));
+        let fields = json!({
+            "id": state.id, "character": view.character().map(|index| characters[index]),
+            "clip": state.clip.map(|it| it.name), "clip_start": state.clip.map(|it| it.start),
+            "clip_length": state.clip.and_then(|it| it.length), "posture": state.posture, "mood": f64::from(state.mood),
+            "gait_phase": f64::from(state.gait_phase), "gait_velocity": state.gait_velocity.map(f64::from),
+            "gaze": state.gaze, "left_hand": left, "right_hand": right,
+        });
+        (state.id, fields)
+    });
+    by_id(rows).into()
+}
+
+fn hand(Hand { reach, holds, .. }: Hand, objects: &[&str]) -> Value {
+    let target = reach.map(|reach| match reach.target {
+        HandTarget::Point(point) => json!(point),
+        HandTarget::Mouth => json!("mouth"),
+        HandTarget::Ahead => json!("ahead"),
+    });
+    json!({
+        "target": target, "shape": reach.map(|it| format!("{:?}", it.shape).to_lowercase()),
+        "start": reach.map(|it| it.start), "length": reach.map(|it| it.length), "holds": holds.map(|it| it.part),
+        "object": holds.and_then(|it| Some(objects[it.object?])), "item": holds.map(|it| it.item),
+    })
+}
+
 pub fn object(object: Object) -> Value {
     let parts = object.parts.iter().map(|part| {
         json!({
             "name": part.name, "item": part.item, "is_shown": part.is_shown, "translation": part.translation,
-            "degrees": part.degrees, "outline": part.outline,
+            "degrees": part.degrees, "rotation": part.rotation, "outline": part.outline,
         })
     });
     let footprints = object.footprints.iter().map(|footprint| {

@@ -279,6 +279,7 @@ impl World {
                 "scene" => describe::scene(world.scene()),
                 "names" => json!(world.scene().names()),
                 "objects" => world.objects().map(describe::object).collect(),
+                "body_states" => describe::body_states(world),
                 "served" => describe::served(world),
                 "plan" => describe::plan(world),
                 "pieces" => json!(Vec::from_iter(world.pieces())),

@@ -16,7 +16,7 @@ pub fn parse(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> Sha
 #[test]
 fn frames() {
     let frames = vec![vec![[0.0; 3], [1.0, 0.5, -0.2]], vec![[0.0; 3], [1.0; 3]]];
-    assert_eq!(read(parse, SAMPLE), (Shape { frames }, vec![]));
+    assert_eq!(read(parse, SAMPLE), (Shape { frames, triangles: vec![] }, vec![]));
 }
 
 #[test]

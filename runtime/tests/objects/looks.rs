@@ -40,7 +40,7 @@ fn parts_and_shapes_follow_their_commands() {
             let chest = world.objects().next().unwrap();
             let [lid, first, second] = &chest.parts()[..] else { panic!("it has three parts") };
             assert_eq!((chest.name(), chest.axis()), ("c", [0.0, 1.0]));
-            assert_eq!((lid.name, lid.outline.len(), lid.outline[2]), ("lid", 4, [2.0, 1.0]));
+            assert_eq!((lid.name, lid.form.outline.len(), lid.form.outline[2]), ("lid", 4, [2.0, 1.0]));
             assert_eq!(
                 (first.is_shown, second.is_shown, second.name, second.item),
                 (false, true, "coins", 1)

@@ -22,6 +22,9 @@ pub struct ShotPaths {
     /// Write the set and the animated crowd as USD text, with UsdSkel
     #[arg(long, value_name = "FILE")]
     pub usd: Option<PathBuf>,
+    /// Make the people of the USD file no instances, for Blender, which cannot animate those
+    #[arg(long, requires = "usd")]
+    no_instances: bool,
     /// The frames a second of a shot, which need not divide the step [default: 24]
     #[arg(long, value_name = "N", requires = "shot")]
     fps: Option<f64>,
@@ -61,6 +64,7 @@ impl ShotPaths {
             let shot = Shot::new(format, self.fps.unwrap_or(USUAL_FPS))
                 .map_err(|why| output_error(why.to_string()))?;
             let shot = shot.span(self.span.clone().unwrap_or(0.0..=f64::INFINITY));
+            let shot = if self.no_instances { shot.without_instances() } else { shot };
             // The system's temporary folder may be in memory.
             let is_pipe = path.exists() && !path.is_file();
             Ok((path.clone(), if is_pipe { shot } else { shot.spool_in(folder_of(path)) }))

@@ -58,6 +58,7 @@ pub struct Shot {
     fps: f64,
     span: RangeInclusive<f64>,
     max_bytes: u64,
+    has_instances: bool,
     folder: PathBuf,
     /// The second of the first frame, and the number of the next frame, which is negative during the rehearsal.
     start: f64,
@@ -79,7 +80,18 @@ impl Shot {
         }
         let max_bytes = if format == Format::Gltf { 500_000_000 } else { 4_000_000_000 };
         let (span, folder) = (0.0..=f64::INFINITY, std::env::temp_dir());
-        Ok(Shot { format, fps, span, max_bytes, folder, start: 0.0, next: 0, take: None, failure: None })
+        Ok(Shot {
+            format,
+            fps,
+            span,
+            max_bytes,
+            has_instances: true,
+            folder,
+            start: 0.0,
+            next: 0,
+            take: None,
+            failure: None,
+        })
     }
 
     /// Keeps only those seconds of the run. The file's own time begins at the first of them.
@@ -92,6 +104,12 @@ impl Shot {
     #[must_use]
     pub fn max_bytes(self, bytes: u64) -> Shot {
         Shot { max_bytes: bytes.min(self.max_bytes), ..self }
+    }
+
+    /// Has the people of a USD file refer to their meshes without being instances, which Blender cannot animate.
+    #[must_use]
+    pub fn without_instances(self) -> Shot {
+        Shot { has_instances: false, ..self }
     }
 
     /// Puts the temporary file in that folder, in place of the system's. It grows to about twice the size of a GLB.
@@ -116,7 +134,7 @@ impl Shot {
             Format::Glb | Format::Gltf => {
                 Ok(gltf::write(take, self.fps, self.format == Format::Glb, writer)?)
             }
-            Format::Usd => Ok(usd::write(take, self.fps, writer)?),
+            Format::Usd => Ok(usd::write(take, self.fps, self.has_instances, writer)?),
         }
     }
 

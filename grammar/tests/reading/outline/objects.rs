@@ -50,6 +50,12 @@ impl Outline<'_> {
         }
     }
 
+    fn form(&self, form: &Form) -> String {
+        let spots = part("at", form.spots.as_ref().map(|points| self.points(points, false)));
+        let look = flag("round", form.is_round) + &self.option("colour", &form.colour);
+        self.points(&form.outline, form.is_fixed) + &self.option("tall", &form.tall) + &spots + &look
+    }
+
     fn member(&self, member: &Member) -> String {
         use Member::*;
         match member {
@@ -72,17 +78,27 @@ impl Outline<'_> {
                 let facing = part("facing", orientations.as_ref().map(|points| self.points(points, false)));
                 format!("pos {} {}{facing}", self.declared(declared), self.points(points, *is_fixed))
             }
-            Part { declared, outline } => {
-                let outline = outline.as_ref().map(|points| self.points(points, false));
+            Part { declared, form } => {
+                let outline = form.as_ref().map(|form| self.form(form));
                 format!("part {}{}", self.declared(declared), part("outline", outline))
             }
-            Gesture { declared, seconds } => {
-                format!("gesture {}{}", self.declared(declared), self.option("seconds", seconds))
+            Gesture { declared, seconds, target, shape, posture } => {
+                let hand = self.option("at", target) + &part("hand", names(shape.as_slice()));
+                let posture = part("posture", names(posture.as_slice()));
+                format!(
+                    "gesture {}{}{hand}{posture}",
+                    self.declared(declared),
+                    self.option("seconds", seconds)
+                )
             }
             Command { declared, part, movement, seconds } => {
                 let movement = match *movement {
                     Movement::Translate(id) => self.option("translate", &Some(id)),
-                    Movement::Rotate(id) => self.option("rotate", &Some(id)),
+                    Movement::Rotate { degrees, hinge, axis } => {
+                        self.option("rotate", &Some(degrees))
+                            + &self.option("about", &hinge)
+                            + &self.option("axis", &axis)
+                    }
                 };
                 let (name, part) = (self.declared(declared), self.values(&[*part]));
                 format!("command {name} {part}{movement}{}", self.option("seconds", seconds))
@@ -153,6 +169,9 @@ impl Outline<'_> {
             GotoLine(thing) => with("GotoLine", &[], thing),
             DoGesture { gesture, hand } => with("DoGesture", &[gesture, hand], None),
             MoveHand { target, hand } => with("MoveHand", &[target, hand], None),
+            HandOver(part, hand) => with("HandOver", &[part, hand], None),
+            TakeBack(part, hand) => with("TakeBack", &[part, hand], None),
+            EmptyHand(hand) => with("EmptyHand", &[hand], None),
             DoCommand(command) => with("DoCommand", &[command], None),
             ChangeShape { shape, value, seconds } => with("ChangeShape", &[shape, value], seconds),
             Wait(seconds) => with("Wait", &[seconds], None),

@@ -70,6 +70,7 @@ impl Outline<'_> {
                     self.option("tall", *tall)
                 )
             }
+            Item::Character(character) => self.character(character),
             Item::Stairs(stairs) => self.stairs(stairs),
             Item::Object(object) => self.object(object),
             Item::Scenario(machine) => format!("scenario {}", call(&self.0.expressions, machine)),
@@ -107,6 +108,22 @@ impl Outline<'_> {
             ]
             .concat(),
         }
+    }
+
+    fn character(&self, it: &Character) -> String {
+        let pairs =
+            |all: &[(Name, Name)]| join(all, ", ", |(ours, theirs)| format!("{}={}", ours.text, theirs.text));
+        let walks = join(&it.walks, ", ", |(clip, speed)| clip.text.clone() + &self.option("at", *speed));
+        let clauses = [
+            ("plays", names(&it.plays)),
+            ("stands", text(&it.stands)),
+            ("walks", walks),
+            ("clip", pairs(&it.clips)),
+            ("bone", pairs(&it.bones)),
+            ("hides", names(&it.hides)),
+        ];
+        let clauses = join(&clauses, "", |(label, value)| part(label, value.clone()));
+        format!("character {} {}{}{clauses}", it.name.text, it.file.path, self.option("tall", it.tall))
     }
 
     fn place(&self, place: &Place) -> String {

@@ -74,7 +74,13 @@ fn write_surface(
         [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick).unwrap_or_default());
     text.array("float3[] extent", extent, Text::point, "");
     text.array("point3f[] points", positions.iter().copied(), Text::point, "");
-    if !normals.is_empty() {
+    if normals.is_empty() {
+        let faces = triangles.iter().map(|triangle| {
+            let [a, b, c] = triangle.map(|corner| positions[corner as usize]);
+            (b - a).cross(c - a).normalize_or(Vec3::Y)
+        });
+        text.array("normal3f[] normals", faces, Text::point, " (interpolation = \"uniform\")");
+    } else {
         text.array("normal3f[] normals", normals.iter().copied(), Text::point, BY_VERTEX);
     }
     text.array("int[] faceVertexCounts", triangles.iter().map(|_| 3), Text::integer, "");

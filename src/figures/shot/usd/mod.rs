@@ -44,7 +44,7 @@ pub fn textures(take: &Take) -> Vec<(String, &[u8])> {
     images.map(|image| (path_of(image), &image.bytes[..])).collect::<BTreeMap<_, _>>().into_iter().collect()
 }
 
-pub fn write(take: &mut Take, fps: f64, mut writer: impl Write) -> io::Result<()> {
+pub fn write(take: &mut Take, fps: f64, has_instances: bool, mut writer: impl Write) -> io::Result<()> {
     let mut text = Text::new();
     let (origin, last) = (take.poser.stage.origin, take.frames - 1);
     _ = writeln!(
@@ -91,6 +91,7 @@ def Xform "Shot" {{"#,
             &paths[person.figure],
             Records::new(&bytes, figure),
             take.frames,
+            has_instances,
         );
         drain(&mut text, BUFFER)?;
     }
@@ -133,26 +134,36 @@ fn write_figures(text: &mut Text, take: &Take) {
     text.push("}\n");
 }
 
-fn write_visibility(text: &mut Text, keys: impl IntoIterator<Item = (u32, bool)>) {
+/// What is hidden has no size either, since Blender reads no changes of visibility.
+fn write_presence(text: &mut Text, scale: f32, keys: impl IntoIterator<Item = (u32, bool)>) {
     let mut keys = Vec::from_iter(keys);
     keys.dedup_by_key(|key| key.1);
-    if keys.iter().any(|key| !key.1) {
-        text.samples("token visibility", keys, |text, is_shown| {
-            text.push(if is_shown { "\"inherited\"" } else { "\"invisible\"" })
-        });
+    if keys.iter().all(|key| key.1) {
+        _ = writeln!(text, "float3 xformOp:scale = ({scale}, {scale}, {scale})");
+        return;
     }
+    text.samples("token visibility", keys.iter().copied(), |text, is_shown| {
+        text.push(if is_shown { "\"inherited\"" } else { "\"invisible\"" })
+    });
+    let changes = keys[1..].iter().flat_map(|&(frame, is_shown)| [(frame - 1, !is_shown), (frame, is_shown)]);
+    let sizes: BTreeMap<_, _> = keys[..1].iter().copied().chain(changes).collect();
+    text.samples("float3 xformOp:scale", sizes, |text, is_shown| {
+        text.point(Vec3::splat(if is_shown { scale } else { 0.0 }))
+    });
 }
 
 fn write_prop(text: &mut Text, names: &mut Names, track: &PropTrack, prop: &Prop, bytes: &[u8]) {
     open_solid(text, names, &track.name, &prop.solid);
     let keys = keys_in(bytes).chain((track.keys == 0).then_some((0, track.first)));
-    text.push("uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\"]\n");
+    text.push(
+        "uniform token[] xformOpOrder = [\"xformOp:translate\", \"xformOp:orient\", \"xformOp:scale\"]\n",
+    );
     text.samples("float3 xformOp:translate", keys.clone(), |text, it| text.point(it.transform.translation));
     text.samples("quatf xformOp:orient", keys.clone(), |text, Stance { transform, .. }| {
         let [x, y, z, w] = transform.rotation.to_array();
         _ = write!(text, "({w},{x},{y},{z})");
     });
-    write_visibility(text, keys.clone().map(|(frame, stance)| (frame, stance.is_shown)));
+    write_presence(text, 1.0, keys.clone().map(|(frame, stance)| (frame, stance.is_shown)));
     if let Some(last) = prop.frames.len().checked_sub(1) {
         text.samples("point3f[] points", keys, |text, stance| {
             let at = stance.value * last as f32;
@@ -175,13 +186,11 @@ fn write_person(
     paths: &[String],
     records: Records,
     frames: u32,
+    is_instance: bool,
 ) {
     let (id, scale) = (person.id, person.appearance.scale);
     let keys = || (person.first_frame..).zip(records.iter());
-    _ = writeln!(
-        text,
-        "def Xform \"person_{id}\" (kind = \"component\") {{\nfloat3 xformOp:scale = ({scale}, {scale}, {scale})"
-    );
+    _ = writeln!(text, "def Xform \"person_{id}\" (kind = \"component\") {{");
     let sway = if slides_whole(figure) { ", \"xformOp:translate:sway\"" } else { "" };
     _ = writeln!(
         text,
@@ -197,7 +206,7 @@ fn write_person(
     }
     let before = (person.first_frame > 0).then_some((0, false));
     let after = (person.end_frame() < frames).then_some((person.end_frame(), false));
-    write_visibility(text, before.into_iter().chain([(person.first_frame, true)]).chain(after));
+    write_presence(text, scale, before.into_iter().chain([(person.first_frame, true)]).chain(after));
 
     text.push("def SkelAnimation \"Motion\" {\n");
     let joints = 0..figure.joints.len();
@@ -219,7 +228,7 @@ fn write_person(
     _ = writeln!(
         text,
         r#"}}
-def SkelRoot "Body" (instanceable = true; prepend apiSchemas = ["SkelBindingAPI"]; prepend references = </Shot/Figures/outfit_{}_{}>) {{
+def SkelRoot "Body" (instanceable = {is_instance}; prepend apiSchemas = ["SkelBindingAPI"]; prepend references = </Shot/Figures/outfit_{}_{}>) {{
 rel skel:animationSource = </Shot/Crowd/person_{id}/Motion>
 }}
 }}"#,
