@@ -3,6 +3,7 @@
 //! `cargo run --profile bench -p crowdc-bench [PART]…`
 
 mod agents;
+mod bodies;
 mod by_hand;
 mod checking;
 mod closing;
@@ -59,6 +60,7 @@ const PARTS: &[(&str, Part)] = &[
     ("keystroke", keystroke::against_a_check),
     ("live", live::all),
     ("viewer", viewer::against_no_viewer),
+    ("bodies", bodies::all),
     ("embedding", embedding::all),
     ("streaming", streaming::against_other_steps),
     ("party", party::against_loners),
@@ -69,7 +71,9 @@ const PARTS: &[(&str, Part)] = &[
 ];
 
 /// What the benchmark starts itself for, to have a process of its own measured.
-const CHILDREN: [(&str, fn()); 5] = [
+const CHILDREN: [(&str, fn()); 7] = [
+    (bodies::CHILDREN[0], || bodies::export_as_child(15.0)),
+    (bodies::CHILDREN[1], || bodies::export_as_child(60.0)),
     (crossing::MILLION_CHILD, crossing::million_as_child),
     (cores::CHILD, cores::serve_as_child),
     (growth::CHILD, growth::city_as_child),

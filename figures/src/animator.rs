@@ -51,7 +51,6 @@ pub(crate) struct Playing {
 }
 
 #[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "the larger is by far the commoner")]
 enum Body {
     Human(Human),
     Character(Player),

@@ -55,7 +55,7 @@ enum Command {
     /// Report every problem in the scripts
     Check(check::Arguments),
     /// Check, compile and simulate
-    Run(study::Arguments),
+    Run(Box<study::Arguments>),
     /// Run the scripts' TESTs
     Test(test::Arguments),
     /// Change a running crowd from a shell
@@ -146,7 +146,7 @@ fn stdout_error(error: io::Error) -> Error {
 pub fn main(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> u8 {
     let ending = match Cli::parse_from(arguments).command {
         Command::Check(arguments) => check::check(&arguments),
-        Command::Run(arguments) => study::run(arguments),
+        Command::Run(arguments) => study::run(*arguments),
         Command::Test(arguments) => test::test(&arguments),
         Command::Repl(arguments) => shell::repl(&arguments),
         #[cfg(feature = "aot")]

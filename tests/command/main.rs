@@ -59,6 +59,7 @@ mod saving;
 mod scene_arrays;
 mod scripts;
 mod sheets;
+mod shots;
 mod spawning;
 mod stairs;
 mod steering;

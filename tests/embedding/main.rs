@@ -1,5 +1,6 @@
 //! The Rust API, as a host uses it.
 
+mod bodies;
 mod changing;
 mod columns;
 mod data;

@@ -15,9 +15,12 @@ const TRUNK_SIDES: [u32; LEVELS_OF_DETAIL] = [16, 8, 4];
 const LIMB_SIDES: [u32; LEVELS_OF_DETAIL] = [10, 5, 3];
 const RING_STRIDES: [usize; LEVELS_OF_DETAIL] = [1, 2, 5];
 
-/// The height, a man's half width, front and back, what a woman's differ by, and what stoutness adds.
+/// A half width, a front and a back.
+type Girth = [f32; 3];
+
+/// The height, a man's girth, what a woman's differs by, and what stoutness adds.
 #[rustfmt::skip]
-const TRUNK: [(f32, [f32; 3], [f32; 3], [f32; 3]); 14] = [
+const TRUNK: [(f32, Girth, Girth, Girth); 14] = [
     (0.83,  [0.060, 0.040, 0.050], [0.000, 0.000, 0.000],    [0.005, 0.005, 0.005]),
     (0.87,  [0.148, 0.076, 0.096], [0.012, -0.004, 0.006],   [0.014, 0.010, 0.012]),
     (0.93,  [0.166, 0.090, 0.114], [0.014, -0.004, 0.010],   [0.016, 0.018, 0.014]),
@@ -46,7 +49,7 @@ const LEG: [(f32, f32, f32); 11] = [
 #[rustfmt::skip]
 const ARM: [(f32, f32); 13] = [
     (0.865, 0.022), (0.895, 0.024), (0.896, 0.024), (0.98, 0.031), (1.07, 0.039), (1.125, 0.036), (1.18, 0.039),
-    (1.265, 0.043), (1.266, 0.043), (1.34, 0.046), (1.40, 0.047), (1.438, 0.039), (1.459, 0.018),
+    (1.265, 0.043), (1.266, 0.043), (1.34, 0.046), (1.39, 0.047), (1.424, 0.041), (1.444, 0.022),
 ];
 const LONG_SLEEVE: f32 = 0.895;
 const SHORT_SLEEVE: f32 = 1.265;
@@ -176,7 +179,7 @@ fn add_arm(surface: &mut Surface, build: &Build, level: usize) {
     let girth = 1.0 + 0.11 * build.weight - 0.13 * f32::from(build.is_woman);
     let rings = ARM.map(|(height, radius)| {
         let cloth = if height > sleeve { 0.006 - 0.003 * smoothstep(1.3, 1.44, height) } else { 0.0 };
-        let centre = position(UPPER_ARM).with_y(height) - Vec3::X * 0.016 * smoothstep(1.36, 1.46, height);
+        let centre = position(UPPER_ARM).with_y(height) - Vec3::X * 0.026 * smoothstep(1.35, 1.46, height);
         round(centre, radius * girth + cloth, if height >= sleeve { Zone::Top } else { Zone::Skin })
     });
     surface.add_tube(&thinned(rings, level), LIMB_SIDES[level], 0.0, |point| match point.y {

@@ -18,7 +18,7 @@ async function times() {
   return names.map((name) => metrics.find((metric) => metric.name === name)?.value ?? NaN);
 }
 
-for (const layer of ["", "#trails", "#density"]) {
+for (const layer of ["", "#trails", "#density", "#view-solid"]) {
   await page.fill("#timeline", "800");
   if (layer) await page.check(layer);
   await page.click("#play");
@@ -28,7 +28,7 @@ for (const layer of ["", "#trails", "#density"]) {
   }, PICTURES);
   const [script, thread, clock] = (await times()).map((time, at) => ((time - before[at]) * 1000) / PICTURES);
   await page.click("#play");
-  if (layer) await page.uncheck(layer);
+  if (layer && layer !== "#view-solid") await page.uncheck(layer);
   console.log(
     `${layer.slice(1) || "agents"}: a picture takes ${script.toFixed(1)} ms of script and ${thread.toFixed(1)} ms`,
     `in all; ${(1000 / clock).toFixed(0)} a second, up to ${await page.textContent("#clock")}`,

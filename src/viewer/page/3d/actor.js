@@ -102,6 +102,7 @@ export class Actor {
     const crouch = Math.max(0, ...hands.map((hand) => hand.crouch()));
     if (crouch > 0 && crouching !== null && this.#posture.index < 0)
       pose.mix(figure.actions[crouching].clip, 0, crouch);
+    if (figure.data.isBuiltIn && (crouch > 0 || this.#jump.left > 0)) pose.standOnGround();
     for (const hand of hands) hand.prepare(pose, arms[hand.side], spine);
     if (head)
       this.#gaze.turnHead(pose, head, cue.gesture?.gaze ? this.toOwn(cue.gesture.gaze) : null, seconds);

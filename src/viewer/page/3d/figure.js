@@ -27,6 +27,9 @@ export class Figure {
       for (let axis = 0; axis < 3 && parent >= 0; axis++)
         this.rest[3 * joint + axis] += this.rest[3 * parent + axis];
     });
+    const heights = data.parents.map((_, joint) => this.rest[3 * joint + 1]);
+    /** The joints that are lowest at rest. */
+    this.toes = [...heights.keys()].filter((joint) => heights[joint] === Math.min(...heights));
     const gait = (/** @type {{speed: number, clip: ClipData}} */ it) => ({
       speed: it.speed,
       clip: this.#add(it.clip),
@@ -125,6 +128,12 @@ export class Posture {
   turnBy(joint, turn) {
     const above = this.above(joint).turn;
     this.turnTo(joint, compose(compose(undone(above), compose(turn, above)), this.rotation(joint)), 1);
+  }
+
+  /** Raises the root, if a blend of straight and bent legs has put a foot under the ground. */
+  standOnGround() {
+    const { toes, rest } = this.figure;
+    this.offsets[1] += Math.max(0, ...toes.map((joint) => rest[3 * joint + 1] - this.joint(joint).at[1]));
   }
 
   /** Writes, for each joint, the turn and then the move that take its vertices from rest to this pose.
