@@ -45,6 +45,27 @@ typedef enum CrowdcStatus {
   CROWDC_STATUS_INTERNAL = 9,
 } CrowdcStatus;
 
+// Where a hand goes.
+typedef enum CrowdcHandTarget {
+  // It reaches for nothing.
+  CROWDC_HAND_TARGET_NONE = 0,
+  // A point of the world, which moves with the part that it lies on.
+  CROWDC_HAND_TARGET_POINT = 1,
+  // The agent's own mouth.
+  CROWDC_HAND_TARGET_MOUTH = 2,
+  // Somewhere in front of the agent, for a gesture that names no target.
+  CROWDC_HAND_TARGET_AHEAD = 3,
+} CrowdcHandTarget;
+
+// How a hand holds its fingers at its target.
+typedef enum CrowdcHandShape {
+  CROWDC_HAND_SHAPE_GRASP = 0,
+  CROWDC_HAND_SHAPE_POINT = 1,
+  CROWDC_HAND_SHAPE_PINCH = 2,
+  CROWDC_HAND_SHAPE_FLAT = 3,
+  CROWDC_HAND_SHAPE_FIST = 4,
+} CrowdcHandShape;
+
 // What sort of loss it is.
 typedef enum CrowdcLossKind {
   // The agent stood on ground, and now has none under it.
@@ -105,6 +126,50 @@ typedef struct CrowdcSettings CrowdcSettings;
 
 // A running crowd. The scripts see in the next step whatever the host has changed since the last one.
 typedef struct CrowdcWorld CrowdcWorld;
+
+// What one hand is doing.
+typedef struct CrowdcHand {
+  enum CrowdcHandTarget target;
+  enum CrowdcHandShape shape;
+  // For CROWDC_HAND_TARGET_POINT.
+  double point[3];
+  // When it set off, and the length of its gesture, by the end of which it is there.
+  double start;
+  double length;
+  // The name of the part that it holds, or null. Then that part's object, unless an edit has removed it, and its item.
+  const char *holds;
+  const char *object;
+  uint32_t item;
+} CrowdcHand;
+
+// What an agent's body is doing. Times are seconds since step 0. The names are as those of CrowdcActivity.
+typedef struct CrowdcBodyState {
+  uint64_t id;
+  // The CHARACTER that plays it, or null.
+  const char *character;
+  // The latest action that is underway, or null. Its length is 0 if it has no set end.
+  const char *clip;
+  double clip_start;
+  double clip_length;
+  const char *posture;
+  // Its group's emotion, from -1 for the lowest, through 0 for the default, to 1 for the highest.
+  float mood;
+  // How far its legs are through a cycle of two steps, from 0 up to 1. The left heel strikes at 0.
+  float gait_phase;
+  // The velocity that its own legs gave it, without that of an escalator, a lift or a bus.
+  float gait_velocity[2];
+  bool has_gaze;
+  // The point at which it looks.
+  double gaze[3];
+  // The left hand, and then the right.
+  struct CrowdcHand hands[2];
+} CrowdcBodyState;
+
+// How a part is turned about its object's origin, before it is moved by its translation.
+typedef struct CrowdcRotation {
+  // x, y, height, and then the real part.
+  double quaternion[4];
+} CrowdcRotation;
 
 // One piece of a step's work. Call it with the `context` that came with it.
 typedef void (*CrowdcJob)(const void *context, size_t index);
@@ -212,7 +277,7 @@ typedef struct CrowdcPart {
   const char *name;
   uint32_t item;
   bool is_shown;
-  // How far it has been moved, in the object's own coordinates.
+  // How far it has been moved, in the object's own coordinates. crowdc_part_rotations has its turns about any axis.
   double translation[3];
   double degrees;
 } CrowdcPart;
@@ -270,6 +335,12 @@ typedef struct CrowdcStopped {
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// What everyone's body is doing, in the order of crowdc_agents.
+enum CrowdcStatus crowdc_body_states(struct CrowdcWorld *world, const struct CrowdcBodyState **first, size_t *count);
+
+// The rotation of each part of each object, in the order of crowdc_objects.
+enum CrowdcStatus crowdc_part_rotations(struct CrowdcWorld *world, const struct CrowdcRotation **first, size_t *count);
 
 // The version, such as "0.1.0". The string lasts for ever.
 const char *crowdc_version(void);

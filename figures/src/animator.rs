@@ -8,7 +8,7 @@ use crate::figure::{Appearance, Figure, Motion};
 use crate::human::Human;
 use crate::input::Input;
 use crate::looking::Looking;
-use crate::maths::{easing, wrapped, yawed};
+use crate::maths::{easing, move_toward, wrapped, yawed};
 use crate::pose::{Pose, Transform};
 use crate::reaching::Reaching;
 
@@ -16,7 +16,11 @@ use crate::reaching::Reaching;
 const LONGEST_GAP: f64 = 1.0;
 /// A body turns after its heading with this lag, and at no more than so many radians a second.
 const TURNING_LAG: f32 = 0.12;
-const FASTEST_TURN: f32 = 5.0;
+const FASTEST_TURN: f32 = 4.0;
+/// That rate changes by no more than this in a second.
+const SPINNING_UP: f32 = 30.0;
+/// The least time that a full crouch takes.
+const CROUCHING_SECONDS: f32 = 0.4;
 /// The lags with which the animation follows the velocity, the slope and the mood.
 const VELOCITY_LAG: f32 = 0.1;
 const SLOPE_LAG: f32 = 0.25;
@@ -31,6 +35,8 @@ pub(crate) struct Drive {
     /// How far the body has been carried since the last frame.
     pub carried: Vec3,
     pub yaw: f32,
+    /// In radians a second.
+    pub spin: f32,
     pub velocity: Vec3,
     /// The rise for each metre that it walks.
     pub slope: f32,
@@ -104,16 +110,16 @@ impl Animator {
         pose.placement = Transform { rotation: yawed(yaw), translation: position };
         pose.scale = scale;
         let mut is_busy = [false; 2];
-        self.drive.crouch = 0.0;
         for (side, hand) in Side::BOTH.into_iter().zip(&mut self.hands) {
             if !hand.is_at_rest(input.hands[side as usize]) {
                 hand.advance(pose, input, side, action.is_some(), seconds);
-                self.drive.crouch = self.drive.crouch.max(hand.crouch());
                 is_busy[side as usize] = true;
             }
         }
 
         self.drive.has_busy_hands = is_busy.contains(&true);
+        let crouch = if self.drive.has_busy_hands { Reaching::crouch_for(&self.hands) } else { 0.0 };
+        self.drive.crouch = move_toward(self.drive.crouch, crouch, seconds / CROUCHING_SECONDS);
         let (joints, rig) = (&figure.joints[..], &figure.rig);
         pose.rest(joints);
         match (&mut self.body, &figure.motion) {
@@ -129,7 +135,10 @@ impl Animator {
             .filter_map(|side| Some((side, &self.hands[side as usize], rig.arms[side as usize].as_ref()?)));
         for (_, hand, arm) in arms.clone() {
             hand.shape_hand(pose, arm);
-            if let Some(spine) = rig.spine {
+        }
+        // Each hand has a second turn, since leaning for one takes the other's shoulder along.
+        if let Some(spine) = rig.spine.filter(|_| self.drive.has_busy_hands) {
+            for (_, hand, arm) in arms.clone().chain(arms.clone()) {
                 hand.lean(pose, joints, arm, spine);
             }
         }
@@ -159,6 +168,7 @@ impl Animator {
                 yaw,
                 velocity,
                 slope: 0.0,
+                spin: 0.0,
                 mood,
                 ..*drive
             };
@@ -174,13 +184,20 @@ impl Animator {
         drive.slope += (slope - drive.slope) * easing(seconds, SLOPE_LAG);
         drive.position = input.position;
         let turn = wrapped(input.yaw - drive.yaw) * easing(seconds, TURNING_LAG);
-        drive.yaw = wrapped(drive.yaw + turn.clamp(-FASTEST_TURN * seconds, FASTEST_TURN * seconds));
+        let spin = (turn / seconds.max(1e-6)).clamp(-FASTEST_TURN, FASTEST_TURN);
+        drive.spin = move_toward(drive.spin, spin, SPINNING_UP * seconds);
+        drive.yaw = wrapped(drive.yaw + drive.spin * seconds);
         drive.velocity += (input.velocity - drive.velocity) * easing(seconds, VELOCITY_LAG);
         drive.mood += (input.mood - drive.mood) * easing(seconds, MOOD_LAG);
         // What fades for ever would end as subnormal numbers, which are slow.
-        for value in
-            [&mut drive.slope, &mut drive.mood, &mut drive.yaw, &mut drive.velocity.x, &mut drive.velocity.z]
-        {
+        for value in [
+            &mut drive.slope,
+            &mut drive.mood,
+            &mut drive.yaw,
+            &mut drive.spin,
+            &mut drive.velocity.x,
+            &mut drive.velocity.z,
+        ] {
             *value = if value.abs() < 1e-6 { 0.0 } else { *value };
         }
     }

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use crate::ik::{self, Pole};
 use crate::input::{HandInput, Input, Target};
-use crate::maths::{bump, mix, smoothstep, turned};
+use crate::maths::{arc, bump, mix, smoothstep, turned};
 use crate::pose::Pose;
 use crate::rig::{Arm, Grip, Head};
 
@@ -15,11 +15,11 @@ const SHORTEST_SECONDS: f32 = 0.25;
 const RETURN_SECONDS: f32 = 0.55;
 /// On its way, a hand rises by so many metres.
 const ARC: f32 = 0.07;
-/// Two hands with one target each keep this far to their own side of it.
+/// Two hands in one gesture each keep this far to their own side of it.
 const APART: f32 = 0.1;
-/// The trunk leans once the arm would be this straight, by up to so many radians.
+/// The trunk leans once the arm would be this straight, by up to so many radians at a time.
 const COMFORTABLE: f32 = 0.94;
-const MOST_LEAN: f32 = 0.95;
+const MOST_LEAN: f32 = 0.55;
 const LEAN_ROUNDS: u32 = 3;
 
 /// Where a hand is drawn to, as a weighted sum. The rest of the weight leaves it where the body has put it.
@@ -86,7 +86,7 @@ impl Reaching {
             match reach.target {
                 Target::Point(point) => {
                     let is_shared =
-                        input.hands.iter().all(|it| it.reach.is_some_and(|it| it.target == reach.target));
+                        input.hands.iter().all(|it| it.reach.is_some_and(|it| it.start == reach.start));
                     goal.point = pose.to_own(point) + Vec3::X * side.sign() * APART * f32::from(is_shared);
                     goal.to_point = 1.0;
                 }
@@ -112,12 +112,24 @@ impl Reaching {
         self.now.point.y += ARC * bump(progress) * self.now.to_point;
     }
 
-    /// How far the figure must crouch for this hand, from 0 to 1.
-    pub fn crouch(&self) -> f32 {
+    /// How far the figure must crouch, from 0 to 1. If one hand is low and the other high, the later reach decides.
+    pub fn crouch_for([left, right]: &[Reaching; 2]) -> f32 {
+        let start = |hand: &Reaching| if let Errand::Reaching(start, _) = hand.errand { start } else { -1.0 };
+        let (earlier, later) = if start(left) > start(right) { (right, left) } else { (left, right) };
+        later.crouch().max(earlier.crouch().min(later.most_crouch()))
+    }
+
+    fn crouch(&self) -> f32 {
         const UPRIGHT: f32 = 0.8;
         const LOWEST: f32 = 0.2;
         let Pull { point, to_point, .. } = self.now;
         ((UPRIGHT * to_point - point.y) / (UPRIGHT - LOWEST)).clamp(0.0, to_point)
+    }
+
+    /// How far the figure may crouch, and still reach with this hand.
+    fn most_crouch(&self) -> f32 {
+        let Pull { point, to_point, .. } = self.now;
+        1.0 - ((point.y - 0.9 * to_point) / 0.6).clamp(0.0, to_point)
     }
 
     /// The point of the hand that goes to the target, in the hand's space.
@@ -138,7 +150,11 @@ impl Reaching {
         let ahead = shoulder + pose.parent_rotation(joints, arm.limb.upper) * arm.ahead;
         let mouth = head.map_or(ahead, |head| pose.joint(joints, head.joint).apply(head.mouth));
         let Pull { point, to_mouth, to_ahead, .. } = self.now;
-        natural * (1.0 - self.now.weight()) + point + mouth * to_mouth + ahead * to_ahead
+        let target = natural * (1.0 - self.now.weight()) + point + mouth * to_mouth + ahead * to_ahead;
+        // On its way, a hand keeps clear of its shoulder, round which the elbow would have to whip.
+        let crowding = (0.8 * arm.ahead.length() - target.distance(shoulder)).max(0.0);
+        let progress = if self.left > 0.0 { self.left / self.length } else { 0.0 };
+        target + Vec3::Z * crowding * 4.0 * progress * (1.0 - progress)
     }
 
     pub fn shape_hand(&self, pose: &mut Pose, arm: &Arm) {
@@ -173,7 +189,11 @@ impl Reaching {
 
     pub fn move_arm(&self, pose: &mut Pose, joints: &[Joint], arm: &Arm, side: Side, head: Option<Head>) {
         let target = self.target(pose, joints, arm, head);
-        let direction = Vec3::new(0.4 * side.sign(), -0.85, -0.35);
+        // The elbow points down and out for a target straight ahead, and swings with the arm from there.
+        let (chest, shoulder) =
+            (pose.parent_rotation(joints, arm.limb.upper), pose.joint(joints, arm.limb.upper).translation);
+        let swing = arc(chest * Vec3::Z, target - shoulder);
+        let direction = swing * chest * Vec3::new(0.4 * side.sign(), -0.9, 0.0);
         ik::solve(
             pose,
             joints,

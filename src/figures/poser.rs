@@ -155,7 +155,8 @@ impl Poser {
             let person = &mut self.people[index];
             let is_riding = !is_level && view.is_riding();
             let unexplained = after.position - person.after.position - velocity * dt;
-            let is_carried = is_riding || unexplained.with_y(0.0).length() > CARRIED;
+            let beyond_ground = if is_level { unexplained } else { unexplained.with_y(0.0) };
+            let is_carried = is_riding || beyond_ground.length() > CARRIED;
             after.carried = person.after.carried + if is_carried { unexplained } else { Vec3::ZERO };
             person.before = std::mem::replace(&mut person.after, after);
             (person.seen, person.velocity, person.phase, person.mood) =

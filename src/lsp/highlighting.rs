@@ -19,11 +19,17 @@ const COLOURS: [Colour; 17] = [
 ];
 const MODIFIERS: [Modifier; 3] = [Modifier::DECLARATION, Modifier::READONLY, Modifier::DEFAULT_LIBRARY];
 /// Words of `.vic` and `.sobj` that are neither keywords nor names.
-const CHOICES: [&str; 11] = [
+const CHOICES: [&str; 17] = [
     "LeftHand",
     "RightHand",
     "BothHands",
     "own_mouth",
+    "own_side",
+    "grasp",
+    "point",
+    "pinch",
+    "flat",
+    "fist",
     "SHARED",
     "INDIVIDUAL",
     "METERS",

@@ -161,9 +161,9 @@ fn each_example_goes_on_from_format_1() {
         let name = snapshot.file_stem().unwrap().to_str().unwrap();
         let project = Project::copy_of(&root.join("examples").join(name));
         project.write("old.snap", fs::read(&snapshot).unwrap());
-        // An example whose ground has changed since has its old scene beside the snapshot.
-        if let Ok(scene) = fs::read(snapshot.with_extension("vic")) {
-            project.write(format!("{name}.vic"), scene);
+        // The files of an example that have changed since are in a folder beside the snapshot, as they were.
+        for old in fs::read_dir(snapshot.with_extension("")).into_iter().flatten().map(Result::unwrap) {
+            project.write(old.file_name(), fs::read(old.path()).unwrap());
         }
         let fewer = match name {
             "station" => "--set travellers=150",

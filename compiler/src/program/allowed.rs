@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::{Diagnostic, FileId, Severity, Span};
 
 /// The code of every warning, whichever stage gives it.
-pub const WARNINGS: [&str; 23] = [
+pub const WARNINGS: [&str; 24] = [
+    "bad-model",
     "bad-value",
     "deadlock",
     "empty-case",

@@ -7,7 +7,7 @@ use crate::animator::{Drive, Playing};
 use crate::figure::Figure;
 use crate::ik::{self, Pole};
 use crate::input::Input;
-use crate::maths::{fraction, mix, scatter, smoothstep};
+use crate::maths::{fraction, mix, move_toward, scatter, smoothstep};
 use crate::pose::Pose;
 
 /// A change of clips takes this many seconds.
@@ -25,6 +25,8 @@ pub struct Player {
     /// People who stand side by side are this many seconds apart in their clip.
     head_start: f64,
     phase: f32,
+    /// How much of its gait shows.
+    walking: f32,
     choice: Choice,
     posture_since: f64,
     /// The last pose, before it was fitted to the ground.
@@ -55,6 +57,7 @@ impl Player {
         Player {
             head_start: f64::from(scatter(manner, 0)) * 60.0,
             phase: 0.0,
+            walking: 0.0,
             choice: (None, None),
             posture_since: 0.0,
             last: Pose::default(),
@@ -77,7 +80,9 @@ impl Player {
         if posture != self.choice.0 {
             self.posture_since = input.time;
         }
-        let walking = clips.gait_weight(speed);
+        self.walking =
+            move_toward(self.walking, clips.gait_weight(speed), drive.seconds / TRANSITION_SECONDS);
+        let walking = self.walking;
         if let Some(index) = posture {
             let (clip, held) = (&clips.actions[index].1, input.time - self.posture_since);
             let share = if clip.is_cycle() {
@@ -110,7 +115,7 @@ impl Player {
     fn walk(&mut self, figure: &Figure, clips: &Clips, drive: &Drive, input: &Input, pose: &mut Pose) {
         let speed = drive.velocity.length();
         let (slower, faster, share) = clips.gaits_around(speed);
-        let weight = clips.gait_weight(speed);
+        let weight = self.walking;
         let stride = weight * mix(slower.stride(), faster.stride(), share);
         let forward = (pose.placement.rotation * Vec3::Z).dot(drive.velocity);
         let metres = if forward < -0.3 * speed { -speed } else { speed } * drive.seconds;

@@ -12,6 +12,7 @@ const STRIDE: f32 = 1.22;
 /// In cycles a second. People on stairs take one tread at a time up to `STAIR_CADENCE`.
 const LEAST_CADENCE: f32 = 0.8;
 const STAIR_CADENCE: f32 = 1.5;
+const HURRIED_CADENCE: f32 = 1.45;
 const MOST_CADENCE: f32 = 2.8;
 /// A walk turns into a run between these speeds.
 const RUNNING: [f32; 2] = [2.0, 2.5];
@@ -21,15 +22,20 @@ const MOVING: f32 = 0.1;
 /// One who stands moves a foot that is this many metres or radians out of place.
 const MISPLACED: f32 = 0.085;
 const MISTURNED: f32 = 0.4;
-/// The steps quicken when a planted foot is further from its place than this, or further turned.
-const STRAINED: f32 = 0.52;
+/// The steps quicken when a planted foot is further from its place than this, at rest and in a walk, or further turned.
+const STRAINED: [f32; 2] = [0.28, 0.52];
 const TWISTED: f32 = 0.6;
+/// Between these distances behind the body, a heel rises to this pitch.
+const TRAILING: [f32; 2] = [0.1, 0.6];
+const HIGHEST_HEEL: f32 = 0.95;
 /// How far each foot is from the middle, standing and walking, and how far it is turned out.
 const STANDING_WIDTH: f32 = 0.105;
 const WALKING_WIDTH: f32 = 0.068;
 const TOE_OUT: f32 = 0.11;
 /// A foot lands at least this far to its own side of the other.
 const CLEARANCE: f32 = 0.115;
+/// Over a whole swing, the spot that a foot makes for shifts by no more than this.
+const WAVERING: f32 = 1.0;
 /// The middle of the sole is this far ahead of the ankle.
 const SOLE: f32 = 0.06;
 /// A longer frame is taken in several parts.
@@ -88,6 +94,10 @@ pub struct FootPose {
     pub lift: f32,
     /// From 0 on the ground to 1 in the middle of a swing.
     pub freedom: f32,
+    /// How far it may fall short of its place, to spare the hips from sinking.
+    pub slack: f32,
+    /// How far the hips sink ahead of a step down. It is never positive.
+    pub dip: f32,
 }
 
 /// How the body is walking. Speeds are those of a figure of the usual size.
@@ -160,7 +170,12 @@ impl Footsteps {
             let share = foot.phase / self.pace.duty;
             let roll =
                 self.pace.heel_strike() * (1.0 - smoothstep(0.0, 0.22, share)) + self.pace.toe_off(share);
-            foot.pitch = roll * (1.0 - 0.7 * drive.slope.abs().min(1.0));
+            let roll = roll * (1.0 - 0.7 * drive.slope.abs().min(1.0));
+            // A heel that is left far behind or below rises, at any pace.
+            let away = (drive.position - foot.print.point) / drive.scale;
+            let trailing =
+                smoothstep(TRAILING[0], TRAILING[1], away.dot(facing * Vec3::Z) + 0.5 * away.y.max(0.0));
+            foot.pitch = mix(roll, HIGHEST_HEEL, trailing * trailing);
         }
     }
 
@@ -262,14 +277,18 @@ impl Footsteps {
         for foot in self.feet.iter().filter(|foot| foot.swing.is_none()) {
             let distance = (foot.print.point - frame.position).with_y(0.0).length() / frame.drive.scale;
             let twist = wrapped(frame.drive.yaw - foot.print.yaw).abs();
-            strain = strain.max(8.0 * (distance - STRAINED)).max(twist - TWISTED);
+            strain = strain
+                .max(8.0 * (distance - mix(STRAINED[0], STRAINED[1], self.pace.vigour)))
+                .max(twist - TWISTED);
         }
-        let cadence = (self.pace.cadence * (1.0 + strain.min(1.2))).min(MOST_CADENCE);
+        let cadence = (self.pace.cadence * (1.0 + strain)).min(HURRIED_CADENCE.max(1.2 * self.pace.cadence));
         self.phase = fraction(self.phase + cadence * seconds);
         for side in Side::BOTH {
             let foot = &mut self.feet[side as usize];
             foot.phase += cadence * seconds;
-            if foot.swing.is_none() && foot.phase >= self.pace.duty {
+            let distance = (foot.print.point - frame.position).with_y(0.0).length() / frame.drive.scale;
+            let is_left_behind = distance > self.pace.longest_trail() && foot.phase > 0.3 * self.pace.duty;
+            if foot.swing.is_none() && (foot.phase >= self.pace.duty || is_left_behind) {
                 if self.pace.speed < STILL && self.planted() == [true; 2] {
                     self.is_stepping = false;
                     return;
@@ -277,7 +296,7 @@ impl Footsteps {
                 // It lifted within this part of the frame.
                 let foot = &mut self.feet[side as usize];
                 let now = foot.phase;
-                foot.phase = self.pace.duty.max(now - cadence * seconds);
+                foot.phase = self.pace.duty.min(now).max(now - cadence * seconds);
                 self.lift(side);
                 self.feet[side as usize].phase = now;
             }
@@ -294,15 +313,19 @@ impl Footsteps {
         if before < if self.tread.is_some() { 0.45 } else { 0.85 } {
             let wanted = self.place_for(side, frame, (1.0 - foot.phase) / cadence);
             let outward = frame.facing * Vec3::X * side.sign();
-            let gap = (wanted - self.feet[1 - side as usize].print.point).dot(outward);
-            let crowding = (CLEARANCE * frame.drive.scale - gap).max(0.0) * (1.0 - self.pace.vigour);
-            foot.wanted = wanted + outward * crowding;
+            let other = &self.feet[1 - side as usize];
+            let gap = (wanted - other.swing.map_or(other.print, |it| it.from).point).dot(outward);
+            let crowding =
+                (CLEARANCE * frame.drive.scale - gap).clamp(0.0, 2.0 * CLEARANCE) * (1.0 - self.pace.vigour);
+            let change = wanted + outward * crowding - foot.wanted;
+            let most = if before == 0.0 { f32::MAX } else { WAVERING * (swing.progress - before) };
+            foot.wanted += change.clamp_length_max(most);
             foot.aim = self.foothold(foot.wanted, side, frame);
         }
         let share = if before == 0.0 { 1.0 } else { 3.0 * (swing.progress - before) / (1.0 - before) };
         foot.print = foot.print.mixed(foot.aim, share.min(1.0));
         if swing.progress == 1.0 {
-            (foot.swing, foot.phase) = (None, foot.phase - 1.0);
+            (foot.swing, foot.phase, foot.print.yaw) = (None, foot.phase - 1.0, wrapped(foot.print.yaw));
         }
         self.feet[side as usize] = foot;
     }
@@ -310,10 +333,12 @@ impl Footsteps {
     pub fn pose_of(&self, side: Side, drive: &Drive) -> FootPose {
         let Foot { print, pitch, swing, .. } = self.feet[side as usize];
         let Some(Swing { from, pitch, progress, .. }) = swing else {
-            return FootPose { print, pitch, toes: 1.0, lift: 0.0, freedom: 0.0 };
+            return FootPose { print, pitch, toes: 1.0, lift: 0.0, freedom: 0.0, slack: 0.0, dip: 0.0 };
         };
         let Pace { speed, vigour, running, .. } = self.pace;
-        let mut between = from.mixed(print, mix(smoothstep(0.0, 1.0, progress), progress, 0.45 * running));
+        let share = mix(smoothstep(0.0, 1.0, progress), progress, 0.45 * running);
+        // The foot goes on turning the way that it began to, even past half a turn.
+        let mut between = Print { yaw: mix(from.yaw, print.yaw, share), ..from.mixed(print, share) };
         // A foot rises before it crosses a step, and sinks after.
         let rise = (print.point.y - from.point.y) / drive.scale;
         let [begins, ends] = if rise > 0.0 { [0.0, 0.72] } else { [0.25, 1.0] };
@@ -329,6 +354,9 @@ impl Footsteps {
             toes: 1.0 - smoothstep(0.0, 0.4, progress),
             lift: clearance * bump(early).sqrt() * smoothstep(0.0, 0.2, progress) + kick * bump(early),
             freedom: 4.0 * progress * (1.0 - progress),
+            slack: 0.35 * (smoothstep(0.0, 0.35, progress) - smoothstep(0.45, 0.85, progress)),
+            dip: ((print.point.y - drive.position.y) / drive.scale).clamp(-0.3, 0.0)
+                * smoothstep(0.0, 1.0, progress),
         }
     }
 }
@@ -343,6 +371,11 @@ impl Foot {
 }
 
 impl Pace {
+    /// A foot that is further from the body than this lifts before its time, which saves a lunge.
+    fn longest_trail(&self) -> f32 {
+        (0.7 * self.speed * self.duty / self.cadence).max(0.42) * mix(0.85, 1.0, self.vigour)
+    }
+
     fn heel_strike(&self) -> f32 {
         self.vigour * mix(-0.27, -0.08, self.running)
     }

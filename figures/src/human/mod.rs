@@ -95,6 +95,7 @@ fn grip(side: Side, angles: ArmAngles, contact: Vec3) -> GripPose {
 #[derive(Clone)]
 pub struct Human {
     footsteps: Footsteps,
+    sag: legs::Sag,
     habits: Habits,
     stance: usize,
     pub is_restless: bool,
@@ -113,6 +114,7 @@ impl Human {
     pub fn new(manner: u64) -> Human {
         Human {
             footsteps: Footsteps::default(),
+            sag: legs::Sag::default(),
             habits: Habits::of(manner),
             stance: (manner % STANCES.len() as u64) as usize,
             is_restless: true,
@@ -162,7 +164,7 @@ impl Human {
         }
         let shift = layer.write(&mut pose.rotations);
         let feet = [self.footsteps.pose_of(Side::Left, drive), self.footsteps.pose_of(Side::Right, drive)];
-        legs::place(pose, feet, drive.yaw, shift);
+        legs::place(pose, feet, drive, shift, &mut self.sag);
     }
 
     fn settle(&mut self, drive: &Drive, is_still: bool) {

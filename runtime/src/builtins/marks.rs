@@ -22,6 +22,9 @@ const HARD_BRAKING: f64 = 4.0;
 const RUNNING: f64 = 5.0;
 /// One who would need less than this share of its own speed sets off later.
 const DAWDLING: f64 = 0.8;
+/// Until the mark is near, it keeps this much time in hand for those who get in its way.
+const SPARE_SECONDS: f64 = 0.3;
+const SPARE_SHARE: f64 = 0.1;
 /// The mark is near within so many metres.
 const NEAR: f64 = 1.5;
 /// Shorter distances and times count as none.
@@ -89,14 +92,20 @@ fn take_step(context: &mut Context, mark: Target, second: f64, wish: Wish) -> Fa
     let Some(to) = shared.target(context.destination(mark)?).map(|it| shared.location_of(it)) else {
         return Ok(Progress::Failed);
     };
-    context.charge(8 * GEOMETRY);
+    context.charge(16 * GEOMETRY);
     let Some(route) = motion.path_length(from, context.radius(), motion::Target::Spot(to)) else {
         return Ok(Progress::Failed);
     };
     let straight = from.position.distance(to.position);
     let is_near = route.max(straight) <= NEAR && motion.is_clear(from, to.position, 0.0);
     let seconds = second - shared.state.step as f64 * dt;
-    let approach = Approach::new(if is_near { straight } else { route.max(straight) }, seconds);
+    let approach = if is_near {
+        Approach::new(straight, seconds)
+    } else {
+        // Stairs, slow ground and queues count as the distance that takes as long in the open.
+        let effort = motion.travel_time(body, motion::Target::Spot(to)).unwrap_or(0.0) * motion.speed(body);
+        Approach::new(route.max(straight).max(effort), seconds - SPARE_SECONDS - SPARE_SHARE * seconds)
+    };
 
     let is_standing = wish == Wish::Stand && motion.velocity(body).length() < 0.05;
     let is_early =

@@ -77,6 +77,7 @@ impl Snapshot {
         self.encode(false)
     }
 
+    /// Without names, fields go by their order, so none may be left out when it is empty.
     fn encode(&self, has_names: bool) -> Vec<u8> {
         let mut writer = BufWriter::with_capacity(1 << 16, FrameEncoder::new(Vec::new()));
         let written = if has_names {

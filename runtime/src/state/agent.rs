@@ -27,7 +27,7 @@ pub struct Action {
     /// The offset of the `DO` that plays it, if one does.
     pub owner: Option<u32>,
     /// In place of `name`, one that was joined at run time.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub joined: Option<Arc<str>>,
     #[serde(default)]
     pub timing: Timing,
@@ -83,9 +83,9 @@ pub struct AgentState {
     /// Where its last walk found no route to, until it next gets under way.
     #[serde(default)]
     pub trapped: Option<Box<Destination>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub sendings: Option<Box<Sendings>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub body_language: Option<Box<BodyLanguage>>,
 }
 

@@ -56,7 +56,7 @@ pub struct Broadcasts {
 
     sent: u64,
     /// The sendings with values that someone has yet to read, in the order sent.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default)]
     pub sendings: Vec<Sending>,
 }
 

@@ -87,7 +87,7 @@ pub struct Source {
     /// Where the first of the party that is coming in appeared, and how many of it are there.
     pub coming: Option<(Location, u64)>,
     /// Only a source that opens each time has one, so that the others hash as they always have.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub reopening: Option<Reopening>,
 }
 

@@ -51,12 +51,13 @@ fn its_pace_follows_the_ground_covered() {
 
 #[test]
 fn it_is_scaled_plays_its_clips_and_blends_them() {
-    let show = "wait(1); play(\"greet\", 3); move_to(vec(5, 0)); play(\"greet\", 1); wait(9);";
-    let program = playing("TALL 0.9 CLIP greet = \"Wave hello\"", ALONE, "", show);
+    let show = "wait(1); play(\"greet\", 3); move_to(vec(3, 0)); play(\"greet\", 1); wait(9);";
+    let program =
+        playing("TALL 0.9 CLIP greet = \"Wave hello\"", "GROUP g AT (0 0) SPEED 0.7 RUNS Main", "", show);
     let mut hands = Vec::new();
     film(&program, 150, |_, person| hands.push(joint(&person, "RightHand").position[2]));
     assert!(hands[20] < 0.55 && hands[90] > 0.8 && hands[440] < 0.55, "{hands:?}");
-    let (metres, place) = jerk(&program, 150);
+    let (metres, place) = jerk(&program, 150, "");
     assert!(metres < 0.05, "{metres} {place}");
 }
 

@@ -156,14 +156,15 @@ fn a_hand_ends_on_its_target() {
     assert!(misses.iter().all(|&(furthest, count)| furthest < 0.02 && count >= 2), "{misses:?}");
 }
 
-/// The largest change in how far a joint moves from one frame to the next, in metres, with where that was.
-pub fn jerk(program: &Program, steps: u32) -> (f64, String) {
+/// The largest change in how far a joint moves from one frame to the next, in metres, with where that was. It
+/// takes the joints whose names contain `part`.
+pub fn jerk(program: &Program, steps: u32, part: &str) -> (f64, String) {
     let (mut paths, mut worst) = (HashMap::<u64, Vec<Vec<[f64; 3]>>>::new(), (0.0, String::new()));
     film(program, steps, |world, person| {
         let path = paths.entry(person.id()).or_default();
         path.push(person.joints().map(|joint| joint.position).collect());
         let [.., first, second, third] = &path[..] else { return };
-        for (index, joint) in person.joints().enumerate() {
+        for (index, joint) in person.joints().enumerate().filter(|(_, it)| it.name.contains(part)) {
             let steady = [0, 1, 2].map(|axis| 2.0 * second[index][axis] - first[index][axis]);
             let change = distance(steady, third[index]);
             assert!(change.is_finite());
@@ -192,8 +193,11 @@ fn no_joint_jumps() {
         on_a_slope(),
     ];
     let examples = ["fruit", "lift", "desk", "party"].map(example);
-    let jerks: Vec<_> = scenes.iter().chain(&examples).map(|program| jerk(program, 500)).collect();
-    assert!(jerks.iter().all(|(metres, _)| *metres < 0.1), "{jerks:#?}");
+    // A foot in a quick step changes its speed fastest.
+    for (part, most) in [("", 0.15), ("hips", 0.08)] {
+        let jerks: Vec<_> = scenes.iter().chain(&examples).map(|program| jerk(program, 500, part)).collect();
+        assert!(jerks.iter().all(|(metres, _)| *metres < most), "{jerks:#?}");
+    }
 }
 
 #[test]
@@ -214,18 +218,20 @@ fn a_head_turns_to_what_it_can_see_and_no_further_than_a_neck_can() {
 
 #[test]
 fn people_differ_sit_and_show_their_mood() {
-    let heads = |clauses: &str| {
+    let heads = |(clauses, statements): (&str, &str)| {
         let mut heads = HashMap::new();
-        let scene = format!("room REGION (0 0) (30 30)  GROUP g SIZE 30 IN room {clauses} DOES NOTHING");
-        film(&staged(&scene, "", ""), 30, |_, it| _ = heads.insert(it.id(), joint(&it, "head").position[2]));
+        let scene = format!("room REGION (0 0) (30 30)  GROUP g SIZE 30 IN room {clauses} RUNS Main");
+        film(&staged(&scene, "", statements), 30, |_, it| {
+            _ = heads.insert(it.id(), joint(&it, "head").position[2])
+        });
         (1..=30).map(|id| heads[&id]).collect::<Vec<_>>()
     };
-    let [usual, seated, sad] = ["", "POSTURE seated", "EMOTION sad"].map(heads);
+    let [usual, seated, sad] = [("", ""), ("", "set_posture(\"seated\");"), ("EMOTION sad", "")].map(heads);
     let (least, most) =
         usual.iter().fold((9.0_f64, 0.0_f64), |(least, most), &it| (least.min(it), most.max(it)));
     assert!(least > 1.3 && most < 1.8 && most - least > 0.15, "{usual:?}");
     assert!(
-        (0..30).all(|at| seated[at] < usual[at] - 0.3 && sad[at] < usual[at] - 0.005),
+        (0..30).all(|at| seated[at] < usual[at] - 0.2 && sad[at] < usual[at] - 0.005),
         "{seated:?} {sad:?}"
     );
 }

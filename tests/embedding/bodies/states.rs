@@ -141,7 +141,7 @@ fn a_part_turns_about_its_hinge() {
     let lid = "PART lid (0 1 0) (1 1 1) TALL 0.1
         COMMAND open PART lid ROTATE 90 ABOUT (0 1 0) AXIS (0 0 1) DURATION 1
         BEHAVIOR lift\nDoCommand open\nEND";
-    on_both(&staged(SHOP, lid, "interact(shelf);"), Settings::new(), |world| {
+    on_both(&staged(SHOP, lid, "operate(shelf, lift);"), Settings::new(), |world| {
         run(world, 30);
         let part = world.objects().next().unwrap().parts[0];
         let placed = |point: [f64; 3]| {

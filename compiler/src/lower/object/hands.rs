@@ -5,12 +5,12 @@ use crowdc_grammar::sobj::tree::Member;
 use crowdc_grammar::{Diagnostic, Name, Span};
 
 use super::long_commands::{await_answer, declared_seconds};
-use super::spots::{lower_spot, spot_of};
+use super::spots::lower_spot;
 use crate::Type;
 use crate::ir::{Aim, Ask, Binary, Expr, HandShape, Hands};
 use crate::lower::code::Code;
 use crate::lower::code::object_scope::Selection;
-use crate::lower::context::value::Value;
+use crate::lower::context::value::{Value, present_spot};
 use crate::objects::ThingKind;
 
 const MOVE_HAND_SECONDS: f64 = 0.5;
@@ -95,7 +95,7 @@ fn reach_for(code: &mut Code, target: ExprId, gesture: Option<&Selection>) -> Re
         thing = code.item_of(&thing, item);
     }
     match kind {
-        ThingKind::Position => Reach::point(spot_of(code, &thing)),
+        ThingKind::Position => Reach::point(present_spot(&code.inside().base, &thing.variable.slots())),
         ThingKind::Part => {
             Reach { words: [name_of(code, &thing), thing.offset, Expr::Integer(0)], ..Reach::to(Aim::Part) }
         }
@@ -144,12 +144,9 @@ pub fn check_gesture(code: &mut Code, gesture: &Selection) {
     code.captured(|code| code.scoped(|code| declared_reach(code, gesture)));
 }
 
-fn await_gesture(code: &mut Code, name: Expr, hands: Hands, reach: Reach, seconds: Expr, span: Span) {
-    let steps = code.steps(seconds, 1, span);
-    let steps = code.kept(Type::Integer, steps);
+fn ask_to_reach(code: &mut Code, hands: Hands, steps: &Expr, reach: Reach, span: Span) {
     let first = [hands.into(), steps.clone(), reach.shape.into(), reach.aim.into()];
     code.ask(Ask::Reach, first.into_iter().chain(reach.words), span);
-    await_answer(code, Ask::Gesture, [name, steps], span);
 }
 
 pub fn do_gesture(code: &mut Code, gesture: ExprId, hand: ExprId, span: Span) {
@@ -158,18 +155,26 @@ pub fn do_gesture(code: &mut Code, gesture: ExprId, hand: ExprId, span: Span) {
     let Some(gesture) = gesture else { return };
     let name = name_of(code, &gesture);
     let seconds = declared_seconds(code, &gesture);
-    let (reach, posture) = declared_reach(code, &gesture);
-    if let Some(posture) = posture {
-        code.ask(Ask::Posture, [posture], span);
-    }
-    await_gesture(code, name, hands, reach, seconds, span);
+    let steps = code.steps(seconds, 1, span);
+    let steps = code.temporary(steps);
+    // The target takes no room in the frame, so a process goes on over an edit of the gesture's declaration.
+    code.scoped(|code| {
+        let (reach, posture) = declared_reach(code, &gesture);
+        if let Some(posture) = posture {
+            code.ask(Ask::Posture, [posture], span);
+        }
+        ask_to_reach(code, hands, &steps, reach, span);
+    });
+    await_answer(code, Ask::Gesture, [name, steps], span);
 }
 
 pub fn move_hand(code: &mut Code, target: ExprId, hand: ExprId, span: Span) {
     let reach = reach_for(code, target, None);
     let hands = hands_of(code, hand);
     let name = Expr::number(code.unit.pools.string("move_hand"));
-    await_gesture(code, name, hands, reach, Expr::Float(MOVE_HAND_SECONDS), span);
+    let steps = code.steps(Expr::Float(MOVE_HAND_SECONDS), 1, span);
+    ask_to_reach(code, hands, &steps, reach, span);
+    await_answer(code, Ask::Gesture, [name, steps], span);
 }
 
 /// Lowers `HandOver`, or else `TakeBack`.

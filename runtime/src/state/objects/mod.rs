@@ -101,7 +101,7 @@ pub struct Objects {
     pub ground: Ground,
     pub gates: Gates,
     pub moving: Moving,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default)]
     pub players: BTreeMap<Handle, Player>,
 }
 

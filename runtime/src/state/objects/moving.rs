@@ -20,7 +20,7 @@ pub struct Moving {
     /// Each rider with its object, and its offset from the object's position.
     pub riders: BTreeMap<Handle, (u32, Glide)>,
     /// The velocity at which each rider has walked on its object in the last step, unless it stood.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default)]
     pub strolls: BTreeMap<Handle, Vec2>,
 }
 

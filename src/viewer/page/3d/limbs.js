@@ -98,7 +98,7 @@ export class Reach {
       goal[{ point: TO_POINT, mouth: TO_MOUTH, ahead: TO_AHEAD }[reach.target]] = 1;
       goal[GRIPS + (reach.target === "mouth" ? EATING : reach.grip)] = 1;
       if (reach.target === "point") {
-        const isShared = gesture?.hands.every((hand) => hand.reach?.point.join() === reach.point.join());
+        const isShared = gesture?.hands.every((hand) => hand.reach?.start === reach.start);
         goal.splice(0, 3, ...plus(actor.toOwn(reach.point), [this.outward, 0, 0], isShared ? 0.1 : 0));
       }
       errand = `${reach.target} ${reach.start.toFixed(1)}`;
@@ -179,7 +179,9 @@ export class Reach {
     const square = (/** @type {Vector} */ to, /** @type {Vector} */ line) =>
       unit(plus(to, line, -inner(to, line)));
     const bend = rotate(arc(tip, along), square(middle, unit(tip)));
-    const aside = square(toward(bend, [0.4 * this.outward, -0.85, -0.35], this.#weight), along);
+    const chest = pose.above(arm.upper).turn;
+    const pole = rotate(compose(arc(rotate(chest, [0, 0, 1]), along), chest), [0.4 * this.outward, -0.9, 0]);
+    const aside = square(toward(bend, pole, this.#weight), along);
     const depth = (upper * upper - lower * lower + distance * distance) / (2 * distance);
     const elbow = plus(times(along, depth), aside, Math.sqrt(Math.max(upper * upper - depth * depth, 0)));
     const turn = arc(middle, elbow);
