@@ -26,7 +26,7 @@ pub fn all() -> bool {
 }
 
 fn exactness() -> bool {
-    let program = example_scripts("fruit").dt(1.0 / FPS).compile().expect("it compiles");
+    let program = example_scripts("fruit").dt(1.0 / 30.0).compile().expect("it compiles");
     let mut world = world_of(&program);
     let (mut poser, mut paths, mut prints) = (Poser::new(&world), HashMap::new(), HashMap::new());
     let (mut slide, mut miss, mut jerk) = (0.0_f64, 0.0_f64, 0.0_f64);
@@ -59,7 +59,7 @@ fn exactness() -> bool {
             }
         });
     }
-    println!("The fruit example's 20 guests for 90 s, at {FPS} frames a second");
+    println!("The fruit example's 20 guests for 90 s, at 30 frames a second");
     println!("  the toes of a planted foot move by at most {:.1} cm, as it rolls too", 100.0 * slide);
     println!("  a hand ends at most {:.2} cm from its target", 100.0 * miss);
     println!("  a joint's movement differs by at most {:.1} cm from that of the frame before", 100.0 * jerk);

@@ -8,7 +8,7 @@ use crate::figure::{Appearance, Figure, Motion};
 use crate::human::Human;
 use crate::input::Input;
 use crate::looking::Looking;
-use crate::maths::{easing, move_toward, wrapped, yawed};
+use crate::maths::{easing, move_toward, turned, wrapped, yawed};
 use crate::pose::{Pose, Transform};
 use crate::reaching::Reaching;
 
@@ -21,6 +21,8 @@ const FASTEST_TURN: f32 = 4.0;
 const SPINNING_UP: f32 = 30.0;
 /// The least time that a full crouch takes.
 const CROUCHING_SECONDS: f32 = 0.4;
+/// At the mouth, a thing is tipped by so many radians.
+const TIPPED: f32 = 0.9;
 /// The lags with which the animation follows the velocity, the slope and the mood.
 const VELOCITY_LAG: f32 = 0.1;
 const SLOPE_LAG: f32 = 0.25;
@@ -217,6 +219,21 @@ impl Animator {
                 pose.joint(&figure.joints, arm.limb.end).apply(self.hands[side as usize].contact(arm)),
             ),
         )
+    }
+
+    /// The placement, about its middle, of a thing that is so tall and in that hand. It is upright, until it comes to the
+    /// mouth. There it tips, with its rim at the lips.
+    pub fn holding(&self, figure: &Figure, pose: &Pose, side: Side, tall: f32) -> Option<Transform> {
+        let tipping = self.hands[side as usize].at_the_mouth();
+        let tipping = tipping * tipping * tipping;
+        let rotation = pose.placement.rotation * turned(Vec3::NEG_X, TIPPED * tipping);
+        let translation = self.grip(figure, pose, side)? - rotation * Vec3::Y * 0.25 * tall * tipping;
+        Some(Transform { rotation, translation })
+    }
+
+    /// The names of the last frame's action and posture, if the figure has no motion for them.
+    pub fn unknown_names(&self) -> [Option<&str>; 2] {
+        [&self.action, &self.posture].map(|Lookup(name, found)| found.is_none().then_some(name.as_str()))
     }
 
     /// Whether each foot of the built-in figure is on the ground, in the last pose.

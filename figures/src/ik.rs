@@ -3,7 +3,7 @@
 use crowdc_models::Joint;
 use glam::Vec3;
 
-use crate::maths::arc;
+use crate::maths::{arc, turned};
 use crate::pose::Pose;
 use crate::rig::Limb;
 
@@ -29,9 +29,10 @@ pub fn solve(pose: &mut Pose, joints: &[Joint], limb: Limb, contact: Vec3, targe
     let longest = (STRAIGHTEST * (upper + lower)).max(tip.length());
     let distance = target.distance(root).max(1.01 * (upper - lower).abs()).min(longest);
 
-    let bend = (middle.reject_from_normalized(was_along) + pole.direction * 1e-4).normalize_or_zero();
-    let bend = (arc(was_along, along) * bend).lerp(pole.direction, pole.weight);
-    let outward = bend.reject_from_normalized(along).normalize_or_zero();
+    let bend = (middle + pole.direction * 1e-4).reject_from_normalized(was_along).normalize_or_zero();
+    let bend = arc(was_along, along) * bend;
+    let to_pole = libm::atan2f(along.dot(bend.cross(pole.direction)), bend.dot(pole.direction));
+    let outward = turned(along, to_pole * pole.weight) * bend;
     let depth = (upper * upper - lower * lower + distance * distance) / (2.0 * distance);
     let new_middle = along * depth + outward * (upper * upper - depth * depth).max(0.0).sqrt();
 

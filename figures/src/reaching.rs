@@ -132,6 +132,11 @@ impl Reaching {
         1.0 - ((point.y - 0.9 * to_point) / 0.6).clamp(0.0, to_point)
     }
 
+    /// How far the hand is at the mouth, from 0 to 1.
+    pub fn at_the_mouth(&self) -> f32 {
+        self.now.to_mouth
+    }
+
     /// The point of the hand that goes to the target, in the hand's space.
     pub fn contact(&self, arm: &Arm) -> Vec3 {
         let usual = arm.grips[Grip::Grasp as usize].contact;

@@ -18,6 +18,15 @@ fn a_shot_that_fails_leaves_the_old_file_and_says_what_to_thin() {
 }
 
 #[test]
+fn it_names_the_actions_that_have_no_motion() {
+    let show = r#"play("wave", 1); play("wvae", 1); set_posture("siting"); wait(1);"#;
+    let machine = format!("SMACHINE M; {{ INITIAL s; STATES {{ s; DO {{{{ {show} }}}} }} }}");
+    let project = Project::new(&[("a.vic", "GROUP g RUNS M"), ("a.hpts", &machine)]);
+    let told = project.call("run . --duration 3 --gltf a.glb --fps 24000/1001").stderr;
+    assert!(told.contains("note: a.glb has no motion for `siting`, `wvae`\n"), "{told}");
+}
+
+#[test]
 fn bad_options_are_refused_before_the_run() {
     let project = Project::new(&[("a.vic", "GROUP g DOES NOTHING")]);
     let cases = [

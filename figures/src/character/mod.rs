@@ -11,8 +11,9 @@ use glam::{Quat, Vec3};
 pub use self::gaits::Gait;
 pub use self::player::Player;
 use crate::figure::{Figure, Motion, Outfit};
+use crate::maths::arc;
 use crate::pose::Pose;
-use crate::rig::{Arm, GripPose, Head, Limb, Rig};
+use crate::rig::{Arm, Grip, GripPose, Head, Limb, Rig};
 use crate::sampled::SampledClip;
 
 const FRAMES_A_SECOND: f32 = 30.0;
@@ -108,8 +109,10 @@ fn rig_of(model: &Model, bones: &Bones, height: f32) -> Rig {
         let limb = limb([Bone::UpperArm(side), Bone::Forearm(side), Bone::Hand(side)])?;
         let [shoulder, elbow, wrist] = [limb.upper, limb.lower, limb.end].map(|joint| rest[joint]);
         let length = shoulder.distance(elbow) + elbow.distance(wrist);
-        let contact = (wrist - elbow).normalize_or_zero() * 0.045 * height;
-        let grips = std::array::from_fn(|_| GripPose { contact, rotations: Vec::new() });
+        let along = (wrist - elbow).normalize_or(Vec3::X);
+        let [palm, tip] = hand_of(model, limb.end, wrist, along).unwrap_or([0.045 * height; 2]);
+        let contact = |grip| along * if grip == Grip::Point as usize { tip } else { palm };
+        let grips = std::array::from_fn(|grip| GripPose { contact: contact(grip), rotations: Vec::new() });
         Some(Arm { limb, ahead: Vec3::new(0.0, -0.5, 0.7) * length, grips })
     };
     Rig {
@@ -118,6 +121,21 @@ fn rig_of(model: &Model, bones: &Bones, height: f32) -> Rig {
         arms: Side::BOTH.map(arm),
         legs: Side::BOTH.map(|side| limb([Bone::Thigh(side), Bone::Shin(side), Bone::Foot(side)])),
     }
+}
+
+/// How far from its wrist a hand holds things, and how long it is. A slim hand holds them in its palm, and a fist at its
+/// end, where they can be seen.
+fn hand_of(model: &Model, joint: usize, wrist: Vec3, along: Vec3) -> Option<[f32; 2]> {
+    let is_own = |other: u32| model.lineage(other as usize).any(|it| it == joint);
+    let vertices = model.meshes.iter().flat_map(|mesh| &mesh.vertices);
+    let own = vertices.filter(|it| (0..4).any(|slot| it.weights[slot] > 0.5 && is_own(it.joints[slot])));
+    let to_hand = arc(along, Vec3::X);
+    let points = own.map(|vertex| to_hand * (vertex.position - wrist)).map(|point| [point; 2]);
+    let [least, most] = points.reduce(|[least, most], [point, _]| [least.min(point), most.max(point)])?;
+    let thickness = (most.y - least.y).min(most.z - least.z);
+    let forearm = model.joints[joint].offset.length();
+    // Anything much longer than the forearm is a weapon.
+    (0.0..2.0 * forearm).contains(&most.x).then(|| [most.x.min(0.4 * most.x + 0.6 * thickness), most.x])
 }
 
 /// Finds the face from the box round what the head moves.

@@ -152,12 +152,16 @@ fn fit_to_slope(figure: &Figure, drive: &Drive, pose: &mut Pose) {
     let (joints, [Some(left), Some(right)]) = (&figure.joints[..], figure.rig.legs) else { return };
     let gradient = pose.placement.rotation.conjugate() * drive.velocity.normalize_or_zero() * drive.slope;
     let feet = [left, right].map(|leg| pose.joint(joints, leg.end));
-    let rises = feet.map(|foot| gradient.dot(foot.translation));
+    // Short legs cannot follow a steep slope all the way.
+    let most = 0.2 * (joints[left.lower].offset.length() + joints[left.end].offset.length());
+    let rises = feet
+        .map(|foot| gradient.dot(foot.translation))
+        .map(|it| it * most / libm::hypotf(it, most).max(1e-6));
     for &root in figure.sliding.iter().filter(|&&joint| joints[joint].parent.is_none()) {
         pose.offsets[root].y += rises[0].min(rises[1]);
     }
     for ((leg, foot), rise) in [left, right].into_iter().zip(feet).zip(rises) {
-        let pole = Pole { direction: Vec3::Z, weight: 0.0 };
+        let pole = Pole { direction: Vec3::Z, weight: (4.0 * drive.slope.abs()).min(1.0) };
         ik::solve(pose, joints, leg, Vec3::ZERO, foot.translation + Vec3::Y * rise, pole);
         pose.rotations[leg.end] = pose.parent_rotation(joints, leg.end).conjugate() * foot.rotation;
     }

@@ -4,6 +4,7 @@ use crowdc_geometry::Location;
 use crowdc_locomotion::{Flags, Slot};
 
 use crate::motion::Motion;
+use crate::order::Order;
 
 #[derive(Copy, Clone)]
 pub enum Cue {
@@ -11,10 +12,12 @@ pub enum Cue {
     Pace(f64),
     /// The body walks to exactly this point, and the others make way.
     StepTo(Location),
+    /// The body stays firmly where it is, for as long as its order is to stand.
+    Stay,
 }
 
 impl Motion {
-    /// It holds for the next step alone. A body that the caller holds, or that is carried, ignores it.
+    /// It takes effect in the next step. A body that the caller holds, or that is carried, ignores it.
     pub fn cue(&mut self, slot: Slot, cue: Cue) {
         self.cues.push((slot, cue));
     }
@@ -35,6 +38,11 @@ impl Motion {
                     self.set_speed(*slot, std::mem::replace(speed, own));
                 }
                 Cue::StepTo(point) => self.hold(*slot, *point, true),
+                Cue::Stay if self.routes.state(*slot).order == Order::Stand => {
+                    self.routes.state_mut(*slot).keeps_mark = true;
+                    self.set_firm(*slot, true);
+                }
+                Cue::Stay => {}
             }
         }
         cues
@@ -46,6 +54,7 @@ impl Motion {
             match cue {
                 Cue::Pace(own) => self.set_speed(slot, own),
                 Cue::StepTo(_) => self.release(slot),
+                Cue::Stay => {}
             }
         }
     }

@@ -119,6 +119,9 @@ impl Motion {
     pub fn order(&mut self, slot: Slot, order: Order) {
         let order =
             if let Order::GoTo(target) = order { Order::GoTo(target.resolved(self.plan())) } else { order };
+        if order != Order::Stand && std::mem::take(&mut self.routes.state_mut(slot).keeps_mark) {
+            self.set_firm(slot, false);
+        }
         orders::give(&mut self.crowd, &mut self.routes, slot, order);
         if let Some(set) = order.choices(self.plan()) {
             self.routes.trips.is_in_use = true;

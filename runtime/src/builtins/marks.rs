@@ -99,6 +99,10 @@ fn take_step(context: &mut Context, mark: Target, second: f64, wish: Wish) -> Fa
     let straight = from.position.distance(to.position);
     let is_near = route.max(straight) <= NEAR && motion.is_clear(from, to.position, 0.0);
     let seconds = second - shared.state.step as f64 * dt;
+    if is_near && straight < TINY && seconds <= TINY {
+        take_the_mark(context, mark)?;
+        return Ok(if seconds > TINY - dt { Progress::Arrived } else { Progress::Failed });
+    }
     let approach = if is_near {
         Approach::new(straight, seconds)
     } else {
@@ -118,13 +122,12 @@ fn take_step(context: &mut Context, mark: Target, second: f64, wish: Wish) -> Fa
         context.effect(Effect::Cue(Cue::Pace(approach.speed.min(RUNNING.max(context.agent_state.speed)))));
         order(context, Wish::Reach(Destination::Point(to)))?;
     }
-    if !is_near || straight >= TINY || seconds > TINY {
-        return Ok(Progress::Walking);
-    }
-    if let Target::Place(Some(place)) = mark
-        && let Some(direction) = shared.program.scene.places[place.0 as usize].orientation
-    {
-        steer_body(context, Steering::Face(direction.into()))?;
-    }
-    Ok(if seconds > TINY - dt { Progress::Arrived } else { Progress::Failed })
+    Ok(Progress::Walking)
+}
+
+fn take_the_mark(context: &mut Context, mark: Target) -> Fallible {
+    context.effect(Effect::Cue(Cue::Stay));
+    let Target::Place(Some(place)) = mark else { return Ok(()) };
+    let direction = context.shared.program.scene.places[place.0 as usize].orientation;
+    direction.map_or(Ok(()), |direction| steer_body(context, Steering::Face(direction.into())))
 }

@@ -11,7 +11,7 @@ use crowdc::{Error, ErrorKind, Recorder, Summary, Update, World};
 
 use super::file::Report;
 use crate::cli::atomic_file::{Draft, destination};
-use crate::cli::{file_error, output_error};
+use crate::cli::{file_error, output_error, tell};
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Shots", group = ArgGroup::new("shot").args(["gltf", "usd"]).multiple(true))]
@@ -26,7 +26,7 @@ pub struct ShotPaths {
     #[arg(long, requires = "usd")]
     no_instances: bool,
     /// The frames a second of a shot, which need not divide the step [default: 24]
-    #[arg(long, value_name = "N", requires = "shot")]
+    #[arg(long, value_name = "N", requires = "shot", value_parser = rate_of)]
     fps: Option<f64>,
     /// Keep only those seconds of the run in a shot; either end may be left out
     #[arg(long, value_name = "A..B", requires = "shot", value_parser = span_of)]
@@ -35,11 +35,17 @@ pub struct ShotPaths {
 
 const USUAL_FPS: f64 = 24.0;
 
+fn rate_of(text: &str) -> Result<f64, String> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let rate = frames.parse::<f64>().and_then(|frames| Ok(frames / seconds.parse::<f64>()?));
+    rate.map_err(|_| "write a number or a fraction, as in 25 or 24000/1001".into())
+}
+
 fn span_of(text: &str) -> Result<RangeInclusive<f64>, String> {
     let end = |text: &str, open: f64| if text.is_empty() { Some(open) } else { text.parse().ok() };
     let span = text.split_once("..").and_then(|(from, to)| Some(end(from, 0.0)?..=end(to, f64::INFINITY)?));
     let is_sound = |span: &RangeInclusive<f64>| (0.0..1e12).contains(span.start()) && !span.is_empty();
-    span.filter(is_sound).ok_or_else(|| "write the first second and the last, as in 10..25.5".into())
+    span.filter(is_sound).ok_or_else(|| "write the earlier second and then the later, as in 10..25.5".into())
 }
 
 fn has_ending(path: &Path, ending: &str) -> bool {
@@ -91,8 +97,10 @@ impl ShotFile {
 
     fn failure(&mut self, error: Error) -> Error {
         self.report = None;
-        let message =
-            error.to_string().replace("frames a second", "frames a second (--fps)").replace("span", "--span");
+        let message = error
+            .to_string()
+            .replace("frames a second", "frames a second (--fps)")
+            .replace("shorter span", "shorter --span");
         Error::new(ErrorKind::Output, format!("cannot write {}: {message}", self.path.display()))
     }
 
@@ -121,6 +129,16 @@ impl Recorder for ShotFile {
     fn finish(&mut self, _: &Summary) -> Result<(), Error> {
         let Some(report) = self.report.take() else { return Ok(()) };
         self.write_textures()?;
+        let unplayed = self.shot.unplayed().map(|(character, name)| {
+            format!(
+                "`{}`{}",
+                name.escape_debug(),
+                character.map(|it| format!(" of {it}")).unwrap_or_default()
+            )
+        });
+        if let names @ [_, ..] = &Vec::from_iter(unplayed)[..] {
+            tell(format_args!("note: {} has no motion for {}", self.path.display(), names.join(", ")));
+        }
         report.write_with(|file| self.shot.write(file).map_err(|error| io::Error::other(error.to_string())))
     }
 }

@@ -114,6 +114,13 @@ impl Storey<'_> {
         if shapes.len() > 1 { shapes.simplify_shape(FillRule::NonZero) } else { shapes }
     }
 
+    fn storey_below(&self) -> Option<Storey<'_>> {
+        let floors = &self.scene().program().scene.floors;
+        let lower = (0..floors.len()).filter(|&it| floors[it].height < floors[self.floor].height);
+        let floor = lower.max_by(|&a, &b| floors[a].height.total_cmp(&floors[b].height))?;
+        Some(Storey { floor, ..*self })
+    }
+
     fn wall_height(&self) -> f64 {
         let floors = &self.scene().program().scene.floors;
         let gaps =
@@ -146,7 +153,8 @@ impl Storey<'_> {
         solid
     }
 
-    /// They stand outside the walkable areas, and leave the mouths of stairs open. Ramps and meshes have none.
+    /// They stand outside the walkable areas, and leave the mouths of stairs open. Over the floor below, as on a
+    /// gallery, they are low. Ramps and meshes have none.
     fn walls(&self, walkable: &[Shape]) -> Solid {
         let floor = &self.scene().program().scene.floors[self.floor];
         let mut solid = Solid::of_colour(WALL_COLOUR);
@@ -157,11 +165,16 @@ impl Storey<'_> {
             walkable.to_vec().outline(&OutlineStyle::new(WALL_THICKNESS).line_join(LineJoin::Miter(0.5)));
         let flights = self.flights.iter().filter(|flight| flight.floors.contains(&self.floor));
         let mouths = flights.map(|it| {
-            strip(it, [-WALL_THICKNESS, it.length + WALL_THICKNESS], [-it.half_width, it.half_width])
+            let half = it.half_width + BALUSTRADE_THICKNESS / 2.0;
+            strip(it, [-WALL_THICKNESS, it.length + WALL_THICKNESS], [-half, half])
         });
-        let heights = [floor.height - SLAB, floor.height + self.wall_height()];
-        for shape in without(grown, walkable.iter().cloned().chain(mouths).collect()) {
-            solid.add_prism(self.stage, &shape, |_| heights);
+        let all = without(grown, walkable.iter().cloned().chain(mouths).collect());
+        let below = self.storey_below().map_or(Vec::new(), |it| it.walkable());
+        let parapets = all.overlay(&below, OverlayRule::Intersect, FillRule::NonZero);
+        for (shapes, tall) in [(without(all, below), self.wall_height()), (parapets, BALUSTRADE_HEIGHT)] {
+            for shape in shapes {
+                solid.add_prism(self.stage, &shape, |_| [floor.height - SLAB, floor.height + tall]);
+            }
         }
         solid
     }

@@ -18,8 +18,6 @@ const FRAME_RATES: RangeInclusive<f64> = 0.01..=1000.0;
 /// The most people and frames. Beyond that many frames, glTF's times would run together.
 const MOST_PEOPLE: usize = 20_000;
 const MOST_FRAMES: u32 = 1_000_000;
-/// People are posed from this many seconds before a span.
-const REHEARSAL: f64 = 5.0;
 /// A frame within this many steps of a step's end counts as at that end.
 const TOLERANCE: f64 = 1e-6;
 
@@ -60,7 +58,7 @@ pub struct Shot {
     max_bytes: u64,
     has_instances: bool,
     folder: PathBuf,
-    /// The second of the first frame, and the number of the next frame, which is negative during the rehearsal.
+    /// The second of the first frame, and the number of the next frame, which is negative before the span.
     start: f64,
     next: i64,
     take: Option<Take>,
@@ -123,11 +121,21 @@ impl Shot {
         self.take.iter().filter(|_| self.format == Format::Usd).flat_map(usd::textures).collect()
     }
 
+    /// Up to 40 names of actions and postures for which a figure had no motion, so that it just stood or walked. Each
+    /// comes after the name of its `CHARACTER`, unless the figure is the built-in one.
+    pub fn unplayed(&self) -> impl Iterator<Item = (Option<&str>, &str)> {
+        self.take.iter().flat_map(|take| {
+            let character =
+                |figure: usize| (figure > 0).then(|| take.poser.cast.figures[figure].name.as_str());
+            take.unplayed.iter().map(move |(figure, name)| (character(*figure), name.as_str()))
+        })
+    }
+
     /// Writes what has been recorded. Call it once, after the run.
     pub fn write(&mut self, writer: impl Write) -> Result<(), Error> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let Some(take) = self.take.as_mut().filter(|take| take.frames > 0) else {
-            let why = format!("the run has no frame from {} s on, where the shot begins", self.span.start());
+            let why = format!("no frame of the run lies in the span that begins at {} s", self.span.start());
             return Err(Error::new(ErrorKind::Output, why));
         };
         match self.format {
@@ -191,7 +199,7 @@ impl Shot {
 impl Recorder for Shot {
     fn start(&mut self, world: &World) -> Result<(), Error> {
         self.start = self.span.start().max(world.time());
-        self.next = -((self.start - world.time()).min(REHEARSAL) * self.fps) as i64;
+        self.next = -((self.start - world.time()) * self.fps + TOLERANCE) as i64;
         self.film(world).inspect_err(|error| self.failure = Some(error.clone()))
     }
 

@@ -1,5 +1,6 @@
 //! Records a world frame by frame: its people, its objects, and what people hold.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
@@ -10,7 +11,9 @@ use super::spool::Spool;
 use super::tracks::{PersonTrack, PropTrack};
 use crate::figures::set::{self, Piece, Prop, PropKind, Stance, props_of, stances_of};
 use crate::figures::{Posed, Poser};
-use crate::{Held, World};
+use crate::{BodyState, Held, World};
+
+const MOST_UNPLAYED: usize = 40;
 
 /// An object, as it was when the take first saw it.
 pub struct Furniture {
@@ -31,6 +34,8 @@ pub struct Take {
     pub spool: Spool,
     /// How many rotations of joints that move there are, over all frames.
     pub rotations: u64,
+    /// The actions and postures that had no motion, each after the index of its figure.
+    pub unplayed: BTreeSet<(usize, String)>,
     /// By name, an index into `furniture`; and that index for each of the world's objects.
     by_name: FxHashMap<String, usize>,
     objects: Vec<usize>,
@@ -52,6 +57,7 @@ impl Take {
             frames: 0,
             spool: Spool::new(folder)?,
             rotations: 0,
+            unplayed: BTreeSet::new(),
             by_name: FxHashMap::default(),
             objects: Vec::new(),
             present: FxHashMap::default(),
@@ -97,7 +103,7 @@ impl Take {
         }
     }
 
-    /// Poses everyone for a frame before the first, so that they are in their stride by then.
+    /// Poses everyone for a frame before the first, so that a span has the same poses as the whole run.
     pub fn rehearse(&mut self, world: &World, share: f64) {
         self.poser.pose(world, share, |_| {});
     }
@@ -111,7 +117,8 @@ impl Take {
         let mut count = 0;
         self.poser.pose(world, share, |posed| {
             let index = *self.present.entry(posed.id()).or_insert_with(|| {
-                self.people.push(PersonTrack::new(&posed, frame));
+                let group = world.agent_view(posed.id()).ok().and_then(|view| view.group_name());
+                self.people.push(PersonTrack::new(&posed, group, frame));
                 self.people.len() - 1
             });
             let track = &mut self.people[index];
@@ -123,7 +130,16 @@ impl Take {
                 spilt = self.spool.spill_if_full(&mut track.stream);
             }
             if posed.state.is_some() {
-                holdings.extend(Side::BOTH.into_iter().filter_map(|side| holding(world, &posed, side)));
+                holdings.extend(
+                    Side::BOTH
+                        .into_iter()
+                        .filter_map(|side| holding(world, &posed, side, &self.furniture, &self.objects)),
+                );
+                for name in unplayed_by(&posed) {
+                    if self.unplayed.len() < MOST_UNPLAYED {
+                        self.unplayed.insert((posed.cast_index, name.into()));
+                    }
+                }
             }
         });
         spilt?;
@@ -160,14 +176,8 @@ impl Take {
 
     fn move_held_things(&mut self, frame: u32, holdings: &[Holding]) -> io::Result<()> {
         let mut held = FxHashMap::default();
-        for &Holding { hand, object, part, grip } in holdings {
-            let owner = self.objects[object];
+        for &Holding { hand, source: (owner, prop), transform } in holdings {
             let props = &self.furniture[owner].props;
-            let Some(prop) = props.iter().position(|prop| prop.kind == PropKind::Part(part)) else {
-                continue;
-            };
-            let [least, most] = props[prop].solid.bounds();
-            let transform = grip * Transform { translation: -least.midpoint(most), ..Transform::IDENTITY };
             let stance = Stance { transform, is_shown: true, value: 0.0 };
             let index = self
                 .held
@@ -202,21 +212,41 @@ impl Take {
     }
 }
 
-/// A part in a hand. It stays upright, and turns with the body.
+/// A part in a hand.
 struct Holding {
     hand: (u64, usize),
-    object: usize,
-    part: usize,
-    grip: Transform,
+    /// As in a [`PropTrack`].
+    source: (usize, usize),
+    transform: Transform,
 }
 
-fn holding(world: &World, posed: &Posed, side: Side) -> Option<Holding> {
+fn holding(
+    world: &World,
+    posed: &Posed,
+    side: Side,
+    furniture: &[Furniture],
+    objects: &[usize],
+) -> Option<Holding> {
     let held: Held = posed.state?.hands[side as usize].holds?;
-    let translation = posed.animator.grip(posed.figure, posed.pose, side)?;
+    let (owner, kind) = (objects[held.object?], PropKind::Part(world.scene().part_index(held)?));
+    let (number, prop) = furniture[owner].props.iter().enumerate().find(|(_, prop)| prop.kind == kind)?;
+    let [least, most] = prop.solid.bounds();
+    let grip = posed.animator.holding(posed.figure, posed.pose, side, most.y - least.y)?;
     Some(Holding {
         hand: (posed.id(), side as usize),
-        object: held.object?,
-        part: world.scene().part_index(held)?,
-        grip: Transform { rotation: posed.pose.placement.rotation, translation },
+        source: (owner, number),
+        transform: grip * Transform { translation: -least.midpoint(most), ..Transform::IDENTITY },
     })
+}
+
+/// The names of a person's action and posture that its figure has no motion for. A gesture has that of its hand.
+fn unplayed_by<'p>(posed: &Posed<'p>) -> impl Iterator<Item = &'p str> {
+    let [action, posture] = posed.animator.unknown_names();
+    let is_gesture = |state: &BodyState| state.hands.iter().any(|hand| hand.reach.is_some());
+    let action = action.filter(|_| posed.state.is_some_and(|it| it.clip.is_some() && !is_gesture(it)));
+    let posture = posture.filter(|_| posed.state.is_some_and(|it| it.posture.is_some()));
+    action
+        .into_iter()
+        .chain(posture)
+        .filter(|name| !["move_hand", "sit_down", "stand_up", "standing"].contains(name))
 }

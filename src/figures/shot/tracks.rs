@@ -35,6 +35,8 @@ pub fn unpack(packed: Packed) -> Quat {
 /// rotation, the placement's translation, and each sliding joint's offset.
 pub struct PersonTrack {
     pub id: u64,
+    /// With its first group, if it has one.
+    pub name: String,
     /// An index into the cast.
     pub figure: usize,
     pub appearance: Appearance,
@@ -50,9 +52,11 @@ pub struct PersonTrack {
 }
 
 impl PersonTrack {
-    pub fn new(posed: &Posed, frame: u32) -> PersonTrack {
+    pub fn new(posed: &Posed, group: Option<String>, frame: u32) -> PersonTrack {
+        let id = posed.id();
         PersonTrack {
-            id: posed.id(),
+            id,
+            name: group.map_or_else(|| format!("person {id}"), |group| format!("person {id} ({group})")),
             figure: posed.cast_index,
             appearance: posed.appearance,
             first_frame: frame,

@@ -90,7 +90,7 @@ fn a_mistake_lists_what_the_file_has() {
         bone.starts_with("`stick.gltf` has no bone `skull`") && bone.contains("`mixamorig:Head`"),
         "{bone}"
     );
-    assert!(complaint("BONE tail = \"mixamorig:Hips\"", keep).contains("they are `spine`, `head`"));
+    assert!(complaint("BONE tail = \"mixamorig:Hips\"", keep).contains("the roles are `spine`, `head`"));
     assert!(complaint("HIDES Sword", keep).contains("`Body`"));
     let rigid = complaint("", |model| _ = model["nodes"][16].as_object_mut().unwrap().remove("skin"));
     assert!(rigid.contains("has no skin") && rigid.contains("`Body`"), "{rigid}");
@@ -100,6 +100,12 @@ fn a_mistake_lists_what_the_file_has() {
     );
     assert!(complaint("", |model| model["nodes"][15]["scale"] = json!([1, 1, 1])).contains("180.00 m tall"));
     assert!(complaint("", |model| model["nodes"][2]["name"] = json!("Kopf")).contains("`BONE head = "));
+}
+
+#[test]
+fn a_name_is_found_however_its_accents_are_encoded() {
+    let model = STICK.replace("Wave hello", "Gru\u{308}ssen");
+    cast("CLIP wave = \"gr\u{fc}ssen\"", ALONE, "", "").text("stick.gltf", model).compile().unwrap();
 }
 
 #[test]

@@ -42,6 +42,21 @@ fn a_walk_ends_on_its_mark_on_time_round_walls_and_through_a_crowd() {
 }
 
 #[test]
+fn one_turns_on_a_mark_and_is_not_pushed_off_it_until_the_next_walk() {
+    let scene =
+        "WALKABLE (0 0) (20 3)  mark POSITION (10 1.5) ORIENTATION (0 -1)  GROUP star AT (6 1.5) RUNS Main
+        west REGION (0 0) (1 3)  east REGION (15 0) (20 3)  GROUP extras SIZE 30 IN east GOES TO west LEAVES";
+    let scenes = "move_to_mark(mark, 3); wait(3); face(vec(0, 1.5)); wait(12); move_to(vec(14, 1.5));";
+    on_both(&staged(scene, "", scenes), Settings::new(), |world| {
+        assert!((arrival(world, [10.0, 1.5, 0.0], 5.0) - 3.0).abs() < 1e-6);
+        assert_eq!(world.agent(1).unwrap().heading, [0.0, -1.0]);
+        assert!(arrival(world, [10.0, 1.5, 0.0], 17.0) < 1.0 && world.agent(1).unwrap().heading[0] < -0.99);
+        run(world, 200);
+        assert!(world.population() == 1 && world.agent(1).unwrap().position[0] > 13.0);
+    });
+}
+
+#[test]
 fn a_mark_can_be_upstairs() {
     let scene =
         "WALKABLE (0 0) (20 10)  WALKABLE HEIGHT 3 (14 0) (20 10)  STAIRS s FROM (8 0 5) TO (14 3 5) WIDTH 2

@@ -31,6 +31,18 @@ fn any_frame_rate_and_span_give_their_frames() {
 }
 
 #[test]
+fn a_span_has_the_same_poses_as_the_whole() {
+    let last_poses = |span| {
+        let file = file_of(Shot::new(Format::Usd, 8.0).unwrap().span(span), &Settings::new()).unwrap();
+        let text = String::from_utf8(file).unwrap();
+        let tracks = text.split("rotations.timeSamples").skip(1).map(|it| it.split_once(",\n}").unwrap().0);
+        tracks.map(|track| track.rsplit_once(':').unwrap().1.to_owned()).collect::<Vec<_>>()
+    };
+    let (whole, late) = (last_poses(0.0..=12.0), last_poses(11.0..=12.0));
+    assert!(late.len() == 5 && late.iter().all(|pose| whole.contains(pose)));
+}
+
+#[test]
 fn both_engines_and_any_threads_give_the_same_bytes() {
     for format in [Format::Glb, Format::Usd] {
         let [native, interpreted] =
@@ -47,6 +59,6 @@ fn an_oversize_or_empty_shot_says_so() {
         let large = failure(Shot::new(format, 240.0).unwrap().max_bytes(1_000_000));
         assert!(large.contains("passes 1 MB") && large.contains("take fewer frames a second"), "{large}");
         let late = failure(Shot::new(format, 24.0).unwrap().span(14.0..=20.0));
-        assert!(late.contains("no frame from 14 s on"), "{late}");
+        assert!(late.contains("the span that begins at 14 s"), "{late}");
     }
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::lower::code::Code;
 use crate::lower::context::unit::Unit;
-use crate::{Diagnostic, Span, limits};
+use crate::{Diagnostic, Span, limits, normalised};
 
 /// A message lists no more names than this.
 const MOST_LISTED: usize = 120;
@@ -91,7 +91,8 @@ impl<'a> Casting<'_, 'a> {
     /// The index of a name among the model's. Gives `None` after reporting that it has no such `what`.
     fn find(&mut self, name: &Name, what: &str, known: &[&str]) -> Option<usize> {
         let exact = known.iter().position(|it| *it == name.text);
-        let found = exact.or_else(|| known.iter().position(|it| it.eq_ignore_ascii_case(&name.text)));
+        let plain = |name: &str| normalised(name).to_lowercase();
+        let found = exact.or_else(|| known.iter().position(|it| plain(it) == plain(&name.text)));
         if found.is_none() {
             let message = format!("`{}` has no {what} `{}`", self.tree.file.path, name.text);
             let near = nearest(&name.text, known.iter().copied());
@@ -160,9 +161,13 @@ impl<'a> Casting<'_, 'a> {
             let bone = Bone::all().find(|bone| bone.name().eq_ignore_ascii_case(&role.text));
             if bone.is_none() {
                 let roles: Vec<_> = Bone::all().map(Bone::name).collect();
-                let error =
-                    Diagnostic::error("bad-model", role.span, format!("there is no bone `{}`", role.text));
-                self.code.fail(error.help(format!("they are {}", listing(roles.iter().map(String::as_str)))));
+                let error = Diagnostic::error(
+                    "bad-model",
+                    role.span,
+                    format!("`{}` is no role of a bone", role.text),
+                );
+                self.code
+                    .fail(error.help(format!("the roles are {}", listing(roles.iter().map(String::as_str)))));
             }
             match bone.zip(self.find(name, "bone", &names)) {
                 Some((bone, index)) => bones.set(bone, joints[index]),
@@ -173,7 +178,7 @@ impl<'a> Casting<'_, 'a> {
             Bone::all().filter(|&bone| !bones.is_in_place(bone, model)).map(Bone::name).collect();
         if is_complete && !missing.is_empty() {
             let message = format!(
-                "`{}` lacks {}, or has them out of order, so they will not reach, look or fit the ground",
+                "`{}` lacks {}, or has them out of order, so that part of it will only play its clips",
                 tree.name.text,
                 listing(missing.iter().map(String::as_str))
             );

@@ -37,6 +37,9 @@ pub struct RouteState {
     /// How often it has changed its mind on this walk.
     #[serde(default)]
     pub second_thoughts: u8,
+    /// It stands firm on a mark, until it gets another order than to stand.
+    #[serde(default)]
+    pub keeps_mark: bool,
     /// It is set through [`Routes::set_itinerary`].
     #[serde(default)]
     pub itinerary: Option<Box<Itinerary>>,
@@ -53,6 +56,7 @@ impl RouteState {
             is_leaving_barred: false,
             place: None,
             second_thoughts: 0,
+            keeps_mark: false,
             itinerary: None,
         }
     }

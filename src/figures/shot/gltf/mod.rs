@@ -54,8 +54,11 @@ pub fn write(take: &mut Take, fps: f64, is_binary: bool, writer: impl Write) -> 
         let mesh = scene.document.add("meshes", json!({ "name": piece.name, "primitives": [primitive] }));
         scene.add_root(json!({ "name": piece.name, "mesh": mesh }));
     }
+    scene.gather(0, "Set");
     take.people.iter().for_each(|person| scene.add_person(person));
+    let first_prop = scene.document.roots.len();
     take.props.iter().filter(|it| it.is_ever_shown()).for_each(|track| scene.add_prop(track));
+    scene.gather(first_prop, "Objects");
     let document = scene.document;
 
     let mut writer = BufWriter::with_capacity(1 << 20, writer);
@@ -115,6 +118,14 @@ impl Writer<'_> {
         node
     }
 
+    /// Puts the roots from that index on under one node. People stay roots, as skinned meshes should.
+    fn gather(&mut self, first: usize, name: &str) {
+        let children = self.document.roots.split_off(first);
+        if !children.is_empty() {
+            self.add_root(json!({ "name": name, "children": children }));
+        }
+    }
+
     fn add_channel(&mut self, node: usize, path: &str, input: usize, output: usize) {
         let interpolation = if path == "scale" { "STEP" } else { "LINEAR" };
         let sampler = self
@@ -126,7 +137,7 @@ impl Writer<'_> {
 
     fn add_person(&mut self, person: &PersonTrack) {
         let figure = &*self.take.poser.cast.figures[person.figure];
-        let (name, root) = (format!("person {}", person.id), self.document.count("nodes"));
+        let (name, root) = (&person.name, self.document.count("nodes"));
         let node_of = |joint: usize| root + 1 + joint;
         let children = |parent| {
             Vec::from_iter(

@@ -190,7 +190,11 @@ fn write_person(
 ) {
     let (id, scale) = (person.id, person.appearance.scale);
     let keys = || (person.first_frame..).zip(records.iter());
-    _ = writeln!(text, "def Xform \"person_{id}\" (kind = \"component\") {{");
+    _ = writeln!(
+        text,
+        "def Xform \"person_{id}\" (kind = \"component\"; displayName = {}) {{",
+        quoted(&person.name)
+    );
     let sway = if slides_whole(figure) { ", \"xformOp:translate:sway\"" } else { "" };
     _ = writeln!(
         text,

@@ -30,6 +30,8 @@ const POSTURE_SECONDS = 0.9;
 export const SHUFFLING = 0.3;
 /** One who turns on the spot steps as if it walked this many metres for each radian. */
 const PIVOT = 0.1;
+/** At the mouth, a thing is tipped by so many radians. */
+const TIPPED = 0.9;
 /** At most so many people are posed one by one. The others show the nearest frame of a clip. */
 export const MOST_ACTORS = 96;
 
@@ -75,10 +77,12 @@ export class Actor {
     return times(rotate(about(UP, -this.yaw), minus(world, this.at)), 1 / this.scale);
   }
 
-  /** Where that hand holds things. @param {number} side */
+  /** Where that hand holds things, and how they are turned. @param {number} side */
   grip(side) {
     const arm = this.figure.data.arms[side];
-    return arm && this.toWorld(this.#hands[side].tip(this.pose, arm));
+    const hand = this.#hands[side];
+    const turn = compose(about(UP, this.yaw), about([-1, 0, 0], TIPPED * hand.tipping()));
+    return arm && { at: this.toWorld(hand.tip(this.pose, arm)), turn };
   }
 
   /** @param {Cue} cue */

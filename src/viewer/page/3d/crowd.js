@@ -6,7 +6,7 @@ import { plus, toward, wrapped } from "./algebra.js";
 /** @import {Figure} from "./figure.js" */
 /** @import {Lens} from "./lens.js" */
 /** @import {Troupe} from "./troupe.js" */
-/** @import {Cue, Gesture, Vector} from "./types.js" */
+/** @import {Cue, Gesture, Turn, Vector} from "./types.js" */
 /** @import {Frame, Look, Moment} from "../types.js" */
 
 /** A metre must cover so many pixels for a person to be posed by itself, and for the middle level of detail. */
@@ -15,7 +15,7 @@ const MIDDLE_PIXELS = 9;
 /** People this many metres outside the picture are drawn, for their limbs and their shadows. */
 const FRINGE = 2.5;
 
-/** @typedef {{object: number, part: number, at: Vector, yaw: number}} Held */
+/** @typedef {{object: number, part: number, at: Vector, turn: Turn}} Held */
 
 export class Crowd {
   /** By id. @type {Map<number, Actor>} */
@@ -141,8 +141,8 @@ export class Crowd {
     actor.follow(cue);
     this.actors.set(actor.id, actor);
     cue.gesture?.hands.forEach(({ holds }, side) => {
-      const at = holds && actor.grip(side);
-      if (holds && at) this.held.push({ ...holds, at, yaw: actor.yaw });
+      const grip = holds && actor.grip(side);
+      if (holds && grip) this.held.push({ ...holds, ...grip });
     });
   }
 

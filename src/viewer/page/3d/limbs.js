@@ -119,6 +119,11 @@ export class Reach {
     return true;
   }
 
+  /** From 0 for a thing that is upright, to 1 for one that is tipped to the lips. */
+  tipping() {
+    return this.#now[TO_MOUTH] ** 3;
+  }
+
   crouch() {
     return clamp((0.8 * this.#now[TO_POINT] - this.#now[1]) / 0.6, 0, this.#now[TO_POINT]);
   }

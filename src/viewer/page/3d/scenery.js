@@ -102,9 +102,8 @@ export class Scenery {
       const [pose, latest] = [poseAt(moment, index), poseAt({ ...moment, frame: moment.next }, index)];
       for (const prop of this.props[index]) this.#arrangeProp(prop, this.scene.objects[index], pose, latest);
     }
-    this.#held = held.flatMap(({ object, part, at, yaw }, index) => {
+    this.#held = held.flatMap(({ object, part, at, turn }, index) => {
       const prop = this.props[object].find(({ data }) => data.kind === "part" && data.index === part);
-      const turn = about(UP, yaw);
       if (prop) this.#put(1 + index, { turn, at: minus(at, rotate(turn, prop.data.centre)) }, true);
       return prop ? [{ prop, slot: 1 + index }] : [];
     });
