@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use crate::ik::{self, Pole};
 use crate::input::{HandInput, Input, Target};
-use crate::maths::{arc, bump, mix, smoothstep, turned};
+use crate::maths::{bump, mix, smoothstep, turned};
 use crate::pose::Pose;
 use crate::rig::{Arm, Grip, Head};
 
@@ -194,18 +194,9 @@ impl Reaching {
 
     pub fn move_arm(&self, pose: &mut Pose, joints: &[Joint], arm: &Arm, side: Side, head: Option<Head>) {
         let target = self.target(pose, joints, arm, head);
-        // The elbow points down and out for a target straight ahead, and swings with the arm from there.
-        let (chest, shoulder) =
-            (pose.parent_rotation(joints, arm.limb.upper), pose.joint(joints, arm.limb.upper).translation);
-        let swing = arc(chest * Vec3::Z, target - shoulder);
-        let direction = swing * chest * Vec3::new(0.4 * side.sign(), -0.9, 0.0);
-        ik::solve(
-            pose,
-            joints,
-            arm.limb,
-            self.contact(arm),
-            target,
-            Pole { direction, weight: self.now.weight() },
-        );
+        let chest = pose.parent_rotation(joints, arm.limb.upper);
+        let direction = chest * Vec3::new(0.4 * side.sign(), -0.9, 0.0).normalize();
+        let pole = Pole { limb: chest * Vec3::Z, direction, weight: self.now.weight() };
+        ik::solve(pose, joints, arm.limb, self.contact(arm), target, pole);
     }
 }

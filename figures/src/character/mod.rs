@@ -110,7 +110,9 @@ fn rig_of(model: &Model, bones: &Bones, height: f32) -> Rig {
         let [shoulder, elbow, wrist] = [limb.upper, limb.lower, limb.end].map(|joint| rest[joint]);
         let length = shoulder.distance(elbow) + elbow.distance(wrist);
         let along = (wrist - elbow).normalize_or(Vec3::X);
-        let [palm, tip] = hand_of(model, limb.end, wrist, along).unwrap_or([0.045 * height; 2]);
+        // A hand that seems longer than its arm has a weapon in it.
+        let [palm, tip] =
+            hand_of(model, limb.end, wrist, along).filter(|it| it[1] < length).unwrap_or([0.045 * height; 2]);
         let contact = |grip| along * if grip == Grip::Point as usize { tip } else { palm };
         let grips = std::array::from_fn(|grip| GripPose { contact: contact(grip), rotations: Vec::new() });
         Some(Arm { limb, ahead: Vec3::new(0.0, -0.5, 0.7) * length, grips })
@@ -133,9 +135,7 @@ fn hand_of(model: &Model, joint: usize, wrist: Vec3, along: Vec3) -> Option<[f32
     let points = own.map(|vertex| to_hand * (vertex.position - wrist)).map(|point| [point; 2]);
     let [least, most] = points.reduce(|[least, most], [point, _]| [least.min(point), most.max(point)])?;
     let thickness = (most.y - least.y).min(most.z - least.z);
-    let forearm = model.joints[joint].offset.length();
-    // Anything much longer than the forearm is a weapon.
-    (0.0..2.0 * forearm).contains(&most.x).then(|| [most.x.min(0.4 * most.x + 0.6 * thickness), most.x])
+    (most.x > 0.0).then(|| [most.x.min(0.4 * most.x + 0.6 * thickness), most.x])
 }
 
 /// Finds the face from the box round what the head moves.

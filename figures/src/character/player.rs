@@ -161,7 +161,7 @@ fn fit_to_slope(figure: &Figure, drive: &Drive, pose: &mut Pose) {
         pose.offsets[root].y += rises[0].min(rises[1]);
     }
     for ((leg, foot), rise) in [left, right].into_iter().zip(feet).zip(rises) {
-        let pole = Pole { direction: Vec3::Z, weight: (4.0 * drive.slope.abs()).min(1.0) };
+        let pole = Pole { limb: Vec3::NEG_Y, direction: Vec3::Z, weight: (4.0 * drive.slope.abs()).min(1.0) };
         ik::solve(pose, joints, leg, Vec3::ZERO, foot.translation + Vec3::Y * rise, pole);
         pose.rotations[leg.end] = pose.parent_rotation(joints, leg.end).conjugate() * foot.rotation;
     }

@@ -239,14 +239,12 @@ fn holding(
     })
 }
 
-/// The names of a person's action and posture that its figure has no motion for. A gesture has that of its hand.
+/// The names of a person's action and posture that its figure has no motion for. A gesture has that of its hand or its posture.
 fn unplayed_by<'p>(posed: &Posed<'p>) -> impl Iterator<Item = &'p str> {
     let [action, posture] = posed.animator.unknown_names();
-    let is_gesture = |state: &BodyState| state.hands.iter().any(|hand| hand.reach.is_some());
+    let is_gesture =
+        |state: &BodyState| state.posture.is_some() || state.hands.iter().any(|hand| hand.reach.is_some());
     let action = action.filter(|_| posed.state.is_some_and(|it| it.clip.is_some() && !is_gesture(it)));
     let posture = posture.filter(|_| posed.state.is_some_and(|it| it.posture.is_some()));
-    action
-        .into_iter()
-        .chain(posture)
-        .filter(|name| !["move_hand", "sit_down", "stand_up", "standing"].contains(name))
+    action.into_iter().chain(posture).filter(|name| !["move_hand", "standing"].contains(name))
 }
