@@ -40,9 +40,11 @@ def joints_of(stage, person, frame):
     cache.Populate(root, Usd.TraverseInstanceProxies())
     [binding] = cache.ComputeSkelBindings(root, Usd.TraverseInstanceProxies())
     assert binding.GetSkinningTargets()
-    query = cache.GetSkelQuery(binding.GetSkeleton())
-    matrices = query.ComputeJointWorldTransforms(UsdGeom.XformCache(frame))
-    names = binding.GetSkeleton().GetJointNamesAttr().Get()
+    skeleton = binding.GetSkeleton()
+    # The query's own world transforms are those of an instance's prototype.
+    to_world = skeleton.ComputeLocalToWorldTransform(frame)
+    matrices = [it * to_world for it in cache.GetSkelQuery(skeleton).ComputeJointSkelTransforms(frame)]
+    names = skeleton.GetJointNamesAttr().Get()
     return {name: np.array(it.ExtractTranslation()) for name, it in zip(names, matrices, strict=True)}
 
 

@@ -59,7 +59,7 @@ enum Command {
     /// Run the scripts' TESTs
     Test(test::Arguments),
     /// Change a running crowd from a shell
-    Repl(shell::Arguments),
+    Repl(Box<shell::Arguments>),
     /// Compile the scripts to an object file, for a host with no JIT
     #[cfg(feature = "aot")]
     Build(build::Arguments),
