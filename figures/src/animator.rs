@@ -12,6 +12,8 @@ use crate::maths::{easing, move_toward, turned, wrapped, yawed};
 use crate::pose::{Pose, Transform};
 use crate::reaching::Reaching;
 
+/// A body that is faster than this leaves its posture.
+pub(crate) const SHUFFLING: f32 = 0.3;
 /// After a longer gap between two frames, in seconds, a body starts afresh.
 const LONGEST_GAP: f64 = 1.0;
 /// A body turns after its heading with this lag, and at no more than so many radians a second.

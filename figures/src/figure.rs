@@ -61,7 +61,7 @@ impl Figure {
     }
 
     /// The scale of a person with a body of that radius. A narrow one is a child.
-    pub fn growth(&self, radius: f32) -> f32 {
+    fn growth(&self, radius: f32) -> f32 {
         const GROWN_UP: f32 = 0.17;
         if self.is_built_in() { (radius / GROWN_UP).clamp(0.5, 1.0) } else { 1.0 }
     }

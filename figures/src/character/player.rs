@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::{Clips, Gait};
-use crate::animator::{Drive, Playing};
+use crate::animator::{Drive, Playing, SHUFFLING};
 use crate::figure::Figure;
 use crate::ik::{self, Pole};
 use crate::input::Input;
@@ -12,8 +12,6 @@ use crate::pose::Pose;
 
 /// A change of clips takes this many seconds.
 const TRANSITION_SECONDS: f32 = 0.35;
-/// A body that is faster than this leaves its posture.
-const SHUFFLING: f32 = 0.3;
 /// An action that is shorter than this many plays of its clip stretches the clip to fit.
 const STRETCHED: f32 = 1.5;
 

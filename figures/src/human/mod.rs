@@ -21,7 +21,7 @@ use self::carriage::Habits;
 pub use self::carriage::IDLE_SECONDS;
 use self::footsteps::{Footsteps, Stance};
 use self::skeleton::*;
-use crate::animator::{Drive, Playing};
+use crate::animator::{Drive, Playing, SHUFFLING};
 use crate::figure::{Figure, Motion};
 use crate::input::Input;
 use crate::maths::{bump, move_toward, smoothstep};
@@ -32,8 +32,6 @@ use crate::rig::{Arm, GripPose, Head, Limb, Rig};
 const POSTURE_SECONDS: f32 = 1.0;
 const ACTION_SECONDS: f32 = 0.5;
 const SETTLING_SECONDS: f32 = 3.0;
-/// A body that is faster than this leaves its posture.
-const SHUFFLING: f32 = 0.3;
 /// One who has settled this far shifts its weight. Beyond it, the arms take their stance too.
 const STANDING: f32 = 0.5;
 

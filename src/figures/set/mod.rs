@@ -6,4 +6,4 @@ mod solid;
 
 pub use building::{Piece, building};
 pub use props::{Prop, PropKind, Stance, props_of, stances_of};
-pub use solid::Solid;
+pub use solid::{Solid, bounds_of};

@@ -23,6 +23,11 @@ pub struct Solid {
     pub triangles: Vec<[u32; 3]>,
 }
 
+/// The least and the greatest corner of the box round the points.
+pub fn bounds_of(points: &[Vec3]) -> [Vec3; 2] {
+    [Vec3::min, Vec3::max].map(|pick| points.iter().copied().reduce(pick).unwrap_or_default())
+}
+
 impl Solid {
     pub fn of_colour(colour: [u8; 3]) -> Solid {
         Solid { colour, ..Solid::default() }
@@ -32,9 +37,8 @@ impl Solid {
         Material { colour: Material::linear(self.colour), texture: None, is_cut_out: false }
     }
 
-    /// The least and the greatest corner of the box round it.
     pub fn bounds(&self) -> [Vec3; 2] {
-        [Vec3::min, Vec3::max].map(|pick| self.positions.iter().copied().reduce(pick).unwrap_or_default())
+        bounds_of(&self.positions)
     }
 
     pub fn add_triangle(&mut self, stage: Stage, corners: [DVec3; 3]) {

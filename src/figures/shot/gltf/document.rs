@@ -10,7 +10,7 @@ use crowdc_figures::{Image, Material, Mesh};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use crate::figures::set::Solid;
+use crate::figures::set::{Solid, bounds_of};
 
 pub const BYTE: u32 = 5121;
 pub const SHORT: u32 = 5122;
@@ -102,8 +102,7 @@ impl Document {
     }
 
     pub fn positions(&mut self, points: &[Vec3]) -> usize {
-        let [min, max] =
-            [Vec3::min, Vec3::max].map(|pick| points.iter().copied().reduce(pick).unwrap_or_default());
+        let [min, max] = bounds_of(points);
         let accessor =
             json!({ "componentType": FLOAT, "type": "VEC3", "count": points.len(), "min": min, "max": max });
         self.accessor(&floats(points.iter().flat_map(Vec3::to_array)), Some(VERTICES), accessor)

@@ -7,7 +7,7 @@ use glam::Vec3;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::text::{Names, Text, quoted};
-use crate::figures::set::Solid;
+use crate::figures::set::{Solid, bounds_of};
 
 const BY_VERTEX: &str = " (interpolation = \"vertex\")";
 const BY_FOURS: &str = " (elementSize = 4; interpolation = \"vertex\")";
@@ -70,9 +70,7 @@ fn write_surface(
         text,
         "uniform token subdivisionScheme = \"none\"\nuniform bool doubleSided = 1\nrel material:binding = <{material}>"
     );
-    let extent =
-        [Vec3::min, Vec3::max].map(|pick| positions.iter().copied().reduce(pick).unwrap_or_default());
-    text.array("float3[] extent", extent, Text::point, "");
+    text.array("float3[] extent", bounds_of(positions), Text::point, "");
     text.array("point3f[] points", positions.iter().copied(), Text::point, "");
     if normals.is_empty() {
         let faces = triangles.iter().map(|triangle| {
