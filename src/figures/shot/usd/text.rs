@@ -34,9 +34,10 @@ impl Names {
         if !stem.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_') {
             stem.insert(0, '_');
         }
-        let mut name = stem.clone();
+        let (mut name, mut number) = (stem.clone(), self.0.len() + stem.len());
         while !self.0.insert(name.clone()) {
-            name = format!("{stem}_{}", self.0.len() + name.len());
+            name = format!("{stem}_{number}");
+            number += 1;
         }
         name
     }
@@ -163,5 +164,17 @@ impl Write for Text {
     fn write_str(&mut self, text: &str) -> std::fmt::Result {
         self.push(text);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Names;
+
+    #[test]
+    fn a_name_is_dealt_even_if_its_next_numbers_are_taken() {
+        let mut names = Names::default();
+        let dealt = ["a", "a 4", "a 6", "a"].map(|text| names.deal(text));
+        assert_eq!(dealt, ["a", "a_4", "a_6", "a_5"]);
     }
 }
