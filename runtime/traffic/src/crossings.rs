@@ -1,0 +1,137 @@
+//! Who has each crossing: people or vehicles, and never both.
+
+use std::collections::BTreeSet;
+
+use crowdc_streets::{Marking, Network};
+use serde::{Deserialize, Serialize};
+
+use crate::signals::SignalState;
+
+/// A crossing is wanted for this many seconds after somebody has asked for it.
+const WANTED_FOR: f64 = 1.5;
+/// Where there is no zebra, drivers stop for somebody who has waited this long.
+const COURTESY_AFTER: f64 = 8.0;
+/// Drivers who have waited too long get a crossing for this many seconds.
+const DRIVERS_TURN: f64 = 8.0;
+
+#[derive(Copy, Clone, PartialEq, Serialize, Deserialize)]
+enum Use {
+    /// Nobody is on it, and nobody can step onto it.
+    Shut,
+    Open,
+    /// Nobody can step onto it, but somebody may still be on it.
+    Clearing,
+}
+
+#[derive(Copy, Clone, Serialize, Deserialize)]
+struct CrossingState {
+    used: Use,
+    /// Whether people are to have it next.
+    is_claimed: bool,
+    /// How many permits lead over it.
+    permits: u32,
+    /// When people began to want it, and when they last asked.
+    wanted: Option<(f64, f64)>,
+    /// Until this time it is the drivers' turn.
+    drivers_until: f64,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Crossings {
+    all: Vec<CrossingState>,
+    /// Those that are wanted, or not shut.
+    active: BTreeSet<u32>,
+}
+
+impl Crossings {
+    /// Anybody may be on any of them.
+    pub fn new(network: &Network) -> Crossings {
+        let state = CrossingState {
+            used: Use::Clearing,
+            is_claimed: false,
+            permits: 0,
+            wanted: None,
+            drivers_until: 0.0,
+        };
+        Crossings {
+            all: vec![state; network.crossings.len()],
+            active: (0..network.crossings.len() as u32).collect(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.all.len()
+    }
+
+    #[inline]
+    pub fn is_open(&self, index: u32) -> bool {
+        self.all[index as usize].used == Use::Open
+    }
+
+    #[inline]
+    pub fn is_empty(&self, index: u32) -> bool {
+        self.all[index as usize].used == Use::Shut
+    }
+
+    pub fn admits_vehicles(&self, index: u32) -> bool {
+        self.is_empty(index) && !self.all[index as usize].is_claimed
+    }
+
+    pub fn is_wanted(&self, index: u32) -> bool {
+        self.all[index as usize].wanted.is_some()
+    }
+
+    pub fn ask(&mut self, index: u32, now: f64) {
+        let wanted = &mut self.all[index as usize].wanted;
+        if wanted.is_none() {
+            self.active.insert(index);
+        }
+        wanted.get_or_insert((now, now)).1 = now;
+    }
+
+    /// Somebody has been put on it.
+    pub fn disturb(&mut self, index: u32) {
+        if self.is_empty(index) {
+            self.all[index as usize].used = Use::Clearing;
+            self.active.insert(index);
+        }
+    }
+
+    pub fn give_to_drivers(&mut self, index: u32, now: f64) {
+        self.all[index as usize].drivers_until = now + DRIVERS_TURN;
+    }
+
+    pub fn count_permit(&mut self, index: u32, change: i32) {
+        let permits = &mut self.all[index as usize].permits;
+        *permits = permits.saturating_add_signed(change);
+    }
+
+    /// `dt` is the time since this was last done.
+    pub fn update(
+        &mut self,
+        network: &Network,
+        signals: &[SignalState],
+        [now, dt]: [f64; 2],
+        is_occupied: impl Fn(u32) -> bool,
+    ) {
+        self.active.retain(|&index| {
+            let (crossing, state) = (&network.crossings[index as usize], &mut self.all[index as usize]);
+            state.wanted = state.wanted.filter(|&(_, last)| now - last < WANTED_FOR + dt);
+            let lets_walk = |(signal, phases): (u32, u32)| {
+                signals[signal as usize].lets_walk(&network.signals[signal as usize], phases, now)
+            };
+            let since = state
+                .wanted
+                .map(|it| it.0)
+                .filter(|_| now >= state.drivers_until && crossing.signal.is_none_or(lets_walk));
+            let has_priority = crossing.signal.is_some() || crossing.marking == Marking::Zebra;
+            state.is_claimed = since.is_some_and(|since| has_priority || now - since > COURTESY_AFTER);
+            state.used = match state.used {
+                _ if since.is_some() && state.permits == 0 => Use::Open,
+                Use::Open | Use::Clearing if is_occupied(index) => Use::Clearing,
+                _ => Use::Shut,
+            };
+            state.wanted.is_some() || state.used != Use::Shut
+        });
+    }
+}

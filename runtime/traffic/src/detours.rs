@@ -1,0 +1,56 @@
+//! What keeps the traffic from locking: a driver who has waited long takes any way that is free.
+
+use crowdc_streets::{Network, TrackId};
+
+use crate::routing::{Router, Start};
+use crate::state::State;
+use crate::vehicle::{Hold, VehicleId};
+
+/// After so many seconds of waiting, a driver takes a detour from which it cannot get back to its goal.
+const DESPAIR: f64 = 120.0;
+/// So many ways are looked at.
+const MOST_WAYS: usize = 100;
+
+/// Gives a vehicle the route to the free bay that lies nearest to its goal, if there is one. From there it is routed anew.
+pub fn take_detour(network: &Network, router: &Router, state: &mut State, id: VehicleId) {
+    let vehicle = &state.vehicles[id];
+    let Some(halt) = vehicle.journey.halt else { return };
+    let (kind, length) = (vehicle.measures.kind, vehicle.measures.length);
+    let goal = network.track(halt.lane).line.at(halt.station);
+    let is_crossed = |track: TrackId| {
+        network.track(track).crossings.iter().any(|it| !state.crossings.admits_vehicles(it.0))
+    };
+    let mut best: Option<(f64, Vec<TrackId>)> = None;
+    // Each lane with the turns to it, the first last.
+    let mut open = std::collections::VecDeque::from([(vehicle.lane().track, Vec::new())]);
+    for _ in 0..MOST_WAYS {
+        let Some((lane, turns)) = open.pop_front() else { break };
+        for &turn in network.track(lane).next.iter().filter(|&&turn| network.track(turn).kinds.has(kind)) {
+            let next = network.track(turn).next[0];
+            let bay = network.track(next).bays.iter().copied().find(|bay| bay.length() >= length);
+            let is_barred = router.closed[next as usize]
+                || turns.contains(&turn)
+                || state.rank(next, id).is_some()
+                || vehicle.hold == Hold::People && (is_crossed(turn) || is_crossed(next));
+            if is_barred || !state.admits(network, next, bay, vehicle) {
+                continue;
+            }
+            let turns = [&[turn], &turns[..]].concat();
+            if bay.is_none() && !network.is_exit_for(next, kind) {
+                open.push_back((next, turns));
+                continue;
+            }
+            let leads_on = network.are_side_by_side(next, halt.lane)
+                || router.leads_to(kind, Start { lane: next, changes: 0 }, &halt);
+            let metres = network.track(next).line.end().distance(goal) + if leads_on { 0.0 } else { 1e6 };
+            if (leads_on || vehicle.waited > DESPAIR) && best.as_ref().is_none_or(|best| metres < best.0) {
+                best = Some((metres, turns));
+            }
+        }
+    }
+    // One who would only leave its halt behind stays.
+    if let Some((_, turns)) = best.filter(|_| vehicle.journey.halt_at.is_none()) {
+        let journey = &mut state.vehicles[id].journey;
+        (journey.route, journey.keeps_lane) = (turns, true);
+    }
+}
