@@ -32,4 +32,4 @@ pub use notes::Reference;
 pub use options::{Options, Viewpoint};
 pub use program::decimal::Decimal;
 pub use program::types::{EnumId, NAMED as NAMED_TYPES, Type};
-pub use program::{Program, agents, compounds, crowd, frame, objects, scene};
+pub use program::{Program, agents, compounds, crowd, frame, objects, scene, streets};

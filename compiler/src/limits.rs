@@ -101,3 +101,25 @@ pub const FOCI: usize = 1000;
 pub const RECORDS: usize = 1000;
 /// The most different values of one recorded name that are kept exactly.
 pub const RECORDED_VALUES: usize = 1 << 14;
+
+/// The metres across all streets.
+pub const STREETS_ACROSS: f64 = 50_000.0;
+/// The blocks along one side of a grid, and the least metres between the kerbs of a block.
+pub const BLOCKS: RangeInclusive<u64> = 1..=1000;
+pub const ROAD_IN_A_BLOCK: f64 = 32.0;
+pub const SHORTEST_ROAD: f64 = 5.0;
+pub const SPEED_LIMIT: RangeInclusive<f64> = 1.0..=45.0;
+pub const PAVEMENT: RangeInclusive<f64> = 0.0..=50.0;
+pub const PRIORITY: RangeInclusive<u64> = 1..=9;
+pub const LAYER: RangeInclusive<f64> = -5.0..=5.0;
+/// The radius of a roundabout's lane.
+pub const ROUNDABOUT: RangeInclusive<f64> = 10.0..=200.0;
+pub const ACCELERATION: RangeInclusive<f64> = 0.1..=10.0;
+pub const BRAKING: RangeInclusive<f64> = 0.5..=10.0;
+/// A driver's headway.
+pub const TIME_GAP: RangeInclusive<f64> = 0.5..=5.0;
+pub const LIMIT_FACTOR: RangeInclusive<f64> = 0.05..=3.0;
+pub const CAPACITY: RangeInclusive<u64> = 0..=2000;
+/// The stops of a line, and the seconds of a run.
+pub const STOPS: usize = 40;
+pub const LONGEST_RUN: f64 = 86_400.0;

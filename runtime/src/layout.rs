@@ -2,9 +2,10 @@
 
 use crowdc_compiler::objects::Outline;
 use crowdc_compiler::scene::Point;
+use crowdc_compiler::streets::LandmarkKind;
 use crowdc_compiler::{Diagnostic, Program, scene};
 use crowdc_motion::{
-    Area, Floor, Footprint, Layout, Location, Part, Passage, Place, PlaceId, PlanError, Polygon, Stairs,
+    Area, Floor, Footprint, Layout, Line, Location, Motion, StreetLayout, Part, Passage, Place, PlaceId, PlanError, Polygon, Stairs,
     Subject,
 };
 use glam::{DVec2, DVec3};
@@ -90,6 +91,23 @@ pub fn layout_of(program: &Program) -> Layout {
     }
 }
 
+/// The plan with its streets, and with no bodies yet.
+pub fn motion_of(program: &Program, layout: &Layout) -> Result<Motion, PlanError> {
+    let streets = program.scene.streets.as_ref().map(|plan| {
+        use LandmarkKind::*;
+        let lines = program.scene.lines().map(|(_, group, vehicles)| Line {
+            name: group.name.clone(),
+            kind: vehicles.measures.kind,
+            stops: vehicles.stops.iter().map(|&(place, after)| (PlaceId(place), after)).collect(),
+            headway: group.rate.as_ref().map(|rate| 1.0 / rate.per_second),
+            fleet: group.size.unwrap_or(0),
+        });
+        let destinations = [[Doorway, Pavement], [Street, Exit]].map(|kinds| plan.places_of(&kinds).map(PlaceId).collect());
+        StreetLayout { network: plan.streets.network.clone(), lines: lines.collect(), destinations }
+    });
+    Motion::with_streets(layout, streets.as_ref(), program.scene.dt)
+}
+
 pub fn plan_problem(program: &Program, layout: &Layout, error: &PlanError) -> Diagnostic {
     let scene = &program.scene;
     let placed = &program.objects.placed;
@@ -100,6 +118,10 @@ pub fn plan_problem(program: &Program, layout: &Layout, error: &PlanError) -> Di
         }
         Some(Subject::Footprint(index)) => object(layout.footprints[index as usize].owner),
         Some(Subject::Passage(index)) => object(layout.passages[index as usize].owner),
+        Some(Subject::Line(index)) => {
+            let group = scene.lines().nth(index as usize).map(|line| line.1);
+            (group.map(|group| &group.name), group.map_or(scene.floors[0].span, |group| group.span))
+        }
         Some(Subject::Floor(index)) => (None, scene.floors[index as usize].span),
         None => (None, scene.floors[0].span),
     };

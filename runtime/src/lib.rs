@@ -18,7 +18,7 @@ mod value;
 mod world;
 
 pub use builtins::BUILTINS;
-pub use crowdc_motion::{Island, Pose};
+pub use crowdc_motion::{Island, Pose, traffic};
 pub use engine::Backend;
 #[cfg(feature = "aot")]
 pub use engine::codegen::object::object_file;
@@ -34,6 +34,7 @@ pub use inspect::delays::{Attendance, Venue};
 pub use inspect::objects::{ObjectState, Reading};
 pub use inspect::parts::PartState;
 pub use inspect::troubles::Trouble;
+pub use inspect::vehicles::VehicleSight;
 pub use inspect::viewpoint::Respondent;
 pub use inspect::whom::Whom;
 pub use migrate::snapshot::{Piece, Snapshot};

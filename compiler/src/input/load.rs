@@ -12,6 +12,7 @@ use crowdc_models::{FileError, Model, Neighbours};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
+use super::maps;
 use super::namespaces::{self, Namespace};
 use super::plans::{self, Request, mesh_error};
 use super::scripts::{Script, Scripts, Tree};
@@ -296,6 +297,8 @@ impl Loader<'_> {
             } else if let Item::Character(tree) = item {
                 let model = self.read_3d(folder, &tree.file, read_model);
                 self.loaded.scripts.models.extend(model.map(|model| (tree.file.span, model)));
+            } else if let Item::Streets(vic::tree::Streets { source: vic::tree::StreetSource::File(path), .. }) = item {
+                self.read_map(folder, path);
             } else if let Item::Table { file: path, .. } = item
                 && let Some(file) = self.read_data(folder, path)
             {
@@ -326,6 +329,19 @@ impl Loader<'_> {
         let file = self.add_source(path.display().to_string(), String::new());
         let document = format.and_then(|format| self.parsed.drawing(file, format, &bytes));
         document.map_err(|fault| self.loaded.diagnostics.push(fault.at(written))).ok()
+    }
+
+    fn read_map(&mut self, folder: &Path, written: &FilePath) {
+        let path = folder.join(with_slashes(written));
+        let bytes = self.read_bytes(&path).map_err(|why| Box::new(unreadable(written, &why)));
+        if bytes.is_ok() {
+            // Messages do not quote a map, so its source is empty.
+            self.add_source(path.display().to_string(), String::new());
+        }
+        match bytes.and_then(|bytes| maps::read_map(written, &bytes)) {
+            Ok(map) => _ = self.loaded.scripts.maps.insert(written.span, map),
+            Err(error) => self.loaded.diagnostics.push(*error),
+        }
     }
 
     /// Reads a mesh or a model, which may name files beside it. Gives `None` after reporting an error.

@@ -1,6 +1,7 @@
 //! Reads and parses the scripts of a program, and puts typed text in their place.
 
 pub mod load;
+pub(crate) mod maps;
 pub mod namespaces;
 pub mod parsed;
 pub mod plans;

@@ -123,9 +123,11 @@ pub(crate) struct Scripts {
     pub places: BTreeMap<Span, Vec<DrawnPlace>>,
     /// The tables that could be read, by the span of the path that names them.
     pub tables: BTreeMap<Span, Arc<Table>>,
-    /// The shape files, by the span of the path that names them.
+    /// The map of each `STREETS FILE`, by the span of its path.
+    pub(crate) maps: BTreeMap<Span, Arc<super::maps::MapFile>>,
     /// The model of each `CHARACTER`, by the span of its path.
     pub(crate) models: FxHashMap<Span, Arc<crowdc_models::Model>>,
+    /// The shape files, by the span of the path that names them.
     pub shapes: BTreeMap<Span, sobj::shape::Shape>,
     /// The `RUNS` of each group that is `OF` a type, as a child machine of its archetypes, by the span of the call.
     pub runs: BTreeMap<Span, hpts::tree::Child>,

@@ -60,6 +60,7 @@ fn name_of(tree: &Tree, index: usize) -> Option<(&'static str, &Name)> {
             vic::Item::Reaction(it) => ("reaction", &it.name),
             vic::Item::Object(it) => ("object", &it.name),
             vic::Item::Character(it) => ("character", &it.name),
+            vic::Item::Road(it) => ("place", &it.name),
             vic::Item::Stairs(it) => ("stairs", &it.name),
             _ => return None,
         },

@@ -42,6 +42,7 @@ use object::routine::{lower_behaviors, lower_routine};
 use scene::claims::{claims_of, straddlers};
 use scene::groups::declare_groups;
 use scene::settings::lower_settings;
+use scene::streets::declare_streets;
 use scene::{lower_scene, unrolling};
 use signatures::lower_signatures;
 use tests::check_tests;
@@ -120,6 +121,7 @@ fn run_stages<'a>(
     // These evaluate constants, and settle what the code of all later stages depends on.
     let group_names = declare_groups(&mut unit);
     lower_settings(&mut unit);
+    declare_streets(&mut unit);
     lower_signatures(&mut unit);
     let patterns = lay_out_attributes(&mut unit);
     lay_out_objects(&mut unit);

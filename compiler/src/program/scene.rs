@@ -13,6 +13,7 @@ use crate::agents::Kind;
 use crate::crowd::{Amount, Service, Trait};
 use crate::frame::MachineId;
 use crate::ir::FunctionId;
+use crate::streets::{StreetPlan, Vehicles};
 use crate::{Span, limits};
 
 pub type Point = [f64; 2];
@@ -34,6 +35,7 @@ pub struct Scene {
     /// The triangles of each `WALKABLE MESH`, for drawing.
     pub scenery: Arc<Vec<Triangle>>,
     pub stairs: Vec<Stairs>,
+    pub streets: Option<StreetPlan>,
     /// A script's value for a place, tag or group is its index here, plus 1.
     pub places: Vec<Place>,
     pub tags: Vec<Tag>,
@@ -56,6 +58,7 @@ impl Default for Scene {
             host_obstacles: Vec::new(),
             scenery: Arc::default(),
             stairs: Vec::new(),
+            streets: None,
             places: Vec::new(),
             tags: Vec::new(),
             groups: Vec::new(),
@@ -76,6 +79,18 @@ impl Scene {
     /// How many steps a duration is; also the first step at or after that time.
     pub fn steps(&self, seconds: f64) -> u64 {
         (seconds / self.dt - Scene::STEP_TOLERANCE).ceil().clamp(0.0, limits::STEPS as f64) as u64
+    }
+
+    /// The groups that serve stops, each with its index. They are the *lines*, in this order.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &Group, &Vehicles)> {
+        let traffic = self.groups.iter().enumerate().filter_map(|(index, group)| Some((index, group, group.vehicles.as_deref()?)));
+        traffic.filter(|(.., vehicles)| !vehicles.stops.is_empty())
+    }
+
+    /// The number of a group's line, if it is one.
+    pub fn line_of(&self, group: usize) -> Option<u32> {
+        self.groups[group].vehicles.as_ref().filter(|vehicles| !vehicles.stops.is_empty())?;
+        self.lines().position(|line| line.0 == group).map(|it| it as u32)
     }
 
     /// Whether everyone is on one floor.
@@ -148,6 +163,22 @@ pub struct Part {
 }
 
 impl Place {
+    /// It lies nowhere yet.
+    pub(crate) fn named(name: String) -> Place {
+        Place {
+            name,
+            floor: 0,
+            position: None,
+            region: None,
+            parts: Vec::new(),
+            orientation: None,
+            speed_factor: 1.0,
+            cost: 1.0,
+            service: None,
+            named_in_code: false,
+        }
+    }
+
     /// The least and the greatest corner of a box around its region, or around its position if it has none.
     pub fn bounds(&self) -> [Point; 2] {
         let points = self.region.as_deref().unwrap_or(self.position.as_slice());
@@ -199,6 +230,8 @@ pub struct Group {
     /// Gives a member's headway and spacing, unless they are the usual ones.
     pub draw_style: Option<FunctionId>,
     pub avoids: Avoided,
+    /// That of a `TRAFFIC`.
+    pub vehicles: Option<Box<Vehicles>>,
     /// The machine that each member runs. With a `kind`, it is part of the archetypes instead.
     pub runs: Option<Launch>,
     pub kind: Option<Kind>,

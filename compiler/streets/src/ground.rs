@@ -231,6 +231,17 @@ pub fn contours(rings: &[Vec<DVec2>]) -> Vec<Vec<[f64; 2]>> {
     rings.iter().filter(|ring| ring.len() > 2).map(contour).collect()
 }
 
+/// With the outline anticlockwise, and the holes the other way.
+pub fn oriented(outline: &[[f64; 2]], holes: &[Vec<[f64; 2]>]) -> Polygon {
+    let mut rings = [&[outline.to_vec()], holes].concat();
+    for (index, ring) in rings.iter_mut().enumerate() {
+        if (signed_area(ring) < 0.0) == (index == 0) {
+            ring.reverse();
+        }
+    }
+    rings
+}
+
 fn signed_area(ring: &[[f64; 2]]) -> f64 {
     let corner = |at: usize| DVec2::from(ring[at % ring.len()]) - DVec2::from(ring[0]);
     (0..ring.len()).map(|at| corner(at).perp_dot(corner(at + 1))).sum::<f64>() / 2.0

@@ -14,7 +14,6 @@ mod lanes;
 mod line;
 mod map;
 mod network;
-#[cfg(feature = "maps")]
 pub mod osm;
 mod roads;
 mod scenery;
@@ -22,7 +21,7 @@ mod sweep;
 mod vehicles;
 
 pub use grid::Grid;
-pub use ground::{Ground, Polygon};
+pub use ground::{Ground, Polygon, oriented};
 pub use landmarks::{Landmark, LandmarkKind};
 pub use line::{Line, Stretch};
 pub use map::{Building, Map, Mark, Profile, Side};

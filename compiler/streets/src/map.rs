@@ -180,10 +180,6 @@ impl Map {
         Line::new(way.nodes.iter().map(|&node| self.nodes[node]))
     }
 
-    pub fn has_roads(&self) -> bool {
-        !self.ways.is_empty()
-    }
-
     /// The metres from a point to the middle of the nearest road.
     pub fn distance_to_road(&self, point: DVec2) -> f64 {
         self.ways.iter().map(|way| self.line_of(way).project(point).1).fold(f64::INFINITY, f64::min)

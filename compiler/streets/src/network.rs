@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 use std::ops::Range;
 
-use crowdc_geometry::BoxTree;
+use crowdc_geometry::{Bounds, BoxTree};
 use glam::DVec2;
 
 use crate::line::{Line, Stretch};
@@ -20,6 +20,7 @@ pub struct Network {
     pub crossings: Vec<Crossing>,
     pub signals: Vec<Signal>,
     pub lane_tree: BoxTree,
+    signal_tree: BoxTree,
     /// Whether any track is off the ground.
     pub has_heights: bool,
     /// It changes if any number or length of a track, a crossing or a signal does.
@@ -220,6 +221,7 @@ impl Network {
             .for_each(&mut add);
         Network {
             lane_tree: BoxTree::new((0..).zip(tracks[..lane_count].iter().map(|lane| lane.line.bounds()))),
+            signal_tree: BoxTree::new((0..).zip(signals.iter().map(|it| Bounds::of(&[it.position])))),
             has_heights: tracks.iter().any(|track| !track.heights.is_empty()),
             fingerprint: hasher.finish(),
             tracks,
@@ -254,6 +256,16 @@ impl Network {
     #[inline]
     pub fn is_exit_for(&self, lane: TrackId, kind: Kind) -> bool {
         !self.track(lane).next.iter().any(|&turn| self.track(turn).kinds.has(kind))
+    }
+
+    /// Among those within `range`.
+    pub fn nearest_signal(&self, point: DVec2, range: f64) -> Option<u32> {
+        let mut best = (range, None);
+        self.signal_tree.search(point, range, |index| {
+            best = (self.signals[index as usize].position.distance(point), Some(index));
+            best.0
+        });
+        best.1
     }
 
     pub fn lanes(&self) -> impl Iterator<Item = (TrackId, &Track)> + Clone {

@@ -21,7 +21,7 @@ pub struct Projection {
 }
 
 impl Projection {
-    pub(super) fn about(origin: Point) -> Projection {
+    pub fn about(origin: Point) -> Projection {
         let [(sin_east, cos_east), (sin_north, cos_north)] =
             origin.map(|angle| libm::sincos(angle.to_radians()));
         Projection {
@@ -30,6 +30,11 @@ impl Projection {
             east: DVec3::new(-sin_east, cos_east, 0.0),
             north: DVec3::new(-sin_north * cos_east, -sin_north * sin_east, cos_north),
         }
+    }
+
+    /// Gives `None` for a point that is too far from the origin.
+    pub fn metres(self, degrees: Point) -> Option<Point> {
+        self.to_metres(degrees).ok()
     }
 
     pub(super) fn to_metres(self, degrees: Point) -> Result<Point, Fault> {

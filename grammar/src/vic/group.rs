@@ -38,6 +38,17 @@ pub enum GroupClause {
     Skipped,
 }
 
+impl GroupClause {
+    pub fn is_for_people_only(&self) -> bool {
+        use GroupClause::*;
+        match self {
+            Goal((goal, _)) => matches!(goal, super::tree::Goal::Applies(_) | super::tree::Goal::Interacts(_)),
+            Radius(_) | Spacing(_) | Avoids(_) | Parties(_) | Behaviour(_) | Leader(_) | Domination(_) | Relationship(..) => true,
+            _ => false,
+        }
+    }
+}
+
 /// The clauses of one group that have been read so far.
 #[derive(Default)]
 struct Clauses {
@@ -71,7 +82,7 @@ struct Clauses {
 }
 
 impl ModuleBuilder<'_> {
-    pub fn group(&mut self, name: Name, is_crowd: bool, clauses: Vec<(usize, GroupClause)>) {
+    pub fn group(&mut self, name: Name, is_crowd: bool, vehicles: Option<Vehicles>, clauses: Vec<(usize, GroupClause)>) {
         let mut given = Clauses::default();
         let mut broken = false;
         for (at, clause) in clauses {
@@ -153,6 +164,7 @@ impl ModuleBuilder<'_> {
         self.add(Some(Item::Group(Group {
             name,
             is_crowd,
+            vehicles: vehicles.map(Box::new),
             traits,
             rate,
             at: given.points.take(),

@@ -45,6 +45,10 @@ pub enum Role {
     ObjectClause,
     StairsClause,
     CharacterClause,
+    /// A clause of `STREETS`, `ROAD` or `RAILS`.
+    RoadClause,
+    /// A clause of `TRAFFIC` that a `GROUP` lacks.
+    VehicleClause,
     /// A part of an event, other than a test.
     EventPart,
     /// A test after `WHO` or `WHEN`.

@@ -143,7 +143,7 @@ pub const KEYWORDS: &[Keyword] = &[
     contextual("DETACH", &[]).hint(hints::ATTACHMENT),
     // Local keywords
     local("HEIGHT", &[PlanClause]).then(Value).hint(hints::HEIGHT),
-    local("LAYER", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
+    local("LAYER", &[PlanClause, RoadClause]).then(Text).hint(hints::PLAN_CLAUSE),
     local("WHERE", &[PlanClause]).then(Text).hint(hints::PLAN_CLAUSE),
     local("THICKNESS", &[PlanClause]).then(Value).hint(hints::PLAN_CLAUSE),
     local("ROTATION", &[PlanClause, MeshClause]).then(Value).hint(hints::PLAN_CLAUSE),
@@ -155,7 +155,7 @@ pub const KEYWORDS: &[Keyword] = &[
     local("CLIMB", &[MeshClause]).then(Value).hint(hints::MESH),
     local("HEADROOM", &[MeshClause]).then(Value).hint(hints::MESH),
     local("PLACES", &[Item]).hint(hints::PLACES),
-    local("WIDTH", &[StairsClause]).then(Value).hint(hints::STAIRS_CLAUSE),
+    local("WIDTH", &[StairsClause, VehicleClause]).then(Value).hint(hints::STAIRS_CLAUSE),
     local("SPEED_FACTOR", &[StairsClause, PlaceClause]).then(Value).hint(hints::SPEED_FACTOR),
     local("COST", &[PlaceClause]).then(Value).hint(hints::PLACE_CLAUSE),
     local("UP", &[StairsClause]).then(Value).hint(hints::STAIRS_CLAUSE),
@@ -175,7 +175,38 @@ pub const KEYWORDS: &[Keyword] = &[
     local("CLIP", &[CharacterClause]).then(Text).hint(hints::CHARACTER),
     local("BONE", &[CharacterClause]).then(Text).hint(hints::CHARACTER),
     local("HIDES", &[CharacterClause]).then(Text).hint(hints::CHARACTER),
+    // Streets
+    local("STREETS", &[Item]).then(Keywords(&["FILE", "GRID"])).hint(hints::STREETS),
+    local("GRID", &[RoadClause]).then(Value).hint(hints::STREETS),
+    local("BY", &[RoadClause]).then(Value).hint(hints::STREETS),
+    local("BLOCK", &[RoadClause]).then(Value).hint(hints::STREETS),
+    local("KEEP", &[Item]).then(Choice(&["LEFT", "RIGHT"])),
+    local("ROAD", &[Item]).then(Value).hint(hints::ROAD),
+    local("RAILS", &[Item]).then(Value).hint(hints::ROAD),
+    local("ALONG", &[RoadClause]).hint(hints::ROAD),
+    local("LANES", &[RoadClause]).then(Value).hint(hints::ROAD_CLAUSE),
+    local("LIMIT", &[RoadClause]).then(Value).hint(hints::ROAD_CLAUSE),
+    local("PAVEMENT", &[RoadClause]).then(Value).hint(hints::ROAD_CLAUSE),
+    local("PRIORITY", &[RoadClause]).then(Value).hint(hints::ROAD_CLAUSE),
+    local("ONE_WAY", &[RoadClause]).hint(hints::ROAD_CLAUSE),
+    local("CYCLE_LANES", &[RoadClause]).hint(hints::ROAD_CLAUSE),
+    local("NO_SIGNALS", &[RoadClause]).hint(hints::ROAD_CLAUSE),
+    local("ONLY", &[RoadClause]).then(Choice(VEHICLES)).hint(hints::ROAD_CLAUSE),
+    local("SIGNALS", &[Item]).then(Keywords(&["AT"])),
+    local("ZEBRA", &[Item]).then(Keywords(&["AT"])),
+    local("GIVE_WAY", &[Item]).then(Keywords(&["AT"])),
+    local("ROUNDABOUT", &[Item]).then(Keywords(&["AT"])),
+    local("TRAFFIC", &[Item]).then(Value).hint(hints::TRAFFIC),
+    local("LENGTH", &[VehicleClause]).then(Value).hint(hints::TRAFFIC),
+    local("ACCELERATION", &[VehicleClause]).then(Value).hint(hints::TRAFFIC),
+    local("BRAKING", &[VehicleClause]).then(Value).hint(hints::TRAFFIC),
+    local("CAPACITY", &[VehicleClause]).then(Value).hint(hints::TRAFFIC),
+    local("SERVES", &[VehicleClause]).then(Name(&[Place])).hint(hints::TRAFFIC),
+    local("AFTER", &[VehicleClause]).then(Value).hint(hints::TRAFFIC),
 ];
+
+/// The kinds of vehicle.
+pub const VEHICLES: &[&str] = &["car", "lorry", "bicycle", "bus", "tram"];
 
 /// A short spelling of `PERCENTAGE`, which is a name wherever no share can stand.
 pub const SHORT_PERCENTAGE: &str = "PERC";
@@ -199,6 +230,10 @@ mod hints {
     pub const PLACES: &str = "write `PLACES FILE \"a.dxf\" LAYER \"exits\" TAG exits`";
     pub const TABLE: &str = "write `TABLE demand FILE \"demand.csv\"`";
     pub const CHARACTER: &str = "write `CHARACTER knight FILE \"knight.glb\" STANDS \"Idle\" WALKS \"Walk\"`";
+    pub const STREETS: &str = "write `STREETS GRID 5 BY 4 BLOCK 80` or `STREETS FILE \"town.osm\"`";
+    pub const ROAD: &str = "write `ROAD high_street ALONG (0 0) (200 0)`, and `RAILS` likewise";
+    pub const ROAD_CLAUSE: &str = "this clause belongs to a `ROAD`, or to `STREETS GRID`";
+    pub const TRAFFIC: &str = "write `TRAFFIC buses OF bus RATE 0.01 LENGTH 18 SERVES west, market AFTER 90`";
     pub const END: &str = "`END` closes a loop, which begins like `FOR i IN 1..5`";
     pub const ATTACHMENT: &str = "a reaction has `MOTION ATTACH` and `MOTION DETACH`";
     pub const INTERACTION: &str = "a reaction has `ACTION INTERACTION SOBJ`; a group has `INTERACTS`";

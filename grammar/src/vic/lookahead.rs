@@ -1,30 +1,14 @@
 //! Tells where a `.vic` item begins, by looking a few tokens ahead.
 
+use super::keyword::Reach;
 use super::keywords::{BEHAVIOUR_PARTS, BEHAVIOURS, ITEMS, SHAPES, TAKE_OPERAND, row};
 use crate::parsing::input::Input;
 use crate::token::Kind;
 
-/// Keywords that no `SPEED_FACTOR` or `COST` follows, so that a place can have their name.
-const PLAN_WORDS: &[&str] = &[
-    "PLACES",
-    "LAYER",
-    "WHERE",
-    "THICKNESS",
-    "ROTATION",
-    "OFFSET",
-    "TALL",
-    "MESH",
-    "NAVMESH",
-    "SLOPE",
-    "CLIMB",
-    "HEADROOM",
-    "CHARACTER",
-    "PLAYS",
-    "STANDS",
-    "WALKS",
-    "CLIP",
-    "BONE",
-    "HIDES",
+/// The local keywords that a `SPEED_FACTOR` or a `COST` may follow. A place can have the name of any other.
+#[rustfmt::skip]
+const BEFORE_A_SURFACE: &[&str] = &[
+    "HEIGHT", "WIDTH", "SPEED_FACTOR", "COST", "UP", "DOWN", "BELT", "HEADWAY", "SPACING", "AVOIDS", "ANY", "EACH", "TABLE", "END",
 ];
 
 /// Whether the word at `at` comes before the first clause of a place.
@@ -51,7 +35,7 @@ pub fn names_place(input: Input, at: usize) -> bool {
             input.kind(at) == Some(Kind::Word)
                 && !input.starts_line(at + 1)
                 && !is_operand
-                && (row(input.spelling(at)).is_none() || is_spelt(input, at, PLAN_WORDS))
+                && row(input.spelling(at)).is_none_or(|it| it.reach == Reach::Local && !is_spelt(input, at, BEFORE_A_SURFACE))
         }
         _ => false,
     }

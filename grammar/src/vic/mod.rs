@@ -16,6 +16,7 @@ mod messages;
 mod plans;
 mod recovery;
 mod rules;
+mod streets;
 pub mod tree;
 pub mod walk;
 

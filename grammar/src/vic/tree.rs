@@ -73,6 +73,19 @@ pub enum Item {
     Places(Places),
     Group(Group),
     Character(Character),
+    Streets(Streets),
+    Road(Road),
+    /// `KEEP LEFT` or `KEEP RIGHT`
+    Keep {
+        is_left: bool,
+        span: Span,
+    },
+    /// `SIGNALS AT points` and its like. Only a `ROUNDABOUT` has a `RADIUS`.
+    Controls {
+        control: Control,
+        points: Points,
+        radius: Option<ExprId>,
+    },
     Scenario(MachineCall),
     /// `EMOTIONS a, b, …`
     Emotions(Vec<Name>),
@@ -109,6 +122,67 @@ pub struct Character {
     pub hides: Vec<Name>,
     /// Part of it did not parse, so what it lacks is not reported.
     pub broken: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Streets {
+    /// That of the keyword.
+    pub span: Span,
+    pub source: StreetSource,
+    pub layout: RoadLayout,
+}
+
+#[derive(Clone, Debug)]
+pub enum StreetSource {
+    File(FilePath),
+    /// `GRID across BY up BLOCK spacing`
+    Grid { blocks: [ExprId; 2], spacing: ExprId },
+}
+
+/// `ROAD name ALONG points` or `RAILS name ALONG points`, with its clauses in any order.
+#[derive(Clone, Debug)]
+pub struct Road {
+    pub name: Name,
+    pub is_rails: bool,
+    pub points: Points,
+    pub layout: RoadLayout,
+    pub tags: Vec<Name>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RoadLayout {
+    pub lanes: Option<ExprId>,
+    pub limit: Option<ExprId>,
+    pub pavement: Option<ExprId>,
+    pub priority: Option<ExprId>,
+    pub layer: Option<ExprId>,
+    pub has_cycle_lanes: bool,
+    pub is_one_way: bool,
+    pub has_no_signals: bool,
+    /// Kinds of vehicle.
+    pub only: Vec<Name>,
+}
+
+#[derive(Copy, Clone, Debug, PartialEq, Eq)]
+pub enum Control {
+    Signals,
+    Zebra,
+    GiveWay,
+    Roundabout,
+}
+
+/// What a `TRAFFIC` has beyond a group.
+#[derive(Clone, Debug)]
+pub struct Vehicles {
+    /// It is missing only after an error.
+    pub kind: Option<Name>,
+    pub length: Option<ExprId>,
+    pub width: Option<ExprId>,
+    pub acceleration: Option<ExprId>,
+    pub braking: Option<ExprId>,
+    pub capacity: Option<ExprId>,
+    /// Each stop with the seconds after its `AFTER`.
+    pub serves: Vec<(Name, Option<ExprId>)>,
 }
 
 /// `FOR variable IN range`
@@ -257,6 +331,8 @@ pub struct Group {
     /// The group's name. For a `CROWD`, it is that keyword.
     pub name: Name,
     pub is_crowd: bool,
+    /// That of a `TRAFFIC`.
+    pub vehicles: Option<Box<Vehicles>>,
     /// A `CROWD`'s `GROUPS`.
     pub groups: Option<ExprId>,
     /// `PARTIES OF`

@@ -48,6 +48,12 @@ impl<T: Walk> Walk for Option<T> {
     }
 }
 
+impl<T: Walk> Walk for Box<T> {
+    fn walk(&mut self, visitor: &mut impl Visitor) {
+        T::walk(self, visitor);
+    }
+}
+
 impl<T: Walk> Walk for Vec<T> {
     fn walk(&mut self, visitor: &mut impl Visitor) {
         for inner in self {
@@ -83,9 +89,12 @@ walk_fields! {
     Stairs { name from to width speed_factor up down belt tags broken }
     Object { name of position orientation tags with broken }
     Group {
-        name is_crowd groups parties traits domination relationships memory size place at rate speed radius
+        name is_crowd vehicles groups parties traits domination relationships memory size place at rate speed radius
         headway spacing avoids runs of with broken
     }
+    Vehicles { kind length width acceleration braking capacity serves }
+    Road { name is_rails points layout tags }
+    RoadLayout { lanes limit pavement priority layer has_cycle_lanes is_one_way has_no_signals only }
     Rate { per_second poisson from until on reopens }
     Interaction { object behavior }
     Keyframe { name duration }
@@ -141,6 +150,19 @@ impl Walk for Item {
                 tall.walk(visitor);
                 plays.walk(visitor);
                 walks.iter_mut().for_each(|(_, speed)| speed.walk(visitor));
+            }
+            Item::Streets(Streets { span, source, layout }) => {
+                span.walk(visitor);
+                layout.walk(visitor);
+                if let StreetSource::Grid { blocks: [across, up], spacing } = source {
+                    [across, up, spacing].into_iter().for_each(|value| value.walk(visitor));
+                }
+            }
+            Item::Road(road) => road.walk(visitor),
+            Item::Keep { span, .. } => span.walk(visitor),
+            Item::Controls { points, radius, .. } => {
+                points.walk(visitor);
+                radius.walk(visitor);
             }
             Item::Stairs(stairs) => stairs.walk(visitor),
             Item::Object(object) => object.walk(visitor),

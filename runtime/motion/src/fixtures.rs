@@ -88,11 +88,12 @@ impl Motion {
 
     /// A carried body stays where it is put, and neither pushes nor is pushed. Its order waits.
     pub fn set_carried(&mut self, slot: Slot, carried: bool) {
-        if carried != self.crowd.walker(slot).flags.has(Flags::CARRIED) {
+        if carried != self.crowd.walker(slot).flags.has(Flags::CARRIED) && !self.is_vehicle(slot) {
             if carried {
                 self.heights.insert(slot.0, self.height(slot));
             } else {
                 self.heights.remove(&slot.0);
+                self.note_appearance(slot);
             }
             self.crowd.set_carried(slot, carried);
             self.routes.trips.set(slot, Trip::default());
@@ -110,7 +111,7 @@ impl Motion {
         let walker = self.crowd.walker(slot);
         let floor = self.plan().floor(to.floor).unwrap_or(walker.floor);
         let position = confine(to.position);
-        if (floor, position) != (walker.floor, walker.position) {
+        if (floor, position) != (walker.floor, walker.position) && !self.is_vehicle(slot) {
             orders::relocate(&mut self.crowd, &mut self.routes, slot, floor, position);
             self.note_change();
         }

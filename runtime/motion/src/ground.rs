@@ -34,11 +34,21 @@ impl Ground for PlanGround<'_> {
             let is_usual = (walker.floor == floor) & !walker.is_escaping & (walker.avoids != Avoids::Places);
             clear |= u32::from(is_usual & walls.is_surely_clear(walker.position, range.into())) << bit;
         }
+        if let Some(kerbs) = &self.0.routes.kerbs {
+            for (bit, (walker, &range)) in walkers.iter().zip(ranges).enumerate() {
+                clear &= !(u32::from(kerbs.may_be_near(walker.position, range.into())) << bit);
+            }
+        }
         all & !clear
     }
 
     fn find_walls(&self, query: WallQuery, contacts: &mut Contacts) {
         self.find(query, self.is_plain(), contacts);
+        if let Some(kerbs) = &self.0.routes.kerbs
+            && kerbs.may_be_near(query.walker.position, query.range)
+        {
+            kerbs.add_walls(query.walker, query.range, contacts);
+        }
     }
 
     fn has_slow_ground(&self) -> bool {

@@ -53,6 +53,9 @@ impl Motion {
     /// Puts a body somewhere, as if it had walked there since the last step, and keeps it there. The body goes on
     /// following its route, which shows in its wish. A firm body makes way for nobody.
     pub fn hold(&mut self, slot: Slot, to: Location, is_firm: bool) {
+        if self.is_vehicle(slot) {
+            return;
+        }
         let old = *self.crowd.walker(slot);
         let floor = self.plan().floor(to.floor).unwrap_or(old.floor);
         let position = confine(to.position);
@@ -69,6 +72,7 @@ impl Motion {
             }
         }
         self.note_change();
+        self.note_appearance(slot);
         let hold =
             self.holds.entry(slot.0).or_insert(Hold { start: old.position, wish: Vec2::ZERO, heading: None });
         let walker = self.crowd.walker_mut(slot);

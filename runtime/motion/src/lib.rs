@@ -20,6 +20,7 @@ mod progress;
 mod queries;
 mod regions;
 mod replanning;
+mod right_of_way;
 mod routing;
 mod saving;
 mod seams;
@@ -27,7 +28,7 @@ mod seeing;
 mod spots;
 mod stairs;
 mod step;
-mod traffic;
+mod streets;
 
 pub use crowdc_geometry::{Area, Bounds, BoxTree, Location, MAX_RADIUS, MIN_RADIUS, WORLD_LIMIT};
 pub use crowdc_locomotion::{Body, Chunks, Instructions, Slot, Style};
@@ -37,6 +38,7 @@ pub use crowdc_navigation::{
     Floor, Footprint, Gap, Island, Layout, PLAN_LIMIT, Part, Passage, Place, PlaceId, PlaceSetId, PlanError,
     Polygon, Reach, Stairs, Start, Subject, Survey, find_islands,
 };
+pub use crowdc_traffic as traffic;
 pub use cues::Cue;
 pub use motion::Motion;
 pub use order::{Order, Outcome, Target};
@@ -45,3 +47,4 @@ pub use preferences::AvoidedLinks;
 pub use progress::Progress;
 pub use replanning::{Renumbering, RouteInUse, STEP};
 pub use saving::Bodies;
+pub use streets::{Line, Service, Start as VehicleStart, StreetLayout, Travel};

@@ -23,6 +23,8 @@ use crate::routing::orders;
 use crate::routing::state::{RouteState, Routes};
 use crate::routing::trips::Trips;
 use crate::step::Passes;
+use crate::streets::kerbs::Kerbs;
+use crate::streets::{StreetLayout, Streets};
 
 /// Every `&self` method may be called from many threads. A slot that holds no body is a bug in the caller.
 pub struct Motion {
@@ -43,21 +45,28 @@ pub struct Motion {
     pub(crate) revision: u64,
     pub(crate) outlines: Outlines,
     pub(crate) passes: Passes,
+    pub(crate) streets: Option<Box<Streets>>,
 }
 
 impl Motion {
     pub fn new(layout: &Layout, dt: f64) -> Result<Motion, PlanError> {
+        Motion::with_streets(layout, None, dt)
+    }
+
+    pub fn with_streets(layout: &Layout, streets: Option<&StreetLayout>, dt: f64) -> Result<Motion, PlanError> {
         if !(1e-9..=3600.0).contains(&dt) {
             return Err(PlanError::new(format!("the step is {dt:e} s, and must be from 1e-9 to 3600 s")));
         }
+        let (own, rides) = streets.map(|streets| Streets::new(streets, layout)).transpose()?.unzip();
+        let with_rides = rides.filter(|rides| !rides.is_empty()).map(|rides| Layout { rides, ..layout.clone() });
+        let layout = with_rides.as_ref().unwrap_or(layout);
         let navigation = Navigation::new(layout)?;
+        let trips = Trips::new(navigation.plan.links.len(), layout.passages.len() + layout.rides.len());
+        let kerbs = streets.map(|streets| Box::new(Kerbs::new(&streets.network)));
         Ok(Motion {
             dt,
             crowd: Crowd::default(),
-            routes: Routes::new(
-                Trips::new(navigation.plan.links.len(), layout.passages.len()),
-                Hindrances::default(),
-            ),
+            routes: Routes::new(trips, Hindrances::default(), kerbs),
             zones: Zones::new(&layout.zones, navigation.plan.floors()),
             navigation,
             heights: FxHashMap::default(),
@@ -68,6 +77,7 @@ impl Motion {
             revision: 1,
             outlines: Outlines::of(layout),
             passes: Passes::new(),
+            streets: own.map(Box::new),
         })
     }
 
@@ -102,12 +112,14 @@ impl Motion {
         self.revision += 1;
         let slot = self.crowd.add(floor as u16, body);
         self.routes.insert(slot, RouteState::standing(body.radius, body.speed));
+        self.note_appearance(slot);
         slot
     }
 
     /// Removes a body. The walks of those who head for it end as unreachable in the next step.
     pub fn remove(&mut self, slot: Slot) {
         self.note_change();
+        self.remove_vehicle(slot);
         self.routes.remove(&mut self.navigation.plan, slot);
         self.heights.remove(&slot.0);
         self.holds.remove(&slot.0);
@@ -117,6 +129,9 @@ impl Motion {
 
     /// Repeating an order changes nothing.
     pub fn order(&mut self, slot: Slot, order: Order) {
+        if self.is_vehicle(slot) {
+            return self.order_vehicle(slot, order);
+        }
         let order =
             if let Order::GoTo(target) = order { Order::GoTo(target.resolved(self.plan())) } else { order };
         if order != Order::Stand && std::mem::take(&mut self.routes.state_mut(slot).keeps_mark) {
@@ -135,6 +150,7 @@ impl Motion {
         let speed = speed.max(0.0);
         self.routes.state_mut(slot).speed = speed;
         self.crowd.walker_mut(slot).set_speed(speed);
+        self.change_manner(slot, |manner| manner.top_speed = speed);
     }
 
     pub fn set_style(&mut self, slot: Slot, style: Style) {
@@ -150,6 +166,9 @@ impl Motion {
 
     /// A closed place's region is a wall. The bodies inside it walk out.
     pub fn set_closed(&mut self, place: PlaceId, closed: bool) {
+        if self.streets.is_some() && closed != self.is_closed(place) {
+            self.close_road(place, closed);
+        }
         for part in Vec::from_iter(self.plan().parts_of(place)) {
             if self.navigation.set_closed(part, closed) {
                 self.note_change();
@@ -163,7 +182,7 @@ impl Motion {
     /// of 3 m. Repeating a set, in any order, changes nothing.
     #[inline]
     pub fn set_avoided(&mut self, slot: Slot, places: &[PlaceId]) {
-        if self.routes.set_avoided(&mut self.navigation.plan, slot, places) {
+        if !self.is_vehicle(slot) && self.routes.set_avoided(&mut self.navigation.plan, slot, places) {
             let walker = self.crowd.walker_mut(slot);
             walker.avoids = if places.is_empty() { Avoids::Nothing } else { Avoids::Places };
             walker.must_check_walls = true;
@@ -201,6 +220,7 @@ impl Motion {
         self.navigation.plan.movers.clear();
         holds::take_wishes(&mut self.holds, &mut self.crowd, &self.routes, self.dt);
         self.undo_cues(cues);
+        self.step_streets();
         self.zones.recount(&self.crowd);
         &self.passes.ended
     }
@@ -259,7 +279,7 @@ impl Motion {
 
     /// The height of the body's feet.
     pub fn height(&self, slot: Slot) -> f64 {
-        self.height_of(self.crowd.walker(slot))
+        self.vehicle(slot).map_or_else(|| self.height_of(self.crowd.walker(slot)), |it| it.pose.height.into())
     }
 
     #[inline]

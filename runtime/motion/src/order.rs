@@ -90,4 +90,6 @@ pub enum Outcome {
     Unreachable,
     /// The body's route leads through this passage, and it has come up to the passage or to the line before it.
     AtPassage(u32),
+    /// A vehicle has driven off the map. It says so in each step until it is removed.
+    LeftTheMap,
 }

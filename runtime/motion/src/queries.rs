@@ -44,6 +44,9 @@ impl Motion {
 
     /// Whether the body is at the target, by the same test that ends a walk.
     pub fn is_at(&self, slot: Slot, target: Target) -> bool {
+        if self.is_vehicle(slot) {
+            return self.vehicle_is_at(slot, target);
+        }
         if let Target::AnyOf(set) = target {
             return self.place_reached(slot, set).is_some();
         }
@@ -69,6 +72,9 @@ impl Motion {
     /// The place of a set that the body is at. If it is at none, the one that it heads for, or else the nearest in a
     /// straight line.
     pub fn place_among(&self, slot: Slot, set: PlaceSetId) -> Option<PlaceId> {
+        if self.is_vehicle(slot) {
+            return self.vehicles_place_among(slot, set);
+        }
         let traveller = self.navigator().traveller(self.crowd.walker(slot));
         let state = self.routes.state(slot);
         let chosen = state.place.filter(|_| state.order == Order::GoTo(Target::AnyOf(set)));
@@ -81,6 +87,9 @@ impl Motion {
 
     /// Whether the body has a route to the target: on foot, or by the links that it does not avoid and that have not refused it.
     pub fn can_reach(&self, slot: Slot, target: Target) -> bool {
+        if self.is_vehicle(slot) {
+            return self.vehicle_can_reach(slot, target);
+        }
         self.can_reach_without(slot, target, &self.routes.trips.ruled_out(slot))
     }
 
@@ -92,6 +101,10 @@ impl Motion {
 
     fn can_reach_without(&self, slot: Slot, target: Target, refused: &[u32]) -> bool {
         let walker = self.crowd.walker(slot);
+        // A passenger's route shows when it has got off.
+        if self.is_passenger(slot) {
+            return true;
+        }
         let traveller = self.navigator().traveller(walker);
         self.goals(target).any(|goal| {
             if traveller.is_in_barred_place() {
@@ -110,6 +123,7 @@ impl Motion {
 
     /// Like `first_barrier`, but the point may be on stairs, where nobody should wait.
     pub fn obstruction(&self, slot: Slot, target: Target) -> Option<Location> {
+        (!self.is_vehicle(slot)).then_some(())?;
         let trips = &self.routes.trips;
         let traveller = self.navigator().traveller(self.crowd.walker(slot));
         let mut goals = self.goals_by_distance(traveller, target);
@@ -151,6 +165,9 @@ impl Motion {
 
     /// The seconds that the route would take which the body would choose now, with its queues.
     pub fn travel_time(&self, slot: Slot, target: Target) -> Option<f64> {
+        if self.is_vehicle(slot) {
+            return self.drive_to(slot, target).map(|[seconds, _]| seconds);
+        }
         let navigator = self.navigator();
         let speed = self.speed(slot);
         let walker = Walker { speed: speed.min(TOP_SPEED) as f32, ..*self.crowd.walker(slot) };
@@ -198,6 +215,11 @@ impl Motion {
 
     /// How many other centres are no further than `range` from a body's.
     pub fn count_around(&self, slot: Slot, range: f64) -> u32 {
+        if self.is_vehicle(slot) {
+            let mut count = 0;
+            self.within(self.location(slot), range, |_, _| count += 1);
+            return count;
+        }
         let mut count = self.neighbour_counts.count_around(&self.crowd, slot, range);
         if !self.plan().borders.is_empty() {
             self.beyond_seams(self.location(slot), range, |_, _| count += 1);

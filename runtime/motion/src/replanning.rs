@@ -246,6 +246,13 @@ impl Motion {
                 walker.slack = 0.0;
             }
         }
+        for slot in Vec::from_iter(self.vehicle_slots()) {
+            let order = &mut self.routes.state_mut(slot).order;
+            if let Order::GoTo(target) = *order {
+                *order = renumbering.target(target).map_or(Order::Stand, Order::GoTo);
+            }
+        }
+        self.load_streets(old.streets.as_ref().map(|streets| streets.save()), false);
     }
 
     /// Gives each body, whose floor is still that of `old`, the floor that lies at its position and height. Returns the

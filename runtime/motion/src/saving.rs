@@ -14,6 +14,7 @@ use crate::order::{Order, Target};
 use crate::routing::orders;
 use crate::routing::state::{RouteState, Routes};
 use crate::routing::trips::Trips;
+use crate::streets;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Bodies {
@@ -26,6 +27,8 @@ pub struct Bodies {
     /// A hash of the navmeshes, since the saved paths refer to their triangles.
     #[serde(rename = "meshes")]
     navmesh_digest: u64,
+    #[serde(default)]
+    streets: Option<streets::Saved>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,6 +43,9 @@ struct Saved {
     style: Option<Style>,
     #[serde(default)]
     hold: Option<Hold>,
+    /// Its number in the traffic.
+    #[serde(default)]
+    vehicle: Option<u32>,
 }
 
 impl Bodies {
@@ -51,7 +57,10 @@ impl Bodies {
         let are_those = own.iter().copied().eq(slots.map(|slot| slot.0));
         own.extend(self.vacant.iter().map(|slot| slot.0));
         own.sort_unstable();
-        are_those && own.iter().copied().eq(0..own.len() as u32)
+        let mut vehicles: Vec<_> = self.bodies.iter().filter_map(|it| Some((it.vehicle?, it.walker.slot.0))).collect();
+        vehicles.sort_unstable();
+        let driven = self.streets.iter().flat_map(streets::Saved::vehicles);
+        are_those && own.iter().copied().eq(0..own.len() as u32) && driven.eq(vehicles)
     }
 
     /// For bodies that were saved with no gait: each goes on at the velocity of its last step.
@@ -102,7 +111,7 @@ impl Motion {
         // Each state is behind a lock, which would keep the cache misses of the loop below from overlapping.
         let mut routes = self.routes.all_states();
         let mut bodies = Vec::with_capacity(self.crowd.stored().len());
-        for walker in self.crowd.walkers() {
+        for walker in self.crowd.walkers().chain(self.crowd.outsiders()) {
             let route =
                 std::mem::replace(&mut routes[walker.slot.0 as usize], RouteState::standing(0.0, 0.0));
             bodies.push(self.saved(walker, route));
@@ -114,6 +123,7 @@ impl Motion {
             hindrances: self.routes.hindrances.clone(),
             rebuilt: self.routes.rebuilt.clone(),
             navmesh_digest: self.navmesh_digest(),
+            streets: self.streets.as_ref().map(|streets| streets.save()),
         }
     }
 
@@ -129,6 +139,7 @@ impl Motion {
             height: self.heights.get(&slot.0).copied(),
             style: self.crowd.own_style(slot),
             hold: self.holds.get(&slot.0).copied(),
+            vehicle: self.crowd.outsider(slot),
         }
     }
 
@@ -151,11 +162,16 @@ impl Motion {
         let trips = if keeps_routes { saved.trips } else { self.routes.trips.emptied() };
         let mut hindrances = if keeps_routes { saved.hindrances } else { Hindrances::default() };
         hindrances.surfaces = std::mem::take(&mut self.routes.hindrances.surfaces);
-        self.routes = Routes::new(trips, hindrances);
+        self.routes = Routes::new(trips, hindrances, self.routes.kerbs.take());
         self.routes.rebuilt = saved.rebuilt;
 
-        for Saved { mut walker, mut route, avoided, passing, height, style, hold } in saved.bodies {
+        for Saved { mut walker, mut route, avoided, passing, height, style, hold, vehicle } in saved.bodies {
             let slot = walker.slot;
+            if let Some(number) = vehicle {
+                self.crowd.restore_outsider(number, walker);
+                self.routes.insert(slot, route);
+                continue;
+            }
             // An edit may have taken the chosen place out of the set.
             let places = route.order.choices(self.plan()).map_or(&[][..], |set| self.plan().places_of(set));
             if route.place.map_or(!places.is_empty(), |place| !places.contains(&place)) {
@@ -177,6 +193,8 @@ impl Motion {
             self.heights.extend(height.map(|height| (slot.0, height)));
             self.holds.extend(hold.map(|hold| (slot.0, hold)));
         }
+        self.crowd.settle();
+        self.load_streets(saved.streets, keeps_routes);
         self.count_zones();
     }
 
@@ -191,7 +209,7 @@ impl Motion {
         )
     }
 
-    /// The state that belongs to no body: the lines, the hindrances, the footprints that may change, and the zones.
+    /// The state that belongs to no body: the lines, the hindrances, the footprints that may change, the zones and the traffic.
     pub fn state_of_fixtures(&self) -> impl Serialize {
         let footprints = self.plan().footprints.list.iter().filter(|footprint| footprint.may_change);
         let footprints: Vec<_> = footprints.map(|it| (it.shape.floor, &it.shape.ring, it.is_solid)).collect();
@@ -200,6 +218,7 @@ impl Motion {
             &self.routes.hindrances,
             footprints,
             self.zones.words().collect::<Vec<_>>(),
+            self.streets.as_ref().map(|streets| streets.hashed()),
         )
     }
 

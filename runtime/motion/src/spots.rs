@@ -49,8 +49,9 @@ impl Motion {
         });
         draws.filter_map(move |(part, point)| {
             let (terrain, patch) = self.patch(part);
-            (can_place(terrain, patch, point, radius) && self.is_own(part, point))
-                .then_some((self.plan().site(part).floor, point))
+            let floor = self.plan().site(part).floor;
+            let is_safe = || self.crossing_at(floor, point, radius).is_none();
+            (can_place(terrain, patch, point, radius) && self.is_own(part, point) && is_safe()).then_some((floor, point))
         })
     }
 
@@ -175,7 +176,7 @@ impl Motion {
         if spots.len() == radii.len() { Ok(spots) } else { Err(spots.len()) }
     }
 
-    /// Whether a body may be put here. It must not be on a threshold, or overlap a body on either side of a mouth.
+    /// Whether a body may be put here. It must not be on a threshold or a crossing, or overlap a body on either side of a mouth.
     #[inline]
     fn is_free(&self, floor: u16, spot: DVec2, radius: f64) -> bool {
         let is_free_across = |mouth: &Mouth, other: u16| {
@@ -189,6 +190,7 @@ impl Motion {
                 || (self.plan().height(other, spot) - self.plan().height(floor, spot)).abs() >= ONE_LEVEL
         };
         self.crowd.is_free(floor, spot, radius)
+            && self.crossing_at(floor, spot, radius).is_none()
             && (self.plan().borders.is_empty() || joined()[1..].iter().all(is_free_on))
             && match self.plan().flight(floor) {
                 Some(flight) => {

@@ -44,6 +44,10 @@ pub fn stairs_effort(length: f64, slowness: f64) -> f64 {
     length * slowness + LINK_PENALTY
 }
 
+pub fn ride_effort(seconds: f64) -> f64 {
+    (seconds * USUAL_SPEED).min(1e9) + LINK_PENALTY
+}
+
 /// A passage counts as a walk from end to end, or as its rise if that is more.
 pub fn passage_effort(length: f64, rise: f64) -> f64 {
     length.max(rise.min(1e9)) + LINK_PENALTY

@@ -12,6 +12,8 @@ pub enum Subject {
     Stairs(u32),
     Footprint(u32),
     Passage(u32),
+    /// Of buses or trams.
+    Line(u32),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,11 +28,11 @@ impl PlanError {
         Self { message: message.into(), point: None, subject: None }
     }
 
-    pub(crate) fn at(point: DVec2, cause: &str) -> Self {
+    pub fn at(point: DVec2, cause: &str) -> Self {
         Self { message: format!("{cause} at ({} {})", point.x, point.y), point: Some(point), subject: None }
     }
 
-    pub(crate) fn about(self, subject: Subject) -> Self {
+    pub fn about(self, subject: Subject) -> Self {
         Self { subject: Some(subject), ..self }
     }
 }

@@ -77,6 +77,15 @@ pub struct Passage {
     pub is_walked: bool,
 }
 
+/// A one-way link by bus or tram.
+#[derive(Clone, Debug)]
+pub struct Ride {
+    pub from: Location,
+    pub to: Location,
+    /// With the wait.
+    pub seconds: f64,
+}
+
 /// A layout with no floors has one open plane.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
@@ -89,6 +98,8 @@ pub struct Layout {
     pub stairs: Vec<Stairs>,
     pub footprints: Vec<Footprint>,
     pub passages: Vec<Passage>,
+    /// They count as passages, after those.
+    pub rides: Vec<Ride>,
     /// The areas in which travellers are counted.
     pub zones: Vec<Area>,
     pub seams: Vec<Seam>,

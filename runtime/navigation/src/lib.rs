@@ -35,7 +35,7 @@ mod survey;
 pub use error::{PlanError, Subject};
 pub use islands::{Island, find_islands};
 pub use layout::{
-    Floor, Footprint, Layout, PLAN_LIMIT, Part, Passage, Place, PlaceId, PlaceSetId, Polygon, Stairs,
+    Floor, Footprint, Layout, PLAN_LIMIT, Part, Passage, Place, PlaceId, PlaceSetId, Polygon, Ride, Stairs,
 };
 pub use link_graph::{Foothold, LinkGraph, Remainder};
 pub use navigation::Navigation;

@@ -24,6 +24,14 @@ impl Context<'_> {
         }
     }
 
+    /// Fails for a vehicle.
+    pub(super) fn on_foot(&self) -> Fallible {
+        match self.shared.is_vehicle(self.agent_state.agent) {
+            true => Err("a vehicle cannot do this, as it keeps to its lane: use `move_to`, `go_to` and `stop`".into()),
+            false => Ok(()),
+        }
+    }
+
     pub(super) fn location(&self) -> Fallible<Location> {
         Ok(self.shared.motion.location(self.body()?))
     }

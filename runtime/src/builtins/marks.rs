@@ -68,6 +68,7 @@ pub fn await_cue(context: &mut Context) -> Fallible {
 
 /// Gives the walk's [`Progress`].
 pub fn approach(context: &mut Context, mark: Target, second: f64) -> Fallible<u64> {
+    context.on_foot()?;
     if !second.is_finite() {
         return Err(format!("nobody can be on a mark at {} s", Decimal(second)));
     }

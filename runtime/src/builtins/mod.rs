@@ -10,6 +10,7 @@ mod agents;
 mod body_language;
 mod caller;
 mod costs;
+mod driving;
 mod faults;
 mod fields;
 mod groups;
@@ -24,6 +25,7 @@ mod random;
 mod resources;
 mod sendings;
 mod senses;
+mod signals;
 mod strings;
 mod types;
 mod walking;
@@ -48,6 +50,8 @@ fn declared() -> impl Iterator<Item = (Builtin, Entry)> {
         body_language::declared(),
         agents::declared(),
         acts::declared(),
+        driving::declared(),
+        signals::declared(),
     ];
     modules.into_iter().flatten()
 }

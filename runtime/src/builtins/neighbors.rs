@@ -12,7 +12,7 @@ use crate::state::senses::{FEW, SEARCH_RANGES};
 use crate::state::shared::Shared;
 
 builtins!(
-    /// How many agents there are.
+    /// How many agents there are. Here and in the calls below, vehicles do not count.
     #[effect(Reads)]
     fn population(context: &Context, among: Among) -> i64 {
         let shared = context.shared;
@@ -129,7 +129,7 @@ fn others_within(context: &Context, among: Among, range: f64, mut visit: impl Fn
     };
     let from = shared.motion.location(own.slot());
     for &other in shared.rosters_of(ty).flat_map(|roster| &roster.agents) {
-        if other == own || shared.is_bodiless(other) {
+        if other == own || !shared.is_person(other) {
             continue;
         }
         let to = shared.motion.location(other.slot());

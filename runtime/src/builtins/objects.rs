@@ -66,6 +66,7 @@ pub fn spot_of(context: &Context, target: Target) -> Fallible<DVec3> {
 }
 
 pub fn interact(context: &mut Context, object: Object, request: u32, arguments: &[u64]) -> Fallible {
+    context.on_foot()?;
     context.body()?;
     let wish = match object.0 {
         Some(object) => context.agent_state.wish_to_use(object, request, arguments),

@@ -77,7 +77,11 @@ pub fn tagged(shared: &Shared, tag: Tag) -> &[u32] {
 fn route_length(context: &Context, to: Destination) -> Fallible<f64> {
     let from = context.location()?;
     let Some(target) = context.shared.target(to) else { return Ok(f64::INFINITY) };
-    let length = context.shared.motion.path_length(from, context.radius(), target);
+    let motion = &context.shared.motion;
+    let length = match context.shared.is_vehicle(context.agent_state.agent) {
+        true => motion.drive_to(context.body()?, target).map(|[_, metres]| metres),
+        false => motion.path_length(from, context.radius(), target),
+    };
     context.charge_for_route(from, target, length);
     Ok(length.unwrap_or(f64::INFINITY))
 }

@@ -33,6 +33,7 @@ builtins!(
     /// Walks at that velocity, avoiding others, until the next motion call.
     #[effect(Acts)]
     fn steer(context: &mut Context, velocity: DVec2) -> Fallible {
+        context.on_foot()?;
         order(context, Wish::Steer(usable(velocity)?.clamp_length_max(*limits::SPEED.end())))
     }
 

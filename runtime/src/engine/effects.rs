@@ -96,6 +96,9 @@ pub enum Effect {
     /// Sets a point of interest, or removes it if there is no range.
     Focus(Focus, Option<f64>, Origin),
     Cue(Cue),
+    Drive(Driving),
+    /// With no phase, the signal goes back to its fixed-time plan.
+    SetPhase(u32, Option<u8>),
     Leave,
     Membership(Membership),
     SetClosed(PlaceId, bool),
@@ -103,6 +106,16 @@ pub enum Effect {
     SetCost(PlaceId, f64),
     Finish,
     Fault(String, Origin),
+}
+
+/// What a driver has decided about its own vehicle.
+#[derive(Copy, Clone)]
+pub enum Driving {
+    LimitFactor(f64),
+    RunsAmber(bool),
+    DriveOff,
+    /// Whether they are open.
+    Doors(bool),
 }
 
 /// A change to an agent's group, or to which group that is.

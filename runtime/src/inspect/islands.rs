@@ -10,7 +10,7 @@ use crate::state::shared::Shared;
 
 pub fn islands(shared: &Shared) -> Vec<Island> {
     let scene = &shared.program.scene;
-    let mut starts: Vec<_> = shared.embodied().map(|it| shared.motion.location(it.agent.slot())).collect();
+    let mut starts: Vec<_> = shared.people().map(|it| shared.motion.location(it.agent.slot())).collect();
     let mut tagged: BTreeSet<u32> = scene.tags.iter().flat_map(|tag| tag.places.iter().copied()).collect();
     for group in &scene.groups {
         match &group.origin {

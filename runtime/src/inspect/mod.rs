@@ -14,6 +14,7 @@ pub mod pending;
 pub mod processes;
 mod senses;
 pub mod troubles;
+pub mod vehicles;
 pub mod viewpoint;
 pub mod whom;
 pub mod why;

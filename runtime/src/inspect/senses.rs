@@ -11,7 +11,7 @@ pub fn describe_watch(shared: &Shared, &Watch { sensing, answer }: &Watch) -> St
         return format!("it {verb} #{}", answer.id());
     }
     let from = shared.motion.position(sensing.agent.slot());
-    let others = shared.embodied().map(|it| it.agent).filter(|other| sensing.is_about(shared, other.slot()));
+    let others = shared.people().map(|it| it.agent).filter(|other| sensing.is_about(shared, other.slot()));
     let distances = others.map(|other| (shared.motion.position(other.slot()).distance(from), other));
     let Some((distance, nearest)) = distances.min_by_key(|&(distance, other)| (distance.to_bits(), other))
     else {

@@ -6,6 +6,7 @@ use crowdc_motion::{Location, Target};
 use glam::DVec2;
 
 use crate::inspect::Inspector;
+use crate::inspect::vehicles::hold_text;
 use crate::state::handle::{Destination, Handle};
 use crate::state::objects::refusals::Refusals;
 use crate::text::shown;
@@ -85,17 +86,24 @@ impl Inspector<'_> {
     }
 
     pub fn all_trapped(&self) -> BTreeMap<Handle, Destination> {
-        let agents = self.shared.embodied().map(|resident| resident.agent);
+        let agents = self.shared.people().chain(self.shared.vehicles()).map(|resident| resident.agent);
         agents
             .filter_map(|agent| Some((agent, *self.tables.agent(self.shared, agent).trapped.as_deref()?)))
             .collect()
     }
 
     pub fn all_stuck(&self) -> BTreeMap<Handle, String> {
-        let agents = self.shared.embodied().map(|resident| resident.agent);
+        let agents = self.shared.people().map(|resident| resident.agent);
         let held_up = agents.filter(|agent| self.shared.motion.is_stuck(agent.slot()));
         let mut stuck: BTreeMap<_, _> =
             held_up.map(|agent| (agent, "held up for 30 s or more".to_string())).collect();
+        for slot in self.shared.motion.stuck_in_traffic() {
+            let cause = match self.shared.motion.vehicle(slot) {
+                Some(vehicle) => format!("standing for 300 s or more, {}", hold_text(vehicle.hold).unwrap_or("behind something")),
+                None => "waiting to cross for 240 s or more".into(),
+            };
+            stuck.insert(self.shared.agent_in(slot), cause);
+        }
         let unserved =
             |name: &str| format!("waiting for `{name}`, which has served nobody for {UNSERVED} s or more");
         for (agent, object) in self.waiting_in_vain(self.shared.period(UNSERVED)) {

@@ -196,13 +196,14 @@ impl Inspector<'_> {
             let stuck = if shared.motion.is_stuck(agent.slot()) { ", and is stuck" } else { "" };
             Some(format!(
                 "{} to {to}{whose}{stuck}",
-                if order.progress == Progress::Failed { "has found no way" } else { "walks" }
+                if order.progress == Progress::Failed { "has found no way" } else if shared.is_vehicle(agent) { "drives" } else { "walks" }
             ))
         });
         std::iter::once(first)
             .chain(
                 doing
                     .into_iter()
+                    .chain(self.describe_in_traffic(agent))
                     .chain(self.describe_task(agent))
                     .chain(self.describe_use(agent))
                     .map(|line| format!("  it {line}")),

@@ -90,6 +90,8 @@ pub struct GroupForm {
     pub size: Option<u64>,
     /// A source's, in agents a second.
     pub rate: f64,
+    #[serde(default)]
+    pub has_vehicles: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -173,6 +175,7 @@ impl Schema {
                 traits: group.traits.clone(),
                 size: group.size,
                 rate: group.rate.as_ref().map_or(0.0, |rate| rate.per_second),
+                has_vehicles: group.vehicles.is_some(),
             }
         });
         let placed: Vec<_> = objects
@@ -280,7 +283,11 @@ impl Schema {
                 scene.stairs.iter().map(|it| it.name.to_lowercase()).collect(),
             ),
             ground: fingerprint((floors, stairs, solid))
-                ^ scene.level.as_ref().map_or(0, |level| level.hash as u64),
+                ^ scene.level.as_ref().map_or(0, |level| level.hash as u64)
+                ^ scene.streets.as_ref().map_or(0, |streets| {
+                    let lines = scene.lines().map(|(_, it, vehicles)| (&it.name, it.size, it.rate.as_ref().map(|it| it.per_second), vehicles.measures.kind, &vehicles.stops));
+                    fingerprint((streets, lines.collect::<Vec<_>>()))
+                }),
         }
     }
 }

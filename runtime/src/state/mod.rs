@@ -10,6 +10,7 @@ pub mod census;
 pub mod crowd;
 pub mod errors;
 pub mod events;
+pub mod fleets;
 pub mod floors;
 pub mod focus;
 pub mod groups;

@@ -8,6 +8,7 @@ use crowdc_compiler::scene::{Rate, Scene};
 use crowdc_motion::{Location, PlaceId, Target};
 use serde::{Deserialize, Serialize};
 
+use crate::state::fleets::Fleets;
 use crate::state::patterns::PatternGroups;
 use crate::state::random::Stream;
 use crate::state::shared::Shared;
@@ -20,6 +21,8 @@ pub struct Population {
     /// Spawns that have found no room yet.
     pub newcomers: Vec<Newcomer>,
     pub patterns: PatternGroups,
+    #[serde(default)]
+    pub fleets: Fleets,
     /// The size of all agents' frames.
     #[serde(skip)]
     pub frame_bytes: u64,

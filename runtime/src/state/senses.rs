@@ -156,6 +156,6 @@ impl Shared {
 
     pub fn bodies_of(&self, ty: u32) -> impl Iterator<Item = Slot> {
         let agents = self.rosters_of(ty).flat_map(|roster| &roster.agents);
-        agents.filter(|&&agent| !self.is_bodiless(agent)).map(|agent| agent.slot())
+        agents.filter(|&&agent| self.is_person(agent)).map(|agent| agent.slot())
     }
 }

@@ -49,6 +49,9 @@ pub struct SharedState {
     /// By place.
     #[serde(default)]
     pub surfaces: BTreeMap<u32, Resurfacing>,
+    /// By slot, as far as any agent has been a vehicle.
+    #[serde(default)]
+    pub vehicles: Vec<bool>,
 }
 
 /// Words that code writes through a shared reference. It does so only while no other code runs.
@@ -74,11 +77,13 @@ pub struct Shared {
     pub sight: OnceLock<Sight>,
     /// For each of the scene's groups, the links that its `AVOIDS` names.
     pub avoided_links: Vec<AvoidedLinks>,
+    /// Where vehicles appear, by their declared group and a number for that spot. Each is worked out on first use.
+    pub vehicle_origins: FxHashMap<(usize, u64), Arc<crowdc_motion::traffic::Origin>>,
     /// By id.
     pub slots: FxHashMap<u64, Slot>,
     /// By table.
     pub rosters: Vec<Roster>,
-    /// How many agents have a body.
+    /// How many people there are.
     pub population: usize,
     /// False only if no machine's walk waits for a route.
     pub may_have_waiters: bool,
@@ -124,8 +129,23 @@ impl Shared {
         self.slots.get(&id).map(|slot| &self.state.residents[slot.0 as usize])
     }
 
-    pub fn embodied(&self) -> impl Iterator<Item = &Resident> {
-        self.present().filter(|resident| !self.is_bodiless(resident.agent))
+    #[inline]
+    pub fn is_vehicle(&self, agent: Handle) -> bool {
+        agent != Handle::NONE && self.state.vehicles.get(agent.slot().0 as usize) == Some(&true)
+    }
+
+    /// Whether it is neither a vehicle nor a group's own agent.
+    #[inline]
+    pub fn is_person(&self, agent: Handle) -> bool {
+        !self.is_bodiless(agent) && !self.is_vehicle(agent)
+    }
+
+    pub fn vehicles(&self) -> impl Iterator<Item = &Resident> {
+        self.state.residents.iter().zip(&self.state.vehicles).filter(|(_, is_vehicle)| **is_vehicle).map(|(resident, _)| resident)
+    }
+
+    pub fn people(&self) -> impl Iterator<Item = &Resident> {
+        self.present().filter(|resident| self.is_person(resident.agent))
     }
 
     /// Visits the others within `range` of an agent, in any order, with their squared distances.

@@ -6,7 +6,7 @@ use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
 
 use crate::engine::context::Context;
-use crate::engine::effects::{Author, Batch, Effect, Effects, Origin, Steering};
+use crate::engine::effects::{Author, Batch, Driving, Effect, Effects, Origin, Steering};
 use crate::engine::scripts::Scripts;
 use crate::engine::worker::Worker;
 use crate::error::Fault;
@@ -322,6 +322,16 @@ impl Commit<'_> {
                     .map_err(|why| self.fault_of(from, origin, why))?;
             }
             Effect::Cue(cue) => self.shared.motion.cue(from.agent.slot(), cue),
+            Effect::Drive(driving) => {
+                let (motion, body) = (&mut self.shared.motion, from.agent.slot());
+                match driving {
+                    Driving::LimitFactor(factor) => motion.change_manner(body, |it| it.limit_factor = factor),
+                    Driving::RunsAmber(runs) => motion.change_manner(body, |it| it.runs_amber = runs),
+                    Driving::DriveOff => motion.drive_off(body),
+                    Driving::Doors(are_open) => motion.set_doors(body, are_open),
+                }
+            }
+            Effect::SetPhase(signal, phase) => self.shared.motion.set_phase(signal, phase),
             // `ListChanges` has it.
             Effect::EditList { .. } => {}
             Effect::Send { event, audience, detail, ref values } => {

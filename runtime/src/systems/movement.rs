@@ -54,6 +54,10 @@ impl Movement<'_> {
         outcomes.sort_unstable_by_key(|&(slot, _)| self.shared.agent_in(slot));
         for (slot, outcome) in outcomes {
             let resident = self.shared.resident_in(slot);
+            if outcome == Outcome::LeftTheMap {
+                self.crowd.leavers.push(resident.agent);
+                continue;
+            }
             if self.mechanics().takes_outcome(resident.agent, outcome) {
                 continue;
             }

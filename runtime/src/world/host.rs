@@ -140,6 +140,9 @@ impl World {
 
     fn put_and_hold(&mut self, id: u64, position: [f64; 3]) -> Result<(), Denial> {
         let agent = self.handle_of(id)?;
+        if self.shared.is_vehicle(agent) {
+            return Err(Denial::Refused(format!("#{id} is a vehicle, which keeps to its lane")));
+        }
         let at = self.footing_at(position, self.shared.motion.storey(agent.slot()))?;
         if let Some(player) = self.state.objects.players.get_mut(&agent) {
             player.is_released = false;

@@ -11,7 +11,7 @@ use crate::engine::native::precompiled::Linked;
 use crate::engine::{Backend, Engine};
 use crate::error::StartError;
 use crate::externs::{HostFunction, bind};
-use crate::layout::{layout_of, plan_problem};
+use crate::layout::{layout_of, motion_of, plan_problem};
 use crate::migrate::id_map::{IdMap, pair};
 use crate::migrate::schema::Schema;
 use crate::state::sight::sight_in;
@@ -68,7 +68,7 @@ impl Preparer {
 
     fn prepare_plan(&self, program: &Program) -> Result<PreparedPlan, StartError> {
         let layout = layout_of(program);
-        let mut motion = Motion::new(&layout, program.scene.dt)
+        let mut motion = motion_of(&program, &layout)
             .map_err(|error| StartError::Scene(vec![plan_problem(program, &layout, &error)]))?;
         motion.expect_people(expected_people(program));
         let [old, new] =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crowdc_compiler::Program;
 use crowdc_compiler::frame::header;
 use crowdc_compiler::scene::Group;
-use crowdc_motion::{Motion, PlaceId};
+use crowdc_motion::PlaceId;
 use glam::DVec2;
 
 use crate::engine::context::Context;
@@ -14,7 +14,7 @@ use crate::engine::effects::Author;
 use crate::engine::{Engine, Stacks, interpreter};
 use crate::error::{Fault, INCONSISTENT, StartError};
 use crate::externs::bind;
-use crate::layout::{layout_of, plan_problem};
+use crate::layout::{layout_of, motion_of, plan_problem};
 use crate::migrate::agents::Repair;
 use crate::migrate::frames::Fixup;
 use crate::migrate::id_map::IdMap;
@@ -56,7 +56,7 @@ pub(super) enum Origin {
 
 /// How many people the scene has in all.
 pub(super) fn expected_people(program: &Program) -> usize {
-    let people = program.scene.groups.iter().filter_map(|group| group.size).fold(0, u64::saturating_add);
+    let people = program.scene.groups.iter().filter(|group| group.vehicles.is_none()).filter_map(|group| group.size).fold(0, u64::saturating_add);
     people.try_into().unwrap_or(usize::MAX)
 }
 
@@ -142,7 +142,7 @@ impl World {
         let renumbering = prepared.is_some().then(|| id_map.renumbering());
         let mut old_motion = None;
         if keeping == Keeping::Nothing {
-            let motion = prepared.map_or_else(|| Motion::new(&layout, id_map.new.dt), Ok);
+            let motion = prepared.map_or_else(|| motion_of(&id_map.program, &layout), Ok);
             let motion = motion
                 .map_err(|error| StartError::Scene(vec![plan_problem(&id_map.program, &layout, &error)]))?;
             old_motion = Some(std::mem::replace(&mut self.shared.motion, motion)).filter(|_| is_live);
@@ -265,7 +265,7 @@ impl World {
 
     fn count_agents(&mut self) {
         let shared = &mut self.shared;
-        shared.population = shared.embodied().count();
+        shared.population = shared.people().count();
         shared.slots = shared.present().map(|it| (it.agent.id(), it.agent.slot())).collect();
     }
 
@@ -284,6 +284,7 @@ impl World {
         };
         shared.avoided_links = program.scene.groups.iter().map(links_of).collect();
         shared.may_have_waiters = true;
+        shared.vehicle_origins.clear();
         let present = state.tables[program.scene.scenarios.len()..].iter().map(|table| table.frames.len());
         let coming = state.population.newcomers.iter().map(|it| program.frame_size(it.machine));
         state.population.frame_bytes = 8 * present.chain(coming).sum::<usize>() as u64;
@@ -330,7 +331,7 @@ impl World {
                 .chunks(table.frame_size)
                 .flat_map(|frame| archetype.published.iter().map(|&at| frame[at as usize]));
             Roster {
-                embodied: agents.iter().filter(|&&agent| !shared.is_bodiless(agent)).count(),
+                embodied: agents.iter().filter(|&&agent| shared.is_person(agent)).count(),
                 words: words.collect(),
                 agents,
             }

@@ -133,6 +133,8 @@ impl World {
     pub fn is_over(&self) -> bool {
         let scenarios = &self.state.tables[..self.shared.program.scene.scenarios.len()];
         let is_empty = self.shared.population == 0
+            && self.shared.motion.vehicle_slots().next().is_none()
+            && self.state.population.fleets.replacements.is_empty()
             && self.state.population.newcomers.is_empty()
             && self.state.population.sources.is_empty();
         self.shared.state.is_finished || is_empty && !scenarios.iter().any(|scenario| scenario.is_alive(0))

@@ -13,7 +13,10 @@ use crate::inspect::delays::Attendance;
 use crate::inspect::islands::islands;
 use crate::inspect::objects::ObjectState;
 use crate::inspect::troubles::Trouble;
+use crate::inspect::vehicles::VehicleSight;
 use crate::inspect::whom::Whom;
+use crate::state::fleets::Fleet;
+use crowdc_motion::traffic::{Light, Log};
 use crate::state::Tally;
 use crate::state::groups::{Group, GroupName};
 use crate::state::handle::Handle;
@@ -114,7 +117,7 @@ impl World {
     /// All agents who have a body, in no particular order.
     pub fn agents(&self) -> impl Iterator<Item = AgentPosition> {
         let shared = &self.shared;
-        shared.embodied().map(|it| AgentPosition {
+        shared.people().map(|it| AgentPosition {
             id: it.agent.id(),
             position: shared.motion.position(it.agent.slot()).into(),
             height: shared.motion.height(it.agent.slot()),
@@ -186,11 +189,31 @@ impl World {
 
     /// All agents who have a body, in no particular order.
     pub fn agents_in_sight(&self) -> impl Iterator<Item = AgentSight<'_>> {
-        self.shared.embodied().map(|resident| AgentSight {
+        self.shared.people().map(|resident| AgentSight {
             shared: &self.shared,
             tables: &self.state.tables,
             resident,
         })
+    }
+
+    /// In no particular order.
+    pub fn vehicles(&self) -> impl Iterator<Item = VehicleSight<'_>> {
+        self.inspector().vehicles()
+    }
+
+    /// By the name of each `TRAFFIC`, its totals and the sums over the vehicles that are there.
+    pub fn fleets(&self) -> std::collections::BTreeMap<String, (Fleet, Log)> {
+        self.inspector().fleets(&self.state.population.fleets.totals)
+    }
+
+    /// Those of each phase of each signal, in order.
+    pub fn lights(&self) -> impl Iterator<Item = Light> {
+        self.inspector().lights()
+    }
+
+    /// Whether somebody rides in a vehicle.
+    pub fn is_passenger(&self, pose: &Pose) -> bool {
+        self.shared.motion.is_passenger(pose.slot)
     }
 
     /// The agent who has that pose.
@@ -245,7 +268,7 @@ impl World {
     }
 
     pub fn is_riding(&self, pose: &Pose) -> bool {
-        self.state.objects.carries(self.shared.agent_in(pose.slot))
+        self.state.objects.carries(self.shared.agent_in(pose.slot)) || self.is_passenger(pose)
     }
 
     /// The id of each agent whose behaviour an object has completed in the last step, with that object.

@@ -15,7 +15,7 @@ use crate::engine::{Backend, Engine};
 use crate::error::StartError;
 use crate::externs::{NO_HOST, bind};
 use crate::inspect::lints::lint_plan;
-use crate::layout::{layout_of, plan_problem};
+use crate::layout::{layout_of, motion_of, plan_problem};
 use crate::migrate::snapshot::Snapshot;
 use crate::state::State;
 use crate::state::census::Census;
@@ -41,7 +41,7 @@ impl World {
         let layout = layout_of(&program);
         let (engine, motion) = crowdc_jobs::join(
             || with_deep_stack(|| Engine::new(&program, settings.backend, linked)),
-            || Motion::new(&layout, program.scene.dt),
+            || motion_of(&program, &layout),
         );
         let motion =
             motion.map_err(|error| StartError::Scene(vec![plan_problem(&program, &layout, &error)]))?;
@@ -75,6 +75,7 @@ impl World {
             object_index: ObjectIndex::default(),
             sight: Default::default(),
             avoided_links: Vec::new(),
+            vehicle_origins: FxHashMap::default(),
             slots: FxHashMap::default(),
             rosters: Vec::new(),
             population: 0,
@@ -105,7 +106,7 @@ impl World {
     /// Adds the warnings about the plan, once the groups are placed, and drops the warnings that comments allow.
     fn lint_scene(&mut self) {
         let program = self.shared.program.clone();
-        let sources: Vec<_> = self.state.population.sources.iter().map(|source| source.group).collect();
+        let sources: Vec<_> = self.state.population.sources.iter().map(|source| source.group).filter(|&it| program.scene.groups[it].vehicles.is_none()).collect();
         let radii = sources
             .into_iter()
             .filter_map(|group| Some((group, self.spawning().draw_physique(group, 0).ok()?.radius)));
@@ -184,7 +185,7 @@ impl World {
     /// built on first use.
     pub fn prepare_routes(&mut self) {
         let Shared { program, motion, .. } = &self.shared;
-        let radius = self.shared.present().next().map(|first| motion.radius(first.agent.slot()));
+        let radius = self.shared.present().find(|it| !self.shared.is_vehicle(it.agent)).map(|first| motion.radius(first.agent.slot()));
         self.threads.install(|| prepare_named_routes(program, motion, radius));
     }
 }
@@ -193,6 +194,7 @@ pub(super) fn prepare_named_routes(program: &Program, motion: &Motion, radius: O
     let named = (0..).zip(&program.scene.places).filter(|(_, place)| place.named_in_code);
     let places: Vec<_> = named.map(|(index, _)| PlaceId(index)).collect();
     let tags = program.scene.tags.iter().filter(|tag| tag.named_in_code);
-    let tagged: Vec<_> = tags.flat_map(|tag| &tag.places).copied().map(PlaceId).collect();
+    let is_own = |place: &u32| !program.scene.streets.as_ref().is_some_and(|it| it.is_landmark(*place));
+    let tagged: Vec<_> = tags.flat_map(|tag| &tag.places).copied().filter(is_own).map(PlaceId).collect();
     motion.prepare(&places, &tagged, radius.unwrap_or(Scene::DEFAULT_RADIUS));
 }

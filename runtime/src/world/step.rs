@@ -122,7 +122,7 @@ impl World {
     fn change_population(&mut self) {
         let mut spawning = self.spawning();
         spawning.remove_leavers();
-        if let Err(fault) = spawning.run_sources().and_then(|()| spawning.admit_newcomers()) {
+        if let Err(fault) = spawning.run_sources().and_then(|()| spawning.replace_vehicles()).and_then(|()| spawning.admit_newcomers()) {
             spawning.shared.errors.raise(fault);
         }
         spawning.members().update_groups();

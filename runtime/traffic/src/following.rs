@@ -157,8 +157,12 @@ pub fn advance(vehicle: &mut Vehicle, around: &Surroundings) -> bool {
     if has_moved {
         vehicle.odometer = next;
     }
-    if vehicle.speed > 0.1 || vehicle.is_parking {
+    vehicle.log.metres += vehicle.odometer - odometer;
+    vehicle.log.seconds += dt;
+    if vehicle.speed > 0.1 || vehicle.is_parking && vehicle.odometer > vehicle.stop_at - 0.1 {
         vehicle.moved_at = around.now;
+    } else {
+        vehicle.log.waited += dt;
     }
     has_moved
 }

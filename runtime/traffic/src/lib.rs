@@ -24,10 +24,10 @@ mod traffic;
 mod vehicle;
 
 pub use crowdc_streets::{Crossing, Kind, Measures, Network};
-pub use goal::{Goal, Halt};
+pub use goal::{Arrival, Goal, Halt};
 pub use placing::{Origin, Spot};
 pub use pose::Pose;
 pub use signals::{Light, SignalState};
 pub use state::State;
 pub use traffic::{Outcome, Traffic};
-pub use vehicle::{Hold, Manner, Vehicle, VehicleId};
+pub use vehicle::{Hold, Log, Manner, Vehicle, VehicleId};

@@ -12,7 +12,7 @@ const TRIES: usize = 30;
 /// A point within this many metres of where a lane comes onto the map stands for that entry.
 const AT_THE_EDGE: f64 = 12.0;
 
-/// Some stretches of bays in which the front of a vehicle of one length may be put.
+/// Some stretches of bays in which the front of a vehicle may be put. They suit about one length.
 #[derive(Default)]
 pub struct Origin {
     sites: Vec<Site>,
@@ -138,6 +138,8 @@ impl Origin {
     ) -> Option<Spot> {
         let total = self.sites.last()?.weight;
         let try_at = |site: &Site, front: f64| {
+            let least = Some(site.bay.from + vehicle.measures.length).filter(|&least| least <= site.bay.to)?;
+            let front = front.max(least);
             let gap = state.gap_at(site.lane, site.bay, front, vehicle).filter(|_| is_open(site.lane))?;
             let stopping = (2.0 * vehicle.measures.braking * (site.bay.to - front)).sqrt();
             let wished = if self.is_entry {

@@ -83,6 +83,11 @@ impl State {
         &self.tracks[track as usize].claims
     }
 
+    /// By id, with those that have gone.
+    pub fn all(&self) -> &[Vehicle] {
+        &self.vehicles.0
+    }
+
     pub fn present(&self) -> impl Iterator<Item = (VehicleId, &Vehicle)> {
         (0..).map(VehicleId).zip(&self.vehicles.0).filter(|(_, vehicle)| vehicle.is_present)
     }

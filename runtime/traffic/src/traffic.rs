@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crowdc_geometry::Bounds;
 use crowdc_streets::{Measures, Network, Role, TrackId};
 use glam::DVec2;
 
@@ -99,7 +100,7 @@ impl Traffic {
         self.seen[0] = self.state.vehicles.0.iter().map(Seen::of).collect();
         for (id, old) in (0..).map(VehicleId).zip(old.into_iter().flatten()).filter(|(_, it)| it.is_present) {
             let mut vehicle = Vehicle {
-                pose: old.pose,
+                pose: old.pose, log: old.log,
                 odometer: old.odometer + GONE,
                 ..self.blank(old.owner, old.measures, old.manner)
             };
@@ -128,6 +129,7 @@ impl Traffic {
             looks_at: 0.0,
             event_at: 0.0,
             moved_at: self.state.now,
+            log: <_>::default(),
             measures,
             manner,
             pose: <_>::default(),
@@ -448,6 +450,28 @@ impl Traffic {
             // What others see follows from the state alone, as it does after loading.
             self.seen[0][id.0 as usize] = Seen::of(&self.state.vehicles[id]);
         }
+    }
+
+    /// Visits each vehicle whose middle is in a box, once, and some that are beside it.
+    pub fn visit(&self, bounds: Bounds, mut visit: impl FnMut(&Vehicle)) {
+        /// The lane that a vehicle's front is on or has last left is no further from its middle.
+        const NEAR: f64 = 90.0;
+        let reach = bounds.size().length() / 2.0 + NEAR;
+        self.network.lane_tree.search(bounds.centre(), reach, |lane| {
+            for &track in std::iter::once(&lane).chain(&self.network.track(lane).next) {
+                let vehicles = self.state.claims(track).iter().map(|claim| self.vehicle(claim.vehicle));
+                vehicles.filter(|it| it.leg_at(it.odometer).track == track).for_each(&mut visit);
+            }
+            reach
+        });
+    }
+
+    /// The vehicle that leaves one the least room, of those that it follows or yields to.
+    pub fn in_the_way_of(&self, vehicle: &Vehicle) -> Option<&Vehicle> {
+        let leaders = vehicle.legs.iter().filter_map(|leg| Some((leg.leader?, leg.offset, leg.floor)));
+        let all = leaders.chain(vehicle.yields.iter().map(|it| (it.other, it.offset, it.floor))).filter(|it| self.vehicle(it.0).is_present);
+        let walls = all.map(|(other, offset, floor)| (floor.max(Seen::of(self.vehicle(other)).rear + offset), other));
+        walls.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| self.vehicle(other))
     }
 
     pub fn is_stuck(&self, id: VehicleId) -> bool {

@@ -27,6 +27,23 @@ pub struct Manner {
     pub runs_amber: bool,
 }
 
+/// What a vehicle has done since it appeared.
+#[derive(Copy, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Log {
+    pub metres: f64,
+    pub seconds: f64,
+    /// The seconds in which it has stood, though it had a goal.
+    pub waited: f64,
+}
+
+impl std::ops::AddAssign for Log {
+    fn add_assign(&mut self, other: Log) {
+        self.metres += other.metres;
+        self.seconds += other.seconds;
+        self.waited += other.waited;
+    }
+}
+
 /// Why a vehicle has no permit to go on.
 #[derive(Copy, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Hold {
@@ -114,6 +131,7 @@ pub struct Vehicle {
     pub(crate) event_at: f64,
     /// When it last moved, or had no wish to.
     pub(crate) moved_at: f64,
+    pub log: Log,
     pub measures: Measures,
     pub manner: Manner,
     pub pose: Pose,
@@ -184,6 +202,20 @@ impl Vehicle {
 
     pub fn wished_speed(&self, network: &Network) -> f64 {
         self.speed_under(self.speed_limit(network))
+    }
+
+    pub fn goal(&self) -> Option<&Goal> {
+        self.journey.goal.as_deref()
+    }
+
+    /// Where its route ends, or has ended.
+    pub fn halt(&self) -> Option<Halt> {
+        self.journey.halt.or(self.journey.reached)
+    }
+
+    /// Whether it has been let onto a lane that leads off the map, or has no road to stand on.
+    pub fn is_leaving(&self) -> bool {
+        self.limit == f64::INFINITY || self.legs.is_empty()
     }
 
     pub fn has_goal(&self) -> bool {

@@ -37,7 +37,17 @@ const HPTS_WORDS: [&str; 12] = [
 ];
 const PART_WORDS: [&str; 7] =
     ["TRANSITION", "STATES", "VARIABLES", "INITIAL", "FINAL", "PARAMS", "INTEGRATE"];
-const SCENE_WORDS: [&str; 19] = [
+const SCENE_WORDS: [&str; 28] = [
+    "STREETS",
+    "KEEP",
+    "ROAD",
+    "RAILS",
+    "TRAFFIC",
+    "SIGNALS",
+    "ZEBRA",
+    "GIVE_WAY",
+    "ROUNDABOUT",
+
     "CHARACTER",
     "CROWD_STATUS",
     "CROWD_EMOTION",

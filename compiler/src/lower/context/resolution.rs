@@ -197,6 +197,11 @@ impl Symbols<'_> {
     /// Gives the index of a tag, which is declared by its first use. Places, objects and stairs may share one.
     pub fn declare_tag(&mut self, name: &Name, program: &mut Program, reporter: &mut Reporter) -> usize {
         reporter.mention(name.span, Word::Tag);
+        self.add_tag(name, program)
+    }
+
+    /// Like `declare_tag`, for a tag that is not written anywhere.
+    pub fn add_tag(&mut self, name: &Name, program: &mut Program) -> usize {
         let tags = &mut program.scene.tags;
         self.tags.get(&name.text).unwrap_or_else(|| {
             self.tags.declare(name, tags.len());

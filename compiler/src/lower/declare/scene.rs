@@ -83,19 +83,7 @@ impl<'a> SceneDeclarer<'_, 'a> {
     fn declare_place(&mut self, place: &'a tree::Place) -> Option<Span> {
         let scene = &mut self.program.scene;
         let index = scene.places.len();
-        let name = place.name.text.clone();
-        scene.places.push(Place {
-            name,
-            floor: 0,
-            position: None,
-            region: None,
-            parts: Vec::new(),
-            orientation: None,
-            speed_factor: 1.0,
-            cost: 1.0,
-            service: None,
-            named_in_code: false,
-        });
+        scene.places.push(Place::named(place.name.text.clone()));
         for tag in &place.tags {
             let tag = self.symbols.declare_tag(tag, self.program, self.reporter);
             let places = &mut self.program.scene.tags[tag].places;

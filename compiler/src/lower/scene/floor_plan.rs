@@ -165,7 +165,7 @@ impl FloorPlan {
 
 /// Each `HEIGHT` of a `WALKABLE` makes a floor. The ground is one too, unless all of them have a height.
 pub fn floors_of(unit: &mut Unit) -> Vec<Floor> {
-    let mut heights = Vec::new();
+    let mut heights = Vec::from_iter(super::streets::has_streets(unit).then_some(0.0));
     for (script, item) in unit.scripts.vic_items() {
         let Item::Walkable(shape, height) = item else { continue };
         let mut code = Code::new(unit, script);

@@ -7,6 +7,7 @@ use crowdc_grammar::{Diagnostic, Name};
 use super::floor_plan::FloorPlan;
 use super::scenarios::lower_launch;
 use super::traits::{lower_amount, lower_trait};
+use super::vehicles::lower_vehicles;
 use crate::agents::Kind;
 use crate::crowd::{Crowd, Trait};
 use crate::input::scripts::Script;
@@ -29,15 +30,17 @@ pub struct GroupLowering<'g, 'a> {
 
 impl<'a> GroupLowering<'_, 'a> {
     pub fn lower_group(&mut self, unit: &mut Unit<'a>, script: &'a Script, tree: &'a tree::Group) {
+        let vehicles = tree.vehicles.as_ref().map(|vehicles| Box::new(lower_vehicles(unit, script, tree, vehicles)));
+        let usual_speed = vehicles.as_ref().map_or(Scene::DEFAULT_SPEED, |it| it.measures.kind.usual_speed());
         let draw_body = unit.program.reserve_function();
         let mut code = Code::new(unit, script);
-        let speed = code.drawn(tree.speed, Scene::DEFAULT_SPEED, "SPEED", limits::SPEED);
+        let speed = code.drawn(tree.speed, usual_speed, "SPEED", limits::SPEED);
         let radius = code.drawn(tree.radius, Scene::DEFAULT_RADIUS, "RADIUS", limits::RADIUS);
         code.store(Register::First, speed);
         code.store(Register::Second, radius);
         code.finish(draw_body, format!("{}.body", tree.name.text));
 
-        let draw_style = tree.headway.or(tree.spacing).map(|_| {
+        let draw_style = tree.headway.or(tree.spacing).filter(|_| vehicles.is_none()).map(|_| {
             let function = unit.program.reserve_function();
             let mut code = Code::new(unit, script);
             let headway = code.drawn(tree.headway, Scene::DEFAULT_HEADWAY, "HEADWAY", limits::HEADWAY);
@@ -96,8 +99,13 @@ impl<'a> GroupLowering<'_, 'a> {
             draw_body,
             draw_style,
             avoids: self.avoided(&mut code, &tree.avoids),
+            vehicles,
             runs,
         };
+        if let (Some(Kind::Pattern(..)), Some(of), Some(_)) = (group.kind, &tree.of, &group.vehicles) {
+            let error = Diagnostic::error("misplaced", of.span, "vehicles cannot be OF a pattern");
+            code.fail(error.help("give them an agent type"));
+        }
         check_leader(&mut code, tree, &group);
         if tree.is_crowd { self.add_crowd(unit, script, tree, group) } else { self.groups.push(group) }
     }

@@ -16,8 +16,10 @@ mod rules;
 mod scenarios;
 pub mod settings;
 mod stairs;
+pub mod streets;
 mod traits;
 pub mod unrolling;
+mod vehicles;
 
 use crowdc_grammar::vic::tree::Item;
 
@@ -90,6 +92,7 @@ fn lower_ground(unit: &mut Unit) -> FloorPlan {
             _ => {}
         }
     }
+    plan.add_streets(unit);
     plan.check_corners(&mut unit.reporter);
     plan_files::check_origins(&plan.files, &plan.floors, &mut unit.reporter);
     plan

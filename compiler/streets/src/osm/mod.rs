@@ -1,8 +1,10 @@
 //! Reads OpenStreetMap. What a map lacks or has wrong gets a default, and is counted in the [`Notes`].
 
 mod convert;
+#[cfg(feature = "maps")]
 mod pbf;
 mod tags;
+#[cfg(feature = "maps")]
 mod xml;
 
 use std::collections::BTreeMap;
@@ -47,6 +49,18 @@ pub enum Error {
     Unreadable(String),
 }
 
+#[cfg(not(feature = "maps"))]
+impl Extract {
+    pub fn from_xml(_: &str) -> Result<Extract, Error> {
+        Err(Error::Unreadable("cannot be read: this build lacks the feature `maps`".into()))
+    }
+
+    pub fn from_pbf(_: &[u8]) -> Result<Extract, Error> {
+        Extract::from_xml("")
+    }
+}
+
+#[cfg(feature = "maps")]
 impl Extract {
     pub fn from_xml(text: &str) -> Result<Extract, Error> {
         xml::read(text)
@@ -78,6 +92,7 @@ impl Extract {
     }
 }
 
+#[cfg(feature = "maps")]
 fn add_tag(tags: &mut Tags, key: &str, value: &str) {
     if tags::is_read(key) {
         tags.insert(key.into(), value.trim().into());

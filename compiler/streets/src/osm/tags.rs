@@ -5,6 +5,7 @@ use crate::map::{Arrows, Mark, Profile};
 use crate::network::Marking;
 use crate::vehicles::{Kind, Kinds};
 
+#[cfg(feature = "maps")]
 #[rustfmt::skip]
 const READ: &[&str] = &[
     "access", "area", "bicycle", "bridge", "building", "bus", "crossing", "cycleway", "entrance", "foot", "footway", "height",
@@ -20,6 +21,7 @@ const ROADS: &[(&str, u8, f64)] = &[
     ("service", 1, 20.0),
 ];
 
+#[cfg(feature = "maps")]
 pub fn is_read(key: &str) -> bool {
     READ.contains(&key.split(':').next().unwrap_or(key))
 }

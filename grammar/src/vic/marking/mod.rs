@@ -23,6 +23,8 @@ enum Context {
     Other,
     Group,
     Stairs,
+    /// After `STREETS`, `ROAD` or `RAILS`.
+    Road,
     Character,
     Place,
     /// After `OBSTACLE`, up to its `FILE` if it has one.
@@ -49,6 +51,8 @@ struct Marker<'a> {
     last: (Kind, usize),
     /// The behaviour or belief whose parts are being read. A word that is no keyword may be a misspelt one.
     head: Option<Kind>,
+    /// Whether the group is a `TRAFFIC`.
+    has_vehicles: bool,
     has_share: bool,
     has_switch: bool,
     /// How many names or values are due.
@@ -72,6 +76,7 @@ pub fn mark(lexed: Input, report: &mut Report) -> (Vec<Token>, Vec<Token>) {
         context: Context::Other,
         last: (Skipped, 0),
         head: None,
+        has_vehicles: false,
         has_share: false,
         has_switch: false,
         owed: 0,
@@ -228,6 +233,7 @@ impl Marker<'_> {
         // An everyday word may be the name that was due, but hardly one like `CROWD_STATUS`.
         let is_heading = input.is_one_of(at, ITEMS) && input.spelling(at).contains('_');
         input.is_one_of(at, &["END", "PLACES", "TABLE", "CHARACTER"])
+            || input.is_one_of(at, &headings::STREET_HEADINGS)
             || input.starts_line(at) && (is_heading || is_plain && !input.starts_line(at + 1))
     }
 
@@ -250,7 +256,11 @@ impl Marker<'_> {
         }
         self.last = (kind, at);
         self.context = match kind {
-            Keyword("GROUP" | "CROWD") => Context::Group,
+            Keyword("GROUP" | "CROWD" | "TRAFFIC") => {
+                self.has_vehicles = kind == Keyword("TRAFFIC");
+                Context::Group
+            }
+            Keyword("STREETS" | "ROAD" | "RAILS") => Context::Road,
             Keyword("CROWD_EMOTION" | "CROWD_STATUS") => Context::Deals,
             Keyword("STAIRS") => Context::Stairs,
             Keyword("CHARACTER") => Context::Character,

@@ -1,6 +1,7 @@
 //! All the bodies, stored roughly in the order in which they lie on the ground.
 
 pub(crate) mod lending;
+mod outsiders;
 mod queries;
 
 use std::ops::Range;
@@ -18,6 +19,7 @@ use crate::walker::{Flags, Walker};
 use crowdc_jobs::prefetch;
 
 const VACANT: u32 = u32::MAX;
+const OUTSIDE: u32 = 1 << 31;
 /// The walkers are packed into grid order again after so many substeps.
 const PACKING_PERIOD: usize = 48;
 /// They also are once a quarter of them have been added or removed.
@@ -32,7 +34,9 @@ pub struct Crowd {
     /// Sorted. Each has the index of a walker, and no two have the same.
     pub(crate) keys: Vec<Key>,
     pub(crate) rows: Rows,
-    /// By slot, the index of its walker.
+    /// The bodies that something else moves. They have no key, so nobody here meets or finds them.
+    outsiders: Vec<Walker>,
+    /// By slot, the index of its walker. That of an outsider counts from `OUTSIDE`.
     indices: Vec<u32>,
     /// By slot, up to the last slot that has had an unusual style.
     pub(crate) styles: Vec<Style>,
@@ -67,18 +71,28 @@ impl Crowd {
 
     /// Adds a standing body, which must be [clamped](Body::clamped).
     pub fn add(&mut self, floor: u16, body: Body) -> Slot {
-        let slot = self.vacant.pop().unwrap_or_else(|| {
-            self.indices.push(VACANT);
-            Slot(self.indices.len() as u32 - 1)
-        });
+        let slot = self.take_slot();
         self.push(Walker::new(slot, floor, body));
         self.largest_radius = self.largest_radius.max(body.radius);
         slot
     }
 
+    /// The slot that the next body will get.
+    pub fn next_slot(&self) -> Slot {
+        self.vacant.last().copied().unwrap_or(Slot(self.indices.len() as u32))
+    }
+
+    fn take_slot(&mut self) -> Slot {
+        let slot = self.next_slot();
+        if self.vacant.pop().is_none() {
+            self.indices.push(VACANT);
+        }
+        slot
+    }
+
     pub fn remove(&mut self, slot: Slot) {
         self.set_style(slot, Style::USUAL);
-        if self.take_out(slot) {
+        if self.take_outsider_out(slot) || self.take_out(slot) {
             self.vacant.push(slot);
         }
     }
@@ -186,7 +200,7 @@ impl Crowd {
 
     #[inline]
     pub fn walker(&self, slot: Slot) -> &Walker {
-        &self.walkers[self.index_of(slot)]
+        self.walkers.get(self.index_of(slot)).unwrap_or_else(|| self.outsider_in(slot))
     }
 
     #[inline]
@@ -196,7 +210,8 @@ impl Crowd {
 
     #[inline]
     pub fn walker_mut(&mut self, slot: Slot) -> &mut Walker {
-        &mut self.walkers[self.indices[slot.0 as usize] as usize]
+        let index = self.index_of(slot);
+        self.walkers.get_mut(index).unwrap_or_else(|| &mut self.outsiders[index - OUTSIDE as usize])
     }
 
     /// Fetches the walker in a slot, if there is one.
@@ -208,7 +223,8 @@ impl Crowd {
     /// The walker in a slot, if the slot holds a body.
     #[inline]
     pub fn living(&self, slot: Slot) -> Option<&Walker> {
-        self.walkers.get(*self.indices.get(slot.0 as usize)? as usize)
+        let index = *self.indices.get(slot.0 as usize)?;
+        self.walkers.get(index as usize).or_else(|| self.outsiders.get(index.checked_sub(OUTSIDE)? as usize))
     }
 
     #[inline]

@@ -84,7 +84,12 @@ impl Choosers {
                 && is_at_passage(Navigator { navigation, routes }, crowd, crowd.walker(slot), link)
             {
                 routes.trips.note_taken(slot, link);
-                orders::give(crowd, routes, slot, Order::Stand);
+                if navigation.plan.links[link as usize].is_ride() {
+                    // It keeps its order while it waits and rides.
+                    crowd.walker_mut(slot).stand();
+                } else {
+                    orders::give(crowd, routes, slot, Order::Stand);
+                }
                 ended.push((slot, Outcome::AtPassage(link)));
             }
         }

@@ -16,6 +16,7 @@ use super::itinerary::{Bypassed, Itinerary, Way};
 use super::trips::{Trip, Trips};
 use crate::hindrances::Hindrances;
 use crate::order::{Order, Target};
+use crate::streets::kerbs::Kerbs;
 
 /// The serialised names are part of the snapshot format.
 #[derive(Clone, Serialize, Deserialize)]
@@ -92,10 +93,11 @@ pub struct Routes {
     itineraries: usize,
     /// The floors whose walls have changed since the last step.
     pub rebuilt: Vec<u16>,
+    pub kerbs: Option<Box<Kerbs>>,
 }
 
 impl Routes {
-    pub fn new(trips: Trips, hindrances: Hindrances) -> Routes {
+    pub fn new(trips: Trips, hindrances: Hindrances, kerbs: Option<Box<Kerbs>>) -> Routes {
         Routes {
             states: Vec::new(),
             avoid_sets: Vec::new(),
@@ -104,6 +106,7 @@ impl Routes {
             hindrances,
             itineraries: 0,
             rebuilt: Vec::new(),
+            kerbs,
         }
     }
 

@@ -122,6 +122,9 @@ fn aim_along_route(
     if corners.lane.is_some() && !leg.is_last {
         walker.slack = walker.slack.min(LANE_LEG * walker.aim.distance(walker.position) as f32);
     }
+    if let Some(kerbs) = &navigator.routes.kerbs {
+        kerbs.approach(crowd, walker);
+    }
     None
 }
 

@@ -76,9 +76,10 @@ impl Plan {
             }
         }
         let navmeshes = storeys.iter().map(|storey| 1 + u64::from(storey.drawn.is_some())).sum();
+        let on_rides = links.iter().filter(|link| link.is_ride()).map(|link| link.effort / link.length);
         let plan = Plan {
             map_limits: MapLimits::new(&sites, &links, storeys.len(), 0),
-            least_slowness: flights.iter().map(Flight::least_slowness).fold(1.0, f64::min),
+            least_slowness: flights.iter().map(Flight::least_slowness).chain(on_rides).fold(1.0, f64::min),
             storeys,
             sites,
             place_sets: place_sets.into_iter().map(|set| (set, OnceLock::new())).collect(),

@@ -5,12 +5,14 @@ use crowdc_geometry::{Location, Seam, Segment};
 
 use super::site::Site;
 use super::stairs::{ENTRY_DEPTH, Flight};
-use crate::costs::{passage_effort, stairs_effort};
+use crate::costs::{passage_effort, ride_effort, stairs_effort};
 use crate::error::{PlanError, Subject, check_floor, check_points};
-use crate::layout::{Floor, Layout, Passage, Place, PlaceId};
+use crate::layout::{Floor, Layout, Passage, Place, PlaceId, Ride};
 
 /// One who takes a seam changes floors within this many metres of it.
 pub const AT_A_SEAM: f64 = 0.3;
+/// The owner of a ride.
+const NOBODY: u32 = u32::MAX;
 
 #[derive(Copy, Clone, PartialEq)]
 pub enum Kind {
@@ -43,6 +45,10 @@ impl Link {
         let along = (self.to.position - self.from.position).normalize_or_zero();
         let step = if self.flight().is_some() { 1.0 } else { 0.0 };
         Location::new(self.from.floor, self.from.position - along * step)
+    }
+
+    pub fn is_ride(&self) -> bool {
+        matches!(self.kind, Kind::Passage { owner: NOBODY, .. })
     }
 
     pub fn flight(&self) -> Option<usize> {
@@ -82,6 +88,18 @@ pub fn links(
             exit: site(to, None)?,
             length,
             effort: passage_effort(length, rise),
+            spread: 0.0,
+        });
+    }
+    for &Ride { from, to, seconds } in &layout.rides {
+        links.push(Link {
+            kind: Kind::Passage { cost: 0.0, owner: NOBODY, is_walked: false },
+            from,
+            to,
+            entry: site(from, None)?,
+            exit: site(to, None)?,
+            length: from.position.distance(to.position),
+            effort: ride_effort(seconds),
             spread: 0.0,
         });
     }

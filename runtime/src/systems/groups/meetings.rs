@@ -43,6 +43,7 @@ impl Meetings {
                 if conduct.next_thought <= shared.state.step
                     && (program.has_memory || conduct.manners.changes_goals)
                     && let Some(head) = shared.state.groups[group].head()
+                    && !shared.is_vehicle(head)
                 {
                     looks.push(Look { group, head, met: met_by(shared, head, group) });
                 }
@@ -53,6 +54,9 @@ impl Meetings {
 
     /// Groups must ask in order. One that has a new head looks again.
     pub fn take(&mut self, shared: &Shared, head: Handle, group: u32) -> Met {
+        if shared.is_vehicle(head) {
+            return Met::new();
+        }
         while self.0.next_if(|look| look.group < group).is_some() {}
         let look = self.0.next_if(|look| (look.group, look.head) == (group, head));
         look.map_or_else(|| met_by(shared, head, group), |look| look.met)

@@ -76,12 +76,14 @@ impl Members<'_> {
             let family = system.shared.state.groups[slot].name.family.unwrap_or(0);
             (family, &program.scene.groups[family as usize])
         };
-        let people: u64 = groups.iter().filter_map(|(_, size)| *size).fold(0, u64::saturating_add);
         for &(slot, _) in groups {
             for given in declared(self, slot).1.traits.iter() {
                 self.give_trait(slot, given, false);
             }
         }
+        // Vehicles are no part of the crowd.
+        let groups = &Vec::from_iter(groups.iter().copied().filter(|&(slot, _)| declared(self, slot).1.vehicles.is_none()))[..];
+        let people: u64 = groups.iter().filter_map(|(_, size)| *size).fold(0, u64::saturating_add);
         for (index, deal) in program.crowd.deals.iter().enumerate() {
             let mut open = Vec::new();
             for &(slot, size) in groups {

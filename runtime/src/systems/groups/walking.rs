@@ -30,7 +30,8 @@ impl Goals<'_> {
     pub fn walk(&mut self, turn: &mut Turn, place: u32) -> TaskOutcome {
         let agent = turn.agent;
         let id = PlaceId(place);
-        let is_close =
+        let is_vehicle = self.shared.is_vehicle(agent);
+        let is_close = is_vehicle ||
             self.shared.is_by_place(self.shared.motion.position(agent.slot()), place, FURTHEST_ARRIVAL);
         if is_close && self.shared.motion.is_at(agent.slot(), Target::Place(id)) {
             return self.arrive(agent, place);
@@ -40,7 +41,7 @@ impl Goals<'_> {
         if member.doing == Doing::Nothing {
             member.doing = Doing::Walking;
             self.shared.motion.part_ways(agent.slot());
-            turn.cursor.aim = self.aim_in(turn, place);
+            turn.cursor.aim = if is_vehicle { None } else { self.aim_in(turn, place) };
         }
         let beat = turn.company.beat();
         let mut wake = beat.map_or(NEVER, |beat| self.shared.next_beat(turn.group, beat));

@@ -7,6 +7,7 @@ use crowdc_compiler::ir::FunctionId;
 use crowdc_compiler::limits;
 use crowdc_compiler::program::MachineId;
 use crowdc_compiler::scene::Scene;
+use crowdc_motion::traffic::{Manner, Measures, Spot};
 use crowdc_motion::{Body, Location, Style};
 
 use crate::error::{Denial, Fault};
@@ -38,6 +39,14 @@ impl Physique {
     };
 }
 
+/// Where a new agent's body is put.
+#[derive(Copy, Clone)]
+pub enum Berth {
+    Ground(Location),
+    /// A vehicle of a line has that, and its turn in the fleet.
+    Lane { spot: Spot, measures: Measures, manner: Manner, line: Option<(u32, u64)> },
+}
+
 /// What a new agent is, apart from its body.
 #[derive(Copy, Clone, Default)]
 struct Birth<'a> {
@@ -61,7 +70,7 @@ impl Spawning<'_> {
         at: Location,
     ) -> Result<Handle, Denial> {
         self.commit().reserve(machine).map_err(Denial::Refused)?;
-        Ok(self.add_agent(at, Physique::USUAL, Birth { machine, arguments, ..Birth::default() })?)
+        Ok(self.add_agent(Berth::Ground(at), Physique::USUAL, Birth { machine, arguments, ..Birth::default() })?)
     }
 
     /// Places the agents that scripts have spawned. Any who find no free spot try again in the next step.
@@ -101,7 +110,7 @@ impl Spawning<'_> {
                 ..Birth::default()
             };
             let physique = Physique { speed, radius, ..Physique::USUAL };
-            admitted = self.add_agent(spot, physique, birth).map(drop);
+            admitted = self.add_agent(Berth::Ground(spot), physique, birth).map(drop);
             false
         });
         // Working out an attribute may have spawned more.
@@ -148,7 +157,7 @@ impl Spawning<'_> {
         &mut self,
         family: usize,
         group: u32,
-        at: Location,
+        at: Berth,
         physique: Physique,
     ) -> Result<(), Fault> {
         let program = self.shared.program.clone();
@@ -199,7 +208,7 @@ impl Spawning<'_> {
 
     fn add_agent(
         &mut self,
-        at: Location,
+        at: Berth,
         Physique { speed, radius, style, random }: Physique,
         birth: Birth,
     ) -> Result<Handle, Fault> {
@@ -213,8 +222,12 @@ impl Spawning<'_> {
         let member = self.draw_member(birth.group, errands)?;
         self.shared.state.last_id = id;
         let table = self.commit().table_of(birth.machine);
-        let slot = self.shared.motion.add(at.floor, Body { id, position: at.position, radius, speed });
-        self.shared.motion.set_style(slot, style);
+        let motion = &mut self.shared.motion;
+        let slot = match at {
+            Berth::Ground(at) => motion.add(at.floor, Body { id, position: at.position, radius, speed }),
+            Berth::Lane { spot, measures, manner, line } => motion.add_vehicle(id, measures, manner, spot, line),
+        };
+        motion.set_style(slot, style);
         let agent = Handle::new(id, slot);
         let index = slot.0 as usize;
         let unread_from = self.shared.next_step();
@@ -235,10 +248,15 @@ impl Spawning<'_> {
             shared.state.kin[index] =
                 Kin { head: if kin.head == Handle::NONE { agent } else { kin.head }, ..kin };
         }
-        let has_body = !shared.is_bodiless(agent);
-        if has_body {
-            shared.population += 1;
-            self.tally.spawned += 1;
+        if let (Berth::Lane { .. }, Some(family)) = (at, member.family) {
+            shared.state.vehicles.resize(shared.state.vehicles.len().max(index + 1), false);
+            shared.state.vehicles[index] = true;
+            self.population.fleets.of(&shared.program.scene.groups[family as usize].name).spawned += 1;
+        }
+        let is_person = shared.is_person(agent);
+        shared.population += usize::from(is_person);
+        self.tally.spawned += u64::from(is_person);
+        if !shared.is_bodiless(agent) {
             self.log.record(
                 self.shared,
                 id,
@@ -262,7 +280,7 @@ impl Spawning<'_> {
             let roster = &mut self.shared.rosters[table];
             roster.agents.push(agent);
             roster.words.resize(roster.words.len() + size, 0);
-            roster.embodied += usize::from(has_body);
+            roster.embodied += usize::from(is_person);
             self.commit().run_for(agent, initialise);
         }
         Ok(agent)

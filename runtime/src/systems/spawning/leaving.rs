@@ -27,11 +27,16 @@ impl Spawning<'_> {
         };
         let group = group.map(|group| self.shared.state.groups[group].name);
         let has_body = !self.shared.is_bodiless(agent);
+        let is_person = self.shared.is_person(agent);
+        if self.shared.is_vehicle(agent) {
+            self.note_vehicle_leaving(agent);
+            self.shared.state.vehicles[agent.slot().0 as usize] = false;
+        }
         self.members().set_group(agent, None);
         self.leave_kin(agent);
         if self.shared.archetype_of(&resident).is_some() {
             self.shared.rosters[table as usize].remove(row as usize);
-            self.shared.rosters[table as usize].embodied -= usize::from(has_body);
+            self.shared.rosters[table as usize].embodied -= usize::from(is_person);
         }
         let table = &mut self.tables[table as usize];
         self.population.frame_bytes -= 8 * table.frame_size as u64;
@@ -42,9 +47,9 @@ impl Spawning<'_> {
         self.shared.slots.remove(&agent.id());
         self.shared.state.directed.remove(&agent);
         self.shared.motion.remove(agent.slot());
+        self.shared.population -= usize::from(is_person);
+        self.tally.left += u64::from(is_person);
         if has_body {
-            self.shared.population -= 1;
-            self.tally.left += 1;
             self.log.record(self.shared, agent.id(), Happening::Leave { group });
         }
     }

@@ -5,6 +5,7 @@ pub mod leaving;
 pub mod patterns;
 pub mod placing;
 pub mod sources;
+pub mod vehicles;
 
 use crate::engine::scripts::Scripts;
 use crate::state::Tally;

@@ -10,7 +10,8 @@ use crate::layout::location_of;
 use crate::state::population::Source;
 use crate::state::random::{Drawer, Stream};
 use crate::systems::spawning::Spawning;
-use crate::systems::spawning::agents::Physique;
+use crate::systems::spawning::agents::{Berth, Physique};
+use crate::systems::spawning::vehicles::Coming;
 use crate::text::Decimal;
 
 /// People who are placed together: a `GROUP` with its parties, or a `CROWD`.
@@ -88,11 +89,18 @@ impl Spawning<'_> {
         let mut problems = Vec::new();
         for index in old_sources..self.population.sources.len() {
             let group = self.population.sources[index].group;
+            if program.scene.groups[group].vehicles.is_some() {
+                let points = if let Origin::Points(points) = &program.scene.groups[group].origin { points.len() } else { 1 };
+                problems.extend((0..points as u64).find_map(|turn| self.check_origin(group, turn, Coming::FromASource)));
+                continue;
+            }
             let physique = self.draw_physique(group, 0).map_err(StartError::Fault)?;
             problems.extend(self.check_source(group, physique.radius));
         }
         // Those with points of their own go first, so that the others are spread around them.
-        cohorts.sort_by_key(|cohort| !matches!(program.scene.groups[cohort.first].origin, Origin::Points(_)));
+        // The vehicles of a line have points in that sense.
+        let has_points = |family: usize| matches!(program.scene.groups[family].origin, Origin::Points(_)) || program.scene.line_of(family).is_some();
+        cohorts.sort_by_key(|cohort| !has_points(cohort.first));
         for cohort in cohorts {
             self.shared.state.last_id = cohort.last_id;
             problems.extend(self.place(&cohort).map_err(StartError::Fault)?);
@@ -116,7 +124,7 @@ impl Spawning<'_> {
         at: Location,
         physique: Physique,
     ) -> Result<(), Fault> {
-        self.add_member(family, group, at, physique)?;
+        self.add_member(family, group, Berth::Ground(at), physique)?;
         self.shared.errors.refuse()
     }
 
@@ -124,6 +132,9 @@ impl Spawning<'_> {
     fn place(&mut self, cohort: &Cohort) -> Result<Option<Diagnostic>, Fault> {
         let program = self.shared.program.clone();
         let declared = &program.scene.groups[cohort.first];
+        if let (Some(_), [(family, slot, size)]) = (&declared.vehicles, &cohort.groups[..]) {
+            return self.place_vehicles(*family, *slot, *size);
+        }
         let members = || {
             cohort.groups.iter().flat_map(|&(family, slot, size)| std::iter::repeat_n((family, slot), size))
         };

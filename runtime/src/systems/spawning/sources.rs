@@ -7,6 +7,8 @@ use crate::error::Fault;
 use crate::layout::location_of;
 use crate::state::population::Source;
 use crate::systems::spawning::Spawning;
+use crate::systems::spawning::agents::Berth;
+use crate::systems::spawning::vehicles::Coming;
 
 /// How far from the first of its party the others may appear.
 const PARTY_RANGE: f64 = 3.0;
@@ -36,6 +38,15 @@ impl Spawning<'_> {
                 return Ok(());
             }
 
+            if scene.groups[source.group].vehicles.is_some() {
+                let group = source.parties.front().map_or(source.group as u32, |party| party.0);
+                if !self.add_vehicle(source.group, group, source.made, Coming::FromASource, &mut source.random)? {
+                    return Ok(());
+                }
+                source.made += 1;
+                source.next += source.gap();
+                continue;
+            }
             let physique = self.draw_physique(source.group, source.made)?;
             let Some(position) = self.room_for(source, physique.radius) else { return Ok(()) };
             let each = self.shared.program.scene.groups[source.group].parties;
@@ -45,7 +56,7 @@ impl Spawning<'_> {
                 source.parties.push_back((self.members().form_late_party(source.group as u32), size));
             }
             let (group, size) = source.parties[0];
-            self.add_member(source.group, group, position, physique)?;
+            self.add_member(source.group, group, Berth::Ground(position), physique)?;
             source.made += 1;
             // A party comes at once, and the gap after it is as long as it is large.
             let (first, count) =

@@ -1,0 +1,107 @@
+//! Vehicles and signals as a host or a viewer sees them, and what holds somebody up in traffic.
+
+use std::collections::BTreeMap;
+
+use crowdc_motion::Travel;
+use crowdc_motion::traffic::{Hold, Light, Log, Network, Pose, Vehicle};
+
+use crate::inspect::Inspector;
+use crate::inspect::agents::AgentSight;
+use crate::state::fleets::Fleet;
+use crate::state::handle::Handle;
+use crate::text::rounded;
+
+#[derive(Copy, Clone)]
+pub struct VehicleSight<'a> {
+    pub agent: AgentSight<'a>,
+    pub vehicle: &'a Vehicle,
+    network: &'a Network,
+}
+
+impl<'a> VehicleSight<'a> {
+    /// From the front.
+    pub fn sections(self) -> impl Iterator<Item = Pose> + 'a {
+        self.vehicle.sections(self.network)
+    }
+
+    pub fn passengers(self) -> usize {
+        let (motion, slot) = (&self.agent.shared.motion, self.agent.resident.agent.slot());
+        if motion.service(slot).is_some() { motion.passengers(slot) } else { 0 }
+    }
+
+    pub fn wished_speed(self) -> f64 {
+        self.vehicle.wished_speed(self.network)
+    }
+}
+
+/// It goes on a sentence about standing.
+pub fn hold_text(hold: Hold) -> Option<&'static str> {
+    Some(match hold {
+        Hold::Nothing => return None,
+        Hold::Queue => "in a queue",
+        Hold::Signal => "at a red light",
+        Hold::Priority => "to give way",
+        Hold::NoRoom => "for room beyond the junction",
+        Hold::People => "for people at a crossing",
+        Hold::ClosedRoad => "before a closed road",
+        Hold::WrongLane => "for a gap in the lane that it needs",
+    })
+}
+
+impl<'w> Inspector<'w> {
+    /// In no particular order.
+    pub fn vehicles(&self) -> impl Iterator<Item = VehicleSight<'w>> + use<'w> {
+        let Inspector { shared, tables, .. } = *self;
+        shared.vehicles().filter_map(move |resident| {
+            let (vehicle, traffic) = shared.motion.vehicle(resident.agent.slot()).zip(shared.motion.traffic())?;
+            Some(VehicleSight { agent: AgentSight { shared, tables, resident }, vehicle, network: traffic.network() })
+        })
+    }
+
+    /// By the name of each `TRAFFIC`, its totals and the sums over the vehicles that are there.
+    pub fn fleets(&self, totals: &BTreeMap<String, Fleet>) -> BTreeMap<String, (Fleet, Log)> {
+        let groups = &self.shared.program.scene.groups;
+        let names = groups.iter().filter(|group| group.vehicles.is_some()).map(|group| &group.name).chain(totals.keys());
+        let mut fleets: BTreeMap<_, _> = names.map(|name| (name.clone(), (totals.get(name).copied().unwrap_or_default(), Log::default()))).collect();
+        for sight in self.vehicles() {
+            let family = self.crowd.members[sight.agent.resident.agent.slot().0 as usize].family;
+            if let Some((_, present)) = family.and_then(|it| fleets.get_mut(&groups[it as usize].name)) {
+                *present += sight.vehicle.log;
+            }
+        }
+        fleets
+    }
+
+    /// Those of each phase of each signal, in order.
+    pub fn lights(&self) -> impl Iterator<Item = Light> + use<'w> {
+        self.shared.motion.traffic().into_iter().flat_map(|traffic| {
+            let signals = (0..).zip(&traffic.network().signals);
+            signals.flat_map(move |(index, signal)| (0..signal.phases.len() as u8).map(move |phase| traffic.light(index, phase)))
+        })
+    }
+
+    /// Each line goes on "it".
+    pub(super) fn describe_in_traffic(&self, agent: Handle) -> Vec<String> {
+        let (motion, scene) = (&self.shared.motion, &self.shared.program.scene);
+        let place = |place: crowdc_motion::PlaceId| &scene.places[place.0 as usize].name;
+        let Some((vehicle, traffic)) = motion.vehicle(agent.slot()).zip(motion.traffic()) else {
+            return Vec::from_iter(motion.travel_of(agent.slot()).map(|travel| match travel {
+                Travel::AtKerb => "waits at the kerb, to cross".into(),
+                Travel::AtStop { line } => format!("waits for {}", scene.lines().nth(line as usize).map_or("its line", |it| &it.1.name)),
+                Travel::Riding { vehicle, to } => {
+                    format!("rides in #{}{}", self.shared.agent_in(vehicle).id(), to.map_or(String::new(), |to| format!(" to {}", place(to))))
+                }
+            }));
+        };
+        let (kind, limit) = (vehicle.measures.kind.name(), rounded(vehicle.speed_limit(traffic.network())));
+        let mut lines = vec![format!("is a {kind} at {} m/s, where the limit is {limit}", rounded(vehicle.speed))];
+        let hold = hold_text(vehicle.hold).map(|why| format!("{} {why}", if vehicle.speed < 0.1 { "waits" } else { "will have to wait" }));
+        let ahead = || traffic.in_the_way_of(vehicle).map(|other| format!("waits for #{}", self.shared.agent_in(crowdc_motion::Slot(other.owner)).id()));
+        lines.extend(hold.or_else(|| ahead().filter(|_| vehicle.speed < 0.1 && vehicle.has_goal())));
+        lines.extend(motion.next_stop(agent.slot()).map(|(stop, seconds)| {
+            let when = if seconds < 0.0 { format!("{} s ago", rounded(-seconds)) } else { format!("in {} s", rounded(seconds)) };
+            format!("has {} on board, and is due to leave {} {when}", motion.passengers(agent.slot()), place(stop))
+        }));
+        lines
+    }
+}
