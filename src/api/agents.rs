@@ -141,6 +141,10 @@ pub struct RunningMachine {
 }
 
 impl<'w> AgentView<'w> {
+    pub(super) fn new(world: &'w World, pose: Pose) -> AgentView<'w> {
+        AgentView { world, pose }
+    }
+
     #[inline]
     fn sight(&self) -> AgentSight<'w> {
         self.world.runtime.sight_of(&self.pose)
@@ -219,7 +223,7 @@ impl<'w> AgentView<'w> {
         self.world.runtime.lost_share(&self.pose) * self.world.dt()
     }
 
-    /// Whether an object, such as a lift, carries it.
+    /// Whether an object, such as a lift, or a vehicle carries it.
     pub fn is_riding(&self) -> bool {
         self.world.runtime.is_riding(&self.pose)
     }
@@ -280,13 +284,13 @@ impl fmt::Debug for AgentView<'_> {
 }
 
 impl World {
-    /// A view of every agent. The order may change with each step and each change to the world.
+    /// A view of every agent but the [`vehicles`](World::vehicles). The order may change with each step and each change to the world.
     #[inline]
     pub fn agent_views(&self) -> impl Iterator<Item = AgentView<'_>> {
         self.runtime.poses().map(|pose| AgentView { world: self, pose })
     }
 
-    /// A view of one agent.
+    /// A view of one agent, which may be a vehicle.
     pub fn agent_view(&self, id: u64) -> Result<AgentView<'_>, Error> {
         let sight = self.runtime.sight_by_id(id).map_err(|denial| self.error(denial))?;
         Ok(AgentView { world: self, pose: sight.pose() })

@@ -24,8 +24,10 @@ mod settings;
 mod snapshot;
 mod snippet;
 mod stopped;
+mod streets;
 mod summary;
 mod tests;
+mod vehicles;
 mod world;
 
 pub use agents::{Activity, Agent, AgentView, Attendance, Membership, RunningMachine, Venue};
@@ -48,4 +50,6 @@ pub use snapshot::Snapshot;
 pub use stopped::Stopped;
 pub use summary::{Ending, Group, Statistics, Summary, Timings, Trouble};
 pub use tests::Test;
+pub use streets::{Building, Paint, StopLine, Streets, Stripe};
+pub use vehicles::{Fleet, Light, Vehicle, VehicleKind, VehicleView};
 pub use world::World;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::World;
+use super::{Fleet, World};
 
 /// A run's figures. It serialises as `crowdc run --summary` writes it.
 ///
@@ -51,6 +51,9 @@ pub struct Summary {
     pub seconds: Timings,
     /// As [`World::groups`] lists them.
     pub groups: Vec<Group>,
+    /// As [`World::fleets`] lists them. The counts above are of people alone. It is not serialised if it is empty.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub traffic: BTreeMap<String, Fleet>,
     /// As [`World::records`] lists them.
     pub records: BTreeMap<String, Statistics>,
     /// The run's seed.
@@ -214,6 +217,7 @@ impl World {
                 moving: tally.moving.as_secs_f64(),
             },
             groups: self.groups().collect(),
+            traffic: self.fleets(),
             records: self.records(),
             seed: self.seed(),
         }

@@ -192,7 +192,7 @@ impl World {
         self.runtime.seed()
     }
 
-    /// How many agents there are.
+    /// How many agents there are, without the vehicles.
     pub fn population(&self) -> usize {
         self.runtime.population()
     }

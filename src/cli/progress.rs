@@ -92,8 +92,13 @@ pub fn closing_lines(summary: &Summary, taken: Duration, has_budget: bool) {
         tell(format_args!(
             "  agents  {spawned} spawned, {left} left, {alive} still there, {trapped} trapped, {stuck} stuck"
         ));
-        list_troubles(&summary.troubles);
     }
+    for (name, fleet) in &summary.traffic {
+        let [spawned, left, alive] = [fleet.spawned, fleet.left, fleet.alive].map(HumanCount);
+        let speed = fleet.mean_speed().map_or(String::new(), |it| format!(", at a mean {it:.1} m/s"));
+        tell(format_args!("  traffic {name}: {spawned} spawned, {left} left, {alive} still there{speed}"));
+    }
+    list_troubles(&summary.troubles);
     let each = (seconds.decide + seconds.moving) * 1e9 / *agent_steps as f64;
     let each =
         if *agent_steps >= 10_000 { format!("; {each:.0} ns per agent and step") } else { String::new() };

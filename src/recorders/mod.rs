@@ -6,12 +6,14 @@ mod measure;
 mod people;
 mod recording;
 mod trajectory;
+mod vehicles;
 
 pub use json::{SummaryJson, Trace};
 pub use measure::Measure;
 pub use people::{People, Person};
 pub use recording::Recording;
 pub use trajectory::Trajectory;
+pub use vehicles::VehicleTrajectory;
 
 use crate::{Ending, Error, Event, Summary, World};
 

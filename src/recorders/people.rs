@@ -98,6 +98,10 @@ impl People {
     }
 
     fn admit(&mut self, world: &World, id: u64, group: Option<String>, entered: f64) {
+        let is_a_fleet = |(index, name)| Some(name) == group.as_deref() && world.scene().is_traffic(index);
+        if world.scene().streets().is_some() && world.scene().groups().enumerate().any(is_a_fleet) {
+            return;
+        }
         let view = world.agent_view(id).ok();
         let declared = view.and_then(|view| world.scene().groups().nth(view.group()?.declared?));
         let group = declared.map(String::from).or(group);

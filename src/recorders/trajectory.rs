@@ -50,12 +50,12 @@ impl<W: Write + Send> Recorder for Trajectory<W> {
         for &(id, [x, y, height]) in &self.rows {
             self.text.extend(itoa::Buffer::new().format(id).as_bytes());
             self.text.extend(frame.as_bytes());
-            push_metres(&mut self.text, x);
-            push_metres(&mut self.text, y);
+            push_decimal(&mut self.text, b' ', x);
+            push_decimal(&mut self.text, b' ', y);
             if height == 0.0 {
                 self.text.extend(b" 0");
             } else {
-                push_metres(&mut self.text, height);
+                push_decimal(&mut self.text, b' ', height);
             }
             self.text.push(b'\n');
         }
@@ -67,10 +67,11 @@ impl<W: Write + Send> Recorder for Trajectory<W> {
     }
 }
 
-/// Writes a length to a tenth of a millimetre. Formatting a float in the usual way costs more than moving the agent.
-fn push_metres(text: &mut Vec<u8>, metres: f64) {
-    let units = (metres.abs() * 1e4 + 0.5) as u64;
-    text.extend(if metres < 0.0 && units > 0 { &b" -"[..] } else { b" " });
+/// Writes a separator, and a number with four decimals. Formatting a float in the usual way costs more than moving the agent.
+pub(super) fn push_decimal(text: &mut Vec<u8>, separator: u8, number: f64) {
+    let units = (number.abs() * 1e4 + 0.5) as u64;
+    text.push(separator);
+    text.extend((number < 0.0 && units > 0).then_some(b'-'));
     text.extend(itoa::Buffer::new().format(units / 10_000).as_bytes());
     text.push(b'.');
     text.extend([1000, 100, 10, 1].map(|place| b'0' + (units / place % 10) as u8));

@@ -2,6 +2,7 @@
 //!
 //! In order: the step, whether it runs, the population, and five lists, each after its length: closed places,
 //! the poses of objects that are not at rest, looks, agents, and gestures. A *look* is what many agents have in common.
+//! With streets, the lists of `traffic.rs` follow.
 
 use std::f64::consts::TAU;
 
@@ -9,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::gestures::{Repertoire, push_gesture};
 use super::numbers::{Numbers, hundredths, rounded, thousandths};
+use super::traffic;
 use crate::figures::cast::Cast;
 use crate::{AgentView, Object, World};
 
@@ -96,6 +98,13 @@ fn push_agents(frame: &mut Numbers, world: &World, cast: &Cast) {
     let mut looks = Numbers::default();
     let mut look = Numbers::default();
     let mut indices = FxHashMap::<Vec<u8>, u32>::default();
+    let mut index_of = |look: &Numbers| {
+        indices.get(&look.0).copied().unwrap_or_else(|| {
+            looks.0.extend(&look.0);
+            indices.insert(look.0.clone(), indices.len() as u32);
+            indices.len() as u32 - 1
+        })
+    };
     let mut rows = Vec::with_capacity(world.population().min(MAX_AGENTS));
     let mut repertoire = Repertoire::new(cast);
     let (mut gestures, mut gesture_count) = (Numbers::default(), 0);
@@ -109,11 +118,7 @@ fn push_agents(frame: &mut Numbers, world: &World, cast: &Cast) {
         let state = agent.body_state();
         let is_acting = repertoire.push_role(&mut look, cast.figure_of(world, &agent), &state);
         gesture_count += usize::from(push_gesture(&mut gestures, world, body.position, &state, is_acting));
-        let index = indices.get(&look.0).copied().unwrap_or_else(|| {
-            looks.0.extend(&look.0);
-            indices.insert(look.0.clone(), indices.len() as u32);
-            indices.len() as u32 - 1
-        });
+        let index = index_of(&look);
         let [x, y] = body.heading;
         let turns = f64::from(libm::atan2f(y, x)) / TAU + 1.0;
         let heading = ((turns * DIRECTIONS + 0.5) as u32 % DIRECTIONS as u32) as u8;
@@ -132,6 +137,14 @@ fn push_agents(frame: &mut Numbers, world: &World, cast: &Cast) {
             phase,
         });
     }
+    let traffic = world.scene().streets().map(|_| {
+        traffic::pack(world, |driver| {
+            look.0.clear();
+            push_look(&mut look, driver, floors, &is_agent_type);
+            repertoire.push_role(&mut look, 0, &driver.body_state());
+            index_of(&look)
+        })
+    });
     frame.push_list(indices.len(), &looks);
 
     // The agents go in the order of their ids, so that the page can pair the agents of two frames in one pass.
@@ -157,6 +170,7 @@ fn push_agents(frame: &mut Numbers, world: &World, cast: &Cast) {
         position = row.position;
     }
     frame.push_list(gesture_count, &gestures);
+    frame.0.extend(traffic.iter().flat_map(|it| &it.0));
 }
 
 fn push_look(look: &mut Numbers, agent: &AgentView, floors: usize, is_agent_type: &[bool]) {

@@ -11,6 +11,7 @@ mod replay;
 mod scene;
 mod server;
 mod set;
+mod traffic;
 
 use std::path::{Path, PathBuf};
 

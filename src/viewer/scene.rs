@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{figures, set};
+use super::{figures, set, traffic};
 use crate::figures::cast::Cast;
 use crate::{Floor, HeightMap, Machine, Object, Place, Polygon, Revision, Stairs, World};
 
@@ -29,7 +29,8 @@ impl Staging {
             "dt": world.dt(),
             "floors": list(scene.floors().enumerate(), |(index, it)| floor(it, scene.height_map(index))),
             "stairs": list(scene.stairs(), stairs),
-            "places": list(scene.places(), place),
+            "places": list(scene.places(), |it| place(it, scene.streets().is_some_and(|streets| streets.has_made(it)))),
+            "streets": scene.streets().map(traffic::describe),
             "objects": list(world.objects(), object),
             "machines": list(scene.machines(), machine),
             "groups": list(scene.groups(), Value::from),
@@ -45,11 +46,12 @@ pub fn list<T>(items: impl IntoIterator<Item = T>, describe: impl FnMut(T) -> Va
     items.into_iter().map(describe).collect()
 }
 
+pub fn rings(polygon: &Polygon) -> Value {
+    let holes = polygon.holes.iter().map(Vec::as_slice);
+    list(std::iter::once(polygon.outline).chain(holes), |ring| json!(ring))
+}
+
 fn floor(floor: Floor, map: Option<HeightMap>) -> Value {
-    let rings = |polygon: &Polygon| {
-        let holes = polygon.holes.iter().map(Vec::as_slice);
-        list(std::iter::once(polygon.outline).chain(holes), |ring| json!(ring))
-    };
     json!({
         "number": floor.number,
         "height": floor.height,
@@ -73,8 +75,9 @@ fn stairs(stairs: Stairs) -> Value {
     })
 }
 
-fn place(place: Place) -> Value {
+fn place(place: Place, is_landmark: bool) -> Value {
     json!({
+        "isLandmark": is_landmark,
         "name": place.name(),
         "floor": place.floor(),
         "position": place.position(),

@@ -5,8 +5,9 @@ use serde_json::{Value, json};
 
 use super::figures::{indices, normals, points};
 use super::scene::list;
-use crate::World;
-use crate::figures::set::{Prop, PropKind, Solid, building, props_of};
+use crate::{VehicleKind, World};
+use crowdc_compiler::streets::Kind;
+use crate::figures::set::{Prop, PropKind, Solid, building, paint_of, props_of, vehicle_model};
 use crate::figures::stage::Stage;
 
 /// Of a level's mesh with more triangles, the page gets only the ground.
@@ -28,7 +29,16 @@ pub fn describe(world: &World) -> Value {
         });
         (*number).into()
     });
-    json!({ "origin": stage.origin, "pieces": pieces, "models": models, "modelOf": model_of })
+    let vehicles = list(VehicleKind::ALL.into_iter().filter(|_| world.scene().streets().is_some()), vehicle);
+    json!({ "origin": stage.origin, "pieces": pieces, "models": models, "modelOf": model_of, "vehicles": vehicles })
+}
+
+/// The page stretches it to each vehicle's length and width.
+fn vehicle(kind: VehicleKind) -> Value {
+    let usual = Kind::ALL[kind as usize].usual_measures();
+    let (length, width) = (usual.length / f64::from(usual.sections()), usual.width);
+    let [paint, trim] = vehicle_model(kind, length, width, paint_of(kind, 0)).map(|it| solid(&it));
+    json!({ "name": kind.name(), "length": length, "width": width, "paint": paint, "trim": trim })
 }
 
 fn solid(solid: &Solid) -> Value {

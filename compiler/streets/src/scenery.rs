@@ -17,7 +17,7 @@ const GAUGE: f64 = 1.44;
 
 #[derive(Copy, Clone, Debug, PartialEq, Eq)]
 pub enum Paint {
-    /// The surface of a bridge, a tunnel or a crossing.
+    /// The surface of a bridge or a tunnel.
     Asphalt,
     White,
     Rail,
@@ -33,7 +33,17 @@ pub struct Stripe {
     pub dashes: Option<[f64; 2]>,
 }
 
+/// Where a lane's vehicles wait for a signal.
+pub struct StopLine {
+    pub position: DVec3,
+    pub direction: DVec2,
+    pub width: f64,
+    /// The signal and the phase of each of the lane's turns.
+    pub phases: Vec<(u32, u8)>,
+}
+
 pub struct Scenery {
+    pub stop_lines: Vec<StopLine>,
     /// In the order in which they are laid.
     pub stripes: Vec<Stripe>,
     buildings: Vec<Building>,
@@ -47,7 +57,7 @@ impl Scenery {
         network: &Network,
         ground: &Ground,
     ) -> Scenery {
-        let mut stripes = Vec::new();
+        let (mut stripes, mut stop_lines) = (Vec::new(), Vec::new());
         let along = |track: &Track, left: f64, paint, width, dashes| Stripe {
             paint,
             width,
@@ -91,13 +101,12 @@ impl Scenery {
                         Some([2.0, 4.0]).filter(|_| !is_for_bicycles),
                     ));
                 }
-                let has_signal = lane
-                    .next
-                    .iter()
-                    .any(|&it| matches!(network.track(it).role, Role::Turn { signal: Some(_), .. }));
-                if let Some(bay) = lane.bays.last().filter(|_| has_signal) {
-                    let (middle, side) =
-                        (lane.line.at(bay.to + 0.3), lane.line.direction(bay.to).perp() * half);
+                let phase_of = |&turn: &u32| if let Role::Turn { signal, .. } = network.track(turn).role { signal } else { None };
+                let phases: Vec<_> = lane.next.iter().filter_map(phase_of).collect();
+                if let Some(bay) = lane.bays.last().filter(|_| !phases.is_empty()) {
+                    let (middle, direction) = (lane.line.at(bay.to + 0.3), lane.line.direction(bay.to));
+                    let side = direction.perp() * half;
+                    stop_lines.push(StopLine { position: middle.extend(lane.height(bay.to)), direction, width: 2.0 * half, phases });
                     let points =
                         [middle - side, middle + side].map(|end| end.extend(lane.height(bay.to))).into();
                     stripes.push(Stripe { paint: Paint::White, width: 0.4, points, dashes: None });
@@ -127,7 +136,7 @@ impl Scenery {
             stripes.extend([-0.5, 0.5].map(|side| along(track, side * GAUGE, Paint::Rail, 0.1, None)));
         }
         let taken = [&ground.pavements[..], &ground.roadway[..]].concat();
-        Scenery { stripes, buildings: trimmed(&map.buildings, &taken) }
+        Scenery { stop_lines, stripes, buildings: trimmed(&map.buildings, &taken) }
     }
 
     /// Without what they have of some ground.

@@ -29,8 +29,8 @@ impl<'a> VehicleSight<'a> {
         if motion.service(slot).is_some() { motion.passengers(slot) } else { 0 }
     }
 
-    pub fn wished_speed(self) -> f64 {
-        self.vehicle.wished_speed(self.network)
+    pub fn id(self) -> u64 {
+        self.agent.resident.agent.id()
     }
 }
 
@@ -72,11 +72,14 @@ impl<'w> Inspector<'w> {
         fleets
     }
 
-    /// Those of each phase of each signal, in order.
+    /// By stop line, the best light that any of its turns has.
     pub fn lights(&self) -> impl Iterator<Item = Light> + use<'w> {
-        self.shared.motion.traffic().into_iter().flat_map(|traffic| {
-            let signals = (0..).zip(&traffic.network().signals);
-            signals.flat_map(move |(index, signal)| (0..signal.phases.len() as u8).map(move |phase| traffic.light(index, phase)))
+        let streets = self.shared.program.scene.streets.as_ref().zip(self.shared.motion.traffic());
+        streets.into_iter().flat_map(|(plan, traffic)| {
+            plan.streets.scenery.stop_lines.iter().map(move |line| {
+                let lights = line.phases.iter().map(|&(signal, phase)| traffic.light(signal, phase));
+                lights.max_by_key(|&light| light as u8).unwrap_or(Light::Red)
+            })
         })
     }
 

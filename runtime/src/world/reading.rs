@@ -206,7 +206,7 @@ impl World {
         self.inspector().fleets(&self.state.population.fleets.totals)
     }
 
-    /// Those of each phase of each signal, in order.
+    /// The light at each stop line.
     pub fn lights(&self) -> impl Iterator<Item = Light> {
         self.inspector().lights()
     }

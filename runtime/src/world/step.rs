@@ -18,7 +18,7 @@ impl World {
     /// Takes a step, or the rest of one that a fault has interrupted.
     fn take_step(&mut self) -> Result<(), Fault> {
         let began = Instant::now();
-        let population = self.shared.population;
+        let population = self.shared.population + self.shared.vehicles;
         self.shared.motion.expect_queries();
 
         let stage = self.shared.errors.interruption.as_ref().map(|it| it.stage);

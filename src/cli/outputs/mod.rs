@@ -12,7 +12,7 @@ use clap::Args;
 use crowdc::viewer::{self, Replay};
 use crowdc::{
     Constants, Ending, Error, ErrorKind, Language, Measure, Recorder, Recording, SummaryJson, Trace,
-    Trajectory, Update, World,
+    Trajectory, Update, VehicleTrajectory, World,
 };
 pub use file::{IN_USE, Report, is_same};
 use file_recorder::{Buffer, FileRecorder, Timing};
@@ -33,6 +33,9 @@ pub struct Paths {
     /// Write everyone's position in each step, as text that PedPy opens; `{floor}` in the name gives a file for each floor
     #[arg(long, value_name = "FILE")]
     pub trajectory: Option<PathBuf>,
+    /// Write every vehicle's position, heading and size in each step, as CSV
+    #[arg(long, value_name = "FILE")]
+    pub vehicles: Option<PathBuf>,
     /// Write what happens, as JSON Lines
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
@@ -43,7 +46,7 @@ pub struct Paths {
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
     /// Write the flow, density, speed, queue and wait for each second, as CSV, at a place, stairs, an object, or a line
-    /// such as '(10 0) (10 4)' [default file: NAME.csv]
+    /// such as '(10 0) (10 4)'; `vehicles:` before it measures those [default file: NAME.csv]
     #[arg(long, value_name = "NAME[=FILE]")]
     pub measure: Vec<MeasurePath>,
     /// Only `run` has these flags, as the files cannot follow a rewind.
@@ -62,7 +65,7 @@ pub struct MeasurePath {
 impl From<&str> for MeasurePath {
     fn from(text: &str) -> MeasurePath {
         let (subject, path) = text.split_once('=').unwrap_or((text, ""));
-        let name = if text.starts_with('(') { "line" } else { text.rsplit(':').next().unwrap_or(text) };
+        let name = if text.contains('(') { "line" } else { text.rsplit(':').next().unwrap_or(text) };
         let path = if text.contains('=') { path.into() } else { format!("{name}.csv").into() };
         MeasurePath { subject: subject.into(), path }
     }
@@ -86,6 +89,7 @@ impl Paths {
     pub fn all_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let Paths {
             trajectory,
+            vehicles,
             trace,
             summary,
             html,
@@ -94,7 +98,7 @@ impl Paths {
             shots: ShotPaths { gltf, usd, .. },
         } = self;
         let single =
-            [trajectory, trace, summary, html, people, table, report, gltf, usd].into_iter().flatten();
+            [trajectory, vehicles, trace, summary, html, people, table, report, gltf, usd].into_iter().flatten();
         single.chain(measure.iter_mut().map(|measure| &mut measure.path))
     }
 
@@ -115,6 +119,9 @@ impl Paths {
             } else {
                 add(path, streamed, &|file| Ok(Box::new(Trajectory::new(file))))?;
             }
+        }
+        if let Some(path) = &self.vehicles {
+            add(path, streamed, &|file| Ok(Box::new(VehicleTrajectory::new(file))))?;
         }
         if let Some(path) = &self.trace {
             add(path, streamed, &|file| Ok(Box::new(Trace::new(file))))?;
@@ -177,8 +184,8 @@ impl Paths {
 
     /// Whether any file is written as the run goes.
     pub fn has_streams(&self) -> bool {
-        let Paths { trajectory, trace, measure, summary: _, html: _, results: _, shots: _ } = self;
-        trajectory.is_some() || trace.is_some() || !measure.is_empty()
+        let Paths { trajectory, vehicles, trace, measure, summary: _, html: _, results: _, shots: _ } = self;
+        trajectory.is_some() || vehicles.is_some() || trace.is_some() || !measure.is_empty()
     }
 
     /// A note on each measure whose subject an edit has removed.

@@ -49,6 +49,7 @@ pub fn building(world: &World, stage: Stage, most_scenery: usize) -> Vec<Piece> 
         let solid = flight_of_stairs(flight, stage, stairs.is_escalator);
         pieces.push(Piece { name: stairs.name.into(), solid, storey: flight.foot.z, is_wall: false });
     }
+    pieces.extend(scene.streets().into_iter().flat_map(|it| super::streets::pieces(it, stage)));
     let scenery = &scene.program().scene.scenery;
     if scenery.len() <= most_scenery {
         let mut solid = Solid::of_colour(FLOOR_COLOUR);
@@ -66,7 +67,7 @@ struct Storey<'a> {
     floor: usize,
 }
 
-fn rings_of(polygon: &Polygon) -> Shape {
+pub(super) fn rings_of(polygon: &Polygon) -> Shape {
     std::iter::once(polygon.outline.to_vec()).chain(polygon.holes.iter().cloned()).collect()
 }
 
@@ -154,11 +155,11 @@ impl Storey<'_> {
     }
 
     /// They stand outside the walkable areas, and leave the mouths of stairs open. Over the floor below, as on a
-    /// gallery, they are low. Ramps and meshes have none.
+    /// gallery, they are low. Ramps and meshes have none, nor has the floor of the streets.
     fn walls(&self, walkable: &[Shape]) -> Solid {
         let floor = &self.scene().program().scene.floors[self.floor];
         let mut solid = Solid::of_colour(WALL_COLOUR);
-        if floor.relief.is_some() || walkable.is_empty() {
+        if floor.relief.is_some() || walkable.is_empty() || (self.floor == 0 && self.scene().streets().is_some()) {
             return solid;
         }
         let grown =

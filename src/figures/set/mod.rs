@@ -3,7 +3,10 @@
 mod building;
 mod props;
 mod solid;
+mod streets;
+mod vehicles;
 
 pub use building::{Piece, building};
 pub use props::{Prop, PropKind, Stance, props_of, stances_of};
 pub use solid::{Solid, bounds_of};
+pub use vehicles::{paint_of, vehicle_model};

@@ -1,5 +1,6 @@
 //! A run as one file of a 3D format, with the set and the skinned crowd.
 
+mod fleet;
 mod gltf;
 mod spool;
 mod take;

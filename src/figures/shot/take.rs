@@ -1,4 +1,4 @@
-//! Records a world frame by frame: its people, its objects, and what people hold.
+//! Records a world frame by frame: its people, vehicles and objects, and what people hold.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -7,6 +7,7 @@ use std::path::Path;
 use crowdc_figures::{Side, Transform};
 use rustc_hash::FxHashMap;
 
+use super::fleet::Fleet;
 use super::spool::Spool;
 use super::tracks::{PersonTrack, PropTrack};
 use crate::figures::set::{self, Piece, Prop, PropKind, Stance, props_of, stances_of};
@@ -22,6 +23,13 @@ pub struct Furniture {
     first_track: usize,
     /// Their stances at the last two steps.
     stances: [Vec<Stance>; 2],
+}
+
+impl Furniture {
+    /// Meshes that only other tracks use.
+    pub fn of_no_object(props: Vec<Prop>) -> Furniture {
+        Furniture { props, first_track: 0, stances: Default::default() }
+    }
 }
 
 pub struct Take {
@@ -43,6 +51,7 @@ pub struct Take {
     present: FxHashMap<u64, usize>,
     /// By id and hand, the track of what it held in the last frame.
     held: FxHashMap<(u64, usize), usize>,
+    fleet: Fleet,
 }
 
 impl Take {
@@ -62,14 +71,17 @@ impl Take {
             objects: Vec::new(),
             present: FxHashMap::default(),
             held: FxHashMap::default(),
+            fleet: Fleet::default(),
         };
         take.record_objects(world);
+        take.fleet.record(world);
         Ok(take)
     }
 
     pub fn record(&mut self, world: &World) {
         self.poser.record(world);
         self.record_objects(world);
+        self.fleet.record(world);
     }
 
     fn record_objects(&mut self, world: &World) {
@@ -153,6 +165,7 @@ impl Take {
             }
         }
         self.move_furniture(frame, share as f32)?;
+        self.fleet.add_frame((frame, share), self.poser.stage, &mut self.furniture, &mut self.props, &mut self.spool)?;
         self.move_held_things(frame, &holdings)
     }
 

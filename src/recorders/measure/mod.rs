@@ -1,5 +1,6 @@
 //! The flow, density, speed, queue and wait at one spot, for each second.
 
+mod detector;
 mod ledger;
 mod subject;
 mod visits;
@@ -9,6 +10,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::mem;
 
+use detector::Detector;
 use subject::Subject;
 use visits::Visits;
 use waits::Waits;
@@ -40,6 +42,8 @@ pub struct Measure<W> {
     subject: String,
     visits: Visits,
     waits: Waits,
+    /// With this it measures vehicles, and not people.
+    detector: Option<Detector>,
     row: Row,
     /// The row as it was at each step, if the measure is to follow rewinds.
     history: Option<BTreeMap<u64, Row>>,
@@ -61,8 +65,17 @@ struct Row {
 impl<W: Write + Send> Measure<W> {
     /// Makes a measure that goes to `writer`. The subject is the name of a place, stairs or an object, or a line such
     /// as `(10 0) (10 4)`. A place needs a `REGION` on walkable ground, unless people stand in line for it.
+    ///
+    /// With `vehicles:` before a place or a line, it measures the vehicles there.
     pub fn new(world: &World, subject: &str, writer: W) -> Result<Measure<W>, Error> {
-        if Subject::find(world, subject)?.area(world).is_some_and(|area| area <= 0.0) {
+        let (subject, detector) = subject.strip_prefix("vehicles:").map_or((subject, None), |rest| (rest, Some(Detector::default())));
+        let found = Subject::find(world, subject)?;
+        if detector.is_some() {
+            if !matches!(&found, Subject::Region(region) if !region.corners.is_empty()) {
+                let why = format!("vehicles are measured in a REGION or at a line, and `{subject}` is neither");
+                return Err(Error::new(ErrorKind::Argument, why));
+            }
+        } else if found.area(world).is_some_and(|area| area <= 0.0) {
             let lack = if subject.starts_with('(') { "does not lie" } else { "has no REGION" };
             let why = format!("`{subject}` {lack} on the walkable ground of a floor to measure in");
             return Err(Error::new(ErrorKind::Argument, why));
@@ -72,6 +85,7 @@ impl<W: Write + Send> Measure<W> {
             subject: subject.into(),
             visits: Visits::default(),
             waits: Waits::default(),
+            detector,
             row: Row::default(),
             history: None,
         })
@@ -104,6 +118,13 @@ impl<W: Write + Send> Measure<W> {
         }
     }
 
+    /// Notes the vehicles that are there, and counts none.
+    fn find_vehicles(&mut self, world: &World) {
+        if let (Some(Subject::Region(region)), Some(detector)) = (self.subject(world), &mut self.detector) {
+            detector.count(world, &region, &mut Row::default());
+        }
+    }
+
     fn follow_jump(&mut self, world: &World) {
         let step = world.steps();
         match self.history.as_mut().and_then(|history| history.split_off(&step).remove(&step)) {
@@ -114,25 +135,34 @@ impl<W: Write + Send> Measure<W> {
             }
             None => self.start_afresh(world),
         }
+        self.find_vehicles(world);
     }
 
     /// Counts the step that has just ended, and writes a row if that step has completed a second.
     fn count_step(&mut self, world: &World) -> io::Result<()> {
         let Some(subject) = self.subject(world) else { return Ok(()) };
-        let traffic = visits::follow(&mut self.visits, world, &subject);
-        let queue = waits::queue_for(world, &subject);
+        self.row.steps += 1;
+        match (&mut self.detector, &subject) {
+            (Some(detector), Subject::Region(region)) => detector.count(world, region, &mut self.row),
+            (Some(_), _) => {}
+            (None, _) => self.count_people(world, &subject),
+        }
+        if world.scene().seconds_in(world.steps() - 1).floor() != world.time().floor() {
+            self.write_row(world)?;
+        }
+        Ok(())
+    }
+
+    fn count_people(&mut self, world: &World, subject: &Subject) {
+        let traffic = visits::follow(&mut self.visits, world, subject);
+        let queue = waits::queue_for(world, subject);
         let row = &mut self.row;
-        row.steps += 1;
         row.entered += traffic.entered;
         row.passed += traffic.passed.len() as u64;
         row.inside += traffic.inside;
         row.speeds += traffic.speeds;
         row.queueing += queue.len() as u64;
         row.waited += waits::follow(&mut self.waits, world, &queue, &self.visits, &traffic.passed);
-        if world.scene().seconds_in(world.steps() - 1).floor() != world.time().floor() {
-            self.write_row(world)?;
-        }
-        Ok(())
     }
 
     fn write_row(&mut self, world: &World) -> io::Result<()> {
@@ -144,6 +174,10 @@ impl<W: Write + Send> Measure<W> {
         let density = per(inside as f64 / steps as f64, subject.area(world).unwrap_or(0.0));
         let speed = per(speeds, inside as f64);
         let queue = per(queueing as f64, steps as f64);
+        if self.detector.is_some() {
+            let inside = per(inside as f64, steps as f64);
+            return writeln!(self.writer, "{},{flow},{inside},{speed},{entered},{queue}", world.time());
+        }
         let wait = per(world.scene().seconds_in(waited), passed as f64);
         writeln!(self.writer, "{},{flow},{density},{speed},{entered},{queue},{wait}", world.time())
     }
@@ -152,7 +186,9 @@ impl<W: Write + Send> Measure<W> {
 impl<W: Write + Send> Recorder for Measure<W> {
     fn start(&mut self, world: &World) -> Result<(), Error> {
         self.start_afresh(world);
-        Ok(writeln!(self.writer, "time,flow,density,speed,entered,queue,wait")?)
+        self.find_vehicles(world);
+        let header = if self.detector.is_some() { "time,flow,inside,speed,entered,queue" } else { "time,flow,density,speed,entered,queue,wait" };
+        Ok(writeln!(self.writer, "{header}")?)
     }
 
     fn update(&mut self, world: &World, update: &Update) -> Result<(), Error> {
