@@ -85,18 +85,21 @@ struct PlayerManual;
 struct Games;
 
 pub use api::{
-    Activity, Agent, AgentView, Attendance, Check, Control, Diagnostic, Drawing, Ending, Error, ErrorKind,
-    Event, Floor, Footprint, Group, Happening, HeightMap, Island, Label, Language, LevelChange, Loss,
-    LossKind, Machine, Membership, Object, Part, Place, Player, Polygon, Preparation, Program, Purpose,
-    Reading, Report, Revision, RunningMachine, Scene, Scripts, Session, Settings, Shape, Snapshot, Stairs,
-    Statistics, Stopped, Summary, Test, Timings, Trouble, Venue, World, Building, Paint, StopLine, Streets, Stripe, Fleet, Light, Vehicle, VehicleKind, VehicleView, mesh_file,
+    Activity, Agent, AgentView, Attendance, Building, Check, Control, Diagnostic, Drawing, Ending, Error,
+    ErrorKind, Event, Fleet, Floor, Footprint, Group, Happening, HeightMap, Island, Label, Language,
+    LevelChange, Light, Loss, LossKind, Machine, Membership, Object, Paint, Part, Place, Player, Polygon,
+    Preparation, Program, Purpose, Reading, Report, Revision, RunningMachine, Scene, Scripts, Session,
+    Settings, Shape, Snapshot, Stairs, Statistics, StopLine, Stopped, Streets, Stripe, Summary, Test,
+    Timings, Trouble, Vehicle, VehicleKind, VehicleView, Venue, World, mesh_file,
 };
 #[doc(inline)]
 pub use crowdc_compiler::ir::HandShape;
 #[doc(inline)]
 pub use crowdc_runtime::{BodyState, Clip, Hand, HandTarget, Held, Reach};
 pub use interpolator::Interpolator;
-pub use recorders::{Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update, VehicleTrajectory};
+pub use recorders::{
+    Measure, People, Person, Recorder, Recording, SummaryJson, Trace, Trajectory, Update, VehicleTrajectory,
+};
 pub use studies::{
     Alternative, Comparison, Constants, Difference, Estimate, Interval, Outcome, Percentile, Study, Sweep,
 };

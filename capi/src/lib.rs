@@ -16,6 +16,7 @@ mod queries;
 mod status;
 mod stopped;
 mod value;
+mod vehicles;
 mod world;
 
 pub use bodies::*;

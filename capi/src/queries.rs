@@ -11,6 +11,7 @@ use crate::names::{Names, RecentNames};
 use crate::status::{Outcome, Status, lend_text, non_null, text};
 use crate::stopped::Stopped;
 use crate::value::{Contents, Value};
+use crate::vehicles::{StopLine, Vehicle};
 use crate::world::{World, with};
 
 /// An agent's body.
@@ -104,6 +105,8 @@ pub(crate) struct Lent {
     event_texts: Vec<CString>,
     pub body_states: Vec<BodyState>,
     pub rotations: Vec<Rotation>,
+    pub vehicles: Vec<Vehicle>,
+    pub stop_lines: Vec<StopLine>,
     pub value_contents: Contents,
     pub snapshot: Vec<u8>,
     pub printed: CString,

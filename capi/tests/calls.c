@@ -319,6 +319,27 @@ static void refuses_bad_changes(CrowdcWorld *world) {
     crowdc_level_change_free(change);
 }
 
+static void drives(void) {
+    CrowdcScripts *scripts = crowdc_scripts_new();
+    CrowdcProgram *program;
+    CrowdcWorld *world;
+    OK(crowdc_scripts_add_text(scripts, "a.vic", "STREETS GRID 2 BY 2 BLOCK 90 TRAFFIC buses OF bus LENGTH 18"));
+    OK(crowdc_compile(scripts, &program));
+    OK(crowdc_world_new(program, NULL, &world));
+    const CrowdcVehicle *sections;
+    const CrowdcStopLine *lines;
+    size_t count, green = 0;
+    OK(crowdc_vehicles(world, &sections, &count));
+    TRUE(count == 2 && sections[1].id == sections->id && sections[1].section == 1);
+    TRUE(sections->kind == CROWDC_VEHICLE_KIND_BUS && sections->length < 9 && sections->width == 2.5);
+    OK(crowdc_stop_lines(world, &lines, &count));
+    for (size_t line = 0; line < count; line++) green += lines[line].light == CROWDC_LIGHT_GREEN;
+    TRUE(green > 0 && green < count);
+    crowdc_world_free(world);
+    crowdc_program_free(program);
+    crowdc_scripts_free(scripts);
+}
+
 int main(void) {
     CrowdcProgram *program = compiled();
     CrowdcSettings *settings = crowdc_settings_new();
@@ -366,6 +387,7 @@ int main(void) {
     OK(crowdc_edit(world, program));
     SAYS("taken again");
     isolates_errors(program);
+    drives();
     interpolates(copy);
     refuses_bad_changes(copy);
     crowdc_program_free(program);

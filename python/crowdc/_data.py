@@ -69,6 +69,17 @@ class Trouble(Fields):
     cause: str
 
 
+class Fleet(Fields):
+    """What the vehicles of one `TRAFFIC` have done, in metres and seconds."""
+
+    spawned: int
+    left: int
+    alive: int
+    distance: float
+    time: float
+    waited: float
+
+
 class Summary(Fields):
     """A run's figures: those of `crowdc run --summary`, and `troubles`."""
 
@@ -89,6 +100,7 @@ class Summary(Fields):
     groups: list[Group]
     records: dict[str, Statistics]
     seed: int
+    traffic: dict[str, Fleet]
 
 
 def summary_of(fields: dict[str, Any]) -> Summary:
@@ -97,6 +109,7 @@ def summary_of(fields: dict[str, Any]) -> Summary:
         troubles=[Trouble(it) for it in fields["troubles"]],
         groups=[Group(it) for it in fields["groups"]],
         records={name: Statistics(it) for name, it in fields["records"].items()},
+        traffic={name: Fleet(it) for name, it in fields["traffic"].items()},
     )
 
 

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import pedpy
 
-Output: TypeAlias = Literal["people", "report", "trajectory", "events", "replay"]
+Output: TypeAlias = Literal["people", "report", "trajectory", "vehicles", "events", "replay"]
 OUTPUTS: tuple[Output, ...] = get_args(Output)
 
 # A notebook is saved with its outputs, so the replay in it is thinned more than one in a file.
@@ -112,6 +112,13 @@ class Run:
         }
         columns = zip(dtypes.items(), self._output("trajectory"), strict=True)
         return pd.DataFrame({name: np.frombuffer(data, dtype) for (name, dtype), data in columns}, copy=False)
+
+    @cached_property
+    def vehicles(self) -> pd.DataFrame:
+        """A row for each vehicle before each step, with the columns of `--vehicles`."""
+        import pandas as pd
+
+        return pd.read_csv(io.BytesIO(self._output("vehicles")))
 
     @cached_property
     def events(self) -> pd.DataFrame:

@@ -136,7 +136,7 @@ class World(Bodies):
         *,
         duration: float | None = None,
         steps: int | None = None,
-        keep: Collection[Output] = ("people", "report", "trajectory", "replay"),
+        keep: Collection[Output] = ("people", "report", "trajectory", "vehicles", "replay"),
         measure: Collection[str] = (),
         progress: bool | None = None,
     ) -> Run:
@@ -258,6 +258,15 @@ class World(Bodies):
         doings = pd.DataFrame(self._native.doings(), columns=["floor", "group", "machine", "state", "action"])
         frame = pd.DataFrame(dict(bodies, radius=self.radii)).join(doings)
         return frame.set_index(pd.Index(self.ids, name="id"))
+
+    @property
+    def vehicles(self) -> pd.DataFrame:
+        """A row for each vehicle by its id. `heading` is in radians from the x axis."""
+        import pandas as pd
+
+        columns = ["id", "kind", "x", "y", "z", "heading", "speed", "length", "width", "passengers"]
+        columns += ["group", "machine", "state"]
+        return pd.DataFrame(self._native.data("vehicles"), columns=columns).set_index("id")
 
     def column(self, name: str) -> NDArray[Any]:
         """One `variable` of every agent. A `vec` gives N by 2.

@@ -129,6 +129,31 @@ pub fn agent(scene: Scene, agent: AgentView) -> Value {
     })
 }
 
+pub fn vehicles(world: &World) -> Value {
+    let rows = world.vehicle_views().map(|view| {
+        let (body, driver) = (view.body(), view.driver());
+        let ([x, y, z], activity) = (body.position, driver.activity());
+        let heading = body.heading[1].atan2(body.heading[0]);
+        let row = json!([
+            body.id,
+            body.kind.name(),
+            x,
+            y,
+            z,
+            heading,
+            body.speed,
+            body.length,
+            body.width,
+            view.passengers(),
+            driver.group_name(),
+            activity.machine,
+            activity.state,
+        ]);
+        (body.id, row)
+    });
+    by_id(rows).into()
+}
+
 pub fn body_states(world: &World) -> Value {
     let scene = world.scene();
     let (objects, characters) = (Vec::from_iter(scene.objects()), Vec::from_iter(scene.characters()));

@@ -4,7 +4,9 @@ use std::time::Instant;
 
 use crowdc::report::Survey;
 use crowdc::viewer::Replay;
-use crowdc::{Error, Measure, Outcome, People, Recorder, Recording, Summary, Trace, Update, World};
+use crowdc::{
+    Error, Measure, Outcome, People, Recorder, Recording, Summary, Trace, Update, VehicleTrajectory, World,
+};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -82,6 +84,7 @@ struct Outputs {
     people: People,
     survey: Option<Survey>,
     trajectory: Trajectory,
+    vehicles: Vec<u8>,
     events: Vec<u8>,
     replay: Vec<u8>,
     measures: Vec<Vec<u8>>,
@@ -103,6 +106,9 @@ impl Outputs {
         }
         if wanted.has("trajectory") {
             recording.add(world, &mut self.trajectory)?;
+        }
+        if wanted.has("vehicles") {
+            recording.add(world, VehicleTrajectory::new(&mut self.vehicles))?;
         }
         if wanted.has("events") {
             recording.add(world, Trace::new(&mut self.events))?;
@@ -143,7 +149,7 @@ impl Outputs {
         if wanted.has("trajectory") {
             dict.set_item("trajectory", self.trajectory.columns.map(|column| values::buffer(py, &column)))?;
         }
-        for (name, bytes) in [("events", self.events), ("replay", self.replay)] {
+        for (name, bytes) in [("vehicles", self.vehicles), ("events", self.events), ("replay", self.replay)] {
             if wanted.has(name) {
                 dict.set_item(name, bytes)?;
             }

@@ -280,6 +280,7 @@ impl World {
                 "names" => json!(world.scene().names()),
                 "objects" => world.objects().map(describe::object).collect(),
                 "body_states" => describe::body_states(world),
+                "vehicles" => describe::vehicles(world),
                 "served" => describe::served(world),
                 "plan" => describe::plan(world),
                 "pieces" => json!(Vec::from_iter(world.pieces())),

@@ -5,8 +5,8 @@ use crowdc_compiler::scene::Point;
 use crowdc_compiler::streets::LandmarkKind;
 use crowdc_compiler::{Diagnostic, Program, scene};
 use crowdc_motion::{
-    Area, Floor, Footprint, Layout, Line, Location, Motion, StreetLayout, Part, Passage, Place, PlaceId, PlanError, Polygon, Stairs,
-    Subject,
+    Area, Floor, Footprint, Layout, Line, Location, Motion, Part, Passage, Place, PlaceId, PlanError,
+    Polygon, Stairs, StreetLayout, Subject,
 };
 use glam::{DVec2, DVec3};
 
@@ -102,7 +102,8 @@ pub fn motion_of(program: &Program, layout: &Layout) -> Result<Motion, PlanError
             headway: group.rate.as_ref().map(|rate| 1.0 / rate.per_second),
             fleet: group.size.unwrap_or(0),
         });
-        let destinations = [[Doorway, Pavement], [Street, Exit]].map(|kinds| plan.places_of(&kinds).map(PlaceId).collect());
+        let destinations =
+            [[Doorway, Pavement], [Street, Exit]].map(|kinds| plan.places_of(&kinds).map(PlaceId).collect());
         StreetLayout { network: plan.streets.network.clone(), lines: lines.collect(), destinations }
     });
     Motion::with_streets(layout, streets.as_ref(), program.scene.dt)

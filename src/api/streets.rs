@@ -106,14 +106,21 @@ impl<'w> Streets<'w> {
 
     /// The buildings, less what the streets and the scene's own ground take of them.
     pub fn buildings(self) -> Vec<Building> {
-        let convert = |streets::Building { outline, height }| Building { outline: outline.into_iter().map(Into::into).collect(), height };
+        let convert = |streets::Building { outline, height }| Building {
+            outline: outline.into_iter().map(Into::into).collect(),
+            height,
+        };
         self.0.buildings().into_iter().map(convert).collect()
     }
 
     /// One for each lane that has a signal. [`World::lights`](crate::World::lights) tells what each is shown.
     pub fn stop_lines(self) -> impl ExactSizeIterator<Item = StopLine> {
         let lines = self.0.streets.scenery.stop_lines.iter();
-        lines.map(|it| StopLine { position: it.position.into(), heading: it.direction.into(), width: it.width })
+        lines.map(|it| StopLine {
+            position: it.position.into(),
+            heading: it.direction.into(),
+            width: it.width,
+        })
     }
 
     /// Whether a place has come with the streets, and is not declared in the scene.

@@ -51,13 +51,13 @@ pub struct Summary {
     pub seconds: Timings,
     /// As [`World::groups`] lists them.
     pub groups: Vec<Group>,
-    /// As [`World::fleets`] lists them. The counts above are of people alone. It is not serialised if it is empty.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub traffic: BTreeMap<String, Fleet>,
     /// As [`World::records`] lists them.
     pub records: BTreeMap<String, Statistics>,
     /// The run's seed.
     pub seed: u64,
+    /// As [`World::fleets`] lists them. `spawned`, `left` and `alive` above count no vehicles.
+    #[serde(default)]
+    pub traffic: BTreeMap<String, Fleet>,
 }
 
 /// Why a run has stopped.

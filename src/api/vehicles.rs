@@ -176,7 +176,10 @@ impl World {
             log += totals.gone;
             let (spawned, left) = (totals.spawned, totals.left);
             let alive = spawned.saturating_sub(left);
-            (name, Fleet { spawned, left, alive, distance: log.metres, time: log.seconds, waited: log.waited })
+            (
+                name,
+                Fleet { spawned, left, alive, distance: log.metres, time: log.seconds, waited: log.waited },
+            )
         });
         fleets.collect()
     }

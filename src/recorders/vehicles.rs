@@ -28,7 +28,11 @@ impl<W: Write + Send> Recorder for VehicleTrajectory<W> {
     fn start(&mut self, world: &World) -> Result<(), Error> {
         let streets = &world.scene().program().scene.streets;
         self.has_heights = streets.as_ref().is_some_and(|it| it.streets.network.has_heights);
-        Ok(writeln!(self.writer, "id,frame,x,y,heading,length,width{}", if self.has_heights { ",z" } else { "" })?)
+        Ok(writeln!(
+            self.writer,
+            "id,frame,x,y,heading,length,width{}",
+            if self.has_heights { ",z" } else { "" }
+        )?)
     }
 
     fn before_step(&mut self, world: &World) -> Result<(), Error> {

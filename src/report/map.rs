@@ -12,6 +12,7 @@ use super::relief::Bands;
 use crate::World;
 
 const WALL: &str = "#e3e6ea";
+const ROADWAY: &str = "#a9afb8";
 const PLACE: &str = "#1d5fb0";
 const OBJECT: &str = "#9a6400";
 pub const ALARM: &str = "#c62828";
@@ -133,6 +134,7 @@ pub fn draw_floor(floor: &FloorPlan, frame: &Frame, layers: &Layers) -> Markup {
         (frame.x_axis(0.0)) (frame.y_axis(0.0))
         (layers.ground)
         path d={ (frame.rings([&whole])) (ground) } fill=(WALL) fill-rule="evenodd" {}
+        @if !floor.roadway.is_empty() { path d=(frame.rings(&floor.roadway)) fill=(ROADWAY) fill-rule="evenodd" {} }
         @if !floor.islands.is_empty() && !layers.is_coloured {
             path class="cut-off" d=(frame.rings(&floor.islands)) fill=(ALARM) fill-opacity="0.35" fill-rule="evenodd" {}
         }

@@ -36,6 +36,7 @@ mod queues;
 mod relief;
 mod service;
 mod survey;
+mod traffic;
 mod voronoi;
 
 pub use map::plan_svg;

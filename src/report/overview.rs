@@ -129,7 +129,7 @@ fn cut_short(runs: &Runs) -> Markup {
     }
 }
 
-fn name_cell(runs: &Runs) -> Markup {
+pub fn name_cell(runs: &Runs) -> Markup {
     html! { @if !runs.name.is_empty() { th { @for part in runs.name.split_inclusive('=') { (part) wbr; } } } }
 }
 

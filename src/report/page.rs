@@ -7,7 +7,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::density::PERIOD;
 use super::figures::{Runs, counted};
 use super::voronoi::MOST_AREA;
-use super::{details, jams, overview};
+use super::{details, jams, overview, traffic};
 use crate::{Comparison, Error, ErrorKind};
 
 /// Later options are only in the tables at the top.
@@ -40,6 +40,7 @@ pub fn write(comparison: &Comparison, title: &str, mut writer: impl Write) -> Re
                 p.lead { (extent(&options)) }
                 (overview::warnings(comparison, &options))
                 (overview::results(&options))
+                (traffic::fleets(&options))
                 (overview::records(&options))
                 @for runs in options.iter().take(MOST_DETAILED) {
                     article.option[options.len() > 1] {

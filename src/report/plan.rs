@@ -3,7 +3,7 @@
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use crate::World;
+use crate::{Place, Streets, World};
 
 pub type Point = [f64; 2];
 
@@ -27,6 +27,9 @@ pub struct FloorPlan {
     /// The rings of all ground that is cut off.
     pub islands: Vec<Vec<Point>>,
     pub features: Vec<Feature>,
+    /// The rings of the carriageway.
+    #[serde(default)]
+    pub roadway: Vec<Vec<Point>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,7 +65,16 @@ impl Plan {
         for island in scene.islands() {
             floors[island.floor].islands.extend(island.rings);
         }
-        for place in scene.places() {
+        for polygon in scene.streets().into_iter().flat_map(Streets::roadway) {
+            floors[0].roadway.push(polygon.outline.into());
+            floors[0].roadway.extend_from_slice(polygon.holes);
+        }
+        // A town has thousands of doorways and crossings, which would hide all else.
+        let is_shown = |&place: &Place| {
+            !scene.streets().is_some_and(|it| it.has_made(place))
+                || place.tags().any(|tag| tag.ends_with("_stop"))
+        };
+        for place in scene.places().filter(is_shown) {
             let outline = place.region().map_or_else(|| Vec::from_iter(place.position()), Vec::from);
             floors[place.floor()].features.push(Feature {
                 name: place.name().into(),
@@ -123,7 +135,7 @@ fn bounds_of(world: &World, index: usize, drawn: &FloorPlan) -> [Point; 2] {
         let people = world.agent_views().filter(|agent| agent.floor() == index);
         points.extend(people.map(|agent| [agent.body().position[0], agent.body().position[1]]));
     } else {
-        points.extend(drawn.ground.iter().flatten());
+        points.extend(drawn.ground.iter().chain(&drawn.roadway).flatten());
         // A place that lies off the plan is a mistake that the picture must show.
         let [least, most] = box_around(drawn.ground.iter().flatten().copied());
         let is_off = |it: &&Feature| (least - it.bounds()[1]).max(it.bounds()[0] - most).max_element() > 0.0;

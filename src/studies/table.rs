@@ -5,7 +5,7 @@ use std::io::Write;
 
 use super::Comparison;
 use crate::spreadsheet::Sheet;
-use crate::{Ending, Error, Statistics, Summary};
+use crate::{Ending, Error, Fleet, Statistics, Summary};
 
 type Column<T> = (&'static str, fn(&T) -> String);
 
@@ -34,6 +34,14 @@ const FIGURES: [Column<Statistics>; 6] = [
     ("max", |record| record.max.to_string()),
 ];
 
+const FLEET: [Column<Fleet>; 5] = [
+    ("spawned", |fleet| fleet.spawned.to_string()),
+    ("left", |fleet| fleet.left.to_string()),
+    ("distance", |fleet| fleet.distance.to_string()),
+    ("time", |fleet| fleet.time.to_string()),
+    ("waited", |fleet| fleet.waited.to_string()),
+];
+
 fn name_of(ending: Ending) -> &'static str {
     match ending {
         Ending::Empty => "empty",
@@ -54,6 +62,9 @@ pub fn write(comparison: &Comparison, writer: impl Write) -> Result<(), Error> {
     }
     header.extend(FIELDS.map(|(field, _)| field.into()));
     header.extend(records.iter().flat_map(|name| FIGURES.map(|(figure, _)| format!("{name}.{figure}"))));
+    let runs = comparison.options.iter().flat_map(|option| &option.study.runs);
+    let fleets: BTreeSet<_> = runs.flat_map(|run| run.traffic.keys()).collect();
+    header.extend(fleets.iter().flat_map(|name| FLEET.map(|(figure, _)| format!("{name}.{figure}"))));
 
     let mut sheet = Sheet::new(writer);
     sheet.add_row(header)?;
@@ -63,6 +74,9 @@ pub fn write(comparison: &Comparison, writer: impl Write) -> Result<(), Error> {
             row.extend(FIELDS.map(|(_, cell)| cell(run)));
             for &name in &records {
                 row.extend(FIGURES.map(|(_, cell)| run.records.get(name).map(cell).unwrap_or_default()));
+            }
+            for &name in &fleets {
+                row.extend(FLEET.map(|(_, cell)| run.traffic.get(name).map(cell).unwrap_or_default()));
             }
             sheet.add_row(row)?;
         }

@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 
 use super::figures::{indices, normals, points};
 use super::scene::list;
+use crate::figures::set::{Prop, PropKind, Solid, building, colours_of, props_of, vehicle_model};
+use crate::figures::stage::Stage;
 use crate::{VehicleKind, World};
 use crowdc_compiler::streets::Kind;
-use crate::figures::set::{Prop, PropKind, Solid, building, paint_of, props_of, vehicle_model};
-use crate::figures::stage::Stage;
 
 /// Of a level's mesh with more triangles, the page gets only the ground.
 const MOST_SCENERY: usize = 200_000;
@@ -17,7 +17,7 @@ pub fn describe(world: &World) -> Value {
     let stage = Stage::of(world);
     let pieces = list(
         building(world, stage, MOST_SCENERY),
-        |piece| json!({ "solid": solid(&piece.solid), "storey": piece.storey, "isWall": piece.is_wall }),
+        |piece| json!({ "solid": solid(&piece.solid), "storey": piece.storey, "isWall": piece.is_wall, "isTiled": piece.is_tiled }),
     );
     // Objects that look alike share a model.
     let (mut models, mut numbers) = (Vec::new(), FxHashMap::default());
@@ -37,8 +37,8 @@ pub fn describe(world: &World) -> Value {
 fn vehicle(kind: VehicleKind) -> Value {
     let usual = Kind::ALL[kind as usize].usual_measures();
     let (length, width) = (usual.length / f64::from(usual.sections()), usual.width);
-    let [paint, trim] = vehicle_model(kind, length, width, paint_of(kind, 0)).map(|it| solid(&it));
-    json!({ "name": kind.name(), "length": length, "width": width, "paint": paint, "trim": trim })
+    let [paint, trim] = vehicle_model(kind, length, width, colours_of(kind)[0]).map(|it| solid(&it));
+    json!({ "name": kind.name(), "length": length, "width": width, "paint": paint, "trim": trim, "colours": colours_of(kind) })
 }
 
 fn solid(solid: &Solid) -> Value {

@@ -15,7 +15,6 @@ pub fn describe(streets: Streets) -> Value {
     let to_centimetre = |metres: f64| hundredths(metres) as f64 / 100.0;
     json!({
         "roadway": list(streets.roadway(), |polygon| rings(&polygon)),
-        "crossings": list(streets.crossings(), |corners| json!(corners.map(|it| it.map(to_centimetre)))),
         "stripes": list(streets.stripes(), |it| json!({
             "paint": format!("{:?}", it.paint).to_lowercase(),
             "width": it.width,

@@ -297,7 +297,11 @@ impl Loader<'_> {
             } else if let Item::Character(tree) = item {
                 let model = self.read_3d(folder, &tree.file, read_model);
                 self.loaded.scripts.models.extend(model.map(|model| (tree.file.span, model)));
-            } else if let Item::Streets(vic::tree::Streets { source: vic::tree::StreetSource::File(path), .. }) = item {
+            } else if let Item::Streets(vic::tree::Streets {
+                source: vic::tree::StreetSource::File(path),
+                ..
+            }) = item
+            {
                 self.read_map(folder, path);
             } else if let Item::Table { file: path, .. } = item
                 && let Some(file) = self.read_data(folder, path)

@@ -68,7 +68,8 @@ pub fn pick_all(requests: &[Request], scripts: &mut Scripts, diagnostics: &mut V
     }
     let grounds = picked.iter().filter(|(request, _)| request.purpose == Purpose::Ground);
     let of_the_map = scripts.maps.values().next().map(|map| map.projection);
-    let projection = of_the_map.or_else(|| grounds.chain(&picked).find_map(|(_, sketch)| sketch.own_projection()));
+    let projection =
+        of_the_map.or_else(|| grounds.chain(&picked).find_map(|(_, sketch)| sketch.own_projection()));
     let mut namer = Namer::default();
     for (request @ Request { file, purpose, name, stem, .. }, mut sketch) in picked {
         let (path, has_thickness) = (&file.path, file.thickness.is_some());

@@ -143,11 +143,10 @@ impl Program {
         let crowd = &self.crowd;
         let roots = (0..).map(MachineId).zip(&self.machines).filter(|(_, machine)| machine.is_root);
         let launches = scene.groups.iter().flat_map(|group| &group.runs).chain(&scene.scenarios);
-        let bodies =
-            scene.groups.iter().flat_map(|group| {
-                let measures = group.vehicles.iter().flat_map(|vehicles| vehicles.draws);
-                group.draw_style.into_iter().chain([group.draw_body]).chain(measures)
-            });
+        let bodies = scene.groups.iter().flat_map(|group| {
+            let measures = group.vehicles.iter().flat_map(|vehicles| vehicles.draws);
+            group.draw_style.into_iter().chain([group.draw_body]).chain(measures)
+        });
         let shared_tests = crowd.chapters.iter().map(|chapter| chapter.shared);
         // These functions belong to no machine, and run on a bare header.
         let loose = [Program::INITIALISE]

@@ -83,7 +83,11 @@ impl Scene {
 
     /// The groups that serve stops, each with its index. They are the *lines*, in this order.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &Group, &Vehicles)> {
-        let traffic = self.groups.iter().enumerate().filter_map(|(index, group)| Some((index, group, group.vehicles.as_deref()?)));
+        let traffic = self
+            .groups
+            .iter()
+            .enumerate()
+            .filter_map(|(index, group)| Some((index, group, group.vehicles.as_deref()?)));
         traffic.filter(|(.., vehicles)| !vehicles.stops.is_empty())
     }
 

@@ -101,12 +101,19 @@ impl Scenery {
                         Some([2.0, 4.0]).filter(|_| !is_for_bicycles),
                     ));
                 }
-                let phase_of = |&turn: &u32| if let Role::Turn { signal, .. } = network.track(turn).role { signal } else { None };
+                let phase_of = |&turn: &u32| {
+                    if let Role::Turn { signal, .. } = network.track(turn).role { signal } else { None }
+                };
                 let phases: Vec<_> = lane.next.iter().filter_map(phase_of).collect();
                 if let Some(bay) = lane.bays.last().filter(|_| !phases.is_empty()) {
                     let (middle, direction) = (lane.line.at(bay.to + 0.3), lane.line.direction(bay.to));
                     let side = direction.perp() * half;
-                    stop_lines.push(StopLine { position: middle.extend(lane.height(bay.to)), direction, width: 2.0 * half, phases });
+                    stop_lines.push(StopLine {
+                        position: middle.extend(lane.height(bay.to)),
+                        direction,
+                        width: 2.0 * half,
+                        phases,
+                    });
                     let points =
                         [middle - side, middle + side].map(|end| end.extend(lane.height(bay.to))).into();
                     stripes.push(Stripe { paint: Paint::White, width: 0.4, points, dashes: None });

@@ -42,8 +42,11 @@ impl GroupClause {
     pub fn is_for_people_only(&self) -> bool {
         use GroupClause::*;
         match self {
-            Goal((goal, _)) => matches!(goal, super::tree::Goal::Applies(_) | super::tree::Goal::Interacts(_)),
-            Radius(_) | Spacing(_) | Avoids(_) | Parties(_) | Behaviour(_) | Leader(_) | Domination(_) | Relationship(..) => true,
+            Goal((goal, _)) => {
+                matches!(goal, super::tree::Goal::Applies(_) | super::tree::Goal::Interacts(_))
+            }
+            Radius(_) | Spacing(_) | Avoids(_) | Parties(_) | Behaviour(_) | Leader(_) | Domination(_)
+            | Relationship(..) => true,
             _ => false,
         }
     }
@@ -82,7 +85,13 @@ struct Clauses {
 }
 
 impl ModuleBuilder<'_> {
-    pub fn group(&mut self, name: Name, is_crowd: bool, vehicles: Option<Vehicles>, clauses: Vec<(usize, GroupClause)>) {
+    pub fn group(
+        &mut self,
+        name: Name,
+        is_crowd: bool,
+        vehicles: Option<Vehicles>,
+        clauses: Vec<(usize, GroupClause)>,
+    ) {
         let mut given = Clauses::default();
         let mut broken = false;
         for (at, clause) in clauses {

@@ -35,7 +35,8 @@ pub fn names_place(input: Input, at: usize) -> bool {
             input.kind(at) == Some(Kind::Word)
                 && !input.starts_line(at + 1)
                 && !is_operand
-                && row(input.spelling(at)).is_none_or(|it| it.reach == Reach::Local && !is_spelt(input, at, BEFORE_A_SURFACE))
+                && row(input.spelling(at))
+                    .is_none_or(|it| it.reach == Reach::Local && !is_spelt(input, at, BEFORE_A_SURFACE))
         }
         _ => false,
     }

@@ -36,7 +36,9 @@ impl ModuleBuilder<'_> {
     fn refuse_clause(&mut self, at: usize, whose: &str, help: &str) {
         let span = self.base.input.span(at);
         let word = self.base.input.spelling(at).to_uppercase();
-        self.base.report.add(Diagnostic::error("misplaced", span, format!("{whose} has no `{word}`")).help(help));
+        self.base
+            .report
+            .add(Diagnostic::error("misplaced", span, format!("{whose} has no `{word}`")).help(help));
     }
 
     fn road_layout(&mut self, clauses: Vec<(usize, RoadClause)>) -> (RoadLayout, Vec<Name>) {
@@ -57,7 +59,8 @@ impl ModuleBuilder<'_> {
                 RoadClause::Skipped => broken = true,
             }
         }
-        let [lanes, limit, pavement, priority, layer] = [lanes, limit, pavement, priority, layer].map(Once::take);
+        let [lanes, limit, pavement, priority, layer] =
+            [lanes, limit, pavement, priority, layer].map(Once::take);
         (RoadLayout { lanes, limit, pavement, priority, layer, ..layout }, tags)
     }
 
@@ -65,9 +68,19 @@ impl ModuleBuilder<'_> {
         for (at, clause) in &clauses {
             use RoadClause::*;
             match (clause, &source) {
-                (Skipped, _) | (Lanes(_) | Limit(_) | Pavement(_) | Priority(_) | CycleLanes | NoSignals, StreetSource::Grid { .. }) => {}
-                (_, StreetSource::Grid { .. }) => self.refuse_clause(*at, "a grid", "this clause belongs to a `ROAD`"),
-                (_, StreetSource::File(_)) => self.refuse_clause(*at, "a map", "its own tags say that; this clause belongs to a grid or a `ROAD`"),
+                (Skipped, _)
+                | (
+                    Lanes(_) | Limit(_) | Pavement(_) | Priority(_) | CycleLanes | NoSignals,
+                    StreetSource::Grid { .. },
+                ) => {}
+                (_, StreetSource::Grid { .. }) => {
+                    self.refuse_clause(*at, "a grid", "this clause belongs to a `ROAD`")
+                }
+                (_, StreetSource::File(_)) => self.refuse_clause(
+                    *at,
+                    "a map",
+                    "its own tags say that; this clause belongs to a grid or a `ROAD`",
+                ),
             }
         }
         let layout = self.road_layout(clauses).0;
@@ -78,8 +91,14 @@ impl ModuleBuilder<'_> {
         for (at, clause) in &clauses {
             use RoadClause::*;
             match clause {
-                NoSignals => self.refuse_clause(*at, "a road", "its junctions have signals only where `SIGNALS AT` puts them"),
-                Lanes(_) | CycleLanes | Only(_) | Priority(_) if is_rails => self.refuse_clause(*at, "a track", "this clause belongs to a `ROAD`"),
+                NoSignals => self.refuse_clause(
+                    *at,
+                    "a road",
+                    "its junctions have signals only where `SIGNALS AT` puts them",
+                ),
+                Lanes(_) | CycleLanes | Only(_) | Priority(_) if is_rails => {
+                    self.refuse_clause(*at, "a track", "this clause belongs to a `ROAD`")
+                }
                 _ => {}
             }
         }
@@ -93,7 +112,8 @@ impl ModuleBuilder<'_> {
     }
 
     pub fn traffic(&mut self, name: Name, clauses: Vec<(usize, TrafficClause)>) {
-        let [mut length, mut width, mut acceleration, mut braking, mut capacity] = <[Once<ExprId>; 5]>::default();
+        let [mut length, mut width, mut acceleration, mut braking, mut capacity] =
+            <[Once<ExprId>; 5]>::default();
         let (mut kind, mut serves) = (Once::default(), Once::default());
         let (mut others, mut broken) = (Vec::new(), false);
         for (at, clause) in clauses {
@@ -105,7 +125,9 @@ impl ModuleBuilder<'_> {
                 TrafficClause::Capacity(value) => self.set(&mut capacity, value, at, broken),
                 TrafficClause::Serves(stops) => self.set(&mut serves, stops, at, broken),
                 // The first `OF` is the kind, and a second is an agent type.
-                TrafficClause::Group(GroupClause::Of(name)) if kind.span().is_none() => self.set(&mut kind, name, at, broken),
+                TrafficClause::Group(GroupClause::Of(name)) if kind.span().is_none() => {
+                    self.set(&mut kind, name, at, broken)
+                }
                 TrafficClause::Group(clause) if clause.is_for_people_only() => {
                     self.refuse_clause(at, "a `TRAFFIC`", "this clause belongs to a `GROUP` of people");
                 }
@@ -117,11 +139,24 @@ impl ModuleBuilder<'_> {
         }
         let kind = kind.take();
         if kind.is_none() && !broken {
-            let error = Diagnostic::error("incomplete", name.span, format!("`{}` does not say which vehicles it has", name.text));
+            let error = Diagnostic::error(
+                "incomplete",
+                name.span,
+                format!("`{}` does not say which vehicles it has", name.text),
+            );
             self.base.report.add(error.help(format!("add `OF` and one of {}", VEHICLES.join(", "))));
         }
-        let [length, width, acceleration, braking, capacity] = [length, width, acceleration, braking, capacity].map(Once::take);
-        let vehicles = Vehicles { kind, length, width, acceleration, braking, capacity, serves: serves.take().unwrap_or_default() };
+        let [length, width, acceleration, braking, capacity] =
+            [length, width, acceleration, braking, capacity].map(Once::take);
+        let vehicles = Vehicles {
+            kind,
+            length,
+            width,
+            acceleration,
+            braking,
+            capacity,
+            serves: serves.take().unwrap_or_default(),
+        };
         self.group(name, false, Some(vehicles), others);
     }
 }

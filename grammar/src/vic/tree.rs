@@ -136,7 +136,10 @@ pub struct Streets {
 pub enum StreetSource {
     File(FilePath),
     /// `GRID across BY up BLOCK spacing`
-    Grid { blocks: [ExprId; 2], spacing: ExprId },
+    Grid {
+        blocks: [ExprId; 2],
+        spacing: ExprId,
+    },
 }
 
 /// `ROAD name ALONG points` or `RAILS name ALONG points`, with its clauses in any order.

@@ -53,12 +53,17 @@ impl Motion {
         Motion::with_streets(layout, None, dt)
     }
 
-    pub fn with_streets(layout: &Layout, streets: Option<&StreetLayout>, dt: f64) -> Result<Motion, PlanError> {
+    pub fn with_streets(
+        layout: &Layout,
+        streets: Option<&StreetLayout>,
+        dt: f64,
+    ) -> Result<Motion, PlanError> {
         if !(1e-9..=3600.0).contains(&dt) {
             return Err(PlanError::new(format!("the step is {dt:e} s, and must be from 1e-9 to 3600 s")));
         }
         let (own, rides) = streets.map(|streets| Streets::new(streets, layout)).transpose()?.unzip();
-        let with_rides = rides.filter(|rides| !rides.is_empty()).map(|rides| Layout { rides, ..layout.clone() });
+        let with_rides =
+            rides.filter(|rides| !rides.is_empty()).map(|rides| Layout { rides, ..layout.clone() });
         let layout = with_rides.as_ref().unwrap_or(layout);
         let navigation = Navigation::new(layout)?;
         let trips = Trips::new(navigation.plan.links.len(), layout.passages.len() + layout.rides.len());

@@ -57,7 +57,8 @@ impl Bodies {
         let are_those = own.iter().copied().eq(slots.map(|slot| slot.0));
         own.extend(self.vacant.iter().map(|slot| slot.0));
         own.sort_unstable();
-        let mut vehicles: Vec<_> = self.bodies.iter().filter_map(|it| Some((it.vehicle?, it.walker.slot.0))).collect();
+        let mut vehicles: Vec<_> =
+            self.bodies.iter().filter_map(|it| Some((it.vehicle?, it.walker.slot.0))).collect();
         vehicles.sort_unstable();
         let driven = self.streets.iter().flat_map(streets::Saved::vehicles);
         are_those && own.iter().copied().eq(0..own.len() as u32) && driven.eq(vehicles)

@@ -51,7 +51,8 @@ impl Motion {
             let (terrain, patch) = self.patch(part);
             let floor = self.plan().site(part).floor;
             let is_safe = || self.crossing_at(floor, point, radius).is_none();
-            (can_place(terrain, patch, point, radius) && self.is_own(part, point) && is_safe()).then_some((floor, point))
+            (can_place(terrain, patch, point, radius) && self.is_own(part, point) && is_safe())
+                .then_some((floor, point))
         })
     }
 

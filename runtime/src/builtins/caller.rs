@@ -27,7 +27,10 @@ impl Context<'_> {
     /// Fails for a vehicle.
     pub(super) fn on_foot(&self) -> Fallible {
         match self.shared.is_vehicle(self.agent_state.agent) {
-            true => Err("a vehicle cannot do this, as it keeps to its lane: use `move_to`, `go_to` and `stop`".into()),
+            true => {
+                Err("a vehicle cannot do this, as it keeps to its lane: use `move_to`, `go_to` and `stop`"
+                    .into())
+            }
             false => Ok(()),
         }
     }

@@ -39,13 +39,16 @@ builtins!(
         let (own, from) = (context.body()?, context.location()?.position);
         let mut best = (r, Handle::NONE);
         context.charge(GEOMETRY);
-        context.shared.motion.vehicles_near(Bounds::of(&[from]).grown(r.max(0.0).min(limits::COORDINATE)), |slot, vehicle| {
-            context.charge(1);
-            let found = (vehicle.pose.centre.distance(from), context.shared.agent_in(slot));
-            if slot != own && (found < best || found.0 == r && best.1 == Handle::NONE) {
-                best = found;
-            }
-        });
+        context.shared.motion.vehicles_near(
+            Bounds::of(&[from]).grown(r.max(0.0).min(limits::COORDINATE)),
+            |slot, vehicle| {
+                context.charge(1);
+                let found = (vehicle.pose.centre.distance(from), context.shared.agent_in(slot));
+                if slot != own && (found < best || found.0 == r && best.1 == Handle::NONE) {
+                    best = found;
+                }
+            },
+        );
         Ok(best.1)
     }
 
@@ -57,7 +60,12 @@ builtins!(
         if let Some(place) = p {
             let [min, max]: [DVec2; 2] = shared.place_bounds[place.0 as usize];
             shared.motion.vehicles_near(Bounds { min, max }, |slot, _| {
-                found.extend(shared.motion.contains(place, shared.motion.location(slot)).then(|| shared.agent_in(slot)));
+                found.extend(
+                    shared
+                        .motion
+                        .contains(place, shared.motion.location(slot))
+                        .then(|| shared.agent_in(slot)),
+                );
             });
         }
         list_by_id(context, found)
@@ -74,9 +82,15 @@ builtins!(
     #[effect(Acts)]
     fn set_limit_factor(context: &mut Context, factor: f64) -> Fallible {
         if !factor.is_finite() {
-            return Err(format!("a driver cannot use a factor of {}: it is NaN or infinite", Decimal(factor)));
+            return Err(format!(
+                "a driver cannot use a factor of {}: it is NaN or infinite",
+                Decimal(factor)
+            ));
         }
-        drive(context, Driving::LimitFactor(factor.clamp(*limits::LIMIT_FACTOR.start(), *limits::LIMIT_FACTOR.end())))
+        drive(
+            context,
+            Driving::LimitFactor(factor.clamp(*limits::LIMIT_FACTOR.start(), *limits::LIMIT_FACTOR.end())),
+        )
     }
 
     /// Whether this vehicle goes on at amber if it can reach the line before red. At first it stops if it can.
@@ -145,12 +159,20 @@ builtins!(
 );
 
 fn own_vehicle<'a>(context: &Context<'a>) -> Fallible<&'a Vehicle> {
-    context.shared.motion.vehicle(context.body()?).ok_or_else(|| "only a vehicle can do this: let a TRAFFIC run the machine".into())
+    context
+        .shared
+        .motion
+        .vehicle(context.body()?)
+        .ok_or_else(|| "only a vehicle can do this: let a TRAFFIC run the machine".into())
 }
 
 fn own_service(context: &Context) -> Fallible<Service> {
     own_vehicle(context)?;
-    context.shared.motion.service(context.body()?).ok_or_else(|| "this vehicle has no line: give its TRAFFIC the stops that it SERVES".into())
+    context
+        .shared
+        .motion
+        .service(context.body()?)
+        .ok_or_else(|| "this vehicle has no line: give its TRAFFIC the stops that it SERVES".into())
 }
 
 fn drive(context: &mut Context, driving: Driving) -> Fallible {

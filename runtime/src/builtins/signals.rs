@@ -61,7 +61,11 @@ fn signal_at<'a>(context: &Context<'a>, place: Place) -> Fallible<(&'a Traffic, 
     let (place, shared) = (needed(place)?, context.shared);
     context.charge(GEOMETRY);
     let name = || &shared.program.scene.places[place.0 as usize].name;
-    shared.motion.traffic().zip(shared.motion.signal_at(place)).ok_or_else(|| format!("there is no signal at `{}`", name()))
+    shared
+        .motion
+        .traffic()
+        .zip(shared.motion.signal_at(place))
+        .ok_or_else(|| format!("there is no signal at `{}`", name()))
 }
 
 fn phase_of(traffic: &Traffic, signal: u32, phase: i64) -> Fallible<u8> {

@@ -43,7 +43,9 @@ impl Inspector<'_> {
     /// The share of the last step that an agent has lost against walking freely.
     pub fn lost_share(&self, agent: Handle) -> f64 {
         // Moving up in a line is no progress, as the line may wind anywhere.
-        if self.attendance(agent).is_some_and(|attendance| attendance.is_waiting) || self.shared.motion.is_waiting(agent.slot()) {
+        if self.attendance(agent).is_some_and(|attendance| attendance.is_waiting)
+            || self.shared.motion.is_waiting(agent.slot())
+        {
             return 1.0;
         }
         if let Some(progress) = self.shared.motion.progress(agent.slot()) {

@@ -65,14 +65,18 @@ impl Inspection<'_> {
         let places = self.shared.program.brief.places.iter();
         let buried: Vec<_> = places.filter(|(place, _)| !self.survey.has_ground(PlaceId(*place))).collect();
         // Vehicles may go to a place on the road.
-        for &&(place, span) in buried.iter().filter(|(place, _)| !self.shared.motion.is_on_the_road(PlaceId(*place))) {
+        for &&(place, span) in
+            buried.iter().filter(|(place, _)| !self.shared.motion.is_on_the_road(PlaceId(*place)))
+        {
             let name = &self.scene.places[place as usize].name;
             let message = format!("`{name}` lies in a wall or off the plan, so nobody can get to it");
             let help = "move it onto walkable ground, and see that its height and the UNITS are right";
             self.add(Diagnostic::warning("in-wall", span, message).help(help));
         }
         let groups = self.scene.groups.iter().enumerate();
-        for (_, group) in groups.filter(|(index, group)| group.rate.is_some() && group.cohort == *index && group.vehicles.is_none()) {
+        for (_, group) in groups.filter(|(index, group)| {
+            group.rate.is_some() && group.cohort == *index && group.vehicles.is_none()
+        }) {
             let Origin::Points(points) = &group.origin else { continue };
             for &(point, span) in points {
                 if self.survey.depth_in_wall(location_of(point)) > ON_THE_WALL {
@@ -193,7 +197,11 @@ impl Inspection<'_> {
             Some(())
         };
         for group in &shared.state.groups.0 {
-            for (family, slot) in group.members.iter().filter(|it| !shared.is_vehicle(**it)).filter_map(|it| Some((group.name.family?, it.slot())))
+            for (family, slot) in group
+                .members
+                .iter()
+                .filter(|it| !shared.is_vehicle(**it))
+                .filter_map(|it| Some((group.name.family?, it.slot())))
             {
                 add(family as usize, shared.motion.location(slot), shared.motion.radius(slot))?;
             }

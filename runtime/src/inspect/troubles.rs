@@ -99,7 +99,10 @@ impl Inspector<'_> {
             held_up.map(|agent| (agent, "held up for 30 s or more".to_string())).collect();
         for slot in self.shared.motion.stuck_in_traffic() {
             let cause = match self.shared.motion.vehicle(slot) {
-                Some(vehicle) => format!("standing for 300 s or more, {}", hold_text(vehicle.hold).unwrap_or("behind something")),
+                Some(vehicle) => format!(
+                    "standing for 300 s or more, {}",
+                    hold_text(vehicle.hold).unwrap_or("behind something")
+                ),
                 None => "waiting to cross for 240 s or more".into(),
             };
             stuck.insert(self.shared.agent_in(slot), cause);

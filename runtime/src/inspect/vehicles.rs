@@ -53,16 +53,27 @@ impl<'w> Inspector<'w> {
     pub fn vehicles(&self) -> impl Iterator<Item = VehicleSight<'w>> + use<'w> {
         let Inspector { shared, tables, .. } = *self;
         shared.vehicles().filter_map(move |resident| {
-            let (vehicle, traffic) = shared.motion.vehicle(resident.agent.slot()).zip(shared.motion.traffic())?;
-            Some(VehicleSight { agent: AgentSight { shared, tables, resident }, vehicle, network: traffic.network() })
+            let (vehicle, traffic) =
+                shared.motion.vehicle(resident.agent.slot()).zip(shared.motion.traffic())?;
+            Some(VehicleSight {
+                agent: AgentSight { shared, tables, resident },
+                vehicle,
+                network: traffic.network(),
+            })
         })
     }
 
     /// By the name of each `TRAFFIC`, its totals and the sums over the vehicles that are there.
     pub fn fleets(&self, totals: &BTreeMap<String, Fleet>) -> BTreeMap<String, (Fleet, Log)> {
         let groups = &self.shared.program.scene.groups;
-        let names = groups.iter().filter(|group| group.vehicles.is_some()).map(|group| &group.name).chain(totals.keys());
-        let mut fleets: BTreeMap<_, _> = names.map(|name| (name.clone(), (totals.get(name).copied().unwrap_or_default(), Log::default()))).collect();
+        let names = groups
+            .iter()
+            .filter(|group| group.vehicles.is_some())
+            .map(|group| &group.name)
+            .chain(totals.keys());
+        let mut fleets: BTreeMap<_, _> = names
+            .map(|name| (name.clone(), (totals.get(name).copied().unwrap_or_default(), Log::default())))
+            .collect();
         for sight in self.vehicles() {
             let family = self.crowd.members[sight.agent.resident.agent.slot().0 as usize].family;
             if let Some((_, present)) = family.and_then(|it| fleets.get_mut(&groups[it as usize].name)) {
@@ -90,20 +101,41 @@ impl<'w> Inspector<'w> {
         let Some((vehicle, traffic)) = motion.vehicle(agent.slot()).zip(motion.traffic()) else {
             return Vec::from_iter(motion.travel_of(agent.slot()).map(|travel| match travel {
                 Travel::AtKerb => "waits at the kerb, to cross".into(),
-                Travel::AtStop { line } => format!("waits for {}", scene.lines().nth(line as usize).map_or("its line", |it| &it.1.name)),
+                Travel::AtStop { line } => format!(
+                    "waits for {}",
+                    scene.lines().nth(line as usize).map_or("its line", |it| &it.1.name)
+                ),
                 Travel::Riding { vehicle, to } => {
-                    format!("rides in #{}{}", self.shared.agent_in(vehicle).id(), to.map_or(String::new(), |to| format!(" to {}", place(to))))
+                    format!(
+                        "rides in #{}{}",
+                        self.shared.agent_in(vehicle).id(),
+                        to.map_or(String::new(), |to| format!(" to {}", place(to)))
+                    )
                 }
             }));
         };
         let (kind, limit) = (vehicle.measures.kind.name(), rounded(vehicle.speed_limit(traffic.network())));
-        let mut lines = vec![format!("is a {kind} at {} m/s, where the limit is {limit}", rounded(vehicle.speed))];
-        let hold = hold_text(vehicle.hold).map(|why| format!("{} {why}", if vehicle.speed < 0.1 { "waits" } else { "will have to wait" }));
-        let ahead = || traffic.in_the_way_of(vehicle).map(|other| format!("waits for #{}", self.shared.agent_in(crowdc_motion::Slot(other.owner)).id()));
+        let mut lines =
+            vec![format!("is a {kind} at {} m/s, where the limit is {limit}", rounded(vehicle.speed))];
+        let hold = hold_text(vehicle.hold)
+            .map(|why| format!("{} {why}", if vehicle.speed < 0.1 { "waits" } else { "will have to wait" }));
+        let ahead = || {
+            traffic.in_the_way_of(vehicle).map(|other| {
+                format!("waits for #{}", self.shared.agent_in(crowdc_motion::Slot(other.owner)).id())
+            })
+        };
         lines.extend(hold.or_else(|| ahead().filter(|_| vehicle.speed < 0.1 && vehicle.has_goal())));
         lines.extend(motion.next_stop(agent.slot()).map(|(stop, seconds)| {
-            let when = if seconds < 0.0 { format!("{} s ago", rounded(-seconds)) } else { format!("in {} s", rounded(seconds)) };
-            format!("has {} on board, and is due to leave {} {when}", motion.passengers(agent.slot()), place(stop))
+            let when = if seconds < 0.0 {
+                format!("{} s ago", rounded(-seconds))
+            } else {
+                format!("in {} s", rounded(seconds))
+            };
+            format!(
+                "has {} on board, and is due to leave {} {when}",
+                motion.passengers(agent.slot()),
+                place(stop)
+            )
         }));
         lines
     }

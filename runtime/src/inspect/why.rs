@@ -196,7 +196,13 @@ impl Inspector<'_> {
             let stuck = if shared.motion.is_stuck(agent.slot()) { ", and is stuck" } else { "" };
             Some(format!(
                 "{} to {to}{whose}{stuck}",
-                if order.progress == Progress::Failed { "has found no way" } else if shared.is_vehicle(agent) { "drives" } else { "walks" }
+                if order.progress == Progress::Failed {
+                    "has found no way"
+                } else if shared.is_vehicle(agent) {
+                    "drives"
+                } else {
+                    "walks"
+                }
             ))
         });
         std::iter::once(first)

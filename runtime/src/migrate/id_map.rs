@@ -113,7 +113,8 @@ impl IdMap {
             pair(old, new)
         };
         let by_key = |keys: fn(&Schema) -> Vec<&String>| pair(keys(&old), keys(&new));
-        let [old_groups, new_groups] = [&old, &new].map(|schema| schema.groups.iter().map(|it| (it.name.to_lowercase(), it.has_vehicles)));
+        let [old_groups, new_groups] = [&old, &new]
+            .map(|schema| schema.groups.iter().map(|it| (it.name.to_lowercase(), it.has_vehicles)));
         let families = pair(old_groups, new_groups);
         Ok(IdMap {
             is_same_ground: old.ground == new.ground && keeps_places(&old, &new),

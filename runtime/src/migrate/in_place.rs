@@ -17,7 +17,8 @@ fn is_same_machine(old: &MachineForm, new: &MachineForm) -> bool {
 }
 
 fn is_same_group(old: &GroupForm, new: &GroupForm) -> bool {
-    (&old.name, old.root, old.size, old.rate, old.has_vehicles) == (&new.name, new.root, new.size, new.rate, new.has_vehicles)
+    (&old.name, old.root, old.size, old.rate, old.has_vehicles)
+        == (&new.name, new.root, new.size, new.rate, new.has_vehicles)
 }
 
 fn are_same<T>(old: &[T], new: &[T], is_same: fn(&T, &T) -> bool) -> bool {

@@ -107,7 +107,8 @@ impl IdMap {
         }
         let owed = &mut saved.systems.population.fleets.replacements;
         let is_a_fleet = |&family: &u32| self.program.scene.groups[family as usize].vehicles.is_some();
-        *owed = std::mem::take(owed).into_iter().filter_map(|old| self.family(old)).filter(is_a_fleet).collect();
+        *owed =
+            std::mem::take(owed).into_iter().filter_map(|old| self.family(old)).filter(is_a_fleet).collect();
         self.migrate_sources(saved)
     }
 

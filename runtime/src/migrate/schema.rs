@@ -285,7 +285,15 @@ impl Schema {
             ground: fingerprint((floors, stairs, solid))
                 ^ scene.level.as_ref().map_or(0, |level| level.hash as u64)
                 ^ scene.streets.as_ref().map_or(0, |streets| {
-                    let lines = scene.lines().map(|(_, it, vehicles)| (&it.name, it.size, it.rate.as_ref().map(|it| it.per_second), vehicles.measures.kind, &vehicles.stops));
+                    let lines = scene.lines().map(|(_, it, vehicles)| {
+                        (
+                            &it.name,
+                            it.size,
+                            it.rate.as_ref().map(|it| it.per_second),
+                            vehicles.measures.kind,
+                            &vehicles.stops,
+                        )
+                    });
                     fingerprint((streets, lines.collect::<Vec<_>>()))
                 }),
         }

@@ -141,7 +141,12 @@ impl Shared {
     }
 
     pub fn vehicles(&self) -> impl Iterator<Item = &Resident> {
-        self.state.residents.iter().zip(&self.state.vehicles).filter(|(_, is_vehicle)| **is_vehicle).map(|(resident, _)| resident)
+        self.state
+            .residents
+            .iter()
+            .zip(&self.state.vehicles)
+            .filter(|(_, is_vehicle)| **is_vehicle)
+            .map(|(resident, _)| resident)
     }
 
     pub fn people(&self) -> impl Iterator<Item = &Resident> {

@@ -56,7 +56,13 @@ pub(super) enum Origin {
 
 /// How many people the scene has in all.
 pub(super) fn expected_people(program: &Program) -> usize {
-    let people = program.scene.groups.iter().filter(|group| group.vehicles.is_none()).filter_map(|group| group.size).fold(0, u64::saturating_add);
+    let people = program
+        .scene
+        .groups
+        .iter()
+        .filter(|group| group.vehicles.is_none())
+        .filter_map(|group| group.size)
+        .fold(0, u64::saturating_add);
     people.try_into().unwrap_or(usize::MAX)
 }
 

@@ -15,13 +15,13 @@ use crate::inspect::objects::ObjectState;
 use crate::inspect::troubles::Trouble;
 use crate::inspect::vehicles::VehicleSight;
 use crate::inspect::whom::Whom;
-use crate::state::fleets::Fleet;
-use crowdc_motion::traffic::{Light, Log};
 use crate::state::Tally;
+use crate::state::fleets::Fleet;
 use crate::state::groups::{Group, GroupName};
 use crate::state::handle::Handle;
 use crate::state::records::Figures;
 use crate::world::World;
+use crowdc_motion::traffic::{Light, Log};
 
 #[derive(Copy, Clone, Debug, PartialEq)]
 pub struct AgentPosition {

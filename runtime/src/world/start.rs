@@ -106,7 +106,14 @@ impl World {
     /// Adds the warnings about the plan, once the groups are placed, and drops the warnings that comments allow.
     fn lint_scene(&mut self) {
         let program = self.shared.program.clone();
-        let sources: Vec<_> = self.state.population.sources.iter().map(|source| source.group).filter(|&it| program.scene.groups[it].vehicles.is_none()).collect();
+        let sources: Vec<_> = self
+            .state
+            .population
+            .sources
+            .iter()
+            .map(|source| source.group)
+            .filter(|&it| program.scene.groups[it].vehicles.is_none())
+            .collect();
         let radii = sources
             .into_iter()
             .filter_map(|group| Some((group, self.spawning().draw_physique(group, 0).ok()?.radius)));
@@ -185,7 +192,11 @@ impl World {
     /// built on first use.
     pub fn prepare_routes(&mut self) {
         let Shared { program, motion, .. } = &self.shared;
-        let radius = self.shared.present().find(|it| !self.shared.is_vehicle(it.agent)).map(|first| motion.radius(first.agent.slot()));
+        let radius = self
+            .shared
+            .present()
+            .find(|it| !self.shared.is_vehicle(it.agent))
+            .map(|first| motion.radius(first.agent.slot()));
         self.threads.install(|| prepare_named_routes(program, motion, radius));
     }
 }

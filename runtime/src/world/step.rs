@@ -18,7 +18,7 @@ impl World {
     /// Takes a step, or the rest of one that a fault has interrupted.
     fn take_step(&mut self) -> Result<(), Fault> {
         let began = Instant::now();
-        let population = self.shared.population + self.shared.vehicles;
+        let population = self.shared.population + self.shared.motion.vehicle_count();
         self.shared.motion.expect_queries();
 
         let stage = self.shared.errors.interruption.as_ref().map(|it| it.stage);
@@ -122,7 +122,11 @@ impl World {
     fn change_population(&mut self) {
         let mut spawning = self.spawning();
         spawning.remove_leavers();
-        if let Err(fault) = spawning.run_sources().and_then(|()| spawning.replace_vehicles()).and_then(|()| spawning.admit_newcomers()) {
+        if let Err(fault) = spawning
+            .run_sources()
+            .and_then(|()| spawning.replace_vehicles())
+            .and_then(|()| spawning.admit_newcomers())
+        {
             spawning.shared.errors.raise(fault);
         }
         spawning.members().update_groups();

@@ -9,8 +9,14 @@ use crate::signals::SignalState;
 
 /// A crossing is wanted for this many seconds after somebody has asked for it.
 const WANTED_FOR: f64 = 1.5;
-/// Where there is no zebra, drivers stop for somebody who has waited this long.
-const COURTESY_AFTER: f64 = 8.0;
+/// Where there is no zebra, drivers stop for somebody who has waited this long, and leave people so many seconds to
+/// step off the kerb.
+const COURTESY_AFTER: f64 = 20.0;
+const PEOPLES_TURN: f64 = 2.0;
+/// At a signal, people go before those who turn for so many seconds of green.
+const WALK: f64 = 6.0;
+/// A driver counts as waiting for this many seconds after it has asked.
+const AWAITED_FOR: f64 = 1.0;
 /// Drivers who have waited too long get a crossing for this many seconds.
 const DRIVERS_TURN: f64 = 8.0;
 
@@ -30,10 +36,14 @@ struct CrossingState {
     is_claimed: bool,
     /// How many permits lead over it.
     permits: u32,
-    /// When people began to want it, and when they last asked.
+    /// When people began to wait for it, and when they last asked.
     wanted: Option<(f64, f64)>,
     /// Until this time it is the drivers' turn.
     drivers_until: f64,
+    /// Until this time a driver wants to pass it.
+    awaited_until: f64,
+    /// When it was last opened.
+    opened: f64,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -52,6 +62,8 @@ impl Crossings {
             permits: 0,
             wanted: None,
             drivers_until: 0.0,
+            awaited_until: 0.0,
+            opened: 0.0,
         };
         Crossings {
             all: vec![state; network.crossings.len()],
@@ -97,6 +109,11 @@ impl Crossings {
         }
     }
 
+    /// A driver would pass it now, but for people.
+    pub fn await_passage(&mut self, index: u32, now: f64) {
+        self.all[index as usize].awaited_until = now + AWAITED_FOR;
+    }
+
     pub fn give_to_drivers(&mut self, index: u32, now: f64) {
         self.all[index as usize].drivers_until = now + DRIVERS_TURN;
     }
@@ -124,10 +141,24 @@ impl Crossings {
                 .wanted
                 .map(|it| it.0)
                 .filter(|_| now >= state.drivers_until && crossing.signal.is_none_or(lets_walk));
-            let has_priority = crossing.signal.is_some() || crossing.marking == Marking::Zebra;
-            state.is_claimed = since.is_some_and(|since| has_priority || now - since > COURTESY_AFTER);
+            let has_priority = match crossing.signal {
+                Some((signal, _)) if now - signals[signal as usize].since < WALK => true,
+                None if crossing.marking == Marking::Zebra => true,
+                _ if state.used == Use::Open => now - state.opened < PEOPLES_TURN,
+                _ => since.is_some_and(|since| now - since > COURTESY_AFTER),
+            };
+            state.is_claimed = since.is_some() && has_priority;
             state.used = match state.used {
-                _ if since.is_some() && state.permits == 0 => Use::Open,
+                _ if since.is_some()
+                    && state.permits == 0
+                    && (has_priority || now >= state.awaited_until) =>
+                {
+                    if state.used != Use::Open {
+                        state.opened = now;
+                    }
+                    state.wanted = state.wanted.map(|(_, last)| (now, last));
+                    Use::Open
+                }
                 Use::Open | Use::Clearing if is_occupied(index) => Use::Clearing,
                 _ => Use::Shut,
             };

@@ -138,7 +138,8 @@ impl Origin {
     ) -> Option<Spot> {
         let total = self.sites.last()?.weight;
         let try_at = |site: &Site, front: f64| {
-            let least = Some(site.bay.from + vehicle.measures.length).filter(|&least| least <= site.bay.to)?;
+            let least =
+                Some(site.bay.from + vehicle.measures.length).filter(|&least| least <= site.bay.to)?;
             let front = front.max(least);
             let gap = state.gap_at(site.lane, site.bay, front, vehicle).filter(|_| is_open(site.lane))?;
             let stopping = (2.0 * vehicle.measures.braking * (site.bay.to - front)).sqrt();

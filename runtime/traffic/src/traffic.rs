@@ -78,6 +78,10 @@ impl Traffic {
         &self.state
     }
 
+    pub fn count(&self) -> usize {
+        self.state.vehicles.0.len() - self.state.vacant.len()
+    }
+
     pub fn now(&self) -> f64 {
         self.state.now
     }
@@ -100,7 +104,8 @@ impl Traffic {
         self.seen[0] = self.state.vehicles.0.iter().map(Seen::of).collect();
         for (id, old) in (0..).map(VehicleId).zip(old.into_iter().flatten()).filter(|(_, it)| it.is_present) {
             let mut vehicle = Vehicle {
-                pose: old.pose, log: old.log,
+                pose: old.pose,
+                log: old.log,
                 odometer: old.odometer + GONE,
                 ..self.blank(old.owner, old.measures, old.manner)
             };
@@ -469,8 +474,11 @@ impl Traffic {
     /// The vehicle that leaves one the least room, of those that it follows or yields to.
     pub fn in_the_way_of(&self, vehicle: &Vehicle) -> Option<&Vehicle> {
         let leaders = vehicle.legs.iter().filter_map(|leg| Some((leg.leader?, leg.offset, leg.floor)));
-        let all = leaders.chain(vehicle.yields.iter().map(|it| (it.other, it.offset, it.floor))).filter(|it| self.vehicle(it.0).is_present);
-        let walls = all.map(|(other, offset, floor)| (floor.max(Seen::of(self.vehicle(other)).rear + offset), other));
+        let all = leaders
+            .chain(vehicle.yields.iter().map(|it| (it.other, it.offset, it.floor)))
+            .filter(|it| self.vehicle(it.0).is_present);
+        let walls =
+            all.map(|(other, offset, floor)| (floor.max(Seen::of(self.vehicle(other)).rear + offset), other));
         walls.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| self.vehicle(other))
     }
 

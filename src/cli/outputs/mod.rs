@@ -97,8 +97,9 @@ impl Paths {
             results: ResultPaths { people, table, report, title: _ },
             shots: ShotPaths { gltf, usd, .. },
         } = self;
-        let single =
-            [trajectory, vehicles, trace, summary, html, people, table, report, gltf, usd].into_iter().flatten();
+        let single = [trajectory, vehicles, trace, summary, html, people, table, report, gltf, usd]
+            .into_iter()
+            .flatten();
         single.chain(measure.iter_mut().map(|measure| &mut measure.path))
     }
 

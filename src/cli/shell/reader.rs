@@ -47,7 +47,6 @@ const SCENE_WORDS: [&str; 28] = [
     "ZEBRA",
     "GIVE_WAY",
     "ROUNDABOUT",
-
     "CHARACTER",
     "CROWD_STATUS",
     "CROWD_EMOTION",

@@ -35,6 +35,8 @@ pub struct Piece {
     pub storey: f64,
     /// Whether it stands on level ground and hides what is behind it, so that a viewer may cut it down.
     pub is_wall: bool,
+    /// Whether a viewer may draw the joints of paving on it.
+    pub is_tiled: bool,
 }
 
 /// A level's own mesh is left out if it has more triangles than `most_scenery`.
@@ -47,14 +49,20 @@ pub fn building(world: &World, stage: Stage, most_scenery: usize) -> Vec<Piece> 
     }
     for (stairs, flight) in scene.stairs().zip(&flights) {
         let solid = flight_of_stairs(flight, stage, stairs.is_escalator);
-        pieces.push(Piece { name: stairs.name.into(), solid, storey: flight.foot.z, is_wall: false });
+        pieces.push(Piece {
+            name: stairs.name.into(),
+            solid,
+            storey: flight.foot.z,
+            is_wall: false,
+            is_tiled: true,
+        });
     }
     pieces.extend(scene.streets().into_iter().flat_map(|it| super::streets::pieces(it, stage)));
     let scenery = &scene.program().scene.scenery;
     if scenery.len() <= most_scenery {
         let mut solid = Solid::of_colour(FLOOR_COLOUR);
         scenery.iter().for_each(|&triangle| solid.add_triangle(stage, triangle));
-        pieces.push(Piece { name: "level".into(), solid, storey: f64::MIN, is_wall: false });
+        pieces.push(Piece { name: "level".into(), solid, storey: f64::MIN, is_wall: false, is_tiled: true });
     }
     pieces.retain(|piece| !piece.solid.triangles.is_empty());
     pieces
@@ -97,6 +105,7 @@ impl Storey<'_> {
             solid,
             storey: if floor.is_uneven() { f64::MIN } else { floor.height },
             is_wall: is_wall && !floor.is_uneven(),
+            is_tiled: !is_wall || floor.is_uneven(),
         };
         let walkable = self.walkable();
         [
@@ -159,7 +168,10 @@ impl Storey<'_> {
     fn walls(&self, walkable: &[Shape]) -> Solid {
         let floor = &self.scene().program().scene.floors[self.floor];
         let mut solid = Solid::of_colour(WALL_COLOUR);
-        if floor.relief.is_some() || walkable.is_empty() || (self.floor == 0 && self.scene().streets().is_some()) {
+        if floor.relief.is_some()
+            || walkable.is_empty()
+            || (self.floor == 0 && self.scene().streets().is_some())
+        {
             return solid;
         }
         let grown =

@@ -9,4 +9,4 @@ mod vehicles;
 pub use building::{Piece, building};
 pub use props::{Prop, PropKind, Stance, props_of, stances_of};
 pub use solid::{Solid, bounds_of};
-pub use vehicles::{paint_of, vehicle_model};
+pub use vehicles::{colours_of, vehicle_model};

@@ -34,8 +34,19 @@ pub fn pieces(streets: Streets, stage: Stage) -> [Piece; 4] {
     for building in streets.buildings() {
         buildings.add_prism(stage, &[building.outline], |_| [-0.2, building.height]);
     }
-    let piece = |name: &str, solid, is_wall| Piece { name: name.into(), solid, storey: 0.0, is_wall };
-    [piece("roadway", asphalt, false), piece("markings", white, false), piece("rails", rails, false), piece("buildings", buildings, true)]
+    let piece = |name: &str, solid, is_wall| Piece {
+        name: name.into(),
+        solid,
+        storey: 0.0,
+        is_wall,
+        is_tiled: false,
+    };
+    [
+        piece("roadway", asphalt, false),
+        piece("markings", white, false),
+        piece("rails", rails, false),
+        piece("buildings", buildings, true),
+    ]
 }
 
 /// The corners run anticlockwise.
@@ -59,7 +70,8 @@ fn add_stripe(solid: &mut Solid, stage: Stage, stripe: &Stripe, lift: f64) {
         while from < length {
             let shares = [from.max(0.0) / length, (from + dash).min(length) / length];
             if shares[0] < shares[1] {
-                let [(a, left_a), (b, left_b)] = shares.map(|it| (ends[0].lerp(ends[1], it), side_at(index).lerp(side_at(index + 1), it)));
+                let [(a, left_a), (b, left_b)] =
+                    shares.map(|it| (ends[0].lerp(ends[1], it), side_at(index).lerp(side_at(index + 1), it)));
                 add_quad(solid, stage, [a - left_a, b - left_b, b + left_b, a + left_a]);
             }
             from += dash + gap;

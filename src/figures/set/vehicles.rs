@@ -33,13 +33,21 @@ fn blocks(kind: VehicleKind) -> (&'static [Block], &'static [Block], &'static [f
             0.62,
         ),
         VehicleKind::Lorry => (
-            &[([-0.5, 0.24], 1.0, [0.95, 3.3]), ([0.27, 0.5], 0.94, [0.5, 1.7]), ([0.27, 0.5], 0.94, [2.4, 2.6])],
+            &[
+                ([-0.5, 0.24], 1.0, [0.95, 3.3]),
+                ([0.27, 0.5], 0.94, [0.5, 1.7]),
+                ([0.27, 0.5], 0.94, [2.4, 2.6]),
+            ],
             &[([0.27, 0.495], 0.92, [1.7, 2.4]), ([-0.48, 0.3], 0.5, [0.5, 0.95])],
             &[-0.28, 0.37],
             0.95,
         ),
         VehicleKind::Bicycle => (
-            &[([-0.2, 0.12], 0.7, [0.95, 1.5]), ([-0.25, 0.3], 0.1, [0.55, 0.65]), ([0.1, 0.3], 1.0, [1.05, 1.12])],
+            &[
+                ([-0.2, 0.12], 0.7, [0.95, 1.5]),
+                ([-0.25, 0.3], 0.1, [0.55, 0.65]),
+                ([0.1, 0.3], 1.0, [1.05, 1.12]),
+            ],
             &[([-0.05, 0.09], 0.36, [1.5, 1.75]), ([-0.14, 0.0], 0.55, [0.3, 0.95])],
             &[-0.31, 0.31],
             0.68,
@@ -53,12 +61,12 @@ fn blocks(kind: VehicleKind) -> (&'static [Block], &'static [Block], &'static [f
     }
 }
 
-/// The colour of a vehicle's paint.
-pub fn paint_of(kind: VehicleKind, id: u64) -> [u8; 3] {
+/// The colours that vehicles of a kind are painted in, by turns.
+pub fn colours_of(kind: VehicleKind) -> &'static [[u8; 3]] {
     match kind {
-        VehicleKind::Bus => [200, 52, 48],
-        VehicleKind::Tram => [240, 196, 48],
-        _ => CAR_COLOURS[(id % CAR_COLOURS.len() as u64) as usize],
+        VehicleKind::Bus => &[[200, 52, 48]],
+        VehicleKind::Tram => &[[240, 196, 48]],
+        _ => &CAR_COLOURS,
     }
 }
 
@@ -67,7 +75,8 @@ pub fn vehicle_model(kind: VehicleKind, length: f64, width: f64, paint: [u8; 3])
     let (painted, dark, axles, wheel) = blocks(kind);
     let mut solids = [paint, DARK].map(Solid::of_colour);
     let add_box = |solid: &mut Solid, [back, front]: [f64; 2], [right, left]: [f64; 2], heights: [f64; 2]| {
-        solid.add_prism(OWN, &[vec![[back, right], [front, right], [front, left], [back, left]]], |_| heights);
+        solid
+            .add_prism(OWN, &[vec![[back, right], [front, right], [front, left], [back, left]]], |_| heights);
     };
     for (solid, blocks) in solids.iter_mut().zip([painted, dark]) {
         for &(along, across, heights) in blocks {
@@ -79,7 +88,12 @@ pub fn vehicle_model(kind: VehicleKind, length: f64, width: f64, paint: [u8; 3])
         // Two boxes across each other stand for a round wheel.
         for [long, tall] in [[0.5, 0.28], [0.28, 0.5]] {
             let along = [-long, long].map(|it| axle * length + it * wheel);
-            add_box(&mut solids[1], along, [-half_track, half_track], [-tall, tall].map(|it| (0.5 + it) * wheel));
+            add_box(
+                &mut solids[1],
+                along,
+                [-half_track, half_track],
+                [-tall, tall].map(|it| (0.5 + it) * wheel),
+            );
         }
     }
     solids

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::spool::Spool;
 use super::take::Furniture;
 use super::tracks::PropTrack;
-use crate::figures::set::{Prop, PropKind, Stance, paint_of, vehicle_model};
+use crate::figures::set::{Prop, PropKind, Stance, colours_of, vehicle_model};
 use crate::figures::stage::{self, Stage};
 use crate::{Vehicle, VehicleKind, World};
 
@@ -73,17 +73,19 @@ impl Fleet {
 }
 
 fn model_of(models: &mut FxHashMap<Model, usize>, body: &Vehicle, furniture: &mut Vec<Furniture>) -> usize {
-    let paint = paint_of(body.kind, body.id);
+    let colours = colours_of(body.kind);
+    let paint = colours[(body.id % colours.len() as u64) as usize];
     let size = [body.length, body.width].map(|metres| (100.0 * metres).round() as u32);
     *models.entry((body.kind, size, paint)).or_insert_with(|| {
         let solids = vehicle_model(body.kind, body.length, body.width, paint);
-        let props = solids.into_iter().zip(["paint", "trim"]).enumerate().map(|(index, (solid, name))| Prop {
-            name: name.into(),
-            kind: PropKind::Part(index),
-            solid,
-            is_only_held: false,
-            frames: Vec::new(),
-        });
+        let props =
+            solids.into_iter().zip(["paint", "trim"]).enumerate().map(|(index, (solid, name))| Prop {
+                name: name.into(),
+                kind: PropKind::Part(index),
+                solid,
+                is_only_held: false,
+                frames: Vec::new(),
+            });
         furniture.push(Furniture::of_no_object(props.collect()));
         furniture.len() - 1
     })
@@ -94,5 +96,9 @@ fn stance_between(from: &Vehicle, to: &Vehicle, share: f64, stage: Stage) -> Sta
     let pitch = libm::atan(from.slope + (to.slope - from.slope) * share);
     let turn = DQuat::from_rotation_z(libm::atan2(heading.y, heading.x)) * DQuat::from_rotation_y(-pitch);
     let translation = stage.point(DVec3::from(from.position).lerp(to.position.into(), share));
-    Stance { transform: Transform { rotation: stage::rotation(turn), translation }, is_shown: true, value: 0.0 }
+    Stance {
+        transform: Transform { rotation: stage::rotation(turn), translation },
+        is_shown: true,
+        value: 0.0,
+    }
 }

@@ -165,7 +165,13 @@ impl Take {
             }
         }
         self.move_furniture(frame, share as f32)?;
-        self.fleet.add_frame((frame, share), self.poser.stage, &mut self.furniture, &mut self.props, &mut self.spool)?;
+        self.fleet.add_frame(
+            (frame, share),
+            self.poser.stage,
+            &mut self.furniture,
+            &mut self.props,
+            &mut self.spool,
+        )?;
         self.move_held_things(frame, &holdings)
     }
 

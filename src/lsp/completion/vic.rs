@@ -2,7 +2,7 @@
 
 use crowdc_grammar::token::{Kind as Lexeme, Token};
 use crowdc_grammar::vic::keyword::{NameKind, Next, Role};
-use crowdc_grammar::vic::keywords::{self, BEHAVIOURS, ITEMS, SHAPES, TESTS};
+use crowdc_grammar::vic::keywords::{self, BEHAVIOURS, ITEMS, SHAPES, TESTS, VEHICLES};
 
 use super::{Offers, keyword, values};
 use crate::lsp::calls;
@@ -74,7 +74,8 @@ fn operand(offers: &mut Offers, tokens: &[Token], (item, start): (&str, usize)) 
     let (kinds, keywords): (&[Kind], &[&str]) = match (back(2), back(1)) {
         (
             _,
-            "CONST" | "GROUP" | "STAIRS" | "SOBJ" | "EVENT" | "REACTION" | "EMOTIONS" | "TABLE" | "CHARACTER",
+            "CONST" | "GROUP" | "STAIRS" | "SOBJ" | "EVENT" | "REACTION" | "EMOTIONS" | "TABLE" | "CHARACTER"
+            | "TRAFFIC" | "ROAD" | "RAILS",
         ) if start + 1 == tokens.len() => (&[], &[]),
 
         (_, "FROM" | "TO") if item == "STAIRS" => (&[], &[]),
@@ -87,6 +88,13 @@ fn operand(offers: &mut Offers, tokens: &[Token], (item, start): (&str, usize)) 
             (&[Kind::Group], &[])
         }
         ("PARTIES", "OF") => (&[Kind::Constant], &[]),
+        (_, "OF")
+            if item == "TRAFFIC"
+                && tokens[start..].iter().filter(|it| it.kind.is_one_of(&["OF"])).count() == 1 =>
+        {
+            (&[], VEHICLES)
+        }
+        (_, "LAYER") if item == "ROAD" || item == "RAILS" => return offer_next(offers, Next::Value),
         (_, "OF") if item == "SOBJ" => (&[Kind::ObjectType], &[]),
         ("SOCIOLOGICAL_EFFECTS", "ON") => return false,
         (before, "ON") if BEHAVIOURS.contains(&before) => return false,
@@ -173,6 +181,13 @@ fn clauses(offers: &mut Offers, tokens: &[Token], (item, _): (&str, usize)) {
     let (roles, others): (&[Role], &[&str]) = match item {
         "" => (&[Role::PlaceClause], &["DURATION"]),
         "GROUP" | "CROWD" => (&[Role::GroupClause, Role::Goal, Role::Behaviour], &[]),
+        "TRAFFIC" => (
+            &[Role::VehicleClause],
+            &["OF", "SIZE", "RATE", "IN", "AT", "RUNS", "GOES", "LEAVES", "SPEED", "HEADWAY"],
+        ),
+        "STREETS" => (&[Role::RoadClause], &[]),
+        "ROAD" | "RAILS" => (&[Role::RoadClause], &["TAG"]),
+        "ROUNDABOUT" => (&[], &["RADIUS"]),
         "SOBJ" => (&[Role::ObjectClause], &[]),
         "STAIRS" => (&[Role::StairsClause], &[]),
         "SIMULATION" => (&[Role::SimulationClause], &[]),

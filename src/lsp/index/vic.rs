@@ -29,6 +29,9 @@ pub fn gather(to: &mut Gatherer, file: FileId, module: &Module) {
                 add_drawn_places(to, places.file.path.span)
             }
             Item::Places(places) => _ = add(to, Kind::Place, &places.each.name, ""),
+            Item::Road(road) => {
+                _ = add(to, Kind::Place, &road.name, if road.is_rails { "RAILS " } else { "ROAD " })
+            }
             Item::Event(event) => _ = add(to, Kind::Event, &event.name, "event "),
             Item::Reaction(reaction) => _ = add(to, Kind::Reaction, &reaction.name, "reaction "),
             Item::Emotions(names) => {
@@ -42,8 +45,11 @@ pub fn gather(to: &mut Gatherer, file: FileId, module: &Module) {
                 }
             }
             Item::Group(group) => {
-                let (kind, keyword) =
-                    if group.is_crowd { (Kind::Crowd, "") } else { (Kind::Group, "GROUP ") };
+                let (kind, keyword) = if group.is_crowd {
+                    (Kind::Crowd, "")
+                } else {
+                    (Kind::Group, if group.vehicles.is_some() { "TRAFFIC " } else { "GROUP " })
+                };
                 if let Some(id) = add(to, kind, &group.name, keyword) {
                     to.base(id, Kind::AgentType, &group.of);
                 }

@@ -39,8 +39,13 @@ impl Detector {
 /// Whether the line along its middle has been over the region during the last step.
 fn has_touched(vehicle: &Vehicle, dt: f64, region: &Region, [least, most]: [DVec2; 2]) -> bool {
     let (centre, heading) = (DVec2::from_slice(&vehicle.position), DVec2::from(vehicle.heading));
-    let [front, rear] = [vehicle.length / 2.0, -vehicle.length / 2.0 - vehicle.speed * dt].map(|it| centre + heading * it);
-    let parts = |(from, to): (DVec2, DVec2), [a, b]: [DVec2; 2]| (to - from).perp_dot(a - from) * (to - from).perp_dot(b - from) <= 0.0;
+    let [front, rear] =
+        [vehicle.length / 2.0, -vehicle.length / 2.0 - vehicle.speed * dt].map(|it| centre + heading * it);
+    let parts = |(from, to): (DVec2, DVec2), [a, b]: [DVec2; 2]| {
+        (to - from).perp_dot(a - from) * (to - from).perp_dot(b - from) <= 0.0
+    };
     let crosses = |edge: (DVec2, DVec2)| parts(edge, [front, rear]) && parts((front, rear), edge.into());
-    front.max(rear).cmpge(least).all() && front.min(rear).cmple(most).all() && (region.distance_to(front) == 0.0 || region.edges().any(crosses))
+    front.max(rear).cmpge(least).all()
+        && front.min(rear).cmple(most).all()
+        && (region.distance_to(front) == 0.0 || region.edges().any(crosses))
 }

@@ -68,11 +68,14 @@ impl<W: Write + Send> Measure<W> {
     ///
     /// With `vehicles:` before a place or a line, it measures the vehicles there.
     pub fn new(world: &World, subject: &str, writer: W) -> Result<Measure<W>, Error> {
-        let (subject, detector) = subject.strip_prefix("vehicles:").map_or((subject, None), |rest| (rest, Some(Detector::default())));
+        let (subject, detector) = subject
+            .strip_prefix("vehicles:")
+            .map_or((subject, None), |rest| (rest, Some(Detector::default())));
         let found = Subject::find(world, subject)?;
         if detector.is_some() {
             if !matches!(&found, Subject::Region(region) if !region.corners.is_empty()) {
-                let why = format!("vehicles are measured in a REGION or at a line, and `{subject}` is neither");
+                let why =
+                    format!("vehicles are measured in a REGION or at a line, and `{subject}` is neither");
                 return Err(Error::new(ErrorKind::Argument, why));
             }
         } else if found.area(world).is_some_and(|area| area <= 0.0) {
@@ -187,7 +190,11 @@ impl<W: Write + Send> Recorder for Measure<W> {
     fn start(&mut self, world: &World) -> Result<(), Error> {
         self.start_afresh(world);
         self.find_vehicles(world);
-        let header = if self.detector.is_some() { "time,flow,inside,speed,entered,queue" } else { "time,flow,density,speed,entered,queue,wait" };
+        let header = if self.detector.is_some() {
+            "time,flow,inside,speed,entered,queue"
+        } else {
+            "time,flow,density,speed,entered,queue,wait"
+        };
         Ok(writeln!(self.writer, "{header}")?)
     }
 

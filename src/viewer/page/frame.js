@@ -2,7 +2,7 @@
 
 import { upright } from "./3d/algebra.js";
 /** @import {Gesture, Hand} from "./3d/types.js" */
-/** @import {Activity, Frame, Look, Packed, Pose, Scene, SmartObject} from "./types.js" */
+/** @import {Activity, Frame, Look, Packed, Pose, Scene, Section, SmartObject} from "./types.js" */
 
 export const RADIANS_PER_HEADING = (2 * Math.PI) / 128;
 
@@ -88,9 +88,13 @@ export function unpack({ scene, bytes, step, population }) {
   const gestures = new Map(
     numbers.list(() => /** @type {const} */ ([numbers.next(), readGesture(numbers, step * scene.dt)])),
   );
+  const lights = scene.streets ? numbers.list(() => numbers.next()) : [];
+  const sections = scene.streets ? readSections(numbers, looks) : [];
   return {
     scene,
     step,
+    lights,
+    sections,
     population,
     closed,
     poses,
@@ -105,6 +109,18 @@ export function unpack({ scene, bytes, step, population }) {
     gestures,
     lookOf,
   };
+}
+
+/** It counts each vehicle in its look. @param {Numbers} numbers @param {Look[]} looks @returns {Section[]} */
+function readSections(numbers, looks) {
+  let id = 0;
+  return numbers.list(() => {
+    const [skipped, kind, look] = [numbers.next(), numbers.next(), numbers.next()];
+    const angle = (numbers.signed() * 2 * Math.PI) / 4096;
+    const [x, y, height, slope, speed, length, width] = Array.from({ length: 7 }, () => numbers.hundredths());
+    if (skipped > 0) looks[look].count++;
+    return { id: (id += skipped), kind, look, angle, x, y, height, slope, speed, length, width };
+  });
 }
 
 /** @param {Numbers} numbers @param {number} time @returns {Gesture} */

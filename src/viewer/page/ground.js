@@ -2,6 +2,7 @@
 
 import { roundLength } from "./camera.js";
 import { drawRelief } from "./relief.js";
+import { drawBlocks, drawMarkings } from "./streets.js";
 /** @import {Camera} from "./camera.js" */
 /** @import {Frame, Point, Polygon, Scene, Stairs} from "./types.js" */
 
@@ -17,6 +18,7 @@ export function isSeenFrom(scene, level, floor) {
 export function landmarksOf({ scene, xs, ys }) {
   return [
     ...scene.floors.flatMap((floor) => [...floor.walkable, ...floor.obstacles].flat(2)),
+    ...(scene.streets?.roadway.flat(2) ?? []),
     ...scene.stairs.flatMap((stairs) => stairs.ends),
     ...scene.places.flatMap((place) => place.region ?? (place.position ? [place.position] : [])),
     ...scene.objects.map(({ origin }) => /** @type {Point} */ ([origin[0], origin[1]])),
@@ -24,16 +26,19 @@ export function landmarksOf({ scene, xs, ys }) {
   ];
 }
 
-/** Where nobody can walk, it stays transparent.
+/** Where there is neither ground nor a street, it stays transparent.
  * @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {Frame} frame @param {number} floor */
 export function drawGround(pen, camera, frame, floor) {
   const { scene } = frame;
   const { walkable, obstacles, relief } = scene.floors[floor];
   pen.reset();
   pen.lineJoin = "round";
+  const streets = floor === 0 ? scene.streets : null;
+  if (streets) drawBlocks(pen, camera, streets);
   pen.fillStyle = FLOOR_COLOUR;
   if (walkable.length === 0) pen.fillRect(0, 0, camera.width, camera.height);
   drawUnion(pen, camera, walkable, "source-over");
+  if (streets) drawMarkings(pen, camera, streets);
   if (relief) {
     drawRelief(pen, camera, scene, relief);
     pen.strokeStyle = WALL_COLOUR;
@@ -121,8 +126,8 @@ function drawGrid(pen, camera) {
 /** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {Frame} frame @param {number} floor */
 function drawPlaces(pen, camera, { scene, closed }, floor) {
   pen.lineWidth = camera.ratio;
-  scene.places.forEach(({ floor: own, region, position }, index) => {
-    if (own !== floor) return;
+  scene.places.forEach(({ floor: own, region, position, isLandmark }, index) => {
+    if (own !== floor || (isLandmark && !closed.has(index))) return;
     [pen.fillStyle, pen.strokeStyle] = closed.has(index)
       ? ["#ff5f5638", "#ff5f56b0"]
       : ["#6cb8ff0b", "#6cb8ff38"];

@@ -4,7 +4,7 @@ import { Watch, control, element, make, setText } from "./dom.js";
 import { poseAt } from "./objects.js";
 /** @import {Colours} from "./colours.js" */
 /** @import {Link} from "./link.js" */
-/** @import {Activity, Frame, Scene} from "./types.js" */
+/** @import {Activity, Frame, Scene, Section} from "./types.js" */
 
 /** The least time between two questions to the shell. */
 const WHY_GAP_MS = 400;
@@ -43,11 +43,12 @@ export class Inspector {
   show(frame, row) {
     if (!this.#shown.changed(frame, this.id, this.object)) return;
     const absent = this.id ? [["Where", "not here at this step"]] : factsOfObject(frame, this.object);
-    const facts = row >= 0 ? factsOf(frame, row) : absent;
+    const vehicle = frame.sections.find(({ id }) => id === this.id);
+    const facts = row >= 0 ? factsOf(frame, row) : vehicle ? factsOfVehicle(frame, vehicle) : absent;
     element("facts").replaceChildren(
       ...facts.flatMap(([name, value]) => [make("dt", name), make("dd", value)]),
     );
-    const left = row >= 0 ? [...frame.looks[frame.lookOf[row]].activities] : [];
+    const left = [...(frame.looks[vehicle?.look ?? frame.lookOf[row]]?.activities ?? [])];
     element("tree").replaceChildren();
     while (left.length > 0)
       element("tree").append(this.#branch(frame.scene, left, left[0].child ? "directed" : ""));
@@ -119,6 +120,16 @@ function factsOfObject(frame, name) {
       const now = pose.readings.get(number) ?? value;
       return [variable, String(isBoolean ? now !== 0 : Math.round(now * 100) / 100)];
     }),
+  ];
+}
+
+/** @param {Frame} frame @param {Section} section */
+function factsOfVehicle({ scene, looks }, { kind, look, x, y, speed }) {
+  return [
+    ["Where", `(${x.toFixed(2)} ${y.toFixed(2)})`],
+    ["Kind", scene.set.vehicles[kind].name],
+    ["Speed", `${speed.toFixed(1)} m/s`],
+    ["Traffic", looks[look].group?.family ?? ""],
   ];
 }
 

@@ -6,12 +6,14 @@ import { floorAt } from "./objects.js";
 /** @import {Point, Scene} from "./types.js" */
 
 const MOST_LABELS = 300;
+/** The places that have come with the streets are named from so many pixels to a metre. */
+const LANDMARK_SCALE = 12;
 
 /** @typedef {{text: string, points: Point[], colour: string, isBeside: boolean}} Label */
 
-/** @param {Scene} scene @param {number} floor @returns {Label[]} */
-function labelsOf(scene, floor) {
-  const places = scene.places.filter((place) => place.floor === floor);
+/** @param {Scene} scene @param {number} floor @param {boolean} hasLandmarks @returns {Label[]} */
+function labelsOf(scene, floor, hasLandmarks) {
+  const places = scene.places.filter((it) => it.floor === floor && (!it.isLandmark || hasLandmarks));
   const objects = scene.objects.filter(({ origin, footprints }) =>
     [origin, ...footprints.map((it) => [...it.points[0], it.height])].some(
       (spot) => floorAt(scene, spot) === floor,
@@ -41,7 +43,11 @@ export function drawLabels(pen, camera, scene, floor) {
   setLettering(pen, camera);
   /** @type {{x: number, y: number, half: number}[]} */
   const taken = [];
-  for (const { text, points, colour, isBeside } of labelsOf(scene, floor)) {
+  for (const { text, points, colour, isBeside } of labelsOf(
+    scene,
+    floor,
+    camera.scale > LANDMARK_SCALE * camera.ratio,
+  )) {
     const [left, bottom, right, top] = boundsOf(points);
     const x = camera.across((left + right) / 2);
     const isLow = (top - bottom) * camera.scale < 1.5 * line;

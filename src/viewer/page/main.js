@@ -17,6 +17,7 @@ import { Reel } from "./reel.js";
 import { loadReplay } from "./replay.js";
 import { Timeline } from "./timeline.js";
 import { Tools } from "./tools.js";
+import { sectionsAt } from "./vehicles.js";
 /** @import {Frame, Moment, Point} from "./types.js" */
 
 class Page {
@@ -159,8 +160,10 @@ class Page {
     this.#followUpstairs(frame, level);
     const isInSight = row >= 0 && isSeenFrom(frame.scene, level, legend.floor);
     if (isInSight && inspector.id !== this.#forsaken) this.#follow([moment.xs[row], moment.ys[row]]);
+    const vehicle = row < 0 && inspector.id ? sectionsAt(moment).find(({ id }) => id === inspector.id) : null;
+    if (vehicle && inspector.id !== this.#forsaken) this.#follow([vehicle.x, vehicle.y]);
     const colours = legend.show(frame);
-    if (isPlan) picture.draw(reel, moment, legend.floor, colours, isInSight ? row : -1, inspector.object);
+    if (isPlan) picture.draw(reel, moment, legend.floor, colours, isInSight ? row : -1, inspector);
     if (isSolid) {
       this.view.resize();
       this.view.draw(moment);
@@ -169,7 +172,7 @@ class Page {
     timeline.show(moment);
     inspector.show(frame, row);
     const isPresent = link?.state === "open" && (timeline.mode === "following" || frame.step === reel.last);
-    inspector.explain(isPresent && row >= 0 ? link : null, frame);
+    inspector.explain(isPresent && (row >= 0 || vehicle) ? link : null, frame);
     this.heatScale.show();
   }
 

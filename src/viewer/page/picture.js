@@ -8,6 +8,7 @@ import { drawGround } from "./ground.js";
 import { drawLabels, drawScale } from "./labels.js";
 import { drawObjects, objectAt } from "./objects.js";
 import { drawTrails } from "./trails.js";
+import { drawLights, drawVehicles, vehicleAt } from "./vehicles.js";
 /** @import {Colour} from "./colours.js" */
 /** @import {Reel} from "./reel.js" */
 /** @import {Moment, Point} from "./types.js" */
@@ -38,8 +39,8 @@ export class Picture {
 
   /** @param {Reel} reel @param {Moment} moment @param {number} floor
    * @param {(Colour | null)[]} colours By look; null for another floor. @param {number} chosen A row, or -1.
-   * @param {string} object The name of the chosen one, or "". */
-  draw(reel, moment, floor, colours, chosen, object) {
+   * @param {{id: number, object: string}} choice What the inspector shows. */
+  draw(reel, moment, floor, colours, chosen, choice) {
     const [{ camera }, { frame }, { ground, things, bodies, labels }] = [this, moment, this.#pens];
     const [hasNames, hasTrails, hasDensity] = ["names", "trails", "density"].map((id) => control(id).checked);
     if (this.#still.changed(camera.key, frame.scene, floor, [...frame.closed].join(), hasNames)) {
@@ -57,7 +58,9 @@ export class Picture {
       things.drawImage(ground.canvas, 0, 0);
       things.globalCompositeOperation = "source-over";
     }
-    drawObjects(things, camera, moment, floor, object);
+    drawObjects(things, camera, moment, floor, choice.object);
+    if (floor === 0) drawLights(things, camera, frame);
+    drawVehicles(things, camera, moment, colours, choice.id);
     if (hasTrails) drawTrails(things, camera, reel, moment, rows, colours);
     bodies.canvas.style.opacity = hasDensity ? "0.25" : "";
     this.#bodies.draw(bodies, camera, moment, rows, colours);
@@ -75,7 +78,7 @@ export class Picture {
       const gap = Math.hypot(xs[row] - x, ys[row] - y) - frame.looks[frame.lookOf[row]].radius;
       if (gap < least) [id, least] = [frame.ids[row], gap];
     }
-    return id || (object?.name ?? 0);
+    return id || (floor === 0 && vehicleAt(moment, [x, y], least)) || (object?.name ?? 0);
   }
 
   /** Whether a pixel of the last picture shows ground. @param {Point} pixel */

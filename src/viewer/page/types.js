@@ -12,13 +12,41 @@
  * @property {number} dt
  * @property {Floor[]} floors
  * @property {Stairs[]} stairs
- * @property {{name: string, floor: number, position: Point | null, region: Point[] | null}[]} places
+ * @property {Place[]} places
+ * @property {Streets | null} streets
  * @property {SmartObject[]} objects
  * @property {{name: string, states: string[], children: {name: string, machine: number}[]}[]} machines
  * @property {string[]} groups
  * @property {string[]} emotions From the lowest to the highest.
  * @property {SetData} set
  * @property {FigureData[]} characters
+ */
+
+/** A landmark is one that has come with the streets.
+ * @typedef {{name: string, floor: number, position: Point | null, region: Point[] | null, isLandmark: boolean}} Place */
+
+/**
+ * @typedef {object} Streets
+ * @property {Polygon[]} roadway
+ * @property {{paint: "asphalt" | "white" | "rail", width: number, points: number[][], dashes: number[] | null}[]} stripes
+ * @property {Point[][]} buildings
+ * @property {{position: number[], heading: Point, width: number}[]} stopLines
+ */
+
+/**
+ * A vehicle, or one rigid part of a long one.
+ * @typedef {object} Section
+ * @property {number} id
+ * @property {number} kind An index of the set's vehicles.
+ * @property {number} look
+ * @property {number} angle In radians from the x axis.
+ * @property {number} x
+ * @property {number} y
+ * @property {number} height
+ * @property {number} slope
+ * @property {number} speed
+ * @property {number} length
+ * @property {number} width
  */
 
 /**
@@ -127,6 +155,8 @@
  * @property {Float32Array} phases
  * @property {Map<number, Gesture>} gestures By id.
  * @property {Uint32Array} lookOf
+ * @property {number[]} lights By stop line: 0 for red, 1 for amber and 2 for green.
+ * @property {Section[]} sections In the order of their ids.
  */
 
 /**

@@ -30,7 +30,8 @@ pub struct GroupLowering<'g, 'a> {
 
 impl<'a> GroupLowering<'_, 'a> {
     pub fn lower_group(&mut self, unit: &mut Unit<'a>, script: &'a Script, tree: &'a tree::Group) {
-        let vehicles = tree.vehicles.as_ref().map(|vehicles| Box::new(lower_vehicles(unit, script, tree, vehicles)));
+        let vehicles =
+            tree.vehicles.as_ref().map(|vehicles| Box::new(lower_vehicles(unit, script, tree, vehicles)));
         let usual_speed = vehicles.as_ref().map_or(Scene::DEFAULT_SPEED, |it| it.measures.kind.usual_speed());
         let draw_body = unit.program.reserve_function();
         let mut code = Code::new(unit, script);

@@ -9,7 +9,9 @@ use crowdc_grammar::vic::tree::{self, Control, Item, RoadLayout, StreetSource};
 use crowdc_grammar::{Diagnostic, Name, Span};
 use crowdc_levels::Recent;
 use crowdc_streets::osm::Notes;
-use crowdc_streets::{Grid, Kinds, LandmarkKind, Line, MOST_LANE_KILOMETRES, Map, Mark, Marking, Profile, Side, Streets};
+use crowdc_streets::{
+    Grid, Kinds, LandmarkKind, Line, MOST_LANE_KILOMETRES, Map, Mark, Marking, Profile, Side, Streets,
+};
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
@@ -49,9 +51,13 @@ pub fn declare_streets(unit: &mut Unit) {
         gathered.add(&mut Code::new(unit, script), item);
     }
     let Some(span) = gathered.span else {
-        for (span, what) in gathered.needing_streets {
-            let error = Diagnostic::error("missing-part", span, format!("{what} needs streets, and the scene has none"));
-            unit.reporter.report(error.help("add `STREETS GRID 4 BY 3 BLOCK 80`, `STREETS FILE \"town.osm\"` or a `ROAD`"));
+        if let Some(&(span, what)) = gathered.needing_streets.first() {
+            // A syntax error may have hidden them.
+            if !unit.reporter.may_hide_errors() {
+                let error = Diagnostic::error("missing-part", span, format!("{what} needs streets, and the scene has none"));
+                unit.reporter.report(error.help("add `STREETS GRID 4 BY 3 BLOCK 80`, `STREETS FILE \"town.osm\"` or a `ROAD`"));
+            }
+            unit.reporter.suppress_all();
         }
         return;
     };
@@ -74,7 +80,8 @@ pub fn declare_streets(unit: &mut Unit) {
         Some(streets) => {
             let first_place = unit.program.scene.places.len() as u32;
             declare_landmarks(unit, &streets, span);
-            unit.program.scene.streets = Some(StreetPlan { streets, first_place, own_ground: Vec::new(), span, _map: gathered.file });
+            unit.program.scene.streets =
+                Some(StreetPlan { streets, first_place, own_ground: Vec::new(), span, _map: gathered.file });
         }
         // Any name may be that of a place in the streets.
         None => unit.reporter.suppress_all(),
@@ -104,15 +111,22 @@ impl<'a> Gathered<'a> {
             Item::Road(road) => self.add_road(code, road),
             Item::Keep { is_left, span } => {
                 let side = if *is_left { Side::Left } else { Side::Right };
-                if let Some(first) = self.keep.replace(*span).filter(|_| side != self.description.side && code.script.typed.is_none()) {
-                    let error = Diagnostic::error("duplicate-name", *span, "traffic already keeps to the other side");
+                if let Some(first) = self
+                    .keep
+                    .replace(*span)
+                    .filter(|_| side != self.description.side && code.script.typed.is_none())
+                {
+                    let error =
+                        Diagnostic::error("duplicate-name", *span, "traffic already keeps to the other side");
                     code.fail(error.related(first, "it is said here").help("take one out"));
                 }
                 self.description.side = side;
                 self.needing_streets.push((*span, "`KEEP`"));
             }
             Item::Controls { control, points, radius } => {
-                let radius = radius.and_then(|id| code.number_in(id, "RADIUS", limits::ROUNDABOUT)).unwrap_or(USUAL_RADIUS);
+                let radius = radius
+                    .and_then(|id| code.number_in(id, "RADIUS", limits::ROUNDABOUT))
+                    .unwrap_or(USUAL_RADIUS);
                 let mark = match control {
                     Control::Signals => Mark::Signal,
                     Control::Zebra => Mark::Crossing(Marking::Zebra),
@@ -127,7 +141,9 @@ impl<'a> Gathered<'a> {
                 }
                 self.needing_streets.push((points.span, "this"));
             }
-            Item::Group(tree::Group { name, vehicles: Some(_), .. }) => self.needing_streets.push((name.span, "a `TRAFFIC`")),
+            Item::Group(tree::Group { name, vehicles: Some(_), .. }) => {
+                self.needing_streets.push((name.span, "a `TRAFFIC`"))
+            }
             _ => {}
         }
     }
@@ -151,7 +167,8 @@ impl<'a> Gathered<'a> {
                 let spacing = code.number_in(*spacing, "BLOCK", least..=limits::STREETS_ACROSS);
                 let has_signals = !tree.layout.has_no_signals;
                 if let ([Some(across), Some(up)], Some(spacing)) = (blocks, spacing) {
-                    self.description.grid = Some(Grid { blocks: [across as u32, up as u32], spacing, profile, has_signals });
+                    self.description.grid =
+                        Some(Grid { blocks: [across as u32, up as u32], spacing, profile, has_signals });
                 }
                 self.has_mistake |= self.description.grid.is_none();
             }
@@ -161,8 +178,10 @@ impl<'a> Gathered<'a> {
 
     fn add_road(&mut self, code: &mut Code<'_, 'a>, road: &'a tree::Road) {
         self.span.get_or_insert(road.name.span);
-        let profile = profile_of(code, &road.layout, if road.is_rails { Profile::RAILS } else { Profile::STREET });
-        let points: Option<Vec<_>> = road.points.points.iter().map(|&id| code.fixed_point(id).map(DVec2::from)).collect();
+        let profile =
+            profile_of(code, &road.layout, if road.is_rails { Profile::RAILS } else { Profile::STREET });
+        let points: Option<Vec<_>> =
+            road.points.points.iter().map(|&id| code.fixed_point(id).map(DVec2::from)).collect();
         let line = points.clone().map(Line::new);
         let is_too_short = line.as_ref().is_some_and(|line| line.length() < limits::SHORTEST_ROAD);
         if is_too_short {
@@ -171,7 +190,8 @@ impl<'a> Gathered<'a> {
             code.fail(Diagnostic::error("bad-value", road.points.span, message).help(help));
         }
         self.has_mistake |= is_too_short || line.is_none();
-        self.regions.push((road, line.map(|line| profile.outline(&line).into_iter().map(Into::into).collect())));
+        self.regions
+            .push((road, line.map(|line| profile.outline(&line).into_iter().map(Into::into).collect())));
         self.description.roads.extend(points.map(|points| (road.name.text.as_str(), points, profile)));
     }
 
@@ -194,21 +214,29 @@ impl<'a> Gathered<'a> {
             let notes;
             (map, notes) = file.extract.map(*side, |degrees| file.projection.metres(degrees));
             if let Some(note) = note_of(&notes) {
-                let warning = Diagnostic::warning("passed-over", path.span, format!("`{}`: {note}", path.path));
+                let warning =
+                    Diagnostic::warning("passed-over", path.span, format!("`{}`: {note}", path.path));
                 unit.reporter.report(warning.help("the rest of the map is used as it is"));
             }
         }
         map.side = *side;
         roads.iter().for_each(|(name, points, profile)| map.draw_road(name, points, *profile));
         if map.extent() > limits::STREETS_ACROSS {
-            return too_large(unit, format!("the streets are more than {} km across", limits::STREETS_ACROSS / 1e3));
+            return too_large(
+                unit,
+                format!("the streets are more than {} km across", limits::STREETS_ACROSS / 1e3),
+            );
         }
         if map.lane_kilometres() > MOST_LANE_KILOMETRES {
             return too_large(unit, too_long());
         }
         for (&(point, _), &span) in marks.iter().zip(&self.points).take(limits::WARNINGS) {
             if map.distance_to_road(point) > ON_A_ROAD {
-                let warning = Diagnostic::warning("no-effect", span, format!("no road is within {ON_A_ROAD} m of this point"));
+                let warning = Diagnostic::warning(
+                    "no-effect",
+                    span,
+                    format!("no road is within {ON_A_ROAD} m of this point"),
+                );
                 unit.reporter.report(warning.help("`crowdc plan` draws the streets"));
             }
         }
@@ -216,7 +244,10 @@ impl<'a> Gathered<'a> {
         let key = xxh3_128(format!("{:?}", self.description).as_bytes());
         let streets = RECENT.get_or_make(key, || Ok::<_, ()>(Streets::build(&map))).ok()?;
         if streets.network.lane_count == 0 {
-            unit.reporter.report(Diagnostic::error("bad-plan", span, "no road is long enough to drive on").help("take a larger part of the map"));
+            unit.reporter.report(
+                Diagnostic::error("bad-plan", span, "no road is long enough to drive on")
+                    .help("take a larger part of the map"),
+            );
             return None;
         }
         Some(streets)
@@ -224,10 +255,17 @@ impl<'a> Gathered<'a> {
 }
 
 fn note_of(Notes { broken_ways, bad_nodes, odd_values }: &Notes) -> Option<String> {
-    let counted = |count: usize, one: &str, many: &str| (count > 0).then(|| format!("{count} {}", if count == 1 { one } else { many }));
-    let odd = counted(odd_values.len(), "odd value has", "odd values have").map(|it| format!("{it} a default instead, such as `{}`", odd_values[0]));
+    let counted = |count: usize, one: &str, many: &str| {
+        (count > 0).then(|| format!("{count} {}", if count == 1 { one } else { many }))
+    };
+    let odd = counted(odd_values.len(), "odd value has", "odd values have")
+        .map(|it| format!("{it} a default instead, such as `{}`", odd_values[0]));
     let parts = [
-        counted(*broken_ways, "way ends where its nodes are missing", "ways end where their nodes are missing"),
+        counted(
+            *broken_ways,
+            "way ends where its nodes are missing",
+            "ways end where their nodes are missing",
+        ),
         counted(*bad_nodes, "node has no position", "nodes have no position"),
         odd,
     ];
@@ -235,7 +273,9 @@ fn note_of(Notes { broken_ways, bad_nodes, odd_values }: &Notes) -> Option<Strin
 }
 
 fn profile_of(code: &mut Code, layout: &RoadLayout, usual: Profile) -> Profile {
-    let mut whole = |id: Option<ExprId>, what: &str, range: RangeInclusive<u64>| code.count_in(id?, what, range).map(|it| it as u8);
+    let mut whole = |id: Option<ExprId>, what: &str, range: RangeInclusive<u64>| {
+        code.count_in(id?, what, range).map(|it| it as u8)
+    };
     let lanes = whole(layout.lanes, "LANES", 1..=Profile::MOST_LANES.into()).unwrap_or(1);
     let rank = whole(layout.priority, "PRIORITY", limits::PRIORITY).unwrap_or(usual.rank);
     let pavement = layout.pavement.and_then(|id| code.number_in(id, "PAVEMENT", limits::PAVEMENT));
@@ -245,8 +285,14 @@ fn profile_of(code: &mut Code, layout: &RoadLayout, usual: Profile) -> Profile {
         lanes: [lanes, if layout.is_one_way { 0 } else { lanes }],
         cycle_lanes: [layout.has_cycle_lanes, layout.has_cycle_lanes && !layout.is_one_way],
         pavements: pavement.map_or(usual.pavements, |width| [width; 2]),
-        limit: layout.limit.and_then(|id| code.number_in(id, "LIMIT, which is in m/s,", limits::SPEED_LIMIT)).unwrap_or(usual.limit),
-        layer: layout.layer.and_then(|id| code.number_in(id, "LAYER", limits::LAYER)).map_or(0, |it| it.round() as i8),
+        limit: layout
+            .limit
+            .and_then(|id| code.number_in(id, "LIMIT, which is in m/s,", limits::SPEED_LIMIT))
+            .unwrap_or(usual.limit),
+        layer: layout
+            .layer
+            .and_then(|id| code.number_in(id, "LAYER", limits::LAYER))
+            .map_or(0, |it| it.round() as i8),
         kinds,
         rank,
         ..usual
@@ -277,7 +323,11 @@ fn declare_landmarks(unit: &mut Unit, streets: &Streets, span: Span) {
             scene.tags[tag].places.push(index as u32);
         }
         let region = landmark.region.as_ref().map(|ring| ring.iter().copied().map(Into::into).collect());
-        scene.places.push(Place { position: landmark.position.map(Into::into), region, ..Place::named(text.clone()) });
+        scene.places.push(Place {
+            position: landmark.position.map(Into::into),
+            region,
+            ..Place::named(text.clone())
+        });
         unit.symbols.places.declare(&Name { text, span }, index);
     }
 }
@@ -287,18 +337,30 @@ impl FloorPlan {
     pub fn add_streets(&mut self, unit: &mut Unit) {
         let Some(plan) = &mut unit.program.scene.streets else { return };
         if self.is_level {
-            let error = Diagnostic::error("misplaced", plan.span, "streets are level, so they cannot go with a mesh or a ramp");
-            return unit.reporter.report(error.help("give the scene's own floors a `HEIGHT`, and join them by STAIRS"));
+            let error = Diagnostic::error(
+                "misplaced",
+                plan.span,
+                "streets are level, so they cannot go with a mesh or a ramp",
+            );
+            return unit
+                .reporter
+                .report(error.help("give the scene's own floors a `HEIGHT`, and join them by STAIRS"));
         }
         let floor = &mut self.floors[0];
         if floor.walkable.is_empty() {
             floor.span = plan.span;
         }
-        plan.own_ground = floor.walkable.iter().map(|it| crowdc_streets::oriented(&it.outline, &it.holes)).collect();
-        let polygon = |rings: &crowdc_streets::Polygon| Polygon { outline: rings[0].clone(), holes: rings[1..].to_vec() };
+        plan.own_ground =
+            floor.walkable.iter().map(|it| crowdc_streets::oriented(&it.outline, &it.holes)).collect();
+        let polygon = |rings: &crowdc_streets::Polygon| Polygon {
+            outline: rings[0].clone(),
+            holes: rings[1..].to_vec(),
+        };
         let ground = &plan.streets.ground;
         floor.walkable.extend(ground.pavements.iter().chain(&ground.roadway).map(polygon));
-        floor.low_obstacles.extend((floor.obstacles.len()..).take(ground.roadway.len()).map(|index| (index, 0.0)));
+        floor
+            .low_obstacles
+            .extend((floor.obstacles.len()..).take(ground.roadway.len()).map(|index| (index, 0.0)));
         floor.obstacles.extend(ground.roadway.iter().map(polygon));
     }
 }

@@ -6,7 +6,8 @@ use crate::token::Token;
 use crate::vic::keywords::{BEHAVIOURS, GOALS, TAKE_OPERAND, VEHICLES};
 use crate::vic::lookahead::{is_named, is_spelt, names_place};
 
-pub const STREET_HEADINGS: [&str; 9] = ["STREETS", "KEEP", "ROAD", "RAILS", "TRAFFIC", "SIGNALS", "ZEBRA", "GIVE_WAY", "ROUNDABOUT"];
+pub const STREET_HEADINGS: [&str; 9] =
+    ["STREETS", "KEEP", "ROAD", "RAILS", "TRAFFIC", "SIGNALS", "ZEBRA", "GIVE_WAY", "ROUNDABOUT"];
 
 pub fn mark(tokens: &mut [Token], file: Input) {
     let mut open_loops = 0;
@@ -32,20 +33,36 @@ pub fn mark(tokens: &mut [Token], file: Input) {
 
 fn street_heading(input: Input, at: usize) -> Option<&'static str> {
     let heading = STREET_HEADINGS.into_iter().find(|word| is_spelt(input, at, &[word]))?;
-    let spelt = |ahead: usize, words: &[&str]| input.is_word(at + ahead) && is_spelt(input, at + ahead, words);
+    let spelt =
+        |ahead: usize, words: &[&str]| input.is_word(at + ahead) && is_spelt(input, at + ahead, words);
     let is_point = |ahead: usize| input.kind(at + ahead) == Some(OpenParen);
     // On a line of its own it may lack a word, which the grammar reports.
     let is_alone = input.starts_line(at) && !input.starts_line(at + 1) && !names_place(input, at);
     let is_named = input.kind(at + 1) == Some(Word) && !names_place(input, at + 1);
     let goes_on = match heading {
-        "STREETS" => spelt(1, &["FILE"]) && input.kind(at + 2) == Some(String) || spelt(1, &["GRID"]) && !names_place(input, at + 1) || is_alone && input.kind(at + 1) == Some(String),
+        "STREETS" => {
+            spelt(1, &["FILE"]) && input.kind(at + 2) == Some(String)
+                || spelt(1, &["GRID"]) && !names_place(input, at + 1)
+                || is_alone && input.kind(at + 1) == Some(String)
+        }
         "KEEP" => spelt(1, &["LEFT", "RIGHT"]) && !names_place(input, at + 1),
-        "ROAD" | "RAILS" => input.is_word(at + 1) && spelt(2, &["ALONG"]) || is_alone && is_named && is_point(2),
-        "TRAFFIC" => input.is_word(at + 1) && spelt(2, &["OF"]) && spelt(3, VEHICLES) || is_named && spelt(2, &["OF", "SIZE", "RATE", "IN", "AT", "RUNS", "SERVES"]) && is_alone,
-        _ => spelt(1, &["AT"]) && is_point(2) || is_alone && is_point(1) && input.kind_before(at).is_none_or(|it| !it.is_one_of(TAKE_OPERAND)),
+        "ROAD" | "RAILS" => {
+            input.is_word(at + 1) && spelt(2, &["ALONG"]) || is_alone && is_named && is_point(2)
+        }
+        "TRAFFIC" => {
+            input.is_word(at + 1) && spelt(2, &["OF"]) && spelt(3, VEHICLES)
+                || is_named && spelt(2, &["OF", "SIZE", "RATE", "IN", "AT", "RUNS", "SERVES"]) && is_alone
+        }
+        _ => {
+            spelt(1, &["AT"]) && is_point(2)
+                || is_alone
+                    && is_point(1)
+                    && input.kind_before(at).is_none_or(|it| !it.is_one_of(TAKE_OPERAND))
+        }
     };
     let follows_height = !input.starts_line(at) && is_spelt(input, at - 1, &["HEIGHT", "INTERACTS"]);
-    let is_declared = matches!(input.kind_before(at), Some(Keyword("TABLE" | "CHARACTER" | "GROUP" | "TRAFFIC")));
+    let is_declared =
+        matches!(input.kind_before(at), Some(Keyword("TABLE" | "CHARACTER" | "GROUP" | "TRAFFIC")));
     (goes_on && !is_operand(input, at) && !follows_height && !is_declared).then_some(heading)
 }
 

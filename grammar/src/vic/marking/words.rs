@@ -29,8 +29,10 @@ impl Marker<'_> {
 
     /// Whether the word is a local keyword that begins a clause of the present item.
     fn is_local_keyword(&self, at: usize) -> bool {
-        let is_a_flag = self.context == Context::Road && is_spelt(self.input, at, &["ONE_WAY", "CYCLE_LANES"]);
-        let names_place = !is_a_flag && self.input.is_one_of(at + 1, &["TAG", "TYPE", "LINE", "ACTION"])
+        let is_a_flag =
+            self.context == Context::Road && is_spelt(self.input, at, &["ONE_WAY", "CYCLE_LANES"]);
+        let names_place = !is_a_flag
+            && self.input.is_one_of(at + 1, &["TAG", "TYPE", "LINE", "ACTION"])
             && self.input.kind(at + 2) != Some(Assign)
             || self.input.is_one_of(at + 1, &["POSITION", "ORIENTATION", "REGION", "ASSOCIATED_REGION"])
                 && names_place(self.input, at);

@@ -71,6 +71,21 @@ impl Outline<'_> {
                 )
             }
             Item::Character(character) => self.character(character),
+            Item::Streets(Streets { source: StreetSource::File(file), .. }) => {
+                format!("streets {}", file.path)
+            }
+            Item::Streets(Streets { source: StreetSource::Grid { blocks, spacing }, layout, .. }) => {
+                let [across, up, spacing] = [blocks[0], blocks[1], *spacing].map(|id| self.value(id));
+                format!("grid {across} by {up} of {spacing}{}", self.road_layout(layout))
+            }
+            Item::Road(Road { name, is_rails, points, layout, tags }) => {
+                let (kind, tags) = (if *is_rails { "rails" } else { "road" }, part("tags", names(tags)));
+                format!("{kind} {} {}{}{tags}", name.text, self.points(points), self.road_layout(layout))
+            }
+            Item::Keep { is_left, .. } => format!("keep {}", if *is_left { "left" } else { "right" }),
+            Item::Controls { control, points, radius } => {
+                format!("{control:?} {}{}", self.points(points), self.option("radius", *radius))
+            }
             Item::Stairs(stairs) => self.stairs(stairs),
             Item::Object(object) => self.object(object),
             Item::Scenario(machine) => format!("scenario {}", call(&self.0.expressions, machine)),
@@ -108,6 +123,25 @@ impl Outline<'_> {
             ]
             .concat(),
         }
+    }
+
+    fn road_layout(&self, it: &RoadLayout) -> String {
+        let values = [
+            ("lanes", it.lanes),
+            ("limit", it.limit),
+            ("pavement", it.pavement),
+            ("priority", it.priority),
+            ("layer", it.layer),
+        ];
+        let flags = [
+            (" cycle lanes", it.has_cycle_lanes),
+            (" one way", it.is_one_way),
+            (" no signals", it.has_no_signals),
+        ];
+        let flags: String = flags.iter().filter(|flag| flag.1).map(|flag| flag.0).collect();
+        join(&values, "", |&(label, value)| self.option(label, value))
+            + &flags
+            + &part("only", names(&it.only))
     }
 
     fn character(&self, it: &Character) -> String {

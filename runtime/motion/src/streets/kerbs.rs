@@ -60,7 +60,8 @@ impl Filter {
         let extent = if all.is_empty() { DVec2::ZERO } else { all.size() };
         let per_metre = 1.0 / (extent.element_product() / MOST_CELLS).sqrt().max(FINE_CELL);
         let size = (extent * per_metre).to_array().map(|cells| cells as usize + 1);
-        let mut filter = Filter { corner: all.min, per_metre, size, bits: vec![0; (size[0] * size[1]).div_ceil(64)] };
+        let mut filter =
+            Filter { corner: all.min, per_metre, size, bits: vec![0; (size[0] * size[1]).div_ceil(64)] };
         for bounds in boxes() {
             let [least, most] = [bounds.min, bounds.max].map(|it| ((it - all.min) * per_metre).as_uvec2());
             for (x, y) in (least.y..=most.y).flat_map(|y| (least.x..=most.x).map(move |x| (x, y))) {
@@ -101,7 +102,13 @@ impl Kerbs {
             }
         }
         let is_open = vec![false; network.crossings.len()];
-        Kerbs { network: network.clone(), cells, filter: Filter::new(network), is_open, asks: Mutex::default() }
+        Kerbs {
+            network: network.clone(),
+            cells,
+            filter: Filter::new(network),
+            is_open,
+            asks: Mutex::default(),
+        }
     }
 
     fn near(&self, floor: u16, point: DVec2) -> impl Iterator<Item = (u32, &[DVec2; 4])> {
@@ -137,16 +144,23 @@ impl Kerbs {
             let inside = |depth: f64| {
                 edges(corners).fold(Span::WHOLE, |span, side| {
                     let inward = side.left_normal();
-                    span.keep(inward.dot(path.from - side.from) - depth, inward.dot(path.to - side.from) - depth)
+                    span.keep(
+                        inward.dot(path.from - side.from) - depth,
+                        inward.dot(path.to - side.from) - depth,
+                    )
                 })
             };
             let span = inside(0.0);
-            let enters = !span.is_empty() && span.start > 0.0 && (span.end == 1.0 || !inside(GRAZING).is_empty());
+            let enters =
+                !span.is_empty() && span.start > 0.0 && (span.end == 1.0 || !inside(GRAZING).is_empty());
             if enters {
                 return Some((index, span.start * path.along().length()));
             }
             // The wall may keep it from an aim that lies just short of the crossing.
-            let is_barred = || (1e-9..HALTING).contains(&distance_to(corners, path.from)) && distance_to(corners, path.to) < walker.radius() + 0.2;
+            let is_barred = || {
+                (1e-9..HALTING).contains(&distance_to(corners, path.from))
+                    && distance_to(corners, path.to) < walker.radius() + 0.2
+            };
             (walker.is_held_up() && !walker.stops_at_aim && is_barred()).then_some((index, 0.0))
         });
         entered.min_by(|a, b| a.1.total_cmp(&b.1))
@@ -156,7 +170,9 @@ impl Kerbs {
     #[inline(never)]
     pub fn approach(&self, crowd: &Crowd, walker: &mut Walker) {
         walker.slack = walker.slack.min(LONGEST_LEG as f32);
-        let Some((crossing, metres)) = self.ahead(walker, Segment::new(walker.position, walker.aim)) else { return };
+        let Some((crossing, metres)) = self.ahead(walker, Segment::new(walker.position, walker.aim)) else {
+            return;
+        };
         if metres > ASKING {
             walker.slack = walker.slack.min((metres - ASKING + 0.5) as f32);
             return;

@@ -69,7 +69,9 @@ fn hash_of(value: impl Hash) -> u64 {
 impl Timetable {
     /// Of the lanes by each stop, it takes those that make the quickest run with the stops at the kerb.
     pub fn plan(line: &Line, index: u32, traffic: &Traffic, goals: &Goals) -> Result<Timetable, PlanError> {
-        let fail = |stop: usize, why: &str| PlanError::at(goals.point_of(line.stops[stop].0), why).about(Subject::Line(index));
+        let fail = |stop: usize, why: &str| {
+            PlanError::at(goals.point_of(line.stops[stop].0), why).about(Subject::Line(index))
+        };
         let choices: Vec<Vec<Halt>> = (line.stops.iter())
             .map(|&(place, _)| Goal::at_point(traffic.network(), line.kind, goals.point_of(place)).halts)
             .map(|halts| halts.into_iter().map(|halt| Halt { arrival: Arrival::Stop, ..halt }).collect())
@@ -80,20 +82,29 @@ impl Timetable {
         let penalty = |halt: &Halt| if halt.is_second_best { WRONG_SIDE } else { 0.0 };
         let time = |from: &Halt, to: &Halt| traffic.time_between(line.kind, from, to);
         // The quickest runs so far: their cost, and their halts with the seconds to each.
-        let mut runs: Vec<(f64, Vec<(Halt, f64)>)> = choices[0].iter().map(|halt| (penalty(halt), vec![(*halt, 0.0)])).collect();
+        let mut runs: Vec<(f64, Vec<(Halt, f64)>)> =
+            choices[0].iter().map(|halt| (penalty(halt), vec![(*halt, 0.0)])).collect();
         for at in (1..line.stops.len()).chain(line.headway.is_none().then_some(0)) {
             let mut longer = Vec::new();
-            for (first, halt) in choices[0].iter().flat_map(|first| choices[at].iter().map(move |halt| (first, halt))) {
+            for (first, halt) in
+                choices[0].iter().flat_map(|first| choices[at].iter().map(move |halt| (first, halt)))
+            {
                 let fitting = runs.iter().filter(|run| run.1[0].0 == *first && (at > 0 || halt == first));
                 let costs = fitting.filter_map(|(cost, run)| {
                     let seconds = time(&run[run.len() - 1].0, halt)?;
                     Some((cost + seconds + penalty(halt), run, seconds))
                 });
                 let best = costs.min_by(|a, b| a.0.total_cmp(&b.0));
-                longer.extend(best.map(|(cost, run, seconds)| (cost, [&run[..], &[(*halt, seconds)]].concat())));
+                longer.extend(
+                    best.map(|(cost, run, seconds)| (cost, [&run[..], &[(*halt, seconds)]].concat())),
+                );
             }
             if longer.is_empty() {
-                let why = if at == 0 { "with no RATE it goes round, but no way leads back to the first stop" } else { "no way leads from the stop before to that" };
+                let why = if at == 0 {
+                    "with no RATE it goes round, but no way leads back to the first stop"
+                } else {
+                    "no way leads from the stop before to that"
+                };
                 return Err(fail(at, why));
             }
             runs = longer;
@@ -105,8 +116,10 @@ impl Timetable {
             let usual = stops.last().map_or(0.0, |before| before.departure + allowed(seconds)) + DWELL;
             stops.push(Stop { place, halt, departure: given.unwrap_or(usual) });
         }
-        let round = run.get(stops.len()).map(|&(_, seconds)| stops[stops.len() - 1].departure + allowed(seconds));
-        let points: Vec<_> = stops.iter().map(|stop| goals.point_of(stop.place).to_array().map(f64::to_bits)).collect();
+        let round =
+            run.get(stops.len()).map(|&(_, seconds)| stops[stops.len() - 1].departure + allowed(seconds));
+        let points: Vec<_> =
+            stops.iter().map(|stop| goals.point_of(stop.place).to_array().map(f64::to_bits)).collect();
         Ok(Timetable {
             identity: Identity { name: hash_of(line.name.to_lowercase()), stops: hash_of(points) },
             headway: line.headway.or(round.map(|round| round / line.fleet.max(1) as f64)).unwrap_or(0.0),

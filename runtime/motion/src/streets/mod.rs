@@ -17,8 +17,8 @@ use crowdc_traffic::{Network, Traffic};
 use serde::{Deserialize, Serialize};
 
 use goals::Goals;
-pub use lines::{Line, Service};
 use lines::Timetable;
+pub use lines::{Line, Service};
 use passengers::Passengers;
 pub use passengers::Travel;
 pub use vehicles::Start;
@@ -81,11 +81,15 @@ impl Streets {
     pub fn new(streets: &StreetLayout, layout: &Layout) -> Result<(Streets, Vec<Ride>), PlanError> {
         let traffic = Traffic::new(streets.network.clone());
         let goals = Goals::new(layout, &streets.destinations);
-        let timetables = (0..).zip(&streets.lines).map(|(index, line)| Timetable::plan(line, index, &traffic, &goals));
+        let timetables =
+            (0..).zip(&streets.lines).map(|(index, line)| Timetable::plan(line, index, &traffic, &goals));
         let timetables: Vec<_> = timetables.collect::<Result<_, _>>()?;
         let (rides, offered) = (0..).zip(&timetables).flat_map(|(line, it)| it.rides(line, &goals)).unzip();
         let state = State { lines: timetables.iter().map(|it| it.identity).collect(), ..State::default() };
-        Ok((Streets { traffic, state, goals, timetables, first_ride: layout.passages.len() as u32, rides }, offered))
+        Ok((
+            Streets { traffic, state, goals, timetables, first_ride: layout.passages.len() as u32, rides },
+            offered,
+        ))
     }
 
     pub fn save(&self) -> Saved {

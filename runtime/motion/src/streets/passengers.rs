@@ -59,20 +59,27 @@ enum Stage {
 pub enum Travel {
     AtKerb,
     /// An index into the layout's lines.
-    AtStop { line: u32 },
-    Riding { vehicle: Slot, to: Option<PlaceId> },
+    AtStop {
+        line: u32,
+    },
+    Riding {
+        vehicle: Slot,
+        to: Option<PlaceId>,
+    },
 }
 
 /// A rider's door and seat, and the height of the road there.
 fn places_in(vehicle: &Vehicle, streets: &Streets, seat: u32, toward: DVec2) -> (DVec2, DVec2, f64) {
     let (count, length) = (vehicle.measures.sections(), vehicle.section_length());
-    let pose = vehicle.sections(streets.traffic.network()).nth((seat % count) as usize).unwrap_or(vehicle.pose);
+    let pose =
+        vehicle.sections(streets.traffic.network()).nth((seat % count) as usize).unwrap_or(vehicle.pose);
     let rows = vehicle.measures.capacity.div_ceil(4 * count).max(1);
     let (row, file) = (seat / count / 4 % rows, seat / count % 4);
     let along = ((f64::from(row) + 0.5) / f64::from(rows) - 0.5) * (length - 1.2);
     let across = (f64::from(file) - 1.5) * (vehicle.measures.width - 0.7) / 3.0;
     let side = pose.heading.perp() * pose.heading.perp_dot(toward - pose.centre).signum();
-    let door = pose.centre + pose.heading * along.signum() * length / 4.0 + side * vehicle.measures.width / 2.0;
+    let door =
+        pose.centre + pose.heading * along.signum() * length / 4.0 + side * vehicle.measures.width / 2.0;
     (door, pose.centre + pose.heading * along + pose.heading.perp() * across, pose.height.into())
 }
 
@@ -98,7 +105,8 @@ impl Motion {
         let lane = &streets.traffic.network().track(halt.lane).line;
         let along = lane.direction(halt.station);
         let reach = (1.0 + 0.25 * waiting.len() as f64).min(8.0);
-        let spot = ride.from.position + along * reach * (f64::from(walker.id_hash()) / f64::from(u32::MAX) * 2.0 - 1.0);
+        let spot = ride.from.position
+            + along * reach * (f64::from(walker.id_hash()) / f64::from(u32::MAX) * 2.0 - 1.0);
         let (from, radius) = (walker.location(), walker.radius());
         if self.is_clear(from, spot, radius) && self.crossing_at(0, spot, 1.0).is_none() {
             step_to(self.crowd.walker_mut(slot), spot, -along);
@@ -117,13 +125,22 @@ impl Motion {
         let mut weary = Vec::new();
         streets.state.passengers.waiting.retain(|&(line, _), waiting| {
             let longest = PATIENCE[0] * streets.timetables[line as usize].headway + PATIENCE[1];
-            waiting.retain(|(waiter, link)| waiter.is_there(&self.crowd, &self.routes) && self.routes.trips.of(waiter.slot).link == Some(*link));
-            weary.extend(waiting.extract_if(.., |(waiter, _)| streets.traffic.now() - waiter.since > longest).map(|it| (it.0, line)));
+            waiting.retain(|(waiter, link)| {
+                waiter.is_there(&self.crowd, &self.routes)
+                    && self.routes.trips.of(waiter.slot).link == Some(*link)
+            });
+            weary.extend(
+                waiting
+                    .extract_if(.., |(waiter, _)| streets.traffic.now() - waiter.since > longest)
+                    .map(|it| (it.0, line)),
+            );
             !waiting.is_empty()
         });
         for (waiter, line) in weary {
-            let rides = (streets.first_ride..).zip(&streets.rides).filter(|it| it.1[0] == line).map(|it| it.0);
-            let mut refused: Vec<_> = self.routes.trips.refusals(waiter.slot).iter().copied().chain(rides).collect();
+            let rides =
+                (streets.first_ride..).zip(&streets.rides).filter(|it| it.1[0] == line).map(|it| it.0);
+            let mut refused: Vec<_> =
+                self.routes.trips.refusals(waiter.slot).iter().copied().chain(rides).collect();
             refused.sort_unstable();
             refused.dedup();
             self.routes.trips.set_refusals(waiter.slot, refused);
@@ -142,19 +159,24 @@ impl Motion {
         let mut seats: Vec<_> = riders.iter().filter(|it| it.vehicle == id).map(|it| it.seat).collect();
         let waiting = waiting.entry((service.line, service.next)).or_default();
         waiting.retain(|it| it.0.is_there(&self.crowd, &self.routes));
-        if let Some(rider) = riders.iter_mut().find(|it| it.vehicle == id && it.stage == Stage::Seated && it.to == service.next) {
+        if let Some(rider) = riders
+            .iter_mut()
+            .find(|it| it.vehicle == id && it.stage == Stage::Seated && it.to == service.next)
+        {
             rider.stage = Stage::FromSeat;
         } else if seats.len() < vehicle.measures.capacity as usize && !waiting.is_empty() {
             let (Waiter { slot, id: person, .. }, link) = waiting.remove(0);
             seats.sort_unstable();
-            let seat = (0..).zip(&seats).find(|(free, taken)| free != *taken).map_or(seats.len() as u32, |it| it.0);
+            let seat =
+                (0..).zip(&seats).find(|(free, taken)| free != *taken).map_or(seats.len() as u32, |it| it.0);
             let to = streets.rides[(link - streets.first_ride) as usize][2];
             riders.push(Rider { slot, id: person, vehicle: id, to, seat, stage: Stage::ToDoor });
             self.set_carried(slot, true);
         } else {
             return;
         }
-        let doors = f64::from(vehicle.measures.sections()) * if vehicle.section_length() > 9.0 { 2.0 } else { 1.0 };
+        let doors =
+            f64::from(vehicle.measures.sections()) * if vehicle.section_length() > 9.0 { 2.0 } else { 1.0 };
         service.free_at = now.max(service.free_at + self.dt) - self.dt + SECONDS_EACH / doors;
         streets.state.drivers[id.0 as usize].service = Some(service);
         if service.free_at <= now {
@@ -165,7 +187,9 @@ impl Motion {
     pub(super) fn move_riders(&mut self, streets: &mut Streets) {
         let mut riders = std::mem::take(&mut streets.state.passengers.riders);
         riders.retain_mut(|rider| {
-            let is_there = |walker: &&crowdc_locomotion::Walker| walker.id == rider.id && walker.flags.has(Flags::CARRIED);
+            let is_there = |walker: &&crowdc_locomotion::Walker| {
+                walker.id == rider.id && walker.flags.has(Flags::CARRIED)
+            };
             self.crowd.living(rider.slot).filter(is_there).is_some() && self.move_rider(streets, rider)
         });
         streets.state.passengers.riders = riders;
@@ -184,7 +208,9 @@ impl Motion {
             Stage::ToSeat | Stage::Seated => (seat, true),
             Stage::FromDoor(spot) => (spot, false),
         };
-        let is_put = rider.stage == Stage::Seated || vehicle.speed > 0.0 || !is_inside && position.distance(goal) > LONGEST_STEP + vehicle.measures.length / 2.0;
+        let is_put = rider.stage == Stage::Seated
+            || vehicle.speed > 0.0
+            || !is_inside && position.distance(goal) > LONGEST_STEP + vehicle.measures.length / 2.0;
         let next = if is_put { goal } else { position.move_towards(goal, BOARDING_SPEED * self.dt) };
         self.carry(rider.slot, Location::new(0, next), if is_inside { height + FLOOR } else { 0.0 });
         let facing = if rider.stage == Stage::Seated { vehicle.pose.heading } else { goal - position };
@@ -195,7 +221,8 @@ impl Motion {
                 Stage::ToSeat | Stage::Seated => Stage::Seated,
                 Stage::FromSeat => {
                     let beside = stop + vehicle.pose.heading * vehicle.pose.heading.dot(door - stop);
-                    let wanted = if self.is_clear(Location::new(0, stop), beside, radius) { beside } else { stop };
+                    let wanted =
+                        if self.is_clear(Location::new(0, stop), beside, radius) { beside } else { stop };
                     Stage::FromDoor(self.free_spot_near(Location::new(0, wanted), radius).unwrap_or(stop))
                 }
                 Stage::FromDoor(_) => {
@@ -235,7 +262,9 @@ impl Motion {
 
     #[inline]
     pub fn is_passenger(&self, slot: Slot) -> bool {
-        self.streets.is_some() && self.crowd.walker(slot).flags.has(Flags::CARRIED) && self.travel_of(slot).is_some()
+        self.streets.is_some()
+            && self.crowd.walker(slot).flags.has(Flags::CARRIED)
+            && self.travel_of(slot).is_some()
     }
 
     /// What a body waits for or rides in. It looks through all who do, if this body is one of them.
@@ -246,10 +275,18 @@ impl Motion {
             let stop = waiting.iter().find(|(_, all)| all.iter().any(|it| it.0.slot == slot));
             return Some(stop.map_or(Travel::AtKerb, |(&(line, _), _)| Travel::AtStop { line }));
         }
-        let rider = self.crowd.walker(slot).flags.has(Flags::CARRIED).then(|| riders.iter().find(|it| it.slot == slot))??;
+        let rider = self
+            .crowd
+            .walker(slot)
+            .flags
+            .has(Flags::CARRIED)
+            .then(|| riders.iter().find(|it| it.slot == slot))??;
         let service = streets.state.drivers[rider.vehicle.0 as usize].service;
         let to = service.and_then(|it| streets.timetables[it.line as usize].stops.get(rider.to as usize));
-        Some(Travel::Riding { vehicle: Slot(streets.traffic.vehicle(rider.vehicle).owner), to: to.map(|stop| stop.place) })
+        Some(Travel::Riding {
+            vehicle: Slot(streets.traffic.vehicle(rider.vehicle).owner),
+            to: to.map(|stop| stop.place),
+        })
     }
 }
 
@@ -273,7 +310,9 @@ impl Streets {
     fn is_at_stop(&self, id: VehicleId, service: &Service) -> bool {
         let vehicle = self.traffic.vehicle(id);
         let stop = self.timetables[service.line as usize].stops.get(service.next as usize);
-        let is_near = |stop: &super::lines::Stop| self.goals.point_of(stop.place).distance(vehicle.pose.centre) < AT_THE_STOP;
+        let is_near = |stop: &super::lines::Stop| {
+            self.goals.point_of(stop.place).distance(vehicle.pose.centre) < AT_THE_STOP
+        };
         service.doors_are_open && vehicle.speed == 0.0 && stop.is_some_and(is_near)
     }
 
@@ -285,6 +324,8 @@ impl Streets {
         let has_room = own.clone().count() < self.traffic.vehicle(id).measures.capacity as usize;
         let is_open = self.is_at_stop(id, &service);
         own.any(|it| !matches!(it.stage, Stage::Seated | Stage::ToSeat) || is_open && it.to == service.next)
-            || is_open && has_room && waiting.get(&(service.line, service.next)).is_some_and(|it| !it.is_empty())
+            || is_open
+                && has_room
+                && waiting.get(&(service.line, service.next)).is_some_and(|it| !it.is_empty())
     }
 }

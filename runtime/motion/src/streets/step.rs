@@ -78,7 +78,10 @@ impl Motion {
             let (bounds, mut is_occupied) = (Bounds::of(corners).grown(ON_IT), false);
             self.crowd.visit(0, bounds, |walker| {
                 let is_absent = walker.flags.has(Flags::GHOST) || walker.flags.has(Flags::CARRIED);
-                is_occupied = is_occupied || bounds.contains(walker.position) && !is_absent && distance_to(corners, walker.position) < ON_IT;
+                is_occupied = is_occupied
+                    || bounds.contains(walker.position)
+                        && !is_absent
+                        && distance_to(corners, walker.position) < ON_IT;
             });
             is_occupied
         });
@@ -93,7 +96,8 @@ impl Motion {
     }
 
     fn mirror_vehicles(&mut self, streets: &Streets) {
-        let chunks = self.crowd.outsiders_mut().chunks_mut(CHUNK).zip(streets.traffic.state().all().chunks(CHUNK));
+        let chunks =
+            self.crowd.outsiders_mut().chunks_mut(CHUNK).zip(streets.traffic.state().all().chunks(CHUNK));
         crowdc_jobs::for_each(chunks, |_, (walkers, vehicles)| {
             for (walker, vehicle) in walkers.iter_mut().zip(vehicles) {
                 walker.position = vehicle.pose.centre;
@@ -113,7 +117,8 @@ impl Motion {
             return;
         };
         let lines: Vec<_> = streets.timetables.iter().map(|it| it.identity).collect();
-        let Saved { traffic, mut state } = saved.unwrap_or_else(|| Saved { traffic: <_>::default(), state: <_>::default() });
+        let Saved { traffic, mut state } =
+            saved.unwrap_or_else(|| Saved { traffic: <_>::default(), state: <_>::default() });
         let is_same_network = streets.traffic.load(traffic);
         if !is_same_network {
             state.waiters.release(&mut self.crowd, &mut self.routes, |_| true);
@@ -125,7 +130,11 @@ impl Motion {
                     let identity = state.lines.get(old.line as usize)?;
                     let line = lines.iter().position(|it| it.name == identity.name)? as u32;
                     let anew = || streets.timetables[line as usize].begin(line, 0, streets.traffic.now());
-                    Some(if lines[line as usize] == *identity { super::Service { line, ..old } } else { anew() })
+                    Some(if lines[line as usize] == *identity {
+                        super::Service { line, ..old }
+                    } else {
+                        anew()
+                    })
                 });
             }
             state.lines = lines;

@@ -33,7 +33,12 @@ pub enum Start {
 }
 
 impl Streets {
-    fn goal_of(&self, id: VehicleId, target: Target, position_of: impl Fn(Slot) -> Option<DVec2>) -> Option<Arc<Goal>> {
+    fn goal_of(
+        &self,
+        id: VehicleId,
+        target: Target,
+        position_of: impl Fn(Slot) -> Option<DVec2>,
+    ) -> Option<Arc<Goal>> {
         let (network, kind) = (self.traffic.network(), self.traffic.vehicle(id).measures.kind);
         let service = self.state.drivers[id.0 as usize].service;
         let stop = service.and_then(|it| self.timetables[it.line as usize].stops.get(it.next as usize));
@@ -43,7 +48,9 @@ impl Streets {
                 None => self.goals.of_place(network, kind, place).clone(),
             },
             Target::AnyOf(set) => self.goals.of_set(network, kind, set).clone(),
-            Target::Point(point) | Target::Spot(point) => Arc::new(Goal::at_point(network, kind, point.position)),
+            Target::Point(point) | Target::Spot(point) => {
+                Arc::new(Goal::at_point(network, kind, point.position))
+            }
             Target::Body(other) => Arc::new(Goal::at_point(network, kind, position_of(other)?)),
         })
     }
@@ -75,6 +82,10 @@ impl Motion {
         self.driven(slot).map(|(streets, id)| streets.traffic.vehicle(id))
     }
 
+    pub fn vehicle_count(&self) -> usize {
+        self.traffic().map_or(0, Traffic::count)
+    }
+
     /// In no particular order.
     pub fn vehicle_slots(&self) -> impl Iterator<Item = Slot> {
         self.crowd.outsiders().map(|walker| walker.slot)
@@ -86,11 +97,15 @@ impl Motion {
         let unless_empty = |origin: Origin| Some(origin).filter(|it| !it.is_empty());
         match start {
             Start::Anywhere => Origin::anywhere(network, measures),
-            Start::Entries => unless_empty(Origin::entries(network, measures, |_| true)).unwrap_or_else(|| Origin::anywhere(network, measures)),
+            Start::Entries => unless_empty(Origin::entries(network, measures, |_| true))
+                .unwrap_or_else(|| Origin::anywhere(network, measures)),
             Start::Place(place, spreads) => {
                 let ring = streets.goals.place(place).and_then(|it| it.region.as_deref());
-                let entries = ring.filter(|_| !spreads).map(|_| Origin::entries(network, measures, |it| streets.goals.contains(place, it)));
-                let inside = || ring.map(|ring| Origin::in_region(network, measures, ring)).and_then(unless_empty);
+                let entries = ring
+                    .filter(|_| !spreads)
+                    .map(|_| Origin::entries(network, measures, |it| streets.goals.contains(place, it)));
+                let inside =
+                    || ring.map(|ring| Origin::in_region(network, measures, ring)).and_then(unless_empty);
                 let near = || Origin::at_point(network, measures, streets.goals.point_of(place), spreads);
                 entries.and_then(unless_empty).or_else(inside).unwrap_or_else(near)
             }
@@ -104,17 +119,27 @@ impl Motion {
     }
 
     /// The spot must have been found since the last change. A vehicle of a line has that, and its turn in the fleet.
-    pub fn add_vehicle(&mut self, id: u64, measures: Measures, manner: Manner, spot: Spot, line: Option<(u32, u64)>) -> Slot {
+    pub fn add_vehicle(
+        &mut self,
+        id: u64,
+        measures: Measures,
+        manner: Manner,
+        spot: Spot,
+        line: Option<(u32, u64)>,
+    ) -> Slot {
         let streets = self.streets.as_deref_mut().expect("a spot is on a street");
         let slot = self.crowd.next_slot();
         let vehicle = streets.traffic.add(slot.0, measures, manner, spot);
-        let service = line.map(|(line, turn)| streets.timetables[line as usize].begin(line, turn, streets.traffic.now()));
+        let service = line
+            .map(|(line, turn)| streets.timetables[line as usize].begin(line, turn, streets.traffic.now()));
         let drivers = &mut streets.state.drivers;
         drivers.resize(drivers.len().max(vehicle.0 as usize + 1), Driver::default());
         drivers[vehicle.0 as usize] = Driver { service, drives_off: false };
         let Vehicle { pose, speed, .. } = *streets.traffic.vehicle(vehicle);
         let radius = (measures.width / 2.0).min(MAX_RADIUS);
-        let walker = self.crowd.add_outsider(vehicle.0, Body { id, position: pose.centre, radius, speed: manner.top_speed });
+        let walker = self
+            .crowd
+            .add_outsider(vehicle.0, Body { id, position: pose.centre, radius, speed: manner.top_speed });
         walker.set_heading(pose.heading.as_vec2());
         walker.velocity = (pose.heading * speed).as_vec2();
         self.routes.insert(slot, RouteState::standing(radius, manner.top_speed));
@@ -134,16 +159,23 @@ impl Motion {
     fn goal_for(&self, slot: Slot, order: Order) -> Option<Arc<Goal>> {
         let (streets, id) = self.driven(slot)?;
         match order {
-            Order::GoTo(target) => streets.goal_of(id, target, |other| Some(self.crowd.living(other)?.position)).or_else(|| Some(Arc::default())),
-            _ if streets.state.drivers[id.0 as usize].drives_off => {
-                Some(streets.goals.off_the_map(streets.traffic.network(), streets.traffic.vehicle(id).measures.kind).clone())
-            }
+            Order::GoTo(target) => streets
+                .goal_of(id, target, |other| Some(self.crowd.living(other)?.position))
+                .or_else(|| Some(Arc::default())),
+            _ if streets.state.drivers[id.0 as usize].drives_off => Some(
+                streets
+                    .goals
+                    .off_the_map(streets.traffic.network(), streets.traffic.vehicle(id).measures.kind)
+                    .clone(),
+            ),
             Order::Stand | Order::Steer(_) => None,
         }
     }
 
     pub(super) fn has_goal_of(&self, slot: Slot, order: Order) -> bool {
-        self.vehicle(slot).is_some_and(|it| it.goal() == self.goal_for(slot, order).as_deref() || it.is_leaving() && order == Order::Stand)
+        self.vehicle(slot).is_some_and(|it| {
+            it.goal() == self.goal_for(slot, order).as_deref() || it.is_leaving() && order == Order::Stand
+        })
     }
 
     pub(super) fn give_goal(&mut self, slot: Slot, order: Order) {
@@ -191,7 +223,8 @@ impl Motion {
     pub(crate) fn vehicle_is_at(&self, slot: Slot, target: Target) -> bool {
         let Some((streets, id)) = self.driven(slot) else { return false };
         let is_inside = |&place: &PlaceId| streets.goals.contains(place, self.position(slot));
-        let has_stopped = || self.goal_for(slot, Order::GoTo(target)).is_some_and(|goal| streets.traffic.is_at(id, &goal));
+        let has_stopped =
+            || self.goal_for(slot, Order::GoTo(target)).is_some_and(|goal| streets.traffic.is_at(id, &goal));
         let is_its_stop = |place| self.next_stop(slot).is_some_and(|it| it.0 == place);
         match target {
             Target::Place(place) => !is_its_stop(place) && is_inside(&place) || has_stopped(),
@@ -208,27 +241,40 @@ impl Motion {
     /// The seconds and the metres of the route that a vehicle would take now.
     pub fn drive_to(&self, slot: Slot, target: Target) -> Option<[f64; 2]> {
         let (streets, id) = self.driven(slot)?;
-        if self.vehicle_is_at(slot, target) { Some([0.0; 2]) } else { streets.traffic.estimate(id, &*self.goal_for(slot, Order::GoTo(target))?) }
+        if self.vehicle_is_at(slot, target) {
+            Some([0.0; 2])
+        } else {
+            streets.traffic.estimate(id, &*self.goal_for(slot, Order::GoTo(target))?)
+        }
     }
 
     /// The place of a set that a vehicle's route ends at, or has ended at, or else the nearest.
     pub(crate) fn vehicles_place_among(&self, slot: Slot, set: PlaceSetId) -> Option<PlaceId> {
         let (streets, id) = self.driven(slot)?;
         let (vehicle, places) = (streets.traffic.vehicle(id), streets.goals.places_of(set).iter().copied());
-        let halts = |place| &streets.goals.of_place(streets.traffic.network(), vehicle.measures.kind, place).halts;
-        let chosen = vehicle.halt().and_then(|halt| places.clone().find(|&place| halts(place).contains(&halt)));
+        let halts =
+            |place| &streets.goals.of_place(streets.traffic.network(), vehicle.measures.kind, place).halts;
+        let chosen =
+            vehicle.halt().and_then(|halt| places.clone().find(|&place| halts(place).contains(&halt)));
         let gap = |&place: &PlaceId| streets.goals.point_of(place).distance(vehicle.pose.centre);
         chosen.or_else(|| places.min_by(|a, b| gap(a).total_cmp(&gap(b))))
     }
 
     /// A random one of the streets' places that the body can reach and is not at. It is within `range` if any is.
-    pub fn random_destination(&self, slot: Slot, range: f64, random: &mut dyn FnMut() -> f64) -> Option<PlaceId> {
+    pub fn random_destination(
+        &self,
+        slot: Slot,
+        range: f64,
+        random: &mut dyn FnMut() -> f64,
+    ) -> Option<PlaceId> {
         /// So many are tried at random before all are, and a person tries no more than so many.
         const TRIES: usize = 8;
         const MOST: usize = 2000;
         let streets = self.streets.as_deref()?;
         let tree = &streets.goals.destinations[usize::from(self.is_vehicle(slot))];
-        let will_do = |&place: &PlaceId| self.can_reach(slot, Target::Place(place)) && !self.is_at(slot, Target::Place(place));
+        let will_do = |&place: &PlaceId| {
+            self.can_reach(slot, Target::Place(place)) && !self.is_at(slot, Target::Place(place))
+        };
         [range, f64::INFINITY].into_iter().find_map(|range| {
             let mut near = Vec::new();
             tree.search(self.position(slot), range, |place| {
@@ -238,7 +284,8 @@ impl Motion {
             let mut draw = |count: usize| ((random() * count as f64) as usize).min(count - 1);
             (!near.is_empty()).then_some(())?;
             (0..TRIES).map(|_| near[draw(near.len())]).find(will_do).or_else(|| {
-                let possible: Vec<_> = near.iter().copied().step_by(near.len().div_ceil(MOST)).filter(will_do).collect();
+                let possible: Vec<_> =
+                    near.iter().copied().step_by(near.len().div_ceil(MOST)).filter(will_do).collect();
                 (!possible.is_empty()).then(|| possible[draw(possible.len())])
             })
         })
@@ -302,7 +349,9 @@ impl Motion {
         let Some(streets) = self.streets.as_deref() else { return Vec::new() };
         let vehicles = streets.traffic.state().present().filter(|it| streets.traffic.is_stuck(it.0));
         let waiters = streets.state.waiters.0.values().flatten();
-        let people = waiters.filter(|it| streets.traffic.now() - it.since >= LONGEST_RED && it.is_there(&self.crowd, &self.routes));
+        let people = waiters.filter(|it| {
+            streets.traffic.now() - it.since >= LONGEST_RED && it.is_there(&self.crowd, &self.routes)
+        });
         vehicles.map(|it| Slot(it.1.owner)).chain(people.map(|it| it.slot)).collect()
     }
 
@@ -312,7 +361,8 @@ impl Motion {
         const NEAR: f64 = 15.0;
         self.streets.as_deref().is_some_and(|streets| {
             let network = streets.traffic.network();
-            let halts = Kind::ALL.into_iter().flat_map(|kind| &streets.goals.of_place(network, kind, place).halts);
+            let halts =
+                Kind::ALL.into_iter().flat_map(|kind| &streets.goals.of_place(network, kind, place).halts);
             halts.map(|halt| network.track(halt.lane).line.at(halt.station)).any(|it| {
                 it.distance(streets.goals.point_of(place)) < NEAR || streets.goals.contains(place, it)
             })
@@ -328,13 +378,18 @@ impl Motion {
     pub(crate) fn note_appearance(&mut self, slot: Slot) {
         let Some(streets) = self.streets.as_deref_mut() else { return };
         let walker = self.crowd.walker(slot);
-        let crossing = self.routes.kerbs.as_deref().and_then(|it| it.crossing_at(walker.floor, walker.position, walker.radius()));
+        let crossing = self
+            .routes
+            .kerbs
+            .as_deref()
+            .and_then(|it| it.crossing_at(walker.floor, walker.position, walker.radius()));
         crossing.into_iter().for_each(|crossing| streets.traffic.disturb_crossing(crossing));
     }
 
     pub(crate) fn close_road(&mut self, place: PlaceId, is_closed: bool) {
         let Some(Streets { traffic, goals, .. }) = self.streets.as_deref_mut() else { return };
-        if let Some(ring) = goals.place(place).filter(|it| it.floor == 0).and_then(|it| it.region.as_deref()) {
+        if let Some(ring) = goals.place(place).filter(|it| it.floor == 0).and_then(|it| it.region.as_deref())
+        {
             traffic.set_closed(ring, is_closed);
         }
     }

@@ -74,7 +74,9 @@ impl Waiters {
         let [near, far] = [Segment::new(corners[0], corners[1]), Segment::new(corners[2], corners[3])];
         let is_near_side = |point: DVec2| near.distance_squared(point) < far.distance_squared(point);
         let kerb = if is_near_side(position) { near } else { far };
-        let is_beside = |it: &&Waiter| crowd.living(it.slot).is_some_and(|other| is_near_side(other.position) == is_near_side(position));
+        let is_beside = |it: &&Waiter| {
+            crowd.living(it.slot).is_some_and(|other| is_near_side(other.position) == is_near_side(position))
+        };
         let before = waiters.iter().filter(is_beside).count();
         if before < ABREAST * ROWS && distance_to(corners, position) < AT_THE_KERB {
             // The first stands in the middle, and the next ones to either side.

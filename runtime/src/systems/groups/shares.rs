@@ -82,7 +82,9 @@ impl Members<'_> {
             }
         }
         // Vehicles are no part of the crowd.
-        let groups = &Vec::from_iter(groups.iter().copied().filter(|&(slot, _)| declared(self, slot).1.vehicles.is_none()))[..];
+        let groups = &Vec::from_iter(
+            groups.iter().copied().filter(|&(slot, _)| declared(self, slot).1.vehicles.is_none()),
+        )[..];
         let people: u64 = groups.iter().filter_map(|(_, size)| *size).fold(0, u64::saturating_add);
         for (index, deal) in program.crowd.deals.iter().enumerate() {
             let mut open = Vec::new();

@@ -31,8 +31,8 @@ impl Goals<'_> {
         let agent = turn.agent;
         let id = PlaceId(place);
         let is_vehicle = self.shared.is_vehicle(agent);
-        let is_close = is_vehicle ||
-            self.shared.is_by_place(self.shared.motion.position(agent.slot()), place, FURTHEST_ARRIVAL);
+        let is_close = is_vehicle
+            || self.shared.is_by_place(self.shared.motion.position(agent.slot()), place, FURTHEST_ARRIVAL);
         if is_close && self.shared.motion.is_at(agent.slot(), Target::Place(id)) {
             return self.arrive(agent, place);
         }

@@ -44,7 +44,12 @@ impl Physique {
 pub enum Berth {
     Ground(Location),
     /// A vehicle of a line has that, and its turn in the fleet.
-    Lane { spot: Spot, measures: Measures, manner: Manner, line: Option<(u32, u64)> },
+    Lane {
+        spot: Spot,
+        measures: Measures,
+        manner: Manner,
+        line: Option<(u32, u64)>,
+    },
 }
 
 /// What a new agent is, apart from its body.
@@ -70,7 +75,11 @@ impl Spawning<'_> {
         at: Location,
     ) -> Result<Handle, Denial> {
         self.commit().reserve(machine).map_err(Denial::Refused)?;
-        Ok(self.add_agent(Berth::Ground(at), Physique::USUAL, Birth { machine, arguments, ..Birth::default() })?)
+        Ok(self.add_agent(
+            Berth::Ground(at),
+            Physique::USUAL,
+            Birth { machine, arguments, ..Birth::default() },
+        )?)
     }
 
     /// Places the agents that scripts have spawned. Any who find no free spot try again in the next step.
@@ -225,7 +234,9 @@ impl Spawning<'_> {
         let motion = &mut self.shared.motion;
         let slot = match at {
             Berth::Ground(at) => motion.add(at.floor, Body { id, position: at.position, radius, speed }),
-            Berth::Lane { spot, measures, manner, line } => motion.add_vehicle(id, measures, manner, spot, line),
+            Berth::Lane { spot, measures, manner, line } => {
+                motion.add_vehicle(id, measures, manner, spot, line)
+            }
         };
         motion.set_style(slot, style);
         let agent = Handle::new(id, slot);

@@ -90,8 +90,14 @@ impl Spawning<'_> {
         for index in old_sources..self.population.sources.len() {
             let group = self.population.sources[index].group;
             if program.scene.groups[group].vehicles.is_some() {
-                let points = if let Origin::Points(points) = &program.scene.groups[group].origin { points.len() } else { 1 };
-                problems.extend((0..points as u64).find_map(|turn| self.check_origin(group, turn, Coming::FromASource)));
+                let points = if let Origin::Points(points) = &program.scene.groups[group].origin {
+                    points.len()
+                } else {
+                    1
+                };
+                problems.extend(
+                    (0..points as u64).find_map(|turn| self.check_origin(group, turn, Coming::FromASource)),
+                );
                 continue;
             }
             let physique = self.draw_physique(group, 0).map_err(StartError::Fault)?;
@@ -99,7 +105,10 @@ impl Spawning<'_> {
         }
         // Those with points of their own go first, so that the others are spread around them.
         // The vehicles of a line have points in that sense.
-        let has_points = |family: usize| matches!(program.scene.groups[family].origin, Origin::Points(_)) || program.scene.line_of(family).is_some();
+        let has_points = |family: usize| {
+            matches!(program.scene.groups[family].origin, Origin::Points(_))
+                || program.scene.line_of(family).is_some()
+        };
         cohorts.sort_by_key(|cohort| !has_points(cohort.first));
         for cohort in cohorts {
             self.shared.state.last_id = cohort.last_id;

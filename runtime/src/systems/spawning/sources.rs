@@ -40,7 +40,13 @@ impl Spawning<'_> {
 
             if scene.groups[source.group].vehicles.is_some() {
                 let group = source.parties.front().map_or(source.group as u32, |party| party.0);
-                if !self.add_vehicle(source.group, group, source.made, Coming::FromASource, &mut source.random)? {
+                if !self.add_vehicle(
+                    source.group,
+                    group,
+                    source.made,
+                    Coming::FromASource,
+                    &mut source.random,
+                )? {
                     return Ok(());
                 }
                 source.made += 1;

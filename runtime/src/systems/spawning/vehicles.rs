@@ -34,7 +34,8 @@ impl Spawning<'_> {
             return Err(self.shared.scene_fault("one of a vehicle's measures is NaN or infinite", *span));
         }
         let ranges = [kind.lengths(), kind.widths(), limits::ACCELERATION, limits::BRAKING, limits::TIME_GAP];
-        let [length, width, acceleration, braking, headway] = std::array::from_fn(|at| values[at].clamp(*ranges[at].start(), *ranges[at].end()));
+        let [length, width, acceleration, braking, headway] =
+            std::array::from_fn(|at| values[at].clamp(*ranges[at].start(), *ranges[at].end()));
         Ok(Measures { length, width, acceleration, braking, headway, ..vehicles.measures })
     }
 
@@ -43,12 +44,16 @@ impl Spawning<'_> {
         let line = self.shared.program.scene.line_of(family);
         match (&self.shared.program.scene.groups[family].origin, line) {
             _ if coming == Coming::AsAReplacement => (u64::MAX, VehicleStart::Entries),
-            (Origin::Place(place), _) => (0, VehicleStart::Place(PlaceId(*place), coming == Coming::AtTheStart)),
+            (Origin::Place(place), _) => {
+                (0, VehicleStart::Place(PlaceId(*place), coming == Coming::AtTheStart))
+            }
             (Origin::Points(points), _) => {
                 let turn = ordinal % points.len() as u64;
                 (turn, VehicleStart::Point(points[turn as usize].0.point.into()))
             }
-            (Origin::Anywhere, Some(line)) if coming == Coming::AtTheStart => (ordinal, VehicleStart::Line(line, ordinal)),
+            (Origin::Anywhere, Some(line)) if coming == Coming::AtTheStart => {
+                (ordinal, VehicleStart::Line(line, ordinal))
+            }
             (Origin::Anywhere, Some(line)) => (0, VehicleStart::Line(line, 0)),
             (Origin::Anywhere, None) if coming == Coming::AtTheStart => (0, VehicleStart::Anywhere),
             (Origin::Anywhere, None) => (0, VehicleStart::Entries),
@@ -64,19 +69,44 @@ impl Spawning<'_> {
     }
 
     /// Returns whether there was room. `group` is the slot of the declared group `family`.
-    pub fn add_vehicle(&mut self, family: usize, group: u32, ordinal: u64, coming: Coming, random: &mut Stream) -> Result<bool, Fault> {
-        let (physique, measures) = (self.draw_physique(family, ordinal)?, self.draw_measures(family, ordinal)?);
+    pub fn add_vehicle(
+        &mut self,
+        family: usize,
+        group: u32,
+        ordinal: u64,
+        coming: Coming,
+        random: &mut Stream,
+    ) -> Result<bool, Fault> {
+        let (physique, measures) =
+            (self.draw_physique(family, ordinal)?, self.draw_measures(family, ordinal)?);
         let manner = Manner { top_speed: physique.speed, limit_factor: 1.0, runs_amber: false };
         let origin = self.origin_of(family, ordinal, coming);
-        let find = |traffic: &traffic::Traffic| traffic.find_spot(&origin, measures, manner, coming == Coming::AtTheStart, &mut || random.unit());
+        let find = |traffic: &traffic::Traffic| {
+            traffic.find_spot(&origin, measures, manner, coming == Coming::AtTheStart, &mut || random.unit())
+        };
         let Some(spot) = self.shared.motion.traffic().and_then(find) else { return Ok(false) };
-        let line = self.shared.program.scene.line_of(family).map(|line| (line, if coming == Coming::AtTheStart { ordinal } else { 0 }));
-        self.add_member(family, group, Berth::Lane { spot, measures, manner, line }, Physique { radius: measures.width / 2.0, ..physique })?;
+        let line = self
+            .shared
+            .program
+            .scene
+            .line_of(family)
+            .map(|line| (line, if coming == Coming::AtTheStart { ordinal } else { 0 }));
+        self.add_member(
+            family,
+            group,
+            Berth::Lane { spot, measures, manner, line },
+            Physique { radius: measures.width / 2.0, ..physique },
+        )?;
         Ok(true)
     }
 
     /// Returns why they do not all fit, if they do not.
-    pub fn place_vehicles(&mut self, family: usize, group: u32, size: usize) -> Result<Option<Diagnostic>, Fault> {
+    pub fn place_vehicles(
+        &mut self,
+        family: usize,
+        group: u32,
+        size: usize,
+    ) -> Result<Option<Diagnostic>, Fault> {
         let mut random = Stream::new(self.shared.state.seed, Drawer::Group(family));
         for ordinal in 0..size {
             if !self.add_vehicle(family, group, ordinal as u64, Coming::AtTheStart, &mut random)? {
@@ -85,7 +115,10 @@ impl Spawning<'_> {
                 }
                 let declared = &self.shared.program.scene.groups[family];
                 let count = if ordinal == 0 { "none".into() } else { format!("only {ordinal}") };
-                let message = format!("{count} of the {size} in `{}` fit on the lanes where they are to appear", declared.name);
+                let message = format!(
+                    "{count} of the {size} in `{}` fit on the lanes where they are to appear",
+                    declared.name
+                );
                 let help = "make the SIZE smaller, or let them come at a RATE; streets with no way out are filled only to three fifths";
                 return Ok(Some(Diagnostic::error("no-room", declared.span, message).help(help)));
             }
@@ -99,10 +132,18 @@ impl Spawning<'_> {
         self.origin_of(family, ordinal, coming).is_empty().then_some(())?;
         let declared = &self.shared.program.scene.groups[family];
         let Measures { kind, length, .. } = declared.vehicles.as_ref()?.measures;
-        let message = format!("no lane where `{}` are to appear has room for a {} of {length} m", declared.name, kind.name());
+        let message = format!(
+            "no lane where `{}` are to appear has room for a {} of {length} m",
+            declared.name,
+            kind.name()
+        );
         let help = match kind {
-            traffic::Kind::Tram => "a tram needs RAILS, with a stretch as long as itself that is clear of junctions",
-            _ => "they appear on the nearest lane within 60 m, on a stretch that is clear of junctions and crossings",
+            traffic::Kind::Tram => {
+                "a tram needs RAILS, with a stretch as long as itself that is clear of junctions"
+            }
+            _ => {
+                "they appear on the nearest lane within 60 m, on a stretch that is clear of junctions and crossings"
+            }
         };
         Some(Diagnostic::error("no-room", declared.span, message).help(help))
     }
@@ -113,7 +154,10 @@ impl Spawning<'_> {
         let Some(family) = self.crowd.member(agent).family else { return };
         let Some(declared) = self.shared.program.scene.groups.get(family as usize) else { return };
         self.population.fleets.of(&declared.name).add_gone(vehicle.log);
-        if vehicle.is_leaving() && declared.rate.is_none() && declared.vehicles.as_ref().is_some_and(|it| it.stops.is_empty()) {
+        if vehicle.is_leaving()
+            && declared.rate.is_none()
+            && declared.vehicles.as_ref().is_some_and(|it| it.stops.is_empty())
+        {
             self.population.fleets.replacements.push(family);
         }
     }
@@ -126,7 +170,15 @@ impl Spawning<'_> {
             let (id, step) = (self.shared.state.last_id + 1, self.shared.state.step);
             let random = &mut Stream::new(self.shared.state.seed ^ step, Drawer::Newcomer(id));
             // A declared group's slot is its index, and no ordinal of its first members is as high.
-            if !full.contains(&family) && self.add_vehicle(family as usize, family, limits::AGENTS + id, Coming::AsAReplacement, random)? {
+            if !full.contains(&family)
+                && self.add_vehicle(
+                    family as usize,
+                    family,
+                    limits::AGENTS + id,
+                    Coming::AsAReplacement,
+                    random,
+                )?
+            {
                 self.population.fleets.replacements.remove(at);
             } else {
                 full.extend((!full.contains(&family)).then_some(family));

@@ -5,7 +5,8 @@ import { UP, across, inner, matrixOf, plane, plus, unit } from "./algebra.js";
 import { Crowd } from "./crowd.js";
 import { Shader } from "./gl.js";
 import { Scenery } from "./scenery.js";
-import { FIGURE_VERTEX, LIT_FRAGMENT, SET_VERTEX, SHADOW_FRAGMENT } from "./shaders.js";
+import { FIGURE_VERTEX, LIT_FRAGMENT, SET_VERTEX, SHADOW_FRAGMENT, VEHICLE_VERTEX } from "./shaders.js";
+import { Traffic } from "./traffic.js";
 import { Troupe } from "./troupe.js";
 /** @import {Lens} from "./lens.js" */
 /** @import {Moment, Scene} from "../types.js" */
@@ -18,13 +19,15 @@ export class Renderer {
   crowd = new Crowd();
   /** @type {Scenery | null} */
   #scenery = null;
+  /** @type {Traffic | null} */
+  #traffic = null;
 
   /** @param {WebGL2RenderingContext} gl @param {() => void} changed */
   constructor(gl, changed) {
     this.gl = gl;
     this.changed = changed;
     const shaders = (/** @type {string} */ fragment) =>
-      [SET_VERTEX, FIGURE_VERTEX].map((vertex) => new Shader(gl, vertex, fragment));
+      [SET_VERTEX, FIGURE_VERTEX, VEHICLE_VERTEX].map((vertex) => new Shader(gl, vertex, fragment));
     this.lit = shaders(LIT_FRAGMENT);
     this.shading = shaders(SHADOW_FRAGMENT);
     /** The built-in figure's, and then one for each character. */
@@ -43,7 +46,8 @@ export class Renderer {
   /** It comes before `draw`. @param {Scene} scene */
   stage(scene) {
     if (this.#scenery?.scene === scene) return this.#scenery;
-    for (const old of [this.#scenery, ...this.troupes.splice(1)]) old?.dispose();
+    for (const old of [this.#scenery, this.#traffic, ...this.troupes.splice(1)]) old?.dispose();
+    this.#traffic = scene.streets && new Traffic(this.gl, scene);
     this.troupes.push(...scene.characters.map((data) => new Troupe(this.gl, data, this.changed)));
     return (this.#scenery = new Scenery(this.gl, scene));
   }
@@ -54,6 +58,7 @@ export class Renderer {
     const [{ gl, crowd, troupes }, scenery] = [this, this.stage(moment.frame.scene)];
     crowd.cast(moment, troupes, lens, options);
     scenery.arrange(moment, crowd.held, options.ceiling);
+    this.#traffic?.arrange(moment, options.tints);
     const radius = options.hidden ? 25 : Math.max(6, 1.6 * lens.distance);
     const sun = unit(SUN);
     const toSun = sunsMatrix(
@@ -72,16 +77,17 @@ export class Renderer {
     };
 
     for (const isLit of [false, true]) {
-      const [set, figures] = isLit ? this.lit : this.shading;
+      const [set, figures, vehicles] = isLit ? this.lit : this.shading;
       gl.bindFramebuffer(gl.FRAMEBUFFER, isLit ? null : this.sunsView);
       gl.viewport(0, 0, isLit ? lens.width : SHADOW_TEXELS, isLit ? lens.height : SHADOW_TEXELS);
       gl.clearColor(HAZE[0], HAZE[1], HAZE[2], 1);
       gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-      for (const shader of [set, figures]) {
+      for (const shader of [set, figures, vehicles]) {
         shader.set({ toScreen: isLit ? lens.toScreen : toSun, ...(isLit && lighting) });
         shader.bind("shadows", 0, isLit ? this.shadows : null);
       }
       scenery.draw(set, options.hasLowWalls);
+      this.#traffic?.draw(vehicles);
       for (const troupe of troupes) troupe.draw(figures);
     }
   }

@@ -19,14 +19,14 @@ const UNCUT = 1e30;
 /** @typedef {{data: PropData, slot: number, firstVertex: number, firstCorner: number, corners: number, value: number}} Prop */
 
 /** @param {SolidData} data */
-function unpackSolid({ colour, positions, normals, triangles }) {
+export function unpackSolid({ colour, positions, normals, triangles }) {
   const points = floatsOf(positions);
   const directions = new Int8Array(fromBase64(normals).buffer);
   return { colour, points, directions, corners: cornersIn(triangles, points.length / 3) };
 }
 
 /** @param {WebGL2RenderingContext} gl @param {[ReturnType<unpackSolid>, number][]} solids Each with its slot. */
-function joinSolids(gl, solids) {
+export function joinSolids(gl, solids) {
   const vertices = solids.reduce((sum, [{ points }]) => sum + points.length / 3, 0);
   const corners = new Uint32Array(solids.reduce((sum, [solid]) => sum + solid.corners.length, 0));
   const [positions, normals, paint] = [
@@ -145,8 +145,10 @@ export class Scenery {
     shader.set({ slot: -1, hasImage: 0, isCutOut: 0 });
     shader.bind("placements", 1, this.placements.texture);
     shader.bind("image", 3, this.placements.texture);
-    for (const { geometry, storey, isWall } of this.pieces.filter((piece) => piece.storey < this.#ceiling)) {
-      shader.set({ cut: isWall && hasLowWalls ? storey + LOW_WALL : UNCUT, hasTiles: Number(!isWall) });
+    for (const { geometry, storey, isWall, isTiled } of this.pieces.filter(
+      (piece) => piece.storey < this.#ceiling,
+    )) {
+      shader.set({ cut: isWall && hasLowWalls ? storey + LOW_WALL : UNCUT, hasTiles: Number(isTiled) });
       geometry.draw();
     }
     shader.set({ cut: UNCUT, hasTiles: 0 });

@@ -1,4 +1,4 @@
-// The programs that draw figures and the set. Both are lit by the sky and by a sun that casts shadows.
+// The programs that draw figures, vehicles and the set. All are lit by the sky and by a sun that casts shadows.
 
 import { TABLE_WIDTH } from "./gl.js";
 
@@ -9,6 +9,10 @@ out vec2 uv;
 
 vec4 lookUp(highp sampler2D table, int texel) {
   return texelFetch(table, ivec2(texel % ${TABLE_WIDTH}, texel / ${TABLE_WIDTH}), 0);
+}
+
+vec3 linearOf(int tint) {
+  return pow(vec3(tint & 255, (tint >> 8) & 255, tint >> 16) / 255.0, vec3(2.2));
 }
 
 vec3 rotate(vec4 turn, vec3 point) {
@@ -44,7 +48,7 @@ void main() {
   colour = lookUp(palette, int(person.z + normalAndMaterial.w)).rgb;
   int tint = int(person.w);
   if (tint >= 0 && normalAndMaterial.w < tintedMaterials)
-    colour = pow(vec3(tint & 255, (tint >> 8) & 255, tint >> 16) / 255.0, vec3(2.2));
+    colour = linearOf(tint);
   uv = coordinates;
   gl_Position = toScreen * vec4(world, 1);
 }`;
@@ -65,6 +69,23 @@ void main() {
   world.y = min(world.y, cut);
   normal = rotate(turn, direction.xyz);
   colour = paint.rgb;
+  uv = vec2(0);
+  gl_Position = toScreen * vec4(world, 1);
+}`;
+
+export const VEHICLE_VERTEX = `${COMMON}
+layout(location = 0) in vec3 position;
+// The colour, and 1 where the instance's own takes its place.
+layout(location = 2) in vec4 paint;
+uniform highp sampler2D instances;
+uniform float first;
+
+void main() {
+  int texel = 3 * (int(first) + gl_InstanceID);
+  vec4 atAndTint = lookUp(instances, texel + 1);
+  world = atAndTint.xyz + rotate(lookUp(instances, texel), position * lookUp(instances, texel + 2).xyz);
+  normal = vec3(0);
+  colour = paint.w > 0.0 ? linearOf(int(atAndTint.w)) : paint.rgb;
   uv = vec2(0);
   gl_Position = toScreen * vec4(world, 1);
 }`;

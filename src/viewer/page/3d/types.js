@@ -61,9 +61,10 @@
 /**
  * @typedef {object} SetData
  * @property {number[]} origin The point of the plan that lies at the origin.
- * @property {{solid: SolidData, storey: number, isWall: boolean}[]} pieces
+ * @property {{solid: SolidData, storey: number, isWall: boolean, isTiled: boolean}[]} pieces
  * @property {PropData[][]} models
  * @property {number[]} modelOf By object.
+ * @property {{name: string, length: number, width: number, paint: SolidData, trim: SolidData, colours: number[][]}[]} vehicles
  */
 
 /**

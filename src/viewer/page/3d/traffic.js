@@ -1,0 +1,98 @@
+// Draws the vehicles, and the light at each stop line. All of one kind are instances of one mesh.
+
+import { LIGHT_COLOURS, sectionsAt } from "../vehicles.js";
+import { UP, about, compose, upright } from "./algebra.js";
+import { Geometry, Table } from "./gl.js";
+import { joinSolids, unpackSolid } from "./scenery.js";
+/** @import {Shader} from "./gl.js" */
+/** @import {Moment, Scene} from "../types.js" */
+
+/** An instance is its turn, its position with its tint, and its stretch. */
+const VEHICLE_NUMBERS = 12;
+
+/** A square metre that lies just over the markings. @param {WebGL2RenderingContext} gl */
+function patch(gl) {
+  const corners = [-0.5, 0.05, -0.5, -0.5, 0.05, 0.5, 0.5, 0.05, 0.5, 0.5, 0.05, -0.5];
+  return new Geometry(
+    gl,
+    [[new Float32Array(corners), 3], null, [new Float32Array(16).fill(1), 4]],
+    new Uint16Array([0, 1, 2, 0, 2, 3]),
+  );
+}
+
+export class Traffic {
+  /** How many instances there are of each mesh. @type {number[]} */
+  #counts = [];
+
+  /** @param {WebGL2RenderingContext} gl @param {Scene} scene */
+  constructor(gl, scene) {
+    this.gl = gl;
+    const models = scene.set.vehicles.map(({ paint, trim }) =>
+      joinSolids(gl, [
+        [unpackSolid(paint), 1],
+        [unpackSolid(trim), 0],
+      ]),
+    );
+    /** One for each kind, and then the lights'. */
+    this.meshes = [...models, patch(gl)];
+    this.instances = new Table(gl, 1);
+  }
+
+  /** @param {Moment} moment @param {number[]} tints By look, or -1 for a vehicle's own paint. */
+  arrange(moment, tints) {
+    const { scene, lights } = moment.frame;
+    const { origin, vehicles } = scene.set;
+    /** @type {number[][]} */
+    const byMesh = this.meshes.map(() => []);
+    for (const { id, kind, look, x, y, height, angle, slope, length, width } of sectionsAt(moment)) {
+      const model = vehicles[kind];
+      const turn = compose(about(UP, angle), about([0, 0, 1], Math.atan(slope)));
+      const tint = tints[look] >= 0 ? tints[look] : pixelOf(model.colours[id % model.colours.length]);
+      const at = upright([x - origin[0], y - origin[1], height]);
+      byMesh[kind].push(...turn, ...at, tint, length / model.length, 1, width / model.width, 0);
+    }
+    scene.streets?.stopLines.forEach(({ position: [x, y, height], heading, width }, index) => {
+      const [turn, rgb] = [about(UP, Math.atan2(heading[1], heading[0])), LIGHT_COLOURS[lights[index]]];
+      const tint = pixelOf([rgb >> 16, (rgb >> 8) & 255, rgb & 255]);
+      byMesh[vehicles.length].push(
+        ...turn,
+        ...upright([x - origin[0], y - origin[1], height]),
+        tint,
+        0.6,
+        1,
+        width,
+        0,
+      );
+    });
+    this.#counts = byMesh.map((numbers) => numbers.length / VEHICLE_NUMBERS);
+    const numbers = byMesh.flat();
+    if (numbers.length > this.instances.numbers.length) {
+      this.instances.dispose();
+      this.instances = new Table(this.gl, numbers.length / 2);
+    }
+    this.instances.numbers.set(numbers);
+    this.instances.upload(numbers.length / 4);
+  }
+
+  /** @param {Shader} shader */
+  draw(shader) {
+    shader.set({ hasImage: 0, isCutOut: 0, hasTiles: 0 });
+    shader.bind("instances", 1, this.instances.texture);
+    shader.bind("image", 3, this.instances.texture);
+    let first = 0;
+    this.#counts.forEach((count, mesh) => {
+      shader.set({ first });
+      if (count > 0) this.meshes[mesh].draw(count);
+      first += count;
+    });
+  }
+
+  dispose() {
+    for (const owned of [this.instances, ...this.meshes]) owned.dispose();
+  }
+}
+
+/** @param {number[]} colour */
+function pixelOf([red, green, blue]) {
+  return red | (green << 8) | (blue << 16);
+}
