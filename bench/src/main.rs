@@ -29,6 +29,7 @@ mod scenes;
 mod sized_scenes;
 mod station;
 mod streaming;
+mod streets;
 mod viewer;
 
 use std::process::{Command, ExitCode};
@@ -68,6 +69,7 @@ const PARTS: &[(&str, Part)] = &[
     ("growth", growth::tenfold),
     ("city", growth::large_city),
     ("closing", closing::against_other_steps),
+    ("streets", streets::all),
 ];
 
 /// What the benchmark starts itself for, to have a process of its own measured.

@@ -63,6 +63,7 @@ mod shots;
 mod spawning;
 mod stairs;
 mod steering;
+mod streets;
 mod studies;
 mod sweeps;
 mod tables;

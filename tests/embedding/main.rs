@@ -24,6 +24,7 @@ mod scripts;
 mod senses;
 mod sessions;
 mod sight;
+mod streets;
 mod studies;
 mod threads;
 

@@ -16,6 +16,8 @@ pub struct StreetPlan {
     pub first_place: u32,
     /// The ground that the scene has added to the ground floor.
     pub(crate) own_ground: Vec<Rings>,
+    /// The roadway, among the obstacles of the ground floor.
+    pub obstacles: std::ops::Range<usize>,
     pub span: Span,
     /// It is held so that an edit need not read it again.
     pub(crate) _map: Option<Arc<MapFile>>,

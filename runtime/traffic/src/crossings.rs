@@ -13,6 +13,8 @@ const WANTED_FOR: f64 = 1.5;
 /// step off the kerb.
 const COURTESY_AFTER: f64 = 20.0;
 const PEOPLES_TURN: f64 = 2.0;
+/// People who have waited this long keep their claim until they have had the crossing, whoever else wants it.
+const OVERDUE: f64 = 60.0;
 /// At a signal, people go before those who turn for so many seconds of green.
 const WALK: f64 = 6.0;
 /// A driver counts as waiting for this many seconds after it has asked.
@@ -137,14 +139,17 @@ impl Crossings {
             let lets_walk = |(signal, phases): (u32, u32)| {
                 signals[signal as usize].lets_walk(&network.signals[signal as usize], phases, now)
             };
-            let since = state
-                .wanted
-                .map(|it| it.0)
-                .filter(|_| now >= state.drivers_until && crossing.signal.is_none_or(lets_walk));
+            let may_walk = crossing.signal.is_none_or(lets_walk);
+            let is_peoples_turn = state.used == Use::Open && now - state.opened < PEOPLES_TURN;
+            let is_overdue = |since: f64| now - since > OVERDUE && (may_walk || state.is_claimed);
+            let since = state.wanted.map(|it| it.0);
+            let since = since.filter(|&since| {
+                may_walk && now >= state.drivers_until || is_peoples_turn || is_overdue(since)
+            });
             let has_priority = match crossing.signal {
                 Some((signal, _)) if now - signals[signal as usize].since < WALK => true,
                 None if crossing.marking == Marking::Zebra => true,
-                _ if state.used == Use::Open => now - state.opened < PEOPLES_TURN,
+                _ if state.used == Use::Open => is_peoples_turn,
                 _ => since.is_some_and(|since| now - since > COURTESY_AFTER),
             };
             state.is_claimed = since.is_some() && has_priority;

@@ -1,5 +1,8 @@
 //! What never moves: floors, walls, obstacles, stairs, and a level's own mesh.
 
+use std::ops::Range;
+
+use crowdc_compiler::scene;
 use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay_rule::OverlayRule;
@@ -79,6 +82,10 @@ pub(super) fn rings_of(polygon: &Polygon) -> Shape {
     std::iter::once(polygon.outline.to_vec()).chain(polygon.holes.iter().cloned()).collect()
 }
 
+fn shape_of(polygon: &scene::Polygon) -> Shape {
+    std::iter::once(&polygon.outline).chain(&polygon.holes).cloned().collect()
+}
+
 fn without(shapes: Vec<Shape>, cut: Vec<Shape>) -> Vec<Shape> {
     if cut.is_empty() || shapes.is_empty() {
         shapes
@@ -124,6 +131,12 @@ impl Storey<'_> {
         if shapes.len() > 1 { shapes.simplify_shape(FillRule::NonZero) } else { shapes }
     }
 
+    /// The obstacles that are a roadway, which has a piece of its own.
+    fn roadway(&self) -> Range<usize> {
+        let streets = self.scene().program().scene.streets.as_ref().filter(|_| self.floor == 0);
+        streets.map_or(0..0, |it| it.obstacles.clone())
+    }
+
     fn storey_below(&self) -> Option<Storey<'_>> {
         let floors = &self.scene().program().scene.floors;
         let lower = (0..floors.len()).filter(|&it| floors[it].height < floors[self.floor].height);
@@ -149,6 +162,7 @@ impl Storey<'_> {
         let stairwells = self.flights.iter().filter(|flight| flight.floors[1] == self.floor);
         let mut cut: Vec<_> =
             stairwells.map(|it| strip(it, [0.0, it.length], [-it.half_width, it.half_width])).collect();
+        cut.extend(floor.obstacles[self.roadway()].iter().map(shape_of));
         for facet in floor.relief.iter().flat_map(|relief| &relief.facets) {
             if facet.owner as usize == self.floor {
                 solid.add_triangle(self.stage, facet.corners);
@@ -168,10 +182,7 @@ impl Storey<'_> {
     fn walls(&self, walkable: &[Shape]) -> Solid {
         let floor = &self.scene().program().scene.floors[self.floor];
         let mut solid = Solid::of_colour(WALL_COLOUR);
-        if floor.relief.is_some()
-            || walkable.is_empty()
-            || (self.floor == 0 && self.scene().streets().is_some())
-        {
+        if floor.relief.is_some() || walkable.is_empty() || !self.roadway().is_empty() {
             return solid;
         }
         let grown =
@@ -200,8 +211,10 @@ impl Storey<'_> {
         for (index, obstacle) in floor.obstacles.iter().enumerate() {
             // One that lay flat in the floor would flicker.
             let tall = low.next_if(|low| low.0 == index).map_or(usual, |low| low.1.max(0.01));
-            let shape: Shape = std::iter::once(&obstacle.outline).chain(&obstacle.holes).cloned().collect();
-            solid.add_prism(self.stage, &shape, |corner| {
+            if self.roadway().contains(&index) {
+                continue;
+            }
+            solid.add_prism(self.stage, &shape_of(obstacle), |corner| {
                 [-SLAB / 2.0, tall].map(|it| floor.height_at(corner.into()) + it)
             });
         }

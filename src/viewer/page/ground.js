@@ -2,7 +2,7 @@
 
 import { roundLength } from "./camera.js";
 import { drawRelief } from "./relief.js";
-import { drawBlocks, drawMarkings } from "./streets.js";
+import { drawBuildings, drawRoadway } from "./streets.js";
 /** @import {Camera} from "./camera.js" */
 /** @import {Frame, Point, Polygon, Scene, Stairs} from "./types.js" */
 
@@ -34,11 +34,10 @@ export function drawGround(pen, camera, frame, floor) {
   pen.reset();
   pen.lineJoin = "round";
   const streets = floor === 0 ? scene.streets : null;
-  if (streets) drawBlocks(pen, camera, streets);
+  if (streets) drawBuildings(pen, camera, streets);
   pen.fillStyle = FLOOR_COLOUR;
   if (walkable.length === 0) pen.fillRect(0, 0, camera.width, camera.height);
   drawUnion(pen, camera, walkable, "source-over");
-  if (streets) drawMarkings(pen, camera, streets);
   if (relief) {
     drawRelief(pen, camera, scene, relief);
     pen.strokeStyle = WALL_COLOUR;
@@ -50,6 +49,11 @@ export function drawGround(pen, camera, frame, floor) {
   drawGrid(pen, camera);
   drawPlaces(pen, camera, frame, floor);
   drawUnion(pen, camera, obstacles, "destination-out");
+  if (streets) {
+    drawRoadway(pen, camera, streets);
+    // The roadway is an obstacle, but a road that is closed must show.
+    drawPlaces(pen, camera, frame, floor, true);
+  }
   for (const stairs of scene.stairs) if (stairs.floors.includes(floor)) drawStairs(pen, camera, stairs);
 }
 
@@ -124,10 +128,10 @@ function drawGrid(pen, camera) {
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {Frame} frame @param {number} floor */
-function drawPlaces(pen, camera, { scene, closed }, floor) {
+function drawPlaces(pen, camera, { scene, closed }, floor, isOnlyClosed = false) {
   pen.lineWidth = camera.ratio;
   scene.places.forEach(({ floor: own, region, position, isLandmark }, index) => {
-    if (own !== floor || (isLandmark && !closed.has(index))) return;
+    if (own !== floor || ((isLandmark || isOnlyClosed) && !closed.has(index))) return;
     [pen.fillStyle, pen.strokeStyle] = closed.has(index)
       ? ["#ff5f5638", "#ff5f56b0"]
       : ["#6cb8ff0b", "#6cb8ff38"];

@@ -1,21 +1,16 @@
-// Draws the streets of the plan: the carriageway and the buildings under the ground, and the markings over it.
+// Draws the streets of the plan: the buildings, and the roadway with its markings.
 
 /** @import {Camera} from "./camera.js" */
 /** @import {Streets} from "./types.js" */
 
-const ROADWAY_COLOUR = "#11161f";
-const PAINT_COLOURS = { asphalt: "#2b3342", white: "#8793a8", rail: "#a08b62" };
+const ROADWAY_COLOUR = "#2a303b";
+const PAINT_COLOURS = { asphalt: "#39414f", white: "#8793a8", rail: "#a08b62" };
 /** Markings are left out below so many pixels to a metre. */
 const LEAST_MARKING_SCALE = 1.2;
 
 /** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {Streets} streets */
-export function drawBlocks(pen, camera, { roadway, buildings }) {
-  pen.fillStyle = ROADWAY_COLOUR;
-  for (const polygon of roadway) {
-    camera.trace(pen, polygon);
-    pen.fill("evenodd");
-  }
-  pen.fillStyle = "#26262e";
+export function drawBuildings(pen, camera, { buildings }) {
+  pen.fillStyle = "#221e20";
   for (const outline of buildings) {
     camera.trace(pen, [outline]);
     pen.fill();
@@ -23,7 +18,12 @@ export function drawBlocks(pen, camera, { roadway, buildings }) {
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Camera} camera @param {Streets} streets */
-export function drawMarkings(pen, camera, { stripes }) {
+export function drawRoadway(pen, camera, { roadway, stripes }) {
+  pen.fillStyle = ROADWAY_COLOUR;
+  for (const polygon of roadway) {
+    camera.trace(pen, polygon);
+    pen.fill("evenodd");
+  }
   const isNear = camera.scale >= LEAST_MARKING_SCALE * camera.ratio;
   for (const { paint, width, points, dashes } of stripes) {
     if (paint === "white" && !isNear) continue;

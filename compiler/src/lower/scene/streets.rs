@@ -54,8 +54,14 @@ pub fn declare_streets(unit: &mut Unit) {
         if let Some(&(span, what)) = gathered.needing_streets.first() {
             // A syntax error may have hidden them.
             if !unit.reporter.may_hide_errors() {
-                let error = Diagnostic::error("missing-part", span, format!("{what} needs streets, and the scene has none"));
-                unit.reporter.report(error.help("add `STREETS GRID 4 BY 3 BLOCK 80`, `STREETS FILE \"town.osm\"` or a `ROAD`"));
+                let error = Diagnostic::error(
+                    "missing-part",
+                    span,
+                    format!("{what} needs streets, and the scene has none"),
+                );
+                unit.reporter.report(
+                    error.help("add `STREETS GRID 4 BY 3 BLOCK 80`, `STREETS FILE \"town.osm\"` or a `ROAD`"),
+                );
             }
             unit.reporter.suppress_all();
         }
@@ -80,8 +86,14 @@ pub fn declare_streets(unit: &mut Unit) {
         Some(streets) => {
             let first_place = unit.program.scene.places.len() as u32;
             declare_landmarks(unit, &streets, span);
-            unit.program.scene.streets =
-                Some(StreetPlan { streets, first_place, own_ground: Vec::new(), span, _map: gathered.file });
+            unit.program.scene.streets = Some(StreetPlan {
+                streets,
+                first_place,
+                own_ground: Vec::new(),
+                obstacles: 0..0,
+                span,
+                _map: gathered.file,
+            });
         }
         // Any name may be that of a place in the streets.
         None => unit.reporter.suppress_all(),
@@ -358,9 +370,8 @@ impl FloorPlan {
         };
         let ground = &plan.streets.ground;
         floor.walkable.extend(ground.pavements.iter().chain(&ground.roadway).map(polygon));
-        floor
-            .low_obstacles
-            .extend((floor.obstacles.len()..).take(ground.roadway.len()).map(|index| (index, 0.0)));
+        plan.obstacles = floor.obstacles.len()..floor.obstacles.len() + ground.roadway.len();
+        floor.low_obstacles.extend(plan.obstacles.clone().map(|index| (index, 0.0)));
         floor.obstacles.extend(ground.roadway.iter().map(polygon));
     }
 }

@@ -1,0 +1,117 @@
+//! What drivers do, alone and among other vehicles.
+
+use crowdc::{Light, Settings, World};
+
+use super::{only_vehicle, run_safely, town};
+use crate::{on_both, run};
+
+const LANE: &str = "ROAD lane ALONG (0 0) (600 0) LIMIT 10  west POSITION (0 0)  east POSITION (600 0)";
+
+#[test]
+fn traffic_keeps_to_its_side_and_to_the_limit() {
+    for (keep, side) in [("", -1.0), ("KEEP LEFT", 1.0)] {
+        let program = town(&format!("{LANE} {keep} TRAFFIC one OF car IN west GOES TO east LEAVES"), "");
+        on_both(&program, Settings::new(), |world| {
+            run(world, 200);
+            let car = only_vehicle(world);
+            assert!((1.0..2.5).contains(&(car.position[1] * side)) && car.speed == 10.0, "{car:?}");
+            run(world, 500);
+            let fleet = world.fleets()["one"];
+            assert!(
+                world.is_over() && fleet.left == 1 && (570.0..600.0).contains(&fleet.distance),
+                "{fleet:?}"
+            );
+        });
+    }
+}
+
+#[test]
+fn a_driver_chooses_its_speed_and_can_stop() {
+    let driver = "SMACHINE Timid; { INITIAL a; STATES { a; DO {{
+        set_limit_factor(0.5); print(speed_limit(), is_vehicle(self)); move_to((200, -2)); wait(100); }} } }";
+    on_both(
+        &town(&format!("{LANE} TRAFFIC one OF lorry IN west RUNS Timid"), driver),
+        Settings::new(),
+        |world| {
+            run(world, 250);
+            assert_eq!((only_vehicle(world).speed, world.take_printed().as_str()), (5.0, "10 true\n"));
+            run(world, 300);
+            let lorry = only_vehicle(world);
+            assert!(lorry.speed == 0.0 && (lorry.position[0] - 200.0).abs() < 0.5, "{lorry:?}");
+        },
+    );
+}
+
+#[test]
+fn a_script_holds_a_signal_and_the_car_waits_at_its_line() {
+    let scene = format!(
+        "{LANE} ROAD cross ALONG (300 -100) (300 100) SIGNALS AT (300 0) lights POSITION (300 0)
+         TRAFFIC one OF car IN west RUNS Driver(east) SCENARIO Plan"
+    );
+    let plan = "SMACHINE Plan; { INITIAL a; STATES { a; DO {{
+        set_phase(lights, 1); wait(60); print(phases(lights), demand(lights, 0)); set_phase(lights, 0); }} } }";
+    on_both(&town(&scene, plan), Settings::new(), |world| {
+        run(world, 590);
+        let car = only_vehicle(world);
+        let lines = world.scene().streets().unwrap().stop_lines().zip(world.lights());
+        let (line, light) = Vec::from_iter(lines.filter(|(line, _)| line.heading[0] > 0.9)).remove(0);
+        let gap = line.position[0] - car.position[0] - car.length / 2.0;
+        assert!(light == Light::Red && car.speed == 0.0 && (0.0..2.0).contains(&gap), "{light:?}, {gap} m");
+        assert!(world.why(car.id).unwrap().contains("waits at a red light"));
+        run(world, 160);
+        assert!(only_vehicle(world).position[0] > 320.0);
+        assert_eq!(world.take_printed(), "2 1\n");
+    });
+}
+
+#[test]
+fn the_minor_road_gives_way_and_still_gets_through() {
+    let scene = format!(
+        "{LANE} ROAD minor ALONG (300 -150) (300 150) PRIORITY 1  south POSITION (300 -150)  north POSITION (300 150)
+         TRAFFIC main OF car RATE 0.2 POISSON IN west RUNS Driver(east)
+         TRAFFIC side OF car RATE 0.08 IN south RUNS Driver(north)"
+    );
+    let mut world = World::new(&town(&scene, ""), &Settings::new()).unwrap();
+    run_safely(&mut world, 400);
+    let [main, side] = ["main", "side"].map(|name| world.fleets()[name]);
+    assert!(main.waited < 0.2 * side.waited && side.left > 20, "{main:?} {side:?}");
+}
+
+#[test]
+fn a_bridge_does_not_meet_the_road_below() {
+    let scene = format!(
+        "{LANE} ROAD bridge ALONG (300 -200) (300 200) LAYER 1  south POSITION (300 -200)  north POSITION (300 200)
+         TRAFFIC below OF car RATE 0.3 IN west RUNS Driver(east)
+         TRAFFIC above OF lorry RATE 0.2 IN south RUNS Driver(north)"
+    );
+    let mut world = World::new(&town(&scene, ""), &Settings::new()).unwrap();
+    run_safely(&mut world, 120);
+    assert!(
+        world.fleets().values().all(|fleet| fleet.left > 5 && fleet.waited == 0.0),
+        "{:?}",
+        world.fleets()
+    );
+    assert!(world.vehicles().any(|it| it.position[2] > 4.0));
+}
+
+#[test]
+fn cars_overtake_a_slow_lorry_on_a_second_lane() {
+    let scene = "ROAD lane ALONG (0 0) (1500 0) LANES 2 ONE_WAY LIMIT 20  east POSITION (1500 0)
+        TRAFFIC slow OF lorry SPEED 4 AT (100 -2) RUNS Driver(east)
+        TRAFFIC fast OF car RATE 0.1 UNTIL 50 AT (10 -2) RUNS Driver(east)";
+    let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
+    run_safely(&mut world, 170);
+    assert_eq!(["fast", "slow"].map(|name| world.fleets()[name].left), [5, 0]);
+}
+
+#[test]
+fn those_who_drive_off_the_map_are_replaced() {
+    let scene = "ROAD a ALONG (-150 0) (150 0)  ROAD b ALONG (0 -150) (0 150)  ROUNDABOUT AT (0 0)
+        TRAFFIC cars OF car SIZE 20 RUNS Cruiser";
+    on_both(&town(scene, ""), Settings::new(), |world| {
+        run_safely(world, 200);
+        let fleet = world.fleets()["cars"];
+        assert!(fleet.left > 40 && fleet.alive >= 18 && world.stuck().is_empty(), "{fleet:?}");
+        assert_eq!((world.population(), world.summary().spawned), (0, 0));
+    });
+}
