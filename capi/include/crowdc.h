@@ -86,6 +86,20 @@ typedef enum CrowdcControl {
   CROWDC_CONTROL_CARRIED = 2,
 } CrowdcControl;
 
+typedef enum CrowdcVehicleKind {
+  CROWDC_VEHICLE_KIND_CAR = 0,
+  CROWDC_VEHICLE_KIND_LORRY = 1,
+  CROWDC_VEHICLE_KIND_BICYCLE = 2,
+  CROWDC_VEHICLE_KIND_BUS = 3,
+  CROWDC_VEHICLE_KIND_TRAM = 4,
+} CrowdcVehicleKind;
+
+typedef enum CrowdcLight {
+  CROWDC_LIGHT_RED = 0,
+  CROWDC_LIGHT_AMBER = 1,
+  CROWDC_LIGHT_GREEN = 2,
+} CrowdcLight;
+
 // Which field of a value counts.
 typedef enum CrowdcKind {
   // `none`, an agent that has left, or no result.
@@ -331,6 +345,35 @@ typedef struct CrowdcStopped {
   uint64_t step;
   struct CrowdcDiagnostic diagnostic;
 } CrowdcStopped;
+
+// A vehicle, or one rigid section of one that is longer than 12 m.
+typedef struct CrowdcVehicle {
+  // Vehicles and people are numbered together.
+  uint64_t id;
+  enum CrowdcVehicleKind kind;
+  // It counts from 0 at the front.
+  uint32_t section;
+  // The x and y of its centre, and the height of the road there.
+  double position[3];
+  // Of unit length.
+  double heading[2];
+  // The metres that the road rises for each metre ahead.
+  double slope;
+  double speed;
+  double length;
+  double width;
+  // In the whole vehicle.
+  uint32_t passengers;
+} CrowdcVehicle;
+
+// Where a lane's vehicles wait for a signal.
+typedef struct CrowdcStopLine {
+  double position[3];
+  // The direction of the lane.
+  double heading[2];
+  double width;
+  enum CrowdcLight light;
+} CrowdcStopLine;
 
 #ifdef __cplusplus
 extern "C" {
@@ -646,6 +689,12 @@ struct CrowdcValue crowdc_list(const struct CrowdcValue *items, size_t count);
 
 // An item of a list, which lasts as long as the list does. It is null if there is no such item.
 const struct CrowdcValue *crowdc_item(const struct CrowdcValue *list, size_t index);
+
+// Each rigid section of each vehicle. Those of one vehicle follow each other. crowdc_agents has only the people.
+enum CrowdcStatus crowdc_vehicles(struct CrowdcWorld *world, const struct CrowdcVehicle **first, size_t *count);
+
+// Each stop line with its light. Their order changes only with an edit.
+enum CrowdcStatus crowdc_stop_lines(struct CrowdcWorld *world, const struct CrowdcStopLine **first, size_t *count);
 
 // Meshes the plan, places the groups and makes native code. `settings` may be null.
 enum CrowdcStatus crowdc_world_new(const struct CrowdcProgram *program,

@@ -78,6 +78,7 @@ class Fleet(Fields):
     distance: float
     time: float
     waited: float
+    towed: int
 
 
 class Summary(Fields):

@@ -133,7 +133,7 @@ pub fn vehicles(world: &World) -> Value {
     let rows = world.vehicle_views().map(|view| {
         let (body, driver) = (view.body(), view.driver());
         let ([x, y, z], activity) = (body.position, driver.activity());
-        let heading = body.heading[1].atan2(body.heading[0]);
+        let heading = libm::atan2(body.heading[1], body.heading[0]);
         let row = json!([
             body.id,
             body.kind.name(),

@@ -39,6 +39,7 @@ pub use inspect::viewpoint::Respondent;
 pub use inspect::whom::Whom;
 pub use migrate::snapshot::{Piece, Snapshot};
 pub use state::Tally;
+pub use state::fleets::Fleet;
 pub use state::groups::GroupName;
 pub use state::log::{Control, Happening, Loss, Lost, Phase};
 pub use state::records::Figures;

@@ -85,6 +85,8 @@ pub struct Fleet {
     pub time: f64,
     /// The seconds in which they have stood, though they had a goal.
     pub waited: f64,
+    /// How often one has been moved to another lane, to break a gridlock.
+    pub towed: u64,
 }
 
 impl VehicleKind {
@@ -172,15 +174,13 @@ impl World {
 
     /// The totals of each `TRAFFIC`, by its name.
     pub fn fleets(&self) -> BTreeMap<String, Fleet> {
-        let fleets = self.runtime.fleets().into_iter().map(|(name, (totals, mut log))| {
-            log += totals.gone;
-            let (spawned, left) = (totals.spawned, totals.left);
-            let alive = spawned.saturating_sub(left);
+        let convert = |(name, (alive, totals)): (String, (u64, crowdc_runtime::Fleet))| {
+            let (left, traffic::Log { metres, seconds, waited, towed }) = (totals.left, totals.log);
             (
                 name,
-                Fleet { spawned, left, alive, distance: log.metres, time: log.seconds, waited: log.waited },
+                Fleet { spawned: alive + left, left, alive, distance: metres, time: seconds, waited, towed },
             )
-        });
-        fleets.collect()
+        };
+        self.runtime.fleets().into_iter().map(convert).collect()
     }
 }

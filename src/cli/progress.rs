@@ -96,7 +96,11 @@ pub fn closing_lines(summary: &Summary, taken: Duration, has_budget: bool) {
     for (name, fleet) in &summary.traffic {
         let [spawned, left, alive] = [fleet.spawned, fleet.left, fleet.alive].map(HumanCount);
         let speed = fleet.mean_speed().map_or(String::new(), |it| format!(", at a mean {it:.1} m/s"));
-        tell(format_args!("  traffic {name}: {spawned} spawned, {left} left, {alive} still there{speed}"));
+        let towed =
+            if fleet.towed > 0 { format!("; {} towed from a gridlock", fleet.towed) } else { String::new() };
+        tell(format_args!(
+            "  traffic {name}: {spawned} spawned, {left} left, {alive} still there{speed}{towed}"
+        ));
     }
     list_troubles(&summary.troubles);
     let each = (seconds.decide + seconds.moving) * 1e9 / *agent_steps as f64;

@@ -2,6 +2,7 @@
 
 use crowdc_compiler::{Language, NAMED_TYPES};
 use crowdc_grammar::token::{Kind as Lexeme, Token};
+use crowdc_grammar::vic::keywords::VEHICLES;
 use lsp_types::{
     Position, SemanticToken, SemanticTokenModifier as Modifier, SemanticTokenType as Colour, SemanticTokens,
     SemanticTokensLegend,
@@ -116,7 +117,7 @@ fn of_built_in(start: Cursor, tokens: &[Token], at: usize) -> Option<(Colour, u3
     } else if word == "void" || NAMED_TYPES.iter().any(|(name, _)| *name == word) {
         (Colour::TYPE, LIBRARY)
     } else if start.language() != Some(Language::Hpts)
-        && CHOICES.iter().any(|it| it.eq_ignore_ascii_case(word))
+        && CHOICES.iter().chain(VEHICLES).chain(&["LEFT", "RIGHT"]).any(|it| it.eq_ignore_ascii_case(word))
     {
         (Colour::ENUM_MEMBER, LIBRARY)
     } else {

@@ -34,12 +34,13 @@ const FIGURES: [Column<Statistics>; 6] = [
     ("max", |record| record.max.to_string()),
 ];
 
-const FLEET: [Column<Fleet>; 5] = [
+const FLEET: [Column<Fleet>; 6] = [
     ("spawned", |fleet| fleet.spawned.to_string()),
     ("left", |fleet| fleet.left.to_string()),
     ("distance", |fleet| fleet.distance.to_string()),
     ("time", |fleet| fleet.time.to_string()),
     ("waited", |fleet| fleet.waited.to_string()),
+    ("towed", |fleet| fleet.towed.to_string()),
 ];
 
 fn name_of(ending: Ending) -> &'static str {

@@ -46,8 +46,10 @@ fn a_map_gives_the_same_run_however_it_was_saved() {
 
 #[test]
 fn streets_have_the_names_of_the_map() {
-    let reply =
-        project(&map("highway=residential")).shell("a.vic", "große_straße_2\nplaces(map_entry).length\n");
+    let reply = project(&map("highway=residential")).shell(
+        "a.vic",
+        "große_straße_2\ninteger n = 0; for (place it : places(map_entry)) { n++; } print(n);\n",
+    );
     assert_eq!(reply.stdout, "große_straße_2\n4\n", "{}", reply.stderr);
 }
 
@@ -57,9 +59,12 @@ fn a_one_way_street_is_driven_one_way() {
     assert_eq!(project.call("run a.vic --duration 200 --vehicles v.csv").status, 0);
     let table = project.read("v.csv");
     assert!(table.starts_with("id,frame,x,y,heading,length,width\n"));
-    let northward =
-        table.lines().skip(1).map(|row| row.split(',').nth(4).unwrap().parse::<f64>().unwrap().sin());
-    let [up, down] = [1.0, -1.0].map(|sign| northward.clone().filter(|it| it * sign > 0.99).count());
+    let quarter_turns = table
+        .lines()
+        .skip(1)
+        .map(|row| row.split(',').nth(4).unwrap().parse::<f64>().unwrap() / std::f64::consts::FRAC_PI_2);
+    let [up, down] =
+        [1.0, -1.0].map(|sign| quarter_turns.clone().filter(|it| (it - sign).abs() < 0.05).count());
     assert!(up == 0 && down > 100, "{up} and {down}");
 }
 

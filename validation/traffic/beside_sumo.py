@@ -19,9 +19,10 @@ from xml.etree import ElementTree
 HERE = Path(__file__).parent
 SEEDS = range(1, 6)
 TOLERANCE = 0.15
-# crowdc's usual car and its drivers' spread of speeds. SUMO's drivers keep their own imperfection.
+# crowdc's usual car and its drivers' spread of speeds. SUMO's drivers dawdle, which on average takes a
+# quarter off `accel`, so that is a third above crowdc's 2.3 m/s².
 CAR = (
-    '<vType id="car" length="4.5" minGap="2.5" accel="2.3" decel="3.5" tau="1.1"'
+    '<vType id="car" length="4.5" minGap="2.5" accel="3.07" decel="3.5" tau="1.1"'
     ' speedFactor="normc(1,0.08,0.8,1.2)"/>'
 )
 DEPARTURE = 'type="car" departSpeed="max"'

@@ -31,8 +31,11 @@ pub(super) fn lint(analysis: &Analysis, warnings: &mut Warnings) {
         .any(|(script, item)| script.file == floor.span.file && matches!(item, Item::Units { .. }));
     let per_metre = analysis.scripts.script_of(floor.span).per_metre;
     let own_unit = analysis.scripts.plans.get(&floor.span).and_then(|sketch| sketch.own_unit);
-    let is_too_large =
-        |side| !has_units && (side > VAST || side > LARGE && is_coarse(analysis, floor, width * depth));
+    let is_too_large = |side| {
+        !has_units
+            && analysis.program.scene.streets.is_none()
+            && (side > VAST || side > LARGE && is_coarse(analysis, floor, width * depth))
+    };
     let help = match across(size) {
         0.0 => return,
         side if let Some((unit, per_metre)) = own_unit.filter(|_| side < SMALL || is_too_large(side)) => {

@@ -37,10 +37,11 @@ builtins!(
     #[effect(Reads)]
     fn nearest_vehicle(context: &Context, r: f64) -> Fallible<Handle> {
         let (own, from) = (context.body()?, context.location()?.position);
+        let r = r.max(0.0);
         let mut best = (r, Handle::NONE);
         context.charge(GEOMETRY);
         context.shared.motion.vehicles_near(
-            Bounds::of(&[from]).grown(r.max(0.0).min(limits::COORDINATE)),
+            Bounds::of(&[from]).grown(r.min(limits::COORDINATE)),
             |slot, vehicle| {
                 context.charge(1);
                 let found = (vehicle.pose.centre.distance(from), context.shared.agent_in(slot));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crowdc_motion::Travel;
-use crowdc_motion::traffic::{Hold, Light, Log, Network, Pose, Vehicle};
+use crowdc_motion::traffic::{Hold, Light, Network, Pose, Vehicle};
 
 use crate::inspect::Inspector;
 use crate::inspect::agents::AgentSight;
@@ -63,21 +63,17 @@ impl<'w> Inspector<'w> {
         })
     }
 
-    /// By the name of each `TRAFFIC`, its totals and the sums over the vehicles that are there.
-    pub fn fleets(&self, totals: &BTreeMap<String, Fleet>) -> BTreeMap<String, (Fleet, Log)> {
+    /// By the name of each `TRAFFIC`, how many are there, and the totals with them.
+    pub fn fleets(&self, totals: &BTreeMap<String, Fleet>) -> BTreeMap<String, (u64, Fleet)> {
         let groups = &self.shared.program.scene.groups;
-        let names = groups
-            .iter()
-            .filter(|group| group.vehicles.is_some())
-            .map(|group| &group.name)
-            .chain(totals.keys());
-        let mut fleets: BTreeMap<_, _> = names
-            .map(|name| (name.clone(), (totals.get(name).copied().unwrap_or_default(), Log::default())))
-            .collect();
+        let names = groups.iter().filter(|group| group.vehicles.is_some()).map(|group| &group.name);
+        let mut fleets: BTreeMap<_, _> =
+            names.map(|name| (name.clone(), (0, totals.get(name).copied().unwrap_or_default()))).collect();
         for sight in self.vehicles() {
             let family = self.crowd.members[sight.agent.resident.agent.slot().0 as usize].family;
-            if let Some((_, present)) = family.and_then(|it| fleets.get_mut(&groups[it as usize].name)) {
-                *present += sight.vehicle.log;
+            if let Some((alive, fleet)) = family.and_then(|it| fleets.get_mut(&groups[it as usize].name)) {
+                *alive += 1;
+                fleet.log += sight.vehicle.log;
             }
         }
         fleets

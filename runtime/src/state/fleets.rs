@@ -15,10 +15,9 @@ pub struct Fleets {
 
 #[derive(Copy, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Fleet {
-    pub spawned: u64,
     pub left: u64,
     /// The sums over those that have left.
-    pub gone: Log,
+    pub log: Log,
 }
 
 impl Fleets {
@@ -30,6 +29,6 @@ impl Fleets {
 impl Fleet {
     pub fn add_gone(&mut self, log: Log) {
         self.left += 1;
-        self.gone += log;
+        self.log += log;
     }
 }

@@ -68,7 +68,7 @@ impl Preparer {
 
     fn prepare_plan(&self, program: &Program) -> Result<PreparedPlan, StartError> {
         let layout = layout_of(program);
-        let mut motion = motion_of(&program, &layout)
+        let mut motion = motion_of(program, &layout)
             .map_err(|error| StartError::Scene(vec![plan_problem(program, &layout, &error)]))?;
         motion.expect_people(expected_people(program));
         let [old, new] =

@@ -21,7 +21,7 @@ use crate::state::groups::{Group, GroupName};
 use crate::state::handle::Handle;
 use crate::state::records::Figures;
 use crate::world::World;
-use crowdc_motion::traffic::{Light, Log};
+use crowdc_motion::traffic::Light;
 
 #[derive(Copy, Clone, Debug, PartialEq)]
 pub struct AgentPosition {
@@ -201,8 +201,8 @@ impl World {
         self.inspector().vehicles()
     }
 
-    /// By the name of each `TRAFFIC`, its totals and the sums over the vehicles that are there.
-    pub fn fleets(&self) -> std::collections::BTreeMap<String, (Fleet, Log)> {
+    /// By the name of each `TRAFFIC`, how many are there, and the totals with them.
+    pub fn fleets(&self) -> std::collections::BTreeMap<String, (u64, Fleet)> {
         self.inspector().fleets(&self.state.population.fleets.totals)
     }
 

@@ -29,6 +29,8 @@ const PATIENCE_FOR_A_LANE: f64 = 6.0;
 /// One who has found no room for so many seconds looks for another way, and again after each period.
 const DETOUR_AFTER: f64 = 30.0;
 const DETOUR_PERIOD: f64 = 10.0;
+/// A red light counts as waiting only for a driver who has been held for so many seconds of green.
+const MISSED_GREEN: f64 = 6.0;
 
 pub struct Driving<'a> {
     pub network: &'a Network,
@@ -108,6 +110,7 @@ impl Driving<'_> {
             vehicle.journey.reached = halt;
             self.outcomes.push((vehicle.owner, Outcome::Arrived));
         } else if is_at_the_edge {
+            vehicle.has_left = true;
             self.outcomes.push((vehicle.owner, Outcome::Left));
         }
     }
@@ -256,9 +259,13 @@ impl Driving<'_> {
         let before = vehicle.waited;
         let is_at_the_line =
             vehicle.speed < 0.5 && vehicle.limit.min(vehicle.stop_at) - vehicle.odometer < 2.0 * AHEAD_METRES;
+        let has_missed_its_green = vehicle.waited > MISSED_GREEN;
         if (vehicle.hold == Hold::WrongLane) != (hold == Hold::WrongLane) {
             vehicle.waited = 0.0;
-        } else if is_at_the_line && !matches!(hold, Hold::Nothing | Hold::Queue | Hold::Signal) {
+        } else if is_at_the_line
+            && !matches!(hold, Hold::Nothing | Hold::Queue)
+            && (hold != Hold::Signal || has_missed_its_green)
+        {
             vehicle.waited += now - vehicle.looked_at;
         }
         vehicle.hold = hold;

@@ -13,6 +13,7 @@ mod detours;
 mod driving;
 mod following;
 mod goal;
+mod gridlock;
 mod lane_changing;
 mod permits;
 mod placing;

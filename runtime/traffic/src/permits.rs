@@ -14,7 +14,7 @@ const LONGEST: usize = 64;
 /// What a vehicle tells others holds for so many seconds, which is longer than it takes to look round again.
 const NOTICE: f64 = 0.8;
 /// One who gives way wants the seconds that it takes to pass at `CLEARING_SPEED`, and so many more.
-const SAFETY_GAP: f64 = 1.4;
+const SAFETY_GAP: f64 = 2.2;
 const CLEARING_SPEED: f64 = 4.5;
 /// After so many seconds of waiting, a driver is let over a crossing, is left the next room, and is let in.
 const PATIENCE_WITH_PEOPLE: f64 = 12.0;
@@ -166,7 +166,7 @@ impl Request<'_> {
     /// After a while, others must leave it the room that comes free. If it is `held_otherwise`, that takes longer.
     pub fn call_for_room(&mut self, held_otherwise: bool) {
         let (now, waited) = (self.state.now, self.vehicle().waited);
-        if waited > PATIENCE_FOR_ROOM * if held_otherwise { 4.0 } else { 1.0 } {
+        if waited > PATIENCE_FOR_ROOM * if held_otherwise { 4.0 } else { 1.0 } && !self.is_behind_another() {
             for &(lane, _) in self.passage.tracks.iter().step_by(2).skip(1) {
                 let call = &mut self.state.tracks[lane as usize].call;
                 if call.is_none_or(|(other, until)| other <= waited || until <= now) {
@@ -174,6 +174,12 @@ impl Request<'_> {
                 }
             }
         }
+    }
+
+    /// Whether somebody in a later bay of its lane must go first. Its call would keep that one from the same room.
+    fn is_behind_another(&self) -> bool {
+        let lane = self.vehicle().lane();
+        lane.leader.is_some_and(|leader| self.state.vehicles[leader].lane().track == lane.track)
     }
 
     fn crossings(&self) -> SmallVec<[CrossingAhead; 4]> {

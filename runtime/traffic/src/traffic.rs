@@ -9,12 +9,13 @@ use glam::DVec2;
 use crate::driving::Driving;
 use crate::following::{Seen, Surroundings, advance};
 use crate::goal::{Arrival, Goal, Halt, stretches_in};
+use crate::gridlock;
 use crate::lane_changing::changes_within;
 use crate::placing::{Origin, Spot};
 use crate::routing::{Route, Router, Search, Start};
 use crate::signals::{Light, SignalState};
 use crate::state::{Claim, State};
-use crate::vehicle::{Hold, Leg, Manner, Vehicle, VehicleId};
+use crate::vehicle::{Hold, Leg, Log, Manner, Vehicle, VehicleId};
 
 /// The longest substep, in seconds.
 const SUBSTEP: f64 = 0.25;
@@ -25,6 +26,8 @@ const ROUTING_CHUNK: usize = 16;
 const FULLEST: f64 = 0.6;
 /// A vehicle is stuck when it has not moved for this many seconds, though it wants to.
 const STUCK_AFTER: f64 = 300.0;
+/// Locked rings are looked for every so many seconds.
+const PATROL: f64 = 10.0;
 /// The odometer of a vehicle that is gone jumps by this, so that nobody yields to it any more.
 const GONE: f64 = 1e4;
 
@@ -142,6 +145,7 @@ impl Traffic {
             is_parking: false,
             is_busy: false,
             is_at_the_edge: false,
+            has_left: false,
             hold: Hold::Nothing,
             owner,
             legs: <_>::default(),
@@ -410,7 +414,22 @@ impl Traffic {
         &self.outcomes
     }
 
+    fn break_gridlocks(&mut self) {
+        for id in gridlock::locked(&self.network, &self.router.closed, &self.state) {
+            let Some(spot) = gridlock::refuge(&self.network, &self.router, &self.state, id) else { continue };
+            let Vehicle { owner, measures, manner, log, journey, .. } = self.vehicle(id).clone();
+            self.remove(id);
+            // It gets the id that has just come free.
+            self.add(owner, measures, manner, spot);
+            self.state.vehicles[id].log = Log { towed: log.towed + 1, ..log };
+            self.set_goal(id, journey.goal);
+        }
+    }
+
     fn substep(&mut self, dt: f64) {
+        if (self.state.now / PATROL).floor() < ((self.state.now + dt) / PATROL).floor() {
+            self.break_gridlocks();
+        }
         if !self.state.unrouted.is_empty() {
             self.route_all();
         }
@@ -439,8 +458,9 @@ impl Traffic {
         self.seen.swap(0, 1);
 
         for id in self.due.iter_mut().flat_map(|due| due.drain(..)) {
-            let vehicle = &self.state.vehicles[id];
+            let vehicle = &mut self.state.vehicles[id];
             if vehicle.legs.is_empty() {
+                vehicle.has_left = true;
                 self.outcomes.push((vehicle.owner, Outcome::Left));
                 continue;
             }

@@ -34,6 +34,8 @@ pub struct Log {
     pub seconds: f64,
     /// The seconds in which it has stood, though it had a goal.
     pub waited: f64,
+    /// How often it has been taken out of a gridlock.
+    pub towed: u64,
 }
 
 impl std::ops::AddAssign for Log {
@@ -41,6 +43,7 @@ impl std::ops::AddAssign for Log {
         self.metres += other.metres;
         self.seconds += other.seconds;
         self.waited += other.waited;
+        self.towed += other.towed;
     }
 }
 
@@ -142,6 +145,8 @@ pub struct Vehicle {
     pub(crate) is_busy: bool,
     /// Whether its front has come to where its lane leaves the map.
     pub(crate) is_at_the_edge: bool,
+    /// Whether it has driven off the map, or has no road to stand on.
+    pub has_left: bool,
     pub hold: Hold,
     /// The caller's number for it.
     pub owner: u32,
@@ -154,7 +159,7 @@ pub struct Vehicle {
     pub(crate) courtesy: Option<Box<Yield>>,
     /// From this odometer on, it is wholly in its last bay.
     pub(crate) in_bay_at: f64,
-    /// The seconds for which it has stood first at its limit, and had no red light.
+    /// The seconds for which it has stood first at its limit.
     pub(crate) waited: f64,
     pub(crate) looked_at: f64,
     /// It changes lanes by choice only after this time.

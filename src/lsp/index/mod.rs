@@ -8,9 +8,11 @@ mod sobj;
 mod symbols;
 mod vic;
 
+use crowdc_compiler::streets::LandmarkKind;
 use crowdc_compiler::{FileId, Reference, Span, Tree};
 use crowdc_grammar::Name;
 use crowdc_grammar::token::Kind::Dot;
+use crowdc_grammar::vic::tree::Item;
 use declaration::Gatherer;
 pub use declaration::{Declaration, Id};
 pub use kind::{Kind, THINGS};
@@ -47,7 +49,10 @@ impl Index {
         }
         let own =
             analysis.references.iter().map(|it| Reference { used: without_alias(analysis, it.used), ..*it });
-        let references = own.chain(refer_words(&mut gatherer)).chain(refer_aliases(&gatherer)).collect();
+        let mut own = Vec::from_iter(own);
+        refer_landmarks(&mut gatherer, &mut own);
+        let references =
+            own.into_iter().chain(refer_words(&mut gatherer)).chain(refer_aliases(&gatherer)).collect();
         let mut index = Index { declarations: gatherer.declarations, references, ..Index::default() };
         for (id, declaration) in index.declarations.iter().enumerate() {
             if declaration.kind != Kind::Transition || !declaration.is_implied {
@@ -127,6 +132,36 @@ fn refer_aliases(Gatherer { analysis, declarations }: &Gatherer) -> Vec<Referenc
         }
     }
     references
+}
+
+/// The compiler declares all places and tags of the streets at one span. Each gets a declaration at its first use.
+fn refer_landmarks(gatherer: &mut Gatherer, references: &mut [Reference]) {
+    let analysis = gatherer.analysis;
+    let items = analysis.file_ids().flat_map(|file| match analysis.parsed.tree(file) {
+        Some(Tree::Vic(module)) => &module.items[..],
+        _ => &[],
+    });
+    let spans = FxHashSet::from_iter(items.filter_map(|item| match item {
+        Item::Streets(streets) => Some(streets.span),
+        Item::Road(road) => Some(road.points.span),
+        _ => None,
+    }));
+    let mut known = FxHashMap::default();
+    for Reference { used, declared } in references.iter_mut().filter(|it| spans.contains(&it.declared)) {
+        let text = analysis.text(*used);
+        *declared = *known.entry(text.to_lowercase()).or_insert_with(|| {
+            let is_a_tag = LandmarkKind::ALL.iter().any(|kind| kind.tag().eq_ignore_ascii_case(text));
+            let kind = if is_a_tag { Kind::Tag } else { Kind::Place };
+            let id = gatherer.add(
+                kind,
+                &Name { text: text.into(), span: *used },
+                None,
+                format!("{text}, of the streets"),
+            );
+            gatherer.declarations[id].is_implied = true;
+            *used
+        });
+    }
 }
 
 /// A word that is not declared gets a declaration where the compiler first met it.

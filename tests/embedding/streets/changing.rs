@@ -75,10 +75,10 @@ fn a_closed_street_empties_and_fills_again() {
     let works = "SMACHINE Works; { INITIAL a; STATES { a; DO {{
         close(row_1_2); wait(90);
         integer seen = 0;
-        while (time() < 200) { seen += vehicles_in(row_1_2).length; wait(1); }
+        while (time() < 200) { for (agent it : vehicles_in(row_1_2)) { seen++; } wait(1); }
         print(seen);
         open(row_1_2);
-        while (time() < 300) { seen += vehicles_in(row_1_2).length; wait(1); }
+        while (time() < 300) { for (agent it : vehicles_in(row_1_2)) { seen++; } wait(1); }
         print(seen > 50); }} } }";
     let program = town(&format!("{GRID} TRAFFIC cars OF car SIZE 40 RUNS Cruiser SCENARIO Works"), works);
     on_both(&program, Settings::new(), |world| {

@@ -28,7 +28,7 @@ fn traffic_keeps_to_its_side_and_to_the_limit() {
 #[test]
 fn a_driver_chooses_its_speed_and_can_stop() {
     let driver = "SMACHINE Timid; { INITIAL a; STATES { a; DO {{
-        set_limit_factor(0.5); print(speed_limit(), is_vehicle(self)); move_to((200, -2)); wait(100); }} } }";
+        set_limit_factor(0.5); print(speed_limit(), is_vehicle(self)); move_to(vec(200, -2)); wait(100); }} } }";
     on_both(
         &town(&format!("{LANE} TRAFFIC one OF lorry IN west RUNS Timid"), driver),
         Settings::new(),

@@ -74,7 +74,7 @@ fn a_bus_leaves_no_stop_before_its_time() {
 #[test]
 fn people_walk_from_a_hall_into_the_streets() {
     let scene = "STREETS GRID 2 BY 1 BLOCK 80  WALKABLE (5 20) (60 60)  hall REGION (40 30) (55 50)
-        WALKABLE (30 30) (60 60) HEIGHT 4  gallery REGION (45 4 45) (58 4 58)
+        WALKABLE HEIGHT 4 (30 30) (60 60)  gallery REGION (45 4 45) (58 4 58)
         STAIRS flight FROM (15 0 40) TO (30 4 40) WIDTH 2
         TRAFFIC cars OF car SIZE 12 RUNS Cruiser  GROUP g SIZE 30 IN gallery GOES TO column_2_1 LEAVES";
     let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();

@@ -25,12 +25,12 @@ fn assert_near(own: f64, sumo: f64) {
 
 #[test]
 fn a_lane_has_the_capacity_of_sumos() {
-    assert_near(5.0 * count("capacity.vic", 800.0, 180), 1933.0);
+    assert_near(5.0 * count("capacity.vic", 800.0, 180), 1926.0);
 }
 
 #[test]
 fn a_signal_discharges_as_many() {
-    assert_near(count("discharge.vic", 40.0, 140) / 12.0, 18.0);
+    assert_near(count("discharge.vic", 40.0, 140) / 12.0, 18.3);
 }
 
 #[test]
@@ -38,5 +38,5 @@ fn a_journey_over_the_grid_takes_as_long() {
     let mut world = world_of("grid.vic");
     let summary = Recording::new(&world).complete(&mut world).unwrap();
     assert_eq!(summary.records["journey"].count, summary.traffic["cars"].spawned);
-    assert_near(summary.records["journey"].mean, 103.3);
+    assert_near(summary.records["journey"].mean, 99.8);
 }

@@ -104,7 +104,7 @@ pub fn declare_streets(unit: &mut Unit) {
 struct Gathered<'a> {
     description: Description<'a>,
     file: Option<Arc<MapFile>>,
-    /// That of the `STREETS`, or else of the first road's name.
+    /// That of the `STREETS`, or else of the first road's points.
     span: Option<Span>,
     streets: Option<Span>,
     keep: Option<Span>,
@@ -189,7 +189,7 @@ impl<'a> Gathered<'a> {
     }
 
     fn add_road(&mut self, code: &mut Code<'_, 'a>, road: &'a tree::Road) {
-        self.span.get_or_insert(road.name.span);
+        self.span.get_or_insert(road.points.span);
         let profile =
             profile_of(code, &road.layout, if road.is_rails { Profile::RAILS } else { Profile::STREET });
         let points: Option<Vec<_>> =

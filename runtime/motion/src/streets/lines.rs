@@ -103,7 +103,7 @@ impl Timetable {
                 let why = if at == 0 {
                     "with no RATE it goes round, but no way leads back to the first stop"
                 } else {
-                    "no way leads from the stop before to that"
+                    "no way leads from the stop before to the one"
                 };
                 return Err(fail(at, why));
             }

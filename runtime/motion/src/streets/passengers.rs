@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crowdc_geometry::Location;
-use crowdc_locomotion::{Flags, Slot};
+use crowdc_locomotion::{Flags, Slot, Walker};
 use crowdc_navigation::PlaceId;
 use crowdc_traffic::{Vehicle, VehicleId};
 use glam::DVec2;
@@ -248,10 +248,14 @@ impl Motion {
 
     fn put_off(&mut self, rider: Rider) {
         let Some(walker) = self.crowd.living(rider.slot).filter(|it| it.id == rider.id) else { return };
+        self.set_down(rider.slot, self.ground_near(walker));
+    }
+
+    /// A free spot on the pavement, for somebody in the road.
+    pub(super) fn ground_near(&self, walker: &Walker) -> DVec2 {
         let (at, radius) = (walker.location(), walker.radius());
         let kerb = self.nearest_wall(at).filter(|_| !self.fits(at, 0.0)).unwrap_or(at.position);
-        let spot = self.free_spot_near(Location::new(0, kerb), radius);
-        self.set_down(rider.slot, spot.unwrap_or(kerb));
+        self.free_spot_near(Location::new(0, kerb), radius).unwrap_or(kerb)
     }
 
     /// For lines that have changed or gone.

@@ -1,7 +1,7 @@
 //! The streets' part of a step, and of loading a state.
 
-use crowdc_geometry::Bounds;
-use crowdc_locomotion::{Flags, Slot};
+use crowdc_geometry::{Bounds, Location};
+use crowdc_locomotion::{Flags, Slot, Walker};
 use crowdc_traffic::{Outcome as Ending, VehicleId};
 
 use super::kerbs::distance_to;
@@ -122,6 +122,7 @@ impl Motion {
         let is_same_network = streets.traffic.load(traffic);
         if !is_same_network {
             state.waiters.release(&mut self.crowd, &mut self.routes, |_| true);
+            self.clear_the_road();
         }
         if state.lines != lines {
             self.send_passengers_on(std::mem::take(&mut state.passengers));
@@ -153,6 +154,19 @@ impl Motion {
             if !is_same_network || !has_moving_goal && !self.has_goal_of(slot, order) {
                 self.give_goal(slot, order);
             }
+        }
+    }
+
+    /// Drivers see people only at crossings, so nobody may walk to the kerb from where a new road lies.
+    fn clear_the_road(&mut self) {
+        let is_off = |it: &&Walker| {
+            it.floor == 0 && !it.is_gone && !it.flags.has(Flags::CARRIED) && !self.fits(it.location(), 0.0)
+        };
+        let mut strays: Vec<_> =
+            self.crowd.stored().iter().filter(is_off).map(|it| (it.id, it.slot)).collect();
+        strays.sort_unstable_by_key(|stray| stray.0);
+        for (_, slot) in strays {
+            self.carry(slot, Location::new(0, self.ground_near(self.crowd.walker(slot))), 0.0);
         }
     }
 }

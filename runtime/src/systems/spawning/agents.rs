@@ -259,10 +259,9 @@ impl Spawning<'_> {
             shared.state.kin[index] =
                 Kin { head: if kin.head == Handle::NONE { agent } else { kin.head }, ..kin };
         }
-        if let (Berth::Lane { .. }, Some(family)) = (at, member.family) {
+        if let Berth::Lane { .. } = at {
             shared.state.vehicles.resize(shared.state.vehicles.len().max(index + 1), false);
             shared.state.vehicles[index] = true;
-            self.population.fleets.of(&shared.program.scene.groups[family as usize].name).spawned += 1;
         }
         let is_person = shared.is_person(agent);
         shared.population += usize::from(is_person);

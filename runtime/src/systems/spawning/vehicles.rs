@@ -45,7 +45,10 @@ impl Spawning<'_> {
         match (&self.shared.program.scene.groups[family].origin, line) {
             _ if coming == Coming::AsAReplacement => (u64::MAX, VehicleStart::Entries),
             (Origin::Place(place), _) => {
-                (0, VehicleStart::Place(PlaceId(*place), coming == Coming::AtTheStart))
+                let is_a_region = self.shared.program.scene.places[*place as usize].region.is_some();
+                // The first stands at a point itself, and the others find room around it.
+                let spreads = coming == Coming::AtTheStart && (is_a_region || ordinal > 0);
+                (spreads.into(), VehicleStart::Place(PlaceId(*place), spreads))
             }
             (Origin::Points(points), _) => {
                 let turn = ordinal % points.len() as u64;
@@ -154,7 +157,7 @@ impl Spawning<'_> {
         let Some(family) = self.crowd.member(agent).family else { return };
         let Some(declared) = self.shared.program.scene.groups.get(family as usize) else { return };
         self.population.fleets.of(&declared.name).add_gone(vehicle.log);
-        if vehicle.is_leaving()
+        if vehicle.has_left
             && declared.rate.is_none()
             && declared.vehicles.as_ref().is_some_and(|it| it.stops.is_empty())
         {

@@ -30,7 +30,7 @@ pub fn random_town(seed: u64) -> Map {
         profile: Profile { lanes: [random.u8(1..3); 2], ..Profile::STREET },
         has_signals: random.bool(),
     };
-    let mut map = if seed % 3 == 0 { grid.map() } else { Map::default() };
+    let mut map = if seed.is_multiple_of(3) { grid.map() } else { Map::default() };
     map.side = if random.bool() { Side::Left } else { Side::Right };
     let point = |random: &mut fastrand::Rng| DVec2::new(random.f64(), random.f64()) * 400.0 - 50.0;
     for _ in 0..random.usize(2..7) {
@@ -75,6 +75,21 @@ pub fn mixed_fleet(count: usize) -> impl Iterator<Item = Measures> {
         .flat_map(move |(measures, share)| std::iter::repeat_n(measures, (count * share).div_ceil(24)))
 }
 
+/// This town has rings of short lanes, and far too many vehicles.
+#[test]
+fn a_gridlock_is_broken() {
+    let map = random_town(63);
+    let mut run = Run::new(&Streets::build(&map), mixed_fleet((map.lane_kilometres() * 25.0) as usize), 63);
+    for _ in 0..150 {
+        (0..100).for_each(|_| run.step());
+        assert_eq!(run.collision(), None);
+    }
+    let towed: u64 = run.traffic.state().present().map(|(_, it)| it.log.towed).sum();
+    let arrivals = run.arrivals;
+    (0..3000).for_each(|_| run.step());
+    assert!(towed > 0 && run.arrivals > arrivals + 20, "{towed} towed; {arrivals}, then {}", run.arrivals);
+}
+
 #[test]
 fn vehicles_of_all_kinds_never_touch_and_never_lock() {
     let mut problems = Vec::new();
@@ -87,13 +102,7 @@ fn vehicles_of_all_kinds_never_touch_and_never_lock() {
             (step % 2 == 0).then(|| run.collision()).flatten()
         });
         let stuck = run.stuck();
-        println!(
-            "{seed}: {} vehicles, {:.1} m/s, {} arrivals, {} hard stops",
-            run.fleet.len(),
-            run.metres / 700.0 / run.fleet.len() as f64,
-            run.arrivals,
-            run.hard_stops
-        );
+        assert!(run.arrivals > run.fleet.len() / 2, "seed {seed}: only {} arrivals", run.arrivals);
         problems.extend(collision.map(|it| format!("seed {seed}: {it}")));
         problems.extend((!stuck.is_empty()).then(|| {
             format!(

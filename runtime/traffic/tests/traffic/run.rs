@@ -14,8 +14,6 @@ pub struct Run {
     /// By owner.
     pub fleet: Vec<(Measures, Option<VehicleId>)>,
     pub arrivals: usize,
-    pub metres: f64,
-    pub hard_stops: usize,
 }
 
 pub fn manner_of(kind: Kind) -> Manner {
@@ -26,14 +24,7 @@ impl Run {
     /// Those that find no room are left out.
     pub fn new(streets: &Streets, fleet: impl IntoIterator<Item = Measures>, seed: u64) -> Run {
         let traffic = Traffic::new(streets.network.clone());
-        let mut run = Run {
-            traffic,
-            random: fastrand::Rng::with_seed(seed),
-            fleet: Vec::new(),
-            arrivals: 0,
-            metres: 0.0,
-            hard_stops: 0,
-        };
+        let mut run = Run { traffic, random: fastrand::Rng::with_seed(seed), fleet: Vec::new(), arrivals: 0 };
         let mut origin = (None, Origin::default());
         for measures in fleet {
             if origin.0 != Some(measures) {
@@ -79,14 +70,8 @@ impl Run {
     }
 
     pub fn step(&mut self) {
-        let speeds: Vec<_> = self.traffic.state().present().map(|(id, it)| (id, it.speed)).collect();
         self.traffic.update_crossings(DT, |_| false);
         let outcomes = self.traffic.step(DT).to_vec();
-        for (id, before) in speeds {
-            let vehicle = self.traffic.vehicle(id);
-            self.metres += vehicle.speed * DT;
-            self.hard_stops += usize::from(before - vehicle.speed > 10.0 * DT);
-        }
         for (owner, outcome) in outcomes {
             let id = self.fleet[owner as usize].1.expect("it is there");
             self.arrivals += usize::from(outcome == Outcome::Arrived);
