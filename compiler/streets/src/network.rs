@@ -131,7 +131,7 @@ pub struct Signal {
 
 #[derive(Clone)]
 pub struct Phase {
-    /// The seconds of green in the fixed-time plan.
+    /// The most seconds of green in the signal's own plan, while another phase is wanted.
     pub green: f64,
     /// The lanes that it lets go.
     pub lanes: Vec<TrackId>,

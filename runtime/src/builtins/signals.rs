@@ -48,7 +48,7 @@ builtins!(
         Ok(())
     }
 
-    /// Gives the signal back to its fixed-time plan.
+    /// Gives the signal back to its own plan.
     #[effect(Acts)]
     fn release_signal(context: &mut Context, signal: Place) -> Fallible {
         let (_, signal) = signal_at(context, signal)?;

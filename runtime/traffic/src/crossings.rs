@@ -129,7 +129,7 @@ impl Crossings {
     pub fn update(
         &mut self,
         network: &Network,
-        signals: &[SignalState],
+        signals: &mut [SignalState],
         [now, dt]: [f64; 2],
         is_occupied: impl Fn(u32) -> bool,
     ) {
@@ -140,6 +140,9 @@ impl Crossings {
                 signals[signal as usize].lets_walk(&network.signals[signal as usize], phases, now)
             };
             let may_walk = crossing.signal.is_none_or(lets_walk);
+            if let Some((signal, phases)) = crossing.signal.filter(|_| !may_walk && state.wanted.is_some()) {
+                signals[signal as usize].call(phases);
+            }
             let is_peoples_turn = state.used == Use::Open && now - state.opened < PEOPLES_TURN;
             let is_overdue = |since: f64| now - since > OVERDUE && (may_walk || state.is_claimed);
             let since = state.wanted.map(|it| it.0);

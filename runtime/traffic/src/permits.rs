@@ -22,6 +22,8 @@ const PATIENCE_FOR_ROOM: f64 = 15.0;
 const PATIENCE_WITH_PRIORITY: f64 = 45.0;
 /// One who gives way lets those who have priority start first, for so many seconds of green.
 const HEAD_START: f64 = 0.7;
+/// A driver who is within so many seconds of the line keeps its signal green.
+const USES_GREEN: f64 = 4.0;
 
 pub struct Passage {
     /// From the vehicle's last lane on, each with the odometer at its start.
@@ -111,13 +113,20 @@ impl Request<'_> {
     }
 
     /// Only the first signal counts, since two might never have green together. Gives the seconds that it has had green.
-    pub fn check_signal(&self) -> Result<f64, Hold> {
+    pub fn check_signal(&mut self) -> Result<f64, Hold> {
         let signal =
             self.passage.tracks.iter().find_map(|&(track, _)| match self.network.track(track).role {
                 Role::Turn { signal, .. } => signal,
                 Role::Lane { .. } => None,
             });
         let Some((index, phase)) = signal else { return Ok(f64::INFINITY) };
+        let (now, is_near) = (self.state.now, self.time_to(self.vehicle().limit) < USES_GREEN);
+        let state = &mut self.state.signals[index as usize];
+        if state.next.is_some() || state.phase != phase {
+            state.call(1 << phase);
+        } else if is_near {
+            state.extend_green(now);
+        }
         let (signal, state) = (&self.network.signals[index as usize], &self.state.signals[index as usize]);
         let (vehicle, age) = (self.vehicle(), self.state.now - state.since);
         match state.light(signal, phase, self.state.now) {

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 const ALL_RED: f64 = 2.0;
 /// Under the fixed-time plan, nobody steps onto a crossing in the last so many seconds of a phase.
 const LAST_WALK: f64 = 4.0;
+/// A green that nobody uses can end after so many seconds. It is in use for so many after a driver has said so.
+const LEAST_GREEN: f64 = 8.0;
+const EXTENSION: f64 = 1.0;
 /// Times that differ by less are the same, so that a plan does not slip by a step.
 const TOLERANCE: f64 = 1e-6;
 
@@ -25,13 +28,35 @@ pub struct SignalState {
     pub next: Option<u8>,
     /// When the green began, or the change.
     pub since: f64,
-    /// Whether a script has taken it over from the fixed-time plan.
+    /// Whether a script has taken it over from its own plan.
     pub is_scripted: bool,
+    /// A bit for each phase that somebody has asked for since it last had green.
+    calls: u32,
+    /// Until this time the green is in use.
+    used_until: f64,
 }
 
 impl SignalState {
     pub(crate) fn new(now: f64) -> SignalState {
-        SignalState { phase: 0, next: None, since: now, is_scripted: false }
+        SignalState { phase: 0, next: None, since: now, is_scripted: false, calls: 0, used_until: 0.0 }
+    }
+
+    /// Somebody waits for any of those phases, or comes up to it.
+    pub(crate) fn call(&mut self, phases: u32) {
+        if self.calls & phases == 0 {
+            self.calls |= self.first_of(phases).map_or(0, |phase| 1 << phase);
+        }
+    }
+
+    pub(crate) fn extend_green(&mut self, now: f64) {
+        self.used_until = now + EXTENSION;
+    }
+
+    /// Of the others among those phases, the one whose turn comes first.
+    fn first_of(&self, phases: u32) -> Option<u8> {
+        let others = if self.next.is_some() { phases } else { phases & !(1 << self.phase) };
+        let turns = others.rotate_right(u32::from(self.phase) + 1).trailing_zeros();
+        (others != 0).then(|| ((u32::from(self.phase) + 1 + turns) % u32::BITS) as u8)
     }
 
     #[inline]
@@ -39,10 +64,19 @@ impl SignalState {
         let age = now - self.since + TOLERANCE;
         match self.next {
             Some(next) if age >= signal.amber + ALL_RED => {
-                *self = SignalState { phase: next, next: None, since: now, ..*self }
+                *self = SignalState {
+                    phase: next,
+                    next: None,
+                    since: now,
+                    calls: self.calls & !(1 << next),
+                    ..*self
+                }
             }
-            None if !self.is_scripted && age >= signal.phases[usize::from(self.phase)].green => {
-                self.change_to(((usize::from(self.phase) + 1) % signal.phases.len()) as u8, now)
+            None if !self.is_scripted && self.calls != 0 && age >= LEAST_GREEN => {
+                let is_over = now > self.used_until || age >= signal.phases[usize::from(self.phase)].green;
+                if let Some(phase) = self.first_of(self.calls).filter(|_| is_over) {
+                    self.change_to(phase, now);
+                }
             }
             _ => {}
         }
@@ -69,7 +103,7 @@ impl SignalState {
     pub(crate) fn lets_walk(&self, signal: &Signal, phases: u32, now: f64) -> bool {
         let is_ending = || {
             !self.is_scripted
-                && signal.phases.len() > 1
+                && self.calls != 0
                 && now - self.since > signal.phases[usize::from(self.phase)].green - LAST_WALK
         };
         self.next.is_none() && phases >> self.phase & 1 != 0 && !is_ending()

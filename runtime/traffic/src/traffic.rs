@@ -584,6 +584,11 @@ impl Traffic {
 
     /// Call this in each step, after people have moved and before vehicles do.
     pub fn update_crossings(&mut self, dt: f64, is_occupied: impl Fn(u32) -> bool) {
-        self.state.crossings.update(&self.network, &self.state.signals, [self.state.now, dt], is_occupied);
+        self.state.crossings.update(
+            &self.network,
+            &mut self.state.signals,
+            [self.state.now, dt],
+            is_occupied,
+        );
     }
 }

@@ -65,6 +65,21 @@ fn a_script_holds_a_signal_and_the_car_waits_at_its_line() {
 }
 
 #[test]
+fn a_signal_of_its_own_turns_green_for_a_lone_car() {
+    let scene = format!(
+        "{LANE} ROAD cross ALONG (300 -300) (300 300) SIGNALS AT (300 0)  south POSITION (300 -300)  north POSITION (300 300)
+         TRAFFIC one OF car IN south GOES TO north LEAVES"
+    );
+    on_both(&town(&scene, ""), Settings::new(), |world| {
+        run(world, 100);
+        let before = Vec::from_iter(world.lights());
+        run(world, 500);
+        assert!(world.is_over() && world.fleets()["one"].waited == 0.0);
+        assert!(world.lights().zip(before).all(|(now, before)| now != before));
+    });
+}
+
+#[test]
 fn the_minor_road_gives_way_and_still_gets_through() {
     let scene = format!(
         "{LANE} ROAD minor ALONG (300 -150) (300 150) PRIORITY 1  south POSITION (300 -150)  north POSITION (300 150)

@@ -23,14 +23,17 @@ fn crowds_cross_both_ways_at_a_zebra_and_the_cars_still_get_through() {
 
 #[test]
 fn nobody_steps_off_the_kerb_while_the_cars_have_green() {
-    let scene = "ROAD lane ALONG (0 0) (300 0)  SIGNALS AT (150 0)
+    let scene =
+        "ROAD lane ALONG (0 0) (300 0)  SIGNALS AT (150 0)  west POSITION (0 0)  east POSITION (300 0)
+        TRAFFIC cars OF car RATE 0.5 IN west RUNS Driver(east)
         south REGION (140 -6) (160 -4.5)  north REGION (140 4.5) (160 6)
-        GROUP up SIZE 10 IN south GOES TO north LEAVES";
+        GROUP up SIZE 10 RATE 5 FROM 12 IN south GOES TO north LEAVES";
     let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
     run(&mut world, 300);
     assert!(world.lights().all(|light| light == Light::Green));
     assert!(world.agents().all(|it| it.position[1] < -3.0) && world.population() == 10);
-    assert!(world.why(1).unwrap().contains("waits at the kerb"));
+    let first = world.agents().map(|it| it.id).min().unwrap();
+    assert!(world.why(first).unwrap().contains("waits at the kerb"));
     run(&mut world, 300);
     assert_eq!(world.population(), 0);
 }
