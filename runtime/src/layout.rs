@@ -104,7 +104,14 @@ pub fn motion_of(program: &Program, layout: &Layout) -> Result<Motion, PlanError
         });
         let destinations =
             [[Doorway, Pavement], [Street, Exit]].map(|kinds| plan.places_of(&kinds).map(PlaceId).collect());
-        StreetLayout { network: plan.streets.network.clone(), lines: lines.collect(), destinations }
+        let obstacles = program.scene.floors[0].obstacles[..plan.obstacles.start].iter();
+        let obstacles = obstacles.map(|it| it.outline.iter().copied().map(DVec2::from).collect()).collect();
+        StreetLayout {
+            network: plan.streets.network.clone(),
+            lines: lines.collect(),
+            destinations,
+            obstacles,
+        }
     });
     Motion::with_streets(layout, streets.as_ref(), program.scene.dt)
 }

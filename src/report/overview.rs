@@ -86,7 +86,7 @@ fn troubles(runs: &Runs) -> Markup {
     let elsewhere: usize = worst.troubles.iter().skip(MOST_CAUSES).map(|trouble| trouble.count).sum();
     html! {
         div.alarm {
-            strong { "People were trapped or stuck" (in_runs(runs, study.unfinished.len())) "." }
+            strong { "People" @if !worst.traffic.is_empty() { " or vehicles" } " were trapped or stuck" (in_runs(runs, study.unfinished.len())) "." }
             @if runs.all.len() > 1 { " The worst run had the seed " (worst.seed) ":" }
             ul {
                 @for trouble in worst.troubles.iter().take(MOST_CAUSES) {

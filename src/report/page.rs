@@ -60,8 +60,9 @@ pub fn write(comparison: &Comparison, title: &str, mut writer: impl Write) -> Re
 fn extent(options: &[Runs]) -> Markup {
     let seeds = options.iter().flat_map(|runs| &runs.all).map(|(run, _)| run.seed);
     let runs = seeds.clone().count();
+    let has_traffic = options.iter().flat_map(|runs| &runs.all).any(|(run, _)| !run.traffic.is_empty());
     html! {
-        "A simulation of pedestrians: " (counted(runs, "run", "runs"))
+        "A simulation of pedestrians" @if has_traffic { " and traffic" } ": " (counted(runs, "run", "runs"))
         @if options.len() > 1 { " of " (options.len()) " options" }
         @match (seeds.clone().min().unwrap_or(0), seeds.max().unwrap_or(0)) {
             (first, last) if first == last => { ", with the seed " (first) "." }

@@ -54,6 +54,13 @@ fn streets_have_the_names_of_the_map() {
 }
 
 #[test]
+fn a_tram_stop_need_not_lie_on_the_rails() {
+    let stop = r#"<node id="9" lat="50.00005" lon="8.001"><tag k="railway" v="tram_stop"/><tag k="name" v="Zoo"/></node>"#;
+    let map = map("railway=tram").replacen("<way", &format!("{stop}<way"), 1);
+    assert_eq!(project(&map).shell("a.vic", "places(tram_stop)\n").stdout, "[tram_stop_zoo_1]\n");
+}
+
+#[test]
 fn a_one_way_street_is_driven_one_way() {
     let project = project(&map("highway=residential;oneway=-1"));
     assert_eq!(project.call("run a.vic --duration 200 --vehicles v.csv").status, 0);

@@ -129,7 +129,7 @@ pub fn find(
         let has_signal =
             junction.has_signal && network.signals.iter().any(|it| it.position == junction.centre);
         let mut kinds = Vec::from_iter(
-            [(Signal, has_signal), (Junction, junction.arms.len() > 2)]
+            [(Junction, junction.arms.len() > 2), (Signal, has_signal)]
                 .into_iter()
                 .filter(|it| it.1)
                 .map(|it| it.0),

@@ -45,6 +45,15 @@ impl Lanes {
         lanes
     }
 
+    /// Vehicles that stood between the arms of a roundabout would soon fill its ring, and wait for each other.
+    pub fn keep_roundabouts_clear(&mut self, roads: &Roads) {
+        const SHORTEST_BAY: f64 = 25.0;
+        let rings = roads.all.iter().zip(&self.directions).filter(|(road, _)| road.profile.is_roundabout);
+        for lane in rings.flat_map(|(_, directions)| directions).flat_map(Direction::all) {
+            self.tracks[lane as usize].bays.retain(|bay| bay.length() >= SHORTEST_BAY);
+        }
+    }
+
     fn add_direction(&mut self, road: &Road, direction: usize, middle: &Line, side: Side) -> Direction {
         let profile = &road.profile;
         let mut edge = profile.half_of_lanes();

@@ -54,6 +54,7 @@ impl Streets {
         let signals = junctions::signals::plan(&roads, &junctions, &mut lanes, &turns, &mut crossings);
         let crossings: Vec<_> = crossings.into_iter().map(|placed| placed.crossing).collect();
         conflicts::find(&mut lanes.tracks, &pieces, &crossings, |own, other| turns.gives_way(own, other));
+        lanes.keep_roundabouts_clear(&roads);
         let ground = Ground::of(map, &roads, &junctions, &carriageway, &crossings);
         let network = Network::new(lanes.tracks, lanes.links, crossings, signals);
         Streets {

@@ -107,6 +107,7 @@ builtins!(
         let has_way = context.shared.motion.can_drive_off(context.body()?);
         if has_way {
             order(context, Wish::Stand)?;
+            context.agent_state.set_trapped(None);
             drive(context, Driving::DriveOff)?;
         }
         Ok(has_way)

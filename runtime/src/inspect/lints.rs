@@ -257,7 +257,11 @@ impl Inspection<'_> {
             }
             None => (
                 format!("no way leads there from {from} for a body {body} m wide"),
-                "see that the WALKABLE areas meet, that doors stand in wide enough gaps, and that stairs lead that way",
+                if self.scene.streets.is_some() {
+                    "people cross a road only at a junction, a ZEBRA or SIGNALS; `crowdc plan` shows the ground that is cut off"
+                } else {
+                    "see that the WALKABLE areas meet, that doors stand in wide enough gaps, and that stairs lead that way"
+                },
             ),
         };
         self.add(Diagnostic { message: format!("{what}: {cause}"), ..warning }.help(help));

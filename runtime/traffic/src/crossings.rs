@@ -11,12 +11,12 @@ use crate::signals::SignalState;
 const WANTED_FOR: f64 = 1.5;
 /// Where there is no zebra, drivers stop for somebody who has waited this long, and leave people so many seconds to
 /// step off the kerb.
-const COURTESY_AFTER: f64 = 20.0;
+const COURTESY_AFTER: f64 = 30.0;
 const PEOPLES_TURN: f64 = 2.0;
-/// People who have waited this long keep their claim until they have had the crossing, whoever else wants it.
+/// People who have waited this long keep their claim for as long again, whoever else wants the crossing.
 const OVERDUE: f64 = 60.0;
 /// At a signal, people go before those who turn for so many seconds of green.
-const WALK: f64 = 6.0;
+const WALK: f64 = 5.0;
 /// A driver counts as waiting for this many seconds after it has asked.
 const AWAITED_FOR: f64 = 1.0;
 /// Drivers who have waited too long get a crossing for this many seconds.
@@ -144,7 +144,8 @@ impl Crossings {
                 signals[signal as usize].call(phases);
             }
             let is_peoples_turn = state.used == Use::Open && now - state.opened < PEOPLES_TURN;
-            let is_overdue = |since: f64| now - since > OVERDUE && (may_walk || state.is_claimed);
+            let is_overdue =
+                |since: f64| (now - since) % (2.0 * OVERDUE) > OVERDUE && (may_walk || state.is_claimed);
             let since = state.wanted.map(|it| it.0);
             let since = since.filter(|&since| {
                 may_walk && now >= state.drivers_until || is_peoples_turn || is_overdue(since)

@@ -1,4 +1,4 @@
-//! What keeps the traffic from locking: a driver who has waited long takes any way that is free.
+//! A driver who has waited long takes any free way that leads to its goal.
 
 use crowdc_streets::{Network, TrackId};
 
@@ -6,8 +6,6 @@ use crate::routing::{Router, Start};
 use crate::state::State;
 use crate::vehicle::{Hold, VehicleId};
 
-/// After so many seconds of waiting, a driver takes a detour from which it cannot get back to its goal.
-const DESPAIR: f64 = 120.0;
 /// So many ways are looked at.
 const MOST_WAYS: usize = 100;
 
@@ -42,8 +40,8 @@ pub fn take_detour(network: &Network, router: &Router, state: &mut State, id: Ve
             }
             let leads_on = network.are_side_by_side(next, halt.lane)
                 || router.leads_to(kind, Start { lane: next, changes: 0 }, &halt);
-            let metres = network.track(next).line.end().distance(goal) + if leads_on { 0.0 } else { 1e6 };
-            if (leads_on || vehicle.waited > DESPAIR) && best.as_ref().is_none_or(|best| metres < best.0) {
+            let metres = network.track(next).line.end().distance(goal);
+            if leads_on && best.as_ref().is_none_or(|best| metres < best.0) {
                 best = Some((metres, turns));
             }
         }

@@ -56,11 +56,13 @@ pub fn refuge(network: &Network, router: &Router, state: &State, id: VehicleId) 
     lanes.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let leads_on = |lane| {
         let start = Start { lane, changes: 0 };
-        vehicle.journey.halt.is_none_or(|halt| router.leads_to(vehicle.measures.kind, start, &halt))
+        vehicle.journey.halt.is_none_or(|halt| {
+            network.are_side_by_side(lane, halt.lane) || router.leads_to(vehicle.measures.kind, start, &halt)
+        })
     };
     let is_free = |lane| state.claims(lane).is_empty() && !router.closed[lane as usize];
     lanes.into_iter().filter(|&(_, lane)| is_free(lane) && leads_on(lane)).find_map(|(_, lane)| {
-        let origin = Origin::at_halt(network, &vehicle.measures, lane, network.track(lane).length(), true);
+        let origin = Origin::at_halt(network, &vehicle.measures, lane, 0.0, false);
         origin.find(network, state, vehicle, true, |_| true, &mut || 1.0)
     })
 }

@@ -8,6 +8,7 @@
 //! Positions are read on each vehicle's own *odometer*, so that a gap is one subtraction.
 
 mod claims;
+mod closures;
 mod crossings;
 mod detours;
 mod driving;

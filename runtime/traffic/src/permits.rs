@@ -17,7 +17,7 @@ const NOTICE: f64 = 0.8;
 const SAFETY_GAP: f64 = 2.2;
 const CLEARING_SPEED: f64 = 4.5;
 /// After so many seconds of waiting, a driver is let over a crossing, is left the next room, and is let in.
-const PATIENCE_WITH_PEOPLE: f64 = 12.0;
+const PATIENCE_WITH_PEOPLE: f64 = 8.0;
 const PATIENCE_FOR_ROOM: f64 = 15.0;
 const PATIENCE_WITH_PRIORITY: f64 = 45.0;
 /// One who gives way lets those who have priority start first, for so many seconds of green.

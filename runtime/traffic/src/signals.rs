@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 /// The seconds for which all have red between two phases.
 const ALL_RED: f64 = 2.0;
-/// Under the fixed-time plan, nobody steps onto a crossing in the last so many seconds of a phase.
+/// Under the signal's own plan, nobody steps onto a crossing in the last so many seconds of a phase.
 const LAST_WALK: f64 = 4.0;
 /// A green that nobody uses can end after so many seconds. It is in use for so many after a driver has said so.
 const LEAST_GREEN: f64 = 8.0;
-const EXTENSION: f64 = 1.0;
+const EXTENSION: f64 = 4.0;
 /// Times that differ by less are the same, so that a plan does not slip by a step.
 const TOLERANCE: f64 = 1e-6;
 

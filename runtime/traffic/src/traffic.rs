@@ -6,9 +6,10 @@ use crowdc_geometry::Bounds;
 use crowdc_streets::{Measures, Network, Role, TrackId};
 use glam::DVec2;
 
+use crate::closures::{lanes_barred_by, lanes_in};
 use crate::driving::Driving;
 use crate::following::{Seen, Surroundings, advance};
-use crate::goal::{Arrival, Goal, Halt, stretches_in};
+use crate::goal::{Arrival, Goal, Halt};
 use crate::gridlock;
 use crate::lane_changing::changes_within;
 use crate::placing::{Origin, Spot};
@@ -305,10 +306,14 @@ impl Traffic {
 
     /// Whether it has stopped, or is leaving the map, at one of the goal's halts.
     pub fn is_at(&self, id: VehicleId, goal: &Goal) -> bool {
-        self.vehicle(id)
-            .journey
-            .reached
-            .is_some_and(|halt| halt.arrival != Arrival::Pass && goal.halts.contains(&halt))
+        let vehicle = self.vehicle(id);
+        let stands_there = || {
+            let stops = goal.halts.iter().filter(|halt| halt.arrival == Arrival::Stop);
+            self.halt_ahead(vehicle, stops).is_some_and(|(at, _)| at < vehicle.odometer + 0.1)
+        };
+        vehicle.journey.reached.is_some_and(|halt| {
+            halt.arrival != Arrival::Pass && (goal.halts.contains(&halt) || stands_there())
+        })
     }
 
     fn route(&self, vehicle: &Vehicle, goal: &Goal) -> Option<Route> {
@@ -508,14 +513,18 @@ impl Traffic {
 
     /// Closes or opens the lanes that enter a ring. Nobody is let onto a closed lane, and those on it drive out.
     pub fn set_closed(&mut self, ring: &[DVec2], is_closed: bool) {
-        let mut lanes: Vec<_> = crate::Kind::ALL
-            .into_iter()
-            .flat_map(|kind| stretches_in(&self.network, kind, ring))
-            .map(|it| it.0)
-            .collect();
-        lanes.sort_unstable();
-        lanes.dedup();
-        for &lane in &lanes {
+        self.count_closures(&lanes_in(&self.network, ring), is_closed);
+    }
+
+    /// Closes the lanes that any of some outlines stands in, for good.
+    pub fn add_obstacles(&mut self, outlines: &[Vec<DVec2>]) {
+        let lanes: Vec<_> =
+            outlines.iter().flat_map(|outline| lanes_barred_by(&self.network, outline)).collect();
+        self.count_closures(&lanes, true);
+    }
+
+    fn count_closures(&mut self, lanes: &[TrackId], is_closed: bool) {
+        for &lane in lanes {
             self.closures[lane as usize] =
                 self.closures[lane as usize].saturating_add_signed(if is_closed { 1 } else { -1 });
         }

@@ -93,6 +93,41 @@ fn the_minor_road_gives_way_and_still_gets_through() {
 }
 
 #[test]
+fn a_roundabout_keeps_flowing() {
+    let scene = "ROAD a ALONG (-200 0) (200 0)  ROAD b ALONG (0 -200) (0 200)  ROUNDABOUT AT (0 0)
+        w POSITION (-200 0)  e POSITION (200 0)  s POSITION (0 -200)  n POSITION (0 200)
+        TRAFFIC we OF car RATE 0.08 IN w RUNS Driver(e)  TRAFFIC ew OF car RATE 0.08 IN e RUNS Driver(w)
+        TRAFFIC sn OF car RATE 0.08 IN s RUNS Driver(n)  TRAFFIC ns OF car RATE 0.08 IN n RUNS Driver(s)";
+    let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
+    run_safely(&mut world, 500);
+    assert!(
+        world.fleets().values().all(|it| it.spawned == 40 && it.left >= 32 && it.towed == 0),
+        "{:?}",
+        world.fleets()
+    );
+}
+
+#[test]
+fn an_obstacle_bars_its_lane() {
+    let scene = "STREETS GRID 2 BY 2 BLOCK 90  OBSTACLE (130 86) (130.2 94)  TRAFFIC cars OF car SIZE 30 RUNS Cruiser";
+    let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
+    for _ in 0..200 {
+        run(&mut world, 10);
+        assert!(world.vehicles().all(|it| super::clearance(&it, [130.0, 90.0].into()) > 2.0));
+    }
+    assert!(world.fleets()["cars"].mean_speed() > Some(4.0));
+}
+
+#[test]
+fn a_cruiser_does_not_stay_among_goals_that_are_all_one_spot() {
+    let scene = "ROAD a ALONG (0 20) (200 20)  ROAD b ALONG (0 -20) (210 -20)  RAILS r ALONG (0 0) (170 0)
+        TRAFFIC trams OF tram SIZE 1 RUNS Cruiser";
+    let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
+    run(&mut world, 9000);
+    assert!(world.fleets()["trams"].left >= 5, "{:?}", world.fleets());
+}
+
+#[test]
 fn a_bridge_does_not_meet_the_road_below() {
     let scene = format!(
         "{LANE} ROAD bridge ALONG (300 -200) (300 200) LAYER 1  south POSITION (300 -200)  north POSITION (300 200)

@@ -62,6 +62,19 @@ fn people_ride_only_where_that_is_quicker() {
 }
 
 #[test]
+fn passengers_do_not_walk_across_the_other_lane() {
+    let scene = "ROAD lane ALONG (0 0) (900 0)  a POSITION (800 -5)  b POSITION (100 -5)  west POSITION (0 0)
+        TRAFFIC line OF bus RATE 0.02 AT (880 2) SERVES a, b RUNS LineDriver  TRAFFIC cars OF car RATE 0.4 IN west RUNS Cruiser
+        GROUP g RATE 0.3 UNTIL 100 AT (790 -5) GOES TO b LEAVES";
+    let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
+    for _ in 0..3000 {
+        run(&mut world, 1);
+        assert!(world.agents().all(|it| !(-3.0..0.0).contains(&it.position[1])));
+    }
+    assert_eq!(world.summary().left, 30);
+}
+
+#[test]
 fn a_bus_leaves_no_stop_before_its_time() {
     let scene = "ROAD lane ALONG (0 0) (500 0)  a POSITION (100 -5)  b POSITION (300 -5)
         TRAFFIC line OF bus RATE 0.001 AT (20 -2) SERVES a AFTER 40, b AFTER 120 RUNS LineDriver";

@@ -234,7 +234,9 @@ impl<P: Fn(Degrees) -> Option<[f64; 2]>> Converter<'_, P> {
             if is_on_a_road {
                 self.map.marks.extend(reading.marks().into_iter().map(|mark| (point, mark)));
             }
-            if let Some(is_for_trams) = reading.stop().filter(|&is_for_trams| is_on_a_road || !is_for_trams) {
+            // A train's stop is tagged as a light railway's is.
+            let is_served = is_on_a_road || !reading.is("railway", &["stop"]);
+            if let Some(is_for_trams) = reading.stop().filter(|_| is_served) {
                 self.map.stops.push(Stop { name: reading.text("name").into(), point, is_for_trams });
             }
             if !reading.is("entrance", &["", "no", "emergency"])

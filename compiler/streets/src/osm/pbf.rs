@@ -5,7 +5,7 @@ use osmpbf::{BlobDecode, BlobReader, Element, RelMemberType};
 use super::{Error, Extract, Member, Tags, add_tag};
 
 pub fn read(bytes: &[u8]) -> Result<Extract, Error> {
-    let damaged = |why: osmpbf::Error| Error::Unreadable(format!("is damaged: {why}"));
+    let damaged = |why: osmpbf::Error| Error::Unreadable(format!("is damaged or cut short ({why})"));
     let mut extract = Extract::default();
     for blob in BlobReader::new(bytes) {
         match blob.map_err(damaged)?.decode().map_err(damaged)? {

@@ -30,6 +30,8 @@ pub struct StreetLayout {
     pub lines: Vec<Line>,
     /// The places that people wander between, and those that vehicles do.
     pub destinations: [Vec<PlaceId>; 2],
+    /// The outlines of the scene's own obstacles on the ground.
+    pub obstacles: Vec<Vec<glam::DVec2>>,
 }
 
 pub struct Streets {
@@ -79,7 +81,8 @@ impl Saved {
 impl Streets {
     /// Also gives the rides that the lines offer.
     pub fn new(streets: &StreetLayout, layout: &Layout) -> Result<(Streets, Vec<Ride>), PlanError> {
-        let traffic = Traffic::new(streets.network.clone());
+        let mut traffic = Traffic::new(streets.network.clone());
+        traffic.add_obstacles(&streets.obstacles);
         let goals = Goals::new(layout, &streets.destinations);
         let timetables =
             (0..).zip(&streets.lines).map(|(index, line)| Timetable::plan(line, index, &traffic, &goals));

@@ -18,8 +18,10 @@ use crate::routing::orders;
 const SECONDS_EACH: f64 = 1.2;
 /// Passengers walk to and from their seats at this speed.
 const BOARDING_SPEED: f64 = 1.3;
-/// A door that is further from the pavement than this is not walked to, since that would lead across other lanes.
-const LONGEST_STEP: f64 = 9.0;
+/// A door that is further from the kerb than this is not walked to, since that would lead across other lanes. Nor is
+/// one that is further from the passenger than that, and half the vehicle's length.
+const AT_THE_KERB: f64 = 1.5;
+const LONGEST_WALK: f64 = 9.0;
 /// The doors open only within this many metres of the stop.
 const AT_THE_STOP: f64 = 80.0;
 /// Somebody who has waited for so many headways, and so many seconds more, takes another way.
@@ -208,9 +210,11 @@ impl Motion {
             Stage::ToSeat | Stage::Seated => (seat, true),
             Stage::FromDoor(spot) => (spot, false),
         };
-        let is_put = rider.stage == Stage::Seated
-            || vehicle.speed > 0.0
-            || !is_inside && position.distance(goal) > LONGEST_STEP + vehicle.measures.length / 2.0;
+        let is_in_reach = || {
+            self.nearest_wall(Location::new(0, door)).is_some_and(|kerb| kerb.distance(door) < AT_THE_KERB)
+                && position.distance(goal) < LONGEST_WALK + vehicle.measures.length / 2.0
+        };
+        let is_put = rider.stage == Stage::Seated || vehicle.speed > 0.0 || !is_inside && !is_in_reach();
         let next = if is_put { goal } else { position.move_towards(goal, BOARDING_SPEED * self.dt) };
         self.carry(rider.slot, Location::new(0, next), if is_inside { height + FLOOR } else { 0.0 });
         let facing = if rider.stage == Stage::Seated { vehicle.pose.heading } else { goal - position };

@@ -145,7 +145,7 @@ impl Spawning<'_> {
                 "a tram needs RAILS, with a stretch as long as itself that is clear of junctions"
             }
             _ => {
-                "they appear on the nearest lane within 60 m, on a stretch that is clear of junctions and crossings"
+                "they need a lane within 60 m that is open to their kind, with a stretch that is clear of junctions, crossings and other roads"
             }
         };
         Some(Diagnostic::error("no-room", declared.span, message).help(help))
