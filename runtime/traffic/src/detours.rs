@@ -1,4 +1,4 @@
-//! A driver who has waited long takes any free way that leads to its goal.
+//! A driver who has waited long takes any free way.
 
 use crowdc_streets::{Network, TrackId};
 
@@ -10,9 +10,16 @@ use crate::vehicle::{Hold, VehicleId};
 const MOST_WAYS: usize = 100;
 
 /// Gives a vehicle the route to the free bay that lies nearest to its goal, if there is one. From there it is routed anew.
-pub fn take_detour(network: &Network, router: &Router, state: &mut State, id: VehicleId) {
+/// One that `is_locked_in` even takes a way from which it cannot get back to its goal. Returns whether it has one.
+pub fn take_detour(
+    network: &Network,
+    router: &Router,
+    state: &mut State,
+    id: VehicleId,
+    is_locked_in: bool,
+) -> bool {
     let vehicle = &state.vehicles[id];
-    let Some(halt) = vehicle.journey.halt else { return };
+    let Some(halt) = vehicle.journey.halt else { return false };
     let (kind, length) = (vehicle.measures.kind, vehicle.measures.length);
     let goal = network.track(halt.lane).line.at(halt.station);
     let is_crossed = |track: TrackId| {
@@ -40,15 +47,15 @@ pub fn take_detour(network: &Network, router: &Router, state: &mut State, id: Ve
             }
             let leads_on = network.are_side_by_side(next, halt.lane)
                 || router.leads_to(kind, Start { lane: next, changes: 0 }, &halt);
-            let metres = network.track(next).line.end().distance(goal);
-            if leads_on && best.as_ref().is_none_or(|best| metres < best.0) {
+            let metres = network.track(next).line.end().distance(goal) + if leads_on { 0.0 } else { 1e6 };
+            if (leads_on || is_locked_in) && best.as_ref().is_none_or(|best| metres < best.0) {
                 best = Some((metres, turns));
             }
         }
     }
     // One who would only leave its halt behind stays.
-    if let Some((_, turns)) = best.filter(|_| vehicle.journey.halt_at.is_none()) {
-        let journey = &mut state.vehicles[id].journey;
-        (journey.route, journey.keeps_lane) = (turns, true);
-    }
+    let Some((_, turns)) = best.filter(|_| vehicle.journey.halt_at.is_none()) else { return false };
+    let journey = &mut state.vehicles[id].journey;
+    (journey.route, journey.keeps_lane) = (turns, true);
+    true
 }

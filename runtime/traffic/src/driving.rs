@@ -272,7 +272,7 @@ impl Driving<'_> {
         let rounds = |waited: f64| ((waited - DETOUR_AFTER) / DETOUR_PERIOD).floor();
         let round = rounds(vehicle.waited);
         if round >= 0.0 && round > rounds(before) && hold != Hold::Priority {
-            take_detour(self.network, self.router, self.state, self.id);
+            take_detour(self.network, self.router, self.state, self.id, false);
         }
     }
 }

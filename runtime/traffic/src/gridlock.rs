@@ -1,6 +1,6 @@
 //! Finds rings of vehicles that all wait for each other, and a lane to tow one of them to.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 
 use crowdc_streets::Network;
 
@@ -8,41 +8,40 @@ use crate::permits::Passage;
 use crate::placing::{Origin, Spot};
 use crate::routing::{Router, Start};
 use crate::state::State;
-use crate::vehicle::VehicleId;
+use crate::vehicle::{Hold, VehicleId};
 
-/// A ring is locked once all in it have stood for so many seconds, which is long enough for every detour to be tried.
-const LOCKED_AFTER: f64 = 180.0;
+/// When all in a ring have stood for so many seconds, one of them takes any way out. After so many, one is towed.
+pub const ESCAPE_AFTER: f64 = 12.0;
+pub const TOW_AFTER: f64 = 120.0;
+/// A ring is looked for among so many vehicles for each second that they have stood.
+const SEARCHED: f64 = 8.0;
 /// A vehicle is towed no further than so many metres.
 const FURTHEST: f64 = 500.0;
 
-/// For each ring, a vehicle that is first at its line.
-pub fn locked(network: &Network, closed: &[bool], state: &State) -> Vec<VehicleId> {
-    let has_stood = |id: VehicleId| state.now - state.vehicles[id].moved_at > LOCKED_AFTER;
-    let awaited_by = |id: VehicleId| {
+/// The ids of those that a vehicle waits for, if it is one of them, and all have stood for so many seconds.
+pub fn ring_of(
+    network: &Network,
+    closed: &[bool],
+    state: &State,
+    first: VehicleId,
+    seconds: f64,
+) -> Option<BTreeSet<u32>> {
+    let has_stood =
+        |id: VehicleId| state.vehicles[id].is_present && state.now - state.vehicles[id].moved_at > seconds;
+    let (mut reached, mut open) = (BTreeSet::new(), VecDeque::from_iter(has_stood(first).then_some(first)));
+    while let Some(id) = open.pop_front().filter(|_| (reached.len() as f64) < SEARCHED * seconds) {
         let vehicle = &state.vehicles[id];
-        let passage = Passage::plan(network, closed, vehicle).filter(|_| vehicle.waited > LOCKED_AFTER);
+        let is_at_its_line = vehicle.waited > 0.0 && matches!(vehicle.hold, Hold::NoRoom | Hold::Signal);
+        let passage = is_at_its_line.then(|| Passage::plan(network, closed, vehicle)).flatten();
         let lanes = passage.into_iter().flat_map(|it| it.tracks.into_iter().step_by(2).skip(1));
         let tails = lanes.filter_map(|(lane, _)| Some(state.claims(lane).last()?.vehicle));
         let ahead =
             vehicle.legs.iter().filter_map(|leg| leg.leader).chain(vehicle.yields.iter().map(|it| it.other));
-        Vec::from_iter(
-            tails
-                .chain(ahead)
-                .filter(|&other| other != id && state.vehicles[other].is_present && has_stood(other)),
-        )
-    };
-    let (mut found, mut relieved) = (Vec::new(), BTreeSet::new());
-    for (first, _) in state.present().filter(|&(id, it)| it.waited > LOCKED_AFTER && has_stood(id)) {
-        let (mut reached, mut open) = (BTreeSet::new(), vec![first]);
-        while let Some(id) = open.pop().filter(|_| !relieved.contains(&first.0)) {
-            open.extend(awaited_by(id).into_iter().filter(|other| reached.insert(other.0)));
-        }
-        if reached.contains(&first.0) {
-            found.push(first);
-            relieved.append(&mut reached);
-        }
+        open.extend(
+            tails.chain(ahead).filter(|&other| other != id && has_stood(other) && reached.insert(other.0)),
+        );
     }
-    found
+    reached.contains(&first.0).then_some(reached)
 }
 
 /// A spot on the nearest empty lane from which its goal can be reached.

@@ -45,9 +45,39 @@ pub fn turn_like(network: &Network, kind: Kind, lane: TrackId, wanted: TrackId) 
     alike.min_by_key(|(_, track)| track.next[0].abs_diff(target)).map(|(turn, _)| turn)
 }
 
+/// The first turn of the way from a lane to the nearest bay or exit, by the turns that pass a test.
+fn turn_to_a_bay(
+    network: &Network,
+    vehicle: &Vehicle,
+    lane: TrackId,
+    may_take: impl Fn(TrackId) -> bool,
+) -> Option<TrackId> {
+    let turns_from = |lane: TrackId| network.track(lane).next.iter().copied().filter(|&turn| may_take(turn));
+    let mut ways: SmallVec<[_; 16]> =
+        turns_from(lane).map(|turn| (turn, network.track(turn).next[0])).collect();
+    for at in 0..LONGEST {
+        let &(first, end) = ways.get(at)?;
+        let has_a_bay = network.track(end).bays.iter().any(|bay| bay.length() >= vehicle.measures.length);
+        if has_a_bay || network.is_exit_for(end, vehicle.measures.kind) {
+            return Some(first);
+        }
+        for next in turns_from(end).map(|turn| network.track(turn).next[0]) {
+            if ways.iter().all(|way| way.1 != next) {
+                ways.push((first, next));
+            }
+        }
+    }
+    None
+}
+
 impl Passage {
     /// Returns `None` if every way on is closed.
     pub fn plan(network: &Network, closed: &[bool], vehicle: &Vehicle) -> Option<Passage> {
+        let astray = || Some(Passage { strays: true, ..Passage::along(network, closed, vehicle, &[])? });
+        Passage::along(network, closed, vehicle, &vehicle.journey.route).or_else(astray)
+    }
+
+    fn along(network: &Network, closed: &[bool], vehicle: &Vehicle, route: &[TrackId]) -> Option<Passage> {
         let Leg { track: mut lane, mut start, .. } = *vehicle.lane();
         let kind = vehicle.measures.kind;
         let mut passage = Passage {
@@ -56,7 +86,7 @@ impl Passage {
             turns_taken: 0,
             strays: false,
         };
-        let mut route = vehicle.journey.route.iter().rev();
+        let mut route = route.iter().rev();
         while passage.tracks.len() < LONGEST {
             let track = network.track(lane);
             let fits =
@@ -72,10 +102,14 @@ impl Passage {
             let planned = wanted.and_then(|&wanted| turn_like(network, kind, lane, wanted)).filter(is_open);
             passage.turns_taken += usize::from(planned.is_some());
             passage.strays |= wanted.is_some() && planned.is_none();
-            // With no route it takes any turn, but does not go round for ever.
-            let is_new =
-                |&turn: &TrackId| passage.tracks.iter().all(|it| it.0 != network.track(turn).next[0]);
-            let turn = planned.or_else(|| track.next.iter().copied().filter(is_open).find(is_new))?;
+            let is_new = |turn: TrackId| {
+                is_open(&turn) && passage.tracks.iter().all(|it| it.0 != network.track(turn).next[0])
+            };
+            let turn = match planned {
+                // It cannot claim a lane twice.
+                Some(turn) => Some(turn).filter(|&turn| is_new(turn))?,
+                None => turn_to_a_bay(network, vehicle, lane, is_new)?,
+            };
             start += track.length();
             passage.tracks.push((turn, start));
             start += network.track(turn).length();

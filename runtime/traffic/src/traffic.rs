@@ -1,5 +1,6 @@
 //! [`Traffic`]: adding, ordering and stepping vehicles, and reading their state.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crowdc_geometry::Bounds;
@@ -7,10 +8,11 @@ use crowdc_streets::{Measures, Network, Role, TrackId};
 use glam::DVec2;
 
 use crate::closures::{lanes_barred_by, lanes_in};
+use crate::detours::take_detour;
 use crate::driving::Driving;
 use crate::following::{Seen, Surroundings, advance};
 use crate::goal::{Arrival, Goal, Halt};
-use crate::gridlock;
+use crate::gridlock::{ESCAPE_AFTER, TOW_AFTER, refuge, ring_of};
 use crate::lane_changing::changes_within;
 use crate::placing::{Origin, Spot};
 use crate::routing::{Route, Router, Search, Start};
@@ -28,7 +30,7 @@ const FULLEST: f64 = 0.6;
 /// A vehicle is stuck when it has not moved for this many seconds, though it wants to.
 const STUCK_AFTER: f64 = 300.0;
 /// Locked rings are looked for every so many seconds.
-const PATROL: f64 = 10.0;
+const PATROL: f64 = 5.0;
 /// The odometer of a vehicle that is gone jumps by this, so that nobody yields to it any more.
 const GONE: f64 = 1e4;
 
@@ -420,15 +422,38 @@ impl Traffic {
     }
 
     fn break_gridlocks(&mut self) {
-        for id in gridlock::locked(&self.network, &self.router.closed, &self.state) {
-            let Some(spot) = gridlock::refuge(&self.network, &self.router, &self.state, id) else { continue };
-            let Vehicle { owner, measures, manner, log, journey, .. } = self.vehicle(id).clone();
-            self.remove(id);
-            // It gets the id that has just come free.
-            self.add(owner, measures, manner, spot);
-            self.state.vehicles[id].log = Log { towed: log.towed + 1, ..log };
-            self.set_goal(id, journey.goal);
+        let held = self
+            .state
+            .present()
+            .filter(|(_, it)| it.waited > ESCAPE_AFTER && matches!(it.hold, Hold::NoRoom | Hold::Signal));
+        let mut relieved = BTreeSet::new();
+        for id in Vec::from_iter(held.map(|it| it.0)) {
+            let ring = |traffic: &Traffic, seconds| {
+                ring_of(&traffic.network, &traffic.router.closed, &traffic.state, id, seconds)
+            };
+            if relieved.contains(&id.0) {
+                continue;
+            }
+            if let Some(mut ring) = ring(self, TOW_AFTER).filter(|_| self.tow(id)) {
+                relieved.append(&mut ring);
+            } else if let Some(mut ring) = ring(self, ESCAPE_AFTER)
+                && take_detour(&self.network, &self.router, &mut self.state, id, true)
+            {
+                relieved.append(&mut ring);
+            }
         }
+    }
+
+    /// Returns whether there was a lane for it.
+    fn tow(&mut self, id: VehicleId) -> bool {
+        let Some(spot) = refuge(&self.network, &self.router, &self.state, id) else { return false };
+        let Vehicle { owner, measures, manner, log, journey, .. } = self.vehicle(id).clone();
+        self.remove(id);
+        // It gets the id that has just come free.
+        self.add(owner, measures, manner, spot);
+        self.state.vehicles[id].log = Log { towed: log.towed + 1, ..log };
+        self.set_goal(id, journey.goal);
+        true
     }
 
     fn substep(&mut self, dt: f64) {
