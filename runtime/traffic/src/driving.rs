@@ -29,6 +29,8 @@ const PATIENCE_FOR_A_LANE: f64 = 6.0;
 /// One who has found no room for so many seconds looks for another way, and again after each period.
 const DETOUR_AFTER: f64 = 30.0;
 const DETOUR_PERIOD: f64 = 10.0;
+/// After so many seconds, it takes a detour from which it cannot get back to its goal.
+const DESPAIR: f64 = 150.0;
 /// A red light counts as waiting only for a driver who has been held for so many seconds of green.
 const MISSED_GREEN: f64 = 6.0;
 
@@ -272,7 +274,7 @@ impl Driving<'_> {
         let rounds = |waited: f64| ((waited - DETOUR_AFTER) / DETOUR_PERIOD).floor();
         let round = rounds(vehicle.waited);
         if round >= 0.0 && round > rounds(before) && hold != Hold::Priority {
-            take_detour(self.network, self.router, self.state, self.id, false);
+            take_detour(self.network, self.router, self.state, self.id, before > DESPAIR);
         }
     }
 }

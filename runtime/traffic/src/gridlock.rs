@@ -44,8 +44,14 @@ pub fn ring_of(
     reached.contains(&first.0).then_some(reached)
 }
 
-/// A spot on the nearest empty lane from which its goal can be reached.
-pub fn refuge(network: &Network, router: &Router, state: &State, id: VehicleId) -> Option<Spot> {
+/// A spot on the nearest lane outside its ring from which its goal can be reached.
+pub fn refuge(
+    network: &Network,
+    router: &Router,
+    state: &State,
+    id: VehicleId,
+    ring: &BTreeSet<u32>,
+) -> Option<Spot> {
     let vehicle = &state.vehicles[id];
     let mut lanes = Vec::new();
     network.lane_tree.search(vehicle.pose.centre, FURTHEST, |lane| {
@@ -59,7 +65,10 @@ pub fn refuge(network: &Network, router: &Router, state: &State, id: VehicleId) 
             network.are_side_by_side(lane, halt.lane) || router.leads_to(vehicle.measures.kind, start, &halt)
         })
     };
-    let is_free = |lane| state.claims(lane).is_empty() && !router.closed[lane as usize];
+    let is_free = |lane| {
+        state.claims(lane).iter().all(|it| it.vehicle != id && !ring.contains(&it.vehicle.0))
+            && !router.closed[lane as usize]
+    };
     lanes.into_iter().filter(|&(_, lane)| is_free(lane) && leads_on(lane)).find_map(|(_, lane)| {
         let origin = Origin::at_halt(network, &vehicle.measures, lane, 0.0, false);
         origin.find(network, state, vehicle, true, |_| true, &mut || 1.0)

@@ -422,21 +422,24 @@ impl Traffic {
     }
 
     fn break_gridlocks(&mut self) {
-        let held = self
-            .state
-            .present()
-            .filter(|(_, it)| it.waited > ESCAPE_AFTER && matches!(it.hold, Hold::NoRoom | Hold::Signal));
+        let now = self.state.now;
+        let is_held = |it: &Vehicle| {
+            it.has_goal()
+                && it.hold != Hold::Queue
+                && (it.waited > ESCAPE_AFTER || now - it.moved_at > TOW_AFTER)
+        };
         let mut relieved = BTreeSet::new();
-        for id in Vec::from_iter(held.map(|it| it.0)) {
+        for id in Vec::from_iter(self.state.present().filter(|it| is_held(it.1)).map(|it| it.0)) {
             let ring = |traffic: &Traffic, seconds| {
                 ring_of(&traffic.network, &traffic.router.closed, &traffic.state, id, seconds)
             };
             if relieved.contains(&id.0) {
                 continue;
             }
-            if let Some(mut ring) = ring(self, TOW_AFTER).filter(|_| self.tow(id)) {
+            if let Some(mut ring) = ring(self, TOW_AFTER).filter(|ring| self.tow(id, ring)) {
                 relieved.append(&mut ring);
-            } else if let Some(mut ring) = ring(self, ESCAPE_AFTER)
+            } else if self.vehicle(id).waited > ESCAPE_AFTER
+                && let Some(mut ring) = ring(self, ESCAPE_AFTER)
                 && take_detour(&self.network, &self.router, &mut self.state, id, true)
             {
                 relieved.append(&mut ring);
@@ -445,8 +448,8 @@ impl Traffic {
     }
 
     /// Returns whether there was a lane for it.
-    fn tow(&mut self, id: VehicleId) -> bool {
-        let Some(spot) = refuge(&self.network, &self.router, &self.state, id) else { return false };
+    fn tow(&mut self, id: VehicleId, ring: &BTreeSet<u32>) -> bool {
+        let Some(spot) = refuge(&self.network, &self.router, &self.state, id, ring) else { return false };
         let Vehicle { owner, measures, manner, log, journey, .. } = self.vehicle(id).clone();
         self.remove(id);
         // It gets the id that has just come free.
