@@ -51,7 +51,8 @@ def sumo(edges: list[tuple[Node, Node]], signals: Iterable[Node], demand: str, e
     for tag, parts in files.items():
         (folder / tag).write_text(f"<{tag}>{''.join(parts)}</{tag}>")
     net = folder / "net.xml"
-    call("netconvert", "-n", folder / "nodes", "-e", folder / "edges", "-o", net, "--no-turnarounds", *SIGNALS)
+    plan = ["-n", folder / "nodes", "-e", folder / "edges"]
+    call("netconvert", *plan, "-o", net, "--no-turnarounds", *SIGNALS)
     inputs = ["-n", net, "-r", folder / "routes", "-a", folder / "additional"]
     options = ["--step-length=0.1", f"--end={end}", f"--seed={seed}", "--max-depart-delay=2"]
     call("sumo", *inputs, *options, "--tripinfo-output", folder / "trips", "--time-to-teleport=-1")
@@ -78,7 +79,8 @@ def sumo_journey(flow: float, seed: int) -> float:
         way = f'from="{name(*first)}" to="{name(*last[::-1])}"'
         trips.append(f'<trip id="{len(trips)}" depart="{time:.1f}" {way} {DEPARTURE}/>')
     folder = sumo(edges, [(x, y) for x in inner for y in inner], "".join(trips), 2000, seed)
-    return statistics.mean(float(it.attrib["duration"]) for it in ElementTree.parse(folder / "trips").getroot())
+    journeys = ElementTree.parse(folder / "trips").getroot()
+    return statistics.mean(float(it.attrib["duration"]) for it in journeys)
 
 
 def own_count(scene: str, x: int, span: range, seed: int) -> float:
