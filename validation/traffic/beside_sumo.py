@@ -73,7 +73,8 @@ def sumo_journey(flow: float, seed: int) -> float:
     roads = rows + [(a[::-1], b[::-1]) for a, b in rows]
     edges = roads + [(b, a) for a, b in roads]
     entries = [(a, b) for a, b in edges if {0, 800} & set(a)]
-    draws, trips, time = random.Random(seed), [], 0.0
+    draws, time = random.Random(seed), 0.0
+    trips: list[str] = []
     while (time := time + draws.expovariate(flow)) < 1500:
         first, last = draws.sample(entries, 2)
         way = f'from="{name(*first)}" to="{name(*last[::-1])}"'
