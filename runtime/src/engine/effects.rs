@@ -97,7 +97,7 @@ pub enum Effect {
     Focus(Focus, Option<f64>, Origin),
     Cue(Cue),
     Drive(Driving),
-    /// With no phase, the signal goes back to its fixed-time plan.
+    /// With no phase, the signal goes back to its own plan.
     SetPhase(u32, Option<u8>),
     Leave,
     Membership(Membership),

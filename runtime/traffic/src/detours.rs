@@ -2,7 +2,7 @@
 
 use crowdc_streets::{Network, TrackId};
 
-use crate::routing::{Router, Start};
+use crate::routing::Router;
 use crate::state::State;
 use crate::vehicle::{Hold, VehicleId};
 
@@ -45,8 +45,7 @@ pub fn take_detour(
                 open.push_back((next, turns));
                 continue;
             }
-            let leads_on = network.are_side_by_side(next, halt.lane)
-                || router.leads_to(kind, Start { lane: next, changes: 0 }, &halt);
+            let leads_on = router.leads_on(kind, next, &halt);
             let metres = network.track(next).line.end().distance(goal) + if leads_on { 0.0 } else { 1e6 };
             if (leads_on || is_locked_in) && best.as_ref().is_none_or(|best| metres < best.0) {
                 best = Some((metres, turns));

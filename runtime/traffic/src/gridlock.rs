@@ -6,7 +6,7 @@ use crowdc_streets::Network;
 
 use crate::permits::Passage;
 use crate::placing::{Origin, Spot};
-use crate::routing::{Router, Start};
+use crate::routing::Router;
 use crate::state::State;
 use crate::vehicle::{Hold, VehicleId};
 
@@ -59,12 +59,8 @@ pub fn refuge(
         FURTHEST
     });
     lanes.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    let leads_on = |lane| {
-        let start = Start { lane, changes: 0 };
-        vehicle.journey.halt.is_none_or(|halt| {
-            network.are_side_by_side(lane, halt.lane) || router.leads_to(vehicle.measures.kind, start, &halt)
-        })
-    };
+    let leads_on =
+        |lane| vehicle.journey.halt.is_none_or(|halt| router.leads_on(vehicle.measures.kind, lane, &halt));
     let is_free = |lane| {
         state.claims(lane).iter().all(|it| it.vehicle != id && !ring.contains(&it.vehicle.0))
             && !router.closed[lane as usize]

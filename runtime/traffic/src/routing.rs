@@ -140,6 +140,12 @@ impl Router {
         })
     }
 
+    /// Whether one who comes onto a lane at its start can get to a halt.
+    pub fn leads_on(&self, kind: Kind, lane: TrackId, halt: &Halt) -> bool {
+        self.network.are_side_by_side(lane, halt.lane)
+            || self.leads_to(kind, Start { lane, changes: 0 }, halt)
+    }
+
     /// With a `state`, the vehicles on each lane count.
     pub fn route(
         &self,

@@ -575,7 +575,7 @@ impl Traffic {
         self.signal(signal).light(&self.network.signals[signal as usize], phase, self.state.now)
     }
 
-    /// With no phase, the fixed-time plan takes over again.
+    /// With no phase, the signal's own plan takes over again.
     pub fn set_phase(&mut self, signal: u32, phase: Option<u8>) {
         let state = &mut self.state.signals[signal as usize];
         state.is_scripted = phase.is_some();

@@ -83,7 +83,7 @@ pub(super) fn rings_of(polygon: &Polygon) -> Shape {
 }
 
 fn shape_of(polygon: &scene::Polygon) -> Shape {
-    std::iter::once(&polygon.outline).chain(&polygon.holes).cloned().collect()
+    rings_of(&Polygon { outline: &polygon.outline, holes: &polygon.holes })
 }
 
 fn without(shapes: Vec<Shape>, cut: Vec<Shape>) -> Vec<Shape> {

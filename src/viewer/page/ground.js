@@ -18,7 +18,6 @@ export function isSeenFrom(scene, level, floor) {
 export function landmarksOf({ scene, xs, ys }) {
   return [
     ...scene.floors.flatMap((floor) => [...floor.walkable, ...floor.obstacles].flat(2)),
-    ...(scene.streets?.roadway.flat(2) ?? []),
     ...scene.stairs.flatMap((stairs) => stairs.ends),
     ...scene.places.flatMap((place) => place.region ?? (place.position ? [place.position] : [])),
     ...scene.objects.map(({ origin }) => /** @type {Point} */ ([origin[0], origin[1]])),
