@@ -75,6 +75,7 @@ class Fleet(Fields):
     spawned: int
     left: int
     alive: int
+    held_off: int
     distance: float
     time: float
     waited: float

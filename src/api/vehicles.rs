@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crowdc_compiler::streets::Kind;
+use crowdc_runtime::FleetSight;
 use crowdc_runtime::VehicleSight;
 use crowdc_runtime::traffic::{self, Pose};
 use serde::{Deserialize, Serialize};
@@ -79,6 +80,8 @@ pub struct Fleet {
     pub left: u64,
     /// How many are still there.
     pub alive: u64,
+    /// How many are due, but wait off the map because their lane is full or closed.
+    pub held_off: u64,
     /// The metres that they have driven.
     pub distance: f64,
     /// The seconds that they have spent in the world.
@@ -174,12 +177,10 @@ impl World {
 
     /// The totals of each `TRAFFIC`, by its name.
     pub fn fleets(&self) -> BTreeMap<String, Fleet> {
-        let convert = |(name, (alive, totals)): (String, (u64, crowdc_runtime::Fleet))| {
+        let convert = |(name, FleetSight { alive, held_off, totals })| {
             let (left, traffic::Log { metres, seconds, waited, towed }) = (totals.left, totals.log);
-            (
-                name,
-                Fleet { spawned: alive + left, left, alive, distance: metres, time: seconds, waited, towed },
-            )
+            let spawned = alive + left;
+            (name, Fleet { spawned, left, alive, held_off, distance: metres, time: seconds, waited, towed })
         };
         self.runtime.fleets().into_iter().map(convert).collect()
     }

@@ -96,10 +96,14 @@ pub fn closing_lines(summary: &Summary, taken: Duration, has_budget: bool) {
     for (name, fleet) in &summary.traffic {
         let [spawned, left, alive] = [fleet.spawned, fleet.left, fleet.alive].map(HumanCount);
         let speed = fleet.mean_speed().map_or(String::new(), |it| format!(", at a mean {it:.1} m/s"));
-        let towed =
-            if fleet.towed > 0 { format!("; {} towed from a gridlock", fleet.towed) } else { String::new() };
+        let troubles = [(fleet.held_off, "held off the map"), (fleet.towed, "towed from a gridlock")];
+        let troubles = troubles
+            .iter()
+            .filter(|it| it.0 > 0)
+            .map(|&(count, what)| format!("; {} {what}", HumanCount(count)));
+        let troubles = String::from_iter(troubles);
         tell(format_args!(
-            "  traffic {name}: {spawned} spawned, {left} left, {alive} still there{speed}{towed}"
+            "  traffic {name}: {spawned} spawned, {left} left, {alive} still there{speed}{troubles}"
         ));
     }
     list_troubles(&summary.troubles);

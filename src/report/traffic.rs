@@ -13,9 +13,10 @@ type Figure = fn(&Fleet) -> Option<f64>;
 const KILOMETRES_AN_HOUR: f64 = 3.6;
 const SPEED: Figure = |it| Some(KILOMETRES_AN_HOUR * it.mean_speed()?);
 /// Each with its decimals.
-const FIGURES: [(&str, usize, Figure); 6] = [
+const FIGURES: [(&str, usize, Figure); 7] = [
     ("Vehicles", 0, |it| Some(it.spawned as f64)),
     ("Left", 0, |it| Some(it.left as f64)),
+    ("Held off the map", 0, |it| Some(it.held_off as f64)),
     ("Towed from a gridlock", 0, |it| Some(it.towed as f64)),
     ("Driven, km", 1, |it| Some(it.distance / 1000.0)),
     ("Time held up, %", 0, |it| (it.time > 0.0).then(|| 100.0 * it.waited / it.time)),

@@ -7,10 +7,13 @@ use crate::project::Project;
 const SCENE: &str = "IMPORT \"std/traffic.hpts\"  STREETS FILE \"town.osm\"
     TRAFFIC cars OF car SIZE 8 RUNS Cruiser  GROUP people SIZE 20 RUNS Stroller";
 
+/// In thousandths of a degree from 50° N 8° E. The first has the id 1.
+const NODES: [(i32, i32); 5] = [(0, -3), (0, 3), (0, 0), (-2, 0), (2, 0)];
+
 /// Two roads of about 400 m that cross at node 3, with those tags on the second.
 fn map(tags: &str) -> String {
     let mut text = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<osm version=\"0.6\">\n");
-    for (id, (north, east)) in (1..).zip([(0, -3), (0, 3), (0, 0), (-2, 0), (2, 0)]) {
+    for (id, (north, east)) in (1..).zip(NODES) {
         let [lat, lon] = [50.0 + f64::from(north) / 1e3, 8.0 + f64::from(east) / 1e3];
         writeln!(text, "<node id=\"{id}\" lat=\"{lat}\" lon=\"{lon}\"/>").unwrap();
     }
@@ -23,6 +26,42 @@ fn map(tags: &str) -> String {
         format!("<way id=\"{id}\">{nodes}{}</way>\n", String::from_iter(tags))
     };
     text + &way(1, [1, 3, 2], "highway=secondary;name=Große Straße") + &way(2, [4, 3, 5], tags) + "</osm>\n"
+}
+
+/// The same as `map("highway=residential")`, in OpenStreetMap's protocol buffers.
+fn binary_map() -> Vec<u8> {
+    fn varint(number: u64) -> Vec<u8> {
+        if number < 128 {
+            vec![number as u8]
+        } else {
+            [vec![number as u8 | 128], varint(number >> 7)].concat()
+        }
+    }
+    let number = |field: u64, value: u64| [varint(field << 3), varint(value)].concat();
+    let bytes = |field: u64, value: &[u8]| {
+        [varint(field << 3 | 2), varint(value.len() as u64), value.into()].concat()
+    };
+    let signed = |value: i64| (value << 1 ^ value >> 63) as u64;
+    let node = |(id, (north, east)): (i64, (i32, i32))| {
+        let [lat, lon] = [50_000 + north, 8_000 + east].map(|it| signed(i64::from(it) * 10_000));
+        bytes(1, &[number(1, signed(id)), number(8, lat), number(9, lon)].concat())
+    };
+    let way = |id, keys: &[u8], values: &[u8], deltas: [i64; 3]| {
+        let nodes = deltas.map(|delta| varint(signed(delta))).concat();
+        bytes(3, &[number(1, id), bytes(2, keys), bytes(3, values), bytes(8, &nodes)].concat())
+    };
+    let words = ["", "highway", "secondary", "name", "Große Straße", "residential"];
+    let block = [
+        bytes(1, &words.map(|word| bytes(1, word.as_bytes())).concat()),
+        bytes(2, &Vec::from_iter((1..).zip(NODES).flat_map(node))),
+        bytes(2, &[way(1, &[1, 3], &[2, 4], [1, 2, -1]), way(2, &[1], &[5], [4, -1, 2])].concat()),
+    ];
+    let blob = |(kind, data): (&str, Vec<u8>)| {
+        let blob = bytes(1, &data);
+        let header = [bytes(1, kind.as_bytes()), number(3, blob.len() as u64)].concat();
+        [(header.len() as u32).to_be_bytes().into(), header, blob].concat()
+    };
+    [("OSMHeader", bytes(4, b"OsmSchema-V0.6")), ("OSMData", block.concat())].map(blob).concat()
 }
 
 fn project(map: &str) -> Project {
@@ -42,6 +81,7 @@ fn a_map_gives_the_same_run_however_it_was_saved() {
         hash(format!("\u{feff}{}", clean.replace('\n', "\r\n").replace('"', "'")).as_bytes()),
         expected
     );
+    assert_eq!(hash(&binary_map()), expected);
 }
 
 #[test]
@@ -51,6 +91,24 @@ fn streets_have_the_names_of_the_map() {
         "große_straße_2\ninteger n = 0; for (place it : places(map_entry)) { n++; } print(n);\n",
     );
     assert_eq!(reply.stdout, "große_straße_2\n4\n", "{}", reply.stderr);
+}
+
+#[test]
+fn close_junctions_share_a_signal_and_keep_their_traffic_moving() {
+    let signal = r#"><tag k="highway" v="traffic_signals"/></node>"#;
+    let second = format!(
+        r#"<node id="6" lat="50" lon="8.00055"{signal}<node id="7" lat="49.998" lon="8.00055"/><node id="8" lat="50.002" lon="8.00055"/>
+        <way id="3"><nd ref="7"/><nd ref="6"/><nd ref="8"/><tag k="highway" v="residential"/></way><way"#
+    );
+    let map = map("highway=residential")
+        .replacen(r#"lat="50" lon="8"/>"#, &format!(r#"lat="50" lon="8"{signal}"#), 1)
+        .replacen(r#"<nd ref="2"/>"#, r#"<nd ref="6"/><nd ref="2"/>"#, 1)
+        .replacen("<way", &second, 1);
+    let project = project(&map);
+    let reply = project.shell("a.vic", "places(junction)\nplaces(signal)\nphases(junction_2)\n");
+    assert_eq!(reply.stdout, "[junction_1 junction_2]\n[junction_1]\n2\n", "{}", reply.stderr);
+    let cars = &project.run("a.vic --duration 600").summary["traffic"]["cars"];
+    assert!(cars["distance"].as_f64() > Some(8.0 * 600.0 * 5.0), "{cars}");
 }
 
 #[test]
@@ -109,6 +167,7 @@ fn mistakes_in_streets_are_located() {
         "ROAD a ALONG (0 0) (100 0) LIMIT 50\nZEBRA AT (50 90)",
         "ROAD a ALONG (0 0) (1 + 2 0)\nTRAFFIC cars OF car GOES TO map_edge_1",
         "ROAD a ALONG (0 0) (300 0) ONE_WAY\nx POSITION (200 -3)\ny POSITION (100 -3)\nTRAFFIC b OF bus RATE 0.01 SERVES x, y",
+        "ROAD a ALONG (0 0) (300 0)\nROAD b ALONG (150 100) (150 6)\nROUNDABOUT AT (50 0)",
     ];
     insta::assert_snapshot!(
         scenes.map(|scene| Project::new(&[("a.vic", scene)]).transcript(&["check a.vic"])).concat()

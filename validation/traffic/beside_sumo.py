@@ -27,6 +27,8 @@ CAR = (
 )
 DEPARTURE = 'type="car" departSpeed="max"'
 SIGNALS = ["--tls.green.time=30", "--tls.yellow.time=3", "--tls.allred.time=2", "--tls.left-green.time=0"]
+# As at crowdc's junctions, the stop lines are 13 m from the middle.
+JUNCTIONS = "--default.junctions.radius=10"
 
 Node = tuple[int, int]
 
@@ -52,7 +54,7 @@ def sumo(edges: list[tuple[Node, Node]], signals: Iterable[Node], demand: str, e
         (folder / tag).write_text(f"<{tag}>{''.join(parts)}</{tag}>")
     net = folder / "net.xml"
     plan = ["-n", folder / "nodes", "-e", folder / "edges"]
-    call("netconvert", *plan, "-o", net, "--no-turnarounds", *SIGNALS)
+    call("netconvert", *plan, "-o", net, "--no-turnarounds", JUNCTIONS, *SIGNALS)
     inputs = ["-n", net, "-r", folder / "routes", "-a", folder / "additional"]
     options = ["--step-length=0.1", f"--end={end}", f"--seed={seed}", "--max-depart-delay=2"]
     call("sumo", *inputs, *options, "--tripinfo-output", folder / "trips", "--time-to-teleport=-1")

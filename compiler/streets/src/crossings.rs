@@ -1,10 +1,12 @@
 //! Lays the crossings: those that the map shows, and one over each arm of a junction that has none.
 
+use crowdc_geometry::Segment;
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
 use crate::ground::Carriageway;
 use crate::junctions::Junctions;
+use crate::junctions::clusters::Clusters;
 use crate::network::{Crossing, Marking};
 use crate::roads::{Arm, Roads};
 use crate::sweep::Rectangle;
@@ -13,12 +15,15 @@ const WIDTH: f64 = 3.0;
 /// Two crossings over one road keep twice this far apart.
 const APART: f64 = 2.0;
 const LONGEST: f64 = 45.0;
-/// A crossing ends at ground that is at least this deep.
-const REFUGE: f64 = 1.5;
+/// A crossing ends at ground that is at least this deep, so that those who wait there are off it.
+const REFUGE: f64 = 3.0;
 /// A crossing within this many metres of a junction's mouth is that arm's.
 const AT_THE_MOUTH: f64 = 15.0;
 /// An arm that is shorter gets no crossing but those of the map, unless it has a signal.
 const SHORTEST_ARM: f64 = 10.0;
+/// A map's road of at least this rank gets an unmarked crossing only where it has no other within so many metres.
+const MAIN_ROAD: u8 = 5;
+const WORTH_THE_WALK: f64 = 80.0;
 
 pub struct Placed {
     pub crossing: Crossing,
@@ -26,28 +31,33 @@ pub struct Placed {
     pub arm: Option<Arm>,
 }
 
-pub fn place(roads: &Roads, junctions: &Junctions, carriageway: &Carriageway) -> Vec<Placed> {
+pub fn place(
+    roads: &Roads,
+    junctions: &Junctions,
+    clusters: &Clusters,
+    carriageway: &Carriageway,
+) -> Vec<Placed> {
     let mut placed: Vec<Placed> = Vec::new();
-    // The ground that crossings have taken, by cells of the longest one's size.
-    let mut taken = FxHashMap::<(i64, i64), Vec<Rectangle>>::default();
-    for Wish { road, stations, marking, arm } in wishes(roads, junctions) {
+    // The ground that crossings have taken, and a line along each, by cells of twice the longest one's size.
+    let mut taken = FxHashMap::<(i64, i64), Vec<(Rectangle, Segment)>>::default();
+    for Wish { road, stations, marking, arm, is_last_resort } in wishes(roads, junctions, clusters) {
         let line = &roads.all[road].line;
-        let corners = stations
-            .into_iter()
-            .filter(|&station| roads.all[road].height(station) == 0.0)
-            .find_map(|station| {
-                let corners = span(carriageway, line.at(station), line.direction(station))?;
-                let rectangle = Rectangle::around(&corners, line.direction(station), 0.2).lengthened(APART);
-                let cell = (corners[0] / (2.0 * LONGEST)).floor().as_i64vec2();
-                let near = (-1..=1).flat_map(|x| (-1..=1).map(move |y| (cell.x + x, cell.y + y)));
-                if near.filter_map(|cell| taken.get(&cell)).flatten().any(|other| other.overlaps(rectangle)) {
-                    // The other half of a dual carriageway has laid it.
-                    return Some(None);
-                }
-                taken.entry(cell.into()).or_default().push(rectangle);
-                Some(Some(corners))
-            });
-        if let Some(corners) = corners.flatten() {
+        let mut level = stations.into_iter().filter(|&station| roads.all[road].height(station) == 0.0);
+        let spanned = level.find_map(|station| {
+            let (middle, along) = (line.at(station), line.direction(station));
+            Some((middle, along, span(carriageway, middle, along)?))
+        });
+        let Some((middle, along, corners)) = spanned else { continue };
+        let rectangle = Rectangle::around(&corners, along, 0.2).lengthened(APART);
+        let nearby = Segment::new(middle - along * WORTH_THE_WALK, middle + along * WORTH_THE_WALK);
+        let cell = (corners[0] / (2.0 * LONGEST)).floor().as_i64vec2();
+        let near = (-1..=1).flat_map(|x| (-1..=1).map(move |y| (cell.x + x, cell.y + y)));
+        // The other half of a dual carriageway may have laid it.
+        let serves = |&(ground, over): &(Rectangle, Segment)| {
+            ground.overlaps(rectangle) || is_last_resort && over.crosses(nearby)
+        };
+        if !near.filter_map(|cell| taken.get(&cell)).flatten().any(serves) {
+            taken.entry(cell.into()).or_default().push((rectangle, Segment::new(corners[0], corners[3])));
             placed.push(Placed { crossing: Crossing { corners, marking, signal: None }, arm });
         }
     }
@@ -60,12 +70,20 @@ struct Wish {
     stations: Vec<f64>,
     marking: Marking,
     arm: Option<Arm>,
+    /// Whether another crossing over the same road would do instead.
+    is_last_resort: bool,
 }
 
 /// Those of the map come first.
-fn wishes(roads: &Roads, junctions: &Junctions) -> Vec<Wish> {
+fn wishes(roads: &Roads, junctions: &Junctions, clusters: &Clusters) -> Vec<Wish> {
     let (mut mapped, mut usual) = (Vec::new(), Vec::new());
     for (index, road) in roads.all.iter().enumerate().filter(|&(index, _)| junctions.trims[index].is_some()) {
+        // People go round signals that lie close together, as they do round one.
+        if clusters.is_short[index]
+            && junctions.at_ends[index].iter().all(|&it| junctions.all[it].arms.len() > 2)
+        {
+            continue;
+        }
         let arms = [0, 1].map(|end| Arm { road: index, end });
         let mouths = arms.map(|arm| junctions.mouth(roads, arm));
         let inset = (WIDTH / 2.0 + 0.5).min((mouths[1] - mouths[0]) / 2.0);
@@ -85,6 +103,7 @@ fn wishes(roads: &Roads, junctions: &Junctions) -> Vec<Wish> {
                 stations: inward(station, end),
                 marking,
                 arm: is_at_mouth.then_some(arms[end]),
+                is_last_resort: false,
             });
         }
         for arm in arms.into_iter().filter(|arm| !has_one[arm.end] && !road.profile.is_roundabout) {
@@ -107,10 +126,19 @@ fn wishes(roads: &Roads, junctions: &Junctions) -> Vec<Wish> {
             if is_wanted && is_walked {
                 let station = if arm.end == 0 { mouths[0] + inset } else { mouths[1] - inset };
                 let marking = if road.is_surveyed() { Marking::Unmarked } else { Marking::Zebra };
-                usual.push(Wish { road: index, stations: inward(station, arm.end), marking, arm: Some(arm) });
+                let is_last_resort =
+                    road.is_surveyed() && !junction.has_signal && road.profile.rank >= MAIN_ROAD;
+                usual.push(Wish {
+                    road: index,
+                    stations: inward(station, arm.end),
+                    marking,
+                    arm: Some(arm),
+                    is_last_resort,
+                });
             }
         }
     }
+    usual.sort_by_key(|wish| wish.is_last_resort);
     mapped.extend(usual);
     mapped
 }

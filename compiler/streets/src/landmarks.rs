@@ -127,7 +127,7 @@ pub fn find(
     }
     for junction in &junctions.all {
         let has_signal =
-            junction.has_signal && network.signals.iter().any(|it| it.position == junction.centre);
+            junction.has_signal && network.signals.iter().any(|it| it.junctions[0] == junction.centre);
         let mut kinds = Vec::from_iter(
             [(Junction, junction.arms.len() > 2), (Signal, has_signal)]
                 .into_iter()

@@ -39,6 +39,8 @@ pub struct Streets {
     pub ground: Ground,
     pub landmarks: Vec<Landmark>,
     pub scenery: Scenery,
+    /// The points of the marks that have become roundabouts.
+    pub roundabouts: Vec<glam::DVec2>,
 }
 
 impl Streets {
@@ -50,8 +52,10 @@ impl Streets {
         let turns = junctions::turns::add_turns(map, &roads, &junctions, &mut lanes);
         let pieces = sweep::Pieces::of(&lanes.tracks);
         let carriageway = ground::Carriageway::of(&roads, &junctions, &lanes, &turns, &pieces);
-        let mut crossings = crossings::place(&roads, &junctions, &carriageway);
-        let signals = junctions::signals::plan(&roads, &junctions, &mut lanes, &turns, &mut crossings);
+        let clusters = junctions::clusters::Clusters::of(&roads, &junctions);
+        let mut crossings = crossings::place(&roads, &junctions, &clusters, &carriageway);
+        let signals =
+            junctions::signals::plan(&roads, &junctions, &clusters, &mut lanes, &turns, &mut crossings);
         let crossings: Vec<_> = crossings.into_iter().map(|placed| placed.crossing).collect();
         conflicts::find(&mut lanes.tracks, &pieces, &crossings, |own, other| turns.gives_way(own, other));
         lanes.keep_roundabouts_clear(&roads);
@@ -62,6 +66,7 @@ impl Streets {
             scenery: Scenery::of(map, &roads, &junctions, &network, &ground),
             network: network.into(),
             ground,
+            roundabouts: roads.roundabouts,
         }
     }
 }

@@ -65,6 +65,12 @@ impl Line {
         self.0[self.0.len() - 1].station
     }
 
+    /// Has the processor fetch what `length` reads, and all of a straight line.
+    #[inline]
+    pub fn prefetch(&self) {
+        crowdc_jobs::prefetch_slice(&self.0[self.0.len().saturating_sub(2)..]);
+    }
+
     pub fn start(&self) -> DVec2 {
         self.0[0].point
     }

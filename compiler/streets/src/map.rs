@@ -1,5 +1,6 @@
 //! What a map, a grid or a scene says about streets, in metres.
 
+use crowdc_geometry::{BoxTree, Segment};
 use glam::DVec2;
 
 use crate::line::Line;
@@ -183,6 +184,36 @@ impl Map {
     /// The metres from a point to the middle of the nearest road.
     pub fn distance_to_road(&self, point: DVec2) -> f64 {
         self.ways.iter().map(|way| self.line_of(way).project(point).1).fold(f64::INFINITY, f64::min)
+    }
+
+    /// For each drawn road, in order: the metres by which an end stops short of a road that it seems meant to meet.
+    pub fn near_misses(&self) -> Vec<Option<f64>> {
+        const NEAR: f64 = 8.0;
+        let lines: Vec<_> = self.ways.iter().map(|way| self.line_of(way)).collect();
+        let tree = BoxTree::new((0..).zip(lines.iter().map(Line::bounds)));
+        let gap_at = |own: usize, end: DVec2, onward: DVec2| {
+            let (mut is_joined, mut gap) = (false, None);
+            let reach = 4.0 * NEAR;
+            tree.search(end, reach, |other| {
+                let (profile, line) = (&self.ways[other as usize].profile, &lines[other as usize]);
+                let metres = line.project(end).1 - profile.half_width();
+                let ahead = Segment::new(end, end + onward * (NEAR + profile.half_width()));
+                if other as usize != own && profile.kinds.meets(self.ways[own].profile.kinds) {
+                    is_joined |= metres < 0.0;
+                    if profile.layer == 0 && line.segments().any(|(_, it)| it.crosses(ahead)) {
+                        gap = Some(metres);
+                    }
+                }
+                reach
+            });
+            gap.filter(|_| !is_joined)
+        };
+        let drawn = lines.iter().enumerate().filter(|&(index, _)| self.ways[index].is_drawn);
+        let gap_of = |(index, line): (usize, &Line)| {
+            gap_at(index, line.start(), -line.direction(0.0))
+                .or_else(|| gap_at(index, line.end(), line.direction(line.length())))
+        };
+        drawn.map(gap_of).collect()
     }
 
     pub fn lane_kilometres(&self) -> f64 {

@@ -121,7 +121,8 @@ pub struct Crossing {
 
 #[derive(Clone)]
 pub struct Signal {
-    pub position: DVec2,
+    /// The middle of each junction that it works. The first is its place.
+    pub junctions: Vec<DVec2>,
     pub phases: Vec<Phase>,
     /// Indices into `Network::crossings`.
     pub crossings: Vec<u32>,
@@ -171,10 +172,15 @@ impl Track {
         height_along(&self.heights, station)
     }
 
+    /// Those that are long enough for a vehicle of that length.
+    #[inline]
+    pub fn bays_for(&self, length: f64) -> impl DoubleEndedIterator<Item = Stretch> {
+        self.bays.iter().copied().filter(move |bay| bay.length() >= length)
+    }
+
     /// The station nearest to `wanted` at which a vehicle of that length stands wholly in a bay.
     pub fn front_in_bay(&self, wanted: f64, length: f64) -> Option<f64> {
-        let fitting = self.bays.iter().filter(|bay| bay.from + length <= bay.to);
-        let fronts = fitting.map(|bay| wanted.clamp(bay.from + length, bay.to));
+        let fronts = self.bays_for(length).map(|bay| wanted.max(bay.from + length).min(bay.to));
         fronts.min_by(|a, b| (a - wanted).abs().total_cmp(&(b - wanted).abs()))
     }
 
@@ -217,11 +223,11 @@ impl Network {
         crossings.iter().flat_map(|crossing| crossing.centre().to_array()).for_each(&mut add);
         signals
             .iter()
-            .flat_map(|it| [it.position.x, it.position.y, it.phases.len() as f64])
+            .flat_map(|it| [it.junctions[0].x, it.junctions[0].y, it.phases.len() as f64])
             .for_each(&mut add);
         Network {
             lane_tree: BoxTree::new((0..).zip(tracks[..lane_count].iter().map(|lane| lane.line.bounds()))),
-            signal_tree: BoxTree::new((0..).zip(signals.iter().map(|it| Bounds::of(&[it.position])))),
+            signal_tree: BoxTree::new((0..).zip(signals.iter().map(|it| Bounds::of(&it.junctions)))),
             has_heights: tracks.iter().any(|track| !track.heights.is_empty()),
             fingerprint: hasher.finish(),
             tracks,
@@ -262,7 +268,11 @@ impl Network {
     pub fn nearest_signal(&self, point: DVec2, range: f64) -> Option<u32> {
         let mut best = (range, None);
         self.signal_tree.search(point, range, |index| {
-            best = (self.signals[index as usize].position.distance(point), Some(index));
+            for metres in self.signals[index as usize].junctions.iter().map(|it| it.distance(point)) {
+                if metres <= best.0 {
+                    best = (metres, Some(index));
+                }
+            }
             best.0
         });
         best.1

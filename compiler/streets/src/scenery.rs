@@ -105,7 +105,8 @@ impl Scenery {
                     if let Role::Turn { signal, .. } = network.track(turn).role { signal } else { None }
                 };
                 let phases: Vec<_> = lane.next.iter().filter_map(phase_of).collect();
-                if let Some(bay) = lane.bays.last().filter(|_| !phases.is_empty()) {
+                let usual = if is_for_bicycles { Kind::Bicycle } else { Kind::Car }.usual_measures();
+                if let Some(bay) = lane.bays_for(usual.length).next_back().filter(|_| !phases.is_empty()) {
                     let (middle, direction) = (lane.line.at(bay.to + 0.3), lane.line.direction(bay.to));
                     let side = direction.perp() * half;
                     stop_lines.push(StopLine {

@@ -58,6 +58,17 @@ fn run(count: usize, job: &(dyn Fn(usize) + Sync)) {
     }
 }
 
+/// Runs two pieces of work that have parallel loops of their own. On a host's job system, whose jobs cannot start
+/// others, they run in turn.
+pub fn overlap(a: impl FnOnce() + Send, b: impl FnOnce() + Send) {
+    if CURRENT.with_borrow(Option::is_some) {
+        a();
+        b();
+    } else {
+        rayon::join(a, b);
+    }
+}
+
 /// Runs both, at once if there is a thread to spare.
 pub fn join<A: Send, B: Send>(a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
     let mut first = None;

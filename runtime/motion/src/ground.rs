@@ -29,6 +29,16 @@ impl Ground for PlanGround<'_> {
         }
         let floor = walkers[0].floor;
         let walls = &self.0.plan().terrain(floor).walls;
+        // In a town nearly everybody is near a wall.
+        if walls.is_large() {
+            walls.prefetch(walkers.iter().map(|walker| walker.position));
+            self.0
+                .routes
+                .kerbs
+                .iter()
+                .for_each(|kerbs| kerbs.prefetch(walkers.iter().map(|walker| walker.position)));
+            return all;
+        }
         let mut clear = 0;
         for (bit, (walker, &range)) in walkers.iter().zip(ranges).enumerate() {
             let is_usual = (walker.floor == floor) & !walker.is_escaping & (walker.avoids != Avoids::Places);
@@ -36,7 +46,9 @@ impl Ground for PlanGround<'_> {
         }
         if let Some(kerbs) = &self.0.routes.kerbs {
             for (bit, (walker, &range)) in walkers.iter().zip(ranges).enumerate() {
-                clear &= !(u32::from(kerbs.may_be_near(walker.position, range.into())) << bit);
+                if clear >> bit & 1 != 0 && kerbs.shut_near(walker.position, range.into()).next().is_some() {
+                    clear ^= 1 << bit;
+                }
             }
         }
         all & !clear
@@ -44,9 +56,7 @@ impl Ground for PlanGround<'_> {
 
     fn find_walls(&self, query: WallQuery, contacts: &mut Contacts) {
         self.find(query, self.is_plain(), contacts);
-        if let Some(kerbs) = &self.0.routes.kerbs
-            && kerbs.may_be_near(query.walker.position, query.range)
-        {
+        if let Some(kerbs) = &self.0.routes.kerbs {
             kerbs.add_walls(query.walker, query.range, contacts);
         }
     }
@@ -102,7 +112,7 @@ impl<'a> PlanGround<'a> {
         } else {
             plan.terrain(walker.floor)
         };
-        if !terrain.walls.is_surely_clear(walker.position, range) {
+        if terrain.walls.is_large() || !terrain.walls.is_surely_clear(walker.position, range) {
             terrain.walls.visit_near(walker.position, range, |wall, closest| {
                 contacts.add(wall, closest - walker.position)
             });

@@ -26,6 +26,9 @@ use crate::step::Passes;
 use crate::streets::kerbs::Kerbs;
 use crate::streets::{StreetLayout, Streets};
 
+/// So many vehicles are worth moving on another thread, while the people move.
+const MANY_VEHICLES: usize = 500;
+
 /// Every `&self` method may be called from many threads. A slot that holds no body is a bug in the caller.
 pub struct Motion {
     /// The length of a step, in seconds.
@@ -221,7 +224,17 @@ impl Motion {
         self.navigation.trim_cache();
         let cues = self.take_cues();
         holds::show_moves(&self.holds, &mut self.crowd, self.dt);
-        self.passes.step(&self.navigation, &mut self.crowd, &mut self.routes, self.dt);
+        let mut move_people =
+            || self.passes.step(&self.navigation, &mut self.crowd, &mut self.routes, self.dt);
+        match self.streets.as_deref_mut().map(|streets| &mut streets.traffic) {
+            Some(traffic) if traffic.count() >= MANY_VEHICLES => {
+                crowdc_jobs::overlap(|| traffic.step(self.dt), move_people)
+            }
+            traffic => {
+                move_people();
+                traffic.into_iter().for_each(|traffic| traffic.step(self.dt));
+            }
+        }
         self.navigation.plan.movers.clear();
         holds::take_wishes(&mut self.holds, &mut self.crowd, &self.routes, self.dt);
         self.undo_cues(cues);

@@ -39,6 +39,7 @@ pub use layout::{
 };
 pub use link_graph::{Foothold, LinkGraph, Remainder};
 pub use navigation::Navigation;
+pub use navmesh::buckets::Buckets;
 pub use navmesh::triangle::Portal;
 pub use paths::batch::{BATCH, Reading, read_channels};
 pub use paths::channel::Channel;

@@ -100,6 +100,12 @@ builtins!(
         drive(context, Driving::RunsAmber(runs))
     }
 
+    /// Whether this vehicle, when it is locked in a jam, takes a way out that does not lead to its goal. At first it does not.
+    #[effect(Acts)]
+    fn set_gives_up(context: &mut Context, gives_up: bool) -> Fallible {
+        drive(context, Driving::GivesUp(gives_up))
+    }
+
     /// This vehicle heads for the quickest way off the map, and the call returns at once. False if there is no way.
     #[effect(Acts)]
     fn drive_off(context: &mut Context) -> Fallible<bool> {

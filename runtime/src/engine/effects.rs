@@ -113,6 +113,7 @@ pub enum Effect {
 pub enum Driving {
     LimitFactor(f64),
     RunsAmber(bool),
+    GivesUp(bool),
     DriveOff,
     /// Whether they are open.
     Doors(bool),

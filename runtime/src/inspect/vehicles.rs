@@ -9,7 +9,16 @@ use crate::inspect::Inspector;
 use crate::inspect::agents::AgentSight;
 use crate::state::fleets::Fleet;
 use crate::state::handle::Handle;
+use crate::state::population::Population;
 use crate::text::rounded;
+
+pub struct FleetSight {
+    pub alive: u64,
+    /// Those that are due, and have found no room.
+    pub held_off: u64,
+    /// With the logs of those that are there.
+    pub totals: Fleet,
+}
 
 #[derive(Copy, Clone)]
 pub struct VehicleSight<'a> {
@@ -63,17 +72,23 @@ impl<'w> Inspector<'w> {
         })
     }
 
-    /// By the name of each `TRAFFIC`, how many are there, and the totals with them.
-    pub fn fleets(&self, totals: &BTreeMap<String, Fleet>) -> BTreeMap<String, (u64, Fleet)> {
-        let groups = &self.shared.program.scene.groups;
-        let names = groups.iter().filter(|group| group.vehicles.is_some()).map(|group| &group.name);
-        let mut fleets: BTreeMap<_, _> =
-            names.map(|name| (name.clone(), (0, totals.get(name).copied().unwrap_or_default()))).collect();
+    /// By the name of each `TRAFFIC`.
+    pub fn fleets(&self, population: &Population) -> BTreeMap<String, FleetSight> {
+        let (scene, step) = (&self.shared.program.scene, self.shared.state.step);
+        let mut fleets = BTreeMap::new();
+        for (family, group) in scene.groups.iter().enumerate().filter(|it| it.1.vehicles.is_some()) {
+            let sources = population.sources.iter().filter(|source| source.group == family);
+            let replacements = population.fleets.replacements.iter().filter(|&&it| it as usize == family);
+            let held_off =
+                sources.map(|it| it.backlog(scene, step)).sum::<u64>() + replacements.count() as u64;
+            let totals = population.fleets.totals.get(&group.name).copied().unwrap_or_default();
+            fleets.insert(group.name.clone(), FleetSight { alive: 0, held_off, totals });
+        }
         for sight in self.vehicles() {
             let family = self.crowd.members[sight.agent.resident.agent.slot().0 as usize].family;
-            if let Some((alive, fleet)) = family.and_then(|it| fleets.get_mut(&groups[it as usize].name)) {
-                *alive += 1;
-                fleet.log += sight.vehicle.log;
+            if let Some(fleet) = family.and_then(|it| fleets.get_mut(&scene.groups[it as usize].name)) {
+                fleet.alive += 1;
+                fleet.totals.log += sight.vehicle.log;
             }
         }
         fleets

@@ -221,6 +221,19 @@ impl Source {
         }
     }
 
+    /// How many were due before that step, and have found no room.
+    pub fn backlog(&self, scene: &Scene, step: u64) -> u64 {
+        let mut ahead = self.clone();
+        let is_late = |it: &Source| {
+            it.due().is_some_and(|due| scene.steps(due) < step) && it.members_left(scene) != Some(0)
+        };
+        while is_late(&ahead) && !ahead.is_spent(scene, step) && ahead.made - self.made < limits::AGENTS {
+            ahead.made += 1;
+            ahead.next += ahead.gap();
+        }
+        ahead.made - self.made
+    }
+
     /// Whether the source has no more members to come. A member who was due before `UNTIL` still comes, however
     /// long it has waited for room.
     pub fn is_spent(&self, scene: &Scene, step: u64) -> bool {

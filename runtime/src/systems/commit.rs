@@ -327,6 +327,7 @@ impl Commit<'_> {
                 match driving {
                     Driving::LimitFactor(factor) => motion.change_manner(body, |it| it.limit_factor = factor),
                     Driving::RunsAmber(runs) => motion.change_manner(body, |it| it.runs_amber = runs),
+                    Driving::GivesUp(gives_up) => motion.change_manner(body, |it| it.gives_up = gives_up),
                     Driving::DriveOff => motion.drive_off(body),
                     Driving::Doors(are_open) => motion.set_doors(body, are_open),
                 }

@@ -13,10 +13,9 @@ use crate::inspect::delays::Attendance;
 use crate::inspect::islands::islands;
 use crate::inspect::objects::ObjectState;
 use crate::inspect::troubles::Trouble;
-use crate::inspect::vehicles::VehicleSight;
+use crate::inspect::vehicles::{FleetSight, VehicleSight};
 use crate::inspect::whom::Whom;
 use crate::state::Tally;
-use crate::state::fleets::Fleet;
 use crate::state::groups::{Group, GroupName};
 use crate::state::handle::Handle;
 use crate::state::records::Figures;
@@ -202,8 +201,8 @@ impl World {
     }
 
     /// By the name of each `TRAFFIC`, how many are there, and the totals with them.
-    pub fn fleets(&self) -> std::collections::BTreeMap<String, (u64, Fleet)> {
-        self.inspector().fleets(&self.state.population.fleets.totals)
+    pub fn fleets(&self) -> std::collections::BTreeMap<String, FleetSight> {
+        self.inspector().fleets(&self.state.population)
     }
 
     /// The light at each stop line.

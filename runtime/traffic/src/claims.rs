@@ -3,6 +3,7 @@
 use crowdc_streets::{Measures, Network, Stretch, TrackId};
 
 use crate::following::{Seen, safe_speed};
+use crate::permits::NOTICE;
 use crate::state::{Claim, State};
 use crate::vehicle::{Vehicle, VehicleId};
 
@@ -62,6 +63,12 @@ impl State {
         until.unwrap_or(vehicle.limit) - claim.start
     }
 
+    /// The seconds that the vehicle has waited which the room on a lane must be left to.
+    pub(crate) fn call_on(&self, lane: TrackId) -> f64 {
+        let call = self.tracks[lane as usize].call.filter(|it| self.now < it.1 + NOTICE);
+        call.map_or(0.0, |(waited, made)| waited + self.now - made)
+    }
+
     /// Whether a vehicle may be let onto a lane: into one of its bays, or with none all through it.
     pub(crate) fn admits(
         &self,
@@ -70,11 +77,8 @@ impl State {
         bay: Option<Stretch>,
         vehicle: &Vehicle,
     ) -> bool {
-        let call_on = |lane: TrackId| {
-            self.tracks[lane as usize].call.filter(|it| self.now < it.1).map_or(0.0, |it| it.0)
-        };
-        // One who is in the caller's way may go first.
-        let is_called = call_on(lane) > vehicle.waited.max(call_on(vehicle.lane().track));
+        // One who is in the caller's way may go first. The call has been handed on to it, with a little lag.
+        let is_called = self.call_on(lane) > vehicle.waited.max(self.call_on(vehicle.lane().track)) + NOTICE;
         !is_called
             && self.is_clear(
                 self.claims(lane),

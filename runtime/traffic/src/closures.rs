@@ -1,40 +1,72 @@
-//! Which lanes a region or an obstacle bars.
+//! Which tracks the closed regions and the obstacles bar.
 
-use crowdc_geometry::edges;
-use crowdc_streets::{Kind, Network, TrackId};
+use crowdc_geometry::{Bounds, edges, ring_contains};
+use crowdc_streets::{Network, Track, TrackId};
 use glam::DVec2;
 
-use crate::goal::stretches_in;
-
-/// An obstacle bars a lane if it comes within so many metres of its middle, and the lane is no higher or lower than that.
+/// An obstacle bars a track if it comes within so many metres of its middle, and the track is no higher or lower than that.
 const IN_THE_WAY: f64 = 0.9;
 const ONE_LEVEL: f64 = 2.5;
+/// No turn is further than so many metres from the lane that it leaves.
+pub const LONGEST_TURN: f64 = 90.0;
 
-/// In order.
-pub fn lanes_in(network: &Network, ring: &[DVec2]) -> Vec<TrackId> {
-    let stretches = Kind::ALL.into_iter().flat_map(|kind| stretches_in(network, kind, ring));
-    let mut lanes: Vec<_> = stretches.map(|it| it.0).collect();
-    lanes.sort_unstable();
-    lanes.dedup();
-    lanes
+/// By track, how many things bar it.
+pub struct Closures(Vec<u32>);
+
+impl Closures {
+    pub fn new(network: &Network) -> Closures {
+        Closures(vec![0; network.tracks.len()])
+    }
+
+    pub fn count(&mut self, tracks: &[TrackId], is_closed: bool) {
+        for &track in tracks {
+            let count = &mut self.0[track as usize];
+            *count = count.saturating_add_signed(if is_closed { 1 } else { -1 });
+        }
+    }
+
+    /// By track, whether it is barred, or is a turn into a lane that is.
+    pub fn closed(&self, network: &Network) -> Vec<bool> {
+        let is_closed = |(id, track): (usize, &Track)| {
+            self.0[id] > 0 || id >= network.lane_count && self.0[track.next[0] as usize] > 0
+        };
+        network.tracks.iter().enumerate().map(is_closed).collect()
+    }
 }
 
-/// A lane may come more than once.
-pub fn lanes_barred_by(network: &Network, outline: &[DVec2]) -> Vec<TrackId> {
-    let mut lanes = Vec::new();
-    for edge in edges(outline) {
-        let (length, reach) = (edge.along().length(), edge.along().length() / 2.0 + IN_THE_WAY);
-        let count = (length / IN_THE_WAY).ceil().clamp(1.0, 1e4);
-        network.lane_tree.search(edge.at(0.5), reach, |lane| {
-            let track = network.track(lane);
-            let mut nearest = (0..=count as u32).map(|it| track.line.project(edge.at(f64::from(it) / count)));
-            lanes.extend(
-                nearest
-                    .any(|(station, gap)| gap < IN_THE_WAY && track.height(station).abs() < ONE_LEVEL)
-                    .then_some(lane),
-            );
-            reach
-        });
-    }
-    lanes
+pub fn barred_by_region(network: &Network, ring: &[DVec2]) -> Vec<TrackId> {
+    let bounds = Bounds::of(ring);
+    barred(network, bounds, |point, _| bounds.contains(point) && ring_contains(ring, point))
+}
+
+pub fn barred_by_obstacle(network: &Network, outline: &[DVec2]) -> Vec<TrackId> {
+    let bounds = Bounds::of(outline).grown(IN_THE_WAY);
+    let is_by = |point| edges(outline).any(|edge| edge.distance_squared(point) < IN_THE_WAY * IN_THE_WAY);
+    barred(network, bounds, |point, height| {
+        bounds.contains(point) && height.abs() < ONE_LEVEL && (is_by(point) || ring_contains(outline, point))
+    })
+}
+
+/// The tracks that have a point in a box which, with its height, passes a test. The ways out of a barred lane stay open.
+fn barred(network: &Network, bounds: Bounds, is_in_the_way: impl Fn(DVec2, f64) -> bool) -> Vec<TrackId> {
+    /// The metres between two points that are tested.
+    const SPACING: f64 = 0.5;
+    let is_barred = |&id: &TrackId| {
+        let track = network.track(id);
+        let count = (track.length() / SPACING).ceil();
+        let mut stations = (0..=count as u32).map(|it| track.length() * f64::from(it) / count);
+        track.line.bounds().touches(bounds)
+            && stations.any(|it| is_in_the_way(track.line.at(it), track.height(it)))
+    };
+    let reach = bounds.size().length() / 2.0 + LONGEST_TURN;
+    let mut tracks = Vec::new();
+    network.lane_tree.search(bounds.centre(), reach, |lane| {
+        if is_barred(&lane) {
+            tracks.push(lane);
+        } else {
+            tracks.extend(network.track(lane).next.iter().copied().filter(is_barred));
+        }
+        reach
+    });
+    tracks
 }

@@ -16,7 +16,7 @@ const PEOPLES_TURN: f64 = 2.0;
 /// People who have waited this long keep their claim for as long again, whoever else wants the crossing.
 const OVERDUE: f64 = 60.0;
 /// At a signal, people go before those who turn for so many seconds of green.
-const WALK: f64 = 5.0;
+const HEAD_START: f64 = 4.0;
 /// A driver counts as waiting for this many seconds after it has asked.
 const AWAITED_FOR: f64 = 1.0;
 /// Drivers who have waited too long get a crossing for this many seconds.
@@ -82,9 +82,18 @@ impl Crossings {
         self.all[index as usize].used == Use::Open
     }
 
+    pub fn open(&self) -> impl Iterator<Item = u32> {
+        self.active.iter().copied().filter(|&index| self.is_open(index))
+    }
+
     #[inline]
     pub fn is_empty(&self, index: u32) -> bool {
         self.all[index as usize].used == Use::Shut
+    }
+
+    #[inline]
+    pub fn prefetch(&self, index: u32) {
+        crowdc_jobs::prefetch(&self.all[index as usize].used);
     }
 
     pub fn admits_vehicles(&self, index: u32) -> bool {
@@ -111,7 +120,7 @@ impl Crossings {
         }
     }
 
-    /// A driver would pass it now, but for people.
+    /// A driver is coming up to it, or would pass it now but for people.
     pub fn await_passage(&mut self, index: u32, now: f64) {
         self.all[index as usize].awaited_until = now + AWAITED_FOR;
     }
@@ -136,8 +145,11 @@ impl Crossings {
         self.active.retain(|&index| {
             let (crossing, state) = (&network.crossings[index as usize], &mut self.all[index as usize]);
             state.wanted = state.wanted.filter(|&(_, last)| now - last < WANTED_FOR + dt);
+            let has_waited = |seconds: f64| state.wanted.is_some_and(|(since, _)| now - since > seconds);
+            // Those who were there before the green get their turn, however late the last vehicle is off it.
             let lets_walk = |(signal, phases): (u32, u32)| {
-                signals[signal as usize].lets_walk(&network.signals[signal as usize], phases, now)
+                let signal = &signals[signal as usize];
+                signal.is_in(phases) && (!signal.is_clearing(now) || has_waited(now - signal.since))
             };
             let may_walk = crossing.signal.is_none_or(lets_walk);
             if let Some((signal, phases)) = crossing.signal.filter(|_| !may_walk && state.wanted.is_some()) {
@@ -151,10 +163,10 @@ impl Crossings {
                 may_walk && now >= state.drivers_until || is_peoples_turn || is_overdue(since)
             });
             let has_priority = match crossing.signal {
-                Some((signal, _)) if now - signals[signal as usize].since < WALK => true,
+                Some((signal, _)) if now - signals[signal as usize].since < HEAD_START => true,
                 None if crossing.marking == Marking::Zebra => true,
                 _ if state.used == Use::Open => is_peoples_turn,
-                _ => since.is_some_and(|since| now - since > COURTESY_AFTER),
+                _ => has_waited(COURTESY_AFTER),
             };
             state.is_claimed = since.is_some() && has_priority;
             state.used = match state.used {

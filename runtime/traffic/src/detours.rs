@@ -10,7 +10,8 @@ use crate::vehicle::{Hold, VehicleId};
 const MOST_WAYS: usize = 100;
 
 /// Gives a vehicle the route to the free bay that lies nearest to its goal, if there is one. From there it is routed anew.
-/// One that `is_locked_in` even takes a way from which it cannot get back to its goal. Returns whether it has one.
+/// One that `is_locked_in`, and gives up, even takes a way from which it cannot get back to its goal.
+/// Returns whether it has one.
 pub fn take_detour(
     network: &Network,
     router: &Router,
@@ -32,8 +33,8 @@ pub fn take_detour(
         let Some((lane, turns)) = open.pop_front() else { break };
         for &turn in network.track(lane).next.iter().filter(|&&turn| network.track(turn).kinds.has(kind)) {
             let next = network.track(turn).next[0];
-            let bay = network.track(next).bays.iter().copied().find(|bay| bay.length() >= length);
-            let is_barred = router.closed[next as usize]
+            let bay = network.track(next).bays_for(length).next();
+            let is_barred = router.closed[turn as usize]
                 || turns.contains(&turn)
                 || state.rank(next, id).is_some()
                 || vehicle.hold == Hold::People && (is_crossed(turn) || is_crossed(next));
@@ -47,7 +48,9 @@ pub fn take_detour(
             }
             let leads_on = router.leads_on(kind, next, &halt);
             let metres = network.track(next).line.end().distance(goal) + if leads_on { 0.0 } else { 1e6 };
-            if (leads_on || is_locked_in) && best.as_ref().is_none_or(|best| metres < best.0) {
+            if (leads_on || is_locked_in && vehicle.manner.gives_up)
+                && best.as_ref().is_none_or(|best| metres < best.0)
+            {
                 best = Some((metres, turns));
             }
         }

@@ -29,8 +29,10 @@ const PATIENCE_FOR_A_LANE: f64 = 6.0;
 /// One who has found no room for so many seconds looks for another way, and again after each period.
 const DETOUR_AFTER: f64 = 30.0;
 const DETOUR_PERIOD: f64 = 10.0;
-/// After so many seconds, it takes a detour from which it cannot get back to its goal.
+/// After so many seconds, it is locked in.
 const DESPAIR: f64 = 150.0;
+/// A driver who stands at a signal sees the green after so many seconds.
+const REACTION: f64 = 0.3;
 /// A red light counts as waiting only for a driver who has been held for so many seconds of green.
 const MISSED_GREEN: f64 = 6.0;
 
@@ -149,11 +151,14 @@ impl Driving<'_> {
         // As it speeds up, it must ask from further off.
         let until_due = time_to(vehicle, asks_at, wished)
             / (1.0 + vehicle.measures.acceleration / vehicle.measures.braking);
-        let hold = self.ask(is_due).err().unwrap_or(Hold::Nothing);
+        let mut least_wait = 0.0;
+        let hold = self.ask(is_due, &mut least_wait).err().unwrap_or(Hold::Nothing);
         self.note(hold);
         match hold {
             Hold::Nothing if !is_due => until_due.clamp(OFTEN, NOW_AND_THEN),
-            Hold::Signal | Hold::NoRoom => 2.0 * OFTEN,
+            Hold::Signal => (least_wait + REACTION).max(2.0 * OFTEN),
+            Hold::People if self.vehicle().speed == 0.0 => 2.0 * OFTEN,
+            Hold::NoRoom => 2.0 * OFTEN,
             _ => OFTEN,
         }
     }
@@ -210,8 +215,8 @@ impl Driving<'_> {
         Some(Hold::WrongLane)
     }
 
-    /// Unless it `is_due`, it only tells others that it is coming.
-    fn ask(&mut self, is_due: bool) -> Result<(), Hold> {
+    /// Unless it `is_due`, it only tells others that it is coming. At a red light it sets `least_wait`.
+    fn ask(&mut self, is_due: bool, least_wait: &mut f64) -> Result<(), Hold> {
         let (network, id) = (self.network, self.id);
         let passage = Passage::plan(network, &self.router.closed, self.vehicle()).ok_or(Hold::ClosedRoad)?;
         if passage.strays && passage.turns_taken == 0 && !self.vehicle().journey.keeps_lane {
@@ -222,10 +227,14 @@ impl Driving<'_> {
         let is_moving = self.vehicle().speed > 1.0;
         let was_held = matches!(self.vehicle().hold, Hold::NoRoom | Hold::People);
         let mut request = Request { network, state: self.state, id, passage };
-        let green = request.check_signal().inspect_err(|_| request.call_for_room(true))?;
+        let green = request.check_signal().inspect_err(|_| {
+            request.call_for_room(true);
+            *least_wait = request.least_wait();
+        })?;
         if !is_due {
             if !was_held {
                 request.announce();
+                request.approach_crossings();
             }
             return Ok(());
         }

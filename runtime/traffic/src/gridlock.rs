@@ -4,22 +4,54 @@ use std::collections::{BTreeSet, VecDeque};
 
 use crowdc_streets::Network;
 
+use crate::detours::take_detour;
 use crate::permits::Passage;
 use crate::placing::{Origin, Spot};
 use crate::routing::Router;
 use crate::state::State;
-use crate::vehicle::{Hold, VehicleId};
+use crate::vehicle::{Hold, Vehicle, VehicleId};
 
 /// When all in a ring have stood for so many seconds, one of them takes any way out. After so many, one is towed.
-pub const ESCAPE_AFTER: f64 = 12.0;
-pub const TOW_AFTER: f64 = 120.0;
+const ESCAPE_AFTER: f64 = 12.0;
+const TOW_AFTER: f64 = 120.0;
 /// A ring is looked for among so many vehicles for each second that they have stood.
 const SEARCHED: f64 = 8.0;
 /// A vehicle is towed no further than so many metres.
 const FURTHEST: f64 = 500.0;
 
+/// Sends one vehicle of each ring out of it. Gives those that must be towed instead, each with its ring.
+pub fn relieve_gridlocks(
+    network: &Network,
+    router: &Router,
+    state: &mut State,
+) -> Vec<(VehicleId, BTreeSet<u32>)> {
+    let now = state.now;
+    let is_held = |it: &Vehicle| {
+        it.has_goal() && it.hold != Hold::Queue && (it.waited > ESCAPE_AFTER || now - it.moved_at > TOW_AFTER)
+    };
+    let (mut relieved, mut towed) = (BTreeSet::new(), Vec::new());
+    for id in Vec::from_iter(state.present().filter(|it| is_held(it.1)).map(|it| it.0)) {
+        if relieved.contains(&id.0) {
+            continue;
+        }
+        let ring = |state: &State, seconds| ring_of(network, &router.closed, state, id, seconds);
+        if let Some(ring) =
+            ring(state, TOW_AFTER).filter(|ring| refuge(network, router, state, id, ring).is_some())
+        {
+            relieved.extend(&ring);
+            towed.push((id, ring));
+        } else if state.vehicles[id].waited > ESCAPE_AFTER
+            && let Some(ring) = ring(state, ESCAPE_AFTER)
+            && take_detour(network, router, state, id, true)
+        {
+            relieved.extend(ring);
+        }
+    }
+    towed
+}
+
 /// The ids of those that a vehicle waits for, if it is one of them, and all have stood for so many seconds.
-pub fn ring_of(
+fn ring_of(
     network: &Network,
     closed: &[bool],
     state: &State,

@@ -12,7 +12,7 @@ use crate::vehicle::{CrossingAhead, Hold, Leg, Vehicle, VehicleId, Yield};
 /// A passage has at most so many tracks.
 const LONGEST: usize = 64;
 /// What a vehicle tells others holds for so many seconds, which is longer than it takes to look round again.
-const NOTICE: f64 = 0.8;
+pub const NOTICE: f64 = 0.8;
 /// One who gives way wants the seconds that it takes to pass at `CLEARING_SPEED`, and so many more.
 const SAFETY_GAP: f64 = 2.2;
 const CLEARING_SPEED: f64 = 4.5;
@@ -24,6 +24,8 @@ const PATIENCE_WITH_PRIORITY: f64 = 45.0;
 const HEAD_START: f64 = 0.7;
 /// A driver who is within so many seconds of the line keeps its signal green.
 const USES_GREEN: f64 = 4.0;
+/// One whom people have held for so many seconds keeps it green for longer.
+const OWED_GREEN: f64 = 30.0;
 
 pub struct Passage {
     /// From the vehicle's last lane on, each with the odometer at its start.
@@ -57,7 +59,7 @@ fn turn_to_a_bay(
         turns_from(lane).map(|turn| (turn, network.track(turn).next[0])).collect();
     for at in 0..LONGEST {
         let &(first, end) = ways.get(at)?;
-        let has_a_bay = network.track(end).bays.iter().any(|bay| bay.length() >= vehicle.measures.length);
+        let has_a_bay = network.track(end).bays_for(vehicle.measures.length).next().is_some();
         if has_a_bay || network.is_exit_for(end, vehicle.measures.kind) {
             return Some(first);
         }
@@ -89,15 +91,12 @@ impl Passage {
         let mut route = route.iter().rev();
         while passage.tracks.len() < LONGEST {
             let track = network.track(lane);
-            let fits =
-                |bay: &&Stretch| start + bay.from > vehicle.limit && bay.length() >= vehicle.measures.length;
-            passage.bay = track.bays.iter().find(fits).copied();
+            passage.bay =
+                track.bays_for(vehicle.measures.length).find(|bay| start + bay.from > vehicle.limit);
             if passage.bay.is_some() || network.is_exit_for(lane, kind) {
                 return Some(passage);
             }
-            let is_open = |&turn: &TrackId| {
-                network.track(turn).kinds.has(kind) && !closed[network.track(turn).next[0] as usize]
-            };
+            let is_open = |&turn: &TrackId| network.track(turn).kinds.has(kind) && !closed[turn as usize];
             let wanted = route.next().filter(|_| !passage.strays);
             let planned = wanted.and_then(|&wanted| turn_like(network, kind, lane, wanted)).filter(is_open);
             passage.turns_taken += usize::from(planned.is_some());
@@ -117,6 +116,14 @@ impl Passage {
             passage.tracks.push((lane, start));
         }
         None
+    }
+
+    /// With its phase. Only the first counts, since two might never have green together.
+    pub fn signal(&self, network: &Network) -> Option<(u32, u8)> {
+        self.tracks.iter().find_map(|&(track, _)| match network.track(track).role {
+            Role::Turn { signal, .. } => signal,
+            Role::Lane { .. } => None,
+        })
     }
 
     fn end(&self) -> f64 {
@@ -146,20 +153,19 @@ impl Request<'_> {
         time_to(self.vehicle(), odometer, self.vehicle().wished_speed(self.network))
     }
 
-    /// Only the first signal counts, since two might never have green together. Gives the seconds that it has had green.
+    /// Gives the seconds that it has had green.
     pub fn check_signal(&mut self) -> Result<f64, Hold> {
-        let signal =
-            self.passage.tracks.iter().find_map(|&(track, _)| match self.network.track(track).role {
-                Role::Turn { signal, .. } => signal,
-                Role::Lane { .. } => None,
-            });
-        let Some((index, phase)) = signal else { return Ok(f64::INFINITY) };
-        let (now, is_near) = (self.state.now, self.time_to(self.vehicle().limit) < USES_GREEN);
+        let Some((index, phase)) = self.passage.signal(self.network) else { return Ok(f64::INFINITY) };
+        let Vehicle { hold, waited, limit, .. } = *self.vehicle();
+        let (now, uses_green) = (self.state.now, hold != Hold::NoRoom && self.time_to(limit) < USES_GREEN);
         let state = &mut self.state.signals[index as usize];
-        if state.next.is_some() || state.phase != phase {
+        if !state.is_in(1 << phase) {
             state.call(1 << phase);
-        } else if is_near {
+        } else if uses_green {
             state.extend_green(now);
+            if hold == Hold::People && waited > OWED_GREEN {
+                state.allow_overtime();
+            }
         }
         let (signal, state) = (&self.network.signals[index as usize], &self.state.signals[index as usize]);
         let (vehicle, age) = (self.vehicle(), self.state.now - state.since);
@@ -206,17 +212,32 @@ impl Request<'_> {
         }
     }
 
+    /// The seconds that it has waited, or that somebody has who waits for it.
+    fn urgency(&self) -> f64 {
+        self.vehicle().waited.max(self.state.call_on(self.vehicle().lane().track))
+    }
+
     /// After a while, others must leave it the room that comes free. If it is `held_otherwise`, that takes longer.
     pub fn call_for_room(&mut self, held_otherwise: bool) {
-        let (now, waited) = (self.state.now, self.vehicle().waited);
+        let (now, waited) = (self.state.now, self.urgency());
         if waited > PATIENCE_FOR_ROOM * if held_otherwise { 4.0 } else { 1.0 } && !self.is_behind_another() {
             for &(lane, _) in self.passage.tracks.iter().step_by(2).skip(1) {
-                let call = &mut self.state.tracks[lane as usize].call;
-                if call.is_none_or(|(other, until)| other <= waited || until <= now) {
-                    *call = Some((waited, now + NOTICE));
+                if self.state.call_on(lane) <= waited + NOTICE {
+                    self.state.tracks[lane as usize].call = Some((waited, now));
                 }
             }
         }
+    }
+
+    /// The seconds for which a driver who stands at a red light need not look again.
+    pub fn least_wait(&self) -> f64 {
+        let wait = |(index, _): (u32, u8)| {
+            self.state.signals[index as usize]
+                .least_wait(&self.network.signals[index as usize], self.state.now)
+        };
+        // A call for room must be renewed.
+        let is_idle = self.vehicle().speed == 0.0 && self.urgency() < PATIENCE_FOR_ROOM;
+        self.passage.signal(self.network).filter(|_| is_idle).map_or(0.0, wait)
     }
 
     /// Whether somebody in a later bay of its lane must go first. Its call would keep that one from the same room.
@@ -227,17 +248,25 @@ impl Request<'_> {
 
     fn crossings(&self) -> SmallVec<[CrossingAhead; 4]> {
         let measures = &self.vehicle().measures;
-        let each = self.passage.tracks.iter().flat_map(|&(track, start)| {
-            let crossings =
-                self.network.track(track).crossings.iter().filter(move |it| self.covers(start + it.1.from));
-            crossings.map(move |&(index, stretch)| CrossingAhead {
-                index,
-                from: (start + stretch.from - measures.overhang()).max(self.vehicle().limit),
-                // A large vehicle is clear of it once it is in its bay.
-                until: start + stretch.to + measures.length + measures.overhang().min(0.9),
-            })
-        });
-        each.collect()
+        let mut all = SmallVec::new();
+        for &(track, start) in &self.passage.tracks {
+            for &(index, stretch) in
+                self.network.track(track).crossings.iter().filter(|it| self.covers(start + it.1.from))
+            {
+                all.push(CrossingAhead {
+                    index,
+                    from: (start + stretch.from - measures.overhang()).max(self.vehicle().limit),
+                    // A large vehicle is clear of it once it is in its bay.
+                    until: start + stretch.to + measures.length + measures.overhang().min(0.9),
+                });
+            }
+        }
+        all
+    }
+
+    /// People who must wait for a gap see it coming.
+    pub fn approach_crossings(&mut self) {
+        self.crossings().iter().for_each(|it| self.state.crossings.await_passage(it.index, self.state.now));
     }
 
     pub fn check_crossings(&mut self) -> Result<(), Hold> {

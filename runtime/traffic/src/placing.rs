@@ -65,7 +65,7 @@ impl Origin {
         let mut origin = Origin { is_entry: true, ..Origin::default() };
         for (lane, track) in network.lanes().filter(|(_, track)| track.is_entry() && test(track.line.start()))
         {
-            if let Some(bay) = track.bays.iter().find(|bay| bay.length() >= measures.length) {
+            if let Some(bay) = track.bays_for(measures.length).next() {
                 let front = bay.from + measures.length;
                 origin.add(network, measures, lane, Stretch { from: front, to: front });
             }

@@ -39,9 +39,10 @@ struct Graph {
     reach: Vec<OnceLock<Arc<[u64]>>>,
 }
 
-/// It holds only what follows from the network and from which lanes are closed.
+/// It holds only what follows from the network and from which tracks are closed.
 pub struct Router {
     network: Arc<Network>,
+    /// By track. A turn into a closed lane is closed too.
     pub closed: Vec<bool>,
     graphs: [OnceLock<Graph>; Kind::ALL.len()],
 }
@@ -119,7 +120,7 @@ impl Router {
             beside.flat_map(move |lane| network.track(lane).next.iter().map(move |&turn| (lane, turn)));
         turns.filter_map(move |(lane, turn)| {
             let track = network.track(turn);
-            let is_open = track.kinds.has(kind) && !self.closed[track.next[0] as usize];
+            let is_open = track.kinds.has(kind) && !self.closed[turn as usize];
             let wait = match track.role {
                 Role::Turn { signal: Some(_), .. } => SIGNAL,
                 _ => 0.0,
@@ -170,9 +171,7 @@ impl Router {
         };
         let delay = |lane: TrackId| {
             let Some(state) = state else { return 0.0 };
-            let track = &state.tracks[lane as usize];
-            VEHICLE * track.claims.len() as f32
-                + track.call.filter(|it| it.1 > state.now).map_or(0.0, |it| it.0 as f32)
+            VEHICLE * state.claims(lane).len() as f32 + state.call_on(lane) as f32
         };
 
         search.visits.resize(network.lane_count, (0, 0.0, 0, None));

@@ -1,15 +1,19 @@
 //! What each signal shows. A plan only names the next phase, so every change has its amber and its all-red.
 
-use crowdc_streets::Signal;
+use crowdc_streets::{Network, Signal, TrackId};
 use serde::{Deserialize, Serialize};
+
+use crate::state::{Claim, State};
 
 /// The seconds for which all have red between two phases.
 const ALL_RED: f64 = 2.0;
-/// Under the signal's own plan, nobody steps onto a crossing in the last so many seconds of a phase.
-const LAST_WALK: f64 = 4.0;
+/// Under the signal's own plan, people start to cross only in the first so many seconds of a phase, if another is wanted.
+const WALK: f64 = 6.0;
+/// A green is kept for up to so many more seconds for a driver whom people have held since an earlier one.
+const OVERTIME: f64 = 45.0;
 /// A green that nobody uses can end after so many seconds. It is in use for so many after a driver has said so.
-const LEAST_GREEN: f64 = 8.0;
-const EXTENSION: f64 = 4.0;
+const LEAST_GREEN: f64 = 6.0;
+const EXTENSION: f64 = 2.0;
 /// Times that differ by less are the same, so that a plan does not slip by a step.
 const TOLERANCE: f64 = 1e-6;
 
@@ -34,11 +38,22 @@ pub struct SignalState {
     calls: u32,
     /// Until this time the green is in use.
     used_until: f64,
+    /// Whether the green may run into overtime.
+    #[serde(default)]
+    is_owed: bool,
 }
 
 impl SignalState {
     pub(crate) fn new(now: f64) -> SignalState {
-        SignalState { phase: 0, next: None, since: now, is_scripted: false, calls: 0, used_until: 0.0 }
+        SignalState {
+            phase: 0,
+            next: None,
+            since: now,
+            is_scripted: false,
+            calls: 0,
+            used_until: 0.0,
+            is_owed: false,
+        }
     }
 
     /// Somebody waits for any of those phases, or comes up to it.
@@ -50,6 +65,15 @@ impl SignalState {
 
     pub(crate) fn extend_green(&mut self, now: f64) {
         self.used_until = now + EXTENSION;
+    }
+
+    pub(crate) fn allow_overtime(&mut self) {
+        self.is_owed = true;
+    }
+
+    /// For a phase that has no green, the least seconds until it can have.
+    pub(crate) fn least_wait(&self, signal: &Signal, now: f64) -> f64 {
+        signal.amber + ALL_RED - if self.next.is_some() { now - self.since } else { 0.0 }
     }
 
     /// Of the others among those phases, the one whose turn comes first.
@@ -69,11 +93,14 @@ impl SignalState {
                     next: None,
                     since: now,
                     calls: self.calls & !(1 << next),
+                    is_owed: false,
                     ..*self
                 }
             }
             None if !self.is_scripted && self.calls != 0 && age >= LEAST_GREEN => {
-                let is_over = now > self.used_until || age >= signal.phases[usize::from(self.phase)].green;
+                let longest =
+                    signal.phases[usize::from(self.phase)].green + if self.is_owed { OVERTIME } else { 0.0 };
+                let is_over = now > self.used_until || age >= longest;
                 if let Some(phase) = self.first_of(self.calls).filter(|_| is_over) {
                     self.change_to(phase, now);
                 }
@@ -99,13 +126,33 @@ impl SignalState {
         }
     }
 
-    /// `phases` has a bit for each in which people may cross.
-    pub(crate) fn lets_walk(&self, signal: &Signal, phases: u32, now: f64) -> bool {
-        let is_ending = || {
-            !self.is_scripted
-                && self.calls != 0
-                && now - self.since > signal.phases[usize::from(self.phase)].green - LAST_WALK
-        };
-        self.next.is_none() && phases >> self.phase & 1 != 0 && !is_ending()
+    /// Whether one of some phases has green. Each has a bit.
+    pub(crate) fn is_in(&self, phases: u32) -> bool {
+        self.next.is_none() && phases >> self.phase & 1 != 0
     }
+
+    /// Whether it is too late in the green for people to start.
+    pub(crate) fn is_clearing(&self, now: f64) -> bool {
+        !self.is_scripted && self.calls != 0 && now - self.since > WALK
+    }
+}
+
+/// How many vehicles have no permit yet and are within so many metres of the line, and how many crossings are wanted, of
+/// those that a phase lets go.
+pub fn demand(network: &Network, state: &State, signal: &Signal, phase: u8, range: f64) -> usize {
+    let waits = |&lane: &TrackId| {
+        let track = network.track(lane);
+        let line = track.bays.last().map_or(track.length(), |bay| bay.to);
+        let is_near = |claim: &&Claim| {
+            state.vehicles[claim.vehicle].odometer - claim.start > line - range
+                && state.reach_of(**claim) < track.length()
+        };
+        state.claims(lane).iter().filter(is_near).count()
+    };
+    let is_wanted = |&&index: &&u32| {
+        network.crossings[index as usize].signal.is_some_and(|it| it.1 >> phase & 1 != 0)
+            && state.crossings.is_wanted(index)
+    };
+    signal.phases[usize::from(phase)].lanes.iter().map(waits).sum::<usize>()
+        + signal.crossings.iter().filter(is_wanted).count()
 }

@@ -37,7 +37,7 @@ pub struct TrackState {
     pub claims: SmallVec<[Claim; 2]>,
     /// On a turn: when a vehicle that has no permit yet expects to be there, and until when that holds.
     pub expected: Option<(f64, f64)>,
-    /// On a lane: how long a vehicle has waited for room there, and until when others must leave that to it.
+    /// On a lane: how long a vehicle has waited for room there, and when it said so. Others must leave that to it.
     pub call: Option<(f64, f64)>,
 }
 

@@ -25,6 +25,9 @@ pub struct Manner {
     pub limit_factor: f64,
     /// Whether it goes on at amber, although it could stop.
     pub runs_amber: bool,
+    /// Whether it takes a way out of a jam even if that does not lead to its goal.
+    #[serde(default)]
+    pub gives_up: bool,
 }
 
 /// What a vehicle has done since it appeared.
@@ -168,6 +171,40 @@ pub struct Vehicle {
 }
 
 impl Vehicle {
+    /// It is on no lane yet.
+    pub(crate) fn new(owner: u32, measures: Measures, manner: Manner, now: f64) -> Vehicle {
+        Vehicle {
+            odometer: 0.0,
+            speed: 0.0,
+            limit: 0.0,
+            stop_at: 0.0,
+            looks_at: 0.0,
+            event_at: 0.0,
+            moved_at: now,
+            log: <_>::default(),
+            measures,
+            manner,
+            pose: <_>::default(),
+            is_present: true,
+            is_parking: false,
+            is_busy: false,
+            is_at_the_edge: false,
+            has_left: false,
+            hold: Hold::Nothing,
+            owner,
+            legs: <_>::default(),
+            yields: Vec::new(),
+            crossings: Vec::new(),
+            change: None,
+            courtesy: None,
+            in_bay_at: 0.0,
+            waited: 0.0,
+            looked_at: now,
+            settled_at: 0.0,
+            journey: <_>::default(),
+        }
+    }
+
     #[inline]
     pub(crate) fn rear(&self) -> f64 {
         self.odometer - self.measures.length

@@ -14,7 +14,7 @@ use i_overlay::mesh::style::{LineJoin, OutlineStyle};
 use super::solid::{Shape, Solid};
 use crate::figures::stage::{Stage, landmarks};
 use crate::figures::terrain::Flight;
-use crate::{Polygon, Scene, World};
+use crate::{Polygon, Scene, Streets, World};
 
 /// Sizes, in metres. A wall is lower where the next floor is.
 const WALL_HEIGHT: f64 = 2.6;
@@ -26,6 +26,7 @@ const BALUSTRADE_THICKNESS: f64 = 0.06;
 const MARGIN: f64 = 150.0;
 
 const FLOOR_COLOUR: [u8; 3] = [198, 194, 186];
+const LAND_COLOUR: [u8; 3] = [158, 168, 142];
 const WALL_COLOUR: [u8; 3] = [232, 229, 222];
 const OBSTACLE_COLOUR: [u8; 3] = [176, 178, 182];
 const STAIRS_COLOUR: [u8; 3] = [170, 165, 156];
@@ -60,7 +61,10 @@ pub fn building(world: &World, stage: Stage, most_scenery: usize) -> Vec<Piece> 
             is_tiled: true,
         });
     }
-    pieces.extend(scene.streets().into_iter().flat_map(|it| super::streets::pieces(it, stage)));
+    if let Some(streets) = scene.streets() {
+        pieces.push(land(streets, &flights, stage));
+        pieces.extend(super::streets::pieces(streets, stage));
+    }
     let scenery = &scene.program().scene.scenery;
     if scenery.len() <= most_scenery {
         let mut solid = Solid::of_colour(FLOOR_COLOUR);
@@ -69,6 +73,20 @@ pub fn building(world: &World, stage: Stage, most_scenery: usize) -> Vec<Piece> 
     }
     pieces.retain(|piece| !piece.solid.triangles.is_empty());
     pieces
+}
+
+/// What lies under and round a town. Stairs lead down through it.
+fn land(streets: Streets, flights: &[Flight], stage: Stage) -> Piece {
+    let corners: Vec<_> = streets.roadway().flat_map(|it| it.outline).copied().map(DVec2::from).collect();
+    let low = corners.iter().copied().fold(DVec2::MAX, DVec2::min) - MARGIN;
+    let high = corners.iter().copied().fold(DVec2::MIN, DVec2::max) + MARGIN;
+    let outline = vec![low.into(), [high.x, low.y], high.into(), [low.x, high.y]];
+    let wells = flights.iter().map(|it| strip(it, [0.0, it.length], [-it.half_width, it.half_width]));
+    let mut solid = Solid::of_colour(LAND_COLOUR);
+    for shape in without(vec![vec![outline]], wells.collect()).iter().filter(|_| !corners.is_empty()) {
+        solid.add_prism(stage, shape, |_| [-2.0 * SLAB, -SLAB]);
+    }
+    Piece { name: "land".into(), solid, storey: 0.0, is_wall: false, is_tiled: false }
 }
 
 struct Storey<'a> {

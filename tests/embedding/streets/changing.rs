@@ -22,6 +22,20 @@ fn the_city_is_the_same_on_both_engines_and_after_a_restore() {
     });
 }
 
+/// So many vehicles move on another thread than the people.
+#[test]
+fn a_large_town_is_the_same_on_any_number_of_threads() {
+    let scene = "STREETS GRID 7 BY 7 BLOCK 90  TRAFFIC cars OF car SIZE 600 RUNS Cruiser  GROUP people SIZE 1200 RUNS Stroller";
+    let program = town(scene, "");
+    let [one, three] = [1, 3].map(|threads| {
+        let mut world = World::new(&program, &Settings::new().threads(threads)).unwrap();
+        run(&mut world, 400);
+        run_safely(&mut world, 3);
+        world.hash()
+    });
+    assert_eq!(one, three);
+}
+
 #[test]
 fn an_edit_of_a_driver_leaves_the_vehicles_where_they_are() {
     let driver = |factor| {

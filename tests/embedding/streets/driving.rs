@@ -119,6 +119,35 @@ fn an_obstacle_bars_its_lane() {
 }
 
 #[test]
+fn an_obstacle_in_a_junction_bars_the_turns_through_it() {
+    let scene =
+        "STREETS GRID 2 BY 2 BLOCK 90  OBSTACLE (89 89) (91 91)  TRAFFIC cars OF car SIZE 30 RUNS Cruiser";
+    let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
+    let mut nearest = f64::INFINITY;
+    for _ in 0..1000 {
+        run(&mut world, 3);
+        nearest =
+            world.vehicles().map(|it| super::clearance(&it, [90.0, 90.0].into())).fold(nearest, f64::min);
+    }
+    // Turns toward the kerb stay open.
+    assert!((1.0..6.0).contains(&nearest) && world.fleets()["cars"].mean_speed() > Some(4.0), "{nearest}");
+}
+
+#[test]
+fn those_who_cannot_come_onto_the_map_are_counted() {
+    let scene = format!(
+        "{LANE} OBSTACLE (300 -3) (301 3)  TRAFFIC cars OF car RATE 0.5 UNTIL 40 IN west RUNS Driver(east)"
+    );
+    on_both(&town(&scene, ""), Settings::new(), |world| {
+        let counts = [95, 900].map(|steps| {
+            run(world, steps);
+            (world.fleets()["cars"].spawned, world.fleets()["cars"].held_off)
+        });
+        assert_eq!(counts, [(0, 5), (0, 20)]);
+    });
+}
+
+#[test]
 fn a_cruiser_does_not_stay_among_goals_that_are_all_one_spot() {
     let scene = "ROAD a ALONG (0 20) (200 20)  ROAD b ALONG (0 -20) (210 -20)  RAILS r ALONG (0 0) (170 0)
         TRAFFIC trams OF tram SIZE 1 RUNS Cruiser";

@@ -4,6 +4,7 @@ mod characters;
 pub mod claims;
 mod floor_plan;
 pub mod groups;
+mod landmarks;
 mod levels;
 mod matching;
 mod objects;

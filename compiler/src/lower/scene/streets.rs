@@ -1,10 +1,9 @@
-//! `STREETS`, `ROAD` and what stands on them: builds the streets, names their places, and adds their ground to the plan.
+//! `STREETS`, `ROAD` and what stands on them: builds the streets.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crowdc_grammar::expression::ExprId;
-use crowdc_grammar::plan::words;
 use crowdc_grammar::vic::tree::{self, Control, Item, RoadLayout, StreetSource};
 use crowdc_grammar::{Diagnostic, Name, Span};
 use crowdc_levels::Recent;
@@ -13,16 +12,15 @@ use crowdc_streets::{
     Grid, Kinds, LandmarkKind, Line, MOST_LANE_KILOMETRES, Map, Mark, Marking, Profile, Side, Streets,
 };
 use glam::DVec2;
-use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::floor_plan::FloorPlan;
+use super::landmarks::declare_landmarks;
 use super::vehicles::resolve_kind;
 use crate::input::maps::MapFile;
 use crate::limits;
 use crate::lower::code::Code;
 use crate::lower::context::unit::Unit;
-use crate::scene::{Place, Polygon};
+use crate::scene::Place;
 use crate::streets::StreetPlan;
 
 /// The radius of a roundabout's lane, in metres.
@@ -111,6 +109,8 @@ struct Gathered<'a> {
     path: Option<&'a crowdc_grammar::expression::FilePath>,
     /// By mark, the span of its point.
     points: Vec<Span>,
+    /// By road, the span of its points.
+    road_spans: Vec<Span>,
     regions: Vec<(&'a tree::Road, Option<Vec<[f64; 2]>>)>,
     needing_streets: Vec<(Span, &'static str)>,
     has_mistake: bool,
@@ -204,6 +204,7 @@ impl<'a> Gathered<'a> {
         self.has_mistake |= is_too_short || line.is_none();
         self.regions
             .push((road, line.map(|line| profile.outline(&line).into_iter().map(Into::into).collect())));
+        self.road_spans.push(road.points.span);
         self.description.roads.extend(points.map(|points| (road.name.text.as_str(), points, profile)));
     }
 
@@ -242,16 +243,6 @@ impl<'a> Gathered<'a> {
         if map.lane_kilometres() > MOST_LANE_KILOMETRES {
             return too_large(unit, too_long());
         }
-        for (&(point, _), &span) in marks.iter().zip(&self.points).take(limits::WARNINGS) {
-            if map.distance_to_road(point) > ON_A_ROAD {
-                let warning = Diagnostic::warning(
-                    "no-effect",
-                    span,
-                    format!("no road is within {ON_A_ROAD} m of this point"),
-                );
-                unit.reporter.report(warning.help("`crowdc plan` draws the streets"));
-            }
-        }
         map.marks.extend(marks);
         let key = xxh3_128(format!("{:?}", self.description).as_bytes());
         let streets = RECENT.get_or_make(key, || Ok::<_, ()>(Streets::build(&map))).ok()?;
@@ -262,7 +253,35 @@ impl<'a> Gathered<'a> {
             );
             return None;
         }
+        self.warn_of_misses(unit, &map, &streets);
         Some(streets)
+    }
+
+    /// Of what does not stand on a road, or does not meet one.
+    fn warn_of_misses(&self, unit: &mut Unit, map: &Map, streets: &Streets) {
+        for (&(point, mark), &span) in self.description.marks.iter().zip(&self.points).take(limits::WARNINGS)
+        {
+            let message = if map.distance_to_road(point) > ON_A_ROAD {
+                format!("no road is within {ON_A_ROAD} m of this point")
+            } else if matches!(mark, Mark::Roundabout(_)) && !streets.roundabouts.contains(&point) {
+                "a roundabout needs a junction here, whose roads are all longer than its radius".into()
+            } else {
+                continue;
+            };
+            unit.reporter.report(
+                Diagnostic::warning("no-effect", span, message).help("`crowdc plan` draws the streets"),
+            );
+        }
+        let misses =
+            self.road_spans.iter().zip(map.near_misses()).filter_map(|(&span, gap)| Some((span, gap?)));
+        for (span, gap) in misses.take(limits::WARNINGS) {
+            let message =
+                format!("this ends {gap:.1} m short of another road, so its vehicles leave the map there");
+            unit.reporter.report(
+                Diagnostic::warning("no-effect", span, message)
+                    .help("to make a junction, end it on the middle of that road"),
+            );
+        }
     }
 }
 
@@ -308,70 +327,5 @@ fn profile_of(code: &mut Code, layout: &RoadLayout, usual: Profile) -> Profile {
         kinds,
         rank,
         ..usual
-    }
-}
-
-/// Each is numbered, as in `high_street_2`. A number is left out if the scene has a place of that name.
-fn declare_landmarks(unit: &mut Unit, streets: &Streets, span: Span) {
-    let mut numbers = FxHashMap::<String, usize>::default();
-    for landmark in &streets.landmarks {
-        let (own, kind) = (words(&landmark.name).to_lowercase(), landmark.kinds[0]);
-        let stem = match kind {
-            _ if own.is_empty() => kind.tag().into(),
-            LandmarkKind::BusStop | LandmarkKind::TramStop => format!("{}_{own}", kind.tag()),
-            _ if own.starts_with(char::is_alphabetic) => own,
-            _ => format!("{}_{own}", kind.tag()),
-        };
-        let number = numbers.entry(stem.clone()).or_default();
-        let text = loop {
-            *number += 1;
-            if unit.symbols.places.get(&format!("{stem}_{number}")).is_none() {
-                break format!("{stem}_{number}");
-            }
-        };
-        let scene = &mut unit.program.scene;
-        let index = scene.places.len();
-        for tag in landmark.kinds.iter().filter_map(|kind| unit.symbols.tags.get(kind.tag())) {
-            scene.tags[tag].places.push(index as u32);
-        }
-        let region = landmark.region.as_ref().map(|ring| ring.iter().copied().map(Into::into).collect());
-        scene.places.push(Place {
-            position: landmark.position.map(Into::into),
-            region,
-            ..Place::named(text.clone())
-        });
-        unit.symbols.places.declare(&Name { text, span }, index);
-    }
-}
-
-impl FloorPlan {
-    /// The roadway is an obstacle that people see across, so it also cuts any ground that the scene lays over it.
-    pub fn add_streets(&mut self, unit: &mut Unit) {
-        let Some(plan) = &mut unit.program.scene.streets else { return };
-        if self.is_level {
-            let error = Diagnostic::error(
-                "misplaced",
-                plan.span,
-                "streets are level, so they cannot go with a mesh or a ramp",
-            );
-            return unit
-                .reporter
-                .report(error.help("give the scene's own floors a `HEIGHT`, and join them by STAIRS"));
-        }
-        let floor = &mut self.floors[0];
-        if floor.walkable.is_empty() {
-            floor.span = plan.span;
-        }
-        plan.own_ground =
-            floor.walkable.iter().map(|it| crowdc_streets::oriented(&it.outline, &it.holes)).collect();
-        let polygon = |rings: &crowdc_streets::Polygon| Polygon {
-            outline: rings[0].clone(),
-            holes: rings[1..].to_vec(),
-        };
-        let ground = &plan.streets.ground;
-        floor.walkable.extend(ground.pavements.iter().chain(&ground.roadway).map(polygon));
-        plan.obstacles = floor.obstacles.len()..floor.obstacles.len() + ground.roadway.len();
-        floor.low_obstacles.extend(plan.obstacles.clone().map(|index| (index, 0.0)));
-        floor.obstacles.extend(ground.roadway.iter().map(polygon));
     }
 }

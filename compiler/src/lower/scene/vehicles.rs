@@ -78,6 +78,14 @@ fn lower_stops(code: &mut Code, group: &tree::Group, tree: &tree::Vehicles) -> V
             Diagnostic::error("too-large", extra.span, format!("a line has at most {} stops", limits::STOPS));
         code.fail(error.help("make two lines of it"));
     }
+    if let Some((first, _)) = tree.serves.first().filter(|_| group.runs.is_none() && group.of.is_none()) {
+        let warning = Diagnostic::warning(
+            "no-effect",
+            first.span,
+            format!("`{}` has no driver to call at its stops", group.name.text),
+        );
+        code.unit.reporter.report(warning.help("add `RUNS LineDriver`, from \"std/traffic.hpts\""));
+    }
     let mut stops = Vec::new();
     let mut latest = 0.0;
     for (name, after) in &tree.serves {

@@ -1,5 +1,6 @@
 //! Finds the junctions, and how far short of each its roads end. Nodes that lie too close together make one junction.
 
+pub mod clusters;
 pub mod signals;
 pub mod turns;
 

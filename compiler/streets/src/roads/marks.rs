@@ -74,8 +74,9 @@ pub fn add_signs_and_crossings(roads: &mut Roads, map: &Map) {
     }
 }
 
-/// Each takes the place of the nearest junction, if all its roads are long enough.
-pub fn add_roundabouts(roads: &mut Roads, map: &Map) {
+/// Each takes the place of the nearest junction, if all its roads are long enough. Gives the marks of those that do.
+pub fn add_roundabouts(roads: &mut Roads, map: &Map) -> Vec<DVec2> {
+    let mut built = Vec::new();
     for &(point, mark) in &map.marks {
         let Mark::Roundabout(radius) = mark else { continue };
         let Some((index, _, end, _)) = locate(roads, &roads.tree(), point) else { continue };
@@ -89,6 +90,7 @@ pub fn add_roundabouts(roads: &mut Roads, map: &Map) {
         {
             continue;
         }
+        built.push(point);
         let mut mouths = Vec::new();
         for arm in &arms {
             let road = roads.all[arm.road].clone();
@@ -132,4 +134,5 @@ pub fn add_roundabouts(roads: &mut Roads, map: &Map) {
             });
         }
     }
+    built
 }

@@ -54,6 +54,8 @@ pub struct Roads {
     /// The map's nodes keep their indices.
     pub nodes: Vec<Node>,
     pub all: Vec<Road>,
+    /// The marks that have become one.
+    pub roundabouts: Vec<DVec2>,
 }
 
 /// Where a road is to be cut, and the node that it will have there.
@@ -105,7 +107,7 @@ impl Roads {
         rails::lay_in_streets(&mut roads);
         joining::join_drawn_roads(&mut roads);
         roads.merge_alike();
-        marks::add_roundabouts(&mut roads, map);
+        roads.roundabouts = marks::add_roundabouts(&mut roads, map);
         roads.cut_at_corners();
         marks::add_signals(&mut roads, map);
         marks::add_signs_and_crossings(&mut roads, map);
@@ -145,7 +147,11 @@ impl Roads {
                 first = last;
             }
         }
-        Roads { nodes: map.nodes.iter().map(|&point| Node { point, has_signal: false }).collect(), all }
+        Roads {
+            nodes: map.nodes.iter().map(|&point| Node { point, has_signal: false }).collect(),
+            all,
+            roundabouts: Vec::new(),
+        }
     }
 
     /// By node.

@@ -78,6 +78,15 @@ impl RouteState {
             _ => None,
         }
     }
+
+    /// Has the processor fetch what the next aim will need.
+    #[inline]
+    pub fn prefetch(&self, plan: &Plan) {
+        self.follower.prefetch();
+        if let Order::GoTo(Target::Place(place)) = self.order {
+            prefetch(plan.site(place));
+        }
+    }
 }
 
 pub struct Routes {

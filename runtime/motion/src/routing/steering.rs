@@ -8,6 +8,7 @@ use crowdc_navigation::routes::escape::{aim_out, aim_out_of_barred, aim_past_dea
 use crowdc_navigation::routes::legs::{Leg, PathFollower};
 use crowdc_navigation::{BATCH, Channel, CornerClearance, Goal, Portal, Reading, read_channels};
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::itinerary::Itinerary;
 use super::keeping_right::aim_on_the_right;
@@ -35,6 +36,7 @@ pub fn update_aims(
         navigator.routes.prefetch(walker.slot);
     }
     for batch in walkers.chunks_mut(BATCH) {
+        prefetch_paths(navigator, batch);
         let channels = navigator.traveller(&batch[0]).has_many_maps().then(|| {
             read_channels(std::array::from_fn(|index| plain_reading(navigator, crowd, batch.get(index)?)))
         });
@@ -42,6 +44,19 @@ pub fn update_aims(
             let channel = channels.as_ref().and_then(|channels| channels[index].as_ref());
             ended.extend(update_aim(navigator, crowd, walker, channel).map(|outcome| (walker.slot, outcome)));
         }
+    }
+}
+
+/// Has the processor fetch what some walkers will read of a large plan. It changes no result.
+fn prefetch_paths(navigator: Navigator, walkers: &[Walker]) {
+    let navmesh = &navigator.plan().terrain(walkers[0].floor).navmesh;
+    if navmesh.is_large() {
+        let states = || walkers.iter().map(|walker| navigator.routes.state(walker.slot));
+        states().for_each(|state| state.prefetch(navigator.plan()));
+        navmesh.prefetch(walkers.iter().map(|walker| walker.position));
+        let mut channels: SmallVec<[_; BATCH]> =
+            states().filter_map(|it| Some(it.follower.path()?.channel)).collect();
+        Channel::prefetch(&mut channels, navmesh);
     }
 }
 

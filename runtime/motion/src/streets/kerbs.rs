@@ -4,10 +4,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crowdc_geometry::{Bounds, Segment, Span, edges, ring_contains};
 use crowdc_locomotion::{Contacts, Crowd, Mode, Slot, Walker};
+use crowdc_navigation::Buckets;
 use crowdc_traffic::Network;
 use glam::DVec2;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::routing::queueing::is_behind_a_crowd;
 
@@ -18,12 +17,11 @@ const HALTING: f64 = 1.0;
 const LONGEST_LEG: f64 = 4.0;
 /// A path that goes no deeper than this only grazes a crossing.
 const GRAZING: f64 = 0.25;
-/// The side of a cell of the index, and the least of a cell of the filter.
-const CELL: f64 = 8.0;
-const FINE_CELL: f64 = 1.0;
-/// The filter finds crossings within this many metres, and has at most so many cells.
-const FILTERED: f64 = 1.3;
-const MOST_CELLS: f64 = (1 << 24) as f64;
+/// The side of a cell of the index.
+const CELL: f64 = 16.0;
+/// On one leg, somebody may come up to a crossing that is so many metres off. Most feel none beyond so many.
+const APPROACH: f64 = ASKING + LONGEST_LEG;
+const FELT: f64 = 1.5;
 
 /// Somebody wants to cross.
 #[derive(Copy, Clone)]
@@ -37,52 +35,13 @@ pub struct Ask {
 
 pub struct Kerbs {
     network: Arc<Network>,
-    /// The crossings that somebody in each cell may come up to on one leg.
-    cells: FxHashMap<(i32, i32), SmallVec<[u32; 4]>>,
-    filter: Filter,
-    /// By crossing.
+    /// The crossings within `APPROACH` of each cell, and those within `FELT`.
+    approaches: Buckets,
+    edges: Buckets,
+    /// These two are by crossing.
+    bounds: Vec<Bounds>,
     pub is_open: Vec<bool>,
     asks: Mutex<Vec<Ask>>,
-}
-
-/// A bit for each cell that is near a crossing.
-struct Filter {
-    corner: DVec2,
-    per_metre: f64,
-    size: [usize; 2],
-    bits: Vec<u64>,
-}
-
-impl Filter {
-    fn new(network: &Network) -> Filter {
-        let boxes = || network.crossings.iter().map(|it| Bounds::of(&it.corners).grown(FILTERED));
-        let all = boxes().fold(Bounds::EMPTY, |all, own| all.with(own.min).with(own.max));
-        let extent = if all.is_empty() { DVec2::ZERO } else { all.size() };
-        let per_metre = 1.0 / (extent.element_product() / MOST_CELLS).sqrt().max(FINE_CELL);
-        let size = (extent * per_metre).to_array().map(|cells| cells as usize + 1);
-        let mut filter =
-            Filter { corner: all.min, per_metre, size, bits: vec![0; (size[0] * size[1]).div_ceil(64)] };
-        for bounds in boxes() {
-            let [least, most] = [bounds.min, bounds.max].map(|it| ((it - all.min) * per_metre).as_uvec2());
-            for (x, y) in (least.y..=most.y).flat_map(|y| (least.x..=most.x).map(move |x| (x, y))) {
-                let cell = y as usize * size[0] + x as usize;
-                filter.bits[cell / 64] |= 1 << (cell % 64);
-            }
-        }
-        filter
-    }
-
-    #[inline]
-    fn has(&self, point: DVec2) -> bool {
-        let cell = (point - self.corner) * self.per_metre;
-        let [x, y] = [cell.x as usize, cell.y as usize];
-        let index = y.wrapping_mul(self.size[0]).wrapping_add(x);
-        x < self.size[0] && y < self.size[1] && self.bits[index / 64] >> (index % 64) & 1 != 0
-    }
-}
-
-fn cell_of(point: DVec2) -> (i32, i32) {
-    (point / CELL).floor().as_ivec2().into()
 }
 
 /// The metres from a point to a crossing. It is 0 on it.
@@ -93,44 +52,56 @@ pub fn distance_to(corners: &[DVec2; 4], point: DVec2) -> f64 {
 
 impl Kerbs {
     pub fn new(network: &Arc<Network>) -> Kerbs {
-        let mut cells = FxHashMap::<_, SmallVec<_>>::default();
-        for (index, crossing) in (0..).zip(&network.crossings) {
-            let bounds = Bounds::of(&crossing.corners).grown(ASKING + LONGEST_LEG);
-            let [least, most] = [bounds.min, bounds.max].map(cell_of);
-            for cell in (least.0..=most.0).flat_map(|x| (least.1..=most.1).map(move |y| (x, y))) {
-                cells.entry(cell).or_default().push(index);
-            }
-        }
-        let is_open = vec![false; network.crossings.len()];
+        let bounds: Vec<_> = network.crossings.iter().map(|it| Bounds::of(&it.corners)).collect();
+        let all = Bounds::of(network.crossings.iter().flat_map(|it| &it.corners)).grown(2.0 * CELL);
+        let count = (all.size() / CELL).element_product() as usize;
+        let cells = |margin| {
+            Buckets::with_margin(all, count, (0..).zip(network.crossings.iter().map(|it| it.corners)), margin)
+        };
         Kerbs {
             network: network.clone(),
-            cells,
-            filter: Filter::new(network),
-            is_open,
+            approaches: cells(APPROACH),
+            edges: cells(FELT),
+            is_open: vec![false; bounds.len()],
+            bounds,
             asks: Mutex::default(),
         }
     }
 
-    fn near(&self, floor: u16, point: DVec2) -> impl Iterator<Item = (u32, &[DVec2; 4])> {
-        let indices = self.cells.get(&cell_of(point)).filter(|_| floor == 0).into_iter().flatten();
-        indices.map(|&index| (index, &self.network.crossings[index as usize].corners))
+    fn corners(&self, index: u32) -> &[DVec2; 4] {
+        &self.network.crossings[index as usize].corners
+    }
+
+    /// Those whose boxes touch that round a point. The range must be at most `APPROACH`.
+    #[inline(always)]
+    fn near(&self, point: DVec2, range: f64) -> impl Iterator<Item = u32> {
+        let is_near = move |&index: &u32| self.bounds[index as usize].grown(range).contains(point);
+        let cells = if range <= FELT { &self.edges } else { &self.approaches };
+        cells.at(point).iter().copied().filter(is_near)
     }
 
     /// The crossing that is within `range` of a point, if one is.
     pub fn crossing_at(&self, floor: u16, point: DVec2, range: f64) -> Option<u32> {
-        self.near(floor, point).find(|(_, corners)| distance_to(corners, point) <= range).map(|it| it.0)
+        self.near(point, range).find(|&index| floor == 0 && distance_to(self.corners(index), point) <= range)
     }
 
+    /// For some calls of `add_walls`.
     #[inline]
-    pub fn may_be_near(&self, point: DVec2, range: f64) -> bool {
-        range > FILTERED || self.filter.has(point)
+    pub fn prefetch(&self, points: impl Iterator<Item = DVec2>) {
+        self.edges.prefetch(&self.bounds, points);
+    }
+
+    /// The crossings that may be walls within `range` of a point.
+    #[inline(always)]
+    pub fn shut_near(&self, point: DVec2, range: f64) -> impl Iterator<Item = u32> {
+        self.near(point, range).filter(|&index| !self.is_open[index as usize])
     }
 
     #[inline(never)]
     pub fn add_walls(&self, walker: &Walker, range: f64, contacts: &mut Contacts) {
         let position = walker.position;
-        for (_, corners) in self.near(walker.floor, position).filter(|it| !self.is_open[it.0 as usize]) {
-            if Bounds::of(corners).distance(position) < range && !ring_contains(corners, position) {
+        for corners in self.shut_near(position, range).map(|index| self.corners(index)) {
+            if walker.floor == 0 && !ring_contains(corners, position) {
                 for side in edges(corners).filter(|side| side.distance_squared(position) < range * range) {
                     contacts.add(Segment::new(side.to, side.from), side.closest(position) - position);
                 }
@@ -140,29 +111,34 @@ impl Kerbs {
 
     /// The first crossing that a walker comes to on a straight path, and the metres to it.
     fn ahead(&self, walker: &Walker, path: Segment) -> Option<(u32, f64)> {
-        let entered = self.near(walker.floor, path.from).filter_map(|(index, corners)| {
-            let inside = |depth: f64| {
-                edges(corners).fold(Span::WHOLE, |span, side| {
-                    let inward = side.left_normal();
-                    span.keep(
-                        inward.dot(path.from - side.from) - depth,
-                        inward.dot(path.to - side.from) - depth,
-                    )
-                })
-            };
-            let span = inside(0.0);
-            let enters =
-                !span.is_empty() && span.start > 0.0 && (span.end == 1.0 || !inside(GRAZING).is_empty());
-            if enters {
-                return Some((index, span.start * path.along().length()));
-            }
-            // The wall may keep it from an aim that lies just short of the crossing.
-            let is_barred = || {
-                (1e-9..HALTING).contains(&distance_to(corners, path.from))
-                    && distance_to(corners, path.to) < walker.radius() + 0.2
-            };
-            (walker.is_held_up() && !walker.stops_at_aim && is_barred()).then_some((index, 0.0))
-        });
+        let reach = Bounds::of(&[path.from, path.to]).grown(HALTING);
+        let near = self.near(path.from, APPROACH);
+        let entered = near
+            .filter(|&it| walker.floor == 0 && self.bounds[it as usize].touches(reach))
+            .filter_map(|index| {
+                let corners = self.corners(index);
+                let inside = |depth: f64| {
+                    edges(corners).fold(Span::WHOLE, |span, side| {
+                        let inward = side.left_normal();
+                        span.keep(
+                            inward.dot(path.from - side.from) - depth,
+                            inward.dot(path.to - side.from) - depth,
+                        )
+                    })
+                };
+                let span = inside(0.0);
+                let enters =
+                    !span.is_empty() && span.start > 0.0 && (span.end == 1.0 || !inside(GRAZING).is_empty());
+                if enters {
+                    return Some((index, span.start * path.along().length()));
+                }
+                // The wall may keep it from an aim that lies just short of the crossing.
+                let is_barred = || {
+                    (1e-9..HALTING).contains(&distance_to(corners, path.from))
+                        && distance_to(corners, path.to) < walker.radius() + 0.2
+                };
+                (walker.is_held_up() && !walker.stops_at_aim && is_barred()).then_some((index, 0.0))
+            });
         entered.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 

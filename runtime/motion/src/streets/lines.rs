@@ -80,7 +80,7 @@ impl Timetable {
             return Err(fail(stop, &format!("no {} can come near the stop", line.kind.name())));
         }
         let penalty = |halt: &Halt| if halt.is_second_best { WRONG_SIDE } else { 0.0 };
-        let time = |from: &Halt, to: &Halt| traffic.time_between(line.kind, from, to);
+        let time = |from: &Halt, to: &Halt| traffic.planner().time_between(line.kind, from, to);
         // The quickest runs so far: their cost, and their halts with the seconds to each.
         let mut runs: Vec<(f64, Vec<(Halt, f64)>)> =
             choices[0].iter().map(|halt| (penalty(halt), vec![(*halt, 0.0)])).collect();

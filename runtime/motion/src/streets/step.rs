@@ -11,13 +11,15 @@ use crate::order::{Order, Outcome, Target};
 
 /// Those who wait, and those who steer, are looked at every so many seconds.
 const NOW_AND_THEN: f64 = 0.5;
+/// A crossing is seen to be clear within so many seconds.
+const CLEARING_CHECK: f64 = 0.25;
 /// Somebody whose centre is this near to a crossing is on it.
 const ON_IT: f64 = 0.06;
 /// Walkers mirror their vehicles in chunks of so many.
 const CHUNK: usize = 4096;
 
 impl Motion {
-    /// Comes after the people have moved.
+    /// Comes after the people and the vehicles have moved.
     pub(crate) fn step_streets(&mut self) {
         let Some(mut streets) = self.streets.take() else { return };
         streets.state.steps += 1;
@@ -30,7 +32,7 @@ impl Motion {
             }
         }
 
-        for &(owner, ending) in streets.traffic.step(self.dt) {
+        for &(owner, ending) in streets.traffic.outcomes() {
             let had_goal = matches!(self.routes.state_mut(Slot(owner)).order, Order::GoTo(_));
             let outcome = match ending {
                 Ending::Left => Outcome::LeftTheMap,
@@ -73,7 +75,11 @@ impl Motion {
         }
         self.crowd.settle();
         let network = traffic.network().clone();
+        let (steps, period) = (streets.state.steps, (CLEARING_CHECK / self.dt).ceil() as u64);
         traffic.update_crossings(self.dt, |index| {
+            if !(steps + u64::from(index)).is_multiple_of(period) {
+                return true;
+            }
             let corners = &network.crossings[index as usize].corners;
             let (bounds, mut is_occupied) = (Bounds::of(corners).grown(ON_IT), false);
             self.crowd.visit(0, bounds, |walker| {
@@ -90,8 +96,9 @@ impl Motion {
     }
 
     fn show_crossings(&mut self, streets: &Streets) {
-        for (index, is_open) in (0..).zip(self.routes.kerbs.iter_mut().flat_map(|kerbs| &mut kerbs.is_open)) {
-            *is_open = streets.traffic.is_crossing_open(index);
+        if let Some(kerbs) = &mut self.routes.kerbs {
+            kerbs.is_open.fill(false);
+            streets.traffic.open_crossings().for_each(|index| kerbs.is_open[index as usize] = true);
         }
     }
 

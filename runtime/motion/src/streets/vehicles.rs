@@ -210,7 +210,10 @@ impl Motion {
     pub fn can_drive_off(&self, slot: Slot) -> bool {
         self.driven(slot).is_some_and(|(streets, id)| {
             let kind = streets.traffic.vehicle(id).measures.kind;
-            streets.traffic.can_reach(id, streets.goals.off_the_map(streets.traffic.network(), kind))
+            streets.traffic.planner().can_reach(
+                streets.traffic.vehicle(id),
+                streets.goals.off_the_map(streets.traffic.network(), kind),
+            )
         })
     }
 
@@ -223,8 +226,10 @@ impl Motion {
     pub(crate) fn vehicle_is_at(&self, slot: Slot, target: Target) -> bool {
         let Some((streets, id)) = self.driven(slot) else { return false };
         let is_inside = |&place: &PlaceId| streets.goals.contains(place, self.position(slot));
-        let has_stopped =
-            || self.goal_for(slot, Order::GoTo(target)).is_some_and(|goal| streets.traffic.is_at(id, &goal));
+        let has_stopped = || {
+            self.goal_for(slot, Order::GoTo(target))
+                .is_some_and(|goal| streets.traffic.planner().is_at(streets.traffic.vehicle(id), &goal))
+        };
         let is_its_stop = |place| self.next_stop(slot).is_some_and(|it| it.0 == place);
         match target {
             Target::Place(place) => !is_its_stop(place) && is_inside(&place) || has_stopped(),
@@ -235,7 +240,9 @@ impl Motion {
 
     pub(crate) fn vehicle_can_reach(&self, slot: Slot, target: Target) -> bool {
         let goal = self.goal_for(slot, Order::GoTo(target));
-        self.driven(slot).zip(goal).is_some_and(|((streets, id), goal)| streets.traffic.can_reach(id, &goal))
+        self.driven(slot).zip(goal).is_some_and(|((streets, id), goal)| {
+            streets.traffic.planner().can_reach(streets.traffic.vehicle(id), &goal)
+        })
     }
 
     /// The seconds and the metres of the route that a vehicle would take now.
@@ -244,7 +251,11 @@ impl Motion {
         if self.vehicle_is_at(slot, target) {
             Some([0.0; 2])
         } else {
-            streets.traffic.estimate(id, &*self.goal_for(slot, Order::GoTo(target))?)
+            streets.traffic.planner().estimate(
+                streets.traffic.state(),
+                streets.traffic.vehicle(id),
+                &*self.goal_for(slot, Order::GoTo(target))?,
+            )
         }
     }
 
@@ -302,7 +313,7 @@ impl Motion {
         streets.traffic.network().nearest_signal(streets.goals.point_of(place), AT_A_SIGNAL)
     }
 
-    /// With no phase, the fixed-time plan takes over again.
+    /// With no phase, the signal's own plan takes over again.
     pub fn set_phase(&mut self, signal: u32, phase: Option<u8>) {
         self.streets.iter_mut().for_each(|streets| streets.traffic.set_phase(signal, phase));
     }

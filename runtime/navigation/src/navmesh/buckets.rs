@@ -3,13 +3,16 @@
 use std::ops::Range;
 
 use crowdc_geometry::{Bounds, Segment};
+use crowdc_jobs::prefetch;
 use glam::DVec2;
+use smallvec::SmallVec;
 
 use super::cells::Cells;
 
 /// Most queries reach about a metre, so smaller cells would only be more to visit.
 const SMALLEST_CELL: f64 = 1.0;
 const MOST_CELLS: usize = 1 << 20;
+const MANY_ENTRIES: usize = 100_000;
 
 pub struct Buckets {
     cells: Cells,
@@ -33,10 +36,20 @@ impl Buckets {
         cells: usize,
         shapes: impl Iterator<Item = (u32, [DVec2; N])>,
     ) -> Buckets {
+        Buckets::with_margin(bounds, cells, shapes, 0.0)
+    }
+
+    /// Lists each shape in every cell that is within `margin` of it. So one cell has all that is so near to a point, once.
+    pub fn with_margin<const N: usize>(
+        bounds: Bounds,
+        cells: usize,
+        shapes: impl Iterator<Item = (u32, [DVec2; N])>,
+        margin: f64,
+    ) -> Buckets {
         let cells = Cells::new(bounds, cells.min(MOST_CELLS), SMALLEST_CELL);
         let mut runs = Vec::new();
         for (item, shape) in shapes {
-            runs.extend(cells.touched(shape, 0.0).map(|run| (item, run)));
+            runs.extend(cells.touched(shape, margin).map(|run| (item, run)));
         }
         let mut starts = vec![0u32; cells.count() + 1];
         for cell in runs.iter().flat_map(|(_, run)| run.clone()) {
@@ -81,6 +94,26 @@ impl Buckets {
             for &item in self.items_in(run) {
                 visit(item);
             }
+        }
+    }
+
+    /// Whether it and its shapes are too large for the processor's cache.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.items.len() >= MANY_ENTRIES
+    }
+
+    /// Has the processor fetch the shapes in the cells of some points. It waits for all of them at once, where
+    /// searching would wait for each in turn.
+    #[inline]
+    pub fn prefetch<T>(&self, shapes: &[T], points: impl Iterator<Item = DVec2>) {
+        let cells: SmallVec<[usize; 32]> = points.map(|point| self.cells.at(point)).collect();
+        cells.iter().for_each(|&cell| prefetch(&self.starts[cell]));
+        cells.iter().for_each(|&cell| prefetch(self.items.as_ptr().wrapping_add(self.starts[cell] as usize)));
+        for &cell in &cells {
+            self.items_in(cell..cell + 1)
+                .iter()
+                .for_each(|&item| prefetch(shapes.as_ptr().wrapping_add(item as usize)));
         }
     }
 

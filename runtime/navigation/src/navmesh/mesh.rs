@@ -74,6 +74,26 @@ impl Navmesh {
         self.buckets.at(point).iter().copied().find(|&index| self.triangle(index).contains(point))
     }
 
+    /// Like `locate`. In a large navmesh it pays to try the triangle in which the point was last.
+    #[inline]
+    pub fn locate_from(&self, last: Option<u32>, point: DVec2) -> Option<u32> {
+        let holds = |it: &Triangle| !it.is_void() && it.contains(point);
+        last.filter(|&last| self.is_large() && self.triangles.get(last as usize).is_some_and(holds))
+            .or_else(|| self.locate(point))
+    }
+
+    /// Whether it is too large for the processor's cache.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.buckets.is_large()
+    }
+
+    /// For some calls of `locate`.
+    #[inline]
+    pub fn prefetch(&self, points: impl Iterator<Item = DVec2>) {
+        self.buckets.prefetch(&self.triangles, points);
+    }
+
     /// The triangles that a convex shape may touch, in rising order.
     pub fn touching<const N: usize>(&self, shape: [DVec2; N]) -> Vec<u32> {
         let mut found: Vec<u32> = self.buckets.touching(shape, 0.0).collect();

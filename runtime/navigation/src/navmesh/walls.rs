@@ -22,6 +22,8 @@ pub struct Walls {
     verge_cells: Cells,
     /// One bit for each cell, which is set if the cell touches the verge.
     verge: Vec<u64>,
+    /// For a town: each wall in every cell that touches its verge.
+    by_verge: Option<Buckets>,
 }
 
 impl Walls {
@@ -29,7 +31,10 @@ impl Walls {
         let segments: Vec<Segment> = rings.iter().flat_map(|ring| edges(ring)).collect();
         let bounds = Bounds::of(rings.iter().flatten());
         let shapes = segments.iter().map(|wall| [wall.from, wall.to]);
-        let buckets = Buckets::new(bounds, segments.len() * CELLS_PER_WALL, shapes);
+        let buckets = Buckets::new(bounds, segments.len() * CELLS_PER_WALL, shapes.clone());
+        let by_verge = buckets
+            .is_large()
+            .then(|| Buckets::with_margin(bounds, segments.len() * CELLS_PER_WALL, (0..).zip(shapes), VERGE));
         let verge_cells = Cells::new(
             bounds.grown(2.0 * VERGE),
             (segments.len() * 8 * CELLS_PER_WALL).min(MOST_VERGE_CELLS),
@@ -41,7 +46,7 @@ impl Walls {
         {
             verge[cell / 64] |= 1 << (cell % 64);
         }
-        Walls { segments, bounds, buckets, verge_cells, verge }
+        Walls { segments, bounds, buckets, verge_cells, verge, by_verge }
     }
 
     #[inline]
@@ -68,13 +73,29 @@ impl Walls {
     /// Like `near`, for the step's inner loop.
     #[inline(always)]
     pub fn visit_near(&self, point: DVec2, range: f64, mut visit: impl FnMut(Segment, DVec2)) {
-        self.buckets.visit_near(point, range, |wall| {
+        let by_verge = self.by_verge.as_ref().filter(|_| range <= VERGE);
+        let (buckets, reach) = by_verge.map_or((&self.buckets, range), |buckets| (buckets, 0.0));
+        buckets.visit_near(point, reach, |wall| {
             let wall = self.segments[wall as usize];
             let closest = wall.closest(point);
             if closest.distance_squared(point) < range * range {
                 visit(wall, closest);
             }
         });
+    }
+
+    /// Whether they are too many for the processor's cache.
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.by_verge.is_some()
+    }
+
+    /// For some calls of `visit_near`.
+    #[inline]
+    pub fn prefetch(&self, points: impl Iterator<Item = DVec2>) {
+        if let Some(buckets) = &self.by_verge {
+            buckets.prefetch(&self.segments, points);
+        }
     }
 
     /// Like `near`, for a range that may span far more cells than there are walls.
@@ -148,5 +169,30 @@ impl Walls {
             start = span.end.max(start);
         }
         parts
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_town_gives_each_near_wall_once() {
+        let square = |index: u32| {
+            let corner = DVec2::new(f64::from(index % 70), f64::from(index / 70)) * 11.3;
+            Bounds::of(&[corner, corner + 8.0]).corners().to_vec()
+        };
+        let walls = Walls::new(&Vec::from_iter((0..70 * 70).map(square)));
+        assert!(walls.is_large());
+        for step in 0..20_000 {
+            let point = DVec2::new(f64::from(step) * 0.618 % 810.0, f64::from(step) * 0.0405) - 10.0;
+            let mut expected: Vec<_> = walls.near(point, VERGE).map(|it| it.0).collect();
+            expected.sort_unstable();
+            expected.dedup();
+            let mut found = Vec::new();
+            walls.visit_near(point, VERGE, |wall, _| found.push([wall.from, wall.to]));
+            let expected = expected.into_iter().map(|it| [walls.segments[it].from, walls.segments[it].to]);
+            assert_eq!(found, Vec::from_iter(expected));
+        }
     }
 }

@@ -35,6 +35,12 @@ impl Channel {
         Channel { exits: [0; 2], end, first, length: 0, strays: 0, is_whole: true }
     }
 
+    /// The triangle that it starts in.
+    #[inline]
+    pub fn first(&self) -> u32 {
+        self.first
+    }
+
     pub fn cut_short(self, toward: DVec2) -> Channel {
         Channel { end: toward, is_whole: false, ..self }
     }
@@ -93,9 +99,7 @@ impl Channel {
     pub fn resumed(mut self, navmesh: &Navmesh, clearance: Clearance, here: u32) -> Option<Channel> {
         let start = self;
         while self.first != here && self.length > 0 {
-            self.first = navmesh.triangle(self.first).across[self.exits[0] as usize & 3].triangle();
-            self.set_bits(self.bits() >> 2);
-            self.length -= 1;
+            self.pass_portal(navmesh);
             self.strays = self.strays.saturating_sub(1);
         }
         if self.first == here {
@@ -111,6 +115,25 @@ impl Channel {
         self = Channel { first: here, length: start.length + 1, strays: start.strays + 1, ..start };
         self.set_bits(start.bits() << 2 | back as u128);
         Some(self)
+    }
+
+    #[inline]
+    fn pass_portal(&mut self, navmesh: &Navmesh) {
+        self.first = navmesh.triangle(self.first).across[self.exits[0] as usize & 3].triangle();
+        self.set_bits(self.bits() >> 2);
+        self.length -= 1;
+    }
+
+    /// Has the processor fetch the first triangles of some channels, side by side. It uses them up.
+    pub fn prefetch(channels: &mut [Channel], navmesh: &Navmesh) {
+        for _ in 0..FEWEST_AHEAD {
+            // One that was found on another navmesh may lead anywhere.
+            let goes_on = |it: &&mut Channel| it.length > 0 && (it.first as usize) < navmesh.triangles.len();
+            for channel in channels.iter_mut().filter(goes_on) {
+                channel.pass_portal(navmesh);
+                crowdc_jobs::prefetch(navmesh.triangles.as_ptr().wrapping_add(channel.first as usize));
+            }
+        }
     }
 
     /// Each triangle but the last, with the side by which it is left.

@@ -36,7 +36,7 @@ impl Serialize for PathFollower {
 /// The serialised names are part of the snapshot format.
 #[derive(Copy, Clone, Serialize, Deserialize)]
 pub struct Path {
-    channel: Channel,
+    pub channel: Channel,
     /// Where the goal was when the path was found.
     goal: DVec2,
 }
@@ -54,6 +54,11 @@ impl PathFollower {
     #[inline]
     pub fn path(&self) -> Option<Path> {
         *self.0.as_deref()?
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        self.0.as_deref().into_iter().for_each(|path| crowdc_jobs::prefetch(path));
     }
 
     #[inline]
@@ -77,7 +82,8 @@ impl PathFollower {
         if terrain.is_bare() && !has_region {
             return Some(Leg { aim: traveller.centre(goal), is_last: true, slack: bound });
         }
-        let Some(here) = terrain.navmesh.locate(traveller.position) else {
+        let last = self.path().map(|path| path.channel.first());
+        let Some(here) = terrain.navmesh.locate_from(last, traveller.position) else {
             // A traveller can stand in an open gate, but no path leads through one.
             let (aim, _) = traveller.spot_off_footprint()?;
             return Some(Leg { aim, is_last: false, slack: 0.0 });

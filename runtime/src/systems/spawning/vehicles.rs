@@ -82,7 +82,8 @@ impl Spawning<'_> {
     ) -> Result<bool, Fault> {
         let (physique, measures) =
             (self.draw_physique(family, ordinal)?, self.draw_measures(family, ordinal)?);
-        let manner = Manner { top_speed: physique.speed, limit_factor: 1.0, runs_amber: false };
+        let manner =
+            Manner { top_speed: physique.speed, limit_factor: 1.0, runs_amber: false, gives_up: false };
         let origin = self.origin_of(family, ordinal, coming);
         let find = |traffic: &traffic::Traffic| {
             traffic.find_spot(&origin, measures, manner, coming == Coming::AtTheStart, &mut || random.unit())

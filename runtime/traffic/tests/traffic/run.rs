@@ -17,7 +17,7 @@ pub struct Run {
 }
 
 pub fn manner_of(kind: Kind) -> Manner {
-    Manner { top_speed: kind.usual_speed(), limit_factor: 1.0, runs_amber: false }
+    Manner { top_speed: kind.usual_speed(), limit_factor: 1.0, runs_amber: false, gives_up: false }
 }
 
 impl Run {
@@ -43,6 +43,7 @@ impl Run {
         let manner = Manner {
             limit_factor: 0.85 + 0.3 * self.random.f64(),
             runs_amber: self.random.bool(),
+            gives_up: owner.is_multiple_of(2),
             ..manner_of(measures.kind)
         };
         let spot = self.traffic.find_spot(origin, measures, manner, false, &mut || self.random.f64());
@@ -65,13 +66,15 @@ impl Run {
             }
         });
         let mut goals = goals.chain(std::iter::once_with(|| Goal::off_the_map(&network, kind)));
-        let goal = goals.find(|goal| self.traffic.can_reach(id, goal) && !self.traffic.is_at(id, goal));
+        let (planner, vehicle) = (self.traffic.planner(), self.traffic.vehicle(id));
+        let goal = goals.find(|goal| planner.can_reach(vehicle, goal) && !planner.is_at(vehicle, goal));
         self.traffic.set_goal(id, goal.map(Arc::new));
     }
 
     pub fn step(&mut self) {
         self.traffic.update_crossings(DT, |_| false);
-        let outcomes = self.traffic.step(DT).to_vec();
+        self.traffic.step(DT);
+        let outcomes = self.traffic.outcomes().to_vec();
         for (owner, outcome) in outcomes {
             let id = self.fleet[owner as usize].1.expect("it is there");
             self.arrivals += usize::from(outcome == Outcome::Arrived);

@@ -1,11 +1,12 @@
 // Draws the vehicles, and the light at each stop line. All of one kind are instances of one mesh.
 
 import { LIGHT_COLOURS, sectionsAt } from "../vehicles.js";
-import { UP, about, compose, upright } from "./algebra.js";
+import { UP, about, compose, inner, minus, plus, upright } from "./algebra.js";
 import { Geometry, Table } from "./gl.js";
 import { joinSolids, unpackSolid } from "./scenery.js";
 /** @import {Shader} from "./gl.js" */
-/** @import {Moment, Scene} from "../types.js" */
+/** @import {Lens} from "./lens.js" */
+/** @import {Moment, Scene, Section} from "../types.js" */
 
 /** An instance is its turn, its position with its tint, and its stretch. */
 const VEHICLE_NUMBERS = 12;
@@ -44,11 +45,12 @@ export class Traffic {
     const { origin, vehicles } = scene.set;
     /** @type {number[][]} */
     const byMesh = this.meshes.map(() => []);
-    for (const { id, kind, look, x, y, height, angle, slope, length, width } of sectionsAt(moment)) {
+    for (const section of sectionsAt(moment)) {
+      const { id, kind, look, angle, slope, length, width } = section;
       const model = vehicles[kind];
       const turn = compose(about(UP, angle), about([0, 0, 1], Math.atan(slope)));
       const tint = tints[look] >= 0 ? tints[look] : pixelOf(model.colours[id % model.colours.length]);
-      const at = upright([x - origin[0], y - origin[1], height]);
+      const at = standOf(moment, section);
       byMesh[kind].push(...turn, ...at, tint, length / model.length, 1, width / model.width, 0);
     }
     scene.streets?.stopLines.forEach(({ position: [x, y, height], heading, width }, index) => {
@@ -90,6 +92,36 @@ export class Traffic {
   dispose() {
     for (const owned of [this.instances, ...this.meshes]) owned.dispose();
   }
+}
+
+/** The front section of a vehicle, as a camera follows it, unless it is not there.
+ * @param {Moment} moment @param {number} id */
+export function findVehicle(moment, id) {
+  const section = sectionsAt(moment).find((it) => it.id === id);
+  return section ? { ...section, at: standOf(moment, section), yaw: section.angle + Math.PI / 2 } : null;
+}
+
+/** The id of the vehicle at a pixel, or 0. @param {Moment} moment @param {Lens} lens @param {number[]} pixel */
+export function pickVehicle(moment, lens, [across, down]) {
+  let [id, least] = [0, Infinity];
+  for (const section of sectionsAt(moment)) {
+    const middle = plus(standOf(moment, section), UP, 0.9);
+    const ahead = upright([Math.cos(section.angle), Math.sin(section.angle), 0]);
+    for (let along = (section.width - section.length) / 2; along < section.length / 2; along++) {
+      const point = plus(middle, ahead, along);
+      const [depth, [x, y]] = [inner(minus(point, lens.eye), lens.forward), lens.project(point)];
+      const reach = (0.6 * section.width * lens.focal) / depth + 4;
+      if (depth > 0.5 && depth < least && Math.hypot(x - across, y - down) < reach)
+        [id, least] = [section.id, depth];
+    }
+  }
+  return id;
+}
+
+/** @param {Moment} moment @param {Section} section */
+function standOf({ frame }, { x, y, height }) {
+  const { origin } = frame.scene.set;
+  return upright([x - origin[0], y - origin[1], height]);
 }
 
 /** @param {number[]} colour */

@@ -5,6 +5,7 @@ import { Watch, control, element, setText } from "../dom.js";
 import { place, plus, rotate, toward, wrapped, UP, about } from "./algebra.js";
 import { Lens } from "./lens.js";
 import { Renderer } from "./renderer.js";
+import { findVehicle, pickVehicle } from "./traffic.js";
 /** @import {Inspector} from "../inspector.js" */
 /** @import {Legend} from "../legend.js" */
 /** @import {Frame, Moment, Point} from "../types.js" */
@@ -20,8 +21,8 @@ export class View {
   canvas = /** @type {HTMLCanvasElement} */ (element("solid"));
   /** @type {Renderer | null} */
   #renderer = null;
-  /** @type {Frame | null} */
-  #frame = null;
+  /** @type {Moment | null} */
+  #moment = null;
   /** Until the camera is moved by hand, it keeps everything in the picture. @type {Watch | null} */
   #fitting = new Watch();
   /** The heading that the camera has turned with, and when. @type {{yaw: number, time: number} | null} */
@@ -37,8 +38,11 @@ export class View {
       this.canvas,
       (isPan) => this.moved(isPan),
       (pixel) => {
-        if (this.#frame && this.#renderer)
-          inspector.choose(this.#renderer.crowd.pick(this.#frame, this.lens, pixel));
+        const [moment, { lens }] = [this.#moment, this];
+        if (moment && this.#renderer)
+          inspector.choose(
+            this.#renderer.crowd.pick(moment.frame, lens, pixel) || pickVehicle(moment, lens, pixel),
+          );
       },
     );
     this.canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
@@ -95,7 +99,7 @@ export class View {
   draw(moment) {
     const [renderer, { frame }] = [this.#renderer, moment];
     if (!renderer || renderer.gl.isContextLost()) return;
-    this.#frame = frame;
+    this.#moment = moment;
     renderer.stage(frame.scene);
     renderer.crowd.locate(moment);
     if (this.#fitting?.changed(this.lens.width, this.lens.height)) this.#fitLens(frame);
@@ -123,23 +127,34 @@ export class View {
     this.lens.fit(middle, right - left, top - bottom + highest - lowest);
   }
 
-  /** Moves the camera with the chosen person. Gives their eyes, if it looks through them.
+  /** Moves the camera with the chosen person or vehicle. Gives their eyes, if it looks through them.
    * @param {Moment} moment @param {Renderer} renderer */
-  #aim({ frame, next, share }, { crowd, troupes }) {
-    const person = control("camera-orbit").checked ? null : crowd.find(frame, this.inspector.id);
-    element("camera-hint").hidden = control("camera-orbit").checked || person !== null;
-    if (!person) return (this.#following = null);
+  #aim(moment, { crowd, troupes }) {
+    const [{ frame, next, share }, id] = [moment, control("camera-orbit").checked ? 0 : this.inspector.id];
+    const person = id ? crowd.find(frame, id) : null;
+    const vehicle = id && !person ? findVehicle(moment, id) : null;
+    const chosen = person ?? vehicle;
+    element("camera-hint").hidden = control("camera-orbit").checked || chosen !== null;
+    if (!chosen) return (this.#following = null);
     const [{ lens }, time] = [this, (frame.step + (next.step - frame.step) * share) * frame.scene.dt];
     if (!this.#following) {
-      Object.assign(lens, { yaw: person.yaw + Math.PI, pitch: 0.25, distance: FOLLOWING_DISTANCE });
-      [this.#following, this.#fitting] = [{ yaw: person.yaw, time }, null];
+      Object.assign(lens, {
+        yaw: chosen.yaw + Math.PI,
+        pitch: 0.25,
+        distance: FOLLOWING_DISTANCE + 2 * (vehicle?.length ?? 0),
+      });
+      [this.#following, this.#fitting] = [{ yaw: chosen.yaw, time }, null];
     }
     const seconds = Math.abs(time - this.#following.time);
-    const turn = wrapped(person.yaw - this.#following.yaw) / (1 + FOLLOWING_LAG / seconds);
+    const turn = wrapped(chosen.yaw - this.#following.yaw) / (1 + FOLLOWING_LAG / seconds);
     this.#following = { yaw: this.#following.yaw + turn, time };
     lens.yaw += turn;
-    lens.target = plus(person.at, UP);
+    lens.target = plus(chosen.at, UP);
     if (control("camera-follow").checked) return null;
+    if (!person) {
+      const forward = rotate(about(UP, chosen.yaw), [0, 0, 1]);
+      return { eye: plus(plus(chosen.at, UP, 1.5), forward, (vehicle?.length ?? 0) / 2 + 0.1), forward };
+    }
 
     const actor = crowd.actors.get(this.inspector.id);
     const { figure } = troupes[person.look.figure];
