@@ -102,8 +102,8 @@ pub fn motion_of(program: &Program, layout: &Layout) -> Result<Motion, PlanError
             headway: group.rate.as_ref().map(|rate| 1.0 / rate.per_second),
             fleet: group.size.unwrap_or(0),
         });
-        let destinations =
-            [[Doorway, Pavement], [Street, Exit]].map(|kinds| plan.places_of(&kinds).map(PlaceId).collect());
+        let destinations = [&[Doorway, Pavement][..], &[Street, Exit, RailEnd]]
+            .map(|kinds| plan.places_of(kinds).map(PlaceId).collect());
         let obstacles = program.scene.floors[0].obstacles[..plan.obstacles.start].iter();
         let obstacles = obstacles.map(|it| it.outline.iter().copied().map(DVec2::from).collect()).collect();
         StreetLayout {

@@ -88,7 +88,7 @@ pub struct Fleet {
     pub time: f64,
     /// The seconds in which they have stood, though they had a goal.
     pub waited: f64,
-    /// How often one has been moved to another lane, to break a gridlock.
+    /// How often one has been moved to another lane, to break a gridlock or because it could not get into its own.
     pub towed: u64,
 }
 

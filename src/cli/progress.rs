@@ -96,7 +96,7 @@ pub fn closing_lines(summary: &Summary, taken: Duration, has_budget: bool) {
     for (name, fleet) in &summary.traffic {
         let [spawned, left, alive] = [fleet.spawned, fleet.left, fleet.alive].map(HumanCount);
         let speed = fleet.mean_speed().map_or(String::new(), |it| format!(", at a mean {it:.1} m/s"));
-        let troubles = [(fleet.held_off, "held off the map"), (fleet.towed, "towed from a gridlock")];
+        let troubles = [(fleet.held_off, "held off the map"), (fleet.towed, "towed")];
         let troubles = troubles
             .iter()
             .filter(|it| it.0 > 0)

@@ -17,7 +17,7 @@ const FIGURES: [(&str, usize, Figure); 7] = [
     ("Vehicles", 0, |it| Some(it.spawned as f64)),
     ("Left", 0, |it| Some(it.left as f64)),
     ("Held off the map", 0, |it| Some(it.held_off as f64)),
-    ("Towed from a gridlock", 0, |it| Some(it.towed as f64)),
+    ("Towed", 0, |it| Some(it.towed as f64)),
     ("Driven, km", 1, |it| Some(it.distance / 1000.0)),
     ("Time held up, %", 0, |it| (it.time > 0.0).then(|| 100.0 * it.waited / it.time)),
     ("Mean speed, km/h", 1, SPEED),

@@ -34,9 +34,10 @@ const FIGURES: [Column<Statistics>; 6] = [
     ("max", |record| record.max.to_string()),
 ];
 
-const FLEET: [Column<Fleet>; 7] = [
+const FLEET: [Column<Fleet>; 8] = [
     ("spawned", |fleet| fleet.spawned.to_string()),
     ("left", |fleet| fleet.left.to_string()),
+    ("alive", |fleet| fleet.alive.to_string()),
     ("held_off", |fleet| fleet.held_off.to_string()),
     ("distance", |fleet| fleet.distance.to_string()),
     ("time", |fleet| fleet.time.to_string()),

@@ -5,9 +5,11 @@ use glam::DVec2;
 
 use crate::ground::Ground;
 use crate::junctions::Junctions;
+use crate::lanes::Lanes;
 use crate::map::Map;
-use crate::network::Network;
+use crate::network::{Network, TrackId};
 use crate::roads::Roads;
+use crate::vehicles::Kind;
 
 /// A door or a stop lies on ground that is within this many metres.
 const REACH: f64 = 20.0;
@@ -30,6 +32,7 @@ pub enum LandmarkKind {
     TramStop,
     Entry,
     Exit,
+    RailEnd,
 }
 
 #[derive(Clone, Debug)]
@@ -43,9 +46,9 @@ pub struct Landmark {
 }
 
 impl LandmarkKind {
-    pub const ALL: [LandmarkKind; 10] = {
+    pub const ALL: [LandmarkKind; 11] = {
         use LandmarkKind::*;
-        [Street, Junction, Signal, Crossing, Doorway, Pavement, BusStop, TramStop, Entry, Exit]
+        [Street, Junction, Signal, Crossing, Doorway, Pavement, BusStop, TramStop, Entry, Exit, RailEnd]
     };
 
     pub fn tag(self) -> &'static str {
@@ -60,6 +63,7 @@ impl LandmarkKind {
             "tram_stop",
             "map_entry",
             "map_exit",
+            "rail_end",
         ][self as usize]
     }
 }
@@ -98,6 +102,7 @@ pub fn find(
     map: &Map,
     roads: &Roads,
     junctions: &Junctions,
+    lanes: &Lanes,
     network: &Network,
     ground: &Ground,
 ) -> Vec<Landmark> {
@@ -134,16 +139,27 @@ pub fn find(
                 .filter(|it| it.1)
                 .map(|it| it.0),
         );
+        let mut name = "";
         if let [arm] = junction.arms[..] {
-            let lanes = roads.all[arm.road].profile.lanes;
-            kinds.extend(
-                [(Exit, lanes[1 - arm.end]), (Entry, lanes[arm.end])]
-                    .into_iter()
-                    .filter(|it| it.1 > 0)
-                    .map(|it| it.0),
-            );
+            let is_used = |lane: TrackId, kind: Kind| network.track(lane).kinds.has(kind);
+            let has_room = |lane: TrackId, kind: Kind| {
+                network.track(lane).bays_for(kind.usual_measures().length).next().is_some()
+            };
+            let [coming, going] = [lanes.outgoing(arm), lanes.incoming(arm)].map(|it| &it.lanes);
+            let by_road = [Kind::Car, Kind::Bus];
+            let all = [
+                (Exit, going.iter().any(|&lane| by_road.iter().any(|&kind| is_used(lane, kind)))),
+                (
+                    Entry,
+                    coming
+                        .iter()
+                        .any(|&lane| by_road.iter().any(|&kind| is_used(lane, kind) && has_room(lane, kind))),
+                ),
+                (RailEnd, coming.iter().chain(going).any(|&lane| is_used(lane, Kind::Tram))),
+            ];
+            kinds.extend(all.into_iter().filter(|it| it.1).map(|it| it.0));
+            name = if kinds == [RailEnd] { "" } else { "map_edge" };
         }
-        let name = if junction.arms.len() == 1 { "map_edge" } else { "" };
         all.extend((!kinds.is_empty()).then(|| Landmark { kinds, ..at(Junction, name, junction.centre) }));
     }
     for crossing in &network.crossings {

@@ -39,7 +39,7 @@ impl Lanes {
         for (index, line) in junctions.open_roads(roads) {
             let road = &roads.all[index];
             for (direction, line) in [line.clone(), line.reversed()].into_iter().enumerate() {
-                lanes.directions[index][direction] = lanes.add_direction(road, direction, &line, side);
+                lanes.directions[index][direction] = lanes.add_direction(index, road, direction, &line, side);
             }
         }
         lanes
@@ -54,7 +54,14 @@ impl Lanes {
         }
     }
 
-    fn add_direction(&mut self, road: &Road, direction: usize, middle: &Line, side: Side) -> Direction {
+    fn add_direction(
+        &mut self,
+        index: usize,
+        road: &Road,
+        direction: usize,
+        middle: &Line,
+        side: Side,
+    ) -> Direction {
         let profile = &road.profile;
         let mut edge = profile.half_of_lanes();
         let mut added = Direction::default();
@@ -71,7 +78,12 @@ impl Lanes {
             }
             let lanes = first..self.tracks.len() as TrackId;
             let weight = f64::from(profile.rank.max(1)) * f64::from(profile.rank.max(1));
-            self.links.push(Link { lanes: lanes.clone(), weight, kerb_side: side.sign() });
+            self.links.push(Link {
+                lanes: lanes.clone(),
+                road: index as u32,
+                weight,
+                kerb_side: side.sign(),
+            });
             lanes
         };
         let mut at_the_kerb = profile.kinds;

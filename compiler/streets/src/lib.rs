@@ -20,6 +20,8 @@ mod scenery;
 mod sweep;
 mod vehicles;
 
+use std::mem::take;
+
 pub use grid::Grid;
 pub use ground::{Ground, Polygon, oriented};
 pub use landmarks::{Landmark, LandmarkKind};
@@ -60,9 +62,9 @@ impl Streets {
         conflicts::find(&mut lanes.tracks, &pieces, &crossings, |own, other| turns.gives_way(own, other));
         lanes.keep_roundabouts_clear(&roads);
         let ground = Ground::of(map, &roads, &junctions, &carriageway, &crossings);
-        let network = Network::new(lanes.tracks, lanes.links, crossings, signals);
+        let network = Network::new(take(&mut lanes.tracks), take(&mut lanes.links), crossings, signals);
         Streets {
-            landmarks: landmarks::find(map, &roads, &junctions, &network, &ground),
+            landmarks: landmarks::find(map, &roads, &junctions, &lanes, &network, &ground),
             scenery: Scenery::of(map, &roads, &junctions, &network, &ground),
             network: network.into(),
             ground,

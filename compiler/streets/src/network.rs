@@ -69,6 +69,8 @@ pub enum Role {
 pub struct Link {
     /// From the kerb inward.
     pub lanes: Range<TrackId>,
+    /// A number that the links of one road share.
+    pub road: u32,
     /// Its share of the traffic that comes onto the map.
     pub weight: f64,
     /// 1 if the kerb is on its left, and -1 if on its right.

@@ -3,6 +3,7 @@
 use crowdc_streets::{Measures, Network, Stretch, TrackId};
 
 use crate::following::{Seen, safe_speed};
+use crate::lane_changing::gap_to_pull_out;
 use crate::permits::NOTICE;
 use crate::state::{Claim, State};
 use crate::vehicle::{Vehicle, VehicleId};
@@ -69,6 +70,13 @@ impl State {
         call.map_or(0.0, |(waited, made)| waited + self.now - made)
     }
 
+    /// Asks that the room on a lane be left to one who has waited for so many seconds. It must be asked again soon.
+    pub(crate) fn call(&mut self, lane: TrackId, waited: f64) {
+        if self.call_on(lane) <= waited + NOTICE {
+            self.tracks[lane as usize].call = Some((waited, self.now));
+        }
+    }
+
     /// Whether a vehicle may be let onto a lane: into one of its bays, or with none all through it.
     pub(crate) fn admits(
         &self,
@@ -103,8 +111,14 @@ impl State {
 
     /// Whether a bay will have room for one more, behind the vehicles of these claims.
     pub(crate) fn has_room(&self, claims: &[Claim], bay: Stretch, measures: &Measures) -> bool {
-        self.end_of_queue(claims, bay) - measures.length - measures.overhang() >= bay.from
+        self.end_of_queue(claims, bay, Some(measures)) - measures.length - measures.overhang() >= bay.from
             || claims.iter().all(|&claim| !self.stays_in(claim, bay))
+    }
+
+    /// Whether one more in a bay would take the room of somebody who is on the way to it.
+    pub(crate) fn is_promised(&self, lane: TrackId, bay: Stretch, measures: &Measures) -> bool {
+        let is_coming = |claim: &Claim| self.vehicles[claim.vehicle].rear() - claim.start < bay.from;
+        self.claims(lane).last().is_some_and(is_coming) && !self.has_room(self.claims(lane), bay, measures)
     }
 
     fn stays_in(&self, claim: Claim, bay: Stretch) -> bool {
@@ -113,17 +127,21 @@ impl State {
         reach >= bay.from && vehicle.rear() - claim.start <= bay.to && !is_passing
     }
 
-    /// The station in a bay that a follower of these vehicles is sure to get its overhang to.
-    pub(crate) fn end_of_queue(&self, claims: &[Claim], bay: Stretch) -> f64 {
-        let mut end = bay.to;
+    /// The station in a bay that a follower of these vehicles is sure to get its overhang to. Given its measures, it
+    /// keeps the room to pull out.
+    pub(crate) fn end_of_queue(&self, claims: &[Claim], bay: Stretch, follower: Option<&Measures>) -> f64 {
+        let (mut end, mut can_be_passed) = (bay.to, false);
         for &claim in claims.iter().filter(|&&claim| self.stays_in(claim, bay)) {
             let vehicle = &self.vehicles[claim.vehicle];
+            if std::mem::replace(&mut can_be_passed, vehicle.can_be_passed) {
+                end -= gap_to_pull_out(&vehicle.measures);
+            }
             if vehicle.is_parking {
                 end = end.min(vehicle.stop_at.max(vehicle.odometer) - claim.start);
             }
             end -= vehicle.measures.room();
         }
-        end
+        end - follower.filter(|_| can_be_passed).map_or(0.0, gap_to_pull_out)
     }
 
     /// The place for a vehicle whose front would be at a station in a bay, unless that is taken or would make the
@@ -151,10 +169,10 @@ impl State {
                 (follower.speed - safe_speed(&follower.measures, metres.max(0.0), own)).max(0.0);
             // One who has a permit to go on must not come to wait for somebody who has none.
             let is_free = metres >= CLOSEST * follower.speed && self.reach_of(claim) <= bay.to + SAME;
-            let is_coming = |claim: &Claim| self.vehicles[claim.vehicle].rear() - claim.start < bay.from;
-            let takes_its_room =
-                claims.last().is_some_and(is_coming) && !self.has_room(claims, bay, &vehicle.measures);
-            (is_free && !takes_its_room && gap.follower_loses <= SAFE_BRAKING).then_some(())?;
+            (is_free
+                && !self.is_promised(lane, bay, &vehicle.measures)
+                && gap.follower_loses <= SAFE_BRAKING)
+                .then_some(())?;
         }
         Some(gap)
     }

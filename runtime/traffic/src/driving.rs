@@ -6,9 +6,10 @@ use crowdc_streets::Network;
 use crate::claims::SAME;
 use crate::detours::take_detour;
 use crate::goal::{Arrival, Halt};
+use crate::gridlock::would_close_a_ring;
 use crate::lane_changing::LaneChanger;
 use crate::permits::{Passage, Request, time_to};
-use crate::routing::Router;
+use crate::routing::{Router, Start};
 use crate::state::State;
 use crate::traffic::Outcome;
 use crate::vehicle::{CLAIM_MARGIN, Hold, Vehicle, VehicleId};
@@ -24,8 +25,9 @@ const AHEAD_METRES: f64 = 2.0;
 const HORIZON: f64 = 8.0;
 /// Nobody waits in a bay with less room than this if it can go on at once.
 const SHORT_BAY: f64 = 12.0;
-/// A driver waits so many seconds for a gap in the lane that it needs.
+/// A driver waits so many seconds for a gap in the lane that it needs, and so many if no other leads to its goal.
 const PATIENCE_FOR_A_LANE: f64 = 6.0;
+const PATIENCE_FOR_THE_ONLY_LANE: f64 = 90.0;
 /// One who has found no room for so many seconds looks for another way, and again after each period.
 const DETOUR_AFTER: f64 = 30.0;
 const DETOUR_PERIOD: f64 = 10.0;
@@ -178,12 +180,11 @@ impl Driving<'_> {
 
     /// Gives a hold while it needs another lane, and must not go on for that.
     fn choose_lane(&mut self) -> Option<Hold> {
-        let (network, before) = (self.network, self.vehicle().lane().track);
+        let (network, router, before) = (self.network, self.router, self.vehicle().lane().track);
         if network.link_of(before).lanes.len() == 1 || self.vehicle().limit == f64::INFINITY {
             return None;
         }
-        let mut changer =
-            LaneChanger { network, closed: &self.router.closed, state: self.state, id: self.id };
+        let mut changer = LaneChanger { network, router, state: self.state, id: self.id };
         match changer.needed_lane() {
             Some(lane) => changer.head_for(lane),
             None => changer.seek_speed(),
@@ -192,9 +193,10 @@ impl Driving<'_> {
             changer.state.vehicles[changer.id].aim_at_halt(network);
         }
         let own = changer.state.vehicles[changer.id].lane().track;
-        let last_chance = changer.needed_lane().map(|lane| changer.last_chance(lane.abs_diff(own)));
+        let last_chance = changer.needed_lane().map(|lane| changer.last_chance(lane));
+        let behind_parked = changer.stop_to_pull_out();
         let vehicle = self.vehicle_mut();
-        vehicle.stop_at = vehicle.journey.halt_at.filter(|_| vehicle.is_parking).unwrap_or(f64::INFINITY);
+        vehicle.stop_at = vehicle.journey.halt_at.filter(|_| vehicle.is_parking).unwrap_or(behind_parked);
         let last_chance = last_chance.filter(|it| it.is_finite())?;
         let earliest = vehicle
             .change
@@ -203,15 +205,19 @@ impl Driving<'_> {
             .max(vehicle.odometer);
         let is_too_late =
             last_chance < earliest.max(vehicle.odometer + vehicle.braking_distance() / 2.0) - 0.1;
-        if is_too_late || vehicle.hold == Hold::WrongLane && vehicle.waited > PATIENCE_FOR_A_LANE {
+        let (own, kind) = (Start { lane: own, changes: 0 }, vehicle.measures.kind);
+        let has_another_way =
+            vehicle.manner.gives_up || vehicle.journey.halt.is_none_or(|it| router.leads_to(kind, own, &it));
+        let patience = if has_another_way { PATIENCE_FOR_A_LANE } else { PATIENCE_FOR_THE_ONLY_LANE };
+        if is_too_late || vehicle.hold == Hold::WrongLane && vehicle.waited > patience {
             vehicle.journey.keeps_lane = true;
             vehicle.waited = 0.0;
             if !vehicle.journey.route.is_empty() {
-                self.state.reroute(self.id);
+                self.go_astray();
             }
             return None;
         }
-        vehicle.stop_at = last_chance.max(earliest);
+        vehicle.stop_at = last_chance.max(earliest).min(behind_parked);
         Some(Hold::WrongLane)
     }
 
@@ -221,7 +227,7 @@ impl Driving<'_> {
         let passage = Passage::plan(network, &self.router.closed, self.vehicle()).ok_or(Hold::ClosedRoad)?;
         if passage.strays && passage.turns_taken == 0 && !self.vehicle().journey.keeps_lane {
             self.vehicle_mut().journey.keeps_lane = true;
-            self.state.reroute(id);
+            self.go_astray();
             return Ok(());
         }
         let is_moving = self.vehicle().speed > 1.0;
@@ -239,6 +245,9 @@ impl Driving<'_> {
             return Ok(());
         }
         request.check_room().inspect_err(|_| request.call_for_room(false))?;
+        if would_close_a_ring(network, request.state, &request.state.vehicles[id], &request.passage) {
+            return Err(Hold::NoRoom);
+        }
         request.check_crossings().inspect_err(|_| request.call_for_room(true))?;
         let yields = request.check_priority(green);
         if yields.is_ok() || is_moving {
@@ -258,9 +267,14 @@ impl Driving<'_> {
         vehicle.journey.route.truncate(vehicle.journey.route.len() - turns_taken);
         vehicle.aim_at_halt(network);
         if strays || vehicle.journey.route.is_empty() && vehicle.journey.halt_at.is_none() {
-            self.state.reroute(id);
+            self.go_astray();
         }
         Ok(())
+    }
+
+    fn go_astray(&mut self) {
+        self.vehicle_mut().journey.is_astray = true;
+        self.state.reroute(self.id);
     }
 
     /// Counts how long it has waited, and tries another way after a while.

@@ -4,7 +4,6 @@
 use crowdc_streets::{Measures, Network};
 
 use crate::crossings::Crossings;
-use crate::lane_changing::room_to_pull_out;
 use crate::vehicle::{Leg, Vehicle, Yield};
 
 /// The hardest braking, as a multiple of the comfortable one. A vehicle brakes harder still rather than touch another.
@@ -20,7 +19,6 @@ pub struct Seen {
     pub speed: f32,
     /// In units of 1/16 m/s².
     braking: u8,
-    pub is_parking: bool,
 }
 
 pub struct Surroundings<'a> {
@@ -38,7 +36,6 @@ impl Seen {
             rear: vehicle.rear() - vehicle.measures.overhang(),
             speed: vehicle.speed as f32,
             braking: (vehicle.measures.braking * 16.0) as u8,
-            is_parking: vehicle.is_parking,
         }
     }
 
@@ -89,11 +86,10 @@ impl Choice<'_> {
         self.speed = self.slowing_to(0.0, odometer);
     }
 
-    /// `spare` is a gap that it would like on top of the least.
     #[inline]
-    fn follow(&mut self, leader: Seen, offset: f64, floor: f64, spare: f64) {
+    fn follow(&mut self, leader: Seen, offset: f64, floor: f64) {
         self.wall = self.wall.min(floor.max(leader.rear + offset));
-        let gap = leader.rear + offset - spare - self.odometer;
+        let gap = leader.rear + offset - self.odometer;
         let lag = self.measures.braking * self.measures.headway.max(self.dt);
         let reserve = leader.reserve(self.measures, gap);
         if self.speed * (self.speed + 2.0 * lag) > reserve || gap < CREEP {
@@ -113,19 +109,21 @@ pub fn advance(vehicle: &mut Vehicle, around: &Surroundings) -> bool {
         Choice { measures, odometer, dt, speed: speed + measures.acceleration * dt, wall: vehicle.limit };
     choice.stop_by(vehicle.limit.min(vehicle.stop_at));
     for leg in &vehicle.legs {
-        follow_leader(&mut choice, leg, around);
+        if let Some(leader) = leg.leader {
+            choice.follow(seen[leader.0 as usize], leg.offset, leg.floor);
+        }
     }
     if vehicle.is_busy {
         let is_pending = |it: &Yield| seen[it.other.0 as usize].rear < it.until;
         vehicle.yields.retain(is_pending);
         for it in vehicle.yields.iter().chain(vehicle.courtesy.as_deref().filter(|it| around.now < it.until))
         {
-            choice.follow(seen[it.other.0 as usize], it.offset, it.floor, 0.0);
+            choice.follow(seen[it.other.0 as usize], it.offset, it.floor);
         }
         if let Some(Leg { leader: Some(leader), offset, floor, .. }) =
             vehicle.change.as_ref().map(|it| it.old)
         {
-            choice.follow(seen[leader.0 as usize], offset, floor, 0.0);
+            choice.follow(seen[leader.0 as usize], offset, floor);
         }
         for crossing in
             vehicle.crossings.iter().filter(|it| odometer <= it.from && !around.crossings.is_empty(it.index))
@@ -165,20 +163,4 @@ pub fn advance(vehicle: &mut Vehicle, around: &Surroundings) -> bool {
         vehicle.log.waited += dt;
     }
     has_moved
-}
-
-#[inline]
-fn follow_leader(choice: &mut Choice, leg: &Leg, around: &Surroundings) {
-    let Some(leader) = leg.leader else { return };
-    let leader = around.seen[leader.0 as usize];
-    let mut spare = 0.0;
-    if leader.is_parking && around.network.link_of(leg.track).lanes.len() > 1 {
-        let room = room_to_pull_out(choice.measures);
-        spare = if leader.rear + leg.offset - choice.odometer > room {
-            room + 2.0 * choice.measures.overhang() + 1.0
-        } else {
-            0.0
-        };
-    }
-    choice.follow(leader, leg.offset, leg.floor, spare);
 }

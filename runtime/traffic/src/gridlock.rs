@@ -1,8 +1,8 @@
-//! Finds rings of vehicles that all wait for each other, and a lane to tow one of them to.
+//! Rings of vehicles that all wait for each other: keeps small ones from forming, finds the others, and breaks them.
 
 use std::collections::{BTreeSet, VecDeque};
 
-use crowdc_streets::Network;
+use crowdc_streets::{Network, TrackId};
 
 use crate::detours::take_detour;
 use crate::permits::Passage;
@@ -16,8 +16,37 @@ const ESCAPE_AFTER: f64 = 12.0;
 const TOW_AFTER: f64 = 120.0;
 /// A ring is looked for among so many vehicles for each second that they have stood.
 const SEARCHED: f64 = 8.0;
+/// A small ring has at most so many lanes.
+const SMALL_RING: usize = 8;
 /// A vehicle is towed no further than so many metres.
 const FURTHEST: f64 = 500.0;
+
+/// Whether a vehicle would take the last room in a small ring of bays, each of whose first vehicles needs the next.
+pub fn would_close_a_ring(network: &Network, state: &State, vehicle: &Vehicle, passage: &Passage) -> bool {
+    let (Some(bay), [(own, _), .., (target, _)]) = (passage.bay, &passage.tracks[..]) else { return false };
+    let measures = &vehicle.measures;
+    if state.end_of_queue(state.claims(*target), bay, None) - measures.room() - measures.length >= bay.from {
+        return false;
+    }
+    let first_on = |lane: TrackId| {
+        let mut vehicles = state.claims(lane).iter().map(|claim| &state.vehicles[claim.vehicle]);
+        vehicles.find(|it| it.lane().track == lane).map(|it| (it, &it.journey.route[..]))
+    };
+    let onward = &vehicle.journey.route[..vehicle.journey.route.len() - passage.turns_taken];
+    let (mut first, mut route) = first_on(*target).unwrap_or((vehicle, onward));
+    for _ in 0..SMALL_RING {
+        let mut lanes = route.iter().rev().map(|&turn| network.track(turn).next[0]);
+        let with_bay = |lane| Some((lane, network.track(lane).bays_for(first.measures.length).next()?));
+        let Some((lane, bay)) = lanes.find_map(with_bay) else { return false };
+        if lane == *target {
+            return true;
+        }
+        let is_full = lane != *own && !state.has_room(state.claims(lane), bay, &first.measures);
+        let Some(next) = first_on(lane).filter(|_| is_full) else { return false };
+        (first, route) = next;
+    }
+    false
+}
 
 /// Sends one vehicle of each ring out of it. Gives those that must be towed instead, each with its ring.
 pub fn relieve_gridlocks(

@@ -6,6 +6,7 @@ use crate::claims::{CLOSEST, Gap, SAME};
 use crate::following::{CREEP, Seen, safe_speed};
 use crate::goal::Arrival;
 use crate::permits::turn_like;
+use crate::routing::Router;
 use crate::state::{Claim, State};
 use crate::vehicle::{Change, Leg, Vehicle, VehicleId, Yield};
 
@@ -22,14 +23,21 @@ const POLITENESS: f64 = 0.5;
 const SETTLING: f64 = 5.0;
 /// The two lanes may differ in length by so many metres during a change.
 const DRIFT: f64 = 0.5;
+/// Bays that end within so many metres of each other end at one line.
+const ASKEW: f64 = 10.0;
 
 fn shortest(measures: &Measures) -> f64 {
     (1.3 * measures.length).clamp(8.0, 16.0)
 }
 
 /// The metres that a vehicle needs ahead of it for a change.
-pub fn room_to_pull_out(measures: &Measures) -> f64 {
+fn room_to_pull_out(measures: &Measures) -> f64 {
     shortest(measures) + measures.length
+}
+
+/// The metres that it leaves for that behind a parked vehicle.
+pub fn gap_to_pull_out(measures: &Measures) -> f64 {
+    room_to_pull_out(measures) + 2.0 * measures.overhang() + 1.0
 }
 
 /// How many changes fit into so many metres. Trams and bicycles keep their lane.
@@ -40,23 +48,37 @@ pub fn changes_within(metres: f64, measures: &Measures) -> u32 {
 
 pub struct LaneChanger<'a> {
     pub network: &'a Network,
-    pub closed: &'a [bool],
+    pub router: &'a Router,
     pub state: &'a mut State,
     pub id: VehicleId,
 }
 
-/// A change that fits the road.
 struct Plan {
     lane: TrackId,
     /// The station of the front on that lane.
     front: f64,
     bay: Stretch,
     metres: f64,
+    /// Whether the road and the queues ahead leave room for it.
+    fits: bool,
 }
 
 impl LaneChanger<'_> {
     fn vehicle(&self) -> &Vehicle {
         &self.state.vehicles[self.id]
+    }
+
+    /// Whether somebody has parked so soon after a crossing or a side road that it could not pull out there.
+    fn is_blocked(&self, lane: TrackId) -> bool {
+        let vehicle = self.vehicle();
+        let reach = vehicle.limit - vehicle.lane().start;
+        let later =
+            self.network.track(lane).bays_for(vehicle.measures.length).find(|bay| bay.from > reach + DRIFT);
+        later.filter(|_| vehicle.journey.halt_at.is_none()).is_some_and(|bay| {
+            let claims = self.state.claims(lane);
+            let parked = claims.iter().rposition(|claim| self.state.vehicles[claim.vehicle].can_be_passed);
+            parked.is_some_and(|rank| !self.state.has_room(&claims[..=rank], bay, &vehicle.measures))
+        })
     }
 
     /// Whether the route can go on from a lane.
@@ -69,34 +91,60 @@ impl LaneChanger<'_> {
             let [own, wanted] = [turn, wanted].map(|turn| self.network.track(turn).next[0]);
             let longest = self.network.track(own).bays.iter().map(|bay| bay.length()).fold(0.0, f64::max);
             own.abs_diff(wanted) <= changes_within(longest - measures.length, measures) / 2
+                && journey.halt.is_none_or(|halt| self.router.leads_on(measures.kind, own, &halt))
         })
     }
 
-    /// The nearest lane that serves the route, unless that is its own.
+    /// The nearest lane that is not blocked and serves the route, unless that is its own.
     pub fn needed_lane(&self) -> Option<TrackId> {
         let own = self.vehicle().lane().track;
         let lanes = self.network.link_of(own).lanes.clone();
-        if lanes.len() == 1 || self.vehicle().journey.keeps_lane || self.serves(own) {
+        if lanes.len() == 1 || self.vehicle().journey.keeps_lane {
             return None;
         }
-        lanes.filter(|&lane| self.serves(lane)).min_by_key(|lane| lane.abs_diff(own))
+        let best =
+            lanes.min_by_key(|&lane| (self.is_blocked(lane), !self.serves(lane), lane.abs_diff(own)))?;
+        Some(best).filter(|&lane| lane != own)
     }
 
-    /// The odometer by which it must begin so many changes. It is infinite if a later bay has room for them.
-    pub fn last_chance(&self, changes: u32) -> f64 {
+    /// The odometer by which it must begin to change to a lane. It is infinite if a later bay has room for that.
+    pub fn last_chance(&self, lane: TrackId) -> f64 {
         let vehicle = self.vehicle();
         let Leg { track, start, .. } = *vehicle.lane();
-        let needed = f64::from(changes) * (room_to_pull_out(&vehicle.measures) + 0.2);
+        let needed = f64::from(lane.abs_diff(track)) * (room_to_pull_out(&vehicle.measures) + 0.2);
         let end = vehicle.journey.halt_at.unwrap_or(f64::INFINITY);
         let has_room = |bay: &Stretch| {
             start + bay.from > vehicle.limit
                 && bay.to.min(end - start) - bay.from > needed + vehicle.measures.length + 2.0
         };
-        if self.network.track(track).bays.iter().any(has_room) {
+        if self.network.track(track).bays.iter().any(has_room) && !self.is_blocked(track) {
             f64::INFINITY
         } else {
-            vehicle.limit.min(end) - needed
+            // Before a crossing that lies askew, the bays beside it end sooner.
+            let on_the_way = (lane.min(track)..=lane.max(track))
+                .filter(|&it| it != track)
+                .map(|it| self.network.track(it));
+            let ends = on_the_way.flat_map(|it| {
+                it.bays.iter().map(|bay| start + self.network.track(track).line.project(it.line.at(bay.to)).0)
+            });
+            ends.filter(|&it| it > vehicle.limit - ASKEW).fold(vehicle.limit.min(end), f64::min) - needed
         }
+    }
+
+    /// The odometer at which it must stop if it is to pull out round a parked vehicle. It is infinite if none is ahead,
+    /// or if it is too near already.
+    pub fn stop_to_pull_out(&self) -> f64 {
+        let (vehicle, own) = (self.vehicle(), self.vehicle().lane());
+        let ahead = self.state.claims(own.track).iter().take_while(|claim| claim.vehicle != self.id);
+        let parked = ahead.filter(|claim| self.state.vehicles[claim.vehicle].can_be_passed).last();
+        let wall = |claim: &Claim| {
+            Seen::of(&self.state.vehicles[claim.vehicle]).rear - claim.start + own.start - vehicle.least_gap()
+        };
+        let is_in_time = |wall: &f64| {
+            vehicle.change.is_none() && wall - vehicle.odometer > room_to_pull_out(&vehicle.measures)
+        };
+        let stop = parked.map(wall).filter(is_in_time).map(|wall| wall - gap_to_pull_out(&vehicle.measures));
+        stop.map_or(f64::INFINITY, |stop| stop.max(vehicle.in_bay_at).max(vehicle.odometer))
     }
 
     /// `more` is how many changes must follow this one.
@@ -109,7 +157,7 @@ impl LaneChanger<'_> {
             && changes_within(1e3, measures) > 0;
         if !may_begin
             || !track.kinds.has(measures.kind)
-            || self.closed[lane as usize] && !self.closed[own.track as usize]
+            || self.router.closed[lane as usize] && !self.router.closed[own.track as usize]
         {
             return None;
         }
@@ -126,7 +174,7 @@ impl LaneChanger<'_> {
             let ahead = claims.partition_point(|claim| {
                 self.state.vehicles[claim.vehicle].odometer - claim.start > front + SAME
             });
-            let end = self.state.end_of_queue(&claims[..ahead], bay);
+            let end = self.state.end_of_queue(&claims[..ahead], bay, (lane != own.track).then_some(measures));
             if end < bay.to { end - front - measures.overhang() - 2.0 * CREEP } else { end - front }
         };
         let own_bay = Stretch { from: vehicle.rear() - own.start, to: vehicle.limit - own.start };
@@ -140,13 +188,13 @@ impl LaneChanger<'_> {
         let fits = metres >= shortest(measures)
             && drift.abs() < DRIFT
             && vehicle.braking_distance() < bay.to - front;
-        fits.then_some(Plan { lane, front, bay, metres })
+        Some(Plan { lane, front, bay, metres, fits })
     }
 
     fn gap_for(&self, plan: &Plan) -> Option<Gap> {
         self.state
             .gap_at(plan.lane, plan.bay, plan.front, self.vehicle())
-            .filter(|gap| gap.suits(self.vehicle().speed))
+            .filter(|gap| plan.fits && gap.suits(self.vehicle().speed))
     }
 
     /// Begins a change toward a lane, or else asks somebody there to leave a gap.
@@ -158,6 +206,13 @@ impl LaneChanger<'_> {
         };
         if let Some(gap) = self.gap_for(&plan) {
             return self.begin(&plan, &gap);
+        }
+        // Beside a queue, it asks only once it stands at its last chance. The queue then drains ahead of it, and nobody else joins that.
+        if !plan.fits && self.vehicle().waited == 0.0 {
+            return;
+        }
+        if self.state.is_promised(plan.lane, plan.bay, &self.vehicle().measures) {
+            self.state.call(plan.lane, self.vehicle().waited);
         }
         let seen = Seen::of(self.vehicle());
         let start = self.vehicle().odometer - plan.front;
@@ -189,8 +244,9 @@ impl LaneChanger<'_> {
         }
         let wished = vehicle.wished_speed(self.network);
         let present = own.leader.map_or(wished, |leader| {
-            let leader = Seen::of(&self.state.vehicles[leader]);
-            let spare = if leader.is_parking { room_to_pull_out(&vehicle.measures) } else { 0.0 };
+            let leader = &self.state.vehicles[leader];
+            let spare = if leader.can_be_passed { room_to_pull_out(&vehicle.measures) } else { 0.0 };
+            let leader = Seen::of(leader);
             // A slow leader counts before it makes the follower brake.
             safe_speed(
                 &vehicle.measures,
@@ -201,8 +257,12 @@ impl LaneChanger<'_> {
         });
         let bias = if vehicle.limit - vehicle.odometer > LONG_ROAD { KERB_BIAS } else { 0.0 };
         for (lane, bias) in [(own.track.wrapping_sub(1), bias), (own.track + 1, -bias)] {
-            if lanes.contains(&lane) && wished - present + bias > THRESHOLD && self.serves(lane) {
-                let Some(plan) = self.plan(lane, 0) else { continue };
+            if lanes.contains(&lane)
+                && wished - present + bias > THRESHOLD
+                && self.serves(lane)
+                && !self.is_blocked(lane)
+            {
+                let Some(plan) = self.plan(lane, 0).filter(|it| it.fits) else { continue };
                 let Some(gap) = self.gap_for(&plan) else { continue };
                 let there = gap.safe_speed.midpoint(gap.leader_speed.min(gap.safe_speed)).min(wished);
                 if there - present - POLITENESS * gap.follower_loses + bias > THRESHOLD {

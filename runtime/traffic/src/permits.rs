@@ -31,7 +31,7 @@ pub struct Passage {
     /// From the vehicle's last lane on, each with the odometer at its start.
     pub tracks: SmallVec<[(TrackId, f64); 4]>,
     /// On the last of them. With none, the vehicle leaves the map there.
-    bay: Option<Stretch>,
+    pub bay: Option<Stretch>,
     /// How many turns of the route it takes.
     pub turns_taken: usize,
     /// Whether it leaves the route.
@@ -219,12 +219,10 @@ impl Request<'_> {
 
     /// After a while, others must leave it the room that comes free. If it is `held_otherwise`, that takes longer.
     pub fn call_for_room(&mut self, held_otherwise: bool) {
-        let (now, waited) = (self.state.now, self.urgency());
+        let waited = self.urgency();
         if waited > PATIENCE_FOR_ROOM * if held_otherwise { 4.0 } else { 1.0 } && !self.is_behind_another() {
             for &(lane, _) in self.passage.tracks.iter().step_by(2).skip(1) {
-                if self.state.call_on(lane) <= waited + NOTICE {
-                    self.state.tracks[lane as usize].call = Some((waited, now));
-                }
+                self.state.call(lane, waited);
             }
         }
     }

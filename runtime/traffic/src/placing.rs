@@ -1,6 +1,6 @@
 //! Where vehicles can appear.
 
-use crowdc_streets::{Measures, Network, Stretch, TrackId};
+use crowdc_streets::{Kind, Kinds, Measures, Network, Stretch, TrackId};
 use glam::DVec2;
 
 use crate::goal::{Goal, stretches_in};
@@ -60,11 +60,10 @@ impl Origin {
         origin
     }
 
-    /// The lanes that come onto the map, at a point that passes a test.
-    pub fn entries(network: &Network, measures: &Measures, test: impl Fn(DVec2) -> bool) -> Origin {
+    /// The lanes that come onto the map, and pass a test.
+    pub fn entries(network: &Network, measures: &Measures, test: impl Fn(TrackId) -> bool) -> Origin {
         let mut origin = Origin { is_entry: true, ..Origin::default() };
-        for (lane, track) in network.lanes().filter(|(_, track)| track.is_entry() && test(track.line.start()))
-        {
+        for (lane, track) in network.lanes().filter(|&(lane, track)| track.is_entry() && test(lane)) {
             if let Some(bay) = track.bays_for(measures.length).next() {
                 let front = bay.from + measures.length;
                 origin.add(network, measures, lane, Stretch { from: front, to: front });
@@ -84,12 +83,20 @@ impl Origin {
 
     /// On the nearest lanes, as near to the point as a bay allows. With `spreads`, anywhere before that will do too.
     pub fn at_point(network: &Network, measures: &Measures, point: DVec2, spreads: bool) -> Origin {
-        let entries = Origin::entries(network, measures, |start| start.distance(point) < AT_THE_EDGE);
         let mut origin = Origin::default();
-        if spreads {
+        if let Some(entry) = entry_at(network, measures.kind, point) {
+            let is_beside = |lane| {
+                network.link_of(lane).road == network.link_of(entry).road
+                    && network.track(lane).line.direction(0.0).dot(network.track(entry).line.direction(0.0))
+                        > 0.0
+                    && network.track(lane).line.start().distance(point) < 3.0 * AT_THE_EDGE
+            };
+            let entries = Origin::entries(network, measures, is_beside);
+            if !spreads {
+                return entries;
+            }
             entries.sites.iter().for_each(|it| origin.add(network, measures, it.lane, it.bay));
-        } else {
-            origin = entries;
+            return origin;
         }
         let mut halts = Goal::at_point(network, measures.kind, point).halts;
         halts.sort_by_key(|halt| halt.is_second_best);
@@ -171,4 +178,12 @@ impl Origin {
             fronts.find_map(|(site, front)| try_at(site, front))
         })
     }
+}
+
+/// The nearest lane that comes onto the map at a point: one with rails for a tram, and else one of a road.
+fn entry_at(network: &Network, kind: Kind, point: DVec2) -> Option<TrackId> {
+    let kinds = if kind == Kind::Tram { Kinds::TRAMS } else { Kinds::ROAD };
+    let entries = network.lanes().filter(|(_, track)| track.is_entry() && track.kinds.meets(kinds));
+    let gaps = entries.map(|(lane, track)| (track.line.start().distance(point), lane));
+    gaps.filter(|it| it.0 < AT_THE_EDGE).min_by(|a, b| a.0.total_cmp(&b.0)).map(|it| it.1)
 }

@@ -9,7 +9,6 @@ use crate::goal::{Arrival, Goal, Halt};
 use crate::lane_changing::changes_within;
 use crate::routing::{Route, Router, Search, Start};
 use crate::state::State;
-use crate::traffic::Outcome;
 use crate::vehicle::{Leg, Vehicle, VehicleId};
 
 /// Vehicles are routed in chunks of so many.
@@ -158,8 +157,8 @@ impl Planner {
         Some(route.seconds + (track.length() - from.station) / speed)
     }
 
-    /// Routes those that need it, and notes those that have no way.
-    pub(crate) fn route_all(&self, state: &mut State, outcomes: &mut Vec<(u32, Outcome)>) {
+    /// Routes those that need it. Gives those that have no way, each with whether it has only missed its lane.
+    pub(crate) fn route_all(&self, state: &mut State) -> Vec<(VehicleId, bool)> {
         let mut waiting: Vec<(VehicleId, Option<Route>)> =
             state.unrouted.drain(..).map(|id| (id, None)).collect();
         waiting.sort_by_key(|it| it.0.0);
@@ -172,20 +171,19 @@ impl Planner {
                 *route = self.route(state, vehicle, goal);
             }
         });
+        let mut lost = Vec::new();
         for (id, route) in waiting {
             let vehicle = &mut state.vehicles[id];
             (vehicle.journey.needs_route, vehicle.looks_at) = (false, 0.0);
-            match route {
-                Some(Route { turns, halt, .. }) => {
-                    (vehicle.journey.route, vehicle.journey.halt) = (turns, Some(halt));
-                    vehicle.aim_at_halt(&self.network);
-                }
-                None => {
-                    vehicle.stand();
-                    outcomes.push((vehicle.owner, Outcome::Unreachable));
-                }
-            }
+            let is_astray = std::mem::take(&mut vehicle.journey.is_astray);
+            let Some(Route { turns, halt, .. }) = route else {
+                lost.push((id, is_astray && !vehicle.manner.gives_up));
+                continue;
+            };
+            (vehicle.journey.route, vehicle.journey.halt) = (turns, Some(halt));
+            vehicle.aim_at_halt(&self.network);
             vehicle.renew_events(&self.network);
         }
+        lost
     }
 }

@@ -182,8 +182,6 @@ impl Traffic {
         (vehicle.speed, vehicle.limit, vehicle.in_bay_at) =
             (spot.speed, start + spot.bay.to, vehicle.odometer);
         vehicle.stand();
-        // Its driver has yet to decide, so nobody pulls out round it.
-        vehicle.is_parking = false;
         vehicle.renew_pose(&self.network);
         vehicle.renew_events(&self.network);
         self.mover.show(id, vehicle);
@@ -263,7 +261,17 @@ impl Traffic {
             }
         }
         if !self.state.unrouted.is_empty() {
-            self.planner.route_all(&mut self.state, &mut self.outcomes);
+            for (id, is_astray) in self.planner.route_all(&mut self.state) {
+                let way_back =
+                    || refuge(&self.network, &self.planner.router, &self.state, id, &<_>::default());
+                match is_astray.then(way_back).flatten() {
+                    Some(spot) => self.tow(id, spot),
+                    None => {
+                        self.set_goal(id, None);
+                        self.outcomes.push((self.vehicle(id).owner, Outcome::Unreachable));
+                    }
+                }
+            }
         }
         self.state.now += dt;
         let (now, network) = (self.state.now, &*self.network);

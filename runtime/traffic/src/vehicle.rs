@@ -37,7 +37,7 @@ pub struct Log {
     pub seconds: f64,
     /// The seconds in which it has stood, though it had a goal.
     pub waited: f64,
-    /// How often it has been taken out of a gridlock.
+    /// How often it has been taken out of a gridlock, or off a lane that does not lead to its goal.
     pub towed: u64,
 }
 
@@ -119,6 +119,9 @@ pub struct Journey {
     pub reached: Option<Halt>,
     /// It has given up changing to the lane that its route needs.
     pub keeps_lane: bool,
+    /// It needs a route because it could not follow the last.
+    #[serde(default)]
+    pub is_astray: bool,
 }
 
 /// The fields that each step reads come first.
@@ -144,6 +147,9 @@ pub struct Vehicle {
     pub(crate) is_present: bool,
     /// Whether it stands, or is about to, for a reason of its own.
     pub(crate) is_parking: bool,
+    /// Whether it is parking, and has a lane beside it.
+    #[serde(default)]
+    pub(crate) can_be_passed: bool,
     /// Whether any of `yields`, `crossings`, `change` and `courtesy` is there.
     pub(crate) is_busy: bool,
     /// Whether its front has come to where its lane leaves the map.
@@ -187,6 +193,7 @@ impl Vehicle {
             pose: <_>::default(),
             is_present: true,
             is_parking: false,
+            can_be_passed: false,
             is_busy: false,
             is_at_the_edge: false,
             has_left: false,
@@ -285,6 +292,9 @@ impl Vehicle {
             .chain(exit)
             .chain(self.change.as_ref().map(|it| it.to + length));
         self.event_at = events.chain(self.journey.halt_at.map(|at| at - 0.05)).fold(release, f64::min);
+        // One that has just appeared has yet to decide.
+        self.can_be_passed =
+            self.is_parking && self.log.seconds > 1.0 && network.link_of(self.lane().track).lanes.len() > 1;
         self.is_busy = !self.yields.is_empty()
             || !self.crossings.is_empty()
             || self.change.is_some()

@@ -109,7 +109,7 @@ fn a_roundabout_keeps_flowing() {
 
 #[test]
 fn an_obstacle_bars_its_lane() {
-    let scene = "STREETS GRID 2 BY 2 BLOCK 90  OBSTACLE (130 86) (130.2 94)  TRAFFIC cars OF car SIZE 30 RUNS Cruiser";
+    let scene = "STREETS GRID 2 BY 2 BLOCK 90  OBSTACLE (130 89.4) (130.2 90.6)  TRAFFIC cars OF car SIZE 30 RUNS Cruiser";
     let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
     for _ in 0..200 {
         run(&mut world, 10);
@@ -193,4 +193,67 @@ fn those_who_drive_off_the_map_are_replaced() {
         assert!(fleet.left > 40 && fleet.alive >= 18 && world.stuck().is_empty(), "{fleet:?}");
         assert_eq!((world.population(), world.summary().spawned), (0, 0));
     });
+}
+
+#[test]
+fn cars_pull_out_round_a_van_that_never_had_a_goal() {
+    let scene = "ROAD high ALONG (0 0) (600 0) LANES 2  west POSITION (0 0)  east POSITION (600 0)
+        TRAFFIC van OF lorry AT (200 -4.8)
+        TRAFFIC cars OF car RATE 0.3 POISSON SIZE 60 IN west RUNS Driver(east)";
+    for seed in 1..=4 {
+        let mut world = World::new(&town(scene, ""), &Settings::new().seed(seed)).unwrap();
+        run_safely(&mut world, 400);
+        assert_eq!((world.fleets()["cars"].left, world.fleets()["van"].waited), (60, 0.0), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_driver_gets_into_a_slow_queue_that_alone_leads_to_its_goal() {
+    let scene = "ROAD a ALONG (0 0) (400 0) LANES 2 ONE_WAY  ROAD b ALONG (200 0) (200 200) ONE_WAY  SIGNALS AT (200 0)
+        lights POSITION (200 0)  north POSITION (200 200)
+        TRAFFIC queue OF car RATE 0.3 AT (20 1.6) RUNS Driver(north)
+        TRAFFIC late OF car RATE 0.01 FROM 100 SIZE 3 AT (150 -1.6) RUNS Driver(north)
+        SCENARIO Brief";
+    let plan = "SMACHINE Brief; { INITIAL a; STATES { a; DO {{
+        while (true) { set_phase(lights, 0); wait(9); set_phase(lights, 1); wait(15); } }} } }";
+    let mut world = World::new(&town(scene, plan), &Settings::new()).unwrap();
+    run_safely(&mut world, 500);
+    let late = world.fleets()["late"];
+    assert_eq!((late.left, late.towed), (3, 0), "{late:?}");
+}
+
+#[test]
+fn a_driver_who_has_missed_the_only_lane_is_not_lost() {
+    let scene = "ROAD a ALONG (0 0) (400 0) LANES 3 ONE_WAY  ROAD b ALONG (200 0) (200 200) ONE_WAY  north POSITION (200 200)
+        TRAFFIC wall OF lorry AT (160 0) (170 0) (180 0)
+        TRAFFIC one OF car AT (155 -3.2) RUNS Driver(north)";
+    let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
+    run_safely(&mut world, 200);
+    let one = world.fleets()["one"];
+    assert_eq!((one.left, one.towed), (1, 1), "{one:?}");
+}
+
+#[test]
+fn a_small_loop_does_not_fill_up() {
+    let scene = "ROAD a ALONG (0 0) (240 0) (240 40) (200 40) (200 -200) ONE_WAY  west POSITION (0 0)  corner REGION (215 35) (225 45)
+        south POSITION (200 -200)  TRAFFIC cars OF car RATE 0.5 IN west GOES TO corner GOES TO south LEAVES";
+    let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
+    run_safely(&mut world, 400);
+    let cars = world.fleets()["cars"];
+    assert!(cars.left > 60 && cars.towed == 0, "{cars:?}");
+}
+
+#[test]
+fn vehicles_come_by_the_entry_that_is_named() {
+    let scene = "ROAD a ALONG (0 0) (300 0) ONE_WAY  ROAD b ALONG (0 6) (300 6) ONE_WAY  RAILS r ALONG (0 20) (300 20)
+        west POSITION (0 0)  TRAFFIC cars OF car RATE 0.3 IN west RUNS Cruiser  SCENARIO Count";
+    let count =
+        "SMACHINE Count; { INITIAL a; STATES { a; DO {{ print(places(map_entry), places(rail_end)); }} } }";
+    let mut world = World::new(&town(scene, count), &Settings::new()).unwrap();
+    for _ in 0..60 {
+        run(&mut world, 10);
+        assert!(world.vehicles().all(|it| it.position[1] == 0.0));
+    }
+    assert_eq!(world.take_printed(), "[map_edge_1 map_edge_3] [rail_end_1 rail_end_2]\n");
+    assert_eq!(world.fleets()["cars"].spawned, 18);
 }

@@ -107,3 +107,19 @@ fn in_the_city_nobody_is_hit_and_shoppers_take_the_tram() {
     );
     assert!(world.records()["to the market"].count > 10 && world.troubles().is_empty());
 }
+
+#[test]
+fn a_car_parked_beyond_a_zebra_holds_up_neither_people_nor_traffic() {
+    for x in [210, 218, 226, 234, 250] {
+        let scene = format!(
+            "ROAD a ALONG (0 0) (400 0) LANES 2  ZEBRA AT (200 0)  north POSITION (200 8)  kerb POSITION ({x} -8)  east POSITION (400 0)
+             TRAFFIC parked OF car AT (100 -5) GOES TO kerb WAITS 1000
+             TRAFFIC cars OF car RATE 0.15 AT (10 -5) RUNS Driver(east)
+             GROUP people RATE 0.05 FROM 60 AT (190 -8) GOES TO north LEAVES"
+        );
+        let mut world = World::new(&town(&scene, ""), &Settings::new()).unwrap();
+        run_safely(&mut world, 400);
+        let (cars, people) = (world.fleets()["cars"].left, world.summary().left);
+        assert!(cars >= 48 && people >= 15, "{x}: {cars} cars and {people} people");
+    }
+}

@@ -101,9 +101,11 @@ impl Motion {
                 .unwrap_or_else(|| Origin::anywhere(network, measures)),
             Start::Place(place, spreads) => {
                 let ring = streets.goals.place(place).and_then(|it| it.region.as_deref());
-                let entries = ring
-                    .filter(|_| !spreads)
-                    .map(|_| Origin::entries(network, measures, |it| streets.goals.contains(place, it)));
+                let entries = ring.filter(|_| !spreads).map(|_| {
+                    Origin::entries(network, measures, |it| {
+                        streets.goals.contains(place, network.track(it).line.start())
+                    })
+                });
                 let inside =
                     || ring.map(|ring| Origin::in_region(network, measures, ring)).and_then(unless_empty);
                 let near = || Origin::at_point(network, measures, streets.goals.point_of(place), spreads);
