@@ -27,7 +27,7 @@ const HORIZON: f64 = 8.0;
 const SHORT_BAY: f64 = 12.0;
 /// A driver waits so many seconds for a gap in the lane that it needs, and so many if no other leads to its goal.
 const PATIENCE_FOR_A_LANE: f64 = 6.0;
-const PATIENCE_FOR_THE_ONLY_LANE: f64 = 90.0;
+const PATIENCE_FOR_THE_ONLY_LANE: f64 = 180.0;
 /// One who has found no room for so many seconds looks for another way, and again after each period.
 const DETOUR_AFTER: f64 = 30.0;
 const DETOUR_PERIOD: f64 = 10.0;

@@ -20,6 +20,11 @@ const CLEARING_SPEED: f64 = 4.5;
 const PATIENCE_WITH_PEOPLE: f64 = 8.0;
 const PATIENCE_FOR_ROOM: f64 = 15.0;
 const PATIENCE_WITH_PRIORITY: f64 = 45.0;
+/// A passage of over so many metres leads through a tangle of roads. For so many seconds, a driver takes no permit there
+/// behind one who stands in it, or is so many metres short of where they meet.
+const TANGLE: f64 = 130.0;
+const PATIENCE_IN_A_TANGLE: f64 = 120.0;
+const FAR_OFF: f64 = 50.0;
 /// One who gives way lets those who have priority start first, for so many seconds of green.
 const HEAD_START: f64 = 0.7;
 /// A driver who is within so many seconds of the line keeps its signal green.
@@ -327,6 +332,15 @@ impl Request<'_> {
     pub fn check_priority(&self, green: f64) -> Result<Vec<Yield>, Hold> {
         let (vehicle, now) = (self.vehicle(), self.state.now);
         let yields = self.yields();
+        // A permit that could not be used soon would only hold up those who could go.
+        let is_held_up = |it: &Yield| {
+            let other = &self.state.vehicles[it.other];
+            other.speed < 1.0 && !other.yields.is_empty() || it.floor - it.offset - other.odometer > FAR_OFF
+        };
+        let is_a_tangle = self.passage.tracks[self.passage.tracks.len() - 1].1 - vehicle.limit > TANGLE;
+        if is_a_tangle && vehicle.waited < PATIENCE_IN_A_TANGLE && yields.iter().any(is_held_up) {
+            return Err(Hold::Priority);
+        }
         let held_for = yields.iter().map(|it| {
             let other = &self.state.vehicles[it.other];
             let clear = (it.floor - it.offset).min(it.until) + other.measures.length;

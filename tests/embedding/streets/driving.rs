@@ -207,30 +207,29 @@ fn cars_pull_out_round_a_van_that_never_had_a_goal() {
     }
 }
 
-#[test]
-fn a_driver_gets_into_a_slow_queue_that_alone_leads_to_its_goal() {
+/// One car comes beside a queue at a signal, which alone leads to its goal. Gives how many have left, and the tows.
+fn come_beside_a_queue(plan: &str) -> (u64, u64) {
     let scene = "ROAD a ALONG (0 0) (400 0) LANES 2 ONE_WAY  ROAD b ALONG (200 0) (200 200) ONE_WAY  SIGNALS AT (200 0)
         lights POSITION (200 0)  north POSITION (200 200)
-        TRAFFIC queue OF car RATE 0.3 AT (20 1.6) RUNS Driver(north)
-        TRAFFIC late OF car RATE 0.01 FROM 100 SIZE 3 AT (150 -1.6) RUNS Driver(north)
-        SCENARIO Brief";
-    let plan = "SMACHINE Brief; { INITIAL a; STATES { a; DO {{
-        while (true) { set_phase(lights, 0); wait(9); set_phase(lights, 1); wait(15); } }} } }";
-    let mut world = World::new(&town(scene, plan), &Settings::new()).unwrap();
-    run_safely(&mut world, 500);
+        TRAFFIC queue OF car RATE 0.3 AT (20 0) RUNS Driver(north)
+        TRAFFIC late OF car RATE 1 FROM 40 SIZE 1 AT (160 -1.6) RUNS Driver(north)
+        SCENARIO Plan";
+    let plan = format!("SMACHINE Plan; {{ INITIAL a; STATES {{ a; DO {{{{ {plan} }}}} }} }}");
+    let mut world = World::new(&town(scene, &plan), &Settings::new()).unwrap();
+    run_safely(&mut world, 400);
     let late = world.fleets()["late"];
-    assert_eq!((late.left, late.towed), (3, 0), "{late:?}");
+    (late.left, late.towed)
 }
 
 #[test]
-fn a_driver_who_has_missed_the_only_lane_is_not_lost() {
-    let scene = "ROAD a ALONG (0 0) (400 0) LANES 3 ONE_WAY  ROAD b ALONG (200 0) (200 200) ONE_WAY  north POSITION (200 200)
-        TRAFFIC wall OF lorry AT (160 0) (170 0) (180 0)
-        TRAFFIC one OF car AT (155 -3.2) RUNS Driver(north)";
-    let mut world = World::new(&town(scene, ""), &Settings::new()).unwrap();
-    run_safely(&mut world, 200);
-    let one = world.fleets()["one"];
-    assert_eq!((one.left, one.towed), (1, 1), "{one:?}");
+fn a_driver_is_let_into_a_slow_queue() {
+    let brief = "while (true) { set_phase(lights, 1); wait(25); set_phase(lights, 0); wait(9); }";
+    assert_eq!(come_beside_a_queue(brief), (1, 0));
+}
+
+#[test]
+fn a_driver_who_cannot_get_into_the_only_lane_is_towed_and_not_lost() {
+    assert_eq!(come_beside_a_queue("set_phase(lights, 1); wait(240); set_phase(lights, 0);"), (1, 1));
 }
 
 #[test]

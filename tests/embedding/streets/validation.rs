@@ -38,5 +38,5 @@ fn a_journey_over_the_grid_takes_as_long() {
     let mut world = world_of("grid.vic");
     let summary = Recording::new(&world).complete(&mut world).unwrap();
     assert_eq!(summary.records["journey"].count, summary.traffic["cars"].spawned);
-    assert_near(summary.records["journey"].mean, 99.8);
+    assert_near(summary.records["journey"].mean, 99.1);
 }
