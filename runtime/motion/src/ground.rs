@@ -31,12 +31,9 @@ impl Ground for PlanGround<'_> {
         let walls = &self.0.plan().terrain(floor).walls;
         // In a town nearly everybody is near a wall.
         if walls.is_large() {
-            walls.prefetch(walkers.iter().map(|walker| walker.position));
-            self.0
-                .routes
-                .kerbs
-                .iter()
-                .for_each(|kerbs| kerbs.prefetch(walkers.iter().map(|walker| walker.position)));
+            let positions = || walkers.iter().map(|walker| walker.position);
+            walls.prefetch(positions());
+            self.0.routes.kerbs.iter().for_each(|kerbs| kerbs.prefetch(positions()));
             return all;
         }
         let mut clear = 0;

@@ -156,10 +156,13 @@ fn is_hindered(
     let scales = Scales { hindrances: &navigator.routes.hindrances, walker };
     let is_free = !walker.is_escaping && !walker.flags.has(Flags::PASSING) && trip.link.is_none();
     let companions = navigator.routes.trips.companions(walker.slot);
+    // In a town there is always a queue somewhere.
+    let may_hinder =
+        || if navigator.routes.kerbs.is_some() { scales.may_hinder_nearby() } else { scales.may_hinder() };
     is_free
         && (companions.is_some_and(|way| way.place != state.place || !way.bypassed.is_empty())
             || traveller.distance_bound(goal) > SHORT_WALK
-                && scales.may_hinder()
+                && may_hinder()
                 && scales
                     .first_walk(traveller, goal, &mut state.follower)
                     .is_some_and(|walk| walk.is_hindered()))

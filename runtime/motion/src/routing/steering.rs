@@ -49,13 +49,16 @@ pub fn update_aims(
 
 /// Has the processor fetch what some walkers will read of a large plan. It changes no result.
 fn prefetch_paths(navigator: Navigator, walkers: &[Walker]) {
-    let navmesh = &navigator.plan().terrain(walkers[0].floor).navmesh;
+    let traveller = navigator.traveller(&walkers[0]);
+    let navmesh = &traveller.terrain().navmesh;
     if navmesh.is_large() {
         let states = || walkers.iter().map(|walker| navigator.routes.state(walker.slot));
         states().for_each(|state| state.prefetch(navigator.plan()));
         navmesh.prefetch(walkers.iter().map(|walker| walker.position));
         let mut channels: SmallVec<[_; BATCH]> =
             states().filter_map(|it| Some(it.follower.path()?.channel)).collect();
+        let rooms = traveller.terrain().rooms(traveller.clearance());
+        channels.iter().for_each(|channel| rooms.prefetch(channel.first()));
         Channel::prefetch(&mut channels, navmesh);
     }
 }

@@ -68,12 +68,14 @@ pub struct Scales<'a> {
 impl<'a> Scales<'a> {
     /// Whether anything could hinder a walk from where the body is.
     pub fn may_hinder(self) -> bool {
+        self.walker.flags.collides() && !self.hindrances.openings.is_empty() || self.may_hinder_nearby()
+    }
+
+    /// The same, but for queues that are out of sight.
+    pub fn may_hinder_nearby(self) -> bool {
         let Scales { hindrances, walker } = self;
         hindrances.surfaces.has_any_on(walker.floor)
-            || walker.flags.collides()
-                && (walker.is_in_a_jam()
-                    || !hindrances.openings.is_empty()
-                    || self.crowds_in_sight().next().is_some())
+            || walker.flags.collides() && (walker.is_in_a_jam() || self.crowds_in_sight().next().is_some())
     }
 
     /// The walk that begins where the body is. Returns `None` if the traveller has no path.

@@ -1,6 +1,6 @@
 //! A crossing that is not open is a wall to those who are off it. People ask for it as they come up to it, and wait.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use crowdc_geometry::{Bounds, Segment, Span, edges, ring_contains};
 use crowdc_locomotion::{Contacts, Crowd, Mode, Slot, Walker};
@@ -34,12 +34,11 @@ pub struct Ask {
 }
 
 pub struct Kerbs {
-    network: Arc<Network>,
     /// The crossings within `APPROACH` of each cell, and those within `FELT`.
     approaches: Buckets,
     edges: Buckets,
     /// These two are by crossing.
-    bounds: Vec<Bounds>,
+    corners: Vec<[DVec2; 4]>,
     pub is_open: Vec<bool>,
     asks: Mutex<Vec<Ask>>,
 }
@@ -51,31 +50,24 @@ pub fn distance_to(corners: &[DVec2; 4], point: DVec2) -> f64 {
 }
 
 impl Kerbs {
-    pub fn new(network: &Arc<Network>) -> Kerbs {
-        let bounds: Vec<_> = network.crossings.iter().map(|it| Bounds::of(&it.corners)).collect();
-        let all = Bounds::of(network.crossings.iter().flat_map(|it| &it.corners)).grown(2.0 * CELL);
+    pub fn new(network: &Network) -> Kerbs {
+        let corners: Vec<_> = network.crossings.iter().map(|it| it.corners).collect();
+        let all = Bounds::of(corners.iter().flatten()).grown(2.0 * CELL);
         let count = (all.size() / CELL).element_product() as usize;
-        let cells = |margin| {
-            Buckets::with_margin(all, count, (0..).zip(network.crossings.iter().map(|it| it.corners)), margin)
-        };
-        Kerbs {
-            network: network.clone(),
-            approaches: cells(APPROACH),
-            edges: cells(FELT),
-            is_open: vec![false; bounds.len()],
-            bounds,
-            asks: Mutex::default(),
-        }
+        let [approaches, edges] = [APPROACH, FELT]
+            .map(|margin| Buckets::with_margin(all, count, (0..).zip(corners.iter().copied()), margin));
+        Kerbs { approaches, edges, is_open: vec![false; corners.len()], corners, asks: Mutex::default() }
     }
 
+    #[inline(always)]
     fn corners(&self, index: u32) -> &[DVec2; 4] {
-        &self.network.crossings[index as usize].corners
+        &self.corners[index as usize]
     }
 
     /// Those whose boxes touch that round a point. The range must be at most `APPROACH`.
     #[inline(always)]
     fn near(&self, point: DVec2, range: f64) -> impl Iterator<Item = u32> {
-        let is_near = move |&index: &u32| self.bounds[index as usize].grown(range).contains(point);
+        let is_near = move |&index: &u32| Bounds::of(self.corners(index)).grown(range).contains(point);
         let cells = if range <= FELT { &self.edges } else { &self.approaches };
         cells.at(point).iter().copied().filter(is_near)
     }
@@ -88,7 +80,7 @@ impl Kerbs {
     /// For some calls of `add_walls`.
     #[inline]
     pub fn prefetch(&self, points: impl Iterator<Item = DVec2>) {
-        self.edges.prefetch(&self.bounds, points);
+        self.edges.prefetch(&self.corners, points);
     }
 
     /// The crossings that may be walls within `range` of a point.
@@ -114,7 +106,7 @@ impl Kerbs {
         let reach = Bounds::of(&[path.from, path.to]).grown(HALTING);
         let near = self.near(path.from, APPROACH);
         let entered = near
-            .filter(|&it| walker.floor == 0 && self.bounds[it as usize].touches(reach))
+            .filter(|&it| walker.floor == 0 && Bounds::of(self.corners(it)).touches(reach))
             .filter_map(|index| {
                 let corners = self.corners(index);
                 let inside = |depth: f64| {

@@ -61,4 +61,10 @@ impl Rooms {
     pub fn of(&self, triangle: u32) -> &Room {
         &self.rooms[self.label(triangle) as usize]
     }
+
+    /// The triangle need not exist.
+    #[inline]
+    pub fn prefetch(&self, triangle: u32) {
+        crowdc_jobs::prefetch(self.labels.as_ptr().wrapping_add(triangle as usize));
+    }
 }
