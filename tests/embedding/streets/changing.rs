@@ -1,6 +1,6 @@
 //! Traffic through snapshots, edits, closures and a host's calls.
 
-use crowdc::{Settings, World};
+use crowdc::{Scripts, Settings, World};
 
 use super::{city, run_safely, town};
 use crate::{on_both, run};
@@ -112,4 +112,16 @@ fn a_host_may_remove_a_vehicle_but_not_move_it() {
         run_safely(world, 30);
         assert_eq!((world.vehicles().count(), world.fleets()["cars"].left), (20, 20));
     });
+}
+
+#[test]
+fn a_snapshot_of_format_2_opens_with_its_vehicles_and_riders() {
+    let scene = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/2/streets/town.vic");
+    let program = Scripts::new().file(scene).compile().unwrap();
+    let snapshot = include_bytes!("../../formats/2/streets/town.snap");
+    let (mut world, _) = World::restore(&program, &Settings::new(), snapshot).unwrap();
+    let riders: usize = world.vehicle_views().map(|it| it.passengers()).sum();
+    assert_eq!((world.population(), world.vehicles().count(), riders), (23, 16, 3));
+    run_safely(&mut world, 150);
+    assert_eq!((world.summary().left, world.stuck().len()), (3, 0));
 }
