@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crowdc_compiler::streets::Kind;
-use crowdc_runtime::FleetSight;
-use crowdc_runtime::VehicleSight;
 use crowdc_runtime::traffic::{self, Pose};
+use crowdc_runtime::{FleetSight, VehicleSight};
 use serde::{Deserialize, Serialize};
 
 use super::{AgentView, World};

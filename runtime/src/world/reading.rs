@@ -200,7 +200,7 @@ impl World {
         self.inspector().vehicles()
     }
 
-    /// By the name of each `TRAFFIC`, how many are there, and the totals with them.
+    /// By the name of each `TRAFFIC`.
     pub fn fleets(&self) -> std::collections::BTreeMap<String, FleetSight> {
         self.inspector().fleets(&self.state.population)
     }

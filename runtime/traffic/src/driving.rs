@@ -206,10 +206,14 @@ impl Driving<'_> {
         let is_too_late =
             last_chance < earliest.max(vehicle.odometer + vehicle.braking_distance() / 2.0) - 0.1;
         let (own, kind) = (Start { lane: own, changes: 0 }, vehicle.measures.kind);
-        let has_another_way =
-            vehicle.manner.gives_up || vehicle.journey.halt.is_none_or(|it| router.leads_to(kind, own, &it));
-        let patience = if has_another_way { PATIENCE_FOR_A_LANE } else { PATIENCE_FOR_THE_ONLY_LANE };
-        if is_too_late || vehicle.hold == Hold::WrongLane && vehicle.waited > patience {
+        let has_another_way = || {
+            vehicle.manner.gives_up || vehicle.journey.halt.is_none_or(|it| router.leads_to(kind, own, &it))
+        };
+        let has_waited = |seconds: f64| vehicle.hold == Hold::WrongLane && vehicle.waited > seconds;
+        if is_too_late
+            || has_waited(PATIENCE_FOR_THE_ONLY_LANE)
+            || has_waited(PATIENCE_FOR_A_LANE) && has_another_way()
+        {
             vehicle.journey.keeps_lane = true;
             vehicle.waited = 0.0;
             if !vehicle.journey.route.is_empty() {

@@ -11,7 +11,7 @@ use crate::routing::Router;
 use crate::state::State;
 use crate::vehicle::{Hold, Vehicle, VehicleId};
 
-/// When all in a ring have stood for so many seconds, one of them takes any way out. After so many, one is towed.
+/// When all in a ring have stood for so many seconds, one of them takes a way out. After so many, one is towed.
 const ESCAPE_AFTER: f64 = 12.0;
 const TOW_AFTER: f64 = 120.0;
 /// A ring is looked for among so many vehicles for each second that they have stood.

@@ -99,7 +99,8 @@ impl LaneChanger<'_> {
     pub fn needed_lane(&self) -> Option<TrackId> {
         let own = self.vehicle().lane().track;
         let lanes = self.network.link_of(own).lanes.clone();
-        if lanes.len() == 1 || self.vehicle().journey.keeps_lane {
+        if lanes.len() == 1 || self.vehicle().journey.keeps_lane || self.serves(own) && !self.is_blocked(own)
+        {
             return None;
         }
         let best =
@@ -192,9 +193,10 @@ impl LaneChanger<'_> {
     }
 
     fn gap_for(&self, plan: &Plan) -> Option<Gap> {
+        plan.fits.then_some(())?;
         self.state
             .gap_at(plan.lane, plan.bay, plan.front, self.vehicle())
-            .filter(|gap| plan.fits && gap.suits(self.vehicle().speed))
+            .filter(|gap| gap.suits(self.vehicle().speed))
     }
 
     /// Begins a change toward a lane, or else asks somebody there to leave a gap.
@@ -262,7 +264,7 @@ impl LaneChanger<'_> {
                 && self.serves(lane)
                 && !self.is_blocked(lane)
             {
-                let Some(plan) = self.plan(lane, 0).filter(|it| it.fits) else { continue };
+                let Some(plan) = self.plan(lane, 0) else { continue };
                 let Some(gap) = self.gap_for(&plan) else { continue };
                 let there = gap.safe_speed.midpoint(gap.leader_speed.min(gap.safe_speed)).min(wished);
                 if there - present - POLITENESS * gap.follower_loses + bias > THRESHOLD {

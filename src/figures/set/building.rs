@@ -81,7 +81,7 @@ fn land(streets: Streets, flights: &[Flight], stage: Stage) -> Piece {
     let low = corners.iter().copied().fold(DVec2::MAX, DVec2::min) - MARGIN;
     let high = corners.iter().copied().fold(DVec2::MIN, DVec2::max) + MARGIN;
     let outline = vec![low.into(), [high.x, low.y], high.into(), [low.x, high.y]];
-    let wells = flights.iter().map(|it| strip(it, [0.0, it.length], [-it.half_width, it.half_width]));
+    let wells = flights.iter().map(stairwell);
     let mut solid = Solid::of_colour(LAND_COLOUR);
     for shape in without(vec![vec![outline]], wells.collect()).iter().filter(|_| !corners.is_empty()) {
         solid.add_prism(stage, shape, |_| [-2.0 * SLAB, -SLAB]);
@@ -116,6 +116,10 @@ fn without(shapes: Vec<Shape>, cut: Vec<Shape>) -> Vec<Shape> {
 fn strip(flight: &Flight, [from, to]: [f64; 2], [right, left]: [f64; 2]) -> Shape {
     let corners = [(from, right), (to, right), (to, left), (from, left)];
     vec![corners.map(|(along, left)| flight.point(along, left, 0.0).truncate().into()).into()]
+}
+
+fn stairwell(flight: &Flight) -> Shape {
+    strip(flight, [0.0, flight.length], [-flight.half_width, flight.half_width])
 }
 
 impl Storey<'_> {
@@ -178,8 +182,7 @@ impl Storey<'_> {
             walkable = vec![vec![vec![least.into(), [most.x, least.y], most.into(), [least.x, most.y]]]];
         }
         let stairwells = self.flights.iter().filter(|flight| flight.floors[1] == self.floor);
-        let mut cut: Vec<_> =
-            stairwells.map(|it| strip(it, [0.0, it.length], [-it.half_width, it.half_width])).collect();
+        let mut cut: Vec<_> = stairwells.map(stairwell).collect();
         cut.extend(floor.obstacles[self.roadway()].iter().map(shape_of));
         for facet in floor.relief.iter().flat_map(|relief| &relief.facets) {
             if facet.owner as usize == self.floor {

@@ -272,6 +272,9 @@ impl<'a> Gathered<'a> {
                 Diagnostic::warning("no-effect", span, message).help("`crowdc plan` draws the streets"),
             );
         }
+        if self.road_spans.is_empty() {
+            return;
+        }
         let misses =
             self.road_spans.iter().zip(map.near_misses()).filter_map(|(&span, gap)| Some((span, gap?)));
         for (span, gap) in misses.take(limits::WARNINGS) {
